@@ -1,0 +1,26 @@
+# The build tree is laid out like an install, under sdk/. The tools find the headers and libraries
+# relative to themselves, so they behave the same in both.
+
+set(SOFTDPU_SDK_DIR ${PROJECT_BINARY_DIR}/sdk)
+file(MAKE_DIRECTORY ${SOFTDPU_SDK_DIR}/bin ${SOFTDPU_SDK_DIR}/lib ${SOFTDPU_SDK_DIR}/tools)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${SOFTDPU_SDK_DIR}/include SYMBOLIC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
+
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+
+# Puts a program or library in `folder` (bin, lib or tools) of both trees.
+function(softdpu_ship target folder)
+  set_target_properties(${target} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${SOFTDPU_SDK_DIR}/${folder}
+    LIBRARY_OUTPUT_DIRECTORY ${SOFTDPU_SDK_DIR}/${folder})
+  install(TARGETS ${target} DESTINATION ${folder})
+endfunction()
+
+# Adds each folder below the current one that has a CMakeLists.txt.
+function(softdpu_add_subdirectories)
+  file(GLOB lists CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

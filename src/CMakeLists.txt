@@ -1,0 +1,25 @@
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+# A process has one handle table and one place on the fabric, so all the code is in one library.
+add_library(softdpu SHARED)
+target_include_directories(softdpu PUBLIC ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(softdpu PROPERTIES
+  SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(softdpu PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  LINKER:-z,nodelete)  # our threads outlive a dlclose
+softdpu_ship(softdpu lib)
+
+# Compiles the current folder's sources into libsoftdpu, as the object library softdpu_<name>.
+# Further arguments are the libraries that they use.
+function(softdpu_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(softdpu_${name} OBJECT ${sources})
+  target_include_directories(softdpu_${name} PUBLIC
+    ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(softdpu_${name} PUBLIC fmt::fmt Threads::Threads PRIVATE ${ARGN})
+  target_link_libraries(softdpu PRIVATE softdpu_${name})
+endfunction()
+
+softdpu_add_subdirectories()

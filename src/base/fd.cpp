@@ -1,0 +1,74 @@
+#include "base/fd.hpp"
+
+#include <fcntl.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace softdpu {
+
+// The C library's close, read and write are cancellation points, and our callers hold locks.
+
+Fd::~Fd() {
+  if (!*this) return;
+  const int caller_errno = errno;
+  int cancel_state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  {
+    forks::Ledger ledger;
+    ledger.remove(fd_);
+    close(fd_);
+  }
+  pthread_setcancelstate(cancel_state, nullptr);
+  errno = caller_errno;
+}
+
+EventFd::EventFd()
+    : fd_(Fd::open("create an eventfd", [] { return eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK); })) {}
+
+void EventFd::raise() const {
+  const uint64_t one = 1;
+  syscall(SYS_write, get(), &one, sizeof one);
+}
+
+void EventFd::clear() const {
+  uint64_t count = 0;
+  syscall(SYS_read, get(), &count, sizeof count);
+}
+
+Fd make_memory_file(const char* name, size_t size) {
+  Fd file = Fd::open("create a memory file",
+                     [name] { return memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING); });
+  if (ftruncate(file.get(), static_cast<off_t>(size)) != 0 ||
+      fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
+    throw_errno("size a memory file");
+  }
+  return file;
+}
+
+Mapping::Mapping(const Fd& file, size_t size) : size_(size) {
+  struct stat status {};
+  const int seals = fcntl(file.get(), F_GET_SEALS);
+  if (seals < 0 || !(seals & F_SEAL_SHRINK) || fstat(file.get(), &status) != 0 ||
+      static_cast<size_t>(status.st_size) != size) {
+    errno = EPROTO;
+    throw_errno("map a memory file of the wrong kind");
+  }
+  forks::Ledger ledger;
+  address_ = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  if (address_ == MAP_FAILED) throw_errno("map shared memory");
+  madvise(address_, size, MADV_DONTDUMP);  // a core dump would fill in every untouched page
+  ledger.add(address_, size);
+}
+
+Mapping::~Mapping() {
+  forks::Ledger ledger;
+  ledger.remove(address_);
+  munmap(address_, size_);
+}
+
+}  // namespace softdpu

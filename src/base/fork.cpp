@@ -1,0 +1,57 @@
+#include "base/fork.hpp"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/immortal.hpp"
+
+namespace softdpu::forks {
+namespace {
+
+std::atomic<uint32_t> forks_so_far{0};
+
+struct Resources {
+  Resources();
+  std::mutex mutex;
+  std::unordered_set<int> fds;
+  std::unordered_map<void*, size_t> mappings;
+};
+
+Resources& resources() {
+  static Immortal<Resources> instance;
+  return *instance;
+}
+
+void disinherit() {
+  Resources& all = resources();
+  for (const int fd : all.fds) close(fd);
+  for (const auto& [address, size] : all.mappings) {
+    (void)mmap(address, size, PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+  }
+  all.fds.clear();
+  all.mappings.clear();
+  forks_so_far.fetch_add(1, std::memory_order_relaxed);
+  all.mutex.unlock();
+}
+
+Resources::Resources() {
+  pthread_atfork([] { resources().mutex.lock(); }, [] { resources().mutex.unlock(); }, disinherit);
+}
+
+}  // namespace
+
+uint32_t generation() { return forks_so_far.load(std::memory_order_relaxed); }
+
+Ledger::Ledger() : lock_(resources().mutex) {}
+void Ledger::add(int fd) { resources().fds.insert(fd); }
+void Ledger::remove(int fd) { resources().fds.erase(fd); }
+void Ledger::add(void* mapping, size_t size) { resources().mappings.emplace(mapping, size); }
+void Ledger::remove(void* mapping) { resources().mappings.erase(mapping); }
+
+}  // namespace softdpu::forks

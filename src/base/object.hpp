@@ -1,0 +1,189 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "base/status.hpp"
+
+namespace softdpu {
+
+/// The run-time type of an Object. Each class declares `static constexpr Kind kind`.
+struct Kind {
+  const char* name;            // as messages show it: "mmap", "RDMA context"
+  const Kind* base = nullptr;  // a handle is also accepted where its base's is expected
+};
+
+/// What a program holds in place of a pointer: a tag, a generation and an index into the handle
+/// table. It is never dereferenced, so any value can be checked safely.
+enum class Handle : uint64_t { null = 0 };
+
+template <class Opaque>
+Handle to_handle(Opaque* pointer) {
+  return Handle{reinterpret_cast<uintptr_t>(pointer)};
+}
+inline Handle to_handle(uint64_t device_handle) { return Handle{device_handle}; }
+
+/// A handle as the API spells it: a pointer to an opaque struct, or a DPA's uint64_t.
+template <class Spelling>
+Spelling spell(Handle handle) {
+  static_assert(sizeof(Spelling) == sizeof(Handle));  // NOLINT(bugprone-sizeof-expression)
+  if constexpr (std::is_pointer_v<Spelling>) {
+    return reinterpret_cast<Spelling>(static_cast<uintptr_t>(handle));
+  } else {
+    return static_cast<Spelling>(handle);
+  }
+}
+
+/// Anything that a program names by handle. The handle is valid from construction to retirement.
+class Object {
+ public:
+  /// A class sets this when its object may be destroyed while another thread is inside a call on
+  /// it. The boundary then pins it for each call; such calls must not run the program's callbacks.
+  static constexpr bool pinned_in_calls = false;
+
+  virtual ~Object();
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+
+  Handle handle() const { return handle_; }
+
+  template <class Spelling>
+  Spelling handle_as() const {
+    return spell<Spelling>(handle_);
+  }
+
+  /// "mmap #3", for messages.
+  std::string name() const;
+
+  /// Ends the handle, then waits until nothing pins the object. The owner of an object that can be
+  /// pinned calls this before destroying it; handles::destroy() does so for the program's.
+  void retire();
+
+ protected:
+  explicit Object(const Kind& kind);
+
+  /// Called once the handle has ended: release the pinned callers that are blocked in this object.
+  virtual void wake_pinned_callers() {}
+
+ private:
+  const Kind& kind_;
+  uint32_t number_;
+  Handle handle_;
+};
+
+template <class T>
+concept ObjectClass = std::derived_from<std::remove_cv_t<T>, Object>;
+
+namespace handles {
+
+/// Writers hold the table's mutex. `handle` is release-stored after `object` and `kind`; lookups
+/// acquire it. Retirement clears `handle`, then reads `pins`; pinning does the reverse (seq_cst).
+struct Slot {
+  std::atomic<Handle> handle{Handle::null};
+  std::atomic<Object*> object{nullptr};
+  std::atomic<const Kind*> kind{nullptr};
+  std::atomic<uint32_t> pins{0};
+  uint32_t generation = 0;
+  std::unique_ptr<Object> owned;  // set while the program owns the object
+};
+
+inline constexpr unsigned index_shift = 4, index_bits = 26, chunk_bits = 12;
+extern std::array<std::atomic<Slot*>, 1U << (index_bits - chunk_bits)> chunks;
+
+inline uint32_t index_of(Handle handle) {
+  return (static_cast<uint64_t>(handle) >> index_shift) & ((1U << index_bits) - 1);
+}
+
+inline Slot* slot_of(Handle handle) {
+  const uint32_t index = index_of(handle);
+  Slot* chunk = chunks[index >> chunk_bits].load(std::memory_order_acquire);
+  return chunk && handle != Handle::null ? chunk + (index & ((1U << chunk_bits) - 1)) : nullptr;
+}
+
+template <ObjectClass T>
+T* occupant(const Slot* slot, Handle handle) {
+  if (!slot || slot->handle.load() != handle) return nullptr;
+  for (const Kind* kind = slot->kind.load(std::memory_order_relaxed); kind; kind = kind->base) {
+    if (kind == &T::kind) return static_cast<T*>(slot->object.load(std::memory_order_relaxed));
+  }
+  return nullptr;
+}
+
+/// Null if the handle is unknown, destroyed or of another type.
+template <ObjectClass T>
+T* find(Handle handle) {
+  return occupant<T>(slot_of(handle), handle);
+}
+
+/// The broken rule behind a failed find().
+[[gnu::cold]] Status explain(Handle handle, const Kind& expected);
+
+/// Keeps `object` on the program's behalf until destroy().
+Object& adopt(std::unique_ptr<Object> object);
+
+/// Retires an adopted object and deletes it.
+void destroy(Object& object);
+
+}  // namespace handles
+
+/// Finds an object and keeps it alive: its retirement waits until the pin is gone.
+template <class T>
+class Pin {
+ public:
+  Pin() = default;
+  explicit Pin(Handle handle) {
+    handles::Slot* slot = handles::slot_of(handle);
+    if (!handles::occupant<T>(slot, handle)) return;
+    slot->pins.fetch_add(1);
+    slot_ = slot;
+    object_ = handles::occupant<T>(slot, handle);
+    if (!object_) release();
+  }
+  Pin(Pin&& other) noexcept
+      : slot_(std::exchange(other.slot_, nullptr)),
+        object_(std::exchange(other.object_, nullptr)) {}
+  Pin& operator=(Pin&& other) noexcept {
+    std::swap(slot_, other.slot_);
+    std::swap(object_, other.object_);
+    return *this;
+  }
+  ~Pin() { release(); }
+
+  explicit operator bool() const { return object_ != nullptr; }
+  T* get() const { return object_; }
+  T& operator*() const { return *object_; }
+  T* operator->() const { return object_; }
+
+ private:
+  void release() {
+    if (slot_) std::exchange(slot_, nullptr)->pins.fetch_sub(1, std::memory_order_release);
+  }
+
+  handles::Slot* slot_ = nullptr;
+  T* object_ = nullptr;
+};
+
+/// Refers to an object that the program may destroy first. It then reads as null.
+template <class T>
+class Ref {
+ public:
+  Ref() = default;
+  Ref(T& object) : handle_(object.handle()) {}
+  Ref(T* object) : handle_(object ? object->handle() : Handle::null) {}
+
+  Handle handle() const { return handle_; }
+  bool was_set() const { return handle_ != Handle::null; }
+  T* get() const { return handles::find<T>(handle_); }
+  Pin<T> pin() const { return Pin<T>(handle_); }
+  bool operator==(const Ref&) const = default;
+
+ private:
+  Handle handle_ = Handle::null;
+};
+
+}  // namespace softdpu

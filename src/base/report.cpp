@@ -1,0 +1,56 @@
+#include "base/report.hpp"
+
+#include <cxxabi.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <new>
+#include <stdexcept>
+#include <system_error>
+
+#include "base/rules.hpp"
+#include "base/signals.hpp"
+
+namespace softdpu {
+namespace {
+
+doca_error_t print_breach(const char* where, const Rule& rule, const char* found) noexcept {
+  const int caller_errno = errno;
+  const SigpipeGuard stderr_may_be_a_closed_pipe;
+  const char* outcome = rule.code == DOCA_SUCCESS ? "warning" : error_name(rule.code);
+  std::fprintf(stderr, "softdpu: %s: %s: %s\n  rule %s: %s\n", where, outcome, found, rule.id,
+               rule.advice);
+  errno = caller_errno;
+  return rule.code;
+}
+
+}  // namespace
+
+doca_error_t report(const char* where, const Status& status) noexcept {
+  const Status::Breach* breach = status.breach();
+  return breach ? print_breach(where, breach->rule, breach->found.c_str()) : status.code();
+}
+
+doca_error_t report_current_exception(const char* where) {
+  try {
+    throw;
+  } catch (const abi::__forced_unwind&) {
+    throw;
+  } catch (const Failure& failure) {
+    return report(where, failure.status());
+  } catch (const std::bad_alloc&) {
+    return print_breach(where, rules::memory_suffices, "an allocation failed");
+  } catch (const std::length_error&) {
+    return print_breach(where, rules::memory_suffices, "the size asked for is too large");
+  } catch (const std::system_error& error) {
+    const bool no_memory = error.code() == std::errc::not_enough_memory;
+    return print_breach(where, no_memory ? rules::memory_suffices : rules::system_call_works,
+                        error.what());
+  } catch (const std::exception& error) {
+    return print_breach(where, rules::nothing_unexpected, error.what());
+  } catch (...) {
+    return print_breach(where, rules::nothing_unexpected, "an exception of unknown type");
+  }
+}
+
+}  // namespace softdpu

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/status.hpp"
+
+namespace softdpu {
+
+/// Prints the rule that `status` broke, if it names one, and returns its code.
+/// `where` is the API function, or a few words for a fault found outside any call.
+[[gnu::cold]] doca_error_t report(const char* where, const Status& status) noexcept;
+
+/// The same for the exception being handled. Rethrows only a thread's cancellation.
+[[gnu::cold]] doca_error_t report_current_exception(const char* where);
+
+}  // namespace softdpu

@@ -1,0 +1,67 @@
+#include "base/settings.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string_view>
+
+#include "base/immortal.hpp"
+#include "base/rules.hpp"
+
+namespace softdpu {
+namespace {
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+Side side_setting() {
+  const std::string_view value = variable("SOFTDPU_SIDE");
+  if (value.empty()) return Side::host;
+  for (const Side side : {Side::host, Side::dpu, Side::both}) {
+    if (value == side_name(side)) return side;
+  }
+  throw Failure(misuse(rules::setting_is_valid,
+                       "SOFTDPU_SIDE is '{}', but must be host, dpu or both", value));
+}
+
+bool system_rdma_setting() {
+  const std::string_view value = variable("SOFTDPU_RDMA");
+  if (value.empty() || value == "software") return false;
+  if (value == "system") return true;
+  throw Failure(misuse(rules::setting_is_valid,
+                       "SOFTDPU_RDMA is '{}', but must be software or system", value));
+}
+
+// Not under XDG_RUNTIME_DIR or TMPDIR: they differ between a user's shells, cron and ssh.
+std::string default_fabric() {
+  const char* parent = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
+  return fmt::format("{}/softdpu-{}", parent, geteuid());
+}
+
+}  // namespace
+
+Settings Settings::from_environment() {
+  const std::string_view fabric = variable("SOFTDPU_FABRIC");
+  return {.side = side_setting(),
+          .fabric = fabric.empty() ? default_fabric() : std::string(fabric),
+          .system_rdma = system_rdma_setting(),
+          .profile = std::string(variable("SOFTDPU_PROFILE"))};
+}
+
+const Settings& settings() {
+  static Immortal<Settings> first(Settings::from_environment());
+  return *first;
+}
+
+const char* side_name(Side side) {
+  switch (side) {
+    case Side::host: return "host";
+    case Side::dpu: return "dpu";
+    case Side::both: break;
+  }
+  return "both";
+}
+
+}  // namespace softdpu

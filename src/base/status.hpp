@@ -1,0 +1,107 @@
+#pragma once
+
+#include <doca_error.h>
+#include <fmt/core.h>
+
+#include <exception>
+#include <memory>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace softdpu {
+
+/// Something a program must do. Keeps the id, the documented error code and the advice together.
+struct Rule {
+  const char* id;  // stable: users search for it
+  doca_error_t code;
+  const char* advice;
+};
+
+/// How a call went. A bare code is ordinary flow control, such as AGAIN, and is not reported.
+/// A broken rule also carries what was found, for the C boundary to print.
+class [[nodiscard]] Status {
+ public:
+  struct Breach {
+    const Rule& rule;
+    std::string found;
+  };
+
+  Status() = default;
+  Status(doca_error_t code) : code_(code) {}
+  Status(const Rule& rule, std::string found);
+
+  bool ok() const { return code_ == DOCA_SUCCESS; }
+  doca_error_t code() const { return code_; }
+  const Breach* breach() const { return breach_.get(); }
+
+ private:
+  doca_error_t code_ = DOCA_SUCCESS;
+  std::shared_ptr<const Breach> breach_;
+};
+
+[[gnu::cold]] Status vmisuse(const Rule& rule, fmt::string_view found, fmt::format_args args);
+
+/// The status for a broken rule. `found` says what was wrong, with the objects and values.
+template <class... Args>
+Status misuse(const Rule& rule, fmt::format_string<Args...> found, Args&&... args) {
+  return vmisuse(rule, found, fmt::make_format_args(args...));
+}
+
+/// A value, or the status that says why there is none.
+template <class Value>
+class [[nodiscard]] Result {
+ public:
+  template <class From = Value>
+  requires std::is_convertible_v<From, Value> &&
+      (!std::is_same_v<std::remove_cvref_t<From>, doca_error_t>)
+          Result(From&& value)  // NOLINT(bugprone-forwarding-reference-overload): constrained above
+      : value_(std::in_place, std::forward<From>(value)) {}
+  Result(Status failure) : status_(std::move(failure)) {}
+  Result(doca_error_t failure) : status_(failure) {}
+
+  bool ok() const { return value_.has_value(); }
+  const Status& status() const { return status_; }
+  Value& operator*() { return *value_; }
+  const Value& operator*() const { return *value_; }
+  Value* operator->() { return &*value_; }
+  const Value* operator->() const { return &*value_; }
+
+ private:
+  std::optional<Value> value_;
+  Status status_;
+};
+
+inline const Status& status_of(const Status& status) { return status; }
+template <class Value>
+const Status& status_of(const Result<Value>& result) {
+  return result.status();
+}
+
+/// Carries a Status out of a place that cannot return one, such as a constructor.
+class Failure : public std::exception {
+ public:
+  explicit Failure(Status status) : status_(std::move(status)) {}
+  const Status& status() const { return status_; }
+  const char* what() const noexcept override;
+
+ private:
+  Status status_;
+};
+
+/// Throws std::system_error for errno. `doing` completes "cannot ...".
+[[noreturn]] void throw_errno(const std::string& doing);
+
+const char* error_name(doca_error_t code);
+const char* error_description(doca_error_t code);
+
+}  // namespace softdpu
+
+/// Returns from the calling function if a Status or Result is a failure.
+#define SOFTDPU_TRY(...)                                               \
+  do {                                                                 \
+    if (const auto& tried = (__VA_ARGS__); !tried.ok()) [[unlikely]] { \
+      return ::softdpu::status_of(tried);                              \
+    }                                                                  \
+  } while (false)

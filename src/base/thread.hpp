@@ -1,0 +1,21 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <thread>
+#include <utility>
+
+#include "base/signals.hpp"
+
+namespace softdpu {
+
+/// Starts one of our threads: named (15 characters at most), and deaf to the program's signals.
+template <class Body>
+std::thread start_thread(const char* name, Body&& body) {
+  const AsyncSignalsBlocked inherited;
+  std::thread thread(std::forward<Body>(body));
+  pthread_setname_np(thread.native_handle(), name);
+  return thread;
+}
+
+}  // namespace softdpu

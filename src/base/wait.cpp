@@ -1,0 +1,65 @@
+#include "base/wait.hpp"
+
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <thread>
+
+namespace softdpu {
+
+bool spinning_helps() {
+  static const bool many_cores = [] {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
+  }();
+  return many_cores;
+}
+
+void note_poll(bool found_work) {
+  // Long enough to cover a round trip between two cores, so that a busy path never yields.
+  // A process pinned to one core gets it too: its peer may be pinned to another.
+  constexpr uint32_t polls_before_yield = 128, polls_between_yields = 8;
+  thread_local uint32_t empty_polls = 0;
+  if (found_work) {
+    empty_polls = 0;
+  } else if (++empty_polls >= polls_before_yield) {
+    empty_polls -= polls_between_yields;
+    sched_yield();
+  }
+}
+
+void Backoff::pause() {
+  constexpr uint32_t spins = 200, yields = spins + 50, longest_sleep_us = 1000;
+  if (rounds_ < spins && !spinning_helps()) rounds_ = spins;
+  if (rounds_ < spins) {
+    cpu_relax();
+  } else if (rounds_ < yields) {
+    sched_yield();
+  } else {
+    const uint32_t sleep_us = std::min((rounds_ - yields + 1) * 20, longest_sleep_us);
+    std::this_thread::sleep_for(std::chrono::microseconds(sleep_us));
+    if (sleep_us == longest_sleep_us) return;
+  }
+  ++rounds_;
+}
+
+bool Wakeup::sleep(uint32_t seen, Clock::time_point deadline) {
+  const auto since_boot = std::chrono::nanoseconds(deadline.time_since_epoch()).count();
+  const timespec until{since_boot / 1'000'000'000, since_boot % 1'000'000'000};
+  const bool forever = deadline == Clock::time_point::max();
+  return syscall(SYS_futex, &epoch_, FUTEX_WAIT_BITSET_PRIVATE, seen, forever ? nullptr : &until,
+                 nullptr, FUTEX_BITSET_MATCH_ANY) == 0 ||
+         errno != ETIMEDOUT;
+}
+
+void Wakeup::wake_sleepers() {
+  epoch_.fetch_add(1, std::memory_order_release);
+  syscall(SYS_futex, &epoch_, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr, nullptr, 0);
+}
+
+}  // namespace softdpu

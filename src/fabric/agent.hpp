@@ -1,0 +1,111 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "base/wait.hpp"
+
+namespace softdpu::fabric {
+
+class Channel;
+class PollSet;
+class Scheduler;
+
+/// Something that owns channels and must react to them whether or not the program calls us: a
+/// queue pair, a Comch connection. While the program polls one of its PollSets, the polling thread
+/// runs it. Otherwise its peers ring, and the process's service thread runs it.
+///
+/// Make agents with std::make_shared. The service thread may hold one a little longer than its
+/// owner does, so an owner that is done with it drops its channels, under the lock, first.
+class Agent : public std::enable_shared_from_this<Agent> {
+ public:
+  virtual ~Agent();
+  Agent(const Agent&) = delete;
+  Agent& operator=(const Agent&) = delete;
+
+  /// Guards the agent and every call on its channels. Never hold two agents' locks at once.
+  [[nodiscard]] std::unique_lock<std::mutex> lock() const { return std::unique_lock(mutex_); }
+
+  /// Takes the lock and runs progress() on this thread.
+  bool run();
+
+  /// Has the service thread run progress() soon, or at `when`. Any thread; any locks held.
+  void wake();
+  void wake_at(Clock::time_point when);
+
+ protected:
+  Agent();
+
+  /// Does a bounded amount of what can be done now, and says whether there was any. Runs with the
+  /// lock held, after a message arrived, the peer consumed ours or changed a note, or a channel
+  /// was accepted or ended. It must not block or call the program.
+  virtual bool progress() = 0;
+
+  /// Lets the pollers of `set` run this agent. Lock held, or in the constructor.
+  void join(std::shared_ptr<PollSet> set);
+
+ private:
+  friend class Channel;
+  friend class PollSet;
+  friend class Scheduler;
+
+  bool run_locked();
+  bool try_run();
+  bool arm_and_run();
+  uint32_t bell();
+
+  mutable std::mutex mutex_;
+  std::vector<Channel*> channels_;              // under the lock
+  std::vector<std::shared_ptr<PollSet>> sets_;  // under the lock
+  bool worked_ = false;                         // under the lock: since the scheduler last looked
+  Scheduler& scheduler_;
+  std::once_flag enrolled_;
+  uint32_t bell_ = 0;
+
+  // The service thread's alone.
+  enum class Duty { dormant, served, polled } duty_ = Duty::dormant;
+  Clock::time_point last_work_;
+  bool trim_due_ = false;
+};
+
+/// The agents behind something that a program polls: a completion queue, a progress engine. Only
+/// those with recent traffic are looked at, so idle connections cost a poller nothing.
+class PollSet {
+ public:
+  /// Runs the busy agents on this thread. A poller may stop at any moment: the service thread takes
+  /// over within 2 ms.
+  bool poll();
+
+  /// The poller is about to sleep: hands the agents to the service thread now, until resume().
+  /// Hold no agent's lock.
+  void rest();
+
+  /// What the poller slept for has happened. Any thread; any locks held.
+  void resume() { resting_.store(false, std::memory_order_relaxed); }
+
+ private:
+  friend class Scheduler;
+  using Agents = std::vector<std::shared_ptr<Agent>>;
+
+  void add(const std::shared_ptr<Agent>& agent);
+  void remove(const std::shared_ptr<Agent>& agent);
+
+  // The service thread changes the list and then the version; a poller that sees a new version
+  // copies the list, so that it never makes the service thread wait for a whole pass.
+  std::mutex list_mutex_;
+  Agents list_;
+  std::atomic<uint32_t> version_{0};
+
+  std::atomic_flag in_poll_;  // guards the next two
+  Agents copy_;
+  uint32_t copied_version_ = 0;
+
+  // Hints, so relaxed: a stale one costs a tick, never a message.
+  std::atomic<bool> polled_{false};  // set by pollers, cleared by the service thread
+  std::atomic<bool> resting_{false};
+  Clock::time_point last_polled_;  // the service thread's alone
+};
+
+}  // namespace softdpu::fabric

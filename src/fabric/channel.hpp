@@ -1,0 +1,112 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "base/fd.hpp"
+#include "fabric/address.hpp"
+#include "fabric/ring.hpp"
+
+namespace softdpu::fabric {
+
+class Agent;
+class Peer;
+
+inline constexpr size_t max_port_length = 512;
+inline constexpr size_t max_greeting = 1024;
+
+/// One end of a reliable, ordered, two-way stream of messages between two agents, in one process
+/// or two. It costs no descriptor. Messages outlive their sender: after the other end has closed
+/// or died, what it published can still be read. Destroying an end closes it.
+///
+/// Once attached, every call needs the agent's lock, destruction too.
+class Channel {
+ public:
+  /// Opens a channel to whatever listens on `port` in another process, or this one. Does not wait
+  /// for it: messages may be published at once. Null if that process is gone; if nothing listens,
+  /// the channel ends without having been accepted.
+  static std::unique_ptr<Channel> open(Address to, std::string_view port, ConstBytes greeting = {});
+
+  ~Channel();
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+
+  /// From now on `agent` runs when something happens here. On the listener's end this accepts.
+  void attach(Agent& agent);
+
+  RingWriter& out() { return out_; }
+  RingReader& in() { return in_; }
+
+  /// Copies and publishes one message; false while the ring is full.
+  template <MessageHeader Header>
+  [[nodiscard]] bool try_send(const Header& header, ConstBytes payload = {}) {
+    std::byte* room = out_.reserve(payload.size());
+    if (!room) return false;
+    if (!payload.empty()) std::memcpy(room, payload.data(), payload.size());
+    out_.publish(header);
+    return true;
+  }
+
+  /// Makes sure that the other agent notices what was published, consumed or noted. It follows
+  /// progress() by itself; call it after doing those anywhere else. No system call while the other
+  /// end is being polled.
+  void flush();
+
+  /// Has the other process's service thread look now, even if its program seemed to be polling.
+  void prod();
+
+  /// Whether the other end is being watched closely, so that a message would need no wake-up.
+  bool peer_is_polling() const;
+
+  /// Two words that each end keeps up to date for the other to read at any time; they start at 0.
+  /// A note is release-stored and acquired.
+  void set_note(size_t index, uint64_t value);
+  uint64_t peer_note(size_t index) const {
+    return theirs_.notes[index].load(std::memory_order_acquire);
+  }
+
+  bool accepted() const { return theirs_.bell.load(std::memory_order_acquire) != 0; }
+
+  /// The other end has closed or died. Ask this before reading, so as to miss no last message.
+  bool ended() const;
+
+  Peer& peer() const { return *peer_; }
+  Address peer_address() const;
+
+ private:
+  friend class Agent;
+  friend class Node;
+  friend class Scheduler;
+
+  /// Written by the end that it describes, except that the other end clears `wants_bell`.
+  /// One end sets `wants_bell`, fences and looks for work; the other publishes, fences and reads
+  /// it.
+  struct alignas(cache_line) End {
+    std::atomic<uint32_t> bell;  // its agent's, once attached
+    std::atomic<uint32_t> wants_bell;
+    std::atomic<uint32_t> closed;
+    alignas(cache_line) std::array<std::atomic<uint64_t>, 2> notes;
+  };
+
+  /// Index 0 is the opener's end, and the direction in which it writes.
+  struct Shared {
+    std::array<End, 2> ends;
+    std::array<Ring::Receipts, 2> receipts;
+    alignas(4096) std::array<Ring::Storage, 2> rings;
+  };
+
+  Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, size_t side);
+  void arm() { mine_.wants_bell.store(1, std::memory_order_relaxed); }
+
+  std::shared_ptr<Peer> peer_;
+  std::shared_ptr<Mapping> memory_;
+  End& mine_;
+  End& theirs_;
+  RingWriter out_;
+  RingReader in_;
+  Agent* agent_ = nullptr;
+  uint64_t notes_set_ = 0;
+  uint64_t flushed_at_ = 0;
+};
+
+}  // namespace softdpu::fabric

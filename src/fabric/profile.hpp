@@ -1,0 +1,92 @@
+#pragma once
+
+#include <doca_types.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/settings.hpp"
+
+namespace softdpu::fabric {
+
+struct PciAddress {
+  uint16_t domain = 0;
+  uint8_t bus = 0, device = 0, function = 0;
+
+  /// Takes "b1:00.0" or "0000:b1:00.0", in either case.
+  static std::optional<PciAddress> parse(std::string_view text);
+  /// The long form.
+  std::string text() const;
+  bool operator==(const PciAddress&) const = default;
+};
+
+/// One PCI function, which programs see as a device.
+struct DeviceInfo {
+  std::string name;  // the RDMA device's: "mlx5_0"
+  std::string interface;
+  Side side = Side::host;  // host or dpu
+  PciAddress pci;
+  doca_pci_func_type type = DOCA_PCI_FUNC_TYPE_PF;
+  uint32_t sf_index = 0;
+  uint16_t id = 0;  // from 1, unique in the profile; also its vHCA id
+  std::array<uint8_t, 4> ipv4{};
+  std::vector<uint16_t> represents;  // the ids of the functions that it has representors for
+
+  std::array<uint8_t, 6> mac() const;
+  /// Index 0 is the link-local address; index 1 is the IPv4 one, mapped.
+  std::array<uint8_t, 16> gid(uint32_t index) const;
+  static constexpr uint32_t gid_count = 2;
+};
+
+/// What capability queries answer and calls enforce.
+struct Limits {
+  uint64_t dma_max_buffer_size = 2 << 20;
+  uint32_t dma_max_list_length = 64;
+  uint32_t dma_max_tasks = 65536;
+
+  uint32_t rdma_max_message_size = 1 << 30;
+  uint32_t rdma_max_queue_size = 32768;
+  uint32_t rdma_max_list_length = 30;
+
+  uint32_t comch_max_name_length = 120;
+  uint32_t comch_max_message_size = 4080;
+  uint32_t comch_max_receive_queue_size = 8192;
+  uint32_t comch_max_send_tasks = 8192;
+  uint32_t comch_max_clients = 512;
+  uint32_t comch_max_producers = 1024;
+  uint32_t comch_max_consumers = 1024;
+  uint32_t comch_max_data_tasks = 65536;
+  uint32_t comch_max_buffer_size = 1 << 30;
+  uint32_t comch_max_list_length = 16;
+  uint32_t comch_max_immediate_length = 32;
+
+  uint32_t dpa_cores = 12;
+  uint32_t dpa_eus_per_core = 16;
+  uint32_t dpa_max_threads = 16384;
+  uint32_t dpa_max_threads_per_kernel = 256;
+  uint32_t dpa_max_kernel_seconds = 12;
+  uint64_t dpa_heap_size = 1 << 30;
+};
+
+struct Profile {
+  std::vector<DeviceInfo> devices;  // of both sides
+  Limits limits;
+
+  static Profile standard();
+
+  const DeviceInfo* find(uint16_t id) const;
+
+  /// What a process on `side` lists. For Side::both the host's come first, and a DPU device whose
+  /// name is taken gets the next free number.
+  std::vector<DeviceInfo> seen_from(Side side) const;
+};
+
+/// This process's profile, and the devices that its side sees. Both live until it ends.
+const Profile& profile();
+const std::vector<DeviceInfo>& visible_devices();
+
+}  // namespace softdpu::fabric

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+
+#include "base/address_range.hpp"
+#include "fabric/memory_key.hpp"
+#include "fabric/ring.hpp"
+
+namespace softdpu::fabric {
+
+class Node;
+class RemoteMemory;
+
+/// Memory that is registered under a key. It stays where it is and is not touched.
+/// Once the destructor returns, nothing in this process or another reaches it through the key.
+class Region {
+ public:
+  struct Spec {
+    AddressRange range;  // the addresses that users of the key speak
+    Domain domain = Domain::pci;
+    Access access = Access::local_read;
+    void* memory = nullptr;                 // where range.start is in this process, or
+    std::shared_ptr<RemoteMemory> foreign;  // the process that holds it, at the same addresses
+
+    /// Runs after each remote write or atomic, on whichever thread served it; it must not block.
+    std::function<void()> on_remote_store;
+  };
+
+  /// Throws Failure when the process has no key left.
+  explicit Region(Spec spec);
+  ~Region();
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+
+  Key key() const { return key_; }
+  const Spec& spec() const { return spec_; }
+
+ private:
+  Node& node_;
+  Spec spec_;
+  Key key_;
+};
+
+/// One checked access to part of a region of this process. Deregistration waits while it exists.
+class RegionAccess {
+ public:
+  RegionAccess(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted);
+  ~RegionAccess() {
+    if (users_) users_->fetch_sub(1, std::memory_order_release);
+  }
+  RegionAccess(const RegionAccess&) = delete;
+  RegionAccess& operator=(const RegionAccess&) = delete;
+
+  AccessError error() const { return error_; }
+
+  /// These return error() if there is one; otherwise they fail only for foreign memory.
+  /// Offsets count from the address that was checked.
+  AccessError read(uint64_t offset, Bytes to) const;
+  AccessError write(uint64_t offset, ConstBytes from) const;
+  AccessError apply(const AtomicOp& op, uint64_t& before) const;
+
+  /// Writes the last 8 bytes last, as programs watch them, and calls `before_last` just ahead.
+  template <class BeforeLast>
+  AccessError write_in_order(ConstBytes from, BeforeLast before_last) const {
+    const size_t body = from.size() > 8 ? from.size() - 8 : 0;
+    if (const AccessError failed = write(0, from.first(body)); failed != AccessError::none) {
+      return failed;
+    }
+    if (memory_) before_last();
+    return write_tail(body, from.subspan(body));
+  }
+
+  /// The checked bytes; null if they are foreign or the check failed.
+  std::byte* memory() const { return memory_; }
+
+ private:
+  AccessError write_tail(uint64_t offset, ConstBytes tail) const;
+  void stored() const;
+
+  std::atomic<uint32_t>* users_ = nullptr;
+  const Region::Spec* spec_ = nullptr;
+  std::byte* memory_ = nullptr;
+  uint64_t address_;
+  Access wanted_;
+  AccessError error_;
+};
+
+/// Whether every page of the range is mapped. Touches none of them.
+bool is_mapped(AddressRange range);
+
+}  // namespace softdpu::fabric

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "fabric/address.hpp"
+#include "fabric/memory_key.hpp"
+#include "fabric/ring.hpp"
+
+namespace softdpu::fabric {
+
+class MemoryClient;
+
+/// A region of Domain::pci in some process, possibly this one, which need never call us.
+///
+/// Calls are thread-safe and return when the bytes have moved. They go straight to the owner's
+/// memory where the kernel allows it. Elsewhere, and for atomics, the owner's service thread does
+/// the work, so they wait while the owner is stopped in a debugger; they fail if it dies.
+class RemoteMemory {
+ public:
+  /// Null if the owner has gone. The key is checked on each access.
+  static std::shared_ptr<RemoteMemory> open(Address owner, Key key);
+
+  AccessError read(uint64_t address, Bytes to) const;
+  AccessError write(uint64_t address, ConstBytes from) const;
+  AccessError apply(uint64_t address, const AtomicOp& op, uint64_t& before) const;
+
+  RemoteMemory(std::shared_ptr<MemoryClient> client, Key key)
+      : client_(std::move(client)), key_(key) {}
+
+ private:
+  std::shared_ptr<MemoryClient> client_;  // null when this process is the owner
+  Key key_;
+};
+
+}  // namespace softdpu::fabric

@@ -1,0 +1,199 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <type_traits>
+
+#include "base/wait.hpp"
+
+namespace softdpu::fabric {
+
+using Bytes = std::span<std::byte>;
+using ConstBytes = std::span<const std::byte>;
+
+inline constexpr size_t header_size = 24;
+inline constexpr size_t max_payload = size_t{32} << 10;
+
+template <class Header>
+concept MessageHeader = std::is_trivially_copyable_v<Header> && sizeof(Header) <= header_size;
+
+/// Counts the messages of one direction, from 1.
+using Sequence = uint64_t;
+
+/// A message being read. The header is a private copy; the payload is still in shared memory,
+/// where a broken peer could change it, so copy whatever must be checked.
+struct Message {
+  std::array<std::byte, header_size> raw_header;
+  ConstBytes payload;  // aligned to 32 bytes
+
+  template <MessageHeader Header>
+  Header header() const {
+    Header header;
+    std::memcpy(&header, raw_header.data(), sizeof header);
+    return header;
+  }
+};
+
+/// Carries messages from one writer to one reader, possibly in different processes.
+///
+/// Layout: a message takes one slot. A small payload shares the slot's cache line; a larger one
+///   goes in `data`, at a position that both sides work out from the lengths alone.
+/// Ordering: the writer fills a slot and its data, then release-stores the slot's `stamp`; the
+///   reader acquires it. The reader release-stores `consumed`; the writer acquires it before reuse.
+/// Peer: it may die or corrupt the mapping, so every position is masked and every length checked.
+/// Cost: no lock, allocation or system call. All zeroes is an empty ring.
+struct Ring {
+  static constexpr uint32_t slot_count = 256;
+  static constexpr size_t inline_size = 32;
+  static constexpr size_t data_size = size_t{256} << 10;
+
+  struct alignas(cache_line) Slot {
+    std::atomic<uint32_t> stamp;  // the low bits of the message's Sequence
+    std::atomic<uint32_t> length;
+    std::array<std::byte, header_size> header;
+    std::array<std::byte, inline_size> payload;
+  };
+  static_assert(sizeof(Slot) == cache_line);
+
+  /// Written by the reader. `committed` may be one ahead of `consumed`; see RingReader::commit().
+  struct alignas(cache_line) Receipts {
+    std::atomic<Sequence> consumed;
+    std::atomic<Sequence> committed;
+  };
+
+  struct Storage {
+    std::array<Slot, slot_count> slots;
+    std::array<std::byte, data_size> data;
+  };
+
+  /// Where a payload starts, given where the last one ended. Payloads never straddle the end.
+  static uint64_t place(uint64_t cursor, size_t length) {
+    const uint64_t left = data_size - cursor % data_size;
+    return length <= left ? cursor : cursor + left;
+  }
+  static uint64_t footprint(size_t length) { return (length + cache_line - 1) & ~(cache_line - 1); }
+};
+
+class RingWriter {
+ public:
+  RingWriter(Ring::Storage& storage, Ring::Receipts& receipts)
+      : storage_(storage), receipts_(receipts) {}
+
+  /// Room for the next message's payload, of at most max_payload bytes; null while the ring is
+  /// full. Nothing changes until publish().
+  std::byte* reserve(size_t length) {
+    if (!fits(length) && (consumed(), !fits(length))) return nullptr;
+    length_ = static_cast<uint32_t>(length);
+    if (length <= Ring::inline_size) return next_slot().payload.data();
+    return &storage_.data[Ring::place(cursor_, length) % Ring::data_size];
+  }
+
+  template <MessageHeader Header>
+  Sequence publish(const Header& header) {
+    Ring::Slot& slot = next_slot();
+    std::memcpy(slot.header.data(), &header, sizeof header);
+    slot.length.store(length_, std::memory_order_relaxed);
+    data_start_[published_ % Ring::slot_count] = static_cast<uint32_t>(cursor_);
+    if (length_ > Ring::inline_size) {
+      cursor_ = Ring::place(cursor_, length_) + Ring::footprint(length_);
+    }
+    slot.stamp.store(static_cast<uint32_t>(++published_), std::memory_order_release);
+    return published_;
+  }
+
+  Sequence published() const { return published_; }
+
+  /// The last message that the reader has finished with.
+  Sequence consumed() {
+    const Sequence claimed = receipts_.consumed.load(std::memory_order_acquire);
+    if (claimed > consumed_ && claimed <= published_) consumed_ = claimed;
+    return consumed_;
+  }
+
+  /// The last message that took effect. Meaningful once the reader has gone.
+  Sequence committed() {
+    const Sequence finished = consumed();
+    const bool one_more = receipts_.committed.load(std::memory_order_acquire) == finished + 1;
+    return one_more && finished < published_ ? finished + 1 : finished;
+  }
+
+  /// Whether trim() has pages worth giving back.
+  bool holds_pages() const { return cursor_ - trimmed_at_ > 4096; }
+
+  /// Gives the data pages back to the system, if the ring is empty.
+  void trim();
+
+ private:
+  Ring::Slot& next_slot() { return storage_.slots[published_ % Ring::slot_count]; }
+
+  bool fits(size_t length) const {
+    if (published_ - consumed_ == Ring::slot_count) return false;
+    if (length <= Ring::inline_size || published_ == consumed_) return true;
+    const auto end = static_cast<uint32_t>(Ring::place(cursor_, length) + Ring::footprint(length));
+    return end - data_start_[consumed_ % Ring::slot_count] <= Ring::data_size;
+  }
+
+  Ring::Storage& storage_;
+  Ring::Receipts& receipts_;
+  Sequence published_ = 0;
+  Sequence consumed_ = 0;  // as last read
+  uint64_t cursor_ = 0;
+  uint64_t trimmed_at_ = 0;
+  uint32_t length_ = 0;
+  std::array<uint32_t, Ring::slot_count> data_start_{};  // the cursor before each slot's message
+};
+
+class RingReader {
+ public:
+  RingReader(Ring::Storage& storage, Ring::Receipts& receipts)
+      : storage_(storage), receipts_(receipts) {}
+
+  /// The oldest message, valid until consume(); null if there is none.
+  const Message* peek() {
+    if (holding_) return &message_;
+    Ring::Slot& slot = storage_.slots[consumed_ % Ring::slot_count];
+    if (slot.stamp.load(std::memory_order_acquire) != static_cast<uint32_t>(consumed_ + 1)) {
+      return nullptr;
+    }
+    const size_t length = slot.length.load(std::memory_order_relaxed);
+    corrupt_ |= length > max_payload;
+    if (corrupt_) return nullptr;
+    message_.raw_header = slot.header;
+    if (length <= Ring::inline_size) {
+      message_.payload = {slot.payload.data(), length};
+    } else {
+      const uint64_t start = Ring::place(cursor_, length);
+      message_.payload = {&storage_.data[start % Ring::data_size], length};
+      cursor_ = start + Ring::footprint(length);
+    }
+    holding_ = true;
+    return &message_;
+  }
+
+  /// Records that the message counts as delivered, should this process end before consume().
+  /// Call it just before the step that the program can see, since programs exit on seeing it.
+  void commit() { receipts_.committed.store(consumed_ + 1, std::memory_order_release); }
+
+  void consume() {
+    holding_ = false;
+    receipts_.consumed.store(++consumed_, std::memory_order_release);
+  }
+
+  Sequence consumed() const { return consumed_; }
+  bool corrupt() const { return corrupt_; }
+
+ private:
+  Ring::Storage& storage_;
+  Ring::Receipts& receipts_;
+  Sequence consumed_ = 0;
+  uint64_t cursor_ = 0;
+  Message message_{};
+  bool holding_ = false;
+  bool corrupt_ = false;
+};
+
+}  // namespace softdpu::fabric

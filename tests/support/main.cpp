@@ -1,0 +1,91 @@
+// The main() of every test program. It gives each run a scratch folder and a fabric of its own, or
+// plays a peer's role (--role=NAME). --confine=NAME is described in confinement.hpp.
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <string_view>
+
+#include "support/broken_rules.hpp"
+#include "support/confinement.hpp"
+#include "support/peer.hpp"
+
+namespace softdpu::test {
+namespace {
+
+std::string_view option(int argc, char** argv, std::string_view prefix) {
+  for (int i = 1; i < argc; ++i) {
+    const std::string_view word = argv[i];
+    if (word.starts_with(prefix)) return word.substr(prefix.size());
+  }
+  return {};
+}
+
+void expect_no_broken_rule() {
+  while (!take_broken_rule().empty()) ADD_FAILURE() << "unexpected report:\n" << last_report();
+}
+
+class Referee : public testing::EmptyTestEventListener {
+  void OnTestEnd(const testing::TestInfo& test) override {
+    if (test.result()->Skipped() && std::getenv("CI")) {
+      // ctest would take GoogleTest's own line for a skip, whatever the exit status.
+      std::puts("a test that skips fails in CI");
+      std::fflush(stdout);
+      _exit(EXIT_FAILURE);
+    }
+    expect_no_broken_rule();
+  }
+};
+
+class ScratchFolder {
+ public:
+  ScratchFolder() : path_(std::filesystem::temp_directory_path() / "softdpu-test-XXXXXX") {
+    if (!mkdtemp(path_.data())) throw std::runtime_error("cannot make " + path_);
+    setenv("SOFTDPU_TEST_SCRATCH", path_.c_str(), 1);
+    setenv("SOFTDPU_FABRIC", (path_ + "/fabric").c_str(), 1);
+    unsetenv("SOFTDPU_SIDE");
+    unsetenv("SOFTDPU_PROFILE");
+  }
+  ~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+ private:
+  std::string path_;
+};
+
+int run_as_peer(std::string_view role) {
+  play_role(role);
+  expect_no_broken_rule();
+  return testing::UnitTest::GetInstance()->ad_hoc_test_result().Failed() ? 1 : 0;
+}
+
+int run_tests(std::string_view confinement) {
+  const std::string obstacle = confinement.empty() ? "" : confine(confinement);
+  if (!obstacle.empty()) {
+    const bool in_ci = std::getenv("CI") != nullptr;
+    std::printf("%s %s\n", in_ci ? "cannot run:" : "[  SKIPPED ]", obstacle.c_str());
+    return in_ci ? 1 : 0;
+  }
+  const ScratchFolder folder;
+  testing::UnitTest::GetInstance()->listeners().Append(new Referee);
+  return RUN_ALL_TESTS();
+}
+
+}  // namespace
+}  // namespace softdpu::test
+
+int main(int argc, char** argv) try {
+  using namespace softdpu::test;
+  testing::InitGoogleTest(&argc, argv);
+  watch_stderr();
+  const std::string_view role = option(argc, argv, "--role=");
+  return role.empty() ? run_tests(option(argc, argv, "--confine=")) : run_as_peer(role);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

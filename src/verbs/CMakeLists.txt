@@ -1,1 +1,2 @@
 softdpu_layer(verbs)
+softdpu_add_subdirectories()

@@ -1,0 +1,9 @@
+# No version script: only unversioned definitions satisfy every versioned import of rdma-core's.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(softdpu_verbs_preload SHARED ${sources})
+target_include_directories(softdpu_verbs_preload PRIVATE ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(softdpu_verbs_preload PROPERTIES
+  OUTPUT_NAME softdpu_verbs UNITY_BUILD ON)
+# rdma-core's own libraries come after ours, for the functions that take no object.
+target_link_libraries(softdpu_verbs_preload PRIVATE softdpu fmt::fmt INTERFACE ibverbs rdmacm)
+softdpu_ship(softdpu_verbs_preload lib)

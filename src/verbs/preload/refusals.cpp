@@ -1,0 +1,53 @@
+// What the device does not offer. Each answers as rdma-core does for a driver that lacks it.
+
+#include "verbs/preload/forwarding.hpp"
+
+namespace softdpu::verbs::preload {
+namespace {
+
+std::nullptr_t no_object() { return fail(EOPNOTSUPP, nullptr); }
+int refuse() { return fail(EOPNOTSUPP, EOPNOTSUPP); }
+
+}  // namespace
+
+// Datagrams and multicast.
+
+SOFTDPU_INTERPOSE ibv_ah* ibv_create_ah(ibv_pd*, ibv_ah_attr*) { return no_object(); }
+SOFTDPU_INTERPOSE int ibv_destroy_ah(ibv_ah*) { return refuse(); }
+SOFTDPU_INTERPOSE ibv_ah* ibv_create_ah_from_wc(ibv_pd*, ibv_wc*, ibv_grh*, uint8_t) {
+  return no_object();
+}
+SOFTDPU_INTERPOSE int ibv_init_ah_from_wc(ibv_context*, uint8_t, ibv_wc*, ibv_grh*, ibv_ah_attr*) {
+  return fail(EOPNOTSUPP, -1);
+}
+SOFTDPU_INTERPOSE int ibv_resolve_eth_l2_from_gid(ibv_context*, ibv_ah_attr*, uint8_t*, uint16_t*) {
+  return fail(EOPNOTSUPP, -EOPNOTSUPP);
+}
+SOFTDPU_INTERPOSE int ibv_attach_mcast(ibv_qp*, const ibv_gid*, uint16_t) { return refuse(); }
+SOFTDPU_INTERPOSE int ibv_detach_mcast(ibv_qp*, const ibv_gid*, uint16_t) { return refuse(); }
+
+// Objects shared through the kernel. As none can be imported, there is none to give back.
+
+SOFTDPU_INTERPOSE ibv_context* ibv_import_device(int) { return no_object(); }
+SOFTDPU_INTERPOSE ibv_pd* ibv_import_pd(ibv_context*, uint32_t) { return no_object(); }
+SOFTDPU_INTERPOSE ibv_mr* ibv_import_mr(ibv_pd*, uint32_t) { return no_object(); }
+SOFTDPU_INTERPOSE ibv_dm* ibv_import_dm(ibv_context*, uint32_t) { return no_object(); }
+SOFTDPU_INTERPOSE void ibv_unimport_pd(ibv_pd*) {}
+SOFTDPU_INTERPOSE void ibv_unimport_mr(ibv_mr*) {}
+SOFTDPU_INTERPOSE void ibv_unimport_dm(ibv_dm*) {}
+SOFTDPU_INTERPOSE ibv_mr* ibv_reg_dmabuf_mr(ibv_pd*, uint64_t, size_t, uint64_t, int, int) {
+  return no_object();
+}
+
+// Vendors' options.
+
+SOFTDPU_INTERPOSE int ibv_query_ece(ibv_qp*, ibv_ece*) { return refuse(); }
+SOFTDPU_INTERPOSE int ibv_set_ece(ibv_qp*, ibv_ece*) { return refuse(); }
+SOFTDPU_INTERPOSE ibv_context* verbs_open_device(ibv_device*, void*) { return no_object(); }
+
+SOFTDPU_INTERPOSE ibv_qp_ex* ibv_qp_to_qp_ex(ibv_qp*) { return no_object(); }
+SOFTDPU_INTERPOSE int ibv_rereg_mr(ibv_mr*, int, ibv_pd*, void*, size_t, int) {
+  return fail(EOPNOTSUPP, IBV_REREG_MR_ERR_INPUT);
+}
+
+}  // namespace softdpu::verbs::preload

@@ -1,0 +1,6 @@
+#include "verbs/tables.hpp"
+
+const softdpu::verbs::Tables* softdpu_verbs_tables() {
+  static const softdpu::verbs::Tables tables{softdpu::verbs::software_verbs()};
+  return &tables;
+}

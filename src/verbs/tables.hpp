@@ -1,0 +1,15 @@
+#pragma once
+
+#include "verbs/provider.hpp"
+
+namespace softdpu::verbs {
+
+/// What libsoftdpu_verbs.so forwards to: always the software device, so that no call can come back
+/// to it through the system's libraries. Private to the two libraries, which are built together.
+struct Tables {
+  const Verbs& verbs;
+};
+
+}  // namespace softdpu::verbs
+
+extern "C" [[gnu::visibility("default")]] const softdpu::verbs::Tables* softdpu_verbs_tables();

@@ -2,17 +2,21 @@
 
 #include <cxxabi.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <new>
 #include <stdexcept>
 #include <system_error>
 
+#include "base/report_listener.hpp"
 #include "base/rules.hpp"
 #include "base/signals.hpp"
 
 namespace softdpu {
 namespace {
+
+std::atomic<ReportListener> report_listener{nullptr};
 
 doca_error_t print_breach(const char* where, const Rule& rule, const char* found) noexcept {
   const int caller_errno = errno;
@@ -20,11 +24,14 @@ doca_error_t print_breach(const char* where, const Rule& rule, const char* found
   const char* outcome = rule.code == DOCA_SUCCESS ? "warning" : error_name(rule.code);
   std::fprintf(stderr, "softdpu: %s: %s: %s\n  rule %s: %s\n", where, outcome, found, rule.id,
                rule.advice);
+  if (const ReportListener listener = report_listener.load()) listener(where, rule, found);
   errno = caller_errno;
   return rule.code;
 }
 
 }  // namespace
+
+void set_report_listener(ReportListener listener) { report_listener.store(listener); }
 
 doca_error_t report(const char* where, const Status& status) noexcept {
   const Status::Breach* breach = status.breach();

@@ -1,0 +1,61 @@
+# What a DOCA build looks for in the SDK's folder: link names, pkg-config modules and VERSION files.
+# All paths in them are relative, so the build tree and a moved install use the same files.
+
+set(modules doca-common doca-argp doca-comch doca-dma doca-dpa doca-rdma libflexio)
+
+file(STRINGS ${PROJECT_SOURCE_DIR}/include/doca_version.h line REGEX "define DOCA_VERSION_STRING")
+string(REGEX MATCH "[0-9][0-9.]+" doca_version "${line}")
+set(flexio_version 25.4.0)
+
+# A sanitizer's runtime must come first in a program, so programs are built with it too.
+if(SOFTDPU_SANITIZE)
+  set(sanitizer_flags " -fsanitize=${SOFTDPU_SANITIZE}")
+endif()
+
+# doca-common links as -ldoca_common, libflexio as -lflexio.
+function(link_name_of module out)
+  string(REGEX REPLACE "^lib" "" name ${module})
+  string(REPLACE "-" "_" name ${name})
+  set(${out} ${name} PARENT_SCOPE)
+endfunction()
+
+function(ship_link folder name)
+  file(MAKE_DIRECTORY ${SOFTDPU_SDK_DIR}/${folder})
+  file(RELATIVE_PATH library /${folder} /lib/libsoftdpu.so.0)
+  file(CREATE_LINK ${library} ${SOFTDPU_SDK_DIR}/${folder}/${name} SYMBOLIC)
+  install(FILES ${SOFTDPU_SDK_DIR}/${folder}/${name} DESTINATION ${folder})
+endfunction()
+
+function(ship_modules folder side)
+  string(REGEX REPLACE "[^/]+" ".." to_prefix ${folder})
+  if(side STREQUAL "DPU")
+    set(side_flags " -DSOFTDPU_BUILD_FOR_DPU")
+  endif()
+  foreach(module IN LISTS modules)
+    link_name_of(${module} link_name)
+    set(version ${doca_version})
+    if(module STREQUAL "libflexio")
+      set(version ${flexio_version})
+    endif()
+    configure_file(module.pc.in ${SOFTDPU_SDK_DIR}/${folder}/${module}.pc @ONLY)
+    install(FILES ${SOFTDPU_SDK_DIR}/${folder}/${module}.pc DESTINATION ${folder})
+  endforeach()
+endfunction()
+
+# Build files name the library folder of whichever distribution they were written on.
+foreach(folder lib lib64 lib/x86_64-linux-gnu lib/aarch64-linux-gnu)
+  foreach(module IN LISTS modules)
+    link_name_of(${module} link_name)
+    ship_link(${folder} lib${link_name}.so)
+  endforeach()
+  if(NOT folder STREQUAL "lib")
+    ship_link(${folder} libsoftdpu.so.0)
+  endif()
+  ship_modules(${folder}/pkgconfig host)
+endforeach()
+ship_modules(lib/dpu/pkgconfig DPU)
+
+foreach(folder . applications)
+  file(CONFIGURE OUTPUT ${SOFTDPU_SDK_DIR}/${folder}/VERSION CONTENT "${doca_version}\n")
+  install(FILES ${SOFTDPU_SDK_DIR}/${folder}/VERSION DESTINATION ${folder})
+endforeach()

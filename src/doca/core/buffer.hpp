@@ -1,0 +1,111 @@
+#pragma once
+
+#include <doca_buf.h>
+
+#include "doca/core/mmap.hpp"
+
+namespace softdpu::core {
+
+class BufferStock;
+
+/// The members of a list, for a range-based for.
+template <class Member>
+struct BufferWalk {
+  Member* at;
+
+  BufferWalk begin() const { return *this; }
+  BufferWalk end() const { return {nullptr}; }
+  Member& operator*() const { return *at; }
+  void operator++() { at = at->next(); }
+  bool operator==(const BufferWalk&) const = default;
+};
+
+/// A whole list in numbers.
+struct ListShape {
+  uint32_t buffers = 0;
+  uint64_t data_length = 0;  // what it supplies as a source
+  uint64_t tail_room = 0;    // what it can take as a destination
+};
+
+/// A doca_buf, and the list that it heads. It exists as long as its inventory or pool does, taken
+/// or not. Tasks take no reference, so they keep a Ref and check() it when they need the memory.
+/// Nothing here locks, allocates or calls the system, but to reach a PCI import.
+class Buffer final : public Object {
+ public:
+  static constexpr Kind kind{"buffer"};
+
+  Buffer() : Object(kind) {}
+
+  // This buffer alone.
+
+  AddressRange extent() const { return extent_; }
+  AddressRange data() const { return data_; }
+  AddressRange tail() const { return {data_.end(), extent_.end() - data_.end()}; }
+  /// 0 once the program has given it back.
+  uint16_t references() const { return references_; }
+  /// Null if the mmap has been destroyed.
+  Mmap* mmap() const { return mmap_.get(); }
+
+  /// The way to its memory from `nic`: for lkey(), read() and write(). Fails, with INVALID_VALUE,
+  /// if it was given back, its mmap is not started on that device, or `use` is not permitted.
+  Result<const Registration*> reach(const Nic& nic, Use use) const;
+
+  /// reach(), then the key for the local side of a work request.
+  Result<uint32_t> lkey(const Nic& nic, Use use) const;
+  /// The key for the remote side. Fails, with INVALID_VALUE, unless it is in an RDMA import.
+  Result<uint32_t> rkey() const;
+
+  // The list from this buffer on.
+
+  Buffer* next() const { return next_; }
+  bool is_head() const { return previous_ == nullptr; }
+  BufferWalk<Buffer> list() { return {this}; }
+  BufferWalk<const Buffer> list() const { return {this}; }
+
+  ListShape shape() const;
+  /// shape(), if reach() succeeds for every member.
+  Result<ListShape> check(const Nic& nic, Use use) const;
+
+  /// Reads from the joined data sections, starting `offset` bytes in.
+  Status read(const Nic& nic, uint64_t offset, Bytes to) const;
+  /// Writes into the joined tail room, starting `offset` bytes in. The data sections stay as they
+  /// are, so a message can land in pieces and be counted once, with grow().
+  Status write_tail(const Nic& nic, uint64_t offset, ConstBytes from) const;
+  /// Counts `length` bytes of tail room as data, filling each member in turn.
+  void grow(uint64_t length);
+  /// write_tail(), then grow().
+  Status append(const Nic& nic, ConstBytes from);
+  /// The same for all the data of another list.
+  Status append_list(const Nic& nic, const Buffer& source);
+
+  // The rest answers the API's calls.
+
+  Status aim(void* address, size_t length, void* data, size_t data_length);
+  Status set_data(void* data, size_t length);
+  Status set_data_length(size_t length);
+  Status add_reference(uint16_t* before);
+  Status drop_reference(uint16_t* before);
+  Buffer& last();
+  Result<uint32_t> list_length() const;
+  Status chain(Buffer& list);
+  Status chain_at(Buffer& tail, Buffer& list);
+  Status unchain(Buffer& member);
+  Status require_taken() const;
+  Status require_head() const;
+
+ private:
+  friend class BufferStock;
+
+  Result<Mmap*> require_mmap() const;
+
+  AddressRange extent_;
+  AddressRange data_;  // always inside extent_
+  Ref<Mmap> mmap_;
+  Buffer* next_ = nullptr;  // links are safe: a stock cannot go while any of its buffers is taken
+  Buffer* previous_ = nullptr;
+  BufferStock* stock_ = nullptr;
+  uint16_t references_ = 0;
+  bool counted_ = false;  // by its mmap
+};
+
+}  // namespace softdpu::core

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <doca_dev.h>
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "base/api.hpp"
+#include "fabric/profile.hpp"
+
+struct ibv_context;
+struct ibv_pd;
+
+namespace softdpu::core {
+
+/// The devices that this process lists: its side's, or with --system-rdma the machine's.
+const std::vector<fabric::DeviceInfo>& listed_devices();
+
+/// A device in use. Mmaps and contexts share it, so it outlives doca_dev_close(). A process has
+/// one for each device at a time, so compare them by address. Thread-safe.
+class Nic {
+ public:
+  static std::shared_ptr<Nic> of(const fabric::DeviceInfo& listed);
+
+  /// With `borrowed`, one that works in the program's own protection domain.
+  explicit Nic(const fabric::DeviceInfo& listed, ibv_pd* borrowed = nullptr);
+  ~Nic();
+  Nic(const Nic&) = delete;
+  Nic& operator=(const Nic&) = delete;
+
+  const fabric::DeviceInfo& info() const { return info_; }
+  bool borrowed() const { return borrowed_ != nullptr; }
+
+  /// The verbs device is opened by the first of these calls, which throws if that fails.
+  ibv_context* context() const;
+  ibv_pd* pd() const;
+
+  /// Opens nothing.
+  bool has_pd(const ibv_pd* pd) const;
+
+ private:
+  struct Opened;
+
+  const fabric::DeviceInfo& info_;
+  ibv_pd* const borrowed_;
+  mutable std::mutex mutex_;  // guards opened_
+  mutable std::unique_ptr<Opened> opened_;
+};
+
+/// A doca_devinfo.
+class DevInfo final : public Object {
+ public:
+  static constexpr Kind kind{"devinfo"};
+
+  explicit DevInfo(const fabric::DeviceInfo& listed, bool openable = true)
+      : Object(kind), info_(listed), openable_(openable) {}
+
+  const fabric::DeviceInfo& info() const { return info_; }
+  bool openable() const { return openable_; }
+
+ private:
+  const fabric::DeviceInfo& info_;
+  bool openable_;
+};
+
+/// A doca_dev. The program may close it at any time: keep nic(), not the device.
+class Device final : public Object {
+ public:
+  static constexpr Kind kind{"device"};
+
+  static Result<Device*> open(const DevInfo& devinfo);
+  static Result<Device*> open_from_pd(ibv_pd* pd);
+  static Status close(Handle handle);
+
+  explicit Device(std::shared_ptr<Nic> nic)
+      : Object(kind), nic_(std::move(nic)), devinfo_(nic_->info(), !nic_->borrowed()) {}
+
+  const std::shared_ptr<Nic>& nic() const { return nic_; }
+  const fabric::DeviceInfo& info() const { return nic_->info(); }
+  const DevInfo& devinfo() const { return devinfo_; }
+
+ private:
+  std::shared_ptr<Nic> nic_;
+  DevInfo devinfo_;
+  uint32_t opens_ = 1;  // under the lock of the open devices
+};
+
+/// A doca_devinfo_rep.
+class RepInfo final : public Object {
+ public:
+  static constexpr Kind kind{"representor devinfo"};
+
+  RepInfo(const fabric::DeviceInfo& manager, const fabric::DeviceInfo& function)
+      : Object(kind), manager_(manager), function_(function) {}
+
+  /// The DPU device that listed it, and the function that it stands for.
+  const fabric::DeviceInfo& manager() const { return manager_; }
+  const fabric::DeviceInfo& function() const { return function_; }
+
+ private:
+  const fabric::DeviceInfo& manager_;
+  const fabric::DeviceInfo& function_;
+};
+
+/// A doca_dev_rep. The DeviceInfos that it gives live until the process ends.
+class Representor final : public Object {
+ public:
+  static constexpr Kind kind{"representor"};
+
+  explicit Representor(const RepInfo& listed)
+      : Object(kind), devinfo_(listed.manager(), listed.function()) {}
+
+  const RepInfo& devinfo() const { return devinfo_; }
+  const fabric::DeviceInfo& manager() const { return devinfo_.manager(); }
+  const fabric::DeviceInfo& function() const { return devinfo_.function(); }
+
+ private:
+  RepInfo devinfo_;
+};
+
+/// Whole bodies for capability queries. Each checks the devinfo first.
+///
+///   return cap::limit(__func__, devinfo, size, &fabric::Limits::dma_max_buffer_size);
+namespace cap {
+
+/// For a query that answers by its return code.
+doca_error_t supported(const char* function, const doca_devinfo* devinfo, bool yes = true);
+
+template <class Out>
+doca_error_t value(const char* function, const doca_devinfo* devinfo, Out* out,
+                   std::type_identity_t<Out> answer) {
+  return api::get(
+      function, out, [answer](const DevInfo&) { return answer; }, devinfo);
+}
+
+template <class Out, class Limit>
+doca_error_t limit(const char* function, const doca_devinfo* devinfo, Out* out,
+                   Limit fabric::Limits::*which) {
+  return api::get(
+      function, out, [which](const DevInfo&) { return fabric::profile().limits.*which; }, devinfo);
+}
+
+}  // namespace cap
+}  // namespace softdpu::core

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <doca_mmap.h>
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "base/address_range.hpp"
+#include "base/object.hpp"
+
+struct ibv_mr;
+
+namespace softdpu::fabric {
+class RemoteMemory;
+}
+
+namespace softdpu::core {
+
+class DpaLink;
+class Nic;
+
+using Bytes = std::span<std::byte>;
+using ConstBytes = std::span<const std::byte>;
+
+/// A set of doca_access_flag bits.
+struct Permissions {
+  uint32_t mask = DOCA_ACCESS_FLAG_LOCAL_READ_WRITE;
+
+  static constexpr uint32_t pci = DOCA_ACCESS_FLAG_PCI_READ_ONLY | DOCA_ACCESS_FLAG_PCI_READ_WRITE;
+  static constexpr uint32_t rdma =
+      DOCA_ACCESS_FLAG_RDMA_READ | DOCA_ACCESS_FLAG_RDMA_WRITE | DOCA_ACCESS_FLAG_RDMA_ATOMIC;
+  static constexpr uint32_t writes = DOCA_ACCESS_FLAG_LOCAL_READ_WRITE |
+                                     DOCA_ACCESS_FLAG_RDMA_WRITE | DOCA_ACCESS_FLAG_RDMA_ATOMIC |
+                                     DOCA_ACCESS_FLAG_PCI_READ_WRITE;
+
+  static Result<Permissions> checked(uint32_t mask);
+
+  bool any_of(uint32_t flags) const { return (mask & flags) != 0; }
+  /// "LOCAL_READ_WRITE | RDMA_READ", for messages.
+  std::string text() const;
+};
+
+/// A range of memory and the way to it.
+struct Memory {
+  enum class Place {
+    program,      // this process's own, or a dma-buf mapped into it
+    dpa_heap,     // in this process too
+    pci_import,   // another process's, reached through the fabric
+    rdma_import,  // reached only by RDMA operations, with `rkey`
+  };
+
+  Place place = Place::program;
+  AddressRange range;                            // the addresses that buffers and peers speak
+  Permissions permissions;                       // for an import, what the exporter lets us do
+  std::byte* local = nullptr;                    // where range.start is, unless this is an import
+  std::shared_ptr<void> keeper;                  // holds a dma-buf's mapping, or the DPA heap
+  std::shared_ptr<fabric::RemoteMemory> remote;  // for pci_import
+  uint32_t rkey = 0;                             // for rdma_import
+
+  /// The program's own memory, and a part of a DPA's heap.
+  static Result<Memory> of_program(void* address, size_t length);
+  static Result<Memory> of_dpa(DpaLink& dpa, uint64_t address, size_t length);
+
+  bool imported() const { return place == Place::pci_import || place == Place::rdma_import; }
+};
+
+/// What a device does to memory on its own side of an operation.
+enum class Use { read, write };
+
+/// A started mmap as one of its devices sees it. It never changes, so any thread may use it.
+/// Stopping the mmap waits for its pins, so hold one only for the length of a call.
+class Registration final : public Object {
+ public:
+  static constexpr Kind kind{"memory registration"};
+
+  /// What a DPA's mmap handle names; lock-free. Empty if the handle is unknown or has ended.
+  static Pin<Registration> find(doca_dpa_dev_mmap_t handle);
+  /// The broken rule behind a failed find().
+  [[gnu::cold]] static Status explain(doca_dpa_dev_mmap_t handle);
+
+  Registration(std::string owner, std::shared_ptr<Nic> nic, Memory memory);
+  ~Registration() override;
+
+  /// "mmap #3", for messages.
+  const std::string& owner() const { return owner_; }
+  const Nic& nic() const { return *nic_; }
+  const Memory& memory() const { return memory_; }
+  AddressRange range() const { return memory_.range; }
+
+  /// Whether the device may use these bytes as the local side of an operation: they are in range,
+  /// not an RDMA import, and writable if need be. Fails with INVALID_VALUE.
+  Status check(uint64_t address, uint64_t length, Use use) const {
+    const bool permitted = use == Use::read || memory_.permissions.any_of(Permissions::writes);
+    const bool reachable = memory_.place != Memory::Place::rdma_import;
+    if (permitted && reachable && memory_.range.contains(address, length)) [[likely]]
+      return {};
+    return refuse(address, length);
+  }
+
+  /// Where an address in the range is in this process; null for an import.
+  std::byte* local(uint64_t address) const {
+    return memory_.local ? memory_.local + (address - memory_.range.start) : nullptr;
+  }
+
+  /// These check(), then move the bytes. An import that cannot be reached gives IO_FAILED.
+  Status read(uint64_t address, Bytes to) const;
+  Status write(uint64_t address, ConstBytes from) const;
+  Status copy_from(uint64_t address, const Registration& source, uint64_t source_address,
+                   uint64_t length) const;
+
+  /// The key for the local side of a work request, in nic().pd(); a PCI import has one too.
+  /// The first call registers the memory with verbs.
+  Result<uint32_t> lkey() const;
+
+  /// The key for the remote side: an RDMA import's, or for other memory the one that peers use.
+  Result<uint32_t> rkey() const;
+
+  /// Gives it a handle for find(), if it has none yet. Calls must not overlap.
+  Result<doca_dpa_dev_mmap_t> dpa_handle();
+
+ private:
+  [[gnu::cold]] Status refuse(uint64_t address, uint64_t length) const;
+  Result<const ibv_mr*> verbs_region() const;
+
+  std::string owner_;
+  std::shared_ptr<Nic> nic_;
+  Memory memory_;
+  std::atomic<doca_dpa_dev_mmap_t> dpa_handle_{0};
+
+  // The first user registers under the mutex and release-stores `region_`; the rest acquire it.
+  mutable std::mutex registering_;
+  mutable std::shared_ptr<ibv_mr> owned_region_;
+  mutable std::atomic<const ibv_mr*> region_{nullptr};
+};
+
+}  // namespace softdpu::core

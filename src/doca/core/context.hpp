@@ -1,0 +1,159 @@
+#pragma once
+
+#include <doca_ctx.h>
+
+#include <atomic>
+#include <memory>
+
+#include "doca/core/task.hpp"
+
+namespace softdpu::core {
+
+class DpaLink;
+class ProgressEngine;
+
+/// The life cycle of everything that runs tasks. A subclass fills in the hooks and calls
+/// complete(); this class runs the state machine and the task and state callbacks.
+///
+///   IDLE --start--> [STARTING --become_running()-->] RUNNING --stop--> [STOPPING -->] IDLE
+///
+/// Everything here belongs to the engine's thread, except state(). Another thread that finishes
+/// work leaves it where poll() will look, then rings the engine's Notifier.
+///
+/// Each progress call delivers one thing. They come in rounds: poll(), the completions queued by
+/// then, one deliver_event(). So an event never overtakes what poll() completed before seeing it,
+/// and neither starves the other.
+class Context : public Object {
+ public:
+  static constexpr Kind kind{"context"};
+  static constexpr uint32_t completion_vectors = 1;
+
+  ~Context() override;
+
+  /// Any thread.
+  doca_ctx_states state() const { return state_.load(std::memory_order_acquire); }
+  bool idle() const { return state() == DOCA_CTX_STATE_IDLE; }
+  bool running() const { return state() == DOCA_CTX_STATE_RUNNING; }
+
+  /// For setters, and for calls that need a started context.
+  Status require_idle(const Rule& rule = rules::ctx_is_idle) const {
+    return idle() ? Status{} : wrong_state(rule);
+  }
+  Status require_running(const Rule& rule = rules::ctx_is_running) const {
+    return running() ? Status{} : wrong_state(rule);
+  }
+
+  /// Null until doca_pe_connect_ctx(). A started context has one unless it is on_dpa().
+  ProgressEngine* engine() const { return engine_; }
+
+  /// A context on the DPA takes no tasks. With no engine, it starts and stops at once.
+  bool on_dpa() const { return dpa_.was_set(); }
+  DpaLink* dpa() const;
+
+  size_t tasks_in_flight() const { return in_flight_; }
+
+  /// Ends a launched task, which must be in no TaskList. Its callback runs in a progress call.
+  void complete(Task& task, doca_error_t status = DOCA_SUCCESS);
+
+  /// As complete(), and prints the rule that `why` names.
+  void fail(Task& task, const Status& why);
+
+  /// Completes every task of `tasks`, in order, as flushed by a stop.
+  template <class T>
+  void flush_all(TaskList<T>& tasks) {
+    while (T* task = tasks.pop_front()) complete(*task, flushed);
+  }
+  static constexpr doca_error_t flushed = DOCA_ERROR_IO_FAILED;
+
+  /// Refuses unless the context is idle. For api::destroy(); a subclass may hide it and add more.
+  Status prepare_destroy(const Rule& when_idle = rules::ctx_is_idle_to_destroy) const;
+
+  Status start();
+  Status stop();
+  Status set_datapath_on_dpa(DpaLink& dpa);
+  Status set_completion_vector(uint32_t vector) const;
+
+  /// doca_ctx_flush_tasks(), for a context that holds back tasks submitted without FLUSH.
+  virtual void flush_held_tasks() {}
+
+  doca_data user_data{};
+  doca_ctx_state_changed_callback_t on_state_changed = nullptr;
+
+ protected:
+  explicit Context(const Kind& kind);
+
+  /// Acquires what running needs. Success makes the context RUNNING. A bare IN_PROGRESS makes it
+  /// STARTING, until become_running() or request_stop(). After a failure it stays IDLE, and
+  /// on_idle() is not called.
+  virtual Status on_start() = 0;
+
+  /// A stop has begun: from now on, complete every launched task, here or in later polls.
+  virtual void on_stop() {}
+
+  /// Whether a stopping context with no tasks left may become idle.
+  virtual bool drained() { return true; }
+
+  /// Releases what on_start() acquired. Runs just before the IDLE callback.
+  virtual void on_idle() {}
+
+  /// Looks for finished work and complete()s it, in any state but IDLE. Never calls the program.
+  virtual void poll() {}
+
+  /// Runs at most one of the program's event callbacks, and says whether it did. A stop from
+  /// inside it is asynchronous, so the context outlives the call.
+  virtual bool deliver_event() { return false; }
+
+  /// The program is about to sleep on the engine's handle; it may call this again before waking.
+  /// Arms the descriptors given to ProgressEngine::watch(), then returns true if poll() or
+  /// deliver_event() may have something to do already.
+  virtual bool arm() { return false; }
+
+  /// The program has woken: reads the watched descriptors empty, without blocking.
+  virtual void clear_notification() {}
+
+  virtual bool can_run_on_dpa() const { return false; }
+
+  /// Has a later progress call take a STARTING context to RUNNING. May be called in on_start().
+  void become_running() { running_due_ = true; }
+
+  /// The context cannot go on, as after a fatal task. Once the completions queued so far are
+  /// delivered, it enters STOPPING as if the program had asked; poll() is not called in between.
+  void request_stop() { stop_due_ = true; }
+
+  /// Call after making work for poll() or deliver_event() in an API call other than start, stop,
+  /// submit and free: the program may have armed the engine already.
+  void rearm();
+
+ private:
+  friend class ProgressEngine;
+  friend class Task;
+  friend class TaskPoolBase;
+  class InCallback;
+
+  [[gnu::cold]] Status wrong_state(const Rule& rule) const;
+  bool progress();
+  bool deliver_completion();
+  bool offer_event();
+  bool has_work();
+  bool can_become_idle();
+  void enter(doca_ctx_states next);
+  void become_idle();
+  void cancel(Task& task);
+
+  std::atomic<doca_ctx_states> state_{DOCA_CTX_STATE_IDLE};
+  ProgressEngine* engine_ = nullptr;
+  Ref<DpaLink> dpa_;
+  std::shared_ptr<void> dpa_use_;
+
+  TaskList<> completed_;
+  size_t due_ = 0;        // how many of `completed_` belong to this round
+  size_t allocated_ = 0;  // out of their pools, cancelled ones included
+  size_t in_flight_ = 0;
+  uint32_t callback_depth_ = 0;
+  bool event_turn_ = false;
+  bool running_due_ = false;
+  bool stop_due_ = false;
+  bool warned_of_cancel_ = false;
+};
+
+}  // namespace softdpu::core

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <doca_sync_event.h>
+
+#include "doca/core/sync_counter.hpp"
+#include "doca/core/task.hpp"
+
+namespace softdpu::core {
+
+class SyncGetTask final : public Task {
+ public:
+  static constexpr Kind kind{"sync event get task", &Task::kind};
+  using Opaque = doca_sync_event_task_get;
+
+  explicit SyncGetTask(TaskPoolBase& pool) : Task(kind, pool) {}
+  void init(uint64_t* destination) { result = destination; }
+
+  uint64_t* result = nullptr;
+
+ private:
+  Status launch(uint32_t flags) override;
+  Status validate() const override;
+};
+
+class SyncSetTask final : public Task {
+ public:
+  static constexpr Kind kind{"sync event notify-set task", &Task::kind};
+  using Opaque = doca_sync_event_task_notify_set;
+
+  explicit SyncSetTask(TaskPoolBase& pool) : Task(kind, pool) {}
+  void init(uint64_t new_value) { value = new_value; }
+
+  uint64_t value = 0;
+
+ private:
+  Status launch(uint32_t flags) override;
+};
+
+class SyncAddTask final : public Task {
+ public:
+  static constexpr Kind kind{"sync event notify-add task", &Task::kind};
+  using Opaque = doca_sync_event_task_notify_add;
+
+  explicit SyncAddTask(TaskPoolBase& pool) : Task(kind, pool) {}
+  void init(uint64_t amount, uint64_t* destination) {
+    increment = amount;
+    fetched = destination;
+  }
+
+  uint64_t increment = 0;
+  uint64_t* fetched = nullptr;  // may stay null
+
+ private:
+  Status launch(uint32_t flags) override;
+};
+
+class SyncWaitTask : public Task {
+ public:
+  static constexpr Kind kind{"sync event wait task", &Task::kind};
+
+  void init(uint64_t wanted, uint64_t wanted_mask) {
+    value = wanted;
+    mask = wanted_mask;
+  }
+
+  uint64_t value = 0;
+  uint64_t mask = 0;
+
+ protected:
+  SyncWaitTask(const Kind& kind, TaskPoolBase& pool, SyncCondition::Test test)
+      : Task(kind, pool), test_(test) {}
+
+ private:
+  friend class SyncEvent;
+
+  Status launch(uint32_t flags) override;
+  Status validate() const override;
+  bool withdraw() override;
+
+  SyncCondition::Test test_;
+  SyncCounter::Waiter waiter_;
+};
+
+class SyncWaitEqualTask final : public SyncWaitTask {
+ public:
+  static constexpr Kind kind{"sync event wait-equal task", &SyncWaitTask::kind};
+  using Opaque = doca_sync_event_task_wait_eq;
+
+  explicit SyncWaitEqualTask(TaskPoolBase& pool)
+      : SyncWaitTask(kind, pool, SyncCondition::Test::equal) {}
+};
+
+class SyncWaitNotEqualTask final : public SyncWaitTask {
+ public:
+  static constexpr Kind kind{"sync event wait-not-equal task", &SyncWaitTask::kind};
+  using Opaque = doca_sync_event_task_wait_neq;
+
+  explicit SyncWaitNotEqualTask(TaskPoolBase& pool)
+      : SyncWaitTask(kind, pool, SyncCondition::Test::not_equal) {}
+};
+
+}  // namespace softdpu::core

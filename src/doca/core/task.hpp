@@ -1,0 +1,232 @@
+#pragma once
+
+#include <doca_pe.h>
+
+#include <cstdint>
+#include <deque>
+#include <limits>
+
+#include "base/object.hpp"
+#include "doca/core/engine_rules.hpp"
+
+namespace softdpu::core {
+
+class Context;
+class Task;
+class TaskPoolBase;
+
+/// Takes a task's completion in place of the program's callback; a graph is one.
+class TaskObserver {
+ public:
+  /// Runs inside a progress call, with the task back in the program's hands.
+  virtual void task_ended(Task& task) = 0;
+  /// The program freed the task while it was submitted.
+  virtual void task_cancelled(Task& task) = 0;
+
+ protected:
+  ~TaskObserver() = default;
+};
+
+/// One operation of a context. Each type of task is a class like this, with task_api.hpp for its
+/// entry points:
+///
+///   class CopyTask final : public Task {
+///    public:
+///     static constexpr Kind kind{"copy task", &Task::kind};
+///     using Opaque = doca_dma_task_memcpy;
+///     explicit CopyTask(TaskPoolBase& pool) : Task(kind, pool) {}
+///     void init(Buffer& from, Buffer* to);  // the allocation's arguments; may return a Status
+///     Ref<Buffer> source, destination;
+///    private:
+///     Status launch(uint32_t) override { return owner<Dma>().enqueue(*this); }
+///   };
+///
+/// A task and its handle last as long as the context, since programs read tasks that they have
+/// freed; init() must reset whatever an earlier use left. All of this is for the engine's thread.
+class Task : public Object {
+ public:
+  static constexpr Kind kind{"task"};
+
+  Context& context() const { return context_; }
+  template <class Owner>
+  Owner& owner() const {
+    return static_cast<Owner&>(context_);
+  }
+
+  doca_error_t status() const { return status_; }
+
+  /// The program freed it after submitting it. It must still be passed to Context::complete(),
+  /// which then calls nobody; its buffers may be gone.
+  bool cancelled() const { return stage_ == Stage::cancelled; }
+
+  /// Fails unless the task is allocated and not submitted.
+  Status require_in_hand() const { return stage_ == Stage::in_hand ? Status{} : not_in_hand(); }
+
+  /// An `observer` hears of this run's end, and the task's callbacks do not.
+  Status submit(uint32_t flags, TaskObserver* observer = nullptr);
+  Status try_submit();
+  Status free();
+
+  doca_data user_data{};
+
+ protected:
+  Task(const Kind& kind, TaskPoolBase& pool);
+
+  /// Starts the operation; the context is running. After success the context owes one call of
+  /// Context::complete(), which may come from inside this one. After a failure it owes nothing.
+  virtual Status launch(uint32_t flags) = 0;
+
+  /// What doca_task_try_submit() checks first. Any failure becomes INVALID_VALUE.
+  virtual Status validate() const { return {}; }
+
+  /// The program is freeing this task, which is launched and not complete. Returns true if the
+  /// context has forgotten it; otherwise the task becomes cancelled().
+  virtual bool withdraw() { return false; }
+
+ private:
+  friend class Context;
+  friend class TaskPoolBase;
+  template <class>
+  friend class TaskList;
+
+  enum class Stage : uint8_t { pooled, in_hand, launched, complete, cancelled };
+
+  [[gnu::cold]] Status not_in_hand() const;
+
+  Context& context_;
+  TaskPoolBase& pool_;
+  TaskObserver* observer_ = nullptr;
+  Task* previous_ = nullptr;
+  Task* next_ = nullptr;
+  doca_error_t status_ = DOCA_SUCCESS;
+  Stage stage_ = Stage::pooled;
+};
+
+/// A queue that allocates nothing. A task is in one list at most: between launch() and
+/// Context::complete() that may be any of its context's, under whatever lock guards that list.
+template <class T = Task>
+class TaskList {
+ public:
+  TaskList() = default;
+  TaskList(const TaskList&) = delete;
+  TaskList& operator=(const TaskList&) = delete;
+
+  bool empty() const { return size_ == 0; }
+  size_t size() const { return size_; }
+
+  /// These give null where there is no such task.
+  T* front() const { return static_cast<T*>(first_); }
+  T* back() const { return static_cast<T*>(last_); }
+  static T* after(const Task& task) { return static_cast<T*>(task.next_); }
+  T* pop_front() { return take(front()); }
+  T* pop_back() { return take(back()); }
+
+  void push_back(T& entry) {
+    Task& task = entry;
+    task.previous_ = last_;
+    task.next_ = nullptr;
+    (last_ ? last_->next_ : first_) = &task;
+    last_ = &task;
+    ++size_;
+  }
+
+  /// `entry` must be in this list.
+  void remove(T& entry) {
+    Task& task = entry;
+    (task.previous_ ? task.previous_->next_ : first_) = task.next_;
+    (task.next_ ? task.next_->previous_ : last_) = task.previous_;
+    --size_;
+  }
+
+ private:
+  T* take(T* task) {
+    if (task) remove(*task);
+    return task;
+  }
+
+  Task* first_ = nullptr;
+  Task* last_ = nullptr;
+  size_t size_ = 0;
+};
+
+/// What TaskPool does without knowing the type of its tasks.
+class TaskPoolBase {
+ public:
+  static constexpr uint32_t unlimited = std::numeric_limits<uint32_t>::max();
+
+  TaskPoolBase(const TaskPoolBase&) = delete;
+  TaskPoolBase& operator=(const TaskPoolBase&) = delete;
+
+  /// The number given to set_conf; 0 until then.
+  uint32_t capacity() const { return capacity_; }
+  bool configured() const { return capacity_ != 0; }
+
+  /// Undoes an allocation.
+  void give_back(Task& task);
+
+ protected:
+  /// `most` bounds what set_conf may ask for. `when_idle` is what it breaks at any other time.
+  TaskPoolBase(Context& context, uint32_t most, const Rule& when_idle)
+      : context_(context), when_idle_(when_idle), most_(most) {}
+  ~TaskPoolBase() = default;
+
+  Status resize(uint32_t count);
+
+  /// Null if refusal() has a reason.
+  Task* take(doca_data user_data);
+  Status refusal(const Kind& kind) const;
+
+ private:
+  friend class Context;
+  friend class Task;
+
+  virtual Task& make() = 0;
+  virtual void call_back(Task& task, doca_data context_data) = 0;
+
+  Context& context_;
+  const Rule& when_idle_;
+  uint32_t most_;
+  uint32_t capacity_ = 0;
+  uint32_t taken_ = 0;
+  TaskList<> spare_;
+};
+
+/// A context's tasks of one type, and their callbacks. It is a member of the context. Tasks are
+/// made on first need and then reused, so a large pool costs only what is used of it.
+template <class T>
+class TaskPool final : public TaskPoolBase {
+ public:
+  using Callback = void (*)(typename T::Opaque*, doca_data, doca_data);
+
+  explicit TaskPool(Context& context, uint32_t most = unlimited,
+                    const Rule& when_idle = rules::ctx_is_idle)
+      : TaskPoolBase(context, most, when_idle) {}
+
+  Status configure(Callback on_success, Callback on_error, uint32_t count) {
+    SOFTDPU_TRY(resize(count));
+    on_success_ = on_success;
+    on_error_ = on_error;
+    return {};
+  }
+
+  /// A bare NO_MEMORY when all are in use. The caller goes on to initialise the task.
+  Result<T*> allocate(doca_data user_data) {
+    if (Task* task = take(user_data)) [[likely]]
+      return static_cast<T*>(task);
+    return refusal(T::kind);
+  }
+
+ private:
+  Task& make() override { return tasks_.emplace_back(*this); }
+
+  void call_back(Task& task, doca_data context_data) override {
+    const Callback callback = task.status() == DOCA_SUCCESS ? on_success_ : on_error_;
+    callback(task.handle_as<typename T::Opaque*>(), task.user_data, context_data);
+  }
+
+  std::deque<T> tasks_;
+  Callback on_success_ = nullptr;
+  Callback on_error_ = nullptr;
+};
+
+}  // namespace softdpu::core

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "base/api.hpp"
+#include "doca/core/context.hpp"
+
+/// The entry points that every type of task has, each in one line:
+///
+///   return task_api::configure(__func__, &Dma::copies, dma, on_success, on_error, num_tasks);
+///   return task_api::allocate(__func__, task, &Dma::copies, dma, user_data, src, dst);
+///   return task_api::as_task<CopyTask>(__func__, task);
+///   return task_api::get<doca_buf*>(__func__, &CopyTask::source, task);
+///   task_api::set(__func__, &CopyTask::source, task, src);
+///
+/// `Dma::copies` is a public TaskPool<CopyTask>. as_context() is here too.
+namespace softdpu::task_api {
+
+namespace detail {
+
+template <class Out, class Owner, class T, class Base, class Returned, class... Params,
+          class... Given>
+doca_error_t allocate(const char* function, Out* out, core::TaskPool<T> Owner::*pool,
+                      Returned (Base::*)(Params...), doca_data user_data, Given... given) {
+  const auto body = [pool, user_data](Owner& owner, Params... params) -> Result<T*> {
+    Result<T*> task = (owner.*pool).allocate(user_data);
+    if (!task.ok()) return task;
+    if constexpr (std::is_void_v<Returned>) {
+      (*task)->init(params...);
+    } else if (Status status = (*task)->init(params...); !status.ok()) {
+      (owner.*pool).give_back(**task);
+      return status;
+    }
+    return task;
+  };
+  return api::get(function, out, body, given...);
+}
+
+/// How a setter's argument is checked: a Ref takes a live handle or NULL.
+template <class Field>
+struct Setting {
+  using type = Field;
+};
+template <class T>
+struct Setting<Ref<T>> {
+  using type = T*;
+};
+
+}  // namespace detail
+
+template <class Owner, class T, class Opaque>
+doca_error_t configure(const char* function, core::TaskPool<T> Owner::*pool, Opaque* context,
+                       typename core::TaskPool<T>::Callback on_success,
+                       typename core::TaskPool<T>::Callback on_error, uint32_t count) {
+  using Callback = api::Required<typename core::TaskPool<T>::Callback>;
+  const auto body = [pool, count](Owner& owner, Callback success, Callback error) {
+    return (owner.*pool).configure(success, error, count);
+  };
+  return api::call(function, body, context, on_success, on_error);
+}
+
+/// `given` goes to T::init(), whose parameter types say how it is checked, as in api::call().
+template <class Out, class Owner, class T, class Opaque, class... Given>
+doca_error_t allocate(const char* function, Out* out, core::TaskPool<T> Owner::*pool,
+                      Opaque* context, doca_data user_data, Given... given) {
+  return detail::allocate(function, out, pool, &T::init, user_data, context, given...);
+}
+
+template <class T, class Opaque>
+doca_task* as_task(const char* function, Opaque* task) {
+  return api::value<doca_task*>(
+      function, nullptr, [](T& found) { return &found; }, task);
+}
+
+template <class Owner, class Opaque>
+doca_ctx* as_context(const char* function, Opaque* context) {
+  return api::value<doca_ctx*>(
+      function, nullptr, [](Owner& found) { return &found; }, context);
+}
+
+/// `member` is a field or a const member function. Gives zero for a bad handle.
+template <class Out, class Member, class Opaque>
+Out get(const char* function, Member member, Opaque* task) {
+  return api::value<Out>(function, Out{}, member, task);
+}
+
+/// Refuses a task that is freed or submitted. `Field T::*` may be a member of a base class that has
+/// a `kind` of its own.
+template <class Field, class T, class Opaque, class Given>
+void set(const char* function, Field T::*field, Opaque* task, Given given) {
+  const auto body = [field](T& found, typename detail::Setting<Field>::type value) -> Status {
+    SOFTDPU_TRY(found.require_in_hand());
+    found.*field = value;
+    return {};
+  };
+  api::call(function, body, task, given);
+}
+
+}  // namespace softdpu::task_api

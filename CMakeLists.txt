@@ -7,6 +7,7 @@ set(SOFTDPU_SANITIZE "" CACHE STRING "The value for -fsanitize=, if any")
 
 include(cmake/Compiler.cmake)
 include(cmake/Layout.cmake)
+include(cmake/Dpa.cmake)
 
 add_subdirectory(src)
 add_subdirectory(tools)

@@ -1,0 +1,115 @@
+#include "dpacc/flags.hpp"
+
+#include <cstdlib>
+#include <initializer_list>
+
+namespace softdpu::dpacc {
+namespace {
+
+bool starts_with_any(std::string_view word, std::initializer_list<std::string_view> prefixes) {
+  for (const std::string_view prefix : prefixes) {
+    if (word.starts_with(prefix)) return true;
+  }
+  return false;
+}
+
+Words flags_in_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return split_flags(value ? value : "");
+}
+
+Words select(const Words& flags, std::initializer_list<std::string_view> prefixes) {
+  Words selected;
+  for (const std::string& flag : flags) {
+    if (starts_with_any(flag, prefixes)) selected.push_back(flag);
+  }
+  return selected;
+}
+
+Words sanitizers_in(const Words& flags) { return select(flags, {"-fsanitize", "-fno-sanitize"}); }
+
+/// Leaves out what only a cross compiler understands, and moves -MD and its relatives to `request`.
+Words native_flags(const Options& options, DependencyRequest& request) {
+  const Words& given = options.device_flags;
+  Words kept;
+  bool has_target = false;
+  for (size_t at = 0; at < given.size(); ++at) {
+    const std::string& flag = given[at];
+    const auto value_after = [&](size_t name_size) {
+      if (flag.size() > name_size) return flag.substr(name_size);
+      if (++at == given.size()) fail("{} in --devicecc-options needs a value", flag);
+      return given[at];
+    };
+    if (flag == "-MD" || flag == "-MMD" || flag == "-MP") {
+      request.wanted |= flag != "-MP";
+      request.flags.push_back(flag);
+    } else if (flag.starts_with("-MF")) {
+      request.file = value_after(3);
+    } else if (starts_with_any(flag, {"-MT", "-MQ"})) {
+      request.flags = request.flags + Words{flag.substr(0, 3), value_after(3)};
+      has_target = true;
+    } else if (flag == "-mllvm" || flag == "-target") {
+      value_after(flag.size());
+    } else if (!starts_with_any(flag, {"-m", "--target=", "-flto", "-nostdlib"})) {
+      kept.push_back(flag);
+    }
+  }
+  if (!has_target) request.flags = request.flags + Words{"-MQ", options.output};
+  return kept;
+}
+
+/// Kernels poll memory that is not volatile, which works only while every pass of a loop loads it.
+Words keep_loads_in_loops(CompilerFamily family) {
+  if (family == CompilerFamily::clang) return {"-O0"};  // it has no finer switch
+  return {"-fno-tree-loop-im",  "-fno-move-loop-invariants", "-fno-tree-pre",
+          "-fno-tree-fre",      "-fno-tree-dominator-opts",  "-fno-gcse",
+          "-fno-code-hoisting", "-fno-unswitch-loops",       "-fno-predictive-commoning"};
+}
+
+/// The card's compiler is clang. What only gcc objects to must not fail a -Werror build.
+Words tolerate_clang_code() {
+  Words flags{"-Wno-unknown-pragmas", "-Wno-psabi"};
+  for (const char* warning :
+       {"array-bounds", "attributes", "cast-function-type", "clobbered", "format-overflow",
+        "format-truncation", "implicit-fallthrough", "maybe-uninitialized", "old-style-declaration",
+        "stringop-overflow", "stringop-truncation", "type-limits"}) {
+    flags.push_back(fmt::format("-Wno-error={}", warning));
+  }
+  return flags;
+}
+
+/// libsoftdpu stands in for DOCA's device libraries.
+Words own_libraries(const Words& given) {
+  Words kept;
+  for (const std::string& flag : given) {
+    if (!flag.starts_with("-ldoca_dpa_dev")) kept.push_back(flag);
+  }
+  return kept;
+}
+
+}  // namespace
+
+Flags Flags::translate(const Options& options, CompilerFamily family) {
+  const Words include{"-I", sdk_folder() + "/include"};
+  const Words defaults{"-g",      "-fno-omit-frame-pointer", "-D__DPA__",   "-funsigned-char",
+                       "-fwrapv", "-fno-strict-aliasing",    "-fno-builtin"};
+  const Words for_the_image{"-fPIC", "-fvisibility=hidden", "-ffunction-sections"};
+  const Words for_gcc = tolerate_clang_code() + Words{"-fstack-clash-protection"};
+
+  Flags flags;
+  flags.device = defaults + sanitizers_in(flags_in_variable("CFLAGS") + options.host_flags) +
+                 (family == CompilerFamily::gcc ? for_gcc : Words{}) +
+                 native_flags(options, flags.dependencies) + include + keep_loads_in_loops(family) +
+                 flags_in_variable("SOFTDPU_DPACC_FLAGS") + for_the_image;
+
+  const Words sanitizers = sanitizers_in(flags.device);
+  flags.sanitized = !sanitizers.empty();
+  flags.link = sanitizers + select(flags.device, {"--coverage", "-fprofile-", "-Wl,"}) +
+               own_libraries(options.device_libraries);
+  // An instrumented image cannot load into a plain program. Instrumenting the host's part too
+  // turns that mistake into a link error.
+  flags.host = include + options.host_flags + sanitizers + Words{"-fPIC", "-fno-lto", "-w"};
+  return flags;
+}
+
+}  // namespace softdpu::dpacc

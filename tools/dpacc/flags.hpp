@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "dpacc/options.hpp"
+
+namespace softdpu::dpacc {
+
+enum class CompilerFamily { gcc, clang };
+
+/// What the device flags ask for with -MD and its relatives.
+struct DependencyRequest {
+  bool wanted = false;
+  std::string file;  // from -MF; if empty, each source gets a file named after it
+  Words flags;
+};
+
+/// The flags for each step. The user's were written for a RISC-V cross compiler.
+struct Flags {
+  Words device;
+  Words link;
+  Words host;
+  bool sanitized = false;
+  DependencyRequest dependencies;
+
+  static Flags translate(const Options& options, CompilerFamily family);
+};
+
+}  // namespace softdpu::dpacc

@@ -1,1 +1,2 @@
-softdpu_layer(fabric)
+find_package(yaml-cpp REQUIRED)
+softdpu_layer(fabric yaml-cpp)

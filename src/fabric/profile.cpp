@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "base/immortal.hpp"
+#include "fabric/profile_file.hpp"
 
 namespace softdpu::fabric {
 namespace {
@@ -58,8 +59,8 @@ Profile Profile::standard() {
               {"mlx5_1", "ens1f1np1", Side::host, {0, 0xb1, 0, 1}, pf, 0, 2, {127, 0, 0, 2}, {}},
               {"mlx5_0", "p0", Side::dpu, {0, 3, 0, 0}, pf, 0, 3, {127, 0, 0, 3}, {1}},
               {"mlx5_1", "p1", Side::dpu, {0, 3, 0, 1}, pf, 0, 4, {127, 0, 0, 4}, {2}},
-              {"mlx5_2", "enp3s0f0s0", Side::dpu, {0, 3, 0, 0}, sf, 0, 5, {127, 0, 0, 5}, {}},
-              {"mlx5_3", "enp3s0f1s0", Side::dpu, {0, 3, 0, 1}, sf, 0, 6, {127, 0, 0, 6}, {}},
+              {"mlx5_2", "enp3s0f0s0", Side::dpu, {0, 3, 0, 0}, sf, 2, 5, {127, 0, 0, 5}, {}},
+              {"mlx5_3", "enp3s0f1s0", Side::dpu, {0, 3, 0, 1}, sf, 3, 6, {127, 0, 0, 6}, {}},
           }};
 }
 
@@ -87,7 +88,7 @@ std::vector<DeviceInfo> Profile::seen_from(Side side) const {
 }
 
 const Profile& profile() {
-  static Immortal<Profile> loaded(Profile::standard());
+  static Immortal<Profile> loaded(load_profile(settings().profile));
   return *loaded;
 }
 

@@ -1,0 +1,19 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(softdpu_command ${sources})
+set_target_properties(softdpu_command PROPERTIES OUTPUT_NAME softdpu)
+target_link_libraries(softdpu_command PRIVATE softdpu_base softdpu_fabric CLI11::CLI11)
+# CLI11 is large, and nothing is gained by optimising it.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+softdpu_ship(softdpu_command bin)
+
+# A sanitized library can be preloaded into a plain program only behind the sanitizer's runtime.
+set(runtime "")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND SOFTDPU_SANITIZE MATCHES "(a)ddress|(t)hread")
+  execute_process(
+    COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${CMAKE_MATCH_1}${CMAKE_MATCH_2}san.so
+    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+target_compile_definitions(softdpu_command PRIVATE
+  SOFTDPU_VERSION="${PROJECT_VERSION}" SOFTDPU_SANITIZER_RUNTIME="${runtime}")

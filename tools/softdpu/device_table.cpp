@@ -1,0 +1,65 @@
+#include "device_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace softdpu::command {
+namespace {
+
+using fabric::DeviceInfo;
+using Row = std::array<std::string, 7>;
+
+std::string function_type(const DeviceInfo& device) {
+  if (device.type == DOCA_PCI_FUNC_TYPE_SF) return fmt::format("SF {}", device.sf_index);
+  return device.type == DOCA_PCI_FUNC_TYPE_PF ? "PF" : "VF";
+}
+
+std::string pairing(const fabric::Profile& profile, const DeviceInfo& device) {
+  std::string text;
+  const auto add = [&](const char* relation, const DeviceInfo& other) {
+    const std::string where =
+        other.type == DOCA_PCI_FUNC_TYPE_SF ? other.interface : other.pci.text();
+    text +=
+        fmt::format("{}{} {} {}", text.empty() ? "" : ", ", relation, side_name(other.side), where);
+  };
+  for (const uint16_t id : device.represents) add("represents", *profile.find(id));
+  for (const DeviceInfo& other : profile.devices) {
+    if (std::ranges::count(other.represents, device.id) != 0) add("represented on", other);
+  }
+  return text.empty() ? "-" : text;
+}
+
+std::string table_of(const fabric::Profile& profile, Side side) {
+  std::vector<Row> rows{{"NAME", "SIDE", "PCI", "TYPE", "INTERFACE", "IPV4", "PAIRING"}};
+  for (const DeviceInfo& device : profile.seen_from(side)) {
+    const auto& ip = device.ipv4;
+    rows.push_back({device.name, side_name(device.side), device.pci.text(), function_type(device),
+                    device.interface, fmt::format("{}.{}.{}.{}", ip[0], ip[1], ip[2], ip[3]),
+                    pairing(profile, device)});
+  }
+  if (rows.size() == 1) return "  none\n";
+  std::array<size_t, std::tuple_size_v<Row> - 1> widths{};
+  for (const Row& row : rows) {
+    for (size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (size_t i = 0; i < widths.size(); ++i) text += fmt::format("  {:{}}", row[i], widths[i]);
+    text += "  " + row.back() + '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string device_table(const fabric::Profile& profile, Side side) {
+  std::string text =
+      fmt::format("This side ({}) sees:\n{}", side_name(side), table_of(profile, side));
+  if (side == Side::both) return text;
+  const Side other = side == Side::host ? Side::dpu : Side::host;
+  return text + fmt::format("\nThe other side (--side {}) sees:\n{}", side_name(other),
+                            table_of(profile, other));
+}
+
+}  // namespace softdpu::command

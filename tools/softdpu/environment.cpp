@@ -1,0 +1,128 @@
+#include "environment.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+#include <stdexcept>
+#include <vector>
+
+#include "base/settings.hpp"
+#include "fabric/profile.hpp"
+
+namespace softdpu::command {
+namespace {
+
+using Items = std::vector<std::string>;
+
+std::string inherited(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value ? value : "";
+}
+
+/// Changes variables and remembers which.
+class Editor {
+ public:
+  void set(const std::string& name, const std::string& value) {
+    setenv(name.c_str(), value.c_str(), 1);
+    changed_[name] = value;
+  }
+
+  /// Programs may change directory before their first call, so paths are made absolute.
+  void set_path(const std::string& name, const std::string& option) {
+    const std::string path = option.empty() ? inherited(name) : option;
+    if (!path.empty()) set(name, std::filesystem::absolute(path));
+  }
+
+  /// Puts `front` first in a list with colons. Doing so again, as a nested run does, adds nothing.
+  void prepend(const std::string& name, const Items& front, const Items& dropped = {}) {
+    std::string list;
+    for (const std::string& item : front) list += item + ':';
+    std::istringstream old(inherited(name));
+    for (std::string item; std::getline(old, item, ':');) {
+      if (!contains(front, item) && !contains(dropped, item)) list += item + ':';
+    }
+    if (!list.empty()) list.pop_back();
+    if (!list.empty() || !inherited(name).empty()) set(name, list);
+  }
+
+  const Environment& changed() const { return changed_; }
+
+ private:
+  static bool contains(const Items& items, const std::string& item) {
+    return std::ranges::find(items, item) != items.end();
+  }
+
+  Environment changed_;
+};
+
+Items verbs_preloads(const std::string& sdk) {
+  // The loader splits LD_PRELOAD at spaces too, but finds a bare name through LD_LIBRARY_PATH.
+  const std::string folder = sdk.find(' ') == std::string::npos ? sdk + "/lib/" : "";
+  Items preloads{SOFTDPU_SANITIZER_RUNTIME, folder + "libsoftdpu_verbs.so"};
+  std::erase(preloads, "");
+  return preloads;
+}
+
+void preload_verbs(Editor& editor, const std::string& sdk) {
+  if (!std::filesystem::exists(sdk + "/lib/libsoftdpu_verbs.so")) {
+    throw std::runtime_error(sdk + "/lib/libsoftdpu_verbs.so is missing; build or install it");
+  }
+  const Items preloads = verbs_preloads(sdk);
+  editor.prepend("LD_PRELOAD", preloads);
+  // ASan otherwise insists on being the first library.
+  editor.prepend("ASAN_OPTIONS", {"verify_asan_link_order=0"});
+  // With the runtime preloaded, the leaks of every shell and tool on the way would fail the run.
+  if (preloads.size() > 1) editor.prepend("ASAN_OPTIONS", {"detect_leaks=0"});
+}
+
+}  // namespace
+
+std::string sdk_folder() {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+}
+
+Environment enter_environment(const Options& options) {
+  const std::string sdk = sdk_folder();
+  if (sdk.find(':') != std::string::npos) {
+    throw std::runtime_error("search paths cannot hold " + sdk + ", which has a colon; move it");
+  }
+  Editor editor;
+  if (!options.side.empty()) editor.set("SOFTDPU_SIDE", options.side);
+  editor.set_path("SOFTDPU_FABRIC", options.fabric);
+  editor.set_path("SOFTDPU_PROFILE", options.profile);
+  if (options.system_rdma) {
+    editor.set("SOFTDPU_RDMA", "system");
+    editor.prepend("LD_PRELOAD", {}, verbs_preloads(sdk));
+  }
+  if (options.verbs) {
+    editor.set("SOFTDPU_RDMA", "software");
+    preload_verbs(editor, sdk);
+  }
+
+  // A bad setting or profile stops us here, and not deep inside the program.
+  const Side side = settings().side;
+  fabric::profile();
+  editor.set("SOFTDPU_SIDE", side_name(side));
+
+  const std::string host_modules = sdk + "/lib/pkgconfig", dpu_modules = sdk + "/lib/dpu/pkgconfig";
+  editor.prepend("PKG_CONFIG_PATH", {side == Side::dpu ? dpu_modules : host_modules},
+                 {dpu_modules});
+  if (!std::getenv("PATH")) editor.set("PATH", "/usr/local/bin:/usr/bin:/bin");
+  editor.prepend("PATH", {sdk + "/bin", sdk + "/tools"});
+  editor.prepend("LIBRARY_PATH", {sdk + "/lib"});
+  editor.prepend("LD_LIBRARY_PATH", {sdk + "/lib"});
+  return editor.changed();
+}
+
+std::string as_shell_commands(const Environment& environment) {
+  std::string commands;
+  for (const auto& [name, value] : environment) {
+    commands += "export " + name + "='";
+    for (const char c : value) commands += c == '\'' ? "'\\''" : std::string(1, c);
+    commands += "';\n";
+  }
+  return commands;
+}
+
+}  // namespace softdpu::command

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace softdpu::command {
+
+/// The options that `run`, `env` and `devices` share. What is left empty keeps its variable's
+/// value.
+struct Options {
+  std::string side, fabric, profile;
+  bool verbs = false, system_rdma = false;
+};
+
+/// Variables by name.
+using Environment = std::map<std::string, std::string>;
+
+/// The folder that this program was installed or built in.
+std::string sdk_folder();
+
+/// Sets, in this process, the variables that programs and builds need, and returns them.
+/// Throws if a setting or the profile is bad.
+Environment enter_environment(const Options& options);
+
+/// Commands for a POSIX shell's `eval`.
+std::string as_shell_commands(const Environment& environment);
+
+}  // namespace softdpu::command

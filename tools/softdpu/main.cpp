@@ -1,0 +1,125 @@
+// The softdpu command.
+
+#include <doca_version.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <cstring>
+
+#include "base/status.hpp"
+#include "device_table.hpp"
+#include "environment.hpp"
+#include "link_sdk.hpp"
+
+namespace softdpu::command {
+namespace {
+
+// The last two are the shell's.
+enum ExitStatus { failed = 1, bad_usage = 2, cannot_execute = 126, not_found = 127 };
+
+constexpr const char* examples = R"text(Examples:
+  softdpu run -- meson setup build && softdpu run -- ninja -C build
+  softdpu run --side dpu -- ./server -p 03:00.0 -r b1:00.0 &
+  softdpu run -- ./client -p b1:00.0
+  softdpu run --verbs -- ibv_devinfo
+  eval "$(softdpu env --side dpu)")text";
+
+void add_shared_options(CLI::App& app, Options& options) {
+  const auto is_path = [](const std::string& path) {
+    return path.empty() || path == "--" ? "a path is needed" : "";
+  };
+  app.add_option("--side", options.side,
+                 "Whose devices a program sees, and which side a build is for (SOFTDPU_SIDE). "
+                 "Default: host")
+      ->check(CLI::IsMember({"host", "dpu", "both"}).description(""))
+      ->type_name("host|dpu|both");
+  app.add_option("--fabric", options.fabric,
+                 "Processes that share it see each other (SOFTDPU_FABRIC). Default: one per user")
+      ->check(is_path)
+      ->type_name("DIR");
+  app.add_option("--profile", options.profile,
+                 "Device names, PCI addresses and limits (SOFTDPU_PROFILE)")
+      ->check(is_path)
+      ->type_name("FILE");
+  CLI::Option* verbs =
+      app.add_flag("--verbs", options.verbs,
+                   "Show softdpu's devices to the program's own verbs and rdma_cm calls");
+  app.add_flag("--system-rdma", options.system_rdma,
+               "Use this machine's RDMA devices for DOCA RDMA (SOFTDPU_RDMA=system)")
+      ->excludes(verbs);
+}
+
+/// How many words are ours. The rest is the command to run, and must not be interpreted at all.
+int count_own_words(const CLI::App& run, int argc, char** argv) {
+  if (argc < 2 || argv[1] != run.get_name()) return argc;
+  int next = 2;
+  while (next < argc && argv[next][0] == '-' && std::strcmp(argv[next], "--") != 0) {
+    const CLI::Option* option = run.get_option_no_throw(argv[next++]);
+    if (option && option->get_expected_min() > 0 && next < argc) ++next;
+  }
+  return next;
+}
+
+/// Becomes the program, which so gets our signals and gives our exit status.
+int become(char** command) {
+  execvp(command[0], command);
+  const int error = errno;
+  fmt::print(stderr, "softdpu: cannot run {}: {}\n", command[0], std::strerror(error));
+  return error == ENOENT ? not_found : cannot_execute;
+}
+
+int print(const std::string& text) {
+  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0)
+    throw_errno("write the output");
+  return 0;
+}
+
+int dispatch(int argc, char** argv) {
+  Options options;
+  CLI::App app("A BlueField DPU in software: builds and runs DOCA programs with no card.",
+               "softdpu");
+  app.set_version_flag("--version",
+                       "softdpu " SOFTDPU_VERSION " (DOCA API " DOCA_VERSION_STRING ")");
+  app.require_subcommand(0, 1);
+  CLI::App* run =
+      app.add_subcommand("run", "Run a program or a build: softdpu run [OPTIONS] -- COMMAND...");
+  CLI::App* env = app.add_subcommand("env", "Print the environment that `run` sets, for eval");
+  CLI::App* devices = app.add_subcommand("devices", "List each side's devices, and how they pair");
+  CLI::App* link = app.add_subcommand(
+      "link-sdk", "Point /opt/mellanox/doca at this install; never replaces a real SDK");
+  for (CLI::App* subcommand : {run, env, devices}) add_shared_options(*subcommand, options);
+  app.footer(examples);
+  run->footer(examples);
+
+  const int own_words = count_own_words(*run, argc, argv);
+  char** command = argv + own_words;
+  if (*command && std::strcmp(*command, "--") == 0) ++command;
+  try {
+    app.parse(own_words, argv);
+    if (*run && !*command) throw CLI::RequiredError("A command to run, after --,");
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : bad_usage;
+  }
+
+  if (app.get_subcommands().empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return bad_usage;
+  }
+  if (*link) return print(link_sdk(sdk_folder()));
+  const Environment environment = enter_environment(options);
+  if (*run) return become(command);
+  return print(*env ? as_shell_commands(environment)
+                    : device_table(fabric::profile(), settings().side));
+}
+
+}  // namespace
+}  // namespace softdpu::command
+
+int main(int argc, char** argv) try {
+  return softdpu::command::dispatch(argc, argv);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "softdpu: %s\n", error.what());
+  return softdpu::command::failed;
+}

@@ -3,13 +3,12 @@
 #include <doca_ctx.h>
 
 #include <atomic>
-#include <memory>
 
+#include "doca/core/dpa_link.hpp"
 #include "doca/core/task.hpp"
 
 namespace softdpu::core {
 
-class DpaLink;
 class ProgressEngine;
 
 /// The life cycle of everything that runs tasks. A subclass fills in the hooks and calls
@@ -47,15 +46,15 @@ class Context : public Object {
   ProgressEngine* engine() const { return engine_; }
 
   /// A context on the DPA takes no tasks. With no engine, it starts and stops at once.
-  bool on_dpa() const { return dpa_.was_set(); }
-  DpaLink* dpa() const;
+  bool on_dpa() const { return dpa() != nullptr; }
+  DpaLink* dpa() const { return dpa_.get(); }
 
   size_t tasks_in_flight() const { return in_flight_; }
 
   /// Ends a launched task, which must be in no TaskList. Its callback runs in a progress call.
   void complete(Task& task, doca_error_t status = DOCA_SUCCESS);
 
-  /// As complete(), and prints the rule that `why` names.
+  /// As complete(), with the code of `why`, and prints the rule that it names, if any.
   void fail(Task& task, const Status& why);
 
   /// Completes every task of `tasks`, in order, as flushed by a stop.
@@ -118,7 +117,7 @@ class Context : public Object {
 
   /// The context cannot go on, as after a fatal task. Once the completions queued so far are
   /// delivered, it enters STOPPING as if the program had asked; poll() is not called in between.
-  void request_stop() { stop_due_ = true; }
+  void request_stop();
 
   /// Call after making work for poll() or deliver_event() in an API call other than start, stop,
   /// submit and free: the program may have armed the engine already.
@@ -132,18 +131,19 @@ class Context : public Object {
 
   [[gnu::cold]] Status wrong_state(const Rule& rule) const;
   bool progress();
-  bool deliver_completion();
+  void deliver_completion();
+  bool change_state();
   bool offer_event();
   bool has_work();
   bool can_become_idle();
-  void enter(doca_ctx_states next);
-  void become_idle();
+  void enter(doca_ctx_states previous, doca_ctx_states next);
+  void begin_stop();
+  void become_idle(doca_ctx_states previous);
   void cancel(Task& task);
 
   std::atomic<doca_ctx_states> state_{DOCA_CTX_STATE_IDLE};
   ProgressEngine* engine_ = nullptr;
-  Ref<DpaLink> dpa_;
-  std::shared_ptr<void> dpa_use_;
+  DpaLink::Use dpa_;
 
   TaskList<> completed_;
   size_t due_ = 0;        // how many of `completed_` belong to this round

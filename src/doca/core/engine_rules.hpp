@@ -2,7 +2,7 @@
 
 #include "base/status.hpp"
 
-/// The rules of contexts, tasks, progress engines, graphs and sync events.
+/// The rules of contexts, tasks and progress engines.
 namespace softdpu::rules {
 
 inline constexpr Rule ctx_is_idle{"ctx.idle", DOCA_ERROR_BAD_STATE,

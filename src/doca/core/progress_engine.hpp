@@ -69,7 +69,7 @@ class ProgressEngine : public Object {
   int notification_handle() const { return handle_.get(); }
   void request_notification();
   void clear_notification();
-  Status set_event_mode(doca_pe_event_mode mode);
+  Status set_event_mode(uint32_t mode);
 
   Status prepare_destroy() const;
 

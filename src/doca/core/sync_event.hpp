@@ -12,6 +12,7 @@ namespace softdpu::core {
 
 class Buffer;
 class Device;
+class Nic;
 class SyncEventExport;
 class SyncEventImport;
 
@@ -77,15 +78,14 @@ class SyncEvent final : public Context {
 
   static Result<std::unique_ptr<SyncEvent>> import(Device& device, Blob blob);
 
-  /// `device` is null for a remote location.
-  Status add_location(Role role, Location location, Device* device);
+  /// `nic` is null for a remote location.
+  Status add_location(Role role, Location location, std::shared_ptr<Nic> nic);
   Status set_address(uint64_t& word);
   Status set_buffer(Buffer& buffer);
   Status start_alone();
   Status stop_alone();
   Result<Blob> export_to_pci();
   Result<Blob> export_to_net();
-  Status prepare_destroy() const;
 
   TaskPool<SyncGetTask> gets;
   TaskPool<SyncSetTask> sets;
@@ -102,16 +102,18 @@ class SyncEvent final : public Context {
   void on_idle() override;
   void poll() override;
   bool arm() override;
-  void wake_pinned_callers() override { counter_->abandon(); }
+  void wake_pinned_callers() override;
 
   Status require_configurable() const;
+  Status require_exportable() const;
   Status abandoned() const;
+  void withdraw_exports();
   void enlist(SyncWaitTask& task);
   void delist(SyncWaitTask& task);
 
   std::shared_ptr<SyncCounter> counter_;
-  std::shared_ptr<SyncEventImport> import_;  // set at creation, or never
-  std::shared_ptr<SyncEventExport> export_;  // the same; it serves nobody until export_to_pci()
+  std::shared_ptr<SyncEventImport> import_;        // set at creation, or never
+  std::atomic<SyncEventExport*> export_{nullptr};  // set once; `setup_` owns it
   std::unique_ptr<Setup> setup_;
   std::atomic<bool> started_{false};
   TaskList<SyncWaitTask> waiting_;

@@ -20,8 +20,6 @@ class TaskObserver {
  public:
   /// Runs inside a progress call, with the task back in the program's hands.
   virtual void task_ended(Task& task) = 0;
-  /// The program freed the task while it was submitted.
-  virtual void task_cancelled(Task& task) = 0;
 
  protected:
   ~TaskObserver() = default;

@@ -1,0 +1,206 @@
+#include "doca/core/context.hpp"
+
+#include "base/report.hpp"
+#include "doca/core/progress_engine.hpp"
+
+namespace softdpu::core {
+
+/// While one exists the context cannot become idle or be destroyed, so its caller may go on.
+class Context::InCallback {
+ public:
+  explicit InCallback(Context& context) : depth_(++context.callback_depth_) {}
+  ~InCallback() { --depth_; }
+
+ private:
+  uint32_t& depth_;
+};
+
+Context::Context(const Kind& kind) : Object(kind) {}
+
+Context::~Context() {
+  if (engine_) engine_->disconnect(*this);
+}
+
+Status Context::wrong_state(const Rule& rule) const {
+  constexpr std::array names{"idle", "starting", "running", "stopping"};
+  if (state() != DOCA_CTX_STATE_STOPPING) return misuse(rule, "{} is {}", name(), names[state()]);
+  return misuse(rule, "{} is stopping, with {} tasks in flight and {} in all to be freed", name(),
+                in_flight_, allocated_);
+}
+
+Status Context::prepare_destroy(const Rule& when_idle) const {
+  SOFTDPU_TRY(require_idle(when_idle));
+  if (callback_depth_ == 0) return {};
+  return misuse(when_idle, "a callback of {} has yet to return", name());
+}
+
+Status Context::set_datapath_on_dpa(DpaLink& dpa) {
+  SOFTDPU_TRY(require_idle());
+  if (!can_run_on_dpa()) return misuse(rules::ctx_can_use_dpa, "{} runs on the CPU only", name());
+  dpa_ = DpaLink::Use(dpa);
+  return {};
+}
+
+Status Context::set_completion_vector(uint32_t vector) const {
+  SOFTDPU_TRY(require_idle());
+  if (vector < completion_vectors) return {};
+  return misuse(rules::ctx_vector_exists, "vector {} was asked for; the device has {}", vector,
+                completion_vectors);
+}
+
+Status Context::start() {
+  SOFTDPU_TRY(require_idle());
+  if (!engine_ && !on_dpa()) return misuse(rules::ctx_has_engine, "{} has no engine", name());
+  running_due_ = stop_due_ = event_turn_ = false;
+  Status started = on_start();
+  if (!started.ok() && started.code() != DOCA_ERROR_IN_PROGRESS) return started;
+
+  const bool later = !started.ok() && engine_;
+  {
+    const InCallback held(*this);
+    enter(DOCA_CTX_STATE_IDLE, later ? DOCA_CTX_STATE_STARTING : DOCA_CTX_STATE_RUNNING);
+  }
+  rearm();
+  return later ? DOCA_ERROR_IN_PROGRESS : DOCA_SUCCESS;
+}
+
+Status Context::stop() {
+  if (!engine_ && !on_dpa()) return misuse(rules::ctx_has_engine, "{} has no engine", name());
+  const doca_ctx_states previous = state();
+  if (previous == DOCA_CTX_STATE_IDLE) return {};
+  if (previous != DOCA_CTX_STATE_STOPPING) begin_stop();
+  if (!engine_ || can_become_idle()) {
+    become_idle(previous);
+    return {};
+  }
+  if (previous != DOCA_CTX_STATE_STOPPING) {
+    const InCallback held(*this);
+    enter(previous, DOCA_CTX_STATE_STOPPING);
+  }
+  rearm();
+  return DOCA_ERROR_IN_PROGRESS;
+}
+
+void Context::request_stop() {
+  if (stop_due_ || state() == DOCA_CTX_STATE_STOPPING) return;
+  stop_due_ = true;
+  due_ = completed_.size();
+}
+
+void Context::begin_stop() {
+  running_due_ = stop_due_ = false;
+  state_.store(DOCA_CTX_STATE_STOPPING, std::memory_order_release);
+  on_stop();
+}
+
+bool Context::can_become_idle() { return allocated_ == 0 && callback_depth_ == 0 && drained(); }
+
+/// The callback may destroy the context, so callers must not touch it afterwards.
+void Context::become_idle(doca_ctx_states previous) {
+  on_idle();
+  enter(previous, DOCA_CTX_STATE_IDLE);
+}
+
+void Context::enter(doca_ctx_states previous, doca_ctx_states next) {
+  state_.store(next, std::memory_order_release);
+  if (on_state_changed) on_state_changed(user_data, handle_as<doca_ctx*>(), previous, next);
+}
+
+void Context::complete(Task& task, doca_error_t status) {
+  task.status_ = status;
+  if (task.cancelled()) [[unlikely]] {
+    task.pool_.give_back(task);
+    return;
+  }
+  task.stage_ = Task::Stage::complete;
+  completed_.push_back(task);
+}
+
+void Context::fail(Task& task, const Status& why) {
+  if (why.breach() && !task.cancelled()) report(task.name().c_str(), why);
+  complete(task, why.code());
+}
+
+void Context::cancel(Task& task) {
+  if (!std::exchange(warned_of_cancel_, true)) {
+    report("doca_task_free",
+           misuse(rules::task_is_freed_after_callback,
+                  "{} is submitted, so it is cancelled; {} says this once", task.name(), name()));
+  }
+  --in_flight_;
+  if (task.stage_ == Task::Stage::launched && task.withdraw()) {
+    task.pool_.give_back(task);
+  } else if (task.stage_ == Task::Stage::complete) {  // perhaps just now, by withdraw()
+    completed_.remove(task);
+    if (due_ > completed_.size()) due_ = completed_.size();
+    task.pool_.give_back(task);
+  } else {
+    task.stage_ = Task::Stage::cancelled;
+  }
+}
+
+bool Context::progress() {
+  if (due_ == 0) {
+    if (idle()) return false;
+    if (stop_due_ || running_due_) [[unlikely]]
+      return change_state();
+    if (std::exchange(event_turn_, false) && offer_event()) return true;
+    poll();
+    due_ = completed_.size();
+    if (due_ == 0) {
+      if (!stop_due_ && !running_due_ && offer_event()) return true;
+      return change_state();
+    }
+    event_turn_ = true;
+  }
+  deliver_completion();
+  return true;
+}
+
+void Context::deliver_completion() {
+  Task& task = *completed_.pop_front();
+  --due_;
+  --in_flight_;
+  task.stage_ = Task::Stage::in_hand;
+  const InCallback held(*this);
+  if (task.observer_) [[unlikely]] {
+    task.observer_->task_ended(task);
+  } else {
+    task.pool_.call_back(task, user_data);
+  }
+}
+
+bool Context::offer_event() {
+  const InCallback held(*this);
+  return deliver_event();
+}
+
+bool Context::change_state() {
+  const doca_ctx_states previous = state();
+  if (std::exchange(running_due_, false) && previous == DOCA_CTX_STATE_STARTING) {
+    const InCallback held(*this);
+    enter(previous, DOCA_CTX_STATE_RUNNING);
+  } else if (stop_due_) {
+    begin_stop();
+    const InCallback held(*this);
+    enter(previous, DOCA_CTX_STATE_STOPPING);
+  } else if (previous == DOCA_CTX_STATE_STOPPING && can_become_idle()) {
+    become_idle(previous);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool Context::has_work() {
+  if (idle()) return false;
+  if (arm() || !completed_.empty() || running_due_ || stop_due_) return true;
+  return state() == DOCA_CTX_STATE_STOPPING && allocated_ == 0 && drained();
+}
+
+void Context::rearm() {
+  if (engine_ && engine_->notifier()->armed() && has_work()) [[unlikely]]
+    engine_->notifier()->ring_under_lock();
+}
+
+}  // namespace softdpu::core

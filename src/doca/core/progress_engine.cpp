@@ -1,0 +1,135 @@
+#include "doca/core/progress_engine.hpp"
+
+#include <sys/epoll.h>
+
+#include "base/wait.hpp"
+#include "doca/core/context.hpp"
+#include "fabric/agent.hpp"
+
+namespace softdpu::core {
+
+Notifier::Notifier() : agents_(std::make_shared<fabric::PollSet>()) {}
+
+void Notifier::ring() {
+  full_fence();
+  ring_under_lock();
+}
+
+void Notifier::raise() {
+  if (!armed_.exchange(false)) return;
+  agents_->resume();
+  event_.raise();
+}
+
+ProgressEngine::ProgressEngine()
+    : Object(kind),
+      notifier_(std::make_shared<Notifier>()),
+      handle_(Fd::open("create an epoll descriptor", [] { return epoll_create1(EPOLL_CLOEXEC); })) {
+  watch(notifier_->event_.get());
+}
+
+const std::shared_ptr<fabric::PollSet>& ProgressEngine::agents() {
+  has_agents_ = true;
+  return notifier_->agents_;
+}
+
+void ProgressEngine::watch(int descriptor) {
+  epoll_event readable{.events = EPOLLIN};
+  if (epoll_ctl(handle_.get(), EPOLL_CTL_ADD, descriptor, &readable) != 0) {
+    throw_errno("watch a descriptor");
+  }
+}
+
+void ProgressEngine::unwatch(int descriptor) {
+  epoll_ctl(handle_.get(), EPOLL_CTL_DEL, descriptor, nullptr);
+}
+
+Status ProgressEngine::connect(Context& context) {
+  SOFTDPU_TRY(context.require_idle());
+  if (context.engine_) {
+    return misuse(rules::ctx_has_one_engine, "{} has joined {}", context.name(),
+                  context.engine_->name());
+  }
+  contexts_.push_back(&context);
+  context.engine_ = this;
+  return {};
+}
+
+void ProgressEngine::disconnect(Context& context) {
+  std::erase(contexts_, &context);
+  next_ = 0;
+}
+
+Status ProgressEngine::prepare_destroy() const {
+  if (!contexts_.empty()) {
+    return misuse(rules::pe_is_unused, "{} still has {} (of {} in all)", name(),
+                  contexts_.front()->name(), contexts_.size());
+  }
+  if (in_progress_) return misuse(rules::pe_is_unused, "{} is in a progress call", name());
+  return {};
+}
+
+Status ProgressEngine::reentered() const {
+  return misuse(rules::pe_is_not_reentered, "{} is in a progress call", name());
+}
+
+Result<bool> ProgressEngine::progress() {
+  if (in_progress_) [[unlikely]]
+    return reentered();
+  struct Entered {
+    ~Entered() { flag = false; }
+    bool& flag;
+  } const entered{in_progress_ = true};
+
+  // A context in the middle of a round needs nothing new to deliver.
+  const size_t count = contexts_.size();
+  const bool moved =
+      has_agents_ && count != 0 && contexts_[next_]->due_ == 0 && notifier_->agents_->poll();
+
+  // Only a callback can change the list, and the first one ends the loop.
+  for (size_t asked = 0; asked < count; ++asked) {
+    Context& context = *contexts_[next_];
+    if (++next_ == count) next_ = 0;
+    if (context.progress()) {
+      note_poll(true);
+      return true;
+    }
+  }
+  note_poll(moved);
+  return false;
+}
+
+size_t ProgressEngine::tasks_in_flight() const {
+  size_t total = 0;
+  for (const Context* context : contexts_) total += context->tasks_in_flight();
+  return total;
+}
+
+void ProgressEngine::request_notification() {
+  if (mode_ == DOCA_PE_EVENT_MODE_PROGRESS_ALL) clear_notification();
+  if (has_agents_) notifier_->agents_->rest();
+  notifier_->armed_.store(true);
+  full_fence();
+  bool pending = false;
+  for (Context* context : contexts_) pending |= context->has_work();
+  if (pending) notifier_->raise();
+}
+
+/// Leaves the notifier armed: work that comes after this must still wake a program that has asked.
+void ProgressEngine::clear_notification() {
+  notifier_->event_.clear();
+  notifier_->agents_->resume();
+  for (Context* context : contexts_) {
+    if (!context->idle()) context->clear_notification();
+  }
+}
+
+Status ProgressEngine::set_event_mode(uint32_t mode) {
+  if (in_progress_) return reentered();
+  if (mode > DOCA_PE_EVENT_MODE_PROGRESS_ALL)
+    return misuse(rules::pe_mode_is_known, "the mode is {}", mode);
+  mode_ = static_cast<doca_pe_event_mode>(mode);
+  return {};
+}
+
+}  // namespace softdpu::core

@@ -1,0 +1,107 @@
+#include "doca/core/task.hpp"
+
+#include "base/report.hpp"
+#include "doca/core/context.hpp"
+
+namespace softdpu::core {
+
+Task::Task(const Kind& kind, TaskPoolBase& pool)
+    : Object(kind), context_(pool.context_), pool_(pool) {}
+
+Status Task::not_in_hand() const {
+  if (stage_ == Stage::pooled || stage_ == Stage::cancelled) {
+    return misuse(rules::task_is_allocated, "{} has been freed", name());
+  }
+  return misuse(rules::task_is_not_submitted, "{} is submitted", name());
+}
+
+Status Task::submit(uint32_t flags, TaskObserver* observer) {
+  constexpr uint32_t known = DOCA_TASK_SUBMIT_FLAG_FLUSH | DOCA_TASK_SUBMIT_FLAG_OPTIMIZE_REPORTS;
+  if (flags & ~known) return misuse(rules::task_flags_are_known, "the flags are {:#x}", flags);
+  SOFTDPU_TRY(require_in_hand());
+  SOFTDPU_TRY(context_.require_running());
+
+  // Also undoes the submission if launch() throws.
+  struct Attempt {
+    ~Attempt() {
+      if (launched) return;
+      task.stage_ = Stage::in_hand;
+      --task.context_.in_flight_;
+    }
+    Task& task;
+    bool launched = false;
+  } attempt{*this};
+  stage_ = Stage::launched;
+  observer_ = observer;
+  ++context_.in_flight_;
+  SOFTDPU_TRY(launch(flags));
+  attempt.launched = true;
+  context_.rearm();
+  return {};
+}
+
+Status Task::try_submit() {
+  SOFTDPU_TRY(require_in_hand());
+  SOFTDPU_TRY(context_.require_running());
+  if (Status verdict = validate(); !verdict.ok()) {
+    if (verdict.code() == DOCA_ERROR_INVALID_VALUE) return verdict;
+    const Status::Breach* breach = verdict.breach();
+    return misuse(rules::task_is_valid, "{} would fail: {}", name(),
+                  breach ? breach->found.c_str() : error_description(verdict.code()));
+  }
+  return submit(DOCA_TASK_SUBMIT_FLAG_FLUSH);
+}
+
+Status Task::free() {
+  if (stage_ == Stage::in_hand) [[likely]] {
+    pool_.give_back(*this);
+  } else if ((stage_ == Stage::launched || stage_ == Stage::complete) && !observer_) {
+    context_.cancel(*this);
+  } else {
+    return not_in_hand();
+  }
+  if (context_.state() == DOCA_CTX_STATE_STOPPING) context_.rearm();
+  return {};
+}
+
+Status TaskPoolBase::resize(uint32_t count) {
+  SOFTDPU_TRY(context_.require_idle(when_idle_));
+  if (count > most_) {
+    return misuse(rules::task_count_fits, "{} tasks were asked for; {} allows {}", count,
+                  context_.name(), most_);
+  }
+  capacity_ = count;
+  return {};
+}
+
+Task* TaskPoolBase::take(doca_data user_data) {
+  if (taken_ == capacity_ || !context_.running() || context_.on_dpa()) return nullptr;
+  Task* task = spare_.empty() ? &make() : spare_.pop_back();
+  task->stage_ = Task::Stage::in_hand;
+  task->status_ = DOCA_SUCCESS;
+  task->user_data = user_data;
+  ++taken_;
+  ++context_.allocated_;
+  return task;
+}
+
+Status TaskPoolBase::refusal(const Kind& kind) const {
+  SOFTDPU_TRY(context_.require_running());
+  if (context_.on_dpa()) {
+    return misuse(rules::task_runs_on_cpu, "the data path of {} is on the DPA", context_.name());
+  }
+  if (!configured()) {
+    return misuse(rules::task_type_is_configured, "{} has no pool for a {}", context_.name(),
+                  kind.name);
+  }
+  return DOCA_ERROR_NO_MEMORY;
+}
+
+void TaskPoolBase::give_back(Task& task) {
+  task.stage_ = Task::Stage::pooled;
+  spare_.push_back(task);
+  --taken_;
+  --context_.allocated_;
+}
+
+}  // namespace softdpu::core

@@ -1,0 +1,2 @@
+find_package(yaml-cpp REQUIRED)
+softdpu_layer(flexio ${YAML_CPP_LIBRARIES})

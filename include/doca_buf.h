@@ -41,7 +41,7 @@ DOCA_STABLE doca_error_t doca_buf_is_in_list(const struct doca_buf* buf, uint8_t
 /** `buf` must be a head. */
 DOCA_STABLE doca_error_t doca_buf_get_list_len(const struct doca_buf* buf, uint32_t* num_elements);
 
-/** Puts `list2`, a head whose count is 1, behind `list1`. Naming the tail saves the walk to it. */
+/** Puts `list2`, a head whose count is 1, behind `list1`. Naming the tail saves a walk. */
 DOCA_STABLE doca_error_t doca_buf_chain_list(struct doca_buf* list1, struct doca_buf* list2);
 DOCA_EXPERIMENTAL doca_error_t doca_buf_chain_list_tail(struct doca_buf* list1_head,
                                                         struct doca_buf* list1_tail,

@@ -32,7 +32,7 @@ DOCA_STABLE doca_error_t doca_buf_inventory_get_num_elements(
 DOCA_STABLE doca_error_t doca_buf_inventory_get_num_free_elements(
     const struct doca_buf_inventory* inventory, uint32_t* num_of_free_elements);
 
-/** Set it before the first start. */
+/** The program's own value, at first 0. */
 DOCA_STABLE doca_error_t doca_buf_inventory_set_user_data(struct doca_buf_inventory* inventory,
                                                           union doca_data user_data);
 DOCA_STABLE doca_error_t doca_buf_inventory_get_user_data(

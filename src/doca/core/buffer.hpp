@@ -92,11 +92,14 @@ class Buffer final : public Object {
   Status unchain(Buffer& member);
   Status require_taken() const;
   Status require_head() const;
+  /// That `extent` lies in a started mmap, and `data` in `extent`.
+  static Status require_placement(const Mmap& mmap, AddressRange extent, AddressRange data);
 
  private:
   friend class BufferStock;
 
   Result<Mmap*> require_mmap() const;
+  void give_back();
 
   AddressRange extent_;
   AddressRange data_;  // always inside extent_

@@ -196,7 +196,7 @@ inline constexpr Rule array_is_configured{
 inline constexpr Rule array_fits_mmap{"buf-arr.mmap-too-small", DOCA_ERROR_NO_MEMORY,
                                       "give the mmap room for the offset and every element"};
 
-inline constexpr Rule umem_size_fits{"umem.too-big", DOCA_ERROR_INVALID_VALUE,
+inline constexpr Rule umem_size_fits{"umem.too-big", DOCA_ERROR_TOO_BIG,
                                      "use an mmap for 4 GiB or more"};
 inline constexpr Rule clock_id_is_valid{
     "clock.bad-id", DOCA_ERROR_INVALID_VALUE,

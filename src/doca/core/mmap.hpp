@@ -83,6 +83,7 @@ class Mmap final : public Object {
   struct Exports;
 
   Status require_stopped() const;
+  Status require_no_range() const;
   Status require_device_change() const;
   Status take_range(Result<Memory> memory);
   Result<Registration*> require_registration(const Nic& nic) const;
@@ -102,7 +103,7 @@ class Mmap final : public Object {
   void* free_cookie_ = nullptr;
   bool free_on_destroy_ = false;
 
-  mutable std::mutex sharing_;  // guards exports_ and the making of DPA handles
+  mutable std::mutex sharing_;  // guards exports_
   std::shared_ptr<Exports> exports_;
 };
 

@@ -63,6 +63,9 @@ struct Memory {
   static Result<Memory> of_program(void* address, size_t length);
   static Result<Memory> of_dpa(DpaLink& dpa, uint64_t address, size_t length);
 
+  /// Touches none of it.
+  Status require_mapped() const;
+
   bool imported() const { return place == Place::pci_import || place == Place::rdma_import; }
 };
 
@@ -117,7 +120,12 @@ class Registration final : public Object {
   /// The key for the remote side: an RDMA import's, or for other memory the one that peers use.
   Result<uint32_t> rkey() const;
 
-  /// Gives it a handle for find(), if it has none yet. Calls must not overlap.
+  /// Whichever of the two this process would put in a work request.
+  Result<uint32_t> own_key() const {
+    return memory_.place == Memory::Place::rdma_import ? rkey() : lkey();
+  }
+
+  /// Gives it a handle for find(), if it has none yet.
   Result<doca_dpa_dev_mmap_t> dpa_handle();
 
  private:

@@ -1,0 +1,262 @@
+#include "doca/core/buffer.hpp"
+
+#include "doca/core/buffer_stock.hpp"
+#include "doca/core/memory_rules.hpp"
+
+namespace softdpu::core {
+namespace {
+
+using BufferSection = AddressRange (Buffer::*)() const;
+
+/// Calls `visit(buffer, address, done, length)` for each piece of [offset, offset + total) in a
+/// list's joined sections. `too_short` is the rule that a list which ends first has broken.
+template <class Visit>
+Status visit_pieces(const Buffer& head, BufferSection section, uint64_t offset, uint64_t total,
+                    const Rule& too_short, Visit visit) {
+  uint64_t skip = offset, done = 0;
+  for (const Buffer& buffer : head.list()) {
+    if (done == total) break;
+    const AddressRange range = (buffer.*section)();
+    const uint64_t skipped = std::min(skip, range.length);
+    const uint64_t length = std::min(range.length - skipped, total - done);
+    skip -= skipped;
+    if (length == 0) continue;
+    SOFTDPU_TRY(visit(buffer, range.start + skipped, done, length));
+    done += length;
+  }
+  if (done == total) [[likely]]
+    return {};
+  return misuse(too_short, "{} bytes are needed, and {} has {}", offset + total, head.name(),
+                offset - skip + done);
+}
+
+Status require_data_inside(AddressRange extent, AddressRange data) {
+  if (extent.contains(data.start, data.length)) [[likely]]
+    return {};
+  return misuse(rules::buffer_holds_data,
+                "the data is {} bytes at {:#x}, in a buffer of {} bytes at {:#x}", data.length,
+                data.start, extent.length, extent.start);
+}
+
+}  // namespace
+
+Result<Mmap*> Buffer::require_mmap() const {
+  Mmap* mmap = references_ != 0 ? mmap_.get() : nullptr;
+  if (mmap) [[likely]]
+    return mmap;
+  return misuse(
+      rules::buffer_outlives_task, "{} {}", name(),
+      references_ == 0 ? "has been released" : "points into an mmap that has been destroyed");
+}
+
+Result<const Registration*> Buffer::reach(const Nic& nic, Use use) const {
+  const auto mmap = require_mmap();
+  SOFTDPU_TRY(mmap);
+  const Registration* registration = (*mmap)->registration(nic);
+  if (!registration) [[unlikely]]
+    return (*mmap)->explain_unregistered(nic);
+  SOFTDPU_TRY(registration->check(extent_.start, extent_.length, use));
+  return registration;
+}
+
+Result<uint32_t> Buffer::lkey(const Nic& nic, Use use) const {
+  const auto registration = reach(nic, use);
+  SOFTDPU_TRY(registration);
+  return (*registration)->lkey();
+}
+
+Result<uint32_t> Buffer::rkey() const {
+  const auto found = require_mmap();
+  SOFTDPU_TRY(found);
+  const Mmap& mmap = **found;
+  if (mmap.memory().place != Memory::Place::rdma_import) [[unlikely]] {
+    return misuse(rules::access_is_rdma, "{} is in {}, which is {}", name(), mmap.name(),
+                  mmap.imported() ? "a PCI import" : "local");
+  }
+  if (!mmap.started()) return misuse(rules::access_is_registered, "{} is stopped", mmap.name());
+  return mmap.memory().rkey;
+}
+
+ListShape Buffer::shape() const {
+  ListShape shape;
+  for (const Buffer& member : list()) {
+    ++shape.buffers;
+    shape.data_length += member.data_.length;
+    shape.tail_room += member.tail().length;
+  }
+  return shape;
+}
+
+Result<ListShape> Buffer::check(const Nic& nic, Use use) const {
+  for (const Buffer& member : list()) SOFTDPU_TRY(member.reach(nic, use));
+  return shape();
+}
+
+Status Buffer::read(const Nic& nic, uint64_t offset, Bytes to) const {
+  const auto read_piece = [&](const Buffer& member, uint64_t address, uint64_t done,
+                              uint64_t length) -> Status {
+    const auto memory = member.reach(nic, Use::read);
+    SOFTDPU_TRY(memory);
+    return (*memory)->read(address, to.subspan(done, length));
+  };
+  return visit_pieces(*this, &Buffer::data, offset, to.size(), rules::buffer_has_data, read_piece);
+}
+
+Status Buffer::write_tail(const Nic& nic, uint64_t offset, ConstBytes from) const {
+  const auto write_piece = [&](const Buffer& member, uint64_t address, uint64_t done,
+                               uint64_t length) -> Status {
+    const auto memory = member.reach(nic, Use::write);
+    SOFTDPU_TRY(memory);
+    return (*memory)->write(address, from.subspan(done, length));
+  };
+  return visit_pieces(*this, &Buffer::tail, offset, from.size(), rules::buffer_has_room,
+                      write_piece);
+}
+
+void Buffer::grow(uint64_t length) {
+  for (Buffer& member : list()) {
+    const uint64_t share = std::min(length, member.tail().length);
+    member.data_.length += share;
+    length -= share;
+  }
+}
+
+Status Buffer::append(const Nic& nic, ConstBytes from) {
+  SOFTDPU_TRY(write_tail(nic, 0, from));
+  grow(from.size());
+  return {};
+}
+
+Status Buffer::append_list(const Nic& nic, const Buffer& source) {
+  uint64_t copied = 0;
+  for (const Buffer& part : source.list()) {
+    const auto from = part.reach(nic, Use::read);
+    SOFTDPU_TRY(from);
+    const auto copy_piece = [&](const Buffer& member, uint64_t address, uint64_t done,
+                                uint64_t length) -> Status {
+      const auto to = member.reach(nic, Use::write);
+      SOFTDPU_TRY(to);
+      return (*to)->copy_from(address, **from, part.data_.start + done, length);
+    };
+    SOFTDPU_TRY(visit_pieces(*this, &Buffer::tail, copied, part.data_.length,
+                             rules::buffer_has_room, copy_piece));
+    copied += part.data_.length;
+  }
+  grow(copied);
+  return {};
+}
+
+Status Buffer::require_taken() const {
+  if (references_ != 0) [[likely]]
+    return {};
+  return misuse(rules::buffer_is_taken, "{} has been released", name());
+}
+
+Status Buffer::require_head() const {
+  SOFTDPU_TRY(require_taken());
+  if (is_head()) [[likely]]
+    return {};
+  return misuse(rules::buffer_is_head, "{} follows {} in a list", name(), previous_->name());
+}
+
+Status Buffer::require_placement(const Mmap& mmap, AddressRange extent, AddressRange data) {
+  if (!mmap.started()) [[unlikely]] {
+    return misuse(rules::buffer_mmap_is_started, "{} is not started", mmap.name());
+  }
+  if (!mmap.range().contains(extent.start, extent.length)) [[unlikely]] {
+    return misuse(rules::buffer_is_in_mmap,
+                  "the {} bytes at {:#x} are not in {}, which is {} bytes at {:#x}", extent.length,
+                  extent.start, mmap.name(), mmap.range().length, mmap.range().start);
+  }
+  return require_data_inside(extent, data);
+}
+
+Status Buffer::aim(void* address, size_t length, void* data, size_t data_length) {
+  SOFTDPU_TRY(require_taken());
+  const auto mmap = require_mmap();
+  SOFTDPU_TRY(mmap);
+  const AddressRange extent{address_of(address), length}, section{address_of(data), data_length};
+  SOFTDPU_TRY(require_placement(**mmap, extent, section));
+  extent_ = extent;
+  data_ = section;
+  return {};
+}
+
+Status Buffer::set_data(void* data, size_t length) {
+  SOFTDPU_TRY(require_taken());
+  const AddressRange section{address_of(data), length};
+  SOFTDPU_TRY(require_data_inside(extent_, section));
+  data_ = section;
+  return {};
+}
+
+Status Buffer::set_data_length(size_t length) { return set_data(pointer_to(data_.start), length); }
+
+Status Buffer::add_reference(uint16_t* before) {
+  SOFTDPU_TRY(require_head());
+  if (references_ == UINT16_MAX) {
+    return misuse(rules::buffer_count_fits, "{} has {} references", name(), references_);
+  }
+  if (before) *before = references_;
+  ++references_;
+  return {};
+}
+
+Status Buffer::drop_reference(uint16_t* before) {
+  SOFTDPU_TRY(require_head());
+  if (before) *before = references_;
+  if (--references_ != 0) return {};
+  for (Buffer* member = this; member;) std::exchange(member, member->next_)->give_back();
+  return {};
+}
+
+void Buffer::give_back() {
+  if (counted_) mmap_.get()->uncount_buffer();  // an mmap outlives the buffers that it counts
+  references_ = 0;
+  next_ = previous_ = nullptr;
+  stock_->restock(*this);
+}
+
+Buffer& Buffer::last() {
+  Buffer* member = this;
+  while (member->next_) member = member->next_;
+  return *member;
+}
+
+Result<uint32_t> Buffer::list_length() const {
+  SOFTDPU_TRY(require_head());
+  return shape().buffers;
+}
+
+Status Buffer::chain(Buffer& list) { return chain_at(last(), list); }
+
+Status Buffer::chain_at(Buffer& tail, Buffer& list) {
+  SOFTDPU_TRY(require_head());
+  SOFTDPU_TRY(list.require_head());
+  if (list.references_ != 1) {
+    return misuse(rules::buffer_chained_unshared, "{} has {} references", list.name(),
+                  list.references_);
+  }
+  if (&list == this || &list.last() == &tail) {
+    return misuse(rules::buffer_list_is_valid, "{} would follow itself", list.name());
+  }
+  // Without a walk, which is what the caller is avoiding, this is all that can be told of `tail`.
+  if (tail.next_ || (next_ ? tail.is_head() : &tail != this)) {
+    return misuse(rules::buffer_list_is_valid, "{} is not the end of the list of {}", tail.name(),
+                  name());
+  }
+  tail.next_ = &list;
+  list.previous_ = &tail;
+  return {};
+}
+
+Status Buffer::unchain(Buffer& member) {
+  for (Buffer& before : list()) {
+    if (before.next_ != &member) continue;
+    before.next_ = member.previous_ = nullptr;
+    return {};
+  }
+  return misuse(rules::buffer_list_is_valid, "{} does not come after {}", member.name(), name());
+}
+
+}  // namespace softdpu::core

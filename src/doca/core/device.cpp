@@ -1,0 +1,127 @@
+#include "doca/core/device.hpp"
+
+#include <cstring>
+#include <map>
+
+#include "base/immortal.hpp"
+#include "doca/core/device_facts.hpp"
+#include "doca/core/memory_rules.hpp"
+#include "verbs/provider.hpp"
+
+namespace softdpu::core {
+namespace {
+
+struct OpenDevices {
+  std::mutex mutex;
+  std::map<const Nic*, std::unique_ptr<Device>> by_nic;
+};
+
+OpenDevices& open_devices() {
+  static Immortal<OpenDevices> all;
+  return *all;
+}
+
+}  // namespace
+
+struct Nic::Opened {
+  verbs::Owned<ibv_context> context;
+  verbs::Owned<ibv_pd> pd;
+};
+
+std::shared_ptr<Nic> Nic::of(const fabric::DeviceInfo& listed) {
+  static Immortal<std::mutex> mutex;
+  static Immortal<std::map<const fabric::DeviceInfo*, std::weak_ptr<Nic>>> in_use;
+  const std::lock_guard lock(*mutex);
+  std::weak_ptr<Nic>& known = (*in_use)[&listed];
+  std::shared_ptr<Nic> nic = known.lock();
+  if (!nic) known = nic = std::make_shared<Nic>(listed);
+  return nic;
+}
+
+Nic::Nic(const fabric::DeviceInfo& listed, ibv_pd* borrowed) : info_(listed), borrowed_(borrowed) {}
+
+Nic::~Nic() = default;
+
+ibv_context* Nic::context() const { return pd()->context; }
+
+ibv_pd* Nic::pd() const {
+  if (borrowed_) return borrowed_;
+  const std::lock_guard lock(mutex_);
+  if (opened_) return opened_->pd.get();
+
+  const VerbsDevices devices;
+  ibv_device* device = devices.named(info_.name);
+  if (!device) throw Failure(misuse(rules::device_opens, "verbs has no device {}", info_.name));
+  auto opened = std::make_unique<Opened>();
+  opened->context.reset(verbs::verbs().open_device(device));
+  if (opened->context) opened->pd.reset(verbs::verbs().alloc_pd(opened->context.get()));
+  if (!opened->pd) {
+    throw Failure(
+        misuse(rules::device_opens, "cannot open {}: {}", info_.name, std::strerror(errno)));
+  }
+  opened_ = std::move(opened);
+  return opened_->pd.get();
+}
+
+bool Nic::has_pd(const ibv_pd* pd) const {
+  const std::lock_guard lock(mutex_);
+  return pd && (pd == borrowed_ || (opened_ && pd == opened_->pd.get()));
+}
+
+Result<Device*> Device::open(const DevInfo& devinfo) {
+  if (!devinfo.openable()) {
+    return misuse(rules::device_is_not_bridged,
+                  "{} is that of a device made from a protection domain", devinfo.name());
+  }
+  const std::shared_ptr<Nic> nic = Nic::of(devinfo.info());
+  OpenDevices& open = open_devices();
+  const std::lock_guard lock(open.mutex);
+  if (const auto found = open.by_nic.find(nic.get()); found != open.by_nic.end()) {
+    ++found->second->opens_;
+    return found->second.get();
+  }
+  return open.by_nic.emplace(nic.get(), std::make_unique<Device>(nic)).first->second.get();
+}
+
+Result<Device*> Device::open_from_pd(ibv_pd* pd) {
+  const VerbsDevices devices;
+  const fabric::DeviceInfo* listed = nullptr;
+  for (const fabric::DeviceInfo& info : listed_devices()) {
+    if (pd->context && devices.named(info.name) == pd->context->device) listed = &info;
+  }
+  if (!listed) {
+    return misuse(rules::bridged_pd_is_reachable,
+                  "the protection domain is not on a device that DOCA uses in this process");
+  }
+  if (Nic::of(*listed)->has_pd(pd)) {
+    return misuse(rules::bridged_pd_is_programs,
+                  "the protection domain is the one that DOCA made for {}", listed->name);
+  }
+  OpenDevices& open = open_devices();
+  const std::lock_guard lock(open.mutex);
+  for (const auto& [nic, device] : open.by_nic) {
+    if (nic->has_pd(pd))
+      return misuse(rules::bridged_pd_is_programs, "{} has the protection domain", device->name());
+  }
+  const auto nic = std::make_shared<Nic>(*listed, pd);
+  return open.by_nic.emplace(nic.get(), std::make_unique<Device>(nic)).first->second.get();
+}
+
+Status Device::close(Handle handle) {
+  if (handle == Handle::null) return {};  // clean-up code closes what it never opened
+  OpenDevices& open = open_devices();
+  const std::lock_guard lock(open.mutex);
+  Device* device = handles::find<Device>(handle);
+  if (!device) return handles::explain(handle, kind);
+  if (--device->opens_ == 0) open.by_nic.erase(device->nic_.get());
+  return {};
+}
+
+doca_error_t cap::supported(const char* function, const doca_devinfo* devinfo, bool yes) {
+  return api::call(
+      function,
+      [yes](const DevInfo&) { return Status(yes ? DOCA_SUCCESS : DOCA_ERROR_NOT_SUPPORTED); },
+      devinfo);
+}
+
+}  // namespace softdpu::core

@@ -1,0 +1,223 @@
+#include "doca/core/registration.hpp"
+
+#include <cstring>
+
+#include "doca/core/device.hpp"
+#include "doca/core/dpa_link.hpp"
+#include "doca/core/memory_rules.hpp"
+#include "fabric/region.hpp"
+#include "verbs/provider.hpp"
+
+namespace softdpu::core {
+namespace {
+
+/// Turns the DPA's 32-bit mmap handles into object handles. They count up, so a stale one is not
+/// taken for a new one; the low bits pick the slot. Slots change under the mutex, by a release
+/// store; a reader acquires the slot, pins the object and compares the whole handle.
+struct DpaMmapTable {
+  static constexpr uint32_t size = 1 << 16;
+
+  std::atomic<Handle>& slot(doca_dpa_dev_mmap_t handle) { return slots[handle % size]; }
+
+  std::mutex mutex;
+  uint32_t handed_out = 0;
+  std::array<std::atomic<Handle>, size> slots{};
+};
+constinit DpaMmapTable dpa_mmaps;
+
+unsigned verbs_access_for(Permissions permissions) {
+  unsigned access = 0;
+  if (permissions.any_of(Permissions::writes)) access |= IBV_ACCESS_LOCAL_WRITE;
+  if (permissions.any_of(DOCA_ACCESS_FLAG_RDMA_READ)) access |= IBV_ACCESS_REMOTE_READ;
+  if (permissions.any_of(DOCA_ACCESS_FLAG_RDMA_WRITE)) access |= IBV_ACCESS_REMOTE_WRITE;
+  if (permissions.any_of(DOCA_ACCESS_FLAG_RDMA_ATOMIC)) access |= IBV_ACCESS_REMOTE_ATOMIC;
+  return access;
+}
+
+Status import_outcome(fabric::AccessError error, const char* verb, uint64_t address, size_t length,
+                      const std::string& owner) {
+  if (error == fabric::AccessError::none) [[likely]]
+    return {};
+  const char* why = error == fabric::AccessError::unknown_key ? "the exporter has stopped its mmap"
+                                                              : fabric::describe(error);
+  return misuse(rules::access_reaches_exporter, "{} {} bytes at {:#x} of {} failed because {}",
+                verb, length, address, owner, why);
+}
+
+}  // namespace
+
+Result<Permissions> Permissions::checked(uint32_t mask) {
+  constexpr uint32_t known = pci | rdma | writes | DOCA_ACCESS_FLAG_PCI_RELAXED_ORDERING;
+  if ((mask & ~known) != 0 || (mask & pci) == pci) {
+    return misuse(rules::permissions_are_valid, "the access mask is {:#x}", mask);
+  }
+  return Permissions{mask};
+}
+
+std::string Permissions::text() const {
+  std::string text;
+  uint32_t flag = 1;
+  for (const char* name : {"LOCAL_READ_WRITE", "RDMA_READ", "RDMA_WRITE", "RDMA_ATOMIC",
+                           "PCI_READ_ONLY", "PCI_READ_WRITE", "PCI_RELAXED_ORDERING"}) {
+    if (any_of(flag)) text.append(text.empty() ? "" : " | ").append(name);
+    flag <<= 1;
+  }
+  return text.empty() ? "LOCAL_READ_ONLY" : text;
+}
+
+Result<Memory> Memory::of_program(void* address, size_t length) {
+  const auto range = AddressRange::checked(address_of(address), length);
+  if (!address || length == 0 || !range) {
+    return misuse(rules::range_is_valid, "the range is {} bytes at {:#x}", length,
+                  address_of(address));
+  }
+  return Memory{.range = *range, .local = static_cast<std::byte*>(address)};
+}
+
+Result<Memory> Memory::of_dpa(DpaLink& dpa, uint64_t address, size_t length) {
+  Result<Memory> memory = of_program(pointer_to(address), length);
+  SOFTDPU_TRY(memory);
+  memory->place = Place::dpa_heap;
+  memory->keeper = dpa.hold_heap(memory->range);
+  if (!memory->keeper) {
+    return misuse(rules::range_is_dpa_heap, "the {} bytes at {:#x} are not allocated in {}", length,
+                  address, dpa.name());
+  }
+  return memory;
+}
+
+Status Memory::require_mapped() const {
+  if (!local || fabric::is_mapped({address_of(local), range.length})) return {};
+  return misuse(rules::range_is_mapped, "part of the {} bytes at {:#x} is not mapped", range.length,
+                range.start);
+}
+
+Pin<Registration> Registration::find(doca_dpa_dev_mmap_t handle) {
+  Pin<Registration> found(dpa_mmaps.slot(handle).load(std::memory_order_acquire));
+  if (found && found->dpa_handle_.load(std::memory_order_relaxed) == handle) return found;
+  return {};
+}
+
+Status Registration::explain(doca_dpa_dev_mmap_t handle) {
+  return misuse(rules::dpa_mmap_handle_is_live, "{:#x} is not the DPA handle of a started mmap",
+                handle);
+}
+
+Registration::Registration(std::string owner, std::shared_ptr<Nic> nic, Memory memory)
+    : Object(kind), owner_(std::move(owner)), nic_(std::move(nic)), memory_(std::move(memory)) {}
+
+Registration::~Registration() {
+  retire();
+  if (const doca_dpa_dev_mmap_t handle = dpa_handle_.load(std::memory_order_relaxed)) {
+    const std::lock_guard lock(dpa_mmaps.mutex);
+    dpa_mmaps.slot(handle).store(Handle::null, std::memory_order_release);
+  }
+}
+
+Result<doca_dpa_dev_mmap_t> Registration::dpa_handle() {
+  // Keeps a handle from being 0, or a small number that a kernel might pass by mistake.
+  constexpr uint32_t mark = 1U << 31;
+  const std::lock_guard lock(dpa_mmaps.mutex);
+  if (const doca_dpa_dev_mmap_t known = dpa_handle_.load(std::memory_order_relaxed)) return known;
+  for (uint32_t tried = 0; tried < DpaMmapTable::size; ++tried) {
+    const doca_dpa_dev_mmap_t fresh = ++dpa_mmaps.handed_out | mark;
+    if (dpa_mmaps.slot(fresh).load(std::memory_order_relaxed) != Handle::null) continue;
+    dpa_handle_.store(fresh, std::memory_order_relaxed);
+    dpa_mmaps.slot(fresh).store(handle(), std::memory_order_release);
+    return fresh;
+  }
+  return misuse(rules::dpa_mmap_handles_suffice, "all {} are in use", DpaMmapTable::size);
+}
+
+Status Registration::refuse(uint64_t address, uint64_t length) const {
+  if (memory_.place == Memory::Place::rdma_import) {
+    return misuse(rules::access_is_not_rdma, "{} was imported over RDMA", owner_);
+  }
+  if (!range().contains(address, length)) {
+    return misuse(rules::access_is_in_range,
+                  "the {} bytes at {:#x} are not in {}, which is {} bytes at {:#x}", length,
+                  address, owner_, range().length, range().start);
+  }
+  return misuse(rules::access_is_permitted, "{} cannot be written: it permits {}", owner_,
+                memory_.permissions.text());
+}
+
+Status Registration::read(uint64_t address, Bytes to) const {
+  SOFTDPU_TRY(check(address, to.size(), Use::read));
+  if (to.empty()) return {};
+  if (memory_.remote) {
+    return import_outcome(memory_.remote->read(address, to), "reading", address, to.size(), owner_);
+  }
+  std::memmove(to.data(), local(address), to.size());
+  return {};
+}
+
+Status Registration::write(uint64_t address, ConstBytes from) const {
+  SOFTDPU_TRY(check(address, from.size(), Use::write));
+  if (from.empty()) return {};
+  if (memory_.remote) {
+    return import_outcome(memory_.remote->write(address, from), "writing", address, from.size(),
+                          owner_);
+  }
+  std::memmove(local(address), from.data(), from.size());
+  return {};
+}
+
+Status Registration::copy_from(uint64_t address, const Registration& source,
+                               uint64_t source_address, uint64_t length) const {
+  SOFTDPU_TRY(source.check(source_address, length, Use::read));
+  SOFTDPU_TRY(check(address, length, Use::write));
+  if (const std::byte* from = source.local(source_address)) return write(address, {from, length});
+  if (std::byte* to = local(address)) return source.read(source_address, {to, length});
+
+  std::array<std::byte, 32 << 10> staging;
+  for (uint64_t done = 0; done < length;) {
+    const Bytes piece(staging.data(), std::min<uint64_t>(staging.size(), length - done));
+    SOFTDPU_TRY(source.read(source_address + done, piece));
+    SOFTDPU_TRY(write(address + done, piece));
+    done += piece.size();
+  }
+  return {};
+}
+
+Result<const ibv_mr*> Registration::verbs_region() const {
+  if (const ibv_mr* known = region_.load(std::memory_order_acquire)) [[likely]]
+    return known;
+  const std::lock_guard lock(registering_);
+  if (owned_region_) return owned_region_.get();
+
+  const verbs::Verbs& provider = verbs::verbs();
+  if (memory_.remote && !provider.reg_foreign_mr) {
+    return misuse(rules::rdma_takes_pci_import,
+                  "{} is another process's memory, which {} cannot register", owner_,
+                  nic_->info().name);
+  }
+  const unsigned access = verbs_access_for(memory_.permissions);
+  const auto [start, length] = memory_.range;
+  ibv_mr* region = memory_.remote
+                       ? provider.reg_foreign_mr(nic_->pd(), memory_.remote, start, length, access)
+                       : provider.reg_mr_iova2(nic_->pd(), memory_.local, length, start, access);
+  if (!region) {
+    return misuse(rules::verbs_takes_memory, "{} refused the {} bytes of {}: {}", nic_->info().name,
+                  length, owner_, std::strerror(errno));
+  }
+  owned_region_.reset(region, verbs::Release{});
+  region_.store(region, std::memory_order_release);
+  return region;
+}
+
+Result<uint32_t> Registration::lkey() const {
+  SOFTDPU_TRY(check(range().start, 0, Use::read));
+  const auto region = verbs_region();
+  SOFTDPU_TRY(region);
+  return (*region)->lkey;
+}
+
+Result<uint32_t> Registration::rkey() const {
+  if (memory_.place == Memory::Place::rdma_import) return memory_.rkey;
+  const auto region = verbs_region();
+  SOFTDPU_TRY(region);
+  return (*region)->rkey;
+}
+
+}  // namespace softdpu::core

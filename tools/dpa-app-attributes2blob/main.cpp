@@ -69,15 +69,28 @@ uint32_t read_feature_list(const YAML::Node& list) {
   return enabled;
 }
 
-uint32_t read_attributes(std::istream& text) {
+/// No value here holds a blank, so the ones that editors insert and YAML refuses become plain.
+std::string with_plain_blanks(std::string text) {
+  if (text.find('\0') != text.npos) return text;  // UTF-16, which the parser decodes
+  using Swap = std::pair<std::string_view, std::string_view>;
+  for (const auto& [odd, plain] :
+       {Swap{"\r\n", "\n"}, Swap{"\r", "\n"}, Swap{"\t", "    "}, Swap{"\xC2\xA0", " "}}) {
+    for (size_t at = text.find(odd); at != text.npos; at = text.find(odd, at)) {
+      text.replace(at, odd.size(), plain);
+    }
+  }
+  return text;
+}
+
+uint32_t read_attributes(const std::string& text) {
   std::optional<uint32_t> features;
-  for (const YAML::Node& document : YAML::LoadAll(text)) {
+  for (const YAML::Node& document : YAML::LoadAll(with_plain_blanks(text))) {
     if (!document.IsNull() && !document.IsMap()) reject(document, "expected 'Feature_list:'");
     for (const auto& item : document) {
       if (item.first.Scalar() != "Feature_list") {
-        reject(item.first, fmt::format("unknown key '{}'; features go under 'Feature_list:', "
-                                       "indented with spaces",
-                                       item.first.Scalar()));
+        reject(item.first,
+               fmt::format("unknown key '{}'; indent the features under 'Feature_list:'",
+                           item.first.Scalar()));
       }
       if (features) reject(item.first, "Feature_list appears twice");
       features = read_feature_list(item.second);
@@ -94,12 +107,13 @@ uint32_t read_attributes(std::istream& text) {
 void convert(const char* from, const char* to) {
   struct stat input {
   }, output{};
-  std::ifstream text(from, std::ios::binary);
-  if (!text || stat(from, &input) != 0) fail_on_file("read", from, errno);
+  std::ifstream file(from, std::ios::binary);
+  if (!file || stat(from, &input) != 0) fail_on_file("read", from, errno);
   if (S_ISDIR(input.st_mode)) fail_on_file("read", from, EISDIR);
   if (stat(to, &output) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino) {
     throw std::runtime_error(fmt::format("the output would overwrite '{}'", from));
   }
+  const std::string text(std::istreambuf_iterator<char>(file), {});
   const std::string blob = softdpu::dpacc::attributes_blob::encode(read_attributes(text));
   if (!(std::ofstream(to, std::ios::binary) << blob << std::flush)) {
     fail_on_file("write", to, errno);

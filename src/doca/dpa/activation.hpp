@@ -1,5 +1,7 @@
 #pragma once
 
+#include <doca_dpa_dev_buf.h>
+
 #include <csetjmp>
 #include <cstdint>
 
@@ -56,6 +58,8 @@ class Activation {
       return {};
     return explain_other_home(object, home);
   }
+  /// The first half alone, for what is only memory to a card.
+  Status may_reach(const Object& object, const Home& home) const;
   void choose_context(Handle context) { identity_.context = context; }
 
   /// Call each time a device call finds nothing to do, or is about to wait. Fails, with a bare
@@ -86,9 +90,14 @@ class Activation {
   Crew& crew_;
   Identity identity_;
   const char* call_ = "";  // the device call in progress
+  mutable bool warned_of_context_ = false;
   Ending ending_ = Ending::returned;
   sigjmp_buf exit_{};
 };
+
+/// The record behind a kernel's doca_dpa_dev_buf_t, which is an address and so can barely be
+/// checked.
+Result<doca_dpa_dev_buf> find_buffer(doca_dpa_dev_buf_t handle);
 
 /// api::call() for a device function. Kernels get no error codes, so any failure ends the kernel
 /// without returning to it and, unless it is a bare SHUTDOWN, is fatal for its context. Report what

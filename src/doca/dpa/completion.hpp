@@ -51,10 +51,11 @@ class Attachment {
 };
 
 /// A doca_dpa_completion: a queue of entries from its sources, which may activate a thread.
-class Completion : public Resource {
+class Completion final : public Resource {
  public:
-  static constexpr Kind kind{"DPA completion context"};
+  static constexpr Kind kind{"DPA completion context", &Resource::kind};
 
+  static Result<std::unique_ptr<Completion>> create(Context& context, uint32_t queue_size);
   Completion(Context& context, uint32_t queue_size);
   ~Completion() override;
 

@@ -51,6 +51,9 @@ struct Element {
   uint64_t timestamp = 0;  // the completion context fills this in
 };
 
+/// The DPA's clock, for timestamps and the intrinsics.
+uint64_t nanoseconds_now();
+
 /// The entry behind what doca_dpa_dev_get_completion() stored. For the body of a device call.
 Result<Element> find_element(doca_dpa_dev_completion_element_t handle);
 

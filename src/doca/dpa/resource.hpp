@@ -16,7 +16,10 @@ class Context;
 /// after what starting sets up; kernels acquire it.
 class Resource : public Object {
  public:
+  static constexpr Kind kind{"DPA object"};
   static constexpr bool pinned_in_calls = true;
+
+  ~Resource() override;
 
   Ref<Context> context() const { return context_; }
   const Home& home() const { return home_; }
@@ -37,11 +40,12 @@ class Resource : public Object {
     return Activation::current().may_use(*this, home_);
   }
 
-  /// What kernels call this object, once it is started.
-  Result<uint64_t> device_handle() const;
+  /// Its context is being destroyed: end whatever runs on it.
+  virtual void lose_context() {}
 
  protected:
-  Resource(const Kind& kind, Context& context);
+  /// A context cannot be stopped while it has an object that `keeps_context_running`.
+  Resource(const Kind& own_kind, Context& context, bool keeps_context_running = false);
 
   /// BAD_STATE unless the context exists, is started and has not faulted.
   Result<std::shared_ptr<Process>> running_process() const;
@@ -53,5 +57,21 @@ class Resource : public Object {
   Home home_;
   std::atomic<bool> started_{false};
 };
+
+/// What kernels call an object, once it is started. `Made` is the class that the entry point takes.
+template <class Made>
+Result<uint64_t> device_handle_of(const Made& object) {
+  SOFTDPU_TRY(object.require_started());
+  return object.template handle_as<uint64_t>();
+}
+
+/// The most that a card can wait for an event to reach or exceed, without blocking a kernel.
+inline constexpr uint64_t largest_wait_value = 254;
+
+/// INVALID_VALUE unless least <= value <= most. `what` starts the message: "the queue size".
+Status require_in_range(const char* what, uint64_t value, uint64_t least, uint64_t most);
+
+/// The power of two that a queue or table of `wanted` entries gets.
+Result<uint32_t> rounded_size(const char* what, uint32_t wanted);
 
 }  // namespace softdpu::dpa

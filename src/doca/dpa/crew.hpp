@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "base/wait.hpp"
+
+namespace softdpu::dpa {
+
+class Process;
+
+/// The activations that one piece of teardown must outlast: a thread's, or a context's RPCs and
+/// launches. Native code cannot be killed safely, so they are asked to go, ever more firmly.
+///
+/// A member counts itself in, then checks that its owner is still open; teardown closes the owner,
+/// then reads the count (both seq_cst, or under the owner's lock).
+class Crew {
+ public:
+  enum class Order : uint8_t {
+    work,
+    stop_waiting,  // end at a device call that would wait, or finds nothing
+    stop,          // end at any device call
+  };
+
+  /// Counts as running for as long as it exists.
+  class Member {
+   public:
+    explicit Member(Crew& crew) : crew_(crew) { crew_.members_.fetch_add(1); }
+    ~Member() {
+      if (crew_.members_.fetch_sub(1) == 1) crew_.emptied_.notify_all();
+    }
+    Member(const Member&) = delete;
+    Member& operator=(const Member&) = delete;
+
+   private:
+    Crew& crew_;
+  };
+
+  Order order() const { return order_.load(std::memory_order_relaxed); }
+
+  /// Waits until no member is left, saying so if that takes long. False if one never made a device
+  /// call at which to end it: `process` has then faulted, and the member is left running.
+  /// `who` starts the messages.
+  bool drain(Process& process, const std::string& who);
+
+ private:
+  bool empties_within(std::chrono::milliseconds limit);
+
+  std::atomic<uint32_t> members_{0};
+  std::atomic<Order> order_{Order::work};
+  Wakeup emptied_;
+};
+
+}  // namespace softdpu::dpa

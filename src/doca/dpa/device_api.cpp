@@ -1,0 +1,223 @@
+// What kernels call. A device call may end by a jump, so no entry point here owns anything.
+
+#include <doca_dpa_dev.h>
+#include <doca_dpa_dev_buf.h>
+#include <doca_dpa_dev_sync_event.h>
+#include <dpaintrin.h>
+
+#include "doca/dpa/async_ops.hpp"
+#include "doca/dpa/hash_table.hpp"
+#include "doca/dpa/kernel_calls.hpp"
+#include "doca/dpa/process.hpp"
+#include "doca/dpa/thread.hpp"
+
+namespace softdpu::dpa {
+namespace {
+
+template <auto Element::*field>
+Result<uint64_t> element_field(uint64_t handle) {
+  const auto element = find_element(handle);
+  SOFTDPU_TRY(element);
+  return static_cast<uint64_t>((*element).*field);
+}
+
+Output& kernel_output() { return Activation::current().process().output(); }
+
+}  // namespace
+
+extern "C" {
+
+uint64_t softdpu_dpa_nanoseconds() { return nanoseconds_now(); }
+
+void doca_dpa_dev_device_set(doca_dpa_dev_t dpa_handle) {
+  device_call(__func__, kernel::choose_context, dpa_handle);
+}
+
+unsigned int doca_dpa_dev_thread_rank() {
+  return device_value<unsigned>(__func__, [] { return Activation::current().identity().rank; });
+}
+
+unsigned int doca_dpa_dev_num_threads() {
+  return device_value<unsigned>(__func__,
+                                [] { return Activation::current().identity().thread_count; });
+}
+
+doca_dpa_dev_uintptr_t doca_dpa_dev_thread_get_local_storage() {
+  return device_value<uint64_t>(__func__, kernel::local_storage);
+}
+
+void doca_dpa_dev_yield() { device_call(__func__, kernel::yield); }
+
+void doca_dpa_dev_thread_reschedule() {
+  if (device_value<bool>(__func__, kernel::may_end_activation)) {
+    Activation::current().leave(Activation::Ending::rescheduled);
+  }
+}
+
+void doca_dpa_dev_thread_finish() {
+  if (device_value<bool>(__func__, kernel::may_end_activation)) {
+    Activation::current().leave(Activation::Ending::finished);
+  }
+}
+
+void doca_dpa_dev_thread_notify(doca_dpa_dev_notification_completion_t comp_handle) {
+  device_call(__func__, &Notification::notify, comp_handle);
+}
+
+void doca_dpa_dev_log(doca_dpa_dev_log_level_t log_level, const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const auto log = [&](api::Required<const char*> text) {
+    kernel_output().log(log_level, text, arguments);
+  };
+  device_call(__func__, log, format);
+  va_end(arguments);
+}
+
+void doca_dpa_dev_trace(uint64_t arg1, uint64_t arg2, uint64_t arg3, uint64_t arg4, uint64_t arg5) {
+  device_call(__func__, [&] { kernel_output().trace({arg1, arg2, arg3, arg4, arg5}); });
+}
+
+void doca_dpa_dev_trace_flush() {
+  device_call(__func__, [] { kernel_output().flush_trace(); });
+}
+
+void doca_dpa_dev_hash_table_add(doca_dpa_dev_hash_table_t ht_handle, uint32_t key,
+                                 uint64_t value) {
+  device_call(__func__, &HashTable::add, ht_handle, key, value);
+}
+
+void doca_dpa_dev_hash_table_remove(doca_dpa_dev_hash_table_t ht_handle, uint32_t key) {
+  device_call(__func__, &HashTable::remove, ht_handle, key);
+}
+
+int doca_dpa_dev_hash_table_find(doca_dpa_dev_hash_table_t ht_handle, uint32_t key,
+                                 uint64_t* value) {
+  return device_value<int>(__func__, &HashTable::find, ht_handle, key, value);
+}
+
+int doca_dpa_dev_get_completion(doca_dpa_dev_completion_t dpa_comp_handle,
+                                doca_dpa_dev_completion_element_t* comp_element) {
+  return device_value<int>(__func__, &Completion::read, dpa_comp_handle, comp_element);
+}
+
+void doca_dpa_dev_completion_ack(doca_dpa_dev_completion_t dpa_comp_handle, uint64_t num_comp) {
+  device_call(__func__, &Completion::acknowledge, dpa_comp_handle, num_comp);
+}
+
+void doca_dpa_dev_completion_request_notification(doca_dpa_dev_completion_t dpa_comp_handle) {
+  device_call(__func__, &Completion::request_notification, dpa_comp_handle);
+}
+
+doca_dpa_dev_completion_type_t doca_dpa_dev_get_completion_type(
+    doca_dpa_dev_completion_element_t comp_element) {
+  return static_cast<doca_dpa_dev_completion_type_t>(
+      device_value<uint32_t>(__func__, element_field<&Element::type>, comp_element));
+}
+
+uint32_t doca_dpa_dev_get_completion_user_data(doca_dpa_dev_completion_element_t comp_element) {
+  return device_value<uint32_t>(__func__, element_field<&Element::user_data>, comp_element);
+}
+
+uint32_t doca_dpa_dev_get_completion_immediate(doca_dpa_dev_completion_element_t comp_element) {
+  return device_value<uint32_t>(__func__, element_field<&Element::immediate>, comp_element);
+}
+
+uint32_t doca_dpa_dev_completion_element_get_error_syndrome(
+    doca_dpa_dev_completion_element_t comp_element) {
+  return device_value<uint32_t>(__func__, element_field<&Element::syndrome>, comp_element);
+}
+
+uint32_t doca_dpa_dev_completion_element_get_vendor_error_syndrome(
+    doca_dpa_dev_completion_element_t comp_element) {
+  return device_value<uint32_t>(__func__, element_field<&Element::vendor_syndrome>, comp_element);
+}
+
+uint32_t doca_dpa_dev_completion_element_get_qpn(doca_dpa_dev_completion_element_t comp_element) {
+  return device_value<uint32_t>(__func__, element_field<&Element::qpn>, comp_element);
+}
+
+uint32_t doca_dpa_dev_completion_element_get_srqn(doca_dpa_dev_completion_element_t comp_element) {
+  return device_value<uint32_t>(__func__, element_field<&Element::srqn>, comp_element);
+}
+
+uint32_t doca_dpa_dev_completion_element_get_received_bytes(
+    doca_dpa_dev_completion_element_t comp_element) {
+  return device_value<uint32_t>(__func__, element_field<&Element::received_bytes>, comp_element);
+}
+
+uint32_t doca_dpa_dev_completion_element_get_swqe_opcode(
+    doca_dpa_dev_completion_element_t comp_element) {
+  return device_value<uint32_t>(__func__, element_field<&Element::opcode>, comp_element);
+}
+
+uint32_t doca_dpa_dev_completion_element_get_wqe_counter(
+    doca_dpa_dev_completion_element_t comp_element) {
+  return device_value<uint32_t>(__func__, element_field<&Element::wr_index>, comp_element);
+}
+
+uint64_t doca_dpa_dev_completion_element_get_timestamp(
+    doca_dpa_dev_completion_element_t comp_element) {
+  return device_value<uint64_t>(__func__, element_field<&Element::timestamp>, comp_element);
+}
+
+doca_dpa_dev_uintptr_t doca_dpa_dev_mmap_get_external_ptr(doca_dpa_dev_mmap_t mmap_handle,
+                                                          uint64_t addr) {
+  return device_value<uint64_t>(__func__, kernel::external_pointer, mmap_handle, addr);
+}
+
+doca_dpa_dev_uintptr_t doca_dpa_dev_buf_get_external_ptr(doca_dpa_dev_buf_t buf) {
+  return device_value<uint64_t>(__func__, kernel::buffer_external_pointer, buf);
+}
+
+void doca_dpa_dev_post_memcpy(doca_dpa_dev_async_ops_t async_ops_handle,
+                              doca_dpa_dev_mmap_t dst_mmap_handle, uint64_t dst_addr,
+                              doca_dpa_dev_mmap_t src_mmap_handle, uint64_t src_addr, size_t length,
+                              uint32_t flags) {
+  device_call(__func__, &AsyncOps::post_copy, async_ops_handle, dst_mmap_handle, dst_addr,
+              src_mmap_handle, src_addr, length, flags);
+}
+
+void doca_dpa_dev_post_buf_memcpy(doca_dpa_dev_async_ops_t async_ops_handle,
+                                  doca_dpa_dev_buf_t dst_buf_handle,
+                                  doca_dpa_dev_buf_t src_buf_handle, uint32_t flags) {
+  device_call(__func__, &AsyncOps::post_buffer_copy, async_ops_handle, dst_buf_handle,
+              src_buf_handle, flags);
+}
+
+void doca_dpa_dev_sync_event_get(doca_dpa_dev_sync_event_t dpa_dev_se_handle, uint64_t* value) {
+  device_call(__func__, kernel::read_event, dpa_dev_se_handle, value);
+}
+
+void doca_dpa_dev_sync_event_update_add(doca_dpa_dev_sync_event_t dpa_dev_se_handle,
+                                        uint64_t value) {
+  device_call(__func__, kernel::update_event, dpa_dev_se_handle,
+              core::SyncUpdate{core::SyncUpdate::Kind::add, value});
+}
+
+void doca_dpa_dev_sync_event_update_set(doca_dpa_dev_sync_event_t dpa_dev_se_handle,
+                                        uint64_t value) {
+  device_call(__func__, kernel::update_event, dpa_dev_se_handle,
+              core::SyncUpdate{core::SyncUpdate::Kind::set, value});
+}
+
+void doca_dpa_dev_sync_event_wait_gt(doca_dpa_dev_sync_event_t dpa_dev_se_handle, uint64_t value,
+                                     uint64_t mask) {
+  device_call(__func__, kernel::await_event, dpa_dev_se_handle, value, mask);
+}
+
+void doca_dpa_dev_sync_event_post_wait_gt(doca_dpa_dev_async_ops_t async_ops_handle,
+                                          doca_dpa_dev_sync_event_t wait_se_handle,
+                                          uint64_t value) {
+  device_call(__func__, &AsyncOps::post_wait_greater, async_ops_handle, wait_se_handle, value);
+}
+
+void doca_dpa_dev_sync_event_post_wait_ne(doca_dpa_dev_async_ops_t async_ops_handle,
+                                          doca_dpa_dev_sync_event_t wait_se_handle,
+                                          uint64_t value) {
+  device_call(__func__, &AsyncOps::post_wait_not_equal, async_ops_handle, wait_se_handle, value);
+}
+
+}  // extern "C"
+
+}  // namespace softdpu::dpa

@@ -1,0 +1,131 @@
+#include "doca/dpa/image.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "doca/dpa/rules.hpp"
+#include "fabric/region.hpp"
+
+namespace softdpu::dpa {
+namespace {
+
+Fd copy_to_memory_file(const doca_dpa_app& app) {
+  Fd file = Fd::open("make a file for the device code",
+                     [] { return memfd_create("softdpu-dpa-image", MFD_CLOEXEC); });
+  for (size_t done = 0; done < app.image_size;) {
+    const ssize_t written = write(file.get(), app.image + done, app.image_size - done);
+    if (written < 0 && errno != EINTR) throw_errno("write the device code to a memory file");
+    if (written > 0) done += written;
+  }
+  return file;
+}
+
+/// A debugger opens this path too, so it cannot go through /proc/self. Nor will getpid() do, as
+/// /proc may belong to another PID namespace.
+std::string path_for_any_process(const Fd& file) {
+  std::array<char, 32> pid{};
+  const bool known = readlink("/proc/self", pid.data(), pid.size() - 1) > 0;
+  return fmt::format("/proc/{}/fd/{}", known ? pid.data() : "self", file.get());
+}
+
+std::vector<AddressRange> writable_segments(const std::string& path) {
+  struct Search {
+    const std::string& path;
+    dl_phdr_info found{};
+  } search{path};
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, size_t, void* data) {
+        auto& search = *static_cast<Search*>(data);
+        if (search.path != library->dlpi_name) return 0;
+        search.found = *library;
+        return 1;
+      },
+      &search);
+
+  const std::span headers(search.found.dlpi_phdr, search.found.dlpi_phnum);
+  uint64_t read_only_until = 0;  // the loader protects the first part once it has relocated it
+  for (const auto& header : headers) {
+    if (header.p_type == PT_GNU_RELRO) read_only_until = header.p_vaddr + header.p_memsz;
+  }
+  std::vector<AddressRange> segments;
+  for (const auto& header : headers) {
+    const uint64_t start = std::max<uint64_t>(header.p_vaddr, read_only_until);
+    const uint64_t end = header.p_vaddr + header.p_memsz;
+    if (header.p_type == PT_LOAD && (header.p_flags & PF_W) && start < end) {
+      segments.push_back({search.found.dlpi_addr + start, end - start});
+    }
+  }
+  return segments;
+}
+
+const char* annotation(uint32_t kind) {
+  return kind == SOFTDPU_DPA_ENTRY_RPC ? "__dpa_rpc__" : "__dpa_global__";
+}
+
+}  // namespace
+
+Status check_app(const doca_dpa_app* app) {
+  const auto range = AddressRange::checked(address_of(app), sizeof *app);
+  const bool readable =
+      app && range && range->start % alignof(doca_dpa_app) == 0 && fabric::is_mapped(*range);
+  if (!readable || app->magic != SOFTDPU_DPA_APP_MAGIC) {
+    return misuse(rules::dpa_app_from_dpacc, "{:#x} is not a DPA app", address_of(app));
+  }
+  if (app->version != SOFTDPU_DPA_IMAGE_VERSION) {
+    return misuse(rules::dpa_app_from_dpacc, "the app has format {}, but this library reads {}",
+                  app->version, SOFTDPU_DPA_IMAGE_VERSION);
+  }
+  return {};
+}
+
+Image::Image(const doca_dpa_app& app) : app_(app), file_(copy_to_memory_file(app)) {
+  const std::string path = path_for_any_process(file_);
+  library_.reset(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
+  if (!library_) {
+    throw Failure(misuse(rules::dpa_app_loads, "cannot load {}: {}", app.name, dlerror()));
+  }
+  table_ = static_cast<const softdpu_dpa_image*>(dlsym(library_.get(), SOFTDPU_DPA_IMAGE_SYMBOL));
+  if (!table_ || table_->version != app.version || table_->entry_count != app.entry_count) {
+    throw Failure(misuse(rules::dpa_app_from_dpacc,
+                         "the device code of {} does not match its host stubs", app.name));
+  }
+  globals_ = writable_segments(path);
+}
+
+void Image::Unload::operator()(void* library) const { dlclose(library); }
+
+Result<const Entry*> Image::find(doca_dpa_func_t* stub, softdpu_dpa_entry_kind kind) const {
+  for (uint32_t index = 0; index < app_.entry_count; ++index) {
+    if (app_.stubs[index] != stub) continue;
+    const Entry* entry = table_->entries[index];
+    if (entry->kind == kind) return entry;
+    return misuse(rules::dpa_function_kind, "{}() is marked {}, not {}", entry->name,
+                  annotation(entry->kind), annotation(kind));
+  }
+  return misuse(rules::dpa_function_in_app, "{:#x} is not a device function of {}",
+                reinterpret_cast<uintptr_t>(stub), app_.name);
+}
+
+bool Image::holds(uint64_t address, uint64_t length) const {
+  for (const AddressRange& segment : globals_) {
+    if (segment.contains(address, length)) return true;
+  }
+  return false;
+}
+
+Arguments::Arguments(const Entry& entry, va_list arguments) : entry_(entry) {
+  size_t room = entry.block_size + entry.block_alignment;
+  if (room > usual_size) {
+    large_.resize(room);
+    block_ = large_.data();
+  }
+  std::align(entry.block_alignment, entry.block_size, block_, room);
+  entry.pack(block_, arguments);
+}
+
+}  // namespace softdpu::dpa

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <doca_dpa_dev_buf.h>
+
+#include "doca/core/sync_event.hpp"
+#include "doca/dpa/context.hpp"
+
+/// The bodies of the device calls that belong to no DPA object. Each acts for the current
+/// activation.
+namespace softdpu::dpa::kernel {
+
+Status choose_context(const Context& context);
+uint64_t local_storage();
+Status yield();
+
+/// True, unless it fails: the entry point then leaves the kernel.
+Result<bool> may_end_activation();
+
+Result<uint64_t> external_pointer(doca_dpa_dev_mmap_t mmap, uint64_t address);
+Result<uint64_t> buffer_external_pointer(doca_dpa_dev_buf_t buffer);
+
+Status read_event(core::SyncEvent& event, uint64_t& value);
+Status update_event(core::SyncEvent& event, core::SyncUpdate update);
+Status await_event(core::SyncEvent& event, uint64_t threshold, uint64_t mask);
+
+}  // namespace softdpu::dpa::kernel

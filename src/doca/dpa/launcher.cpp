@@ -1,0 +1,172 @@
+#include "doca/dpa/launcher.hpp"
+
+#include <optional>
+
+#include "doca/dpa/process.hpp"
+#include "doca/dpa/resource.hpp"
+#include "doca/dpa/rules.hpp"
+#include "fabric/profile.hpp"
+
+namespace softdpu::dpa {
+
+struct Launcher::Launch {
+  Launch(const Entry& entry, const Order& order, va_list given)
+      : arguments(entry, given),
+        name(entry.name),
+        thread_count(order.thread_count),
+        completion_event(order.completion_event),
+        completion(order.completion),
+        ranks_left(order.thread_count) {}
+
+  const Arguments arguments;
+  const std::string name;
+  const uint32_t thread_count;
+  const Ref<core::SyncEvent> completion_event;
+  const core::SyncUpdate completion;
+
+  std::optional<Crew::Member> running;  // from begin() until the last rank leaves
+  std::atomic<uint32_t> ranks_left;     // seq_cst, so the last rank sees what all have stored
+  std::atomic<bool> cut_short{false};
+
+  // No rank starts before all have a thread: one that spins would slow the making of the rest.
+  std::atomic<bool> staffed{false};
+  Wakeup start_line;
+};
+
+Status Launcher::require_open() const {
+  return closed_.load() ? misuse(rules::dpa_started, "{} has stopped", context_name_) : Status{};
+}
+
+Result<uint64_t> Launcher::rpc(doca_dpa_func_t* function, va_list arguments) {
+  const Crew::Member running(crew_);
+  SOFTDPU_TRY(require_open());
+  const auto entry = process_.image().find(function, SOFTDPU_DPA_ENTRY_RPC);
+  SOFTDPU_TRY(entry);
+  const Arguments packed(**entry, arguments);
+
+  uint64_t result = 0;
+  Activation activation(process_, crew_, {Activation::Role::rpc, (*entry)->name, context_});
+  if (activation.run([&] { result = packed.call(); }) == Activation::Ending::returned)
+    return result;
+  return misuse(rules::dpa_rpc_completes, "{}() was ended before it returned", (*entry)->name);
+}
+
+Status Launcher::launch(const Order& order, va_list arguments) {
+  const uint32_t most_threads = fabric::profile().limits.dpa_max_threads_per_kernel;
+  SOFTDPU_TRY(require_in_range("the number of threads", order.thread_count, 1, most_threads));
+  if (order.wait_event) {
+    SOFTDPU_TRY(require_in_range("the wait threshold", order.threshold, 0, largest_wait_value));
+    SOFTDPU_TRY(order.wait_event->require_started());
+  }
+  if (order.completion_event) SOFTDPU_TRY(order.completion_event->require_started());
+  const auto entry = process_.image().find(order.function, SOFTDPU_DPA_ENTRY_GLOBAL);
+  SOFTDPU_TRY(entry);
+  auto launch = std::make_shared<Launch>(**entry, order, arguments);
+
+  std::unique_lock lock(mutex_);
+  SOFTDPU_TRY(require_open());
+  if (!order.wait_event) {
+    begin(launch);
+    return {};
+  }
+  const uint64_t number = ++launches_;
+  waiting_[number].launch = std::move(launch);
+  lock.unlock();
+
+  core::SyncWatch watch = order.wait_event->watch(
+      {core::SyncCondition::Test::at_least, order.threshold},
+      [self = shared_from_this(), number](bool met) { self->release(number, met); });
+  lock.lock();
+  if (const auto still = waiting_.find(number); still != waiting_.end()) {
+    std::swap(still->second.watch, watch);
+  }
+  lock.unlock();
+  return {};
+}
+
+/// A waiting launch's event has reached the threshold, or never will.
+void Launcher::release(uint64_t number, bool met) {
+  decltype(waiting_)::node_type released;  // its watch must end outside the lock
+  const std::lock_guard lock(mutex_);
+  released = waiting_.extract(number);
+  if (!released) return;
+  const std::shared_ptr<Launch>& launch = released.mapped().launch;
+  if (!met) {
+    report("DPA launch", misuse(rules::dpa_launch_starts,
+                                "{}() will never run: its wait event is gone", launch->name));
+    return;
+  }
+  try {
+    begin(launch);
+  } catch (...) {
+    report_current_exception("DPA launch");
+    process_.fault(launch->name + "() could not be started");
+  }
+}
+
+void Launcher::begin(const std::shared_ptr<Launch>& launch) {
+  launch->running.emplace(crew_);
+  process_.workers().post([self = shared_from_this(), launch] { self->lead(launch); });
+}
+
+/// Rank 0 finds threads for the others, so that launching takes the caller a constant time.
+void Launcher::lead(const std::shared_ptr<Launch>& launch) {
+  uint32_t rank = 1;
+  try {
+    for (; rank < launch->thread_count; ++rank) {
+      process_.workers().post(
+          [self = shared_from_this(), launch, rank] { self->run_rank(*launch, rank); });
+    }
+  } catch (...) {
+    report_current_exception("DPA launch");
+    process_.fault(fmt::format("{}() got only {} threads", launch->name, rank));
+    leave(*launch, launch->thread_count - rank);
+  }
+  launch->staffed.store(true);
+  launch->start_line.notify_all();
+  run_rank(*launch, 0);
+}
+
+void Launcher::run_rank(Launch& launch, uint32_t rank) {
+  launch.start_line.wait([&] { return launch.staffed.load(); });
+  if (!process_.faulted()) {
+    Activation activation(
+        process_, crew_,
+        {Activation::Role::launch, launch.name.c_str(), context_, rank, launch.thread_count});
+    const auto ending = activation.run([&] { launch.arguments.call(); });
+    if (ending == Activation::Ending::aborted) launch.cut_short.store(true);
+  }
+  leave(launch, 1);
+}
+
+void Launcher::leave(Launch& launch, uint32_t ranks) {
+  if (launch.ranks_left.fetch_sub(ranks) != ranks) return;
+  if (launch.completion_event.was_set() && !launch.cut_short.load() && !process_.faulted()) {
+    const auto update = [&launch](core::SyncEvent& event) -> Status {
+      SOFTDPU_TRY(event.require_started());
+      return event.update(launch.completion).status();
+    };
+    const std::string where = fmt::format("completing the launch of {}()", launch.name);
+    api::call(where.c_str(), update, spell<uint64_t>(launch.completion_event.handle()));
+  }
+  launch.running.reset();
+}
+
+void Launcher::close() {
+  // A kernel that ends may release the next of a chain, so the queue is dropped only after this.
+  const std::string who = "a kernel of " + context_name_;
+  crew_.drain(process_, who);
+
+  std::unique_lock lock(mutex_);
+  closed_.store(true);
+  const auto dropped = std::exchange(waiting_, {});
+  lock.unlock();
+  if (!dropped.empty() && !process_.faulted()) {
+    report("DPA teardown",
+           misuse(rules::dpa_launch_starts, "{} launch(es) still waited for an event, first {}()",
+                  dropped.size(), dropped.begin()->second.launch->name));
+  }
+  crew_.drain(process_, who);
+}
+
+}  // namespace softdpu::dpa

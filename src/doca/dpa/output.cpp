@@ -1,0 +1,77 @@
+#include "doca/dpa/output.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "base/signals.hpp"
+
+namespace softdpu::dpa {
+namespace {
+
+constexpr std::string_view line_start = "[DOCA][DPA DEVICE]";
+
+const char* level_tag(doca_dpa_dev_log_level_t level) {
+  if (level <= DOCA_DPA_DEV_LOG_LEVEL_ERROR) return "ERR";
+  if (level <= DOCA_DPA_DEV_LOG_LEVEL_WARNING) return "WRN";
+  return level <= DOCA_DPA_DEV_LOG_LEVEL_INFO ? "INF" : "DBG";
+}
+
+}  // namespace
+
+Sink::Sink(std::string_view path) : path_(path) {
+  // Appending lets the log and the trace share a path.
+  constexpr int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC | O_NONBLOCK;
+  file_ = std::make_shared<Fd>(
+      Fd::open(fmt::format("open '{}'", path), [&] { return open(path_.c_str(), flags, 0666); }));
+}
+
+void Sink::write(std::string_view text) const {
+  const SigpipeGuard reader_may_be_gone;
+  if (!file_) {
+    // Through stdio, to keep its place among what the host prints.
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fflush(stdout);
+    return;
+  }
+  while (!text.empty()) {
+    const ssize_t written = ::write(file_->get(), text.data(), text.size());
+    if (written < 0 && errno != EINTR) return;
+    if (written > 0) text.remove_prefix(written);
+  }
+}
+
+void Output::log(doca_dpa_dev_log_level_t level, const char* format, va_list arguments) const {
+  if (level > settings_.level || level <= DOCA_DPA_DEV_LOG_LEVEL_DISABLE) return;
+  char* formatted = nullptr;
+  const int length = vasprintf(&formatted, format, arguments);
+  if (length < 0) return;
+  const std::unique_ptr<char, void (*)(void*)> message(formatted, std::free);
+  settings_.log.write(fmt::format("{}[{}] {}", line_start, level_tag(level),
+                                  std::string_view(message.get(), length)));
+}
+
+void Output::trace(const Trace& values) {
+  constexpr size_t buffered_traces = 512;
+  const std::lock_guard lock(trace_mutex_);
+  traces_.push_back(values);
+  if (traces_.size() == buffered_traces) write_traces();
+}
+
+void Output::flush_trace() {
+  const std::lock_guard lock(trace_mutex_);
+  if (!traces_.empty()) write_traces();
+}
+
+void Output::write_traces() {
+  std::string text;
+  for (const auto& [a, b, c, d, e] : traces_) {
+    text += fmt::format("{}[TRC] {:#x} {:#x} {:#x} {:#x} {:#x}\n", line_start, a, b, c, d, e);
+  }
+  traces_.clear();
+  settings_.trace.write(text);
+}
+
+}  // namespace softdpu::dpa

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <doca_dpa.h>
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/fd.hpp"
+
+namespace softdpu::dpa {
+
+/// Where a log or a trace goes: a file, or by default stdout. Copies share the file.
+class Sink {
+ public:
+  Sink() = default;
+  /// Creates or empties the file. Throws if it cannot.
+  explicit Sink(std::string_view path);
+
+  const std::string& path() const { return path_; }
+
+  /// Writes the text in one piece, now. What cannot be written is dropped.
+  void write(std::string_view text) const;
+
+ private:
+  std::string path_;
+  std::shared_ptr<const Fd> file_;
+};
+
+struct OutputSettings {
+  doca_dpa_dev_log_level_t level = DOCA_DPA_DEV_LOG_LEVEL_INFO;
+  Sink log, trace;
+};
+
+/// The device log and trace of one base context. Thread-safe.
+class Output {
+ public:
+  using Trace = std::array<uint64_t, 5>;
+
+  explicit Output(OutputSettings settings) : settings_(std::move(settings)) {}
+
+  void log(doca_dpa_dev_log_level_t level, const char* format, va_list arguments) const;
+  void trace(const Trace& values);
+  void flush_trace();
+
+ private:
+  void write_traces();
+
+  const OutputSettings settings_;
+  std::mutex trace_mutex_;
+  std::vector<Trace> traces_;
+};
+
+}  // namespace softdpu::dpa

@@ -1,0 +1,99 @@
+#include "doca/dpa/process.hpp"
+
+#include "base/report.hpp"
+#include "doca/dpa/reactor.hpp"
+#include "doca/dpa/rules.hpp"
+#include "fabric/profile.hpp"
+
+namespace softdpu::dpa {
+
+Process::Waiter::Waiter(Process& process, std::function<void()> wake) : process_(process) {
+  const std::lock_guard lock(process_.mutex_);
+  place_ = process_.waiters_.insert(process_.waiters_.end(), std::move(wake));
+}
+
+Process::Waiter::~Waiter() {
+  const std::lock_guard lock(process_.mutex_);
+  process_.waiters_.erase(place_);
+}
+
+Process::Process(uint64_t id, const doca_dpa_app& app, OutputSettings output)
+    : id_(id),
+      image_(app),
+      heap_(fabric::profile().limits.dpa_heap_size),
+      output_(std::move(output)) {}
+
+Process::~Process() = default;
+
+const Reactor& Process::reactor() {
+  const std::lock_guard lock(mutex_);
+  if (!reactor_) reactor_ = std::make_unique<Reactor>();
+  return *reactor_;
+}
+
+Result<std::shared_ptr<void>> Process::hold_memory(uint64_t address, uint64_t length) {
+  if (image_.holds(address, length)) return shared_from_this();
+  return heap_.hold(address, length);
+}
+
+void Process::fault(std::string cause) {
+  output_.flush_trace();
+  if (const std::lock_guard lock(mutex_); !faulted()) {
+    fault_cause_ = std::move(cause);
+    faulted_.store(true, std::memory_order_release);
+  }
+  wake_waiting_kernels();
+}
+
+Status Process::require_no_fault() const {
+  if (!faulted()) return {};
+  const std::lock_guard lock(mutex_);
+  return misuse(rules::dpa_no_fault, "the DPA context has faulted: {}", fault_cause_);
+}
+
+void Process::wake_waiting_kernels() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& wake : waiters_) wake();
+}
+
+void Process::abandon(const std::string& kernel) {
+  heap_.keep_freed_blocks();
+  fault(kernel + " could not be stopped");
+  const std::lock_guard lock(mutex_);
+  abandoned_self_ = shared_from_this();
+}
+
+bool Process::abandoned() const {
+  const std::lock_guard lock(mutex_);
+  return abandoned_self_ != nullptr;
+}
+
+bool Process::has_warned(const Rule& rule) const {
+  const std::lock_guard lock(mutex_);
+  return warned_.contains(&rule);
+}
+
+void Process::warn_once(const char* where, const Status& status) {
+  std::unique_lock lock(mutex_);
+  const bool first = warned_.insert(&status.breach()->rule).second;
+  lock.unlock();
+  if (first) report(where, status);
+}
+
+Result<uint32_t> Process::take_thread_id() {
+  const std::lock_guard lock(mutex_);
+  if (!spare_thread_ids_.empty()) {
+    const uint32_t id = spare_thread_ids_.back();
+    spare_thread_ids_.pop_back();
+    return id;
+  }
+  if (thread_ids_made_ < fabric::profile().limits.dpa_max_threads) return thread_ids_made_++;
+  return misuse(rules::dpa_threads_suffice, "{} threads are started already", thread_ids_made_);
+}
+
+void Process::return_thread_id(uint32_t id) {
+  const std::lock_guard lock(mutex_);
+  spare_thread_ids_.push_back(id);
+}
+
+}  // namespace softdpu::dpa

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <set>
+
+#include "doca/dpa/heap.hpp"
+#include "doca/dpa/image.hpp"
+#include "doca/dpa/output.hpp"
+#include "doca/dpa/workers.hpp"
+
+namespace softdpu::dpa {
+
+class Reactor;
+
+/// What a card runs for a started base context, and its extensions share: code, globals, heap and
+/// output. It is let go only after its kernels have ended. Thread-safe.
+class Process : public std::enable_shared_from_this<Process> {
+ public:
+  /// While one exists, wake_waiting_kernels() calls `wake`, which must not block.
+  class Waiter {
+   public:
+    Waiter(Process& process, std::function<void()> wake);
+    ~Waiter();
+    Waiter(const Waiter&) = delete;
+    Waiter& operator=(const Waiter&) = delete;
+
+   private:
+    Process& process_;
+    std::list<std::function<void()>>::iterator place_;
+  };
+
+  /// `id` is the base context's handle.
+  Process(uint64_t id, const doca_dpa_app& app, OutputSettings output);
+  ~Process();
+
+  uint64_t id() const { return id_; }
+  const Image& image() const { return image_; }
+  Heap& heap() { return heap_; }
+  Output& output() { return output_; }
+  Workers& workers() { return workers_; }
+  /// Started by the first call.
+  const Reactor& reactor();
+
+  /// Heap::hold(), but the device code's globals will do too.
+  Result<std::shared_ptr<void>> hold_memory(uint64_t address, uint64_t length);
+
+  /// Enters the fatal state, for good: each kernel ends at its next device call and none starts.
+  void fault(std::string cause);
+  bool faulted() const { return faulted_.load(std::memory_order_acquire); }
+  Status require_no_fault() const;
+
+  void wake_waiting_kernels();
+
+  /// A kernel could not be stopped: faults, and keeps the code and the heap for ever.
+  void abandon(const std::string& kernel);
+  bool abandoned() const;
+
+  /// Prints a warning, unless its rule has been printed for this process already.
+  void warn_once(const char* where, const Status& status);
+  bool has_warned(const Rule& rule) const;
+
+  Result<uint32_t> take_thread_id();
+  void return_thread_id(uint32_t id);
+
+ private:
+  const uint64_t id_;
+  Image image_;
+  Heap heap_;
+  Output output_;
+  Workers workers_;
+  std::atomic<bool> faulted_{false};
+
+  mutable std::mutex mutex_;  // guards the rest, and is held around no other lock
+  std::string fault_cause_;
+  std::shared_ptr<Process> abandoned_self_;
+  std::unique_ptr<Reactor> reactor_;
+  std::list<std::function<void()>> waiters_;
+  std::set<const Rule*> warned_;
+  uint32_t thread_ids_made_ = 0;
+  std::vector<uint32_t> spare_thread_ids_;
+};
+
+}  // namespace softdpu::dpa

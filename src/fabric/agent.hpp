@@ -28,7 +28,7 @@ class Agent : public std::enable_shared_from_this<Agent> {
   /// Guards the agent and every call on its channels. Never hold two agents' locks at once.
   [[nodiscard]] std::unique_lock<std::mutex> lock() const { return std::unique_lock(mutex_); }
 
-  /// Takes the lock and runs progress() on this thread.
+  /// Takes the lock and runs progress() on this thread, until there is no more to do.
   bool run();
 
   /// Has the service thread run progress() soon, or at `when`. Any thread; any locks held.
@@ -54,15 +54,14 @@ class Agent : public std::enable_shared_from_this<Agent> {
   bool run_locked();
   bool try_run();
   bool arm_and_run();
-  uint32_t bell();
+  void adopt(Channel& channel);
 
   mutable std::mutex mutex_;
   std::vector<Channel*> channels_;              // under the lock
   std::vector<std::shared_ptr<PollSet>> sets_;  // under the lock
   bool worked_ = false;                         // under the lock: since the scheduler last looked
   Scheduler& scheduler_;
-  std::once_flag enrolled_;
-  uint32_t bell_ = 0;
+  uint32_t bell_ = 0;  // under the lock: what peers ring; given with the first channel
 
   // The service thread's alone.
   enum class Duty { dormant, served, polled } duty_ = Duty::dormant;
@@ -91,6 +90,9 @@ class PollSet {
 
   void add(const std::shared_ptr<Agent>& agent);
   void remove(const std::shared_ptr<Agent>& agent);
+  /// An agent holds its sets, so a copy that no poller refreshes would keep both alive for ever.
+  /// False if a poller has it just now.
+  bool drop_stale_copy();
 
   // The service thread changes the list and then the version; a poller that sees a new version
   // copies the list, so that it never makes the service thread wait for a whole pass.
@@ -105,7 +107,10 @@ class PollSet {
   // Hints, so relaxed: a stale one costs a tick, never a message.
   std::atomic<bool> polled_{false};  // set by pollers, cleared by the service thread
   std::atomic<bool> resting_{false};
-  Clock::time_point last_polled_;  // the service thread's alone
+
+  // The service thread's alone.
+  Clock::time_point last_polled_;
+  Clock::time_point last_look_;
 };
 
 }  // namespace softdpu::fabric

@@ -32,6 +32,7 @@ class Channel {
   Channel& operator=(const Channel&) = delete;
 
   /// From now on `agent` runs when something happens here. On the listener's end this accepts.
+  /// Needs the agent's lock, and so cannot be done in its constructor.
   void attach(Agent& agent);
 
   RingWriter& out() { return out_; }
@@ -55,7 +56,7 @@ class Channel {
   /// Has the other process's service thread look now, even if its program seemed to be polling.
   void prod();
 
-  /// Whether the other end is being watched closely, so that a message would need no wake-up.
+  /// Whether the other end's program has been polling it lately.
   bool peer_is_polling() const;
 
   /// Two words that each end keeps up to date for the other to read at any time; they start at 0.
@@ -84,6 +85,7 @@ class Channel {
   struct alignas(cache_line) End {
     std::atomic<uint32_t> bell;  // its agent's, once attached
     std::atomic<uint32_t> wants_bell;
+    std::atomic<uint32_t> polled;  // a hint: the program has been polling it
     std::atomic<uint32_t> closed;
     alignas(cache_line) std::array<std::atomic<uint64_t>, 2> notes;
   };
@@ -96,7 +98,12 @@ class Channel {
   };
 
   Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, size_t side);
-  void arm() { mine_.wants_bell.store(1, std::memory_order_relaxed); }
+
+  enum class Attention { bell, polled };
+  void ask_for(Attention attention) {
+    mine_.polled.store(attention == Attention::polled, std::memory_order_relaxed);
+    mine_.wants_bell.store(attention == Attention::bell, std::memory_order_release);
+  }
 
   std::shared_ptr<Peer> peer_;
   std::shared_ptr<Mapping> memory_;

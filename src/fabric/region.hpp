@@ -54,37 +54,41 @@ class RegionAccess {
   RegionAccess& operator=(const RegionAccess&) = delete;
 
   AccessError error() const { return error_; }
+  bool ok() const { return error_ == AccessError::none; }
 
   /// These return error() if there is one; otherwise they fail only for foreign memory.
   /// Offsets count from the address that was checked.
   AccessError read(uint64_t offset, Bytes to) const;
   AccessError write(uint64_t offset, ConstBytes from) const;
-  AccessError apply(const AtomicOp& op, uint64_t& before) const;
 
   /// Writes the last 8 bytes last, as programs watch them, and calls `before_last` just ahead.
   template <class BeforeLast>
-  AccessError write_in_order(ConstBytes from, BeforeLast before_last) const {
+  AccessError write_in_order(uint64_t offset, ConstBytes from, BeforeLast before_last) const {
+    if (!memory_) return write(offset, from);
     const size_t body = from.size() > 8 ? from.size() - 8 : 0;
-    if (const AccessError failed = write(0, from.first(body)); failed != AccessError::none) {
-      return failed;
-    }
-    if (memory_) before_last();
-    return write_tail(body, from.subspan(body));
+    write(offset, from.first(body));
+    before_last();
+    write_tail(offset + body, from.subspan(body));
+    return AccessError::none;
   }
+
+  /// `announce` is told the old value just before the program can see the new one.
+  AccessError apply(const AtomicOp& op, uint64_t& before,
+                    const std::function<void(uint64_t)>& announce = {}) const;
 
   /// The checked bytes; null if they are foreign or the check failed.
   std::byte* memory() const { return memory_; }
 
  private:
-  AccessError write_tail(uint64_t offset, ConstBytes tail) const;
+  void write_tail(uint64_t offset, ConstBytes tail) const;
   void stored() const;
 
   std::atomic<uint32_t>* users_ = nullptr;
   const Region::Spec* spec_ = nullptr;
   std::byte* memory_ = nullptr;
   uint64_t address_;
-  Access wanted_;
-  AccessError error_;
+  bool remote_;
+  AccessError error_ = AccessError::unknown_key;
 };
 
 /// Whether every page of the range is mapped. Touches none of them.

@@ -22,6 +22,7 @@ class RemoteMemory {
 
   AccessError read(uint64_t address, Bytes to) const;
   AccessError write(uint64_t address, ConstBytes from) const;
+  /// Needs Access::remote_write.
   AccessError apply(uint64_t address, const AtomicOp& op, uint64_t& before) const;
 
   RemoteMemory(std::shared_ptr<MemoryClient> client, Key key)

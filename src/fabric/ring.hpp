@@ -18,6 +18,12 @@ using ConstBytes = std::span<const std::byte>;
 inline constexpr size_t header_size = 24;
 inline constexpr size_t max_payload = size_t{32} << 10;
 
+/// How much of a longer transfer goes in its next message. The last 8 bytes are never split.
+inline size_t next_piece(uint64_t remaining) {
+  if (remaining <= max_payload) return remaining;
+  return remaining < max_payload + 8 ? max_payload / 2 : max_payload;
+}
+
 template <class Header>
 concept MessageHeader = std::is_trivially_copyable_v<Header> && sizeof(Header) <= header_size;
 
@@ -52,7 +58,7 @@ struct Ring {
   static constexpr size_t data_size = size_t{256} << 10;
 
   struct alignas(cache_line) Slot {
-    std::atomic<uint32_t> stamp;  // the low bits of the message's Sequence
+    std::atomic<uint32_t> stamp;  // stamp_of() the message's Sequence
     std::atomic<uint32_t> length;
     std::array<std::byte, header_size> header;
     std::array<std::byte, inline_size> payload;
@@ -69,6 +75,9 @@ struct Ring {
     std::array<Slot, slot_count> slots;
     std::array<std::byte, data_size> data;
   };
+
+  /// Never 0, so a slot that was trimmed away reads as empty.
+  static uint32_t stamp_of(Sequence sequence) { return static_cast<uint32_t>(sequence << 1 | 1); }
 
   /// Where a payload starts, given where the last one ended. Payloads never straddle the end.
   static uint64_t place(uint64_t cursor, size_t length) {
@@ -101,7 +110,7 @@ class RingWriter {
     if (length_ > Ring::inline_size) {
       cursor_ = Ring::place(cursor_, length_) + Ring::footprint(length_);
     }
-    slot.stamp.store(static_cast<uint32_t>(++published_), std::memory_order_release);
+    slot.stamp.store(Ring::stamp_of(++published_), std::memory_order_release);
     return published_;
   }
 
@@ -122,13 +131,15 @@ class RingWriter {
   }
 
   /// Whether trim() has pages worth giving back.
-  bool holds_pages() const { return cursor_ - trimmed_at_ > 4096; }
+  bool holds_pages() const { return bytes_written() - trimmed_at_ > 4096; }
 
-  /// Gives the data pages back to the system, if the ring is empty.
+  /// Gives the pages back to the system, if the ring is empty.
   void trim();
 
  private:
   Ring::Slot& next_slot() { return storage_.slots[published_ % Ring::slot_count]; }
+
+  uint64_t bytes_written() const { return cursor_ + published_ * sizeof(Ring::Slot); }
 
   bool fits(size_t length) const {
     if (published_ - consumed_ == Ring::slot_count) return false;
@@ -156,7 +167,7 @@ class RingReader {
   const Message* peek() {
     if (holding_) return &message_;
     Ring::Slot& slot = storage_.slots[consumed_ % Ring::slot_count];
-    if (slot.stamp.load(std::memory_order_acquire) != static_cast<uint32_t>(consumed_ + 1)) {
+    if (slot.stamp.load(std::memory_order_acquire) != Ring::stamp_of(consumed_ + 1)) {
       return nullptr;
     }
     const size_t length = slot.length.load(std::memory_order_relaxed);

@@ -1,0 +1,113 @@
+#include "fabric/agent.hpp"
+
+#include <stdexcept>
+
+#include "fabric/channel.hpp"
+#include "fabric/node.hpp"
+
+namespace softdpu::fabric {
+
+Agent::Agent() : scheduler_(Node::get().scheduler()) {}
+
+Agent::~Agent() {
+  if (bell_ != 0) scheduler_.forget(bell_);
+}
+
+void Agent::adopt(Channel& channel) {
+  if (weak_from_this().expired()) throw std::logic_error("an agent must be owned by a shared_ptr");
+  if (bell_ == 0) bell_ = scheduler_.enrol(weak_from_this());
+  channels_.push_back(&channel);
+}
+
+void Agent::join(std::shared_ptr<PollSet> set) {
+  for (const auto& joined : sets_) {
+    if (joined == set) return;
+  }
+  sets_.push_back(std::move(set));
+  if (bell_ != 0) scheduler_.ring(bell_);  // it may be in its other sets' lists already
+}
+
+void Agent::wake() { scheduler_.wake(weak_from_this(), Clock::time_point::min()); }
+
+void Agent::wake_at(Clock::time_point when) { scheduler_.wake(weak_from_this(), when); }
+
+bool Agent::run_locked() {
+  const bool worked = progress();
+  for (Channel* channel : channels_) channel->flush();
+  worked_ |= worked;
+  return worked;
+}
+
+bool Agent::run() {
+  constexpr int most_passes = 8;
+  const auto locked = lock();
+  for (int pass = 0; pass < most_passes; ++pass) {
+    if (!run_locked()) return pass > 0;
+  }
+  wake();  // no bell would ring for what is left
+  return true;
+}
+
+bool Agent::try_run() {
+  const std::unique_lock locked(mutex_, std::try_to_lock);
+  return locked && run_locked();
+}
+
+bool Agent::arm_and_run() {
+  for (Channel* channel : channels_) channel->ask_for(Channel::Attention::bell);
+  full_fence();
+  return run_locked();
+}
+
+bool PollSet::poll() {
+  if (!polled_.load(std::memory_order_relaxed)) polled_.store(true, std::memory_order_relaxed);
+  if (in_poll_.test_and_set(std::memory_order_acquire)) return false;
+  struct Leave {
+    std::atomic_flag& flag;
+    ~Leave() { flag.clear(std::memory_order_release); }
+  } const leave{in_poll_};
+
+  if (version_.load(std::memory_order_relaxed) != copied_version_) {
+    const Agents outdated = std::move(copy_);  // an agent's destructor must not run under the mutex
+    const std::lock_guard lock(list_mutex_);
+    copy_ = list_;
+    copied_version_ = version_.load(std::memory_order_relaxed);
+  }
+  bool worked = false;
+  for (const auto& agent : copy_) worked |= agent->try_run();
+  return worked;
+}
+
+void PollSet::rest() {
+  resting_.store(true, std::memory_order_relaxed);
+  std::unique_lock lock(list_mutex_);
+  const Agents busy = list_;
+  lock.unlock();
+  for (const auto& agent : busy) {
+    const auto locked = agent->lock();
+    if (agent->arm_and_run()) agent->wake();
+  }
+}
+
+void PollSet::add(const std::shared_ptr<Agent>& agent) {
+  const std::lock_guard lock(list_mutex_);
+  list_.push_back(agent);
+  version_.fetch_add(1, std::memory_order_relaxed);
+}
+
+void PollSet::remove(const std::shared_ptr<Agent>& agent) {
+  const std::lock_guard lock(list_mutex_);
+  std::erase(list_, agent);
+  version_.fetch_add(1, std::memory_order_relaxed);
+}
+
+bool PollSet::drop_stale_copy() {
+  if (in_poll_.test_and_set(std::memory_order_acquire)) return false;
+  const Agents outdated = std::move(copy_);
+  copy_.clear();
+  copied_version_ = version_.load(std::memory_order_relaxed) - 1;
+  in_poll_.clear(std::memory_order_release);
+  return true;
+}
+
+}  // namespace softdpu::fabric

@@ -1,0 +1,65 @@
+#include "fabric/channel.hpp"
+
+#include "fabric/agent.hpp"
+#include "fabric/node.hpp"
+#include "fabric/peer.hpp"
+
+namespace softdpu::fabric {
+
+std::unique_ptr<Channel> Channel::open(Address to, std::string_view port, ConstBytes greeting) {
+  return Node::get().open_channel(to, port, greeting);
+}
+
+Channel::Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, size_t side)
+    : peer_(std::move(peer)),
+      memory_(std::move(memory)),
+      mine_(memory_->as<Shared>().ends[side]),
+      theirs_(memory_->as<Shared>().ends[1 - side]),
+      out_(memory_->as<Shared>().rings[side], memory_->as<Shared>().receipts[side]),
+      in_(memory_->as<Shared>().rings[1 - side], memory_->as<Shared>().receipts[1 - side]) {}
+
+Channel::~Channel() {
+  if (agent_) std::erase(agent_->channels_, this);
+  mine_.closed.store(1, std::memory_order_release);
+  ++notes_set_;
+  flush();
+}
+
+void Channel::attach(Agent& agent) {
+  agent.adopt(*this);
+  agent_ = &agent;
+  mine_.bell.store(agent.bell_, std::memory_order_release);
+  ++notes_set_;
+  flush();
+  agent.wake();  // its first run finds what came earlier, and asks for the bell
+}
+
+void Channel::flush() {
+  const uint64_t changes = out_.published() + in_.consumed() + notes_set_;
+  if (changes == flushed_at_) return;
+  flushed_at_ = changes;
+  full_fence();
+  if (theirs_.wants_bell.load(std::memory_order_acquire) && theirs_.wants_bell.exchange(0)) prod();
+}
+
+void Channel::prod() {
+  const uint32_t bell = theirs_.bell.load(std::memory_order_acquire);
+  if (bell != 0) peer_->send({.kind = Control::Kind::bell, .value = bell});
+}
+
+bool Channel::peer_is_polling() const {
+  return theirs_.polled.load(std::memory_order_relaxed) != 0;
+}
+
+void Channel::set_note(size_t index, uint64_t value) {
+  mine_.notes[index].store(value, std::memory_order_release);
+  ++notes_set_;
+}
+
+bool Channel::ended() const {
+  return theirs_.closed.load(std::memory_order_acquire) || peer_->gone() || in_.corrupt();
+}
+
+Address Channel::peer_address() const { return peer_->address(); }
+
+}  // namespace softdpu::fabric

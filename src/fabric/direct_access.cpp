@@ -1,0 +1,180 @@
+#include "fabric/direct_access.hpp"
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <string_view>
+
+#include "fabric/node.hpp"
+#include "fabric/peer.hpp"
+
+namespace softdpu::fabric {
+namespace {
+
+using Call = NodePage::Call;
+static_assert(sizeof(Call::Piece) == sizeof(iovec));
+
+uint64_t call_key(Address owner, Key key) {
+  return uint64_t{static_cast<uint32_t>(owner.node)} << 32 | static_cast<uint32_t>(key);
+}
+
+Access access_for(Direction direction) {
+  return direction == Direction::read ? Access::remote_read : Access::remote_write;
+}
+
+pid_t this_thread() {
+  thread_local pid_t id = 0;
+  thread_local uint32_t generation = 0;
+  if (id == 0 || generation != forks::generation()) {
+    id = gettid();
+    generation = forks::generation();
+  }
+  return id;
+}
+
+/// Holds one of this process's call slots, if any was free.
+class CallSlot {
+ public:
+  explicit CallSlot(NodePage& page) {
+    const pid_t thread = this_thread();
+    for (size_t step = 0; step < page.calls.size() && !call_; ++step) {
+      Call& call = page.calls[(thread + step) % page.calls.size()];
+      uint32_t free = 0;
+      if (call.state.compare_exchange_strong(free, Call::in_use)) call_ = &call;
+    }
+    if (call_) call_->thread.store(thread, std::memory_order_relaxed);
+  }
+  ~CallSlot() {
+    if (!call_) return;
+    call_->key.store(0, std::memory_order_release);
+    call_->state.fetch_sub(Call::in_use);
+  }
+  CallSlot(const CallSlot&) = delete;
+  CallSlot& operator=(const CallSlot&) = delete;
+
+  Call* get() const { return call_; }
+
+ private:
+  Call* call_ = nullptr;
+};
+
+/// Where the bytes are in the owner, if its published key allows the access. The caller reads the
+/// key again afterwards.
+std::optional<uint64_t> locate(const NodePage::PublishedKey& published, RemoteSpot remote,
+                               uint64_t length, Access wanted) {
+  constexpr auto acquire = std::memory_order_acquire;
+  if (remote.key == Key{} || published.key.load(acquire) != remote.key) return std::nullopt;
+  const Grant grant{{published.start.load(acquire), published.length.load(acquire)},
+                    published.domain.load(acquire),
+                    published.access.load(acquire)};
+  if (grant.check(remote.domain, remote.address, length, wanted) != AccessError::none) {
+    return std::nullopt;
+  }
+  return published.memory.load(acquire) + (remote.address - grant.range.start);
+}
+
+std::optional<AccessError> access_own(Direction direction, RemoteSpot remote,
+                                      std::span<const iovec> local, uint64_t length) {
+  const RegionAccess region(remote.key, remote.domain, remote.address, length,
+                            access_for(direction));
+  if (!region.ok()) return std::nullopt;
+  uint64_t offset = 0;
+  for (const iovec& piece : local) {
+    const Bytes bytes(static_cast<std::byte*>(piece.iov_base), piece.iov_len);
+    const bool last = offset + bytes.size() == length;
+    const AccessError error = direction == Direction::read ? region.read(offset, bytes)
+                              : last ? region.write_in_order(offset, bytes, [] {})
+                                     : region.write(offset, bytes);
+    if (error != AccessError::none || last) return error;
+    offset += bytes.size();
+  }
+  return AccessError::none;
+}
+
+// A thread in the middle of a copy is running or in uninterruptible sleep. One that is stopped,
+// frozen or asleep is outside the call, and will find the lengths zeroed.
+bool may_be_copying(pid_t process, pid_t thread) {
+  const std::string path = fmt::format("/proc/{}/task/{}/stat", process, thread);
+  const Fd file = Fd::try_open([&] {
+    return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path.c_str(), O_RDONLY | O_CLOEXEC));
+  });
+  if (!file) return errno != ENOENT && errno != ESRCH;
+  std::array<char, 128> buffer{};
+  const long size = syscall(SYS_read, file.get(), buffer.data(), buffer.size());
+  const std::string_view text(buffer.data(), std::max(size, 0L));
+  const size_t name_end = text.rfind(") ");
+  if (name_end == std::string_view::npos || name_end + 2 == text.size()) return false;
+  return text[name_end + 2] == 'R' || text[name_end + 2] == 'D';
+}
+
+void cancel_call(const Peer& caller, Call& call, uint64_t key) {
+  call.state.fetch_add(Call::one_hold);
+  if (call.key.load() == key) {
+    // The tail first: a call that found only the body zeroed would store its last bytes alone.
+    call.remote[1].length.store(0);
+    call.remote[0].length.store(0);
+    full_fence();
+    for (Backoff backoff; call.key.load() == key && !caller.gone(); backoff.pause()) {
+      if (!may_be_copying(caller.pid(), call.thread.load())) break;
+    }
+  }
+  call.state.fetch_sub(Call::one_hold);
+}
+
+}  // namespace
+
+std::optional<AccessError> access_directly(Peer& owner, Direction direction, RemoteSpot remote,
+                                           std::span<const iovec> local) {
+  uint64_t length = 0;
+  for (const iovec& piece : local) length += piece.iov_len;
+  if (owner.is_self()) return access_own(direction, remote, local, length);
+
+  constexpr uint64_t largest_call = uint64_t{1} << 30;  // the kernel cuts longer ones short
+  const pid_t pid = owner.reachable_pid();
+  if (pid == 0 || length > largest_call) return std::nullopt;
+  const NodePage& page = *owner.page();
+  const NodePage::PublishedKey& published = page.keys[key_index(remote.key)];
+  const std::optional<uint64_t> target = locate(published, remote, length, access_for(direction));
+  if (!target) return std::nullopt;
+  const CallSlot slot(owner.node().page());
+  Call* call = slot.get();
+  if (!call) return std::nullopt;
+
+  const uint64_t tail = direction == Direction::write && length > 8 ? 8 : 0;
+  call->remote[0].address.store(*target, std::memory_order_relaxed);
+  call->remote[0].length.store(length - tail, std::memory_order_relaxed);
+  call->remote[1].address.store(*target + length - tail, std::memory_order_relaxed);
+  call->remote[1].length.store(tail, std::memory_order_relaxed);
+  call->key.store(call_key(owner.address(), remote.key));
+  // The owner's death is checked last, as its process id could by now be another's.
+  if (published.key.load() != remote.key || (page.life.load() & FUTEX_OWNER_DIED)) {
+    return std::nullopt;
+  }
+
+  const long moved =
+      syscall(direction == Direction::read ? SYS_process_vm_readv : SYS_process_vm_writev, pid,
+              local.data(), local.size(), call->remote.data(), tail ? 2 : 1, 0);
+  if (moved == static_cast<long>(length)) return AccessError::none;
+  if (moved < 0 && errno != EFAULT) {
+    if (errno != ENOMEM && errno != EINTR) owner.cross_memory_refused();
+    return std::nullopt;
+  }
+  if (published.key.load() != remote.key) return std::nullopt;
+  return AccessError::unmapped;
+}
+
+void cancel_direct_access(Node& node, Key key) {
+  const uint64_t wanted = call_key(node.address(), key);
+  for (const std::shared_ptr<Peer>& peer : node.peers()) {
+    NodePage* page = peer->page();
+    if (!page) continue;
+    for (Call& call : page->calls) {
+      if (call.key.load() == wanted) cancel_call(*peer, call, wanted);
+    }
+  }
+}
+
+}  // namespace softdpu::fabric

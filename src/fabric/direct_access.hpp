@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sys/uio.h>
+
+#include <optional>
+#include <span>
+
+#include "fabric/memory_key.hpp"
+
+namespace softdpu::fabric {
+
+class Node;
+class Peer;
+
+enum class Direction { read, write };
+
+struct RemoteSpot {
+  Key key;
+  Domain domain;
+  uint64_t address;
+};
+
+/// Moves bytes between `local` and a peer's registered memory without its help, checking the key.
+/// A write's last 8 bytes land last. Empty if only the owner can do it: the kernel refuses, or
+/// the key does not allow it outright. The caller then asks the owner, who also explains any error.
+std::optional<AccessError> access_directly(Peer& owner, Direction direction, RemoteSpot remote,
+                                           std::span<const iovec> local);
+
+/// For a key that was just revoked: returns once no peer's call can touch its memory.
+/// A peer that is stopped, as in a debugger, is not waited for.
+void cancel_direct_access(Node& node, Key key);
+
+}  // namespace softdpu::fabric

@@ -1,0 +1,256 @@
+#include "fabric/directory.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cinttypes>
+#include <cstdio>
+
+#include "base/wait.hpp"
+#include "fabric/rules.hpp"
+
+namespace softdpu::fabric {
+namespace {
+
+constexpr uint32_t last_node = (1U << node_id_bits) - 1;
+constexpr int64_t first_port_lock = int64_t{1} << 62;
+
+int64_t node_lock(NodeId node) { return int64_t{static_cast<uint32_t>(node)} << 40; }
+std::string node_entry(NodeId node) { return fmt::format("node-{}", static_cast<uint32_t>(node)); }
+
+uint64_t port_hash(std::string_view port) {
+  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a: every build must agree on it
+  for (const char letter : port) hash = (hash ^ static_cast<uint8_t>(letter)) * 0x100000001b3;
+  return hash >> 3;
+}
+int64_t port_lock(uint64_t hash) { return first_port_lock + static_cast<int64_t>(hash); }
+std::string port_entry(uint64_t hash) { return fmt::format("port-{:016x}", hash); }
+
+struct flock byte_range(short type, int64_t start, int64_t length) {
+  return {.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length};
+}
+
+Fd open_private_directory(const std::string& path) {
+  for (size_t end = path.find('/', 1); end != std::string::npos; end = path.find('/', end + 1)) {
+    mkdir(path.substr(0, end).c_str(), 0700);
+  }
+  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) throw_errno("create the fabric " + path);
+  Fd directory = Fd::open("open the fabric " + path,
+                          [&] { return open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); });
+  struct stat status {};
+  if (fstat(directory.get(), &status) != 0) throw_errno("examine the fabric " + path);
+  if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH))) {
+    throw Failure(misuse(rules::fabric_is_private, "{} has owner {} and mode {:o}; you are user {}",
+                         path, status.st_uid, status.st_mode & 07777, geteuid()));
+  }
+  return directory;
+}
+
+Fd new_socket() {
+  return Fd::open("create a socket",
+                  [] { return socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0); });
+}
+
+sockaddr_un socket_address(const std::string& path) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  path.copy(address.sun_path, sizeof address.sun_path - 1);
+  return address;
+}
+
+}  // namespace
+
+Directory::Directory(const std::string& path)
+    : path_(path),
+      directory_(open_private_directory(path)),
+      lock_file_(Fd::open("open the lock file of the fabric " + path, [this] {
+        return openat(directory_.get(), "lock", O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+      })) {
+  sweep();
+  take_free_node();
+}
+
+// Starts at a random node, so that a stale queue pair number rarely names a live process.
+void Directory::take_free_node() {
+  std::array<uint32_t, 2> random{};
+  if (getrandom(random.data(), sizeof random, 0) < 0) throw_errno("get random bytes");
+  const uint32_t incarnation = random[0] | 2;  // 1 is the length of a sweeper's lock
+  for (uint32_t step = 0; step < last_node; ++step) {
+    const NodeId node{(random[1] % last_node + step) % last_node + 1};
+    if (try_lock(node_lock(node), incarnation)) {
+      address_ = {node, incarnation};
+      return;
+    }
+    if (errno != EAGAIN && errno != EACCES) throw_errno("lock a file in the fabric " + path_);
+  }
+  throw Failure(misuse(rules::fabric_has_room, "{} processes already use {}", last_node, path_));
+}
+
+bool Directory::try_lock(int64_t start, int64_t length) const {
+  struct flock range = byte_range(F_WRLCK, start, length);
+  return fcntl(lock_file_.get(), F_OFD_SETLK, &range) == 0;
+}
+
+void Directory::unlock(int64_t start) const {
+  struct flock range = byte_range(F_UNLCK, start, 1);
+  fcntl(lock_file_.get(), F_OFD_SETLK, &range);
+}
+
+std::optional<Address> Directory::find(NodeId node) const {
+  if (node == address_.node) return address_;
+  if (static_cast<uint32_t>(node) > last_node) return std::nullopt;
+  struct flock range = byte_range(F_WRLCK, node_lock(node), 1);
+  if (fcntl(lock_file_.get(), F_OFD_GETLK, &range) != 0 || range.l_type == F_UNLCK ||
+      range.l_len == 1) {
+    return std::nullopt;
+  }
+  return Address{node, static_cast<uint32_t>(range.l_len)};
+}
+
+// The descriptor's path is short, and survives chdir; the plain one works without /proc.
+std::string Directory::socket_path(NodeId node) const {
+  std::string plain = fmt::format("{}/{}", path_, node_entry(node));
+  if (plain.starts_with('/') && plain.size() < sizeof sockaddr_un::sun_path) return plain;
+  return fmt::format("/proc/self/fd/{}/{}", directory_.get(), node_entry(node));
+}
+
+Fd Directory::listen() const {
+  Fd socket = new_socket();
+  const std::string entry = node_entry(address_.node);
+  const sockaddr_un address = socket_address(socket_path(address_.node));
+  unlinkat(directory_.get(), entry.c_str(), 0);
+  if (bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      fchmodat(directory_.get(), entry.c_str(), 0600, 0) != 0 ||
+      ::listen(socket.get(), 2 * last_node) != 0) {
+    throw_errno("listen in the fabric " + path_);
+  }
+  return socket;
+}
+
+Fd Directory::connect(NodeId node) const {
+  Fd socket = new_socket();
+  const sockaddr_un address = socket_address(socket_path(node));
+  if (syscall(SYS_connect, socket.get(), &address, sizeof address) == 0) return socket;
+  if (errno == ENOENT || errno == ECONNREFUSED) return {};
+  throw_errno("connect to a process of the fabric " + path_);
+}
+
+bool Directory::publish(std::string_view port) {
+  const uint64_t hash = port_hash(port);
+  const std::lock_guard lock(mutex_);
+  // A lock with no live publication behind it is a sweeper's, or one about to be written.
+  const auto give_up = Clock::now() + std::chrono::seconds(1);
+  for (Backoff backoff; !try_lock(port_lock(hash)); backoff.pause()) {
+    if (find(port) || Clock::now() > give_up) return false;
+  }
+  const std::string entry = port_entry(hash);
+  const std::string text =
+      fmt::format("{} {} {}", static_cast<uint32_t>(address_.node), address_.incarnation, port);
+  unlinkat(directory_.get(), entry.c_str(), 0);
+  if (symlinkat(text.c_str(), directory_.get(), entry.c_str()) != 0) {
+    unlock(port_lock(hash));
+    throw_errno("publish a name in the fabric " + path_);
+  }
+  return true;
+}
+
+void Directory::withdraw(std::string_view port) {
+  const uint64_t hash = port_hash(port);
+  const std::lock_guard lock(mutex_);
+  unlinkat(directory_.get(), port_entry(hash).c_str(), 0);
+  unlock(port_lock(hash));
+}
+
+std::optional<Directory::Publication> Directory::read_link(const std::string& entry) const {
+  std::array<char, 1024> text{};
+  uint32_t node = 0, incarnation = 0;
+  int numbers_end = 0;
+  if (readlinkat(directory_.get(), entry.c_str(), text.data(), text.size() - 1) < 0 ||
+      std::sscanf(text.data(), "%u %u%n", &node, &incarnation, &numbers_end) != 2 ||
+      text[numbers_end] != ' ') {
+    return std::nullopt;
+  }
+  const Address owner{NodeId{node}, incarnation};
+  if (find(owner.node) != owner) return std::nullopt;
+  return Publication{owner, &text[numbers_end + 1]};
+}
+
+std::optional<Address> Directory::find(std::string_view port) const {
+  const auto live = read_link(port_entry(port_hash(port)));
+  if (!live || live->port != port) return std::nullopt;
+  return live->owner;
+}
+
+std::vector<std::string> Directory::ports() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::string> live;
+  for (const std::string& entry : entries()) {
+    if (auto publication = read_link(entry)) live.push_back(std::move(publication->port));
+  }
+  return live;
+}
+
+// Uses the descriptor that we already hold, so it works when the process has none to spare.
+std::vector<std::string> Directory::entries() const {
+  std::vector<std::string> names;
+  alignas(dirent64) std::array<char, 4096> buffer{};
+  lseek(directory_.get(), 0, SEEK_SET);
+  for (ssize_t size = 0; (size = getdents64(directory_.get(), buffer.data(), buffer.size())) > 0;) {
+    for (ssize_t offset = 0; offset < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(&buffer[offset]);
+      names.emplace_back(entry->d_name);
+      offset += entry->d_reclen;
+    }
+  }
+  return names;
+}
+
+void Directory::sweep() {
+  const std::lock_guard lock(mutex_);
+  sweep_locked();
+}
+
+void Directory::sweep_locked() const {
+  for (const std::string& entry : entries()) {
+    uint32_t node = 0;
+    uint64_t hash = 0;
+    int64_t guard = 0;
+    // The names must match to the letter: the directory may hold files of the user's.
+    if (std::sscanf(entry.c_str(), "node-%u", &node) == 1 && entry == node_entry(NodeId{node})) {
+      if (node > last_node || NodeId{node} == address_.node) continue;
+      guard = node_lock(NodeId{node});
+    } else if (std::sscanf(entry.c_str(), "port-%" SCNx64, &hash) == 1 && hash >> 61 == 0 &&
+               entry == port_entry(hash) && !read_link(entry)) {
+      guard = port_lock(hash);
+    } else {
+      continue;
+    }
+    struct stat status {};
+    if (fstatat(directory_.get(), entry.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+        !(S_ISSOCK(status.st_mode) || S_ISLNK(status.st_mode)) || !try_lock(guard)) {
+      continue;
+    }
+    unlinkat(directory_.get(), entry.c_str(), 0);
+    unlock(guard);
+  }
+}
+
+void Directory::leave() {
+  unlinkat(directory_.get(), node_entry(address_.node).c_str(), 0);
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return;
+  for (const std::string& entry : entries()) {
+    const auto publication = read_link(entry);
+    if (publication && publication->owner == address_) unlinkat(directory_.get(), entry.c_str(), 0);
+  }
+  sweep_locked();
+}
+
+}  // namespace softdpu::fabric

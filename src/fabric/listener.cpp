@@ -1,0 +1,41 @@
+#include "fabric/listener.hpp"
+
+#include <algorithm>
+
+#include "fabric/node.hpp"
+
+namespace softdpu::fabric {
+
+std::unique_ptr<Listener> Listener::open(std::string port, Accept accept) {
+  Node& node = Node::get();
+  if (!node.add_port(port, std::move(accept))) return nullptr;
+  return std::unique_ptr<Listener>(new Listener(node, std::move(port)));
+}
+
+std::unique_ptr<Listener> Listener::publish(std::string port, Accept accept) {
+  auto listener = open(std::move(port), std::move(accept));
+  if (!listener || !listener->node_.directory().publish(listener->port_)) return nullptr;
+  listener->published_ = true;
+  return listener;
+}
+
+Listener::~Listener() {
+  if (node_.inherited()) return;
+  if (published_) node_.directory().withdraw(port_);
+  node_.remove_port(port_);
+}
+
+std::optional<Address> find_published(std::string_view port) {
+  return Node::get().directory().find(port);
+}
+
+std::vector<std::string> list_published(std::string_view prefix) {
+  std::vector<std::string> ports = Node::get().directory().ports();
+  std::erase_if(ports, [prefix](const std::string& port) { return !port.starts_with(prefix); });
+  std::ranges::sort(ports);
+  return ports;
+}
+
+std::optional<Address> find_node(NodeId node) { return Node::get().directory().find(node); }
+
+}  // namespace softdpu::fabric

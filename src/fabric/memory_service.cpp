@@ -1,0 +1,124 @@
+#include "fabric/memory_service.hpp"
+
+#include "fabric/agent.hpp"
+#include "fabric/region.hpp"
+
+namespace softdpu::fabric {
+
+class MemoryService::Server : public Agent {
+ public:
+  explicit Server(MemoryService& service) : service_(service) {}
+
+  void start(std::unique_ptr<Channel> channel) {
+    const auto locked = lock();
+    channel_ = std::move(channel);
+    channel_->attach(*this);
+  }
+
+ private:
+  using Request = memory_protocol::Request;
+  using Reply = memory_protocol::Reply;
+
+  bool progress() override {
+    if (!channel_) return false;
+    if (channel_->ended()) {
+      channel_.reset();
+      service_.forget(*this);
+      return false;
+    }
+    const Message* message = channel_->in().peek();
+    return message && serve(message->header<Request>(), message->payload);
+  }
+
+  bool serve(const Request& request, ConstBytes payload) {
+    const bool reads = request.op == Request::Op::read;
+    const size_t reply_size = reads ? std::min(request.length - read_so_far_, max_payload) : 8;
+    std::byte* room = channel_->out().reserve(reply_size);
+    if (!room) return false;
+    const Bytes reply(room, reply_size);
+
+    const bool atomic = request.op == Request::Op::atomic;
+    const RegionAccess region(request.key, Domain::pci, request.address,
+                              atomic ? 8 : request.length,
+                              reads ? Access::remote_read : Access::remote_write);
+    // Foreign memory would make this wait for a third process.
+    if (error_ == AccessError::none && !region.memory()) {
+      error_ = region.ok() ? AccessError::not_permitted : region.error();
+    }
+    if (reads) {
+      read(region, request, reply);
+    } else if (atomic) {
+      apply(region, payload, reply);
+    } else {
+      write(region, request, payload);
+    }
+    return true;
+  }
+
+  void read(const RegionAccess& region, const Request& request, Bytes reply) {
+    if (error_ == AccessError::none) region.read(read_so_far_, reply);
+    read_so_far_ += reply.size();
+    if (error_ != AccessError::none || read_so_far_ == request.length) return finish();
+    channel_->out().publish(Reply{AccessError::none});
+  }
+
+  void write(const RegionAccess& region, const Request& request, ConstBytes piece) {
+    if (piece.size() < request.length) {
+      if (error_ == AccessError::none) region.write(0, piece);
+      return channel_->in().consume();
+    }
+    if (error_ == AccessError::none) {
+      region.write_in_order(0, piece.first(request.length), [this] { channel_->in().commit(); });
+    }
+    finish();
+  }
+
+  void apply(const RegionAccess& region, ConstBytes payload, Bytes reply) {
+    AtomicOp op{};
+    if (payload.size() != sizeof op) error_ = AccessError::not_permitted;
+    if (error_ == AccessError::none) {
+      std::memcpy(&op, payload.data(), sizeof op);
+      uint64_t before = 0;
+      error_ = region.apply(op, before, [this](uint64_t old) {
+        channel_->set_note(memory_protocol::old_value_note, old);
+        channel_->in().commit();
+      });
+      std::memcpy(reply.data(), &before, sizeof before);
+    }
+    finish();
+  }
+
+  void finish() {
+    channel_->out().publish(Reply{std::exchange(error_, AccessError::none)});
+    channel_->in().consume();
+    read_so_far_ = 0;
+  }
+
+  MemoryService& service_;
+  std::unique_ptr<Channel> channel_;
+  uint64_t read_so_far_ = 0;
+  AccessError error_ = AccessError::none;  // of the request in hand
+};
+
+void MemoryService::accept(std::unique_ptr<Channel> channel) {
+  const auto server = std::make_shared<Server>(*this);
+  {
+    const std::lock_guard lock(mutex_);
+    servers_.push_back(server);
+  }
+  server->start(std::move(channel));
+}
+
+void MemoryService::serve_all() {
+  std::unique_lock lock(mutex_);
+  const std::vector<std::shared_ptr<Server>> servers = servers_;
+  lock.unlock();
+  for (const auto& server : servers) server->run();
+}
+
+void MemoryService::forget(const Server& server) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(servers_, [&](const auto& held) { return held.get() == &server; });
+}
+
+}  // namespace softdpu::fabric

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "fabric/channel.hpp"
+#include "fabric/memory_key.hpp"
+
+namespace softdpu::fabric {
+
+/// How a process asks another to touch its memory of Domain::pci. Each request gets replies in
+/// order: a read one for each piece, a write one after its last piece, an atomic one.
+namespace memory_protocol {
+
+inline constexpr std::string_view port = "memory";
+inline constexpr size_t old_value_note =
+    0;  // an atomic's result, should the owner exit on seeing it
+
+struct Request {
+  enum class Op : uint32_t { read, write, atomic } op;
+  Key key;
+  uint64_t address;
+  uint64_t length;  // a write's piece gives what is left, itself included
+};
+
+struct Reply {
+  AccessError error;
+};
+
+}  // namespace memory_protocol
+
+/// Answers those requests.
+class MemoryService {
+ public:
+  void accept(std::unique_ptr<Channel> channel);
+
+  /// Answers on this thread. A thread that waits for another process calls it meanwhile, as the
+  /// service thread may be waiting too, and that process for us.
+  void serve_all();
+
+ private:
+  class Server;
+  void forget(const Server& server);
+
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<Server>> servers_;
+};
+
+}  // namespace softdpu::fabric

@@ -1,0 +1,147 @@
+// What the program's threads ask of the node. The service thread's part is in node_service.cpp.
+
+#include "fabric/node.hpp"
+
+#include <pthread.h>
+#include <sys/epoll.h>
+
+#include <stdexcept>
+
+#include "base/immortal.hpp"
+#include "base/settings.hpp"
+#include "base/thread.hpp"
+
+namespace softdpu::fabric {
+namespace {
+
+/// Holds off cancellation while we make calls that are cancellation points.
+class Uncancellable {
+ public:
+  Uncancellable() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+  ~Uncancellable() { pthread_setcancelstate(before_, nullptr); }
+
+ private:
+  int before_ = 0;
+};
+
+}  // namespace
+
+Address self() { return Node::get().address(); }
+
+Node& Node::join() {
+  struct Nodes {
+    std::mutex mutex;
+    std::vector<std::unique_ptr<Node>> all;  // this process's, after its ancestors'
+  };
+  static Immortal<Nodes> nodes;
+  [[maybe_unused]] static const int fork_handler = pthread_atfork(nullptr, nullptr, [] {
+    current_.store(nullptr, std::memory_order_relaxed);
+    std::construct_at(&nodes->mutex);  // its holder, if any, did not come along
+  });
+
+  const Uncancellable uncancellable;
+  const std::lock_guard lock(nodes->mutex);
+  if (Node* joined = current_.load(std::memory_order_relaxed)) return *joined;
+  nodes->all.reserve(nodes->all.size() + 1);
+  auto fresh = std::make_unique<Node>(settings().fabric);
+  Node* node = fresh.get();
+  start_thread("softdpu", [node] { node->serve(); }).detach();
+  nodes->all.push_back(std::move(fresh));
+  current_.store(node, std::memory_order_release);
+  return *node;
+}
+
+// Runs after the program's own exit handlers and destructors, which may still need the fabric.
+void Node::leave() {
+  if (Node* node = current_.load(std::memory_order_acquire)) node->directory_.leave();
+}
+
+Node::Node(const std::string& path)
+    : directory_(path),
+      page_file_(std::make_shared<Fd>(make_memory_file("softdpu-keys", sizeof(NodePage)))),
+      page_(*page_file_, sizeof(NodePage)),
+      keys_(page()),
+      epoll_(Fd::open("create an epoll descriptor", [] { return epoll_create1(EPOLL_CLOEXEC); })),
+      socket_(directory_.listen()) {
+  // Edge-triggered, so that a process with no descriptor to spare does not spin on it.
+  watch(socket_.get(), EPOLLIN | EPOLLET, &socket_);
+  watch(scheduler_.interruption().get(), EPOLLIN, &scheduler_);
+  add_port(std::string(memory_protocol::port),
+           [this](std::unique_ptr<Channel> channel, ConstBytes) {
+             memory_service_.accept(std::move(channel));
+           });
+}
+
+void Node::watch(int fd, uint32_t events, const void* tag) const {
+  epoll_event event{.events = events, .data = {.ptr = const_cast<void*>(tag)}};
+  if (epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, fd, &event) != 0) throw_errno("watch a descriptor");
+}
+
+std::vector<std::shared_ptr<Peer>> Node::peers() {
+  const std::lock_guard lock(peers_mutex_);
+  return peers_;
+}
+
+void Node::add_peer(const std::shared_ptr<Peer>& peer) {
+  peers_.reserve(peers_.size() + 1);
+  watch(peer->socket(), EPOLLIN, peer.get());
+  peers_.push_back(peer);
+  if (peer->pidfd() >= 0) watch(peer->pidfd(), EPOLLIN, peer.get());
+}
+
+std::shared_ptr<Peer> Node::reach(Address address) {
+  if (directory_.find(address.node) != address) return nullptr;
+  for (const auto& peer : peers_) {
+    if (peer->introduced() && peer->address() == address) return peer;
+  }
+  Fd socket = directory_.connect(address.node);
+  if (!socket) return nullptr;
+  auto peer = std::make_shared<Peer>(*this, std::move(socket), address);
+  if (!peer->same_user()) return nullptr;
+  add_peer(peer);
+  return peer;
+}
+
+std::unique_ptr<Channel> Node::open_channel(Address to, std::string_view port,
+                                            ConstBytes greeting) {
+  if (port.size() > max_port_length || greeting.size() > max_greeting) {
+    throw std::logic_error("a channel's port or greeting is too long");
+  }
+  auto file = std::make_shared<Fd>(make_memory_file("softdpu-channel", sizeof(Channel::Shared)));
+  auto memory = std::make_shared<Mapping>(*file, sizeof(Channel::Shared));
+  std::string trailer(port);
+  trailer.append(reinterpret_cast<const char*>(greeting.data()), greeting.size());
+
+  const std::lock_guard lock(peers_mutex_);
+  std::shared_ptr<Peer> peer = reach(to);
+  if (!peer) return nullptr;
+  offers_.emplace(++last_offer_, Offer{peer, memory});
+  // Within one process both ends use one mapping, which also lets TSan follow the ring.
+  peer->send({.kind = Control::Kind::offer, .value = last_offer_, .port_length = port.size()},
+             std::move(trailer), peer->is_self() ? nullptr : std::move(file));
+  return std::unique_ptr<Channel>(new Channel(std::move(peer), std::move(memory), 0));
+}
+
+std::shared_ptr<Mapping> Node::settle_offer(uint64_t id) {
+  const std::lock_guard lock(peers_mutex_);
+  auto offer = offers_.extract(id);
+  return offer ? std::move(offer.mapped().memory) : nullptr;
+}
+
+bool Node::add_port(const std::string& port, Listener::Accept accept) {
+  const std::lock_guard lock(ports_mutex_);
+  return ports_.try_emplace(port, std::move(accept)).second;
+}
+
+void Node::remove_port(const std::string& port) {
+  std::unique_lock lock(ports_mutex_);
+  const auto removed = ports_.extract(port);  // what it captured is released after the unlock
+  lock.unlock();
+}
+
+void Node::retry_later() {
+  retry_wanted_.store(true);
+  scheduler_.interrupt();
+}
+
+}  // namespace softdpu::fabric

@@ -1,0 +1,155 @@
+#include "fabric/peer.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+#include "fabric/channel.hpp"
+#include "fabric/node.hpp"
+
+// System calls are made directly here: the C library's are cancellation points, and locks are held.
+
+namespace softdpu::fabric {
+namespace {
+
+struct OneDescriptor {
+  cmsghdr* header() { return reinterpret_cast<cmsghdr*>(space.data()); }
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> space{};
+};
+
+// 0 if /proc shows another namespace's processes, as we could not then see a peer's threads.
+uint64_t pid_namespace() {
+  std::array<char, 32> self{};
+  struct stat status {};
+  if (readlink("/proc/self", self.data(), self.size() - 1) < 0 ||
+      std::to_string(getpid()) != self.data() || stat("/proc/self/ns/pid", &status) != 0) {
+    return 0;
+  }
+  return status.st_ino;
+}
+
+}  // namespace
+
+Peer::Peer(Node& node, Fd socket, std::optional<Address> address)
+    : node_(node),
+      socket_(std::move(socket)),
+      address_(address.value_or(Address{})),
+      introduced_(address.has_value()) {
+  ucred other{};
+  socklen_t size = sizeof other;
+  same_user_ = getsockopt(socket_.get(), SOL_SOCKET, SO_PEERCRED, &other, &size) == 0 &&
+               other.uid == geteuid();
+  if (!same_user_) return;
+  pid_ = other.pid;
+  // The socket alone would stay open in a child that was cloned behind the C library's back.
+  if (pid_ != 0 && pid_ != getpid()) {
+    pidfd_ = Fd::try_open([this] { return static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)); });
+  }
+  send({.kind = Control::Kind::hello, .value = pid_namespace(), .sender = node.address()}, {},
+       is_self() ? nullptr : node.page_file());
+}
+
+bool Peer::is_self() const { return address_ == node_.address(); }
+
+bool Peer::gone_now() const {
+  std::array<pollfd, 2> watched{{{socket_.get(), POLLRDHUP, 0}, {pidfd_.get(), POLLIN, 0}}};
+  const timespec at_once{};
+  return gone() || syscall(SYS_ppoll, watched.data(), watched.size(), &at_once, nullptr, 0) > 0;
+}
+
+bool Peer::try_send(const Outgoing& message) const {
+  std::array<iovec, 2> parts{{{const_cast<Control*>(&message.control), sizeof message.control},
+                              {const_cast<char*>(message.trailer.data()), message.trailer.size()}}};
+  msghdr header{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
+  OneDescriptor rights;
+  if (message.attachment) {
+    const int fd = message.attachment->get();
+    *rights.header() = {CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS};
+    std::memcpy(CMSG_DATA(rights.header()), &fd, sizeof fd);
+    header.msg_control = rights.space.data();
+    header.msg_controllen = rights.space.size();
+  }
+  if (syscall(SYS_sendmsg, socket_.get(), &header, MSG_NOSIGNAL | MSG_DONTWAIT) >= 0) return true;
+  // Any other error means that the peer has gone, which the service thread is about to see.
+  return errno != EAGAIN && errno != ETOOMANYREFS && errno != ENOBUFS && errno != ENOMEM;
+}
+
+void Peer::send(const Control& control, std::string trailer, std::shared_ptr<Fd> attachment) {
+  Outgoing message{control, std::move(trailer), std::move(attachment)};
+  const std::lock_guard lock(outbox_mutex_);
+  if (gone() || (outbox_.empty() && try_send(message))) return;
+  outbox_.push_back(std::move(message));
+  if (outbox_.size() == 1) node_.retry_later();
+}
+
+bool Peer::send_queued() {
+  const std::lock_guard lock(outbox_mutex_);
+  while (!outbox_.empty() && try_send(outbox_.front())) outbox_.pop_front();
+  return !outbox_.empty();
+}
+
+std::optional<Peer::Received> Peer::receive(bool& closed) {
+  Control control;
+  std::array<char, max_port_length + max_greeting> trailer;
+  std::array<iovec, 2> parts{{{&control, sizeof control}, {trailer.data(), trailer.size()}}};
+  OneDescriptor rights;
+  msghdr header{.msg_iov = parts.data(),
+                .msg_iovlen = parts.size(),
+                .msg_control = rights.space.data(),
+                .msg_controllen = CMSG_LEN(sizeof(int))};
+  ssize_t size = 0;
+  Fd attachment = Fd::try_open([&] {
+    int fd = -1;
+    // A peer that left some of ours unread shows as one reset, ahead of its own last messages.
+    do {
+      size = recvmsg(socket_.get(), &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+    } while (size < 0 && errno == ECONNRESET);
+    closed = size == 0 || (size < 0 && errno != EAGAIN && errno != ENOMEM);
+    if (size > 0 && header.msg_controllen >= CMSG_LEN(sizeof fd)) {
+      std::memcpy(&fd, CMSG_DATA(rights.header()), sizeof fd);
+    }
+    return fd;
+  });
+  if (size <= 0) return std::nullopt;
+  const size_t trailer_size = std::max<size_t>(size, sizeof control) - sizeof control;
+  return Received{control, {trailer.data(), trailer_size}, std::move(attachment)};
+}
+
+void Peer::take_hello(const Received& hello) {
+  if (!introduced()) {
+    address_ = hello.control.sender;
+    introduced_.store(true, std::memory_order_release);
+  }
+  // Someone else took the node between our looking it up and connecting.
+  if (address_ != hello.control.sender) throw Failure(DOCA_ERROR_CONNECTION_RESET);
+  same_pid_namespace_ = hello.control.value != 0 && hello.control.value == pid_namespace();
+  if (!hello.attachment || page() || is_self()) return;
+  try {
+    page_mapping_ = std::make_unique<Mapping>(hello.attachment, sizeof(NodePage));
+  } catch (const std::system_error&) {
+    return;  // channels work without it
+  }
+  page_.store(&page_mapping_->as<NodePage>(), std::memory_order_release);
+  send({.kind = Control::Kind::ready});
+}
+
+void Peer::take_ready() {
+  if (page() && same_pid_namespace_) reachable_pid_.store(pid_, std::memory_order_release);
+}
+
+void Peer::mark_gone() {
+  reachable_pid_.store(0, std::memory_order_relaxed);
+  gone_.store(true, std::memory_order_release);
+  shutdown(socket_.get(), SHUT_RDWR);
+  const std::lock_guard lock(outbox_mutex_);
+  outbox_.clear();
+}
+
+}  // namespace softdpu::fabric

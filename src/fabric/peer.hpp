@@ -1,0 +1,111 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "base/fd.hpp"
+#include "fabric/address.hpp"
+
+namespace softdpu::fabric {
+
+class Node;
+struct NodePage;
+
+/// What processes say on their socket. Everything else travels in channels.
+struct Control {
+  static constexpr uint32_t current_version = 1;
+  enum class Kind : uint32_t {
+    hello,    // the first message each way; carries the sender's NodePage
+    ready,    // the sender has mapped our page, so can cancel our cross-memory calls
+    offer,    // a new channel's memory, followed by its port and greeting
+    taken,    // the answers to an offer: the memory was mapped,
+    dropped,  // or could not be
+    bell,     // run an agent
+  };
+
+  uint32_t version = current_version;  // stays first in every version
+  Kind kind{};
+  uint64_t value = 0;  // hello: the PID namespace; offer and answers: the offer's; bell: the bell
+  Address sender{};    // hello
+  uint64_t port_length = 0;  // offer
+};
+
+/// A connection to another process of the fabric, or to this one.
+class Peer {
+ public:
+  struct Received {
+    Control control;
+    std::string trailer;
+    Fd attachment;
+  };
+
+  /// `address` is known to the side that connected; the other learns it from the hello.
+  Peer(Node& node, Fd socket, std::optional<Address> address);
+
+  Node& node() const { return node_; }
+  Address address() const { return address_; }
+  bool is_self() const;
+
+  /// The process has ended, as far as the service thread has seen.
+  bool gone() const { return gone_.load(std::memory_order_acquire); }
+  /// The same, asking the kernel: for a caller that may be holding the service thread up.
+  bool gone_now() const;
+
+  /// Never blocks: what the socket will not take waits for send_queued(). Any thread.
+  void send(const Control& control, std::string trailer = {}, std::shared_ptr<Fd> attachment = {});
+
+  /// Null until the hello, and for good if it could not be mapped.
+  NodePage* page() const { return page_.load(std::memory_order_acquire); }
+
+  /// Its process id, if cross-memory calls to it are safe and have not been refused; else 0.
+  pid_t reachable_pid() const { return reachable_pid_.load(std::memory_order_acquire); }
+  void cross_memory_refused() { reachable_pid_.store(0, std::memory_order_relaxed); }
+  pid_t pid() const { return pid_; }
+
+  // The rest is for the service thread.
+
+  int socket() const { return socket_.get(); }
+  int pidfd() const { return pidfd_.get(); }
+  bool introduced() const { return introduced_.load(std::memory_order_acquire); }
+  bool same_user() const { return same_user_; }
+
+  /// Empty when nothing waits; sets `closed` if nothing ever will.
+  std::optional<Received> receive(bool& closed);
+  void take_hello(const Received& hello);
+  void take_ready();
+  /// Returns whether some is left.
+  bool send_queued();
+  void mark_gone();
+
+ private:
+  struct Outgoing {
+    Control control;
+    std::string trailer;
+    std::shared_ptr<Fd> attachment;
+  };
+
+  bool try_send(const Outgoing& message) const;
+
+  Node& node_;
+  Fd socket_;
+  Fd pidfd_;
+  pid_t pid_ = 0;
+  bool same_user_ = false;
+  bool same_pid_namespace_ = false;
+  Address address_;  // written before `introduced_` is released, and never after
+  std::atomic<bool> introduced_;
+  std::atomic<bool> gone_{false};
+  std::unique_ptr<Mapping> page_mapping_;
+  std::atomic<NodePage*> page_{nullptr};
+  std::atomic<pid_t> reachable_pid_{0};
+  std::mutex outbox_mutex_;
+  std::deque<Outgoing> outbox_;
+};
+
+}  // namespace softdpu::fabric

@@ -1,0 +1,159 @@
+#include "fabric/region.hpp"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "fabric/direct_access.hpp"
+#include "fabric/node.hpp"
+#include "fabric/remote_memory.hpp"
+
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define SOFTDPU_TSAN
+#endif
+#endif
+#if defined(__SANITIZE_THREAD__) || defined(SOFTDPU_TSAN)
+extern "C" void AnnotateIgnoreWritesBegin(const char* file, int line);
+extern "C" void AnnotateIgnoreWritesEnd(const char* file, int line);
+#else
+static void AnnotateIgnoreWritesBegin(const char*, int) {}
+static void AnnotateIgnoreWritesEnd(const char*, int) {}
+#endif
+
+namespace softdpu::fabric {
+namespace {
+
+/// A remote access is ordered with the program by what its peer tells it, which TSan cannot see.
+/// So it is hidden from TSan, as a card's would be.
+class UnseenByTsan {
+ public:
+  explicit UnseenByTsan(bool remote) : remote_(remote) {
+    if (remote_) AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+  }
+  ~UnseenByTsan() {
+    if (remote_) AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
+  }
+
+ private:
+  bool remote_;
+};
+
+bool is_word(const std::byte* at, size_t size) { return size == 8 && address_of(at) % 8 == 0; }
+
+std::atomic_ref<uint64_t> word_at(std::byte* at) {
+  return std::atomic_ref(*reinterpret_cast<uint64_t*>(at));
+}
+
+}  // namespace
+
+Domain new_domain() {
+  static std::atomic<uint32_t> last{0};
+  return Domain{last.fetch_add(1, std::memory_order_relaxed) + 1};
+}
+
+const char* describe(AccessError error) {
+  switch (error) {
+    case AccessError::none: return "of nothing";
+    case AccessError::unknown_key: return "the memory is not registered, or no longer";
+    case AccessError::wrong_domain: return "the key belongs to another protection domain";
+    case AccessError::out_of_range: return "it lies outside the registered range";
+    case AccessError::not_permitted: return "the memory's permissions do not allow it";
+    case AccessError::misaligned: return "the address is not a multiple of 8";
+    case AccessError::unmapped: return "the owner has unmapped or protected the memory";
+    case AccessError::owner_gone: return "the process that owns the memory has ended";
+  }
+  return "the owner gave an unknown reason";
+}
+
+Region::Region(Spec spec)
+    : node_(Node::get()), spec_(std::move(spec)), key_(node_.keys().add(spec_)) {}
+
+Region::~Region() {
+  if (node_.inherited()) return;
+  node_.keys().revoke(key_);
+  if (allows(spec_.access, Access::remote_read) || allows(spec_.access, Access::remote_write)) {
+    cancel_direct_access(node_, key_);
+  }
+  node_.keys().recycle(key_);
+}
+
+RegionAccess::RegionAccess(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted)
+    : address_(address), remote_(!allows(Access::local_write, wanted)) {
+  KeyTable::Entry* entry = Node::get().keys().entry(key);
+  if (!entry || key == Key{} || entry->key.load(std::memory_order_relaxed) != key) return;
+  users_ = &entry->users;
+  users_->fetch_add(1);
+  if (entry->key.load() != key) return;
+  spec_ = entry->spec;
+  error_ = Grant{spec_->range, spec_->domain, spec_->access}.check(domain, address, length, wanted);
+  if (ok() && !spec_->foreign) {
+    memory_ = pointer_to<std::byte>(address_of(spec_->memory) + (address - spec_->range.start));
+  }
+}
+
+AccessError RegionAccess::read(uint64_t offset, Bytes to) const {
+  if (!ok() || to.empty()) return error_;
+  if (!memory_) return spec_->foreign->read(address_ + offset, to);
+  const UnseenByTsan unseen(remote_);
+  if (remote_ && is_word(memory_ + offset, to.size())) {
+    const uint64_t value = word_at(memory_ + offset).load(std::memory_order_acquire);
+    std::memcpy(to.data(), &value, sizeof value);
+  } else {
+    std::memmove(to.data(), memory_ + offset, to.size());
+  }
+  return AccessError::none;
+}
+
+AccessError RegionAccess::write(uint64_t offset, ConstBytes from) const {
+  if (!ok() || from.empty()) return error_;
+  if (!memory_) return spec_->foreign->write(address_ + offset, from);
+  const UnseenByTsan unseen(remote_);
+  std::memmove(memory_ + offset, from.data(), from.size());
+  return AccessError::none;
+}
+
+void RegionAccess::write_tail(uint64_t offset, ConstBytes tail) const {
+  std::byte* to = memory_ + offset;
+  {
+    const UnseenByTsan unseen(remote_);
+    if (is_word(to, tail.size())) {
+      uint64_t value = 0;
+      std::memcpy(&value, tail.data(), sizeof value);
+      word_at(to).store(value, std::memory_order_release);
+    } else {
+      for (const std::byte byte : tail) {
+        std::atomic_ref(*to++).store(byte, std::memory_order_release);
+      }
+    }
+  }
+  stored();
+}
+
+AccessError RegionAccess::apply(const AtomicOp& op, uint64_t& before,
+                                const std::function<void(uint64_t)>& announce) const {
+  if (!ok()) return error_;
+  if (!memory_) return spec_->foreign->apply(address_, op, before);
+  if (!is_word(memory_, 8)) return AccessError::misaligned;
+  {
+    const UnseenByTsan unseen(remote_);
+    const auto word = word_at(memory_);
+    before = word.load();
+    do {
+      if (announce) announce(before);
+    } while (!word.compare_exchange_strong(before, op.applied_to(before)));
+  }
+  stored();
+  return AccessError::none;
+}
+
+void RegionAccess::stored() const {
+  if (remote_ && spec_->on_remote_store) spec_->on_remote_store();
+}
+
+bool is_mapped(AddressRange range) {
+  const uint64_t slack = range.start % static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  return syscall(SYS_msync, range.start - slack, range.length + slack, MS_ASYNC) == 0;
+}
+
+}  // namespace softdpu::fabric

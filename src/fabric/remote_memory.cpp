@@ -1,0 +1,135 @@
+#include "fabric/remote_memory.hpp"
+
+#include "fabric/direct_access.hpp"
+#include "fabric/node.hpp"
+#include "fabric/peer.hpp"
+
+namespace softdpu::fabric {
+
+/// Asks one process for what cannot be done directly, one request at a time. It polls rather than
+/// wait for a bell, since the caller may be the thread that answers bells.
+class MemoryClient {
+ public:
+  using Request = memory_protocol::Request;
+
+  explicit MemoryClient(std::unique_ptr<Channel> channel) : channel_(std::move(channel)) {}
+
+  Peer& owner() const { return channel_->peer(); }
+
+  AccessError read(Key key, uint64_t address, Bytes to) {
+    const std::lock_guard lock(mutex_);
+    if (!send({Request::Op::read, key, address, to.size()}, {})) return AccessError::owner_gone;
+    do {
+      const Bytes piece = to.first(std::min(to.size(), max_payload));
+      const AccessError error = receive(piece).value_or(AccessError::owner_gone);
+      if (error != AccessError::none) return error;
+      to = to.subspan(piece.size());
+    } while (!to.empty());
+    return AccessError::none;
+  }
+
+  AccessError write(Key key, uint64_t address, ConstBytes from) {
+    const std::lock_guard lock(mutex_);
+    do {
+      const ConstBytes piece = from.first(next_piece(from.size()));
+      if (!send({Request::Op::write, key, address, from.size()}, piece)) {
+        return AccessError::owner_gone;
+      }
+      address += piece.size();
+      from = from.subspan(piece.size());
+    } while (!from.empty());
+    const std::optional<AccessError> reply = receive({});
+    return reply ? *reply : last_word();
+  }
+
+  AccessError apply(Key key, uint64_t address, const AtomicOp& op, uint64_t& before) {
+    const std::lock_guard lock(mutex_);
+    if (!send({Request::Op::atomic, key, address, 8}, std::as_bytes(std::span(&op, 1)))) {
+      return AccessError::owner_gone;
+    }
+    if (const auto reply = receive(std::as_writable_bytes(std::span(&before, 1)))) return *reply;
+    before = channel_->peer_note(memory_protocol::old_value_note);
+    return last_word();
+  }
+
+ private:
+  template <class Done>
+  bool wait(Done done) {
+    if (done()) return true;
+    channel_->flush();
+    Backoff backoff;
+    for (uint32_t round = 1; !done(); ++round, backoff.pause()) {
+      const bool overdue = round % 64 == 0;
+      if (channel_->ended() || (overdue && owner().gone_now())) return done();
+      if (overdue) owner().node().memory_service().serve_all();
+    }
+    return true;
+  }
+
+  bool send(const Request& request, ConstBytes payload) {
+    if (channel_->ended() || !wait([&] { return channel_->try_send(request, payload); })) {
+      return false;
+    }
+    channel_->flush();
+    return true;
+  }
+
+  /// Empty if the owner ended without replying.
+  std::optional<AccessError> receive(Bytes to) {
+    if (!wait([&] { return channel_->in().peek() != nullptr; })) return std::nullopt;
+    const Message& reply = *channel_->in().peek();
+    AccessError error = reply.header<memory_protocol::Reply>().error;
+    if (error == AccessError::none && reply.payload.size() < to.size()) {
+      error = AccessError::owner_gone;
+    }
+    if (error == AccessError::none && !to.empty()) {
+      std::memcpy(to.data(), reply.payload.data(), to.size());
+    }
+    channel_->in().consume();
+    return error;
+  }
+
+  AccessError last_word() {
+    const bool applied = channel_->out().committed() == channel_->out().published();
+    return applied ? AccessError::none : AccessError::owner_gone;
+  }
+
+  std::mutex mutex_;
+  std::unique_ptr<Channel> channel_;
+};
+
+std::shared_ptr<RemoteMemory> RemoteMemory::open(Address owner, Key key) {
+  Node& node = Node::get();
+  if (owner == node.address()) return std::make_shared<RemoteMemory>(nullptr, key);
+  auto channel = node.open_channel(owner, memory_protocol::port, {});
+  if (!channel) return nullptr;
+  return std::make_shared<RemoteMemory>(std::make_shared<MemoryClient>(std::move(channel)), key);
+}
+
+AccessError RemoteMemory::read(uint64_t address, Bytes to) const {
+  if (!client_) {
+    return RegionAccess(key_, Domain::pci, address, to.size(), Access::remote_read).read(0, to);
+  }
+  const iovec local{to.data(), to.size()};
+  const auto direct =
+      access_directly(client_->owner(), Direction::read, {key_, Domain::pci, address}, {&local, 1});
+  return direct ? *direct : client_->read(key_, address, to);
+}
+
+AccessError RemoteMemory::write(uint64_t address, ConstBytes from) const {
+  if (!client_) {
+    return RegionAccess(key_, Domain::pci, address, from.size(), Access::remote_write)
+        .write_in_order(0, from, [] {});
+  }
+  const iovec local{const_cast<std::byte*>(from.data()), from.size()};
+  const auto direct = access_directly(client_->owner(), Direction::write,
+                                      {key_, Domain::pci, address}, {&local, 1});
+  return direct ? *direct : client_->write(key_, address, from);
+}
+
+AccessError RemoteMemory::apply(uint64_t address, const AtomicOp& op, uint64_t& before) const {
+  if (client_) return client_->apply(key_, address, op, before);
+  return RegionAccess(key_, Domain::pci, address, 8, Access::remote_write).apply(op, before);
+}
+
+}  // namespace softdpu::fabric

@@ -18,10 +18,11 @@ namespace {
 
 std::atomic<ReportListener> report_listener{nullptr};
 
-doca_error_t print_breach(const char* where, const Rule& rule, const char* found) noexcept {
+doca_error_t print_breach(const char* where, const Rule& rule, const char* found,
+                          const char* outcome = nullptr) noexcept {
   const int caller_errno = errno;
   const SigpipeGuard stderr_may_be_a_closed_pipe;
-  const char* outcome = rule.code == DOCA_SUCCESS ? "warning" : error_name(rule.code);
+  if (!outcome) outcome = rule.code == DOCA_SUCCESS ? "warning" : error_name(rule.code);
   std::fprintf(stderr, "softdpu: %s: %s: %s\n  rule %s: %s\n", where, outcome, found, rule.id,
                rule.advice);
   if (const ReportListener listener = report_listener.load()) listener(where, rule, found);
@@ -36,6 +37,12 @@ void set_report_listener(ReportListener listener) { report_listener.store(listen
 doca_error_t report(const char* where, const Status& status) noexcept {
   const Status::Breach* breach = status.breach();
   return breach ? print_breach(where, breach->rule, breach->found.c_str()) : status.code();
+}
+
+void report_as(const char* where, const char* outcome, const Status& status) noexcept {
+  if (const Status::Breach* breach = status.breach()) {
+    print_breach(where, breach->rule, breach->found.c_str(), outcome);
+  }
 }
 
 doca_error_t report_current_exception(const char* where) {

@@ -1,0 +1,82 @@
+#include "verbs/device/completion_queue.hpp"
+
+#include "base/report.hpp"
+#include "verbs/device/rules.hpp"
+
+namespace softdpu::verbs::device {
+namespace {
+
+uint32_t checked_cq_size(int entries) {
+  require_within("the number of entries", entries, 1, max_cq_entries);
+  return entries;
+}
+
+}  // namespace
+
+Cq::Cq(ibv_context* context, int entries, void* cq_context, ibv_comp_channel* channel, int vector)
+    : ibv_cq{.context = context, .channel = channel, .cq_context = cq_context, .cqe = entries},
+      uses_channel_(channel ? &static_cast<CompletionChannel*>(channel)->users : nullptr),
+      async_events_(Context::of(context).async_events()),
+      poll_set_(std::make_shared<fabric::PollSet>()),
+      entries_(checked_cq_size(entries)) {
+  require_within("the completion vector", vector, 0, context->num_comp_vectors - 1);
+}
+
+int Cq::poll(std::span<ibv_wc> out) {
+  const bool worked = size_.load(std::memory_order_relaxed) < out.size() && poll_set_->poll();
+  size_t count = 0;
+  if (size_.load(std::memory_order_relaxed) != 0) {
+    const std::lock_guard lock(mutex_);
+    for (; count < out.size() && !entries_.empty(); entries_.pop()) out[count++] = entries_[0];
+    size_.store(entries_.size(), std::memory_order_relaxed);
+  }
+  note_poll(worked || count > 0);
+  return static_cast<int>(count);
+}
+
+void Cq::push(const ibv_wc& completion, bool solicited) {
+  std::unique_lock lock(mutex_);
+  if (entries_.full()) [[unlikely]] {
+    if (std::exchange(overrun_, true)) return;
+    report_as("the RDMA device", "IBV_EVENT_CQ_ERR",
+              misuse(rules::verbs_cq_has_room,
+                     "a completion of queue pair {:#x} was lost: all {} entries are in use",
+                     completion.qp_num, entries_.capacity()));
+    return async_events_->push({static_cast<ibv_cq*>(this), IBV_EVENT_CQ_ERR});
+  }
+  entries_.push(completion);
+  size_.store(entries_.size(), std::memory_order_relaxed);
+  const bool urgent = solicited || completion.status != IBV_WC_SUCCESS;
+  if (armed_ == Armed::no || (armed_ == Armed::for_solicited && !urgent)) return;
+  armed_ = Armed::no;
+  poll_set_->resume();
+  lock.unlock();
+  completion_events().push({static_cast<ibv_cq*>(this)});
+}
+
+void Cq::request_notification(bool solicited_only) {
+  if (!channel) return;
+  std::unique_lock lock(mutex_);
+  if (armed_ != Armed::for_any) armed_ = solicited_only ? Armed::for_solicited : Armed::for_any;
+  lock.unlock();
+  poll_set_->rest();
+  lock.lock();
+  if (armed_ == Armed::no) poll_set_->resume();  // it has fired already
+}
+
+void Cq::resize(int entries) {
+  WorkQueue<ibv_wc> resized(checked_cq_size(entries));
+  const std::lock_guard lock(mutex_);
+  require_within("the number of entries", entries, entries_.size(), max_cq_entries);
+  for (; !entries_.empty(); entries_.pop()) resized.push(entries_[0]);
+  entries_ = std::move(resized);
+  cqe = entries;
+}
+
+void Cq::prepare_destroy() {
+  users.require_none("completion queue", "work queues");
+  if (channel) completion_events().forget(static_cast<ibv_cq*>(this), "ibv_destroy_cq");
+  async_events_->forget(static_cast<ibv_cq*>(this), "ibv_destroy_cq");
+}
+
+}  // namespace softdpu::verbs::device

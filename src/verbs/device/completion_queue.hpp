@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+
+#include "fabric/agent.hpp"
+#include "verbs/device/context.hpp"
+#include "verbs/device/work_queue.hpp"
+
+namespace softdpu::verbs::device {
+
+struct CompletionChannel : ibv_comp_channel {
+  explicit CompletionChannel(ibv_context* context) : ibv_comp_channel{context, -1, 0} {
+    fd = events.fd();
+  }
+
+  EventQueue events;
+  Users users;
+};
+
+class Cq : public ibv_cq {
+ public:
+  Cq(ibv_context* context, int entries, void* cq_context, ibv_comp_channel* channel, int vector);
+
+  /// Also does the work of the queue pairs that complete here, while there is traffic on them.
+  int poll(std::span<ibv_wc> out);
+  void request_notification(bool solicited_only);
+  void resize(int entries);
+  /// Refuses while a queue pair uses it; then waits for its events to be acknowledged.
+  void prepare_destroy();
+
+  /// For queue pairs, which hold their own lock.
+  void push(const ibv_wc& completion, bool solicited = false);
+  const std::shared_ptr<fabric::PollSet>& poll_set() const { return poll_set_; }
+
+  Users users;
+
+ private:
+  enum class Armed { no, for_solicited, for_any };
+
+  EventQueue& completion_events() const { return static_cast<CompletionChannel*>(channel)->events; }
+
+  Users::Use uses_channel_;
+  std::shared_ptr<EventQueue> async_events_;
+  std::shared_ptr<fabric::PollSet> poll_set_;
+
+  std::mutex mutex_;  // guards the rest; taken after a queue pair's lock
+  WorkQueue<ibv_wc> entries_;
+  std::atomic<uint32_t> size_{0};  // entries_.size(), for an empty poll to read without the mutex
+  Armed armed_ = Armed::no;
+  bool overrun_ = false;
+};
+
+}  // namespace softdpu::verbs::device

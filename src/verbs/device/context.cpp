@@ -1,0 +1,100 @@
+#include "verbs/device/context.hpp"
+
+#include <cstdio>
+#include <cstring>
+
+#include "base/immortal.hpp"
+#include "fabric/node_page.hpp"
+#include "verbs/device/rules.hpp"
+
+namespace softdpu::verbs::device {
+
+void Users::require_none(const char* what, const char* users) const {
+  if (const uint32_t count = count_.load()) {
+    refuse(EBUSY, rules::verbs_object_unused, "the {} still has {} {}", what, count, users);
+  }
+}
+
+Device::Device(const fabric::DeviceInfo& info) : ibv_device{}, info(info) {
+  node_type = IBV_NODE_CA;
+  transport_type = IBV_TRANSPORT_IB;
+  std::snprintf(name, sizeof name, "%s", info.name.c_str());
+  std::snprintf(dev_name, sizeof dev_name, "softdpu%u", info.id);
+}
+
+__be64 Device::guid() const {
+  __be64 guid = 0;
+  std::memcpy(&guid, &info.gid(0)[8], sizeof guid);
+  return guid;
+}
+
+std::vector<Device>& devices() {
+  static Immortal<std::vector<Device>> all(fabric::visible_devices().begin(),
+                                           fabric::visible_devices().end());
+  return *all;
+}
+
+Context::Context(Device& device, const verbs_context& operations)
+    : verbs_context(operations), async_events_(std::make_shared<EventQueue>()) {
+  sz = sizeof(verbs_context);
+  context.device = &device;
+  context.cmd_fd = -1;
+  context.async_fd = async_events_->fd();
+  context.num_comp_vectors = 8;
+  context.abi_compat = __VERBS_ABI_IS_EXTENDED;
+}
+
+ibv_device_attr Context::attributes() const {
+  const fabric::Limits& limits = fabric::profile().limits;
+  constexpr int plenty = 1 << 24, queue_pairs = (1 << qp_index_bits) - 1;
+  ibv_device_attr attributes{};
+  std::snprintf(attributes.fw_ver, sizeof attributes.fw_ver, "0.0.0");
+  attributes.node_guid = attributes.sys_image_guid = device().guid();
+  attributes.max_mr_size = UINT64_MAX;
+  attributes.page_size_cap = ~uint64_t{0xfff};
+  // No real part's number: programs that recognise one call its vendor's own library.
+  attributes.vendor_id = 0xffffff;
+  attributes.max_qp = queue_pairs;
+  attributes.max_qp_wr = attributes.max_srq_wr = static_cast<int>(limits.rdma_max_queue_size);
+  attributes.device_cap_flags = IBV_DEVICE_RC_RNR_NAK_GEN | IBV_DEVICE_SYS_IMAGE_GUID;
+  attributes.max_sge = attributes.max_sge_rd = attributes.max_srq_sge = max_sge;
+  attributes.max_cq = attributes.max_pd = attributes.max_srq = plenty;
+  attributes.max_cqe = max_cq_entries;
+  attributes.max_mr = fabric::max_keys - 1;
+  attributes.max_qp_rd_atom = attributes.max_qp_init_rd_atom = max_reads_in_flight;
+  attributes.max_res_rd_atom = queue_pairs * max_reads_in_flight;
+  attributes.atomic_cap = IBV_ATOMIC_HCA;
+  attributes.max_pkeys = 1;
+  attributes.local_ca_ack_delay = 15;
+  attributes.phys_port_cnt = 1;
+  return attributes;
+}
+
+ibv_port_attr Context::port_attributes(uint8_t port) const {
+  constexpr uint8_t four_lanes = 2, fifty_gigabits = 64, link_up = 5;
+  require_within("the port", port, only_port, only_port);
+  ibv_port_attr attributes{};
+  attributes.state = IBV_PORT_ACTIVE;
+  attributes.max_mtu = attributes.active_mtu = IBV_MTU_4096;
+  attributes.gid_tbl_len = fabric::DeviceInfo::gid_count;
+  attributes.port_cap_flags = IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS;
+  attributes.max_msg_sz = fabric::profile().limits.rdma_max_message_size;
+  attributes.pkey_tbl_len = 1;
+  attributes.max_vl_num = 1;
+  attributes.active_width = four_lanes;
+  attributes.active_speed = fifty_gigabits;
+  attributes.phys_state = link_up;
+  attributes.link_layer = IBV_LINK_LAYER_ETHERNET;
+  attributes.flags = IBV_QPF_GRH_REQUIRED;
+  return attributes;
+}
+
+ibv_gid Context::gid(uint8_t port, int index) const {
+  require_within("the port", port, only_port, only_port);
+  require_within("the GID index", index, 0, fabric::DeviceInfo::gid_count - 1);
+  ibv_gid gid{};
+  std::memcpy(gid.raw, device().info.gid(index).data(), sizeof gid.raw);
+  return gid;
+}
+
+}  // namespace softdpu::verbs::device

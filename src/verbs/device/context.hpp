@@ -1,0 +1,81 @@
+#pragma once
+
+#include <infiniband/verbs.h>
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "fabric/profile.hpp"
+#include "verbs/device/event_queue.hpp"
+
+/// The software RDMA device. Each class extends the C struct that programs hold a pointer to.
+namespace softdpu::verbs::device {
+
+inline constexpr uint32_t max_sge = 32;
+inline constexpr uint32_t max_inline_data = 512;
+inline constexpr uint32_t max_reads_in_flight = 16;
+inline constexpr int max_cq_entries = (1 << 22) - 1;
+inline constexpr uint8_t only_port = 1;
+
+/// A queue pair's number holds its process's node above this many bits, so the number alone is
+/// enough to reach it.
+inline constexpr uint32_t qp_index_bits = 14;
+
+/// Counts the objects that keep one from being destroyed.
+class Users {
+ public:
+  class Use {
+   public:
+    explicit Use(Users* users) : users_(users) {
+      if (users_) ++users_->count_;
+    }
+    ~Use() {
+      if (users_) --users_->count_;
+    }
+    Use(const Use&) = delete;
+    Use& operator=(const Use&) = delete;
+
+   private:
+    Users* users_;
+  };
+
+  /// Refuses with EBUSY if there are any.
+  void require_none(const char* what, const char* users) const;
+
+ private:
+  std::atomic<uint32_t> count_{0};
+};
+
+struct Device : ibv_device {
+  explicit Device(const fabric::DeviceInfo& info);
+  __be64 guid() const;
+
+  const fabric::DeviceInfo& info;
+};
+
+/// The devices of this process's side. They live until it ends.
+std::vector<Device>& devices();
+
+class Context : public verbs_context {
+ public:
+  /// `operations` gives the function slots, which the inline calls of verbs.h jump through.
+  Context(Device& device, const verbs_context& operations);
+
+  static Context& of(ibv_context* context) {
+    return static_cast<Context&>(*verbs_get_ctx(context));
+  }
+
+  const Device& device() const { return static_cast<const Device&>(*context.device); }
+  ibv_device_attr attributes() const;
+  ibv_port_attr port_attributes(uint8_t port) const;
+  ibv_gid gid(uint8_t port, int index) const;
+
+  /// Shared with queue pairs, which may raise events after their context has been closed.
+  const std::shared_ptr<EventQueue>& async_events() const { return async_events_; }
+
+ private:
+  std::shared_ptr<EventQueue> async_events_;
+};
+
+}  // namespace softdpu::verbs::device

@@ -1,0 +1,96 @@
+#include "verbs/device/memory.hpp"
+
+#include "verbs/device/rules.hpp"
+
+namespace softdpu::verbs::device {
+namespace {
+
+using fabric::Access;
+
+constexpr unsigned rights = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE |
+                            IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC;
+static_assert(Access{IBV_ACCESS_LOCAL_WRITE} == Access::local_write &&
+              Access{IBV_ACCESS_REMOTE_WRITE} == Access::remote_write &&
+              Access{IBV_ACCESS_REMOTE_READ} == Access::remote_read &&
+              Access{IBV_ACCESS_REMOTE_ATOMIC} == Access::remote_atomic);
+
+fabric::Region::Spec checked(const Pd& pd, unsigned access, fabric::Region::Spec spec) {
+  constexpr unsigned harmless =
+      IBV_ACCESS_MW_BIND | IBV_ACCESS_ZERO_BASED | IBV_ACCESS_HUGETLB | IBV_ACCESS_OPTIONAL_RANGE;
+  if (access & IBV_ACCESS_ON_DEMAND) {
+    refuse(EOPNOTSUPP, rules::verbs_feature_offered, "on-demand paging was asked for");
+  }
+  if (access & ~(rights | harmless)) {
+    refuse(EINVAL, rules::verbs_value_in_range, "the access flags {:#x} have unknown bits", access);
+  }
+  if ((access & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC)) &&
+      !(access & IBV_ACCESS_LOCAL_WRITE)) {
+    refuse(EINVAL, rules::verbs_value_in_range,
+           "remote write and atomic access need IBV_ACCESS_LOCAL_WRITE as well");
+  }
+  const auto memory = AddressRange::checked(address_of(spec.memory), spec.range.length);
+  if (spec.range.length == 0 || !memory ||
+      !AddressRange::checked(spec.range.start, memory->length)) {
+    refuse(EINVAL, rules::verbs_value_in_range, "{} bytes at {} is no range", spec.range.length,
+           spec.memory);
+  }
+  if (!spec.foreign && !fabric::is_mapped(*memory)) {
+    refuse(EFAULT, rules::verbs_memory_mapped, "part of the {} bytes at {} is not mapped",
+           spec.range.length, spec.memory);
+  }
+  if (access & IBV_ACCESS_ZERO_BASED) spec.range.start = 0;
+  spec.domain = pd.domain;
+  spec.access = Access{access & rights};
+  return spec;
+}
+
+template <class Span, class Copy>
+bool for_each_piece(SgeList list, fabric::Domain domain, Access wanted, uint64_t offset, Span bytes,
+                    Copy copy) {
+  for (const ibv_sge& sge : list) {
+    if (bytes.empty()) break;
+    if (offset >= sge.length) {
+      offset -= sge.length;
+      continue;
+    }
+    const Span piece = bytes.first(std::min<uint64_t>(sge.length - offset, bytes.size()));
+    const fabric::RegionAccess region(fabric::Key{sge.lkey}, domain, sge.addr + offset,
+                                      piece.size(), wanted);
+    if (copy(region, piece) != fabric::AccessError::none) return false;
+    bytes = bytes.subspan(piece.size());
+    offset = 0;
+  }
+  return bytes.empty();
+}
+
+}  // namespace
+
+Pd::Pd(ibv_context* context) : ibv_pd{context, 0} { handle = static_cast<uint32_t>(domain); }
+
+Mr::Mr(Pd& pd, unsigned access, fabric::Region::Spec spec)
+    : ibv_mr{.context = pd.context,
+             .pd = &pd,
+             .addr = spec.foreign ? pointer_to(spec.range.start) : spec.memory,
+             .length = spec.range.length},
+      uses_pd_(&pd.users),
+      region_(checked(pd, access, std::move(spec))) {
+  handle = lkey = rkey = static_cast<uint32_t>(region_.key());
+}
+
+uint64_t length_of(SgeList list) {
+  uint64_t length = 0;
+  for (const ibv_sge& sge : list) length += sge.length;
+  return length;
+}
+
+bool gather(SgeList list, fabric::Domain domain, uint64_t offset, fabric::Bytes to) {
+  return for_each_piece(list, domain, Access::local_read, offset, to,
+                        [](const auto& region, auto piece) { return region.read(0, piece); });
+}
+
+bool scatter(SgeList list, fabric::Domain domain, uint64_t offset, fabric::ConstBytes from) {
+  return for_each_piece(list, domain, Access::local_write, offset, from,
+                        [](const auto& region, auto piece) { return region.write(0, piece); });
+}
+
+}  // namespace softdpu::verbs::device

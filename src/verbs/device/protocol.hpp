@@ -1,0 +1,55 @@
+#pragma once
+
+#include <infiniband/verbs.h>
+
+#include <bit>
+#include <cstdint>
+#include <string_view>
+
+#include "fabric/memory_key.hpp"
+
+/// What a queue pair's requester says to its peer's responder. Each requester has a channel of its
+/// own, so a send that waits for a receive never holds up the answer to the other side's read.
+///
+/// Consuming a message acknowledges it. Only reads and atomics get messages back. A responder that
+/// refuses a request leaves it unconsumed, notes why, and closes the channel.
+namespace softdpu::verbs::device::protocol {
+
+inline constexpr std::string_view port = "verbs/qp";
+
+struct Greeting {
+  uint32_t from_qp;
+  uint32_t to_qp;
+  uint32_t rnr_retry;
+};
+
+enum class Op : uint8_t { send, write, read, atomic };
+
+/// Heads each piece of a request. An atomic's payload is a fabric::AtomicOp.
+struct Request {
+  Op op;
+  uint8_t has_immediate;
+  uint8_t solicited;
+  uint32_t immediate;
+  uint32_t remaining;  // bytes, this piece's included
+  fabric::Key key;
+  uint64_t address;  // of this piece
+};
+
+struct Response {};
+
+/// The responder's first note. Once it is set, the requester may do the responder's checks itself,
+/// and then reach the memory directly.
+struct Standing {
+  fabric::Domain domain;
+  uint16_t access;   // the queue pair's; 0 until it is ready to receive
+  uint16_t refusal;  // an ibv_wc_status
+};
+inline constexpr size_t standing_note = 0;
+
+/// An atomic's result, for the requester of a process that exits on seeing it applied.
+inline constexpr size_t old_value_note = 1;
+
+inline constexpr uint32_t retry_for_ever = 7;
+
+}  // namespace softdpu::verbs::device::protocol

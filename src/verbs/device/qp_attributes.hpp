@@ -1,0 +1,13 @@
+#pragma once
+
+#include <infiniband/verbs.h>
+
+namespace softdpu::verbs::device {
+
+/// The attributes that an ibv_modify_qp() call asks for, its new state among them.
+/// Refuses a step that a reliable connection on RoCE cannot take.
+ibv_qp_attr modified(const ibv_qp_attr& current, const ibv_qp_attr& wanted, int mask);
+
+const char* state_name(ibv_qp_state state);
+
+}  // namespace softdpu::verbs::device

@@ -1,0 +1,50 @@
+#include "verbs/device/qp_numbers.hpp"
+
+#include "base/immortal.hpp"
+#include "verbs/device/queue_pair.hpp"
+#include "verbs/device/rules.hpp"
+
+namespace softdpu::verbs::device {
+
+QpNumbers& QpNumbers::get() {
+  static Immortal<QpNumbers> numbers;
+  return *numbers;
+}
+
+void QpNumbers::assign(const std::shared_ptr<Qp>& qp) {
+  const fabric::Address self = fabric::self();
+  if (const std::lock_guard lock(listener_mutex_); listening_at_ != self) {
+    listener_ = fabric::Listener::open(
+        std::string(protocol::port),
+        [this](auto channel, auto greeting) { accept(std::move(channel), greeting); });
+    listening_at_ = self;
+  }
+
+  constexpr uint32_t last = (1U << qp_index_bits) - 1;
+  const std::lock_guard lock(mutex_);
+  for (uint32_t tried = 0; tried < last; ++tried) {
+    last_index_ = last_index_ % last + 1;
+    qp->handle = qp->qp_num = static_cast<uint32_t>(self.node) << qp_index_bits | last_index_;
+    if (queue_pairs_.try_emplace(qp->qp_num, qp).second) return;
+  }
+  refuse(ENOMEM, rules::verbs_value_in_range, "the process already has {} queue pairs", last);
+}
+
+void QpNumbers::release(const Qp& qp) {
+  const std::lock_guard lock(mutex_);
+  queue_pairs_.erase(qp.qp_num);
+}
+
+void QpNumbers::accept(std::unique_ptr<fabric::Channel> channel, fabric::ConstBytes greeting) {
+  protocol::Greeting route{};
+  if (greeting.size() != sizeof route) return;
+  std::memcpy(&route, greeting.data(), sizeof route);
+  std::unique_lock lock(mutex_);
+  const auto found = queue_pairs_.find(route.to_qp);
+  if (found == queue_pairs_.end()) return;
+  const std::shared_ptr<Qp> qp = found->second;
+  lock.unlock();
+  qp->offer(std::move(channel), route);
+}
+
+}  // namespace softdpu::verbs::device

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "fabric/listener.hpp"
+
+namespace softdpu::verbs::device {
+
+class Qp;
+
+/// Owns this process's queue pairs, numbers them, and connects each caller to the one it names.
+class QpNumbers {
+ public:
+  static QpNumbers& get();
+
+  void assign(const std::shared_ptr<Qp>& qp);
+  void release(const Qp& qp);
+
+ private:
+  void accept(std::unique_ptr<fabric::Channel> channel, fabric::ConstBytes greeting);
+
+  std::mutex mutex_;
+  std::unordered_map<uint32_t, std::shared_ptr<Qp>> queue_pairs_;
+  uint32_t last_index_ = 0;
+
+  std::mutex listener_mutex_;  // apart, as accept() runs under a lock that listening takes
+  std::unique_ptr<fabric::Listener> listener_;
+  fabric::Address listening_at_;  // a forked child has another address, and listens anew
+};
+
+}  // namespace softdpu::verbs::device

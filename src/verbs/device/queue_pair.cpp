@@ -1,0 +1,160 @@
+#include "verbs/device/queue_pair.hpp"
+
+#include "verbs/device/qp_attributes.hpp"
+#include "verbs/device/qp_numbers.hpp"
+#include "verbs/device/rules.hpp"
+
+namespace softdpu::verbs::device {
+namespace {
+
+Cq& cq_of(ibv_cq* cq) { return *static_cast<Cq*>(cq); }
+
+}  // namespace
+
+Qp& Qp::create(Pd& pd, ibv_qp_init_attr& init) {
+  if (init.qp_type != IBV_QPT_RC) {
+    refuse(EOPNOTSUPP, rules::verbs_feature_offered, "a queue pair of type {} was asked for",
+           static_cast<int>(init.qp_type));
+  }
+  if (!init.send_cq || !init.recv_cq) {
+    refuse(EINVAL, rules::verbs_value_in_range, "send_cq and recv_cq must both be set");
+  }
+  ibv_qp_init_attr given = init;
+  given.cap.max_send_sge = std::max(init.cap.max_send_sge, 1U);
+  given.cap.max_recv_sge = init.srq ? 0 : std::max(init.cap.max_recv_sge, 1U);
+  given.cap.max_recv_wr = init.srq ? 0 : init.cap.max_recv_wr;
+  const auto qp = std::make_shared<Qp>(pd, given);
+  QpNumbers::get().assign(qp);
+  init.cap = given.cap;
+  return *qp;
+}
+
+Qp::Qp(Pd& pd, const ibv_qp_init_attr& init)
+    : ibv_qp{.context = pd.context,
+             .qp_context = init.qp_context,
+             .pd = &pd,
+             .send_cq = init.send_cq,
+             .recv_cq = init.recv_cq,
+             .srq = init.srq,
+             .state = IBV_QPS_RESET,
+             .qp_type = IBV_QPT_RC},
+      uses_(new Uses{Users::Use(&pd.users), Users::Use(&cq_of(send_cq).users),
+                     Users::Use(&cq_of(recv_cq).users),
+                     Users::Use(srq ? &static_cast<Srq*>(srq)->users : nullptr)}),
+      async_events_(Context::of(pd.context).async_events()),
+      init_(init),
+      attributes_{.cap = init.cap},
+      requester_(*this, cq_of(send_cq), pd.domain, init),
+      responder_(*this, cq_of(recv_cq), pd.domain, init) {
+  join(cq_of(send_cq).poll_set());
+  join(cq_of(recv_cq).poll_set());
+}
+
+void Qp::destroy() {
+  const std::shared_ptr<fabric::Agent> keep = shared_from_this();
+  QpNumbers::get().release(*this);
+  {
+    const auto locked = lock();
+    attributes_.qp_state = IBV_QPS_ERR;
+    requester_.reset();
+    responder_.reset();
+  }
+  async_events_->forget(static_cast<ibv_qp*>(this), "ibv_destroy_qp");
+  uses_.reset();
+}
+
+void Qp::modify(const ibv_qp_attr& wanted, int mask) {
+  std::unique_lock locked = lock();
+  // A card would by now have taken in what has reached it.
+  if ((mask & IBV_QP_STATE) && wanted.qp_state == IBV_QPS_ERR) progress();
+  const ibv_qp_attr next = modified(attributes_, wanted, mask);
+  if (next.qp_state == IBV_QPS_RTS && attributes_.qp_state == IBV_QPS_RTR) {
+    requester_.start({qp_num, next.dest_qp_num, next.rnr_retry});
+  }
+  if (next.qp_state == IBV_QPS_ERR) {
+    enter_error();
+  } else if (next.qp_state == IBV_QPS_RESET && attributes_.qp_state != IBV_QPS_RESET) {
+    requester_.reset();
+    responder_.reset();
+  } else if (next.qp_state == IBV_QPS_RTR || next.qp_state == IBV_QPS_RTS) {
+    responder_.start(qp_num, next);
+  }
+  attributes_ = next;
+  state = next.qp_state;
+  locked.unlock();
+  run();
+}
+
+void Qp::query(ibv_qp_attr& attributes, ibv_qp_init_attr& init) {
+  const auto locked = lock();
+  attributes = attributes_;
+  state = attributes.cur_qp_state = attributes.qp_state;
+  init = init_;
+  init.qp_context = qp_context;
+}
+
+bool Qp::post_send(ibv_send_wr*& next) {
+  const auto locked = lock();
+  if (attributes_.qp_state < IBV_QPS_RTS) {
+    refuse(EINVAL, rules::verbs_queue_ready, "queue pair {:#x} is in state {}", qp_num,
+           state_name(attributes_.qp_state));
+  }
+  const auto send_what_was_taken = [this] {
+    if (attributes_.qp_state == IBV_QPS_ERR) return requester_.abort(qp_num);
+    requester_.transmit();
+    requester_.flush_channel();
+    notice_failure();
+  };
+  try {
+    while (next && requester_.enqueue(*next)) next = next->next;
+  } catch (...) {
+    send_what_was_taken();
+    throw;
+  }
+  send_what_was_taken();
+  return next == nullptr;
+}
+
+bool Qp::post_recv(ibv_recv_wr*& next) {
+  if (srq) refuse(EINVAL, rules::verbs_queue_ready, "the queue pair uses a shared receive queue");
+  for (; next; next = next->next) {
+    std::unique_lock locked = lock();
+    if (attributes_.qp_state == IBV_QPS_RESET) {
+      refuse(EINVAL, rules::verbs_queue_ready, "queue pair {:#x} is in state RESET", qp_num);
+    }
+    if (!responder_.post(*next)) return false;
+    if (attributes_.qp_state == IBV_QPS_ERR) responder_.abort(qp_num);
+    if (!responder_.starved()) continue;
+    locked.unlock();
+    run();
+  }
+  return true;
+}
+
+void Qp::offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greeting& greeting) {
+  const auto locked = lock();
+  if (attributes_.qp_state != IBV_QPS_ERR) responder_.offer(std::move(channel), greeting);
+}
+
+bool Qp::progress() {
+  if (attributes_.qp_state != IBV_QPS_RTR && attributes_.qp_state != IBV_QPS_RTS) return false;
+  // Acknowledgements first, so that a send completes before the reply to it, as on a wire.
+  bool worked = requester_.progress();
+  if (!requester_.failed()) worked |= responder_.progress();
+  notice_failure();
+  return worked;
+}
+
+void Qp::notice_failure() {
+  if (const auto event = responder_.failure()) raise(*event);
+  if (requester_.failed() || responder_.failure()) enter_error();
+}
+
+void Qp::enter_error() {
+  if (std::exchange(attributes_.qp_state, IBV_QPS_ERR) == IBV_QPS_ERR) return;
+  requester_.abort(qp_num);
+  responder_.abort(qp_num);
+  if (srq) raise(IBV_EVENT_QP_LAST_WQE_REACHED);
+}
+
+}  // namespace softdpu::verbs::device

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "verbs/device/requester.hpp"
+#include "verbs/device/responder.hpp"
+
+namespace softdpu::verbs::device {
+
+/// One end of a reliable connection. Its public functions take its lock.
+class Qp : public ibv_qp, public fabric::Agent {
+ public:
+  /// The queue pair lives until destroy(). Writes the sizes that it was given back to `init`.
+  static Qp& create(Pd& pd, ibv_qp_init_attr& init);
+  void destroy();
+
+  void modify(const ibv_qp_attr& wanted, int mask);
+  void query(ibv_qp_attr& attributes, ibv_qp_init_attr& init);
+
+  /// Each advances `next` past the requests that it took. False if the queue filled up first.
+  bool post_send(ibv_send_wr*& next);
+  bool post_recv(ibv_recv_wr*& next);
+
+  /// A peer's requester has called this queue pair's number.
+  void offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greeting& greeting);
+
+  Qp(Pd& pd, const ibv_qp_init_attr& init);
+
+ private:
+  /// What keeps the program from destroying the objects that the queue pair points to.
+  struct Uses {
+    Users::Use pd, send_cq, recv_cq, srq;
+  };
+
+  bool progress() override;
+  void notice_failure();
+  void enter_error();
+  void raise(ibv_event_type type) { async_events_->push({static_cast<ibv_qp*>(this), type}); }
+
+  std::unique_ptr<Uses> uses_;
+  std::shared_ptr<EventQueue> async_events_;
+  const ibv_qp_init_attr init_;
+  ibv_qp_attr attributes_;  // ibv_qp::state is the program's copy, and follows only its calls
+  Requester requester_;
+  Responder responder_;
+};
+
+}  // namespace softdpu::verbs::device

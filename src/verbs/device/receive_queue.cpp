@@ -1,0 +1,102 @@
+#include "verbs/device/receive_queue.hpp"
+
+#include "verbs/device/rules.hpp"
+
+namespace softdpu::verbs::device {
+namespace {
+
+uint32_t checked_receive_capacity(uint32_t capacity, uint32_t sges_each) {
+  require_within("the receive queue's size", capacity, 0,
+                 fabric::profile().limits.rdma_max_queue_size);
+  require_within("the number of SGEs in a receive", sges_each, 0, max_sge);
+  return capacity;
+}
+
+}  // namespace
+
+ReceiveQueue::ReceiveQueue(uint32_t capacity, uint32_t sges_each)
+    : sges_each_(std::max(sges_each, 1U)),
+      posted_(checked_receive_capacity(capacity, sges_each), sges_each_ * sizeof(ibv_sge)) {}
+
+bool ReceiveQueue::post(const ibv_recv_wr& request) {
+  const auto count = static_cast<uint32_t>(request.num_sge);
+  if (count > sges_each_) {
+    refuse(EINVAL, rules::verbs_request_fits, "the receive has {} SGEs; the queue takes {}",
+           request.num_sge, sges_each_);
+  }
+  if (posted_.full()) return false;
+  auto* sges = posted_.extra_of<ibv_sge>(posted_.push({request.wr_id, count}));
+  for (uint32_t i = 0; i < count; ++i) sges[i] = request.sg_list[i];
+  return true;
+}
+
+bool ReceiveQueue::take(Receive& out) {
+  if (posted_.empty()) return false;
+  Posted& oldest = posted_[0];
+  out.id = oldest.id;
+  out.sge_count = oldest.sge_count;
+  for (uint32_t i = 0; i < out.sge_count; ++i) out.sges[i] = posted_.extra_of<ibv_sge>(oldest)[i];
+  posted_.pop();
+  return true;
+}
+
+Srq::Srq(Pd& pd, ibv_srq_init_attr& init)
+    : ibv_srq{.context = pd.context, .srq_context = init.srq_context, .pd = &pd},
+      uses_pd_(&pd.users),
+      domain_(pd.domain),
+      async_events_(Context::of(pd.context).async_events()),
+      queue_(init.attr.max_wr, init.attr.max_sge) {
+  require_within("the receive queue's size", init.attr.max_wr, 1,
+                 fabric::profile().limits.rdma_max_queue_size);
+  init.attr.max_sge = queue_.sges_each();
+}
+
+bool Srq::post(const ibv_recv_wr& request) {
+  std::unique_lock lock(mutex_);
+  if (!queue_.post(request)) return false;
+  while (!starved_.empty() && queue_.size() > 0) {
+    const std::shared_ptr<Taker> taker = std::move(starved_.front());
+    starved_.pop_front();
+    taker->listed = false;
+    lock.unlock();
+    if (const auto agent = taker->agent.lock()) agent->run();
+    lock.lock();
+  }
+  return true;
+}
+
+bool Srq::take(Receive& out, const std::shared_ptr<Taker>& taker) {
+  const std::lock_guard lock(mutex_);
+  if (!queue_.take(out)) {
+    if (!taker->listed) starved_.push_back(taker);
+    taker->listed = true;
+    return false;
+  }
+  if (queue_.size() < limit_) {
+    limit_ = 0;
+    async_events_->push({static_cast<ibv_srq*>(this), IBV_EVENT_SRQ_LIMIT_REACHED});
+  }
+  return true;
+}
+
+ibv_srq_attr Srq::attributes() {
+  const std::lock_guard lock(mutex_);
+  return {.max_wr = queue_.capacity(), .max_sge = queue_.sges_each(), .srq_limit = limit_};
+}
+
+void Srq::modify(const ibv_srq_attr& attributes, int mask) {
+  if (mask & ~IBV_SRQ_LIMIT) {
+    refuse(EINVAL, rules::verbs_feature_offered, "a shared receive queue cannot be resized");
+  }
+  if (!(mask & IBV_SRQ_LIMIT)) return;
+  const std::lock_guard lock(mutex_);
+  require_within("the limit", attributes.srq_limit, 0, queue_.capacity());
+  limit_ = attributes.srq_limit;
+}
+
+void Srq::prepare_destroy() {
+  users.require_none("shared receive queue", "queue pairs");
+  async_events_->forget(static_cast<ibv_srq*>(this), "ibv_destroy_srq");
+}
+
+}  // namespace softdpu::verbs::device

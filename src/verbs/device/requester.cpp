@@ -1,0 +1,327 @@
+#include "verbs/device/requester.hpp"
+
+#include <array>
+
+#include "fabric/direct_access.hpp"
+#include "fabric/listener.hpp"
+#include "verbs/device/rules.hpp"
+
+namespace softdpu::verbs::device {
+namespace {
+
+using protocol::Op;
+
+// From this size, a peer that polls copies faster than the kernel would.
+constexpr uint32_t ring_beats_direct = 1024;
+
+uint32_t checked_send_capacity(const ibv_qp_cap& cap) {
+  require_within("the send queue's size", cap.max_send_wr, 0,
+                 fabric::profile().limits.rdma_max_queue_size);
+  require_within("the number of SGEs in a send", cap.max_send_sge, 0, max_sge);
+  require_within("the size of inline data", cap.max_inline_data, 0, max_inline_data);
+  return cap.max_send_wr;
+}
+
+}  // namespace
+
+Requester::Requester(fabric::Agent& agent, Cq& cq, fabric::Domain domain,
+                     const ibv_qp_init_attr& init)
+    : agent_(agent),
+      cq_(cq),
+      domain_(domain),
+      sges_each_(init.cap.max_send_sge),
+      inline_size_(init.cap.max_inline_data),
+      longest_message_(fabric::profile().limits.rdma_max_message_size),
+      signal_all_(init.sq_sig_all),
+      queue_(checked_send_capacity(init.cap),
+             std::max<size_t>(sges_each_ * sizeof(ibv_sge), inline_size_)) {}
+
+void Requester::start(const protocol::Greeting& route) {
+  route_ = route;
+  connect();
+}
+
+void Requester::connect() {
+  channel_.reset();
+  const auto process = fabric::find_node(fabric::NodeId{route_.to_qp >> qp_index_bits});
+  if (!process) return;
+  channel_ = fabric::Channel::open(*process, protocol::port, std::as_bytes(std::span(&route_, 1)));
+  if (channel_) channel_->attach(agent_);
+}
+
+Requester::Work Requester::describe(const ibv_send_wr& request) const {
+  using Kind = fabric::AtomicOp::Kind;
+  Work work{.id = request.wr_id,
+            .remote_address = request.wr.rdma.remote_addr,
+            .key = fabric::Key{request.wr.rdma.rkey},
+            .immediate = request.imm_data,
+            .has_immediate = request.opcode == IBV_WR_SEND_WITH_IMM ||
+                             request.opcode == IBV_WR_RDMA_WRITE_WITH_IMM,
+            .signaled = signal_all_ || (request.send_flags & IBV_SEND_SIGNALED),
+            .solicited = (request.send_flags & IBV_SEND_SOLICITED) != 0,
+            .fenced = (request.send_flags & IBV_SEND_FENCE) != 0};
+  const auto be = [&work](Op op, ibv_wc_opcode opcode) {
+    work.op = op;
+    work.opcode = opcode;
+  };
+  switch (request.opcode) {
+    case IBV_WR_SEND:
+    case IBV_WR_SEND_WITH_IMM: be(Op::send, IBV_WC_SEND); break;
+    case IBV_WR_RDMA_WRITE:
+    case IBV_WR_RDMA_WRITE_WITH_IMM: be(Op::write, IBV_WC_RDMA_WRITE); break;
+    case IBV_WR_RDMA_READ: be(Op::read, IBV_WC_RDMA_READ); break;
+    case IBV_WR_ATOMIC_FETCH_AND_ADD:
+      be(Op::atomic, IBV_WC_FETCH_ADD);
+      work.atomic = {Kind::fetch_add, request.wr.atomic.compare_add};
+      break;
+    case IBV_WR_ATOMIC_CMP_AND_SWP:
+      be(Op::atomic, IBV_WC_COMP_SWAP);
+      work.atomic = {Kind::compare_swap, request.wr.atomic.swap, request.wr.atomic.compare_add};
+      break;
+    default:
+      refuse(EINVAL, rules::verbs_feature_offered, "the request has opcode {}",
+             static_cast<int>(request.opcode));
+  }
+  if (work.op == Op::atomic) work.key = fabric::Key{request.wr.atomic.rkey};
+  work.is_inline = (request.send_flags & IBV_SEND_INLINE) && !work.awaits_response();
+  return work;
+}
+
+bool Requester::enqueue(const ibv_send_wr& request) {
+  Work work = describe(request);
+  if (static_cast<uint32_t>(request.num_sge) > sges_each_) {
+    refuse(EINVAL, rules::verbs_request_fits, "the request has {} SGEs; the queue takes {}",
+           request.num_sge, sges_each_);
+  }
+  const SgeList list(request.sg_list, request.num_sge);
+  const uint64_t length = length_of(list);
+  if (work.is_inline && length > inline_size_) {
+    refuse(EINVAL, rules::verbs_request_fits, "{} bytes are to go inline; the queue takes {}",
+           length, inline_size_);
+  }
+  if (work.op == Op::atomic && length < 8) {
+    refuse(EINVAL, rules::verbs_request_fits, "an atomic's result needs 8 bytes, not {}", length);
+  }
+  work.length = work.op == Op::atomic ? 8 : std::min<uint64_t>(length, UINT32_MAX);
+  work.sge_count = list.size();
+
+  if (queue_.full() && !failed_) retire();
+  if (queue_.full()) return false;
+  // The peer may have been reset and connected afresh since it hung up.
+  if (queue_.empty() && !failed_ && (!channel_ || channel_->ended())) [[unlikely]] {
+    connect();
+  }
+
+  Work& queued = queue_.push(work);
+  auto* sges = Queue::extra_of<ibv_sge>(queued);
+  auto* bytes = Queue::extra_of<std::byte>(queued);
+  for (const ibv_sge& sge : list) {
+    if (!work.is_inline) {
+      *sges++ = sge;
+    } else if (sge.length != 0) {
+      std::memcpy(bytes, pointer_to(sge.addr), sge.length);
+      bytes += sge.length;
+    }
+  }
+  return true;
+}
+
+bool Requester::progress() {
+  if (queue_.empty() || failed_) return false;
+  const bool retired = retire();
+  if (transmit() || retired) return true;
+  prod_if_stalled();
+  return false;
+}
+
+void Requester::flush_channel() {
+  if (channel_) channel_->flush();
+}
+
+protocol::Standing Requester::standing() const {
+  return std::bit_cast<protocol::Standing>(channel_->peer_note(protocol::standing_note));
+}
+
+bool Requester::transmit() {
+  bool worked = false;
+  while (!failed_ && sent_ < queue_.size()) {
+    Work& work = queue_[sent_];
+    if (!channel_) local_error_ = IBV_WC_RETRY_EXC_ERR;
+    if (work.length > longest_message_) local_error_ = IBV_WC_LOC_LEN_ERR;
+    if (local_error_ != IBV_WC_SUCCESS) {
+      if (sent_ > 0) break;
+      complete(local_error_);
+    } else if (const std::optional<ibv_wc_status> status = try_directly(work)) {
+      complete(*status);
+    } else if (fence_holds(work) || !publish(work)) {
+      break;
+    }
+    worked = true;
+  }
+  return worked;
+}
+
+bool Requester::fence_holds(const Work& work) const {
+  for (uint32_t earlier = 0; work.fenced && earlier < sent_; ++earlier) {
+    if (queue_[earlier].awaits_response()) return true;
+  }
+  return false;
+}
+
+// Only the oldest request may go this way, as it would overtake what is still in the channel.
+std::optional<ibv_wc_status> Requester::try_directly(Work& work) {
+  const bool reads = work.op == Op::read;
+  if (sent_ > 0 || offset_ > 0 || work.length == 0 || work.has_immediate ||
+      (!reads && work.op != Op::write)) {
+    return std::nullopt;
+  }
+  const protocol::Standing responder = standing();
+  if (!(responder.access & (reads ? IBV_ACCESS_REMOTE_READ : IBV_ACCESS_REMOTE_WRITE)) ||
+      channel_->ended() || (work.length >= ring_beats_direct && channel_->peer_is_polling())) {
+    return std::nullopt;
+  }
+
+  std::array<std::optional<fabric::RegionAccess>, max_sge> regions;
+  std::array<iovec, max_sge> pieces;
+  size_t count = 0;
+  if (work.is_inline) {
+    pieces[count++] = {Queue::extra_of<std::byte>(work), work.length};
+  } else {
+    for (const ibv_sge& sge : list_of(work)) {
+      if (sge.length == 0) continue;
+      const auto& region =
+          regions[count].emplace(fabric::Key{sge.lkey}, domain_, sge.addr, sge.length,
+                                 reads ? fabric::Access::local_write : fabric::Access::local_read);
+      if (!region.memory()) return std::nullopt;
+      pieces[count++] = {region.memory(), sge.length};
+    }
+  }
+  const auto error = fabric::access_directly(
+      channel_->peer(), reads ? fabric::Direction::read : fabric::Direction::write,
+      {work.key, responder.domain, work.remote_address}, {pieces.data(), count});
+  if (!error) return std::nullopt;
+  return *error == fabric::AccessError::none ? IBV_WC_SUCCESS : IBV_WC_REM_ACCESS_ERR;
+}
+
+// Puts the next piece of `work` in the channel. False if there is no room.
+bool Requester::publish(Work& work) {
+  const uint32_t remaining = work.length - offset_;
+  const size_t size = work.op == Op::atomic ? sizeof work.atomic
+                      : work.op == Op::read ? 0
+                                            : fabric::next_piece(remaining);
+  std::byte* room = channel_->out().reserve(size);
+  if (!room) return false;
+  if (work.op == Op::atomic) {
+    std::memcpy(room, &work.atomic, size);
+  } else if (work.is_inline) {
+    std::memcpy(room, Queue::extra_of<std::byte>(work), size);
+  } else if (!gather(list_of(work), domain_, offset_, {room, size})) {
+    local_error_ = IBV_WC_LOC_PROT_ERR;
+    return true;
+  }
+  work.last_message = channel_->out().publish(
+      protocol::Request{work.op, work.has_immediate, work.solicited, work.immediate, remaining,
+                        work.key, work.remote_address + offset_});
+  if (work.awaits_response() || size == remaining) {
+    ++sent_;
+    offset_ = 0;
+  } else {
+    offset_ += size;
+    channel_->flush();  // so that the peer copies this piece out while we copy the next one in
+  }
+  return true;
+}
+
+bool Requester::retire() {
+  if (!channel_ || (sent_ == 0 && offset_ == 0)) return false;
+  const bool ended = channel_->ended();
+  const auto refusal = static_cast<ibv_wc_status>(ended ? standing().refusal : 0);
+  // A peer that died just after it applied a request had no time to consume it.
+  const fabric::Sequence finished =
+      ended && refusal == IBV_WC_SUCCESS ? channel_->out().committed() : channel_->out().consumed();
+  const fabric::Sequence responses_before = channel_->in().consumed();
+  const uint32_t size_before = queue_.size();
+  while (sent_ > 0 && !failed_) {
+    Work& work = queue_[0];
+    const bool applied = work.last_message <= finished;
+    if (work.awaits_response() ? !take_response(work, ended && applied) : !applied) break;
+    complete(IBV_WC_SUCCESS);
+  }
+  if (ended && !failed_ && !queue_.empty()) {
+    complete(refusal != IBV_WC_SUCCESS ? refusal : IBV_WC_RETRY_EXC_ERR);
+  }
+  return queue_.size() != size_before || channel_->in().consumed() != responses_before;
+}
+
+// True once the whole response is in place.
+bool Requester::take_response(Work& work, bool applied_before_exit) {
+  const auto store = [&](fabric::ConstBytes piece) {
+    if (piece.size() > work.length - answered_) {
+      complete(IBV_WC_BAD_RESP_ERR);
+    } else if (!scatter(list_of(work), domain_, answered_, piece)) {
+      complete(IBV_WC_LOC_PROT_ERR);
+    } else {
+      answered_ += piece.size();
+    }
+    return !failed_ && answered_ == work.length;
+  };
+  while (const fabric::Message* response = channel_->in().peek()) {
+    const bool whole = store(response->payload);
+    channel_->in().consume();
+    idle_passes_ = 0;
+    if (whole || failed_) return whole;
+  }
+  if (work.op != Op::atomic || !applied_before_exit) return false;
+  const uint64_t old_value = channel_->peer_note(protocol::old_value_note);
+  return store(std::as_bytes(std::span(&old_value, 1)));
+}
+
+// A peer that was polling may now be watching its memory instead, for this very write. Its service
+// thread would notice only at its next tick.
+void Requester::prod_if_stalled() {
+  constexpr uint32_t passes_between_looks = 32;
+  constexpr auto patience = std::chrono::microseconds(40);
+  if (!channel_ || queue_.empty() || queue_[0].op == Op::send || !channel_->peer_is_polling() ||
+      ++idle_passes_ % passes_between_looks != 0) {
+    return;
+  }
+  if (idle_passes_ == passes_between_looks) {
+    stalled_since_ = Clock::now();
+  } else if (Clock::now() - patience > stalled_since_) {
+    stalled_since_ = Clock::time_point::max();
+    channel_->prod();
+  }
+}
+
+void Requester::complete(ibv_wc_status status) {
+  const Work& work = queue_[0];
+  if (work.signaled || status != IBV_WC_SUCCESS) {
+    cq_.push({.wr_id = work.id,
+              .status = status,
+              .opcode = work.opcode,
+              .byte_len = status == IBV_WC_SUCCESS ? work.length : 0,
+              .qp_num = route_.from_qp});
+  }
+  queue_.pop();
+  if (sent_ > 0) --sent_;
+  answered_ = idle_passes_ = 0;
+  failed_ |= status != IBV_WC_SUCCESS;
+}
+
+void Requester::abort(uint32_t qp_number) {
+  route_.from_qp = qp_number;
+  if (!failed_) retire();
+  channel_.reset();
+  failed_ = true;
+  while (!queue_.empty()) complete(IBV_WC_WR_FLUSH_ERR);
+}
+
+void Requester::reset() {
+  channel_.reset();
+  queue_.clear();
+  sent_ = offset_ = answered_ = idle_passes_ = 0;
+  local_error_ = IBV_WC_SUCCESS;
+  failed_ = false;
+}
+
+}  // namespace softdpu::verbs::device

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "fabric/channel.hpp"
+#include "verbs/device/completion_queue.hpp"
+#include "verbs/device/memory.hpp"
+#include "verbs/device/protocol.hpp"
+
+namespace softdpu::verbs::device {
+
+/// The sending half of a queue pair: carries out its requests and completes them, in order.
+/// Every call needs the queue pair's lock.
+class Requester {
+ public:
+  Requester(fabric::Agent& agent, Cq& cq, fabric::Domain domain, const ibv_qp_init_attr& init);
+
+  void start(const protocol::Greeting& route);
+
+  /// False if the queue is full.
+  bool enqueue(const ibv_send_wr& request);
+
+  /// Sends what it can of the queue.
+  bool transmit();
+  /// Completes what the peer has finished, and sends more.
+  bool progress();
+  void flush_channel();
+
+  /// A request has completed in error, so the queue pair must enter its error state.
+  bool failed() const { return failed_; }
+  /// Hangs up, and completes what is left as flushed.
+  void abort(uint32_t qp_number);
+  /// Hangs up and forgets what is left.
+  void reset();
+
+ private:
+  struct Work {
+    uint64_t id;
+    uint64_t remote_address;
+    fabric::AtomicOp atomic;
+    fabric::Sequence last_message;
+    uint32_t length;
+    fabric::Key key;
+    uint32_t immediate;
+    ibv_wc_opcode opcode;
+    protocol::Op op;
+    uint8_t sge_count;
+    bool is_inline, has_immediate, signaled, solicited, fenced;
+
+    bool awaits_response() const { return op == protocol::Op::read || op == protocol::Op::atomic; }
+  };
+  using Queue = WorkQueue<Work>;
+
+  static SgeList list_of(Work& work) { return {Queue::extra_of<ibv_sge>(work), work.sge_count}; }
+  Work describe(const ibv_send_wr& request) const;
+  void connect();
+  protocol::Standing standing() const;
+  bool fence_holds(const Work& work) const;
+  std::optional<ibv_wc_status> try_directly(Work& work);
+  bool publish(Work& work);
+  bool retire();
+  bool take_response(Work& work, bool applied_before_exit);
+  void prod_if_stalled();
+  void complete(ibv_wc_status status);
+
+  fabric::Agent& agent_;
+  Cq& cq_;
+  const fabric::Domain domain_;
+  const uint32_t sges_each_, inline_size_, longest_message_;
+  const bool signal_all_;
+  Queue queue_;
+  protocol::Greeting route_{};
+  std::unique_ptr<fabric::Channel> channel_;  // null if the peer's process was not there
+
+  uint32_t sent_ = 0;      // how many of the oldest requests are wholly in the channel
+  uint32_t offset_ = 0;    // how much of the next one is
+  uint32_t answered_ = 0;  // how much of the oldest one's response has come
+  ibv_wc_status local_error_ = IBV_WC_SUCCESS;  // the next one's, due once those before it complete
+  bool failed_ = false;
+
+  uint32_t idle_passes_ = 0;
+  Clock::time_point stalled_since_;
+};
+
+}  // namespace softdpu::verbs::device

@@ -1,0 +1,243 @@
+#include "verbs/device/responder.hpp"
+
+namespace softdpu::verbs::device {
+namespace {
+
+/// How long a sender keeps trying while there is no receive. Never under 100 ms, as a receiver
+/// that shares its core is late far more often than one beside a card.
+Clock::duration rnr_patience(uint32_t retries, uint8_t timer_code) {
+  const int code = timer_code == 0 ? 32 : timer_code;
+  const std::chrono::microseconds each((code % 2 ? 15 : 10) << (code / 2));
+  return std::max<Clock::duration>(retries * each, std::chrono::milliseconds(100));
+}
+
+}  // namespace
+
+Responder::Responder(fabric::Agent& agent, Cq& cq, fabric::Domain domain,
+                     const ibv_qp_init_attr& init)
+    : agent_(agent),
+      cq_(cq),
+      domain_(domain),
+      shared_receives_(static_cast<Srq*>(init.srq)),
+      own_receives_(init.cap.max_recv_wr, init.cap.max_recv_sge) {}
+
+void Responder::offer(std::unique_ptr<fabric::Channel> channel,
+                      const protocol::Greeting& greeting) {
+  callers_.push_back({std::move(channel), greeting});
+  callers_.back().channel->attach(agent_);
+  if (started_) choose_caller();
+}
+
+void Responder::start(uint32_t qp_number, const ibv_qp_attr& attributes) {
+  if (shared_receives_ && !taker_) {
+    taker_ = std::make_shared<Srq::Taker>(Srq::Taker{agent_.weak_from_this()});
+  }
+  // What a requester sent before it gave up would never have been accepted.
+  std::erase_if(callers_,
+                [&](const Caller& caller) { return !started_ && caller.channel->ended(); });
+  started_ = true;
+  qp_number_ = qp_number;
+  peer_qp_ = attributes.dest_qp_num;
+  access_ = attributes.qp_access_flags;
+  rnr_timer_ = attributes.min_rnr_timer;
+  if (!choose_caller() && serving_.channel) note_standing();
+}
+
+bool Responder::choose_caller() {
+  std::erase_if(callers_,
+                [&](const Caller& caller) { return caller.greeting.from_qp != peer_qp_; });
+  if (serving_.channel || callers_.empty()) return false;
+  serving_ = std::move(callers_.front());
+  callers_.erase(callers_.begin());
+  note_standing();
+  return true;
+}
+
+void Responder::note_standing(ibv_wc_status refusal) {
+  const protocol::Standing standing{domain_,
+                                    static_cast<uint16_t>(refusal == IBV_WC_SUCCESS ? access_ : 0),
+                                    static_cast<uint16_t>(refusal)};
+  serving_.channel->set_note(protocol::standing_note, std::bit_cast<uint64_t>(standing));
+}
+
+// A receive that was half filled stays in hand, for the next message or to be flushed.
+void Responder::hang_up() {
+  serving_.channel.reset();
+  starved_since_.reset();
+  offset_ = 0;
+}
+
+bool Responder::progress() {
+  constexpr int most_pieces = 64;
+  if (!serving_.channel) return started_ && !callers_.empty() && choose_caller();
+  const bool ended = serving_.channel->ended();
+  int pieces = 0;
+  for (; pieces < most_pieces && serving_.channel && !failure_; ++pieces) {
+    const fabric::Message* message = serving_.channel->in().peek();
+    if (!message || !serve(message->header<Request>(), message->payload)) {
+      // A requester that has gone does not try again.
+      if (!ended && serving_.channel && !serving_.channel->in().corrupt()) return pieces > 0;
+      hang_up();
+    }
+  }
+  return true;
+}
+
+bool Responder::serve(const Request& request, fabric::ConstBytes payload) {
+  using protocol::Op;
+  const bool carries_data = request.op == Op::send || request.op == Op::write;
+  if (carries_data && payload.size() > request.remaining) return fail(IBV_WC_REM_INV_REQ_ERR);
+  if (request.op == Op::send) return serve_send(request, payload);
+  if (request.op == Op::write && (access_ & IBV_ACCESS_REMOTE_WRITE)) {
+    return serve_write(request, payload);
+  }
+  if (request.op == Op::read && (access_ & IBV_ACCESS_REMOTE_READ)) return serve_read(request);
+  if (request.op == Op::atomic && (access_ & IBV_ACCESS_REMOTE_ATOMIC)) {
+    return serve_atomic(request, payload);
+  }
+  return fail(IBV_WC_REM_INV_REQ_ERR);
+}
+
+bool Responder::serve_send(const Request& request, fabric::ConstBytes piece) {
+  if (!hold_receive()) return false;
+  if (offset_ == 0 && request.remaining > length_of(receive_.list())) {
+    fail_receive(IBV_WC_LOC_LEN_ERR);
+    return fail(IBV_WC_REM_INV_REQ_ERR);
+  }
+  const fabric::Domain domain = shared_receives_ ? shared_receives_->domain() : domain_;
+  if (!scatter(receive_.list(), domain, offset_, piece)) {
+    fail_receive(IBV_WC_LOC_PROT_ERR);
+    return fail(IBV_WC_REM_OP_ERR);
+  }
+  const bool last = piece.size() == request.remaining;
+  if (last) complete_receive(request, IBV_WC_RECV);
+  consume(last, piece.size());
+  return true;
+}
+
+bool Responder::serve_write(const Request& request, fabric::ConstBytes piece) {
+  const bool last = piece.size() == request.remaining;
+  const bool completes = last && request.has_immediate;
+  if (completes && !hold_receive()) return false;
+  if (request.remaining > 0) {
+    const fabric::RegionAccess region(request.key, domain_, request.address, request.remaining,
+                                      fabric::Access::remote_write);
+    const auto error =
+        last ? region.write_in_order(0, piece, [&] { serving_.channel->in().commit(); })
+             : region.write(0, piece);
+    if (error != fabric::AccessError::none) return fail(IBV_WC_REM_ACCESS_ERR);
+  }
+  if (completes) complete_receive(request, IBV_WC_RECV_RDMA_WITH_IMM);
+  consume(last, piece.size());
+  return true;
+}
+
+bool Responder::serve_read(const Request& request) {
+  const size_t size = std::min<size_t>(request.remaining - offset_, fabric::max_payload);
+  std::byte* room = serving_.channel->out().reserve(size);
+  if (!room) return false;
+  if (request.remaining > 0) {
+    const fabric::RegionAccess region(request.key, domain_, request.address, request.remaining,
+                                      fabric::Access::remote_read);
+    if (region.read(offset_, {room, size}) != fabric::AccessError::none) {
+      return fail(IBV_WC_REM_ACCESS_ERR);
+    }
+  }
+  serving_.channel->out().publish(protocol::Response{});
+  offset_ += size;
+  if (offset_ == request.remaining) consume(true, 0);
+  return true;
+}
+
+bool Responder::serve_atomic(const Request& request, fabric::ConstBytes payload) {
+  fabric::AtomicOp op{};
+  if (payload.size() != sizeof op || request.address % 8 != 0) return fail(IBV_WC_REM_INV_REQ_ERR);
+  std::memcpy(&op, payload.data(), sizeof op);
+  fabric::Channel& channel = *serving_.channel;
+  uint64_t before = 0;
+  std::byte* room = channel.out().reserve(sizeof before);
+  if (!room) return false;
+  const auto error =
+      fabric::RegionAccess(request.key, domain_, request.address, 8, fabric::Access::remote_atomic)
+          .apply(op, before, [&channel](uint64_t old) {
+            channel.set_note(protocol::old_value_note, old);
+            channel.in().commit();
+          });
+  if (error != fabric::AccessError::none) return fail(IBV_WC_REM_ACCESS_ERR);
+  std::memcpy(room, &before, sizeof before);
+  channel.out().publish(protocol::Response{});
+  consume(true, 0);
+  return true;
+}
+
+void Responder::consume(bool last_piece, size_t size) {
+  offset_ = last_piece ? 0 : offset_ + size;
+  serving_.channel->in().consume();
+}
+
+// The requester learns of it when abort() hangs up, by which time our state says ERR.
+bool Responder::fail(ibv_wc_status for_requester) {
+  failure_ = for_requester == IBV_WC_REM_ACCESS_ERR    ? IBV_EVENT_QP_ACCESS_ERR
+             : for_requester == IBV_WC_REM_INV_REQ_ERR ? IBV_EVENT_QP_REQ_ERR
+                                                       : IBV_EVENT_QP_FATAL;
+  note_standing(for_requester);
+  return true;
+}
+
+bool Responder::hold_receive() {
+  if (!holds_receive_) {
+    holds_receive_ =
+        shared_receives_ ? shared_receives_->take(receive_, taker_) : own_receives_.take(receive_);
+  }
+  if (holds_receive_) {
+    starved_since_.reset();
+    return true;
+  }
+  const uint32_t retries = serving_.greeting.rnr_retry;
+  if (retries == protocol::retry_for_ever) {
+    starved_since_.emplace();
+  } else if (!starved_since_) {
+    starved_since_ = Clock::now();
+    agent_.wake_at(*starved_since_ + rnr_patience(retries, rnr_timer_));
+  } else if (Clock::now() >= *starved_since_ + rnr_patience(retries, rnr_timer_)) {
+    note_standing(IBV_WC_RNR_RETRY_EXC_ERR);
+    hang_up();
+  }
+  return false;
+}
+
+void Responder::complete_receive(const Request& request, ibv_wc_opcode opcode) {
+  ibv_wc completion{.wr_id = receive_.id,
+                    .opcode = opcode,
+                    .byte_len = offset_ + request.remaining,
+                    .qp_num = qp_number_,
+                    .src_qp = peer_qp_};
+  if (request.has_immediate) {
+    completion.imm_data = request.immediate;
+    completion.wc_flags = IBV_WC_WITH_IMM;
+  }
+  holds_receive_ = false;
+  serving_.channel->in().commit();
+  cq_.push(completion, request.solicited);
+}
+
+void Responder::fail_receive(ibv_wc_status status) {
+  holds_receive_ = false;
+  cq_.push({.wr_id = receive_.id, .status = status, .opcode = IBV_WC_RECV, .qp_num = qp_number_});
+}
+
+void Responder::abort(uint32_t qp_number) {
+  qp_number_ = qp_number;
+  while (holds_receive_ || own_receives_.take(receive_)) fail_receive(IBV_WC_WR_FLUSH_ERR);
+  reset();
+}
+
+void Responder::reset() {
+  hang_up();
+  callers_.clear();
+  own_receives_.clear();
+  started_ = holds_receive_ = false;
+  failure_.reset();
+}
+
+}  // namespace softdpu::verbs::device

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fabric/channel.hpp"
+#include "verbs/device/completion_queue.hpp"
+#include "verbs/device/protocol.hpp"
+#include "verbs/device/receive_queue.hpp"
+
+namespace softdpu::verbs::device {
+
+/// The receiving half of a queue pair: carries out the peer's requests, in order.
+/// Every call needs the queue pair's lock.
+class Responder {
+ public:
+  Responder(fabric::Agent& agent, Cq& cq, fabric::Domain domain, const ibv_qp_init_attr& init);
+
+  /// A requester has called. It is served once start() has named it.
+  void offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greeting& greeting);
+  /// Starts serving, or takes in changed attributes.
+  void start(uint32_t qp_number, const ibv_qp_attr& attributes);
+
+  /// False if the queue is full.
+  bool post(const ibv_recv_wr& request) { return own_receives_.post(request); }
+  /// A message is waiting for a receive.
+  bool starved() const { return starved_since_.has_value(); }
+
+  bool progress();
+
+  /// Set once a request has put the queue pair in error, to the event that says so.
+  std::optional<ibv_event_type> failure() const { return failure_; }
+  /// Hangs up, and completes the receives as flushed.
+  void abort(uint32_t qp_number);
+  /// Hangs up and forgets them.
+  void reset();
+
+ private:
+  using Request = protocol::Request;
+
+  struct Caller {
+    std::unique_ptr<fabric::Channel> channel;
+    protocol::Greeting greeting;
+  };
+
+  bool choose_caller();
+  void note_standing(ibv_wc_status refusal = IBV_WC_SUCCESS);
+  void hang_up();
+
+  // Each returns whether it got anywhere.
+  bool serve(const Request& request, fabric::ConstBytes payload);
+  bool serve_send(const Request& request, fabric::ConstBytes piece);
+  bool serve_write(const Request& request, fabric::ConstBytes piece);
+  bool serve_read(const Request& request);
+  bool serve_atomic(const Request& request, fabric::ConstBytes payload);
+  bool fail(ibv_wc_status for_requester);
+
+  bool hold_receive();
+  void complete_receive(const Request& request, ibv_wc_opcode opcode);
+  void fail_receive(ibv_wc_status status);
+  void consume(bool last_piece, size_t size);
+
+  fabric::Agent& agent_;
+  Cq& cq_;
+  const fabric::Domain domain_;
+  Srq* const shared_receives_;
+  std::shared_ptr<Srq::Taker> taker_;
+  ReceiveQueue own_receives_;
+
+  bool started_ = false;
+  uint32_t qp_number_ = 0, peer_qp_ = 0, access_ = 0;
+  uint8_t rnr_timer_ = 0;
+  std::vector<Caller> callers_;
+  Caller serving_{};
+
+  Receive receive_;
+  bool holds_receive_ = false;
+  uint32_t offset_ = 0;  // how much of the request in hand is done
+  std::optional<Clock::time_point> starved_since_;
+  std::optional<ibv_event_type> failure_;
+};
+
+}  // namespace softdpu::verbs::device

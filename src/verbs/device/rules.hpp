@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cerrno>
+
+#include "base/status.hpp"
+
+namespace softdpu::rules {
+
+inline constexpr Rule verbs_value_in_range{"verbs.bad-value", DOCA_ERROR_INVALID_VALUE,
+                                           "stay within what ibv_query_device() reports"};
+inline constexpr Rule verbs_feature_offered{
+    "verbs.not-offered", DOCA_ERROR_NOT_SUPPORTED,
+    "the software device offers reliable connections and shared receive queues"};
+inline constexpr Rule verbs_object_unused{"verbs.in-use", DOCA_ERROR_IN_USE,
+                                          "destroy the objects that use it first"};
+inline constexpr Rule verbs_memory_mapped{"verbs.memory-not-mapped", DOCA_ERROR_INVALID_VALUE,
+                                          "register only memory that the process has allocated"};
+inline constexpr Rule verbs_transition_valid{
+    "verbs.bad-transition", DOCA_ERROR_BAD_STATE,
+    "go from RESET through INIT and RTR to RTS, with the attributes that each step needs"};
+inline constexpr Rule verbs_queue_ready{
+    "verbs.post-too-early", DOCA_ERROR_BAD_STATE,
+    "post receives from the INIT state on, and sends from the RTS state on"};
+inline constexpr Rule verbs_request_fits{"verbs.request-too-big", DOCA_ERROR_INVALID_VALUE,
+                                         "stay within the sizes that the queue was created with"};
+inline constexpr Rule verbs_cq_has_room{
+    "verbs.cq-overrun", DOCA_ERROR_FULL,
+    "give a completion queue room for all the requests that can be outstanding on it"};
+inline constexpr Rule verbs_events_acked{"verbs.event-not-acked", DOCA_SUCCESS,
+                                         "acknowledge each event before destroying its object"};
+
+}  // namespace softdpu::rules
+
+namespace softdpu::verbs::device {
+
+/// Thrown by the device's objects; the entry points turn it into a report and an errno.
+struct Refusal {
+  int error;
+  Status status;
+};
+
+template <class... Args>
+[[noreturn]] void refuse(int error, const Rule& rule, fmt::format_string<Args...> found,
+                         Args&&... args) {
+  throw Refusal{error, vmisuse(rule, found, fmt::make_format_args(args...))};
+}
+
+inline void require_within(const char* what, int64_t value, int64_t least, int64_t most) {
+  if (value >= least && value <= most) return;
+  refuse(EINVAL, rules::verbs_value_in_range, "{} is {}, but must be from {} to {}", what, value,
+         least, most);
+}
+
+}  // namespace softdpu::verbs::device

@@ -1,0 +1,239 @@
+// The device's entry points, with the signatures of libibverbs.
+
+#include "verbs/device/entry.hpp"
+#include "verbs/device/queue_pair.hpp"
+#include "verbs/provider.hpp"
+
+namespace softdpu::verbs {
+namespace device {
+namespace {
+
+Pd& as_pd(ibv_pd* pd) { return *static_cast<Pd*>(pd); }
+Cq& as_cq(ibv_cq* cq) { return *static_cast<Cq*>(cq); }
+Srq& as_srq(ibv_srq* srq) { return *static_cast<Srq*>(srq); }
+Qp& as_qp(ibv_qp* qp) { return *static_cast<Qp*>(qp); }
+EventQueue& events_of(ibv_comp_channel* channel) {
+  return static_cast<CompletionChannel*>(channel)->events;
+}
+
+int poll_cq(ibv_cq* cq, int count, ibv_wc* completions) {
+  int found = -1;
+  entry::status("ibv_poll_cq", [&] {
+    found = as_cq(cq).poll({completions, static_cast<size_t>(std::max(count, 0))});
+  });
+  return found;
+}
+
+int req_notify_cq(ibv_cq* cq, int solicited_only) {
+  return entry::status("ibv_req_notify_cq",
+                       [&] { as_cq(cq).request_notification(solicited_only != 0); });
+}
+
+/// `post` advances its argument, and says whether the queue had room for all.
+template <class Request, class Post>
+int post_list(const char* function, Request* next, Request** refused, Post post) {
+  const int error = entry::status(function, [&] { return post(next) ? 0 : errno = ENOMEM; });
+  if (error != 0 && refused) *refused = next;
+  return error;
+}
+
+int post_send(ibv_qp* qp, ibv_send_wr* list, ibv_send_wr** refused) {
+  return post_list("ibv_post_send", list, refused,
+                   [qp](ibv_send_wr*& next) { return as_qp(qp).post_send(next); });
+}
+
+int post_recv(ibv_qp* qp, ibv_recv_wr* list, ibv_recv_wr** refused) {
+  return post_list("ibv_post_recv", list, refused,
+                   [qp](ibv_recv_wr*& next) { return as_qp(qp).post_recv(next); });
+}
+
+int post_srq_recv(ibv_srq* srq, ibv_recv_wr* list, ibv_recv_wr** refused) {
+  return post_list("ibv_post_srq_recv", list, refused, [srq](ibv_recv_wr*& next) {
+    while (next && as_srq(srq).post(*next)) next = next->next;
+    return next == nullptr;
+  });
+}
+
+verbs_context operations() {
+  verbs_context slots{};
+  slots.context.ops.poll_cq = poll_cq;
+  slots.context.ops.req_notify_cq = req_notify_cq;
+  slots.context.ops.post_send = post_send;
+  slots.context.ops.post_recv = post_recv;
+  slots.context.ops.post_srq_recv = post_srq_recv;
+  return slots;
+}
+
+ibv_device** get_device_list(int* count) {
+  return entry::object("ibv_get_device_list", [&] {
+    auto list = std::make_unique<ibv_device*[]>(devices().size() + 1);
+    for (size_t i = 0; i < devices().size(); ++i) list[i] = &devices()[i];
+    if (count) *count = static_cast<int>(devices().size());
+    return list.release();
+  });
+}
+
+void free_device_list(ibv_device** list) { const std::unique_ptr<ibv_device*[]> taken_back(list); }
+const char* get_device_name(ibv_device* device) { return device->name; }
+__be64 get_device_guid(ibv_device* device) { return static_cast<Device*>(device)->guid(); }
+
+ibv_context* open_device(ibv_device* device) {
+  Context* opened =
+      entry::create<Context>("ibv_open_device", *static_cast<Device*>(device), operations());
+  return opened ? &opened->context : nullptr;
+}
+
+int close_device(ibv_context* context) {
+  return entry::destroy<Context>("ibv_close_device", &Context::of(context), [](Context&) {});
+}
+
+int query_device(ibv_context* context, ibv_device_attr* attributes) {
+  return entry::status("ibv_query_device",
+                       [&] { *attributes = Context::of(context).attributes(); });
+}
+
+int query_port(ibv_context* context, uint8_t port, ibv_port_attr* attributes) {
+  return entry::status("ibv_query_port",
+                       [&] { *attributes = Context::of(context).port_attributes(port); });
+}
+
+int query_gid(ibv_context* context, uint8_t port, int index, ibv_gid* gid) {
+  const auto read = [&] { *gid = Context::of(context).gid(port, index); };
+  return entry::status("ibv_query_gid", read) == 0 ? 0 : -1;
+}
+
+int query_pkey(ibv_context* context, uint8_t port, int index, __be16* pkey) {
+  const auto read = [&] {
+    const int count = Context::of(context).port_attributes(port).pkey_tbl_len;
+    require_within("the partition key's index", index, 0, count - 1);
+    *pkey = 0xffff;
+  };
+  return entry::status("ibv_query_pkey", read) == 0 ? 0 : -1;
+}
+
+int get_async_event(ibv_context* context, ibv_async_event* event) {
+  const auto next = Context::of(context).async_events()->pop();
+  if (!next) return -1;
+  *event = {.element = {.cq = static_cast<ibv_cq*>(next->object)}, .event_type = next->type};
+  return 0;
+}
+
+void ack_async_event(ibv_async_event* event) {
+  ibv_context* context = event->element.cq->context;  // the first member of every kind of object
+  Context::of(context).async_events()->acknowledge(event->element.cq, 1);
+}
+
+ibv_pd* alloc_pd(ibv_context* context) { return entry::create<Pd>("ibv_alloc_pd", context); }
+
+int dealloc_pd(ibv_pd* pd) {
+  return entry::destroy<Pd>("ibv_dealloc_pd", pd, [](Pd& unwanted) {
+    unwanted.users.require_none("protection domain", "regions and queues");
+  });
+}
+
+ibv_mr* register_memory(ibv_pd* pd, unsigned access, fabric::Region::Spec spec) {
+  return entry::create<Mr>("ibv_reg_mr", as_pd(pd), access, std::move(spec));
+}
+
+ibv_mr* reg_mr_iova2(ibv_pd* pd, void* address, size_t length, uint64_t iova, unsigned access) {
+  return register_memory(pd, access, {.range = {iova, length}, .memory = address});
+}
+
+ibv_mr* reg_watched_mr(ibv_pd* pd, void* address, size_t length, unsigned access,
+                       std::function<void()> on_store) {
+  return register_memory(pd, access,
+                         {.range = {address_of(address), length},
+                          .memory = address,
+                          .on_remote_store = std::move(on_store)});
+}
+
+ibv_mr* reg_foreign_mr(ibv_pd* pd, std::shared_ptr<fabric::RemoteMemory> memory, uint64_t address,
+                       size_t length, unsigned access) {
+  return register_memory(pd, access, {.range = {address, length}, .foreign = std::move(memory)});
+}
+
+int dereg_mr(ibv_mr* mr) {
+  return entry::destroy<Mr>("ibv_dereg_mr", mr, [](Mr&) {});
+}
+
+ibv_comp_channel* create_comp_channel(ibv_context* context) {
+  return entry::create<CompletionChannel>("ibv_create_comp_channel", context);
+}
+
+int destroy_comp_channel(ibv_comp_channel* channel) {
+  return entry::destroy<CompletionChannel>(
+      "ibv_destroy_comp_channel", channel, [](CompletionChannel& unwanted) {
+        unwanted.users.require_none("channel", "completion queues");
+      });
+}
+
+ibv_cq* create_cq(ibv_context* context, int entries, void* cq_context, ibv_comp_channel* channel,
+                  int vector) {
+  return entry::create<Cq>("ibv_create_cq", context, entries, cq_context, channel, vector);
+}
+
+int resize_cq(ibv_cq* cq, int entries) {
+  return entry::status("ibv_resize_cq", [&] { as_cq(cq).resize(entries); });
+}
+
+int destroy_cq(ibv_cq* cq) {
+  return entry::destroy<Cq>("ibv_destroy_cq", cq, [](Cq& unwanted) { unwanted.prepare_destroy(); });
+}
+
+int get_cq_event(ibv_comp_channel* channel, ibv_cq** cq, void** cq_context) {
+  const auto event = events_of(channel).pop();
+  if (!event) return -1;
+  *cq = static_cast<ibv_cq*>(event->object);
+  *cq_context = (*cq)->cq_context;
+  return 0;
+}
+
+void ack_cq_events(ibv_cq* cq, unsigned count) {
+  if (cq->channel) events_of(cq->channel).acknowledge(cq, count);
+}
+
+ibv_srq* create_srq(ibv_pd* pd, ibv_srq_init_attr* init) {
+  return entry::create<Srq>("ibv_create_srq", as_pd(pd), *init);
+}
+
+int modify_srq(ibv_srq* srq, ibv_srq_attr* attributes, int mask) {
+  return entry::status("ibv_modify_srq", [&] { as_srq(srq).modify(*attributes, mask); });
+}
+
+int query_srq(ibv_srq* srq, ibv_srq_attr* attributes) {
+  return entry::status("ibv_query_srq", [&] { *attributes = as_srq(srq).attributes(); });
+}
+
+int destroy_srq(ibv_srq* srq) {
+  return entry::destroy<Srq>("ibv_destroy_srq", srq,
+                             [](Srq& unwanted) { unwanted.prepare_destroy(); });
+}
+
+ibv_qp* create_qp(ibv_pd* pd, ibv_qp_init_attr* init) {
+  return entry::object("ibv_create_qp", [&] { return &Qp::create(as_pd(pd), *init); });
+}
+
+int modify_qp(ibv_qp* qp, ibv_qp_attr* attributes, int mask) {
+  return entry::status("ibv_modify_qp", [&] { as_qp(qp).modify(*attributes, mask); });
+}
+
+int query_qp(ibv_qp* qp, ibv_qp_attr* attributes, int, ibv_qp_init_attr* init) {
+  return entry::status("ibv_query_qp", [&] { as_qp(qp).query(*attributes, *init); });
+}
+
+int destroy_qp(ibv_qp* qp) {
+  return entry::status("ibv_destroy_qp", [&] { as_qp(qp).destroy(); });
+}
+
+}  // namespace
+}  // namespace device
+
+const Verbs& software_verbs() {
+#define SOFTDPU_FILL(name) .name = device::name,
+  static constexpr Verbs table{SOFTDPU_VERBS_FUNCTIONS(SOFTDPU_FILL) SOFTDPU_FILL(query_port)
+                                   SOFTDPU_FILL(reg_watched_mr) SOFTDPU_FILL(reg_foreign_mr)};
+#undef SOFTDPU_FILL
+  return table;
+}
+
+}  // namespace softdpu::verbs

@@ -38,7 +38,7 @@ doca_dma_cap_task_memcpy_get_max_buf_size(const struct doca_devinfo* devinfo, ui
 DOCA_STABLE doca_error_t doca_dma_cap_get_max_num_tasks(struct doca_dma* dma,
                                                         uint32_t* max_num_tasks);
 
-/** Gives an idle context its callbacks and its number of tasks. Needed before the start. */
+/** Gives an idle context its callbacks and its number of tasks. */
 DOCA_STABLE doca_error_t doca_dma_task_memcpy_set_conf(
     struct doca_dma* dma, doca_dma_task_memcpy_completion_cb_t task_completion_cb,
     doca_dma_task_memcpy_completion_cb_t task_error_cb, uint32_t num_memcpy_tasks);

@@ -127,7 +127,7 @@ Status Buffer::append(const Nic& nic, ConstBytes from) {
   return {};
 }
 
-Status Buffer::append_list(const Nic& nic, const Buffer& source) {
+Result<uint64_t> Buffer::copy_to_tail(const Nic& nic, const Buffer& source) const {
   uint64_t copied = 0;
   for (const Buffer& part : source.list()) {
     const auto from = part.reach(nic, Use::read);
@@ -142,8 +142,7 @@ Status Buffer::append_list(const Nic& nic, const Buffer& source) {
                              rules::buffer_has_room, copy_piece));
     copied += part.data_.length;
   }
-  grow(copied);
-  return {};
+  return copied;
 }
 
 Status Buffer::require_taken() const {

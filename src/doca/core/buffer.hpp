@@ -71,12 +71,12 @@ class Buffer final : public Object {
   /// Writes into the joined tail room, starting `offset` bytes in. The data sections stay as they
   /// are, so a message can land in pieces and be counted once, with grow().
   Status write_tail(const Nic& nic, uint64_t offset, ConstBytes from) const;
+  /// The same for all the data of another list. Gives its length.
+  Result<uint64_t> copy_to_tail(const Nic& nic, const Buffer& source) const;
   /// Counts `length` bytes of tail room as data, filling each member in turn.
   void grow(uint64_t length);
   /// write_tail(), then grow().
   Status append(const Nic& nic, ConstBytes from);
-  /// The same for all the data of another list.
-  Status append_list(const Nic& nic, const Buffer& source);
 
   // The rest answers the API's calls.
 

@@ -1,0 +1,110 @@
+#include "doca/dma/dma.hpp"
+
+#include "doca/core/memory_rules.hpp"
+#include "doca/dma/rules.hpp"
+
+namespace softdpu::dma {
+namespace {
+
+Result<core::ListShape> check_list(const Ref<core::Buffer>& list, const char* role,
+                                   const core::Nic& nic, core::Use use, uint32_t most_buffers) {
+  const core::Buffer* head = list.get();
+  if (!head) [[unlikely]] {
+    return misuse(rules::dma_task_has_buffers, "the {} {}", role,
+                  list.was_set() ? "no longer exists" : "is NULL");
+  }
+  Result<core::ListShape> shape = head->check(nic, use);
+  if (shape.ok() && shape->buffers > most_buffers) [[unlikely]] {
+    return misuse(rules::dma_list_fits, "the {} has {} buffers; the device takes {}", role,
+                  shape->buffers, most_buffers);
+  }
+  return shape;
+}
+
+}  // namespace
+
+Status CopyTask::validate() const {
+  const Context& dma = owner<Context>();
+  const uint32_t most_buffers = dma.limits_.dma_max_list_length;
+  const auto from = check_list(source, "source", *dma.nic_, core::Use::read, most_buffers);
+  SOFTDPU_TRY(from);
+  const auto to = check_list(destination, "destination", *dma.nic_, core::Use::write, most_buffers);
+  SOFTDPU_TRY(to);
+
+  const uint64_t length = from->data_length;
+  if (length == 0)
+    return misuse(rules::dma_source_has_data, "{} holds no data", source.get()->name());
+  if (length > dma.limits_.dma_max_buffer_size) {
+    return misuse(rules::dma_size_fits, "the source holds {} bytes; the device copies {} at most",
+                  length, dma.limits_.dma_max_buffer_size);
+  }
+  if (length > to->tail_room) {
+    return misuse(rules::buffer_has_room,
+                  "the source holds {} bytes; {} has room for {} behind its {} of data", length,
+                  destination.get()->name(), to->tail_room, to->data_length);
+  }
+  return {};
+}
+
+Status CopyTask::copy() {
+  SOFTDPU_TRY(validate());
+  const auto copied = destination.get()->copy_to_tail(*owner<Context>().nic_, *source.get());
+  SOFTDPU_TRY(copied);
+  copied_ = *copied;
+  return {};
+}
+
+Status CopyTask::launch(uint32_t) {
+  auto& dma = owner<Context>();
+  outcome_ = dma.halted_ ? Status(Context::flushed) : copy();
+  dma.halted_ = !outcome_.ok();
+  dma.unreported_.push_back(*this);
+  return {};
+}
+
+bool CopyTask::withdraw() {
+  owner<Context>().unreported_.remove(*this);
+  return true;
+}
+
+Context::Context(const core::Device& device)
+    : core::Context(kind),
+      copies(*this, fabric::profile().limits.dma_max_tasks),
+      nic_(device.nic()),
+      limits_(fabric::profile().limits) {}
+
+Status Context::prepare_destroy() const {
+  return core::Context::prepare_destroy(rules::dma_is_idle_to_destroy);
+}
+
+Status Context::set_ordered(uint8_t ordered) {
+  SOFTDPU_TRY(require_idle());
+  ordered_ = ordered != 0;
+  return {};
+}
+
+Status Context::on_start() {
+  halted_ = false;
+  return {};
+}
+
+// One task a round, so that each destination grows just ahead of its own callback.
+void Context::poll() {
+  CopyTask* task = unreported_.pop_front();
+  if (!task) return;
+  if (task->outcome_.ok()) [[likely]] {
+    if (core::Buffer* destination = task->destination.get()) destination->grow(task->copied_);
+    complete(*task);
+    return;
+  }
+  // Whatever was wrong, the device has one code for it.
+  if (const Status::Breach* breach = task->outcome_.breach()) {
+    const Rule rule{breach->rule.id, DOCA_ERROR_IO_FAILED, breach->rule.advice};
+    fail(*task, Status(rule, breach->found));
+  } else {
+    complete(*task, flushed);
+  }
+  request_stop();
+}
+
+}  // namespace softdpu::dma

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <doca_dma.h>
+
+#include "doca/core/buffer.hpp"
+#include "doca/core/context.hpp"
+#include "doca/core/device.hpp"
+
+namespace softdpu::dma {
+
+class CopyTask final : public core::Task {
+ public:
+  static constexpr Kind kind{"DMA copy task", &Task::kind};
+  using Opaque = doca_dma_task_memcpy;
+
+  explicit CopyTask(core::TaskPoolBase& pool) : Task(kind, pool) {}
+  void init(core::Buffer* from, core::Buffer* to) {
+    source = from;
+    destination = to;
+  }
+
+  Ref<core::Buffer> source, destination;
+
+ private:
+  friend class Context;
+
+  Status launch(uint32_t flags) override;
+  Status validate() const override;
+  bool withdraw() override;
+  Status copy();
+
+  Status outcome_;  // of the last copy()
+  uint64_t copied_ = 0;
+};
+
+/// A doca_dma. As on a card, the bytes move once a task is submitted, whether or not the program
+/// polls; all else that it can see, a failure or a longer destination, waits for the completion.
+class Context final : public core::Context {
+ public:
+  static constexpr Kind kind{"DMA context", &core::Context::kind};
+
+  explicit Context(const core::Device& device);
+  Status prepare_destroy() const;
+
+  /// Completions are always in order; this only records what the program asked for.
+  Status set_ordered(uint8_t ordered);
+  bool ordered() const { return ordered_; }
+
+  core::TaskPool<CopyTask> copies;
+
+ private:
+  friend class CopyTask;
+
+  Status on_start() override;
+  void poll() override;
+  bool arm() override { return !unreported_.empty(); }
+
+  std::shared_ptr<core::Nic> nic_;
+  const fabric::Limits& limits_;
+  core::TaskList<CopyTask> unreported_;
+  bool halted_ = false;  // a copy has failed, so later ones are flushed
+  bool ordered_ = false;
+};
+
+}  // namespace softdpu::dma

@@ -91,8 +91,9 @@ Words own_libraries(const Words& given) {
 
 Flags Flags::translate(const Options& options, CompilerFamily family) {
   const Words include{"-I", sdk_folder() + "/include"};
-  const Words defaults{"-g",      "-fno-omit-frame-pointer", "-D__DPA__",   "-funsigned-char",
-                       "-fwrapv", "-fno-strict-aliasing",    "-fno-builtin"};
+  // With DWARF 5, the linker and addr2line of binutils 2.40 name the wrong file for a line.
+  const Words defaults{"-gdwarf-4", "-fno-omit-frame-pointer", "-D__DPA__",   "-funsigned-char",
+                       "-fwrapv",   "-fno-strict-aliasing",    "-fno-builtin"};
   const Words for_the_image{"-fPIC", "-fvisibility=hidden", "-ffunction-sections"};
   const Words for_gcc = tolerate_clang_code() + Words{"-fstack-clash-protection"};
 

@@ -71,6 +71,8 @@ Status launch_kernel(Context& context, core::SyncEvent* wait_event, uint64_t thr
 
 }  // namespace
 
+// Inside a namespace, gcc does not take the visibility from the header.
+#pragma GCC visibility push(default)
 extern "C" {
 
 doca_error_t doca_dpa_cap_is_supported(const doca_devinfo* devinfo) {
@@ -196,5 +198,6 @@ doca_error_t doca_dpa_kernel_launch_update_add(doca_dpa* dpa, doca_sync_event* w
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 
 }  // namespace softdpu::dpa

@@ -25,6 +25,8 @@ Output& kernel_output() { return Activation::current().process().output(); }
 
 }  // namespace
 
+// Inside a namespace, gcc does not take the visibility from the header.
+#pragma GCC visibility push(default)
 extern "C" {
 
 uint64_t softdpu_dpa_nanoseconds() { return nanoseconds_now(); }
@@ -219,5 +221,6 @@ void doca_dpa_dev_sync_event_post_wait_ne(doca_dpa_dev_async_ops_t async_ops_han
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 
 }  // namespace softdpu::dpa

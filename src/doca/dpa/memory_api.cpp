@@ -87,6 +87,8 @@ Status copy_to_buffer(const Context& context, const core::Buffer& to, uint64_t f
 
 }  // namespace
 
+// Inside a namespace, gcc does not take the visibility from the header.
+#pragma GCC visibility push(default)
 extern "C" {
 
 doca_error_t doca_dpa_mem_alloc(doca_dpa* dpa, size_t size, doca_dpa_dev_uintptr_t* dev_ptr) {
@@ -138,5 +140,6 @@ doca_error_t doca_dpa_hash_table_get_dpa_handle(doca_dpa_hash_table* ht,
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 
 }  // namespace softdpu::dpa

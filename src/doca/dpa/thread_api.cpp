@@ -16,6 +16,8 @@ std::unique_ptr<Made> make_on(Context& context) {
 
 }  // namespace
 
+// Inside a namespace, gcc does not take the visibility from the header.
+#pragma GCC visibility push(default)
 extern "C" {
 
 doca_error_t doca_dpa_eu_affinity_create(doca_dpa* dpa, doca_dpa_eu_affinity** affinity) {
@@ -220,5 +222,6 @@ doca_error_t doca_dpa_notification_completion_get_dpa_handle(
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 
 }  // namespace softdpu::dpa

@@ -55,7 +55,7 @@ Status Task::try_submit() {
 Status Task::free() {
   if (stage_ == Stage::in_hand) [[likely]] {
     pool_.give_back(*this);
-  } else if ((stage_ == Stage::launched || stage_ == Stage::complete) && !observer_) {
+  } else if (in_flight() && !observer_) {
     context_.cancel(*this);
   } else {
     return not_in_hand();

@@ -57,6 +57,9 @@ class Task : public Object {
   /// which then calls nobody; its buffers may be gone.
   bool cancelled() const { return stage_ == Stage::cancelled; }
 
+  /// From its submission until its callback.
+  bool in_flight() const { return stage_ == Stage::launched || stage_ == Stage::complete; }
+
   /// Fails unless the task is allocated and not submitted.
   Status require_in_hand() const { return stage_ == Stage::in_hand ? Status{} : not_in_hand(); }
 

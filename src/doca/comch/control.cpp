@@ -1,0 +1,198 @@
+#include "doca/comch/control.hpp"
+
+namespace softdpu::comch {
+
+Connection::Connection(ControlContext& owner, std::shared_ptr<Session> session)
+    : Object(kind), owner_(owner), session_(std::move(session)) {
+  session_->connection = *this;
+}
+
+Status Connection::require_established() const {
+  const State now = state.load();
+  if (now == State::established) return {};
+  return misuse(rules::comch_connection_is_established, "{} {}", name(),
+                now == State::connecting ? "is still connecting" : "has ended");
+}
+
+Status Connection::update_info() {
+  if (state == State::connecting) return DOCA_ERROR_CONNECTION_INPROGRESS;
+  if (state == State::ended) return DOCA_ERROR_CONNECTION_ABORTED;
+  snapshot_ = counters;
+  return {};
+}
+
+Result<uint64_t> Connection::counter(uint32_t which) const {
+  switch (which) {
+    case DOCA_COMCH_COUNTER_SENT_MESSAGES: return snapshot_.sent_messages;
+    case DOCA_COMCH_COUNTER_SENT_BYTES: return snapshot_.sent_bytes;
+    case DOCA_COMCH_COUNTER_RECV_MESSAGES: return snapshot_.received_messages;
+    case DOCA_COMCH_COUNTER_RECV_BYTES: return snapshot_.received_bytes;
+    default: return misuse(rules::comch_counter_is_known, "there is no counter {}", which);
+  }
+}
+
+Status MessageTask::init(Connection& peer, const void* bytes, uint32_t length) {
+  const auto& sender = owner<ControlContext>();
+  SOFTDPU_TRY(sender.require_own(peer));
+  if (!bytes) return misuse(rules::argument_not_null, "the message is NULL");
+  if (length > sender.max_message_size()) {
+    return misuse(rules::comch_message_fits, "the message has {} bytes; {} sends at most {}",
+                  length, sender.name(), sender.max_message_size());
+  }
+  if (const uint32_t most = peer.session()->peer_message_size(); length > most) {
+    return misuse(rules::comch_message_fits, "the message has {} bytes; the peer takes at most {}",
+                  length, most);
+  }
+  connection = peer;
+  const auto* first = static_cast<const std::byte*>(bytes);
+  message.assign(first, first + length);
+  return {};
+}
+
+Status MessageTask::launch(uint32_t) {
+  const Connection* peer = connection.get();
+  if (!peer || peer->state != Connection::State::established) {
+    return misuse(rules::comch_peer_is_connected, "the connection of {} has ended", name());
+  }
+  if (const auto ended = peer->session()->send(*this))
+    owner<ControlContext>().finish(*this, *ended);
+  return {};
+}
+
+bool MessageTask::withdraw() {
+  const Connection* peer = connection.get();
+  return peer && peer->session()->withdraw(*this);
+}
+
+ControlContext::ControlContext(const Kind& kind, core::Device& device, std::string_view service)
+    : Context(kind),
+      sends(*this, fabric::profile().limits.comch_max_send_tasks),
+      nic_(device.nic()),
+      device_(device),
+      service_(service),
+      max_message_size_(message_size_limit()),
+      receive_queue_size_(std::min(fabric::profile().limits.comch_max_receive_queue_size, 1024U)) {}
+
+uint32_t ControlContext::message_size_limit() {
+  return std::min<uint32_t>(fabric::profile().limits.comch_max_message_size, fabric::max_payload);
+}
+
+Status ControlContext::check_name(std::string_view name) {
+  const uint32_t most = fabric::profile().limits.comch_max_name_length;
+  if (!name.empty() && name.size() < most) return {};
+  return misuse(rules::comch_name_fits, "the name has {} bytes; it may have 1 to {}", name.size(),
+                most - 1);
+}
+
+Status ControlContext::set_max_message_size(uint32_t size) {
+  SOFTDPU_TRY(require_idle());
+  if (size == 0 || size > message_size_limit()) {
+    return misuse(rules::comch_setting_fits, "a message size of {}; it may be 1 to {}", size,
+                  message_size_limit());
+  }
+  max_message_size_ = size;
+  return {};
+}
+
+Status ControlContext::set_receive_queue_size(uint32_t size) {
+  SOFTDPU_TRY(require_idle());
+  const uint32_t most = fabric::profile().limits.comch_max_receive_queue_size;
+  if (size == 0 || size > most) {
+    return misuse(rules::comch_setting_fits, "a queue size of {}; it may be 1 to {}", size, most);
+  }
+  receive_queue_size_ = size;
+  return {};
+}
+
+Status ControlContext::on_message(MessageCallback callback) {
+  SOFTDPU_TRY(require_idle());
+  on_message_ = callback;
+  return {};
+}
+
+Status ControlContext::on_consumers(ConsumerCallback started, ConsumerCallback expired) {
+  SOFTDPU_TRY(require_idle());
+  on_consumer_started_ = started;
+  on_consumer_expired_ = expired;
+  return {};
+}
+
+Status ControlContext::require_own(const Connection& connection) const {
+  if (&connection.owner() == this) return {};
+  return misuse(rules::comch_connection_is_own, "{} belongs to {}, not {}", connection.name(),
+                connection.owner().name(), name());
+}
+
+Session::Settings ControlContext::open_mailbox() {
+  mailbox_ = std::make_shared<Mailbox>(engine()->notifier());
+  return {mailbox_, engine()->agents(), max_message_size_, receive_queue_size_};
+}
+
+void ControlContext::discard_mailbox() {
+  while (mailbox_->take(current_)) current_.session->close();
+  current_ = {};
+  mailbox_.reset();
+}
+
+void ControlContext::finish(MessageTask& task, doca_error_t outcome) {
+  if (Connection* connection = task.connection.get(); connection && outcome == DOCA_SUCCESS) {
+    ++connection->counters.sent_messages;
+    connection->counters.sent_bytes += task.message.size();
+  }
+  complete(task, outcome);
+}
+
+void ControlContext::poll() {
+  core::TaskList<MessageTask> ended;
+  mailbox_->take(ended);
+  while (MessageTask* task = ended.pop_front()) finish(*task, task->outcome);
+}
+
+bool ControlContext::arm() {
+  return mailbox_->has_ended_tasks() ||
+         (state() != DOCA_CTX_STATE_STOPPING && mailbox_->has_events());
+}
+
+bool ControlContext::deliver_event() {
+  if (state() == DOCA_CTX_STATE_STOPPING) return false;
+  while (mailbox_->take(current_)) {
+    if (deliver(current_)) return true;
+    if (std::exchange(state_change_due_, false)) return false;
+  }
+  return false;
+}
+
+bool ControlContext::deliver(ControlEvent& event) {
+  using Kind = ControlEvent::Kind;
+  if (event.kind == Kind::connected) return connected(event.session);
+  Connection* connection = event.session->connection.get();
+  if (!connection || connection->state == Connection::State::ended) return false;
+  auto* handle = connection->handle_as<doca_comch_connection*>();
+
+  if (event.kind == Kind::message) {
+    event.session->message_taken();
+    ++connection->counters.received_messages;
+    connection->counters.received_bytes += event.message.size();
+    if (!on_message_) return false;
+    on_message_(event_token<doca_comch_event_msg_recv>(),
+                reinterpret_cast<uint8_t*>(event.message.data()),
+                static_cast<uint32_t>(event.message.size()), handle);
+    return true;
+  }
+  if (event.kind == Kind::consumer_started || event.kind == Kind::consumer_expired) {
+    const auto callback =
+        event.kind == Kind::consumer_started ? on_consumer_started_ : on_consumer_expired_;
+    if (callback) callback(event_token<doca_comch_event_consumer>(), handle, event.consumer_id);
+    return callback != nullptr;
+  }
+
+  const Connection::State before = connection->state.exchange(Connection::State::ended);
+  if (event.kind == Kind::died && before == Connection::State::established) {
+    report("doca_pe_progress",
+           misuse(rules::comch_peer_stops, "the process at the other end of \"{}\" has ended",
+                  service_));
+  }
+  return disconnected(*connection, before);
+}
+
+}  // namespace softdpu::comch

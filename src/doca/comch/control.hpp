@@ -1,0 +1,120 @@
+#pragma once
+
+#include "doca/comch/rules.hpp"
+#include "doca/comch/session.hpp"
+#include "doca/core/context.hpp"
+#include "doca/core/device.hpp"
+
+namespace softdpu::comch {
+
+class ControlContext;
+
+/// A doca_comch_connection: a session as far as the program has been told of it. Other threads make
+/// producers and consumers from it; the rest belongs to the control thread.
+class Connection final : public Object {
+ public:
+  static constexpr Kind kind{"Comch connection"};
+  static constexpr bool pinned_in_calls = true;
+  enum class State { connecting, established, ended };
+
+  Connection(ControlContext& owner, std::shared_ptr<Session> session);
+  ~Connection() override { retire(); }
+
+  ControlContext& owner() const { return owner_; }
+  const std::shared_ptr<Session>& session() const { return session_; }
+  Status require_established() const;
+
+  Status update_info();
+  Result<uint64_t> counter(uint32_t which) const;
+
+  struct Counters {
+    uint64_t sent_messages, sent_bytes, received_messages, received_bytes;
+  };
+
+  std::atomic<State> state{State::connecting};
+  Counters counters{};
+  doca_data user_data{};
+
+ private:
+  ControlContext& owner_;
+  std::shared_ptr<Session> session_;
+  Counters snapshot_{};
+};
+
+/// What servers and clients share: settings, sending, and the delivery of their mailbox.
+class ControlContext : public core::Context {
+ public:
+  static constexpr Kind kind{"Comch server or client", &Context::kind};
+  using MessageCallback = api::Required<doca_comch_event_msg_recv_cb_t>;
+  using ConsumerCallback = api::Required<doca_comch_event_consumer_cb_t>;
+
+  static Status check_name(std::string_view name);
+
+  const std::shared_ptr<core::Nic>& nic() const { return nic_; }
+  Ref<core::Device> device() const { return device_; }
+
+  uint32_t max_message_size() const { return max_message_size_; }
+  Status set_max_message_size(uint32_t size);
+  uint32_t receive_queue_size() const { return receive_queue_size_; }
+  Status set_receive_queue_size(uint32_t size);
+  Status on_message(MessageCallback callback);
+  Status on_consumers(ConsumerCallback started, ConsumerCallback expired);
+
+  Status require_own(const Connection& connection) const;
+  Status prepare_destroy() const {
+    return Context::prepare_destroy(rules::comch_is_idle_to_destroy);
+  }
+
+  /// The most that can be sent, whatever the profile says.
+  static uint32_t message_size_limit();
+
+  core::TaskPool<MessageTask> sends;
+
+ protected:
+  ControlContext(const Kind& kind, core::Device& device, std::string_view service);
+
+  const std::string& service() const { return service_; }
+
+  /// Makes the mailbox for one run, and returns what its sessions need.
+  Session::Settings open_mailbox();
+
+  /// Call once no session can be added. Closes those that the program never heard of.
+  void discard_mailbox();
+
+  /// These say whether they called the program.
+  virtual bool connected(const std::shared_ptr<Session>& session) = 0;
+  virtual bool disconnected(Connection& connection, Connection::State before) = 0;
+
+  /// For those two: delivers no further event until the context has changed state.
+  void yield_to_state_change() { state_change_due_ = true; }
+
+  /// The pointer that event callbacks are given. Nothing in the API reads it.
+  template <class Event>
+  Event* event_token() const {
+    return handle_as<Event*>();
+  }
+
+ private:
+  friend class MessageTask;
+
+  void poll() override;
+  bool deliver_event() override;
+  bool arm() override;
+  bool deliver(ControlEvent& event);
+  void finish(MessageTask& task, doca_error_t outcome);
+
+  std::shared_ptr<core::Nic> nic_;
+  Ref<core::Device> device_;
+  std::string service_;
+  uint32_t max_message_size_;
+  uint32_t receive_queue_size_;
+  doca_comch_event_msg_recv_cb_t on_message_ = nullptr;
+  doca_comch_event_consumer_cb_t on_consumer_started_ = nullptr;
+  doca_comch_event_consumer_cb_t on_consumer_expired_ = nullptr;
+
+  std::shared_ptr<Mailbox> mailbox_;  // while started
+  ControlEvent current_;
+  bool state_change_due_ = false;
+};
+
+}  // namespace softdpu::comch

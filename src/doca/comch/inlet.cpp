@@ -1,0 +1,142 @@
+#include "doca/comch/inlet.hpp"
+
+#include "doca/core/memory_rules.hpp"
+
+namespace softdpu::comch {
+
+Inlet::Inlet(core::ProgressEngine& engine, uint32_t immediate_length)
+    : notifier_(engine.notifier()), immediate_length_(immediate_length) {
+  join(engine.agents());
+}
+
+void Inlet::open(std::unique_ptr<fabric::Channel> channel) {
+  const auto held = lock();
+  if (!channel) return announce();
+  channel_ = std::move(channel);
+  channel_->attach(*this);
+}
+
+void Inlet::close() {
+  const auto held = lock();
+  if (channel_) take_messages(fabric::Ring::slot_count);
+  shut(core::Context::flushed);
+}
+
+void Inlet::post(ReceiveTask& task) {
+  const auto held = lock();
+  posted_.push_back(task);
+  if (!channel_) return shut(DOCA_ERROR_CONNECTION_RESET);
+  grant(1);  // needs no flush: producers read the note when they submit
+}
+
+void Inlet::withdraw(ReceiveTask& task) {
+  const auto held = lock();
+  if (task.ended) return ended_.remove(task);
+  posted_.remove(task);
+  grant(-1);
+  if (filling_ == &task) {
+    filling_ = nullptr;
+    refusal_.reason = Refusal::Reason::no_receive;
+  }
+}
+
+bool Inlet::has_news() const {
+  const auto held = lock();
+  return may_have_news();
+}
+
+bool Inlet::collect(core::TaskList<ReceiveTask>& into) {
+  const auto held = lock();
+  news_.store(false, std::memory_order_relaxed);
+  while (ReceiveTask* task = ended_.pop_front()) into.push_back(*task);
+  return channel_ != nullptr;
+}
+
+bool Inlet::progress() {
+  if (!channel_) return false;
+  if (!channel_->ended()) [[likely]]
+    return take_messages(64);
+  take_messages(fabric::Ring::slot_count);
+  shut(DOCA_ERROR_CONNECTION_RESET);
+  return true;
+}
+
+bool Inlet::take_messages(size_t most) {
+  fabric::RingReader& in = channel_->in();
+  size_t taken = 0;
+  for (; taken < most; ++taken) {
+    const fabric::Message* fragment = in.peek();
+    if (!fragment) break;
+    const auto header = fragment->header<FragmentHeader>();
+    if (header.last && !channel_->out().reserve(0)) break;  // it may need a refusal
+
+    fabric::ConstBytes bytes = fragment->payload;
+    if (header.first) {
+      const size_t immediate = std::min<size_t>(header.immediate_length, bytes.size());
+      begin_message(header, bytes.first(std::min<size_t>(immediate, immediate_length_)));
+      bytes = bytes.subspan(immediate);
+    }
+    if (filling_) fill(bytes);
+
+    if (header.last && filling_) {
+      filling_->length = static_cast<uint32_t>(filling_->room.size() - filling_->room.remaining());
+      end_receive(*filling_, {});
+    } else if (header.last) {
+      refusal_.last_fragment = in.consumed() + 1;
+      channel_->out().publish(refusal_);
+      grant(1);
+    }
+    in.consume();
+  }
+  return taken != 0;
+}
+
+void Inlet::begin_message(const FragmentHeader& header, fabric::ConstBytes immediate) {
+  filling_ = posted_.front();
+  if (!filling_) {
+    refusal_.reason = Refusal::Reason::no_receive;
+  } else if (header.length > filling_->room.size()) {
+    refusal_ = {.room = filling_->room.size(), .reason = Refusal::Reason::no_room};
+    filling_ = nullptr;  // it stays posted, for the next message
+  } else {
+    filling_->room.rewind();
+    filling_->producer_id = header.producer_id;
+    filling_->immediate.assign(immediate);
+  }
+}
+
+void Inlet::fill(fabric::ConstBytes bytes) {
+  Scatter& room = filling_->room;
+  if (room.write(bytes.first(std::min<uint64_t>(bytes.size(), room.remaining())))) return;
+  refusal_.reason = Refusal::Reason::no_receive;
+  grant(-1);
+  end_receive(*filling_,
+              misuse(rules::buffer_outlives_task, "its mmap stopped while it was posted"));
+}
+
+void Inlet::end_receive(ReceiveTask& task, Status outcome) {
+  filling_ = nullptr;
+  posted_.remove(task);
+  task.outcome = std::move(outcome);
+  task.ended = true;
+  ended_.push_back(task);
+  announce();
+}
+
+void Inlet::shut(doca_error_t why) {
+  channel_.reset();
+  while (ReceiveTask* task = posted_.front()) end_receive(*task, why);
+  announce();
+}
+
+void Inlet::grant(int credits) {
+  credit_ += credits;
+  channel_->set_note(credit_note, credit_);
+}
+
+void Inlet::announce() {
+  news_.store(true, std::memory_order_relaxed);
+  notifier_->ring_under_lock();
+}
+
+}  // namespace softdpu::comch

@@ -1,0 +1,48 @@
+#include "doca/comch/producer.hpp"
+
+namespace softdpu::comch {
+
+Status SendTask::init(const core::Buffer* data, const uint8_t* immediate_data,
+                      uint32_t immediate_length, uint32_t consumer) {
+  buffer = data;
+  consumer_id = consumer;
+  return immediate.assign_checked(immediate_data, immediate_length);
+}
+
+Status SendTask::set_immediate(const uint8_t* data, uint32_t length) {
+  SOFTDPU_TRY(require_in_hand());
+  return immediate.assign_checked(data, length);
+}
+
+Status SendTask::require_immediate_within(uint32_t accepted) const {
+  if (immediate.size() <= accepted) return {};
+  return misuse(rules::comch_immediate_fits,
+                "the immediate data has {} bytes; consumer {} accepts {}", immediate.size(),
+                consumer_id, accepted);
+}
+
+Status SendTask::aim(Scatter& scatter) const {
+  const core::Buffer* list = buffer.get();
+  if (!list && buffer.was_set()) return handles::explain(buffer.handle(), core::Buffer::kind);
+  return scatter.aim(list, owner<Producer>().nic(), core::Use::read);
+}
+
+Status SendTask::validate() const {
+  Scatter trial;
+  return aim(trial);
+}
+
+Status SendTask::launch(uint32_t) {
+  SOFTDPU_TRY(aim(source));
+  return owner<Producer>().send(*this);
+}
+
+bool SendTask::withdraw() { return owner<Producer>().withdraw(*this); }
+
+Producer::Producer(const Kind& kind, std::shared_ptr<core::Nic> nic, uint32_t id)
+    : Context(kind),
+      sends(*this, fabric::profile().limits.comch_max_data_tasks),
+      nic_(std::move(nic)),
+      id_(id) {}
+
+}  // namespace softdpu::comch

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <doca_comch_producer.h>
+
+#include "doca/comch/immediate.hpp"
+#include "doca/comch/scatter.hpp"
+#include "doca/core/context.hpp"
+
+namespace softdpu::comch {
+
+struct Lane;
+
+class SendTask final : public core::Task {
+ public:
+  static constexpr Kind kind{"Comch producer send task", &Task::kind};
+  using Opaque = doca_comch_producer_task_send;
+
+  explicit SendTask(core::TaskPoolBase& pool) : Task(kind, pool) {}
+  Status init(const core::Buffer* data, const uint8_t* immediate_data, uint32_t immediate_length,
+              uint32_t consumer);
+  Status set_immediate(const uint8_t* data, uint32_t length);
+
+  /// Refuses immediate data that the consumer has no room for.
+  Status require_immediate_within(uint32_t accepted) const;
+
+  Ref<const core::Buffer> buffer;
+  Immediate immediate;
+  uint32_t consumer_id = 0;
+
+  // While it is launched, these belong to whatever carries it.
+  Scatter source;
+  Status outcome;
+  struct {
+    Lane* lane = nullptr;
+    enum class Stage { queued, published, ended } stage = Stage::queued;
+    uint64_t last_fragment = 0;
+  } routing;  // for a Route
+
+ private:
+  Status launch(uint32_t flags) override;
+  Status validate() const override;
+  bool withdraw() override;
+  Status aim(Scatter& scatter) const;
+};
+
+/// What every producer has, wherever its consumers are. A subclass carries the messages.
+class Producer : public core::Context {
+ public:
+  static constexpr Kind kind{"Comch producer", &Context::kind};
+
+  uint32_t id() const { return id_; }
+  const core::Nic& nic() const { return *nic_; }
+
+  core::TaskPool<SendTask> sends;
+
+ protected:
+  Producer(const Kind& kind, std::shared_ptr<core::Nic> nic, uint32_t id);
+
+  /// As Task::launch(), with the task's `source` aimed. A bare AGAIN if no receive is posted.
+  virtual Status send(SendTask& task) = 0;
+
+  /// As Task::withdraw().
+  virtual bool withdraw(SendTask& task) = 0;
+
+ private:
+  friend class SendTask;
+
+  std::shared_ptr<core::Nic> nic_;
+  uint32_t id_;
+};
+
+}  // namespace softdpu::comch

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "fabric/address.hpp"
+#include "fabric/ring.hpp"
+
+/// What the two ends of a connection say to each other. The client opens a control channel to the
+/// server's published port. Each started consumer opens a data channel to the other end's port,
+/// and all the producers there share it.
+namespace softdpu::comch {
+
+inline constexpr std::string_view server_port_prefix = "comch/";
+
+/// `function` is the PCI address of the function that clients use.
+inline std::string server_port(const std::string& function, const std::string& name) {
+  return std::string(server_port_prefix) + function + "/" + name;
+}
+inline std::string client_port(uint64_t serial) { return "comch-client/" + std::to_string(serial); }
+
+struct Greeting {
+  uint64_t client_serial;  // with the client's address, names the connection
+  uint32_t consumer_id;    // 0 on a control channel
+  uint32_t size_limit;     // of a control message, or of a consumer's immediate data
+
+  fabric::ConstBytes bytes() const { return std::as_bytes(std::span(this, 1)); }
+
+  bool read(fabric::ConstBytes from) {
+    if (from.size() == sizeof *this) std::memcpy(this, from.data(), sizeof *this);
+    return from.size() == sizeof *this;
+  }
+};
+
+// The control channel.
+
+struct ControlHeader {
+  enum class Kind : uint32_t { message, consumer_started, consumer_expired } kind;
+  uint32_t consumer_id = 0;
+};
+
+/// This note is the sender's maximum message size, plus `stopping_flag` once it means to close.
+inline constexpr size_t settings_note = 0;
+inline constexpr uint64_t stopping_flag = uint64_t{1} << 32;
+
+/// This note counts the data channels that its sender has opened. They travel by another way than
+/// messages, and the count tells a consumer that is on its way from one that does not exist.
+inline constexpr size_t opened_note = 1;
+
+// A data channel.
+
+/// From the producers. A message's first fragment opens with its immediate data. A first fragment
+/// in the middle of a message means that its sender gave that message up.
+struct FragmentHeader {
+  uint32_t producer_id;
+  uint32_t length;  // of the whole message, without immediate data
+  uint16_t immediate_length;
+  uint8_t first, last;
+};
+
+/// From the consumer, before it consumes the last fragment of a message that it did not take.
+struct Refusal {
+  fabric::Sequence last_fragment;
+  uint64_t room;
+  enum class Reason : uint32_t { no_room, no_receive } reason;
+};
+
+/// The consumer's note: how many messages the producers may have sent since the channel opened.
+inline constexpr size_t credit_note = 0;
+
+}  // namespace softdpu::comch

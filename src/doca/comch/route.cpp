@@ -1,0 +1,158 @@
+#include "doca/comch/route.hpp"
+
+#include "doca/core/memory_rules.hpp"
+
+namespace softdpu::comch {
+
+using SendStage = decltype(SendTask::routing)::Stage;
+
+void Route::open(std::unique_ptr<fabric::Channel> channel) {
+  const auto held = lock();
+  channel_ = std::move(channel);
+  channel_->attach(*this);
+}
+
+void Route::abandon() {
+  closed_.store(true, std::memory_order_relaxed);
+  wake();
+}
+
+void Route::serve(core::ProgressEngine& engine) {
+  const auto held = lock();
+  join(engine.agents());
+}
+
+Status Route::send(SendTask& task, Lane& lane) {
+  const auto held = lock();
+  if (closed() || channel_->ended()) [[unlikely]] {
+    progress();
+    return DOCA_ERROR_NOT_FOUND;
+  }
+  SOFTDPU_TRY(task.require_immediate_within(immediate_length_));
+  if (sent_ >= credit_) {
+    credit_ = channel_->peer_note(credit_note);
+    if (sent_ >= credit_) return DOCA_ERROR_AGAIN;
+  }
+  ++sent_;
+  task.routing = {&lane, SendStage::queued};
+  task.outcome = {};
+  queued_.push_back(task);
+  publish_queued();
+  channel_->flush();
+  return {};
+}
+
+void Route::withdraw(SendTask& task) {
+  const auto held = lock();
+  switch (task.routing.stage) {
+    case SendStage::queued: return unqueue(task);
+    case SendStage::published: return published_.remove(task);
+    case SendStage::ended: return task.routing.lane->ended.remove(task);
+  }
+}
+
+/// A message with no last fragment takes no receive, so its credit comes back.
+void Route::unqueue(SendTask& task) {
+  if (&task == queued_.front()) mid_message_ = false;
+  queued_.remove(task);
+  --sent_;
+}
+
+bool Route::has_news(const Lane& lane) const {
+  const auto held = lock();
+  return !lane.ended.empty();
+}
+
+void Route::collect(Lane& lane, core::TaskList<SendTask>& into) {
+  const auto held = lock();
+  lane.news.store(false, std::memory_order_relaxed);
+  while (SendTask* task = lane.ended.pop_front()) into.push_back(*task);
+}
+
+bool Route::progress() {
+  if (!channel_) return false;
+  const bool over = closed() || channel_->ended();
+  const bool settled = settle();
+  if (!over) [[likely]]
+    return publish_queued() || settled;
+
+  closed_.store(true, std::memory_order_relaxed);
+  channel_.reset();
+  for (auto* list : {&published_, &queued_}) {
+    while (SendTask* task = list->pop_front()) end_send(*task, DOCA_ERROR_CONNECTION_RESET);
+  }
+  return true;
+}
+
+bool Route::publish_queued() {
+  fabric::RingWriter& out = channel_->out();
+  bool worked = false;
+  while (SendTask* task = queued_.front()) {
+    const fabric::ConstBytes immediate =
+        mid_message_ ? fabric::ConstBytes{} : task->immediate.bytes();
+    Scatter& source = task->source;
+    const size_t length = std::min(source.remaining(), fabric::max_payload - immediate.size());
+    std::byte* room = out.reserve(immediate.size() + length);
+    if (!room) break;
+    worked = true;
+
+    if (!immediate.empty()) std::memcpy(room, immediate.data(), immediate.size());
+    if (!source.read({room + immediate.size(), length})) [[unlikely]] {
+      unqueue(*task);
+      end_send(*task, misuse(rules::buffer_outlives_task, "its mmap stopped before it was sent"));
+      continue;
+    }
+    const bool last = source.remaining() == 0;
+    task->routing.last_fragment = out.publish(
+        FragmentHeader{task->routing.lane->producer_id, static_cast<uint32_t>(source.size()),
+                       static_cast<uint16_t>(immediate.size()), !mid_message_, last});
+    mid_message_ = !last;
+    if (last) {
+      task->routing.stage = SendStage::published;
+      published_.push_back(*queued_.pop_front());
+    }
+  }
+  return worked;
+}
+
+bool Route::settle() {
+  // A refusal is published before its message is consumed, so read in the other order.
+  const fabric::Sequence consumed = published_.empty() ? 0 : channel_->out().consumed();
+  bool worked = false;
+  for (size_t count = 0; count < fabric::Ring::slot_count; ++count) {
+    const fabric::Message* message = channel_->in().peek();
+    if (!message) break;
+    const auto refusal = message->header<Refusal>();
+    channel_->in().consume();
+    worked = true;
+
+    SendTask* task = published_.front();
+    while (task && task->routing.last_fragment != refusal.last_fragment) {
+      task = published_.after(*task);
+    }
+    if (!task) continue;  // withdrawn
+    task->outcome = refusal.reason == Refusal::Reason::no_room
+                        ? misuse(rules::comch_receive_has_room,
+                                 "the message has {} bytes; consumer {} posted room for {}",
+                                 task->source.size(), consumer_id_, refusal.room)
+                        : misuse(rules::comch_receive_stays_posted,
+                                 "consumer {} gave up the receive for this message", consumer_id_);
+  }
+  while (!published_.empty() && published_.front()->routing.last_fragment <= consumed) {
+    SendTask& task = *published_.pop_front();
+    end_send(task, std::move(task.outcome));
+    worked = true;
+  }
+  return worked;
+}
+
+void Route::end_send(SendTask& task, Status outcome) {
+  Lane& lane = *task.routing.lane;
+  task.outcome = std::move(outcome);
+  task.routing.stage = SendStage::ended;
+  lane.ended.push_back(task);
+  lane.news.store(true, std::memory_order_relaxed);
+  lane.notifier->ring_under_lock();
+}
+
+}  // namespace softdpu::comch

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "doca/comch/producer.hpp"
+#include "doca/comch/protocol.hpp"
+#include "doca/core/progress_engine.hpp"
+#include "fabric/agent.hpp"
+#include "fabric/channel.hpp"
+
+namespace softdpu::comch {
+
+class Route;
+
+/// One producer's use of a Route. It must outlive the sends that name it.
+struct Lane {
+  std::shared_ptr<Route> route;
+  uint32_t producer_id = 0;
+  core::Notifier* notifier = nullptr;
+  size_t in_flight = 0;  // the producer's alone
+
+  // Under the route's lock; `news` is also read without it, as a hint.
+  core::TaskList<SendTask> ended;
+  std::atomic<bool> news{false};
+};
+
+/// The producers' end of a data channel: the way to one of the peer's consumers. Producers on any
+/// thread share it, and so share the consumer's credit. A send ends when the consumer has taken or
+/// refused it. Each call takes the agent's lock.
+class Route final : public fabric::Agent {
+ public:
+  explicit Route(const Greeting& greeting)
+      : consumer_id_(greeting.consumer_id), immediate_length_(greeting.size_limit) {}
+
+  uint32_t consumer_id() const { return consumer_id_; }
+
+  void open(std::unique_ptr<fabric::Channel> channel);
+
+  /// Has the route close soon. Takes no lock.
+  void abandon();
+  bool closed() const { return closed_.load(std::memory_order_relaxed); }
+
+  /// Lets a producer's engine run this agent.
+  void serve(core::ProgressEngine& engine);
+
+  /// A bare AGAIN without credit; a bare NOT_FOUND once the consumer has gone.
+  Status send(SendTask& task, Lane& lane);
+  void withdraw(SendTask& task);
+
+  bool has_news(const Lane& lane) const;
+  void collect(Lane& lane, core::TaskList<SendTask>& into);
+
+ private:
+  bool progress() override;
+  bool publish_queued();
+  bool settle();
+  void unqueue(SendTask& task);
+  static void end_send(SendTask& task, Status outcome);
+
+  const uint32_t consumer_id_;
+  const uint32_t immediate_length_;
+  std::atomic<bool> closed_{false};
+
+  std::unique_ptr<fabric::Channel> channel_;
+  core::TaskList<SendTask> queued_;     // not yet wholly in the ring
+  core::TaskList<SendTask> published_;  // in order of their last fragments
+  bool mid_message_ = false;            // part of the first of `queued_` is in the ring
+  uint64_t sent_ = 0;
+  uint64_t credit_ = 0;  // as last read
+};
+
+}  // namespace softdpu::comch

@@ -1,0 +1,79 @@
+#include "doca/comch/scatter.hpp"
+
+#include <cstring>
+
+#include "doca/comch/rules.hpp"
+#include "fabric/profile.hpp"
+
+namespace softdpu::comch {
+
+Status Scatter::aim(const core::Buffer* list, const core::Nic& nic, core::Use use) {
+  pieces_.clear();
+  size_ = 0;
+  rewind();
+  if (!list) return {};
+
+  bool imported = false;
+  for (const core::Buffer& member : list->list()) {
+    const Result<const core::Registration*> registration = member.reach(nic, use);
+    SOFTDPU_TRY(registration);
+    const AddressRange range = use == core::Use::read ? member.data() : member.tail();
+    std::byte* local = (*registration)->local(range.start);
+    imported |= local == nullptr;
+    pieces_.push_back({*registration, {local, local ? range.length : 0}});
+    size_ += range.length;
+  }
+
+  const fabric::Limits& limits = fabric::profile().limits;
+  if (pieces_.size() > limits.comch_max_list_length) {
+    return misuse(rules::comch_buffer_fits, "{} heads a list of {}; the limit is {}", list->name(),
+                  pieces_.size(), limits.comch_max_list_length);
+  }
+  if (size_ > limits.comch_max_buffer_size) {
+    return misuse(rules::comch_buffer_fits, "{} has {} bytes; the limit is {}", list->name(), size_,
+                  limits.comch_max_buffer_size);
+  }
+  if (!imported) [[likely]]
+    return {};
+
+  // Reaching another process may take the service thread, so that thread must not try.
+  if (use == core::Use::write) {
+    return misuse(rules::comch_mmap_is_local, "{} is in an imported mmap", list->name());
+  }
+  staged_.resize(size_);
+  pieces_.assign(1, {{}, staged_});
+  return list->read(nic, 0, staged_);
+}
+
+template <class Copy>
+bool Scatter::advance(size_t length, Copy copy) {
+  for (size_t moved = 0; moved < length;) {
+    const Piece& piece = pieces_[piece_];
+    const size_t step = std::min(length - moved, piece.bytes.size() - offset_);
+    const Pin<const core::Registration> started = piece.registration.pin();
+    if (!started && piece.registration.was_set()) return false;
+    copy(piece.bytes.data() + offset_, moved, step);
+    moved += step;
+    offset_ += step;
+    if (offset_ == piece.bytes.size()) {
+      ++piece_;
+      offset_ = 0;
+    }
+  }
+  done_ += length;
+  return true;
+}
+
+bool Scatter::read(core::Bytes to) {
+  return advance(to.size(), [to](const std::byte* mine, size_t at, size_t length) {
+    std::memcpy(to.data() + at, mine, length);
+  });
+}
+
+bool Scatter::write(core::ConstBytes from) {
+  return advance(from.size(), [from](std::byte* mine, size_t at, size_t length) {
+    std::memcpy(mine, from.data() + at, length);
+  });
+}
+
+}  // namespace softdpu::comch

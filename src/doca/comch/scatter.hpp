@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "doca/core/buffer.hpp"
+
+namespace softdpu::comch {
+
+/// Where a submitted task's bytes are. Buffers belong to the program's thread, but the service
+/// thread may do the copying, so it works from this instead. Stopping an mmap waits for a copy
+/// that is under way and fails the later ones.
+class Scatter {
+ public:
+  /// Takes the data sections of `list` to read, or its tail room to write. It may be null.
+  Status aim(const core::Buffer* list, const core::Nic& nic, core::Use use);
+
+  uint64_t size() const { return size_; }
+  uint64_t remaining() const { return size_ - done_; }
+  void rewind() { done_ = piece_ = offset_ = 0; }
+
+  /// These move the next bytes, which must not exceed remaining(). False if the mmap has stopped.
+  bool read(core::Bytes to);
+  bool write(core::ConstBytes from);
+
+ private:
+  struct Piece {
+    Ref<const core::Registration> registration;  // not set for `staged_`
+    core::Bytes bytes;
+  };
+
+  template <class Copy>
+  bool advance(size_t length, Copy copy);
+
+  std::vector<Piece> pieces_;
+  std::vector<std::byte> staged_;  // a source that is in another process
+  uint64_t size_ = 0;
+  uint64_t done_ = 0;
+  size_t piece_ = 0;
+  size_t offset_ = 0;
+};
+
+}  // namespace softdpu::comch

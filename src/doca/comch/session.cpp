@@ -1,0 +1,237 @@
+#include "doca/comch/session.hpp"
+
+#include "doca/comch/route.hpp"
+
+namespace softdpu::comch {
+
+Session::Session(Settings settings, std::string peer_port, uint64_t client_serial)
+    : settings_(std::move(settings)),
+      peer_port_(std::move(peer_port)),
+      client_serial_(client_serial) {
+  join(settings_.agents);
+}
+
+void Session::connect(std::unique_ptr<fabric::Channel> channel) {
+  const auto held = lock();
+  attach(std::move(channel));
+}
+
+void Session::accept(std::unique_ptr<fabric::Channel> channel, uint32_t peer_message_size) {
+  const auto held = lock();
+  become_connected(peer_message_size);  // before the client can know, so that it is never ahead
+  attach(std::move(channel));
+}
+
+void Session::become_connected(uint32_t peer_message_size) {
+  connected_ = true;
+  peer_message_size_.store(peer_message_size, std::memory_order_relaxed);
+  post(ControlEvent::Kind::connected);
+}
+
+void Session::attach(std::unique_ptr<fabric::Channel> channel) {
+  channel_ = std::move(channel);
+  channel_->set_note(settings_note, settings_.max_message_size);
+  channel_->attach(*this);
+}
+
+void Session::begin_stop() {
+  const auto held = lock();
+  if (!channel_) return;
+  channel_->set_note(settings_note, settings_.max_message_size | stopping_flag);
+  channel_->flush();
+}
+
+void Session::close() {
+  begin_stop();
+  const auto held = lock();
+  shut();
+}
+
+void Session::shut() {
+  channel_.reset();
+  closed_.store(true, std::memory_order_relaxed);
+  for (const Outgoing& unsent : std::exchange(backlog_, {})) {
+    if (!unsent.task) continue;
+    unsent.task->outcome = DOCA_ERROR_CONNECTION_RESET;
+    settings_.mailbox->add(*unsent.task);
+  }
+  for (const auto& [id, route] : std::exchange(routes_, {})) route->abandon();
+  route_added_.notify_all();
+}
+
+std::optional<doca_error_t> Session::send(MessageTask& task) {
+  const auto held = lock();
+  if (!channel_ || channel_->ended()) return DOCA_ERROR_CONNECTION_RESET;
+  const ControlHeader header{ControlHeader::Kind::message};
+  // Completions keep their order, so none may skip one that is still in the mailbox.
+  if (backlog_.empty() && !settings_.mailbox->has_ended_tasks() &&
+      channel_->try_send(header, task.message)) {
+    channel_->flush();
+    return DOCA_SUCCESS;
+  }
+  backlog_.push_back({header, &task});
+  send_backlog();
+  channel_->flush();
+  return std::nullopt;
+}
+
+bool Session::withdraw(const MessageTask& task) {
+  const auto held = lock();
+  return std::erase_if(backlog_, [&](const Outgoing& entry) { return entry.task == &task; }) != 0;
+}
+
+bool Session::has_backlog() const {
+  const auto held = lock();
+  return !backlog_.empty();
+}
+
+void Session::tell(ControlHeader::Kind kind, uint32_t consumer_id) {
+  backlog_.push_back({{kind, consumer_id}, nullptr});
+  send_backlog();
+  channel_->flush();
+}
+
+bool Session::send_backlog() {
+  bool worked = false;
+  for (; !backlog_.empty(); backlog_.pop_front(), worked = true) {
+    const auto [header, task] = backlog_.front();
+    if (!channel_->try_send(header, task ? task->message : fabric::ConstBytes{})) break;
+    if (!task) continue;
+    task->outcome = DOCA_SUCCESS;
+    settings_.mailbox->add(*task);
+  }
+  return worked;
+}
+
+void Session::post(ControlEvent::Kind kind, uint32_t consumer_id, fabric::ConstBytes message) {
+  settings_.mailbox->add(kind, std::static_pointer_cast<Session>(shared_from_this()), consumer_id,
+                         message);
+}
+
+void Session::message_taken() {
+  if (unread_.fetch_sub(1) == settings_.receive_queue_size) run();
+}
+
+bool Session::progress() {
+  if (!channel_) return false;
+  const bool ended = channel_->ended();
+  const bool connecting = !connected_ && channel_->accepted();
+  const uint64_t peer_settings = channel_->peer_note(settings_note);
+  if (connecting) become_connected(static_cast<uint32_t>(peer_settings));
+  if (!connected_ && !ended) return false;
+
+  const bool peer_stopping = (peer_settings & stopping_flag) != 0;
+  const bool received = connected_ && receive(ended || peer_stopping);
+  if (!ended) return send_backlog() || received || connecting;
+
+  shut();
+  for (const uint32_t id : std::exchange(peer_consumers_, {})) {
+    post(ControlEvent::Kind::consumer_expired, id);
+  }
+  post(peer_stopping ? ControlEvent::Kind::closed : ControlEvent::Kind::died);
+  return true;
+}
+
+bool Session::receive(bool everything) {
+  size_t taken = 0;
+  for (; taken < fabric::Ring::slot_count; ++taken) {
+    const fabric::Message* message = channel_->in().peek();
+    if (!message) break;
+    const auto [kind, consumer_id] = message->header<ControlHeader>();
+    if (kind == ControlHeader::Kind::message) {
+      if (!everything && unread_.load() >= settings_.receive_queue_size) break;
+      ++unread_;
+      post(ControlEvent::Kind::message, 0, message->payload);
+    } else if (kind == ControlHeader::Kind::consumer_started) {
+      peer_consumers_.insert(consumer_id);
+      post(ControlEvent::Kind::consumer_started, consumer_id);
+    } else if (peer_consumers_.erase(consumer_id) != 0) {
+      post(ControlEvent::Kind::consumer_expired, consumer_id);
+    }
+    channel_->in().consume();
+  }
+  return taken != 0;
+}
+
+Result<uint32_t> Session::take_id(Role role) {
+  const fabric::Limits& limits = fabric::profile().limits;
+  const bool producing = role == Role::producer;
+  const uint32_t most = producing ? limits.comch_max_producers : limits.comch_max_consumers;
+  const auto held = lock();
+  Ids& ids = ids_[static_cast<size_t>(role)];
+  if (ids.in_use == most || ids.last == UINT32_MAX) {
+    return misuse(rules::comch_endpoints_suffice, "the connection has {} {}; the limit is {}",
+                  ids.in_use, producing ? "producers" : "consumers", most);
+  }
+  ++ids.in_use;
+  if (++ids.last == 0xffff) ++ids.last;  // programs use it, like 0, to mean "none"
+  return ids.last;
+}
+
+void Session::release_id(Role role) {
+  const auto held = lock();
+  --ids_[static_cast<size_t>(role)].in_use;
+}
+
+std::unique_ptr<fabric::Channel> Session::announce_consumer(uint32_t id,
+                                                            uint32_t immediate_length) {
+  auto held = lock();
+  if (!channel_) return nullptr;
+  const fabric::Address peer = channel_->peer_address();
+  held.unlock();
+  const Greeting greeting{client_serial_, id, immediate_length};
+  std::unique_ptr<fabric::Channel> data = fabric::Channel::open(peer, peer_port_, greeting.bytes());
+  held.lock();
+  if (!data || !channel_) return nullptr;
+  channel_->set_note(opened_note, ++channels_opened_);
+  tell(ControlHeader::Kind::consumer_started, id);
+  return data;
+}
+
+void Session::expire_consumer(uint32_t id) {
+  const auto held = lock();
+  if (channel_) tell(ControlHeader::Kind::consumer_expired, id);
+}
+
+void Session::add_route(std::unique_ptr<fabric::Channel> channel, const Greeting& greeting) {
+  auto route = std::make_shared<Route>(greeting);
+  route->open(std::move(channel));
+  const auto held = lock();
+  if (closed()) return route->abandon();
+  std::erase_if(routes_, [](const auto& entry) { return entry.second->closed(); });
+  routes_[greeting.consumer_id] = std::move(route);
+  ++routes_added_;
+  route_added_.notify_all();
+}
+
+std::shared_ptr<Route> Session::open_route(uint32_t consumer_id) const {
+  const auto found = routes_.find(consumer_id);
+  return found == routes_.end() || found->second->closed() ? nullptr : found->second;
+}
+
+Result<std::shared_ptr<Route>> Session::route_to(uint32_t consumer_id) {
+  auto held = lock();
+  if (channel_ && !open_route(consumer_id)) {
+    // What the peer has opened is on its way to our own service thread, so this wait is brief.
+    const uint64_t opened = channel_->peer_note(opened_note);
+    held.unlock();
+    const bool all_here = route_added_.wait([&] { return routes_added_ >= opened || closed(); },
+                                            Clock::now() + std::chrono::seconds(1));
+    held.lock();
+    if (!all_here && !open_route(consumer_id)) return DOCA_ERROR_AGAIN;
+  }
+  if (!channel_ || channel_->ended()) {
+    return misuse(rules::comch_peer_is_connected, "the connection to consumer {} has ended",
+                  consumer_id);
+  }
+  if (std::shared_ptr<Route> route = open_route(consumer_id)) return route;
+
+  std::string running;
+  for (const auto& [id, route] : routes_) {
+    if (!route->closed()) running += fmt::format("{}{}", running.empty() ? "" : ", ", id);
+  }
+  return misuse(rules::comch_consumer_exists, "the peer runs no consumer {}; it runs {}",
+                consumer_id, running.empty() ? "none" : running);
+}
+
+}  // namespace softdpu::comch

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+
+#include "doca/comch/mailbox.hpp"
+#include "doca/comch/protocol.hpp"
+#include "fabric/agent.hpp"
+#include "fabric/channel.hpp"
+
+namespace softdpu::comch {
+
+class Route;
+
+/// One end of a connection's control channel, and what its producers and consumers share.
+/// Thread-safe: each call takes the agent's lock.
+class Session final : public fabric::Agent {
+ public:
+  struct Settings {
+    std::shared_ptr<Mailbox> mailbox;
+    std::shared_ptr<fabric::PollSet> agents;
+    uint32_t max_message_size;
+    uint32_t receive_queue_size;
+  };
+  enum class Role { producer, consumer };
+
+  /// `peer_port` is where our consumers open their channels.
+  Session(Settings settings, std::string peer_port, uint64_t client_serial);
+
+  /// For a client and for a server. The mailbox hears `connected` first, unless the server refuses,
+  /// and `closed` or `died` last.
+  void connect(std::unique_ptr<fabric::Channel> channel);
+  void accept(std::unique_ptr<fabric::Channel> channel, uint32_t peer_message_size);
+
+  /// Asks the peer to take all our messages, however many its program has left unread.
+  void begin_stop();
+
+  /// Fails the messages that have not left. The mailbox hears nothing more.
+  void close();
+  bool closed() const { return closed_.load(std::memory_order_relaxed); }
+
+  /// The task ends in the mailbox unless this returns its status.
+  std::optional<doca_error_t> send(MessageTask& task);
+  /// False if it has ended already.
+  bool withdraw(const MessageTask& task);
+  bool has_backlog() const;
+
+  /// The program has been given one of this session's messages.
+  void message_taken();
+
+  /// The longest message that the peer takes, once connected.
+  uint32_t peer_message_size() const { return peer_message_size_.load(std::memory_order_relaxed); }
+
+  Result<uint32_t> take_id(Role role);
+  void release_id(Role role);
+
+  /// Opens a consumer's data channel. Null if the connection has ended.
+  std::unique_ptr<fabric::Channel> announce_consumer(uint32_t id, uint32_t immediate_length);
+  void expire_consumer(uint32_t id);
+
+  /// Takes the data channel of one of the peer's consumers.
+  void add_route(std::unique_ptr<fabric::Channel> channel, const Greeting& greeting);
+  Result<std::shared_ptr<Route>> route_to(uint32_t consumer_id);
+
+  std::atomic<uint32_t> started_endpoints{0};
+  Ref<Connection> connection;  // the control thread's alone
+
+ private:
+  struct Outgoing {
+    ControlHeader header;
+    MessageTask* task;  // null for news of a consumer
+  };
+  struct Ids {
+    uint32_t last = 0, in_use = 0;
+  };
+
+  bool progress() override;
+  void attach(std::unique_ptr<fabric::Channel> channel);
+  void become_connected(uint32_t peer_message_size);
+  bool receive(bool everything);
+  bool send_backlog();
+  void tell(ControlHeader::Kind kind, uint32_t consumer_id);
+  void post(ControlEvent::Kind kind, uint32_t consumer_id = 0, fabric::ConstBytes message = {});
+  void shut();
+  std::shared_ptr<Route> open_route(uint32_t consumer_id) const;
+
+  const Settings settings_;
+  const std::string peer_port_;
+  const uint64_t client_serial_;
+  std::atomic<uint32_t> peer_message_size_{0};
+  std::atomic<bool> closed_{false};
+
+  // Its messages in the mailbox. Raised under the lock and lowered without; whoever lowers it from
+  // the queue's size runs the agent, which may have left messages in the ring.
+  std::atomic<uint32_t> unread_{0};
+
+  std::unique_ptr<fabric::Channel> channel_;
+  bool connected_ = false;
+  std::deque<Outgoing> backlog_;
+  std::array<Ids, 2> ids_;
+  std::set<uint32_t> peer_consumers_;  // started, as far as the mailbox has heard
+  std::map<uint32_t, std::shared_ptr<Route>> routes_;
+  uint64_t channels_opened_ = 0;
+  std::atomic<uint64_t> routes_added_{0};
+  Wakeup route_added_;
+};
+
+}  // namespace softdpu::comch

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "verbs/cm_provider.hpp"
 #include "verbs/provider.hpp"
 
 namespace softdpu::verbs {
@@ -8,6 +9,7 @@ namespace softdpu::verbs {
 /// to it through the system's libraries. Private to the two libraries, which are built together.
 struct Tables {
   const Verbs& verbs;
+  const Cm& cm;
 };
 
 }  // namespace softdpu::verbs

@@ -14,6 +14,7 @@
 namespace softdpu::verbs::preload {
 
 inline const Verbs& software() { return softdpu_verbs_tables()->verbs; }
+inline const Cm& manager() { return softdpu_verbs_tables()->cm; }
 
 /// Sets errno, and returns the calling function's way of saying that it failed.
 template <class Result>

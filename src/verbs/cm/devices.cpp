@@ -1,0 +1,54 @@
+#include "verbs/cm/devices.hpp"
+
+#include <cerrno>
+#include <map>
+#include <mutex>
+
+#include "base/fork.hpp"
+#include "base/immortal.hpp"
+#include "base/status.hpp"
+#include "verbs/provider.hpp"
+
+namespace softdpu::verbs::rdmacm {
+namespace {
+
+SharedDevice open_shared(size_t index) {
+  const Verbs& api = software_verbs();
+  int count = 0;
+  ibv_device** const list = api.get_device_list(&count);
+  if (!list) throw_errno("list the RDMA devices");
+  errno = ENODEV;
+  ibv_context* const context =
+      index < static_cast<size_t>(count) ? api.open_device(list[index]) : nullptr;
+  api.free_device_list(list);
+  if (!context) throw_errno("open an RDMA device");
+  ibv_pd* const pd = api.alloc_pd(context);
+  if (!pd) {
+    api.close_device(context);
+    throw_errno("allocate a protection domain");
+  }
+  ibv_device_attr device{};
+  ibv_port_attr port{};
+  api.query_device(context, &device);
+  api.query_port(context, only_port, &port);
+  return {context, pd, port.active_mtu, static_cast<uint8_t>(device.max_qp_rd_atom),
+          static_cast<uint8_t>(device.max_qp_init_rd_atom)};
+}
+
+struct OpenDevices {
+  std::mutex mutex;
+  // By fork generation and index: what a parent opened is of no use to its child.
+  std::map<std::pair<uint32_t, size_t>, SharedDevice> all;
+};
+
+}  // namespace
+
+SharedDevice shared_device(size_t index) {
+  static Immortal<OpenDevices> open;
+  const std::pair key(forks::generation(), index);
+  const std::lock_guard lock(open->mutex);
+  if (!open->all.contains(key)) open->all.emplace(key, open_shared(index));
+  return open->all.at(key);
+}
+
+}  // namespace softdpu::verbs::rdmacm

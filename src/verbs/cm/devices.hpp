@@ -1,0 +1,24 @@
+#pragma once
+
+#include <infiniband/verbs.h>
+
+#include <vector>
+
+namespace softdpu::verbs::rdmacm {
+
+inline constexpr uint8_t only_port = 1;
+
+/// A device as the connection manager holds it: every id on it shares the context and, unless the
+/// program brings its own, the protection domain. They last as long as the process.
+struct SharedDevice {
+  ibv_context* context;
+  ibv_pd* pd;
+  ibv_mtu mtu;
+  uint8_t max_responder_resources;
+  uint8_t max_initiator_depth;
+};
+
+/// Opens the visible device at `index`, the first time. Throws if there is none.
+SharedDevice shared_device(size_t index);
+
+}  // namespace softdpu::verbs::rdmacm

@@ -1,0 +1,135 @@
+#include "verbs/cm/events.hpp"
+
+#include <fcntl.h>
+#include <sys/eventfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/report.hpp"
+#include "verbs/cm/rules.hpp"
+
+namespace softdpu::verbs::rdmacm {
+
+Event::Event(rdma_cm_event_type type, int outcome)
+    : rdma_cm_event{.event = type, .status = outcome} {}
+
+void Event::show(const Terms& theirs, uint8_t data_size) {
+  param.conn = {.responder_resources = theirs.initiator_depth,
+                .initiator_depth = theirs.responder_resources,
+                .flow_control = theirs.flow_control,
+                .retry_count = theirs.retry_count,
+                .rnr_retry_count = theirs.rnr_retry_count,
+                .srq = theirs.srq,
+                .qp_num = theirs.qp_num};
+  show(theirs.data, data_size);
+}
+
+void Event::show(const PrivateData& bytes, uint8_t size) {
+  data = bytes;
+  param.conn.private_data = data.data();
+  param.conn.private_data_len = size;
+}
+
+EventChannel::EventChannel()
+    : descriptor_(Fd::open("create an event channel", [] { return eventfd(0, EFD_CLOEXEC); })) {
+  fd = descriptor_.get();
+  sem_init(&arrivals_, 0, 0);
+}
+
+EventChannel::~EventChannel() { sem_destroy(&arrivals_); }
+
+std::unique_ptr<Event> EventChannel::take() {
+  pthread_testcancel();
+  for (;;) {
+    if (auto event = try_take()) return event;
+    const int flags = fcntl(descriptor_.get(), F_GETFL);
+    if (flags < 0) return nullptr;
+    if (flags & O_NONBLOCK) {
+      errno = EAGAIN;
+      return nullptr;
+    }
+    if (sem_wait(&arrivals_) != 0) return nullptr;
+  }
+}
+
+std::unique_ptr<Event> EventChannel::try_take() {
+  const std::lock_guard lock(mutex_);
+  if (events_.empty()) return nullptr;
+  std::unique_ptr<Event> event = std::move(events_.front());
+  events_.pop_front();
+  ++event->mailbox->unacknowledged_;
+  lower_if_empty();
+  return event;
+}
+
+// The C library's read and write are cancellation points, and the lock is held.
+
+void EventChannel::add(Events events) {
+  const std::lock_guard lock(mutex_);
+  for (size_t count = events.size(); count > 0; --count) {
+    const uint64_t one = 1;
+    raised_ |= syscall(SYS_write, descriptor_.get(), &one, sizeof one) > 0;
+    sem_post(&arrivals_);
+  }
+  events_.splice(events_.end(), events);
+}
+
+void EventChannel::lower_if_empty() {
+  if (!events_.empty() || !std::exchange(raised_, false)) return;
+  uint64_t count = 0;
+  syscall(SYS_read, descriptor_.get(), &count, sizeof count);
+  while (sem_trywait(&arrivals_) == 0) {
+  }
+}
+
+Events EventChannel::withdraw(const Mailbox& owner) {
+  const std::lock_guard lock(mutex_);
+  Events withdrawn;
+  for (auto next = events_.begin(); next != events_.end();) {
+    const auto event = next++;
+    if ((*event)->mailbox.get() == &owner) withdrawn.splice(withdrawn.end(), events_, event);
+  }
+  lower_if_empty();
+  return withdrawn;
+}
+
+void Mailbox::post(std::unique_ptr<Event> event) {
+  event->id = &id_;
+  event->mailbox = shared_from_this();
+  Events one;
+  one.push_back(std::move(event));
+  const std::lock_guard lock(mutex_);
+  if (channel_) channel_->add(std::move(one));
+}
+
+std::shared_ptr<EventChannel> Mailbox::channel() {
+  const std::lock_guard lock(mutex_);
+  return channel_;
+}
+
+void Mailbox::redirect(std::shared_ptr<EventChannel> channel) {
+  Events waiting;  // outlives the lock, since discarding a request takes its link's
+  const std::lock_guard lock(mutex_);
+  waiting = channel_->withdraw(*this);
+  channel_ = std::move(channel);
+  if (channel_) channel_->add(std::move(waiting));
+}
+
+void Mailbox::acknowledge() {
+  --unacknowledged_;
+  acknowledged_.notify_all();
+}
+
+void Mailbox::await_acknowledgements(const char* function) {
+  constexpr std::chrono::seconds patience(10);
+  const auto all_back = [&] { return unacknowledged_ == 0; };
+  if (acknowledged_.wait(all_back, Clock::now() + patience)) return;
+  report(function, misuse(rules::cm_events_are_acknowledged,
+                          "id {} is still waiting for {} of its events to be acknowledged",
+                          static_cast<const void*>(&id_), unacknowledged_.load()));
+  acknowledged_.wait(all_back);
+}
+
+}  // namespace softdpu::verbs::rdmacm

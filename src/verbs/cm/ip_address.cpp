@@ -1,0 +1,100 @@
+#include "verbs/cm/ip_address.hpp"
+
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include "fabric/profile.hpp"
+
+namespace softdpu::verbs::rdmacm {
+namespace {
+
+constexpr size_t ipv4_offset = 12;
+
+bool device_has(const fabric::DeviceInfo& device, const IpAddress& address) {
+  return device.gid(address.is_ipv4() ? 1 : 0) == address.bytes;
+}
+
+bool an_interface_has(const IpAddress& address) {
+  ifaddrs* first = nullptr;
+  if (getifaddrs(&first) != 0) return false;
+  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> owned(first, freeifaddrs);
+  for (const ifaddrs* entry = first; entry; entry = entry->ifa_next) {
+    const auto own = entry->ifa_addr ? IpAddress::from(*entry->ifa_addr) : std::nullopt;
+    if (own && own->bytes == address.bytes) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::optional<IpAddress> IpAddress::from(const sockaddr& address) {
+  IpAddress result{.family = address.sa_family};
+  if (address.sa_family == AF_INET) {
+    const auto& in = reinterpret_cast<const sockaddr_in&>(address);
+    result = ipv4({});
+    std::memcpy(&result.bytes[ipv4_offset], &in.sin_addr, sizeof in.sin_addr);
+    result.port = ntohs(in.sin_port);
+  } else if (address.sa_family == AF_INET6) {
+    const auto& in6 = reinterpret_cast<const sockaddr_in6&>(address);
+    std::memcpy(result.bytes.data(), &in6.sin6_addr, sizeof in6.sin6_addr);
+    result.port = ntohs(in6.sin6_port);
+    result.scope = in6.sin6_scope_id;
+  } else {
+    return std::nullopt;
+  }
+  return result;
+}
+
+IpAddress IpAddress::ipv4(const std::array<uint8_t, 4>& bytes) {
+  return {{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, bytes[0], bytes[1], bytes[2], bytes[3]}};
+}
+
+void IpAddress::store(sockaddr_storage& storage) const {
+  storage = {};
+  if (family == AF_INET) {
+    sockaddr_in in{.sin_family = AF_INET, .sin_port = htons(port)};
+    std::memcpy(&in.sin_addr, &bytes[ipv4_offset], sizeof in.sin_addr);
+    std::memcpy(&storage, &in, sizeof in);
+  } else {
+    sockaddr_in6 in6{.sin6_family = AF_INET6, .sin6_port = htons(port), .sin6_scope_id = scope};
+    std::memcpy(&in6.sin6_addr, bytes.data(), bytes.size());
+    std::memcpy(&storage, &in6, sizeof in6);
+  }
+}
+
+bool IpAddress::is_ipv4() const {
+  return std::memcmp(bytes.data(), ipv4({}).bytes.data(), ipv4_offset) == 0;
+}
+
+bool IpAddress::is_wildcard() const { return bytes == Bytes{} || bytes == ipv4({}).bytes; }
+
+bool IpAddress::is_loopback() const {
+  if (is_ipv4()) return bytes[ipv4_offset] == IN_LOOPBACKNET;
+  return std::memcmp(bytes.data(), &in6addr_loopback, bytes.size()) == 0;
+}
+
+bool IpAddress::is_local() const {
+  const auto has_it = [&](const fabric::DeviceInfo& device) { return device_has(device, *this); };
+  return is_loopback() || std::ranges::any_of(fabric::profile().devices, has_it) ||
+         an_interface_has(*this);
+}
+
+size_t IpAddress::device_index() const {
+  const auto& devices = fabric::visible_devices();
+  for (size_t index = 0; index < devices.size(); ++index) {
+    if (device_has(devices[index], *this)) return index;
+  }
+  return 0;
+}
+
+std::string IpAddress::text() const {
+  std::array<char, INET6_ADDRSTRLEN> buffer{};
+  return is_ipv4() ? inet_ntop(AF_INET, &bytes[ipv4_offset], buffer.data(), buffer.size())
+                   : inet_ntop(AF_INET6, bytes.data(), buffer.data(), buffer.size());
+}
+
+}  // namespace softdpu::verbs::rdmacm

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <netinet/in.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace softdpu::verbs::rdmacm {
+
+/// An IPv4 or IPv6 address and a port. Plain data, so that a request can carry it.
+struct IpAddress {
+  using Bytes = std::array<uint8_t, 16>;
+
+  Bytes bytes{};  // as in a GID: IPv4 is mapped into IPv6
+  uint16_t port = 0;
+  sa_family_t family = AF_INET;  // how the program wrote it
+  uint32_t scope = 0;
+
+  /// Empty for a family other than AF_INET and AF_INET6.
+  static std::optional<IpAddress> from(const sockaddr& address);
+  static IpAddress ipv4(const std::array<uint8_t, 4>& bytes);
+  void store(sockaddr_storage& storage) const;
+
+  bool is_ipv4() const;
+  bool is_wildcard() const;
+  bool is_loopback() const;
+
+  /// Whether it is loopback, a device's, or that of one of this machine's interfaces.
+  bool is_local() const;
+
+  /// The index of the visible device that has this address, or else of the first.
+  size_t device_index() const;
+
+  /// Without the port.
+  std::string text() const;
+};
+
+}  // namespace softdpu::verbs::rdmacm

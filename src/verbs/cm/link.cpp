@@ -1,0 +1,209 @@
+#include "verbs/cm/link.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+namespace softdpu::verbs::rdmacm {
+namespace {
+
+/// How long a disconnecting end waits for the peer's program to disconnect too.
+constexpr std::chrono::seconds farewell_limit(4);
+
+/// The delay before TIMEWAIT_EXIT. Programs that never expect that event count on there being one.
+constexpr std::chrono::seconds time_wait(1);
+
+template <class Value>
+Value copy_of(fabric::ConstBytes payload) {
+  Value value{};
+  std::memcpy(&value, payload.data(), std::min(payload.size(), sizeof value));
+  return value;
+}
+
+}  // namespace
+
+std::shared_ptr<Link> Link::create() {
+  auto link = std::make_shared<Link>();
+  Link* const pointer = link.get();
+  return {pointer, [owned = std::move(link)](Link* closing) mutable {
+            {
+              const auto lock = closing->lock();
+              closing->state_ = State::closed;
+              closing->channel_.reset();
+              closing->mailbox_.reset();
+            }
+            owned.reset();
+          }};
+}
+
+void Link::request(std::shared_ptr<Mailbox> mailbox, const Request& request,
+                   std::unique_ptr<fabric::Channel> channel) {
+  const auto held = lock();
+  mailbox_ = std::move(mailbox);
+  request_ = request;
+  agreement_.ours = request.terms;
+  state_ = State::requesting;
+  if (!channel) return on_rejected(RejectReason::no_listener, {});
+  channel_ = std::move(channel);
+  channel_->attach(*this);
+}
+
+void Link::receive(const Request& request, std::unique_ptr<fabric::Channel> channel) {
+  const auto held = lock();
+  request_ = request;
+  learn(request.terms);
+  agreement_.ours.retry_count = request.terms.retry_count;
+  agreement_.ours.first_psn = request.terms.first_psn;
+  state_ = State::requested;
+  channel_ = std::move(channel);
+  channel_->attach(*this);
+}
+
+int Link::accept(std::shared_ptr<Mailbox> mailbox, const Terms& terms) {
+  const auto held = lock();
+  if (state_ != State::requested) return EINVAL;
+  mailbox_ = std::move(mailbox);
+  agreement_.ours = terms;
+  state_ = State::replied;
+  send({Step::reply}, std::as_bytes(std::span(&terms, 1)));
+  return 0;
+}
+
+int Link::reject(RejectReason reason, const PrivateData& data) {
+  const auto held = lock();
+  if (state_ != State::requested && state_ != State::replied && state_ != State::answered) {
+    return EINVAL;
+  }
+  send({Step::reject, reason}, std::as_bytes(std::span(data)));
+  state_ = State::closed;
+  channel_.reset();
+  return 0;
+}
+
+int Link::establish() {
+  const auto held = lock();
+  if (state_ != State::answered) return EINVAL;
+  state_ = State::established;
+  send({Step::ready});
+  return 0;
+}
+
+int Link::assume_established() {
+  const auto held = lock();
+  if (state_ != State::replied) return state_ == State::established ? EISCONN : EINVAL;
+  state_ = State::established;
+  mailbox_->post(RDMA_CM_EVENT_ESTABLISHED);
+  return 0;
+}
+
+bool Link::disconnect() {
+  const auto held = lock();
+  if (state_ == State::established) {
+    send({Step::disconnect});
+    enter(State::leaving, farewell_limit);
+  } else if (state_ == State::left_by_peer) {
+    channel_.reset();
+    enter(State::lingering, time_wait);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+Link::Agreement Link::agreement() const {
+  const auto held = lock();
+  const bool usable = state_ >= State::answered && state_ <= State::established;
+  return {agreement_.ours, usable ? agreement_.theirs : std::nullopt};
+}
+
+bool Link::progress() {
+  const State before = state_;
+  if (channel_) {
+    const bool ended = channel_->ended();
+    while (const fabric::Message* message = channel_->in().peek()) {
+      handle(*message);
+      channel_->in().consume();
+    }
+    if (ended || channel_->in().corrupt()) on_peer_gone();
+  }
+  if (state_ == State::leaving || state_ == State::lingering) {
+    if (Clock::now() < deadline_) {
+      wake_at(deadline_);
+    } else if (state_ == State::leaving) {
+      on_disconnected(-ETIMEDOUT);
+    } else {
+      state_ = State::closed;
+      mailbox_->post(RDMA_CM_EVENT_TIMEWAIT_EXIT);
+    }
+  }
+  if (state_ >= State::lingering) channel_.reset();
+  return state_ != before;
+}
+
+// A message that does not fit the state has crossed one of ours, and is dropped.
+void Link::handle(const fabric::Message& message) {
+  const auto header = message.header<Header>();
+  if (header.step == Step::reply && state_ == State::requesting) {
+    const auto theirs = copy_of<Terms>(message.payload);
+    learn(theirs);
+    state_ = State::answered;
+    auto event = std::make_unique<Event>(RDMA_CM_EVENT_CONNECT_RESPONSE);
+    event->show(theirs, reply_data_size);
+    event->param.conn.retry_count = 0;
+    mailbox_->post(std::move(event));
+  } else if (header.step == Step::ready && state_ == State::replied) {
+    state_ = State::established;
+    mailbox_->post(RDMA_CM_EVENT_ESTABLISHED);
+  } else if (header.step == Step::reject && state_ < State::established) {
+    on_rejected(header.reason, copy_of<PrivateData>(message.payload));
+  } else if (header.step == Step::disconnect) {
+    if (state_ == State::established || state_ == State::leaving) on_disconnected(0);
+    if (state_ == State::answered) on_rejected(RejectReason::by_program, {});
+  }
+}
+
+void Link::on_peer_gone() {
+  if (state_ < State::established) {
+    on_rejected(channel_->accepted() ? RejectReason::by_program : RejectReason::no_listener, {});
+  } else if (state_ == State::established || state_ == State::leaving) {
+    on_disconnected(0);
+  }
+  channel_.reset();
+}
+
+void Link::on_rejected(RejectReason reason, const PrivateData& data) {
+  state_ = State::closed;
+  if (!mailbox_) return;
+  auto event = std::make_unique<Event>(RDMA_CM_EVENT_REJECTED, static_cast<int>(reason));
+  event->show(data, reject_data_size);
+  mailbox_->post(std::move(event));
+}
+
+void Link::on_disconnected(int status) {
+  if (state_ == State::established) {
+    state_ = State::left_by_peer;
+  } else {
+    enter(State::lingering, time_wait);
+  }
+  mailbox_->post(RDMA_CM_EVENT_DISCONNECTED, status);
+}
+
+void Link::learn(const Terms& theirs) {
+  agreement_.theirs = theirs;
+  agreement_.ours.responder_resources = theirs.initiator_depth;
+  agreement_.ours.initiator_depth = theirs.responder_resources;
+}
+
+void Link::send(Header header, fabric::ConstBytes payload) {
+  // An end sends three messages at most, so only a peer that has broken the ring can make this
+  // fail.
+  if (channel_->try_send(header, payload)) channel_->flush();
+}
+
+void Link::enter(State state, Clock::duration limit) {
+  state_ = state;
+  deadline_ = Clock::now() + limit;
+  wake_at(deadline_);
+}
+
+}  // namespace softdpu::verbs::rdmacm

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "fabric/agent.hpp"
+#include "fabric/channel.hpp"
+#include "verbs/cm/events.hpp"
+#include "verbs/cm/terms.hpp"
+
+namespace softdpu::verbs::rdmacm {
+
+/// One end of a connection's handshake and farewell: the part of rdma_cm that is in the kernel
+/// elsewhere. It turns what the peer does into events, and never touches a queue pair.
+///
+///   active:  requesting -> answered -> established -> leaving ------> lingering -> closed
+///   passive: requested  -> replied  -> established -> left_by_peer -> lingering -> closed
+///
+/// Either end may leave first. Closing the channel is the last message of every exchange, so a
+/// peer's death needs no case of its own. Methods return 0 or an errno value, and take the lock.
+class Link : public fabric::Agent {
+ public:
+  /// What the queue pair is set up from.
+  struct Agreement {
+    Terms ours{};
+    std::optional<Terms> theirs;  // known from their request or reply, until the connection ends
+  };
+
+  /// Dropping the last copy of the result closes the link.
+  static std::shared_ptr<Link> create();
+
+  /// Sets up the active end.
+  void request(std::shared_ptr<Mailbox> mailbox, const Request& request,
+               std::unique_ptr<fabric::Channel> channel);
+  /// Sets up the passive end, which has no events until it accepts.
+  void receive(const Request& request, std::unique_ptr<fabric::Channel> channel);
+
+  int accept(std::shared_ptr<Mailbox> mailbox, const Terms& terms);
+  int reject(RejectReason reason, const PrivateData& data);
+  /// The active end's queue pair is ready.
+  int establish();
+  /// The passive end has seen data, so need not wait for establish().
+  int assume_established();
+  /// Says whether a DISCONNECTED event has been posted or will be.
+  bool disconnect();
+
+  Agreement agreement() const;
+  /// Fixed from request() or receive() on.
+  const Request& original_request() const { return request_; }
+
+ private:
+  enum class State {
+    requesting,
+    answered,
+    requested,
+    replied,
+    established,
+    leaving,
+    left_by_peer,
+    lingering,
+    closed
+  };
+  enum class Step : uint8_t { reply, ready, reject, disconnect };
+  struct Header {
+    Step step;
+    RejectReason reason;
+  };
+
+  bool progress() override;
+  void handle(const fabric::Message& message);
+  void on_peer_gone();
+  void on_rejected(RejectReason reason, const PrivateData& data);
+  void on_disconnected(int status);
+  void learn(const Terms& theirs);
+  void send(Header header, fabric::ConstBytes payload = {});
+  void enter(State state, Clock::duration limit);
+
+  // All under the lock.
+  State state_ = State::closed;
+  Clock::time_point deadline_;  // of leaving and lingering
+  std::unique_ptr<fabric::Channel> channel_;
+  std::shared_ptr<Mailbox> mailbox_;
+  Request request_{};
+  Agreement agreement_;
+};
+
+}  // namespace softdpu::verbs::rdmacm

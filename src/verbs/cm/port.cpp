@@ -1,0 +1,107 @@
+#include "verbs/cm/port.hpp"
+
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+
+#include "verbs/cm/link.hpp"
+
+namespace softdpu::verbs::rdmacm {
+namespace {
+
+// A port is published under the first from its binding on, and under the second while it listens.
+constexpr const char *bound_prefix = "cm-bound-", *listening_prefix = "cm-listening-";
+
+// Its name ends in its address, or in one of these.
+constexpr std::string_view any_ipv4 = "any4", any_ipv6 = "any6", any_family = "any";
+
+// Linux's default range.
+constexpr uint32_t first_ephemeral = 32768, ephemeral_count = 28232;
+
+std::string port_prefix(rdma_port_space space, uint16_t number) {
+  return fmt::format("{:x}-{}-", static_cast<int>(space), number);
+}
+
+std::string_view family_wildcard(const IpAddress& address) {
+  return address.is_ipv4() ? any_ipv4 : any_ipv6;
+}
+
+std::string host_part(const Port::Name& name) {
+  if (!name.address.is_wildcard()) return name.address.text();
+  const bool one_family = name.address.is_ipv4() || name.ipv6_only;
+  return std::string(one_family ? family_wildcard(name.address) : any_family);
+}
+
+bool wildcard_covers(std::string_view wildcard, std::string_view host) {
+  const bool ipv4 = host == any_ipv4 || host.find('.') != std::string_view::npos;
+  return wildcard == any_family || wildcard == (ipv4 ? any_ipv4 : any_ipv6);
+}
+
+void take_request(Mailbox& mailbox, std::unique_ptr<fabric::Channel> channel,
+                  fabric::ConstBytes greeting) {
+  Request request{};
+  if (greeting.size() != sizeof request) return;
+  std::memcpy(&request, greeting.data(), sizeof request);
+  auto event = std::make_unique<Event>(RDMA_CM_EVENT_CONNECT_REQUEST);
+  event->show(request.terms, request_data_size);
+  event->incoming = Link::create();
+  event->incoming->receive(request, std::move(channel));
+  mailbox.post(std::move(event));
+}
+
+}  // namespace
+
+int Port::claim(Name& name) {
+  if (name.address.port != 0) return claim_exactly(name);
+  for (uint32_t tries = 0; tries < ephemeral_count; ++tries) {
+    name.address.port = ephemeral_number();
+    if (claim_exactly(name) == 0) return 0;
+  }
+  return EADDRNOTAVAIL;
+}
+
+// Publishes first and looks for an overlap second, so that of two racing claims at most one stands.
+int Port::claim_exactly(const Name& name) {
+  const std::string number = port_prefix(name.space, name.address.port);
+  const std::string prefix = bound_prefix + number, host = host_part(name);
+  name_ = number + host;
+  claim_ = fabric::Listener::publish(prefix + host, [](auto, auto) {});
+  if (!claim_) return name.address.is_wildcard() ? EADDRNOTAVAIL : EADDRINUSE;
+  for (const std::string& published : fabric::list_published(prefix)) {
+    const std::string_view other = std::string_view(published).substr(prefix.size());
+    if (other != host && (wildcard_covers(host, other) || wildcard_covers(other, host))) {
+      claim_.reset();
+      return EADDRNOTAVAIL;
+    }
+  }
+  return 0;
+}
+
+int Port::listen(std::shared_ptr<Mailbox> mailbox) {
+  door_ = fabric::Listener::publish(listening_prefix + name_,
+                                    [mailbox = std::move(mailbox)](auto channel, auto greeting) {
+                                      take_request(*mailbox, std::move(channel), greeting);
+                                    });
+  return door_ ? 0 : EADDRINUSE;
+}
+
+std::unique_ptr<fabric::Channel> Port::call(rdma_port_space space, const Request& request) {
+  const IpAddress& to = request.destination;
+  const std::string prefix = listening_prefix + port_prefix(space, to.port), exact = to.text();
+  for (const std::string_view host : {std::string_view(exact), family_wildcard(to), any_family}) {
+    const std::string port = prefix + std::string(host);
+    if (const auto owner = fabric::find_published(port)) {
+      return fabric::Channel::open(*owner, port, std::as_bytes(std::span(&request, 1)));
+    }
+  }
+  return nullptr;
+}
+
+uint16_t Port::ephemeral_number() {
+  constexpr uint32_t process_stride = 1031;  // keeps processes' numbers apart for a while
+  static std::atomic<uint32_t> count{0};
+  const uint32_t start = static_cast<uint32_t>(fabric::self().node) * process_stride;
+  return static_cast<uint16_t>(first_ephemeral + (start + count++) % ephemeral_count);
+}
+
+}  // namespace softdpu::verbs::rdmacm

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <infiniband/verbs.h>
+
+#include <array>
+#include <cstdint>
+
+#include "verbs/cm/ip_address.hpp"
+
+namespace softdpu::verbs::rdmacm {
+
+/// The room for private data in each of InfiniBand's messages. The receiver is always given all of
+/// it, padded with zeroes.
+inline constexpr uint8_t request_data_size = 56;
+inline constexpr uint8_t reply_data_size = 196;
+inline constexpr uint8_t reject_data_size = 148;
+using PrivateData = std::array<uint8_t, reply_data_size>;
+
+/// InfiniBand's numbers, which a REJECTED event has as its status.
+enum class RejectReason : uint8_t { no_listener = 8, by_program = 28, vendor_option = 35 };
+
+/// What one end tells the other in its request or reply. Any bytes are a valid value.
+struct Terms {
+  ibv_gid gid;
+  uint32_t qp_num;
+  uint32_t first_psn;
+  uint8_t responder_resources;
+  uint8_t initiator_depth;
+  uint8_t flow_control;
+  uint8_t retry_count;
+  uint8_t rnr_retry_count;
+  uint8_t srq;
+  ibv_ece ece;
+  PrivateData data;
+};
+
+/// The greeting of a channel that is opened to a port.
+struct Request {
+  IpAddress source, destination;
+  Terms terms;
+};
+
+}  // namespace softdpu::verbs::rdmacm

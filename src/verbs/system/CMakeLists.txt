@@ -1,0 +1,1 @@
+softdpu_layer(verbs_system ${CMAKE_DL_LIBS})

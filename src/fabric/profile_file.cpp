@@ -273,8 +273,23 @@ Limits read_limits(const Entry& entry) {
   return limits;
 }
 
+/// Deals with the two characters that look like spaces, which the parser's messages would not name.
+std::vector<YAML::Node> read_documents(std::string text) {
+  constexpr std::string_view no_break_space = "\xc2\xa0";
+  for (size_t at = 0; (at = text.find(no_break_space, at)) != std::string::npos;) {
+    text.replace(at, no_break_space.size(), " ");
+  }
+  try {
+    return YAML::LoadAll(text);
+  } catch (const YAML::ParserException& error) {
+    const bool has_tab = text.find('\t') != std::string::npos;
+    reject(error.mark, "this is not valid YAML: " + error.msg +
+                           (has_tab ? "; indent with spaces, not tabs" : ""));
+  }
+}
+
 Profile read_profile(const std::string& text) {
-  const std::vector<YAML::Node> documents = YAML::LoadAll(text);
+  const std::vector<YAML::Node> documents = read_documents(text);
   if (documents.empty() || documents[0].IsNull())
     reject({}, "the file is empty; it needs at least `version: 1`");
   for (size_t i = 1; i < documents.size(); ++i) {

@@ -43,7 +43,11 @@ Result<Step> step_from_json(const Flag& flag, const Json& value) {
   } else if (value.type != Json::Type::number) {
     SOFTDPU_TRY(expect_type(value, Json::Type::string, flag.long_name, "one string or number"));
   }
-  return Step{&flag, nullptr, value.text, value.place + ": " + flag.long_name};
+  Step step{&flag, nullptr, value.text, value.place + ": " + flag.long_name};
+  // To JSON, and to the programs that write it, 4096.0 is 4096.
+  if (flag.type == DOCA_ARGP_TYPE_INT && step.value.ends_with(".0"))
+    step.value.resize(step.value.size() - 2);
+  return step;
 }
 
 Status read_json_flags(const Scope& scope, const Json& section, std::vector<Step>& steps) {

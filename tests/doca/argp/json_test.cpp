@@ -8,7 +8,7 @@ const std::string flags_file = R"(/* A header,
   "doca_general_flags": {"log-level": 60,},  // a "comment", with a }
   "doca_program_flags": {
     "text": "a//b /* \" ,}",
-    "size": 4096,
+    "size": 4096.0,
     "quick": false,
     "ratio": 0.5,
     "tag": ["x", 7, /* "y" */],

@@ -1,0 +1,355 @@
+#include "doca/rdma/dpa_path.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "base/thread.hpp"
+#include "doca/dpa/context.hpp"
+#include "doca/rdma/context.hpp"
+#include "doca/rdma/rules.hpp"
+
+namespace softdpu::rdma {
+namespace {
+
+// The watcher looks often while requests wait for room. Otherwise it only seeks failures that no
+// kernel polls for: soon after a post, then ever more rarely, until a device would have given up.
+constexpr Clock::duration shortest_backlog_pause = std::chrono::microseconds(100);
+constexpr Clock::duration longest_backlog_pause = std::chrono::milliseconds(8);
+constexpr Clock::duration first_quiet_pause = std::chrono::milliseconds(100);
+constexpr Clock::duration last_quiet_pause = std::chrono::seconds(8);
+constexpr Clock::duration until_woken = Clock::duration::max();
+
+constexpr uint32_t known_submit_flags =
+    DOCA_DPA_DEV_SUBMIT_FLAG_FLUSH | DOCA_DPA_DEV_SUBMIT_FLAG_OPTIMIZE_REPORTS;
+
+dpa::Opcode opcode_of(ibv_wr_opcode opcode) {
+  switch (opcode) {
+    case IBV_WR_RDMA_WRITE: return dpa::Opcode::write;
+    case IBV_WR_RDMA_WRITE_WITH_IMM: return dpa::Opcode::write_with_immediate;
+    case IBV_WR_SEND: return dpa::Opcode::send;
+    case IBV_WR_SEND_WITH_IMM: return dpa::Opcode::send_with_immediate;
+    case IBV_WR_RDMA_READ: return dpa::Opcode::read;
+    default: return dpa::Opcode::fetch_add;
+  }
+}
+
+dpa::Syndrome syndrome_of(ibv_wc_status status) {
+  switch (status) {
+    case IBV_WC_SUCCESS: return dpa::Syndrome::none;
+    case IBV_WC_LOC_LEN_ERR: return dpa::Syndrome::local_length;
+    case IBV_WC_LOC_PROT_ERR: return dpa::Syndrome::local_protection;
+    case IBV_WC_WR_FLUSH_ERR: return dpa::Syndrome::flushed;
+    case IBV_WC_BAD_RESP_ERR: return dpa::Syndrome::bad_response;
+    case IBV_WC_LOC_ACCESS_ERR: return dpa::Syndrome::local_access;
+    case IBV_WC_REM_INV_REQ_ERR: return dpa::Syndrome::remote_invalid_request;
+    case IBV_WC_REM_ACCESS_ERR: return dpa::Syndrome::remote_access;
+    case IBV_WC_REM_OP_ERR: return dpa::Syndrome::remote_operation;
+    case IBV_WC_RETRY_EXC_ERR: return dpa::Syndrome::retries_exceeded;
+    case IBV_WC_RNR_RETRY_EXC_ERR: return dpa::Syndrome::receiver_not_ready;
+    case IBV_WC_REM_ABORT_ERR: return dpa::Syndrome::remote_aborted;
+    default: return dpa::Syndrome::local_queue_operation;
+  }
+}
+
+doca_dpa_dev_completion_type_t type_of(const Request& request, const ibv_wc& completion) {
+  const bool failed = completion.status != IBV_WC_SUCCESS;
+  if (!request.is_receive) return failed ? DOCA_DPA_DEV_COMP_SEND_ERR : DOCA_DPA_DEV_COMP_SEND;
+  if (failed) return DOCA_DPA_DEV_COMP_RECV_ERR;
+  if (completion.opcode == IBV_WC_RECV_RDMA_WITH_IMM) return DOCA_DPA_DEV_COMP_RECV_RDMA_WRITE_IMM;
+  return (completion.wc_flags & IBV_WC_WITH_IMM) ? DOCA_DPA_DEV_COMP_RECV_SEND_IMM
+                                                 : DOCA_DPA_DEV_COMP_RECV_SEND;
+}
+
+}  // namespace
+
+DpaPath::DpaPath(Context& context)
+    : Object(kind), context_(context), home_(static_cast<dpa::Context*>(context.dpa())->home()) {}
+
+DpaPath::~DpaPath() { close(); }
+
+Transport::Demand DpaPath::demand() const {
+  return {UINT64_MAX, context_.settings().receive_queue_size, capture_limit};
+}
+
+Status DpaPath::open(Transport& transport, dpa::Completion* completion) {
+  scratch_region_.reset(verbs::verbs().reg_mr_iova2(context_.nic().pd(), &scratch_, sizeof scratch_,
+                                                    address_of(&scratch_), IBV_ACCESS_LOCAL_WRITE));
+  if (!scratch_region_) return device_refused(context_.port(), "register memory", errno);
+  transport_ = &transport;
+  try {
+    if (completion) {
+      Result<std::unique_ptr<dpa::Attachment>> attached = completion->attach(*this);
+      if (!attached.ok()) throw Failure(attached.status());
+      const auto locked = transport.lock();
+      attachment_ = std::move(*attached);
+    }
+    watcher_ = start_thread("softdpu-rdma", [this] { watch_over_posts(); });
+  } catch (...) {
+    close();  // while the transport exists
+    throw;
+  }
+  return {};
+}
+
+void DpaPath::close() {
+  if (!transport_) return;
+  retire();
+  auto locked = transport_->lock();
+  closing_ = true;
+  std::unique_ptr<dpa::Attachment> attachment = std::move(attachment_);
+  locked.unlock();
+  watcher_is_due_.notify_one();
+  if (watcher_.joinable()) watcher_.join();
+  attachment.reset();
+  transport_ = nullptr;
+}
+
+DpaPath::Work& DpaPath::take_work() {
+  Work& work = spare_.empty() ? all_work_.emplace_back() : static_cast<Work&>(spare_.pop());
+  static_cast<Operation&>(work) = {};
+  work.element = {};
+  return work;
+}
+
+void DpaPath::use_scratch(Work& work) const {
+  work.length = sizeof scratch_;
+  work.piece = {address_of(&scratch_), work.length, scratch_region_->lkey};
+  work.pieces = {&work.piece, 1};
+}
+
+void DpaPath::use_captured(Work& work, uint32_t length) {
+  work.length = length;
+  work.piece = {address_of(work.captured.data()), length, 0};
+  work.pieces = {&work.piece, 1};
+  work.flags |= IBV_SEND_INLINE;
+}
+
+Status DpaPath::use_local(Work& work, Place place, uint64_t length, core::Use use) const {
+  if (length == 0) return {};
+  const Pin<core::Registration> memory = core::Registration::find(place.mmap);
+  if (!memory) return core::Registration::explain(place.mmap);
+  if (&memory->nic() != &context_.nic()) {
+    return misuse(rules::rdma_mmap_is_on_device, "the handle of {} is for {}, and {} is on {}",
+                  memory->owner(), memory->nic().info().name, context_.name(),
+                  context_.nic().info().name);
+  }
+  SOFTDPU_TRY(memory->check(place.address, length, use));
+  if (use == core::Use::read && length <= transport_->inline_limit()) {
+    use_captured(work, length);
+    return memory->read(place.address, std::span(work.captured).first(length));
+  }
+  const Result<uint32_t> lkey = memory->lkey();
+  SOFTDPU_TRY(lkey);
+  work.length = length;
+  work.piece = {place.address, work.length, *lkey};
+  work.pieces = {&work.piece, 1};
+  return {};
+}
+
+Status DpaPath::plan(Work& work, const Post& post) const {
+  work.opcode = post.opcode;
+  work.immediate = post.immediate;
+  work.operand = post.operand;
+  work.reports_success = !(post.flags & DOCA_DPA_DEV_SUBMIT_FLAG_OPTIMIZE_REPORTS);
+  work.flags = work.reports_success ? IBV_SEND_SIGNALED : 0;
+  if (post.length > context_.port().max_message_size) {
+    return misuse(rules::rdma_message_is_allowed, "the length is {} bytes; the limit is {}",
+                  post.length, context_.port().max_message_size);
+  }
+  if (work.is_atomic()) {
+    use_scratch(work);
+  } else {
+    const core::Use use = post.opcode == IBV_WR_RDMA_READ ? core::Use::write : core::Use::read;
+    SOFTDPU_TRY(use_local(work, post.local, post.length, use));
+  }
+  if (work.permission_needed() == 0 || work.length == 0) return {};
+  const Pin<core::Registration> remote = core::Registration::find(post.remote.mmap);
+  if (!remote) return core::Registration::explain(post.remote.mmap);
+  const Result<uint32_t> rkey = remote->rkey();
+  SOFTDPU_TRY(rkey);
+  work.aim(remote->memory(), post.remote.address, *rkey);
+  return {};
+}
+
+Status DpaPath::post(const Post& post) {
+  const dpa::Activation& kernel = dpa::Activation::current();
+  SOFTDPU_TRY(kernel.may_use(*this, home_));
+  if (post.flags & ~known_submit_flags) [[unlikely]] {
+    kernel.warn(misuse(rules::rdma_flags_are_known, "the flags are {:#x}", post.flags));
+  }
+  auto locked = transport_->lock();
+  Work& work = take_work();
+  submit(work, post.function, post.connection_id, plan(work, post));
+  const bool is_ahead = transport_->has_backlog();
+  locked.unlock();
+  if (is_ahead) note_poll(false);  // lets the peer catch up, if it shares our core
+  return {};
+}
+
+Status DpaPath::signal(const char* function, ibv_wr_opcode opcode, uint32_t connection_id,
+                       const core::RemoteSyncEvent& event, uint64_t count) {
+  SOFTDPU_TRY(dpa::Activation::current().may_use(*this, home_));
+  const auto locked = transport_->lock();
+  Work& work = take_work();
+  work.opcode = opcode;
+  work.flags = IBV_SEND_FENCE;  // the peer may reuse what earlier reads were reading
+  work.reports_success = false;
+  work.remote_address = event.address();
+  work.rkey = event.rkey();
+  if (work.is_atomic()) {
+    work.operand = count;
+    use_scratch(work);
+  } else {
+    std::memcpy(work.captured.data(), &count, sizeof count);
+    use_captured(work, sizeof count);
+  }
+  submit(work, function, connection_id, {});
+  return {};
+}
+
+void DpaPath::submit(Work& work, const char* function, uint32_t connection_id,
+                     const Status& planned) {
+  work.element.opcode = opcode_of(work.opcode);
+  work.element.user_data = connection_id;
+  Connection* connection = transport_->find(connection_id);
+  if (!connection || !connection->takes_work()) [[unlikely]] {
+    report(function, misuse(rules::rdma_connection_is_up, "{} has no connected connection {}",
+                            context_.name(), connection_id));
+    return finished(work, nullptr, {.status = IBV_WC_LOC_QP_OP_ERR});
+  }
+  if (!planned.ok()) [[unlikely]] {
+    // As on a card, it fails in its turn and ends the connection: the device is given a send from
+    // just beyond the scratch word.
+    if (!Transport::mark_explained(*connection)) report(function, planned);
+    static_cast<Operation&>(work) = {};
+    use_scratch(work);
+    work.piece.addr += sizeof scratch_;
+  }
+  work.element.wr_index = transport_->send(*connection, work);
+  after_post();
+}
+
+Status DpaPath::receive(const char* function, Place into, uint64_t length) {
+  const dpa::Activation& kernel = dpa::Activation::current();
+  SOFTDPU_TRY(kernel.may_use(*this, home_));
+  const auto locked = transport_->lock();
+  Work& work = take_work();
+  work.is_receive = true;
+  work.reports_success = true;
+  const uint32_t size = context_.settings().receive_queue_size;
+  if (receives_posted_ >= size) [[unlikely]] {
+    transport_->poll();
+    if (receives_posted_ >= size) {
+      kernel.warn(misuse(rules::rdma_receive_queue_has_room,
+                         "{} has all of its {} receive(s) posted already", context_.name(), size));
+    }
+  }
+  ++receives_posted_;
+  const uint64_t room = std::min<uint64_t>(length, context_.port().max_message_size);
+  if (const Status planned = use_local(work, into, room, core::Use::write); !planned.ok()) {
+    report(function, planned);
+    finished(work, nullptr, {.status = IBV_WC_LOC_PROT_ERR});
+    return {};
+  }
+  work.element.wr_index = transport_->receive(work);
+  after_post();
+  return {};
+}
+
+Status DpaPath::acknowledge(uint32_t count) {
+  const dpa::Activation& kernel = dpa::Activation::current();
+  SOFTDPU_TRY(kernel.may_use(*this, home_));
+  const auto locked = transport_->lock();
+  if (count > receives_unacknowledged_) transport_->poll();
+  if (count > receives_unacknowledged_) [[unlikely]] {
+    kernel.warn(misuse(rules::rdma_acks_follow_receives,
+                       "{} receive(s) were acknowledged, but only {} more of {} have completed",
+                       count, receives_unacknowledged_, context_.name()));
+  }
+  receives_unacknowledged_ -= std::min<uint64_t>(count, receives_unacknowledged_);
+  return {};
+}
+
+void DpaPath::after_post() {
+  if (transport_->has_backlog()) transport_->poll();
+  posted_since_look_ = true;
+  const bool backlog = transport_->has_backlog();
+  backlog_since_look_ |= backlog;
+  if (watcher_pause_ > (backlog ? longest_backlog_pause : first_quiet_pause)) [[unlikely]] {
+    watcher_pause_ = backlog ? shortest_backlog_pause : first_quiet_pause;
+    watcher_is_due_.notify_one();
+  }
+}
+
+void DpaPath::watch_over_posts() {
+  auto locked = transport_->lock();
+  while (!closing_) {
+    if (watcher_pause_ == until_woken) {
+      watcher_is_due_.wait(locked);
+      continue;
+    }
+    if (watcher_is_due_.wait_for(locked, watcher_pause_) != std::cv_status::timeout) continue;
+    if (closing_) return;
+    const bool found = transport_->drain();
+    const bool posted = std::exchange(posted_since_look_, false);
+    if (std::exchange(backlog_since_look_, false) || transport_->has_backlog()) {
+      // A kernel that is still posting sees to its own backlog.
+      watcher_pause_ = found && !posted ? shortest_backlog_pause
+                                        : std::min(watcher_pause_ * 2, longest_backlog_pause);
+    } else if (posted || watcher_pause_ < first_quiet_pause) {
+      watcher_pause_ = first_quiet_pause;
+    } else {
+      watcher_pause_ = watcher_pause_ < last_quiet_pause ? watcher_pause_ * 2 : until_woken;
+    }
+  }
+}
+
+void DpaPath::finished(Request& request, Connection* connection, const ibv_wc& completion) {
+  auto& work = static_cast<Work&>(request);
+  const bool succeeded = completion.status == IBV_WC_SUCCESS;
+  if (work.is_receive) {
+    --receives_posted_;
+    ++receives_unacknowledged_;
+  }
+  if (!attachment_ || (succeeded && !work.reports_success)) return spare_.push(work);
+
+  dpa::Element& element = work.element;
+  element.type = type_of(work, completion);
+  element.syndrome = syndrome_of(completion.status);
+  if (!succeeded) element.vendor_syndrome = completion.vendor_err;
+  if (connection) {
+    element.user_data = connection->id();
+    element.qpn = connection->qp_number();
+  }
+  if (work.is_receive && succeeded) {
+    element.srqn = transport_->receive_queue_number();
+    element.received_bytes = completion.byte_len;
+    if (completion.wc_flags & IBV_WC_WITH_IMM) element.immediate = completion.imm_data;
+  }
+  unread_.push(work);
+  if (!in_poll_) attachment_->signal();
+}
+
+size_t DpaPath::poll(std::span<dpa::Element> room) {
+  const auto locked = transport_->lock();
+  in_poll_ = true;
+  while (unread_.empty() && transport_->poll()) {
+  }
+  in_poll_ = false;
+  size_t count = 0;
+  for (; count < room.size() && !unread_.empty(); ++count) {
+    auto& work = static_cast<Work&>(unread_.pop());
+    room[count] = work.element;
+    spare_.push(work);
+  }
+  return count;
+}
+
+void DpaPath::arm() {
+  const auto locked = transport_->lock();
+  transport_->clear();
+  transport_->arm();
+}
+
+}  // namespace softdpu::rdma

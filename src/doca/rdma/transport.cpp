@@ -1,0 +1,316 @@
+#include "doca/rdma/transport.hpp"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/address_range.hpp"
+#include "base/report.hpp"
+#include "doca/rdma/context.hpp"
+#include "doca/rdma/rules.hpp"
+
+namespace softdpu::rdma {
+namespace {
+
+constexpr int poll_batch = 16;
+constexpr uint32_t longest_unsignalled_run = 32;
+constexpr uint32_t most_send_credits = 1 << 16;
+constexpr uint32_t least_inline = sizeof(uint64_t);  // a DPA's signal
+constexpr const char* in_data_path = "RDMA data path";
+
+ibv_wc outcome(ibv_wc_status status) { return {.status = status}; }
+
+template <class Made>
+verbs::Owned<Made> own_or_throw(Made* made, const Port& port, const char* doing) {
+  if (!made) throw Failure(device_refused(port, doing, errno));
+  return verbs::Owned<Made>(made);
+}
+
+uint32_t count_send_credits(const Context& context, uint64_t demand, uint32_t receive_depth) {
+  const Settings& settings = context.settings();
+  const uint64_t all_queues = uint64_t{settings.send_queue_size} * settings.max_connections;
+  const uint64_t room = std::min(most_send_credits, context.port().max_completions - receive_depth);
+  return std::clamp<uint64_t>(std::min(demand, all_queues), 1, room);
+}
+
+}  // namespace
+
+Transport::Transport(Context& context, Demand demand, Sink& sink)
+    : context_(context),
+      sink_(sink),
+      send_depth_(std::clamp<uint64_t>(demand.sends, 1, context.settings().send_queue_size)),
+      signal_interval_(std::clamp(send_depth_ / 2, 1U, longest_unsignalled_run)),
+      receive_depth_(
+          std::max(1U, std::min(demand.receives, context.port().max_receive_queue_size))),
+      send_credits_(count_send_credits(context, demand.sends, receive_depth_)),
+      inline_limit_(demand.inline_bytes) {
+  const Port& port = context.port();
+  ibv_context* device = context.nic().context();
+  channel_ =
+      own_or_throw(verbs::verbs().create_comp_channel(device), port, "make an event channel");
+  make_nonblocking(channel_->fd);
+  completions_ = own_or_throw(
+      verbs::verbs().create_cq(device, static_cast<int>(send_credits_ + receive_depth_), nullptr,
+                               channel_.get(), 0),
+      port, "make a completion queue");
+  ibv_srq_init_attr shared{
+      .attr = {.max_wr = receive_depth_, .max_sge = context.settings().receive_list_length}};
+  receives_ = own_or_throw(verbs::verbs().create_srq(context.nic().pd(), &shared), port,
+                           "make a shared receive queue");
+  receive_queue_number_ = receives_->handle;
+}
+
+Result<verbs::Owned<ibv_qp>> Transport::make_queue_pair() {
+  for (uint32_t inline_bytes = inline_limit_;; inline_bytes /= 2) {
+    ibv_qp_init_attr wanted{.send_cq = completions_.get(),
+                            .recv_cq = completions_.get(),
+                            .srq = receives_.get(),
+                            .cap = {.max_send_wr = send_depth_,
+                                    .max_send_sge = context_.settings().send_list_length,
+                                    .max_inline_data = inline_bytes},
+                            .qp_type = IBV_QPT_RC};
+    if (ibv_qp* made = verbs::verbs().create_qp(context_.nic().pd(), &wanted)) {
+      inline_limit_ = inline_bytes;
+      return verbs::Owned<ibv_qp>(made);
+    }
+    // Verbs has no query for the inline limit, so the first connection finds it by trial.
+    if (inline_bytes <= least_inline || !by_qp_number_.empty()) {
+      return device_refused(context_.port(), "make a queue pair", errno);
+    }
+  }
+}
+
+Result<Connection*> Transport::open() {
+  while (find(lowest_free_)) ++lowest_free_;
+  const uint32_t id = lowest_free_;
+  if (id >= context_.settings().max_connections) {
+    return misuse(rules::rdma_connection_is_free, "{} has all of its {} connection(s) in use",
+                  context_.name(), id);
+  }
+  Result<verbs::Owned<ibv_qp>> queue_pair = make_queue_pair();
+  SOFTDPU_TRY(queue_pair);
+  auto connection = std::make_unique<Connection>(context_, id, std::move(*queue_pair));
+  SOFTDPU_TRY(connection->initialise());
+  if (id == connections_.size()) connections_.emplace_back();
+  by_qp_number_[connection->qp_number()] = connection.get();
+  connections_[id] = std::move(connection);
+  return connections_[id].get();
+}
+
+void Transport::shut(Connection& connection) {
+  if (!connection.qp_) return;
+  drain();
+  connection.broken_ = true;
+  if (!connection.peer_left) connection.explained_ = true;  // the program asked for this
+  ibv_qp_attr attributes{};
+  attributes.qp_state = IBV_QPS_ERR;
+  verbs::verbs().modify_qp(connection.qp_.get(), &attributes, IBV_QP_STATE);
+  // Destroying a queue pair discards its entries on some devices and leaves them on others.
+  drain();
+  connection.qp_.reset();
+  drain();
+  by_qp_number_.erase(connection.qp_number());
+
+  while (!connection.posted_.empty()) {
+    // One that asked for no entry, and got no failure, may well have succeeded long ago.
+    const Request& oldest = connection.posted_.front();
+    const bool awaited = (oldest.flags & IBV_SEND_SIGNALED) != 0;
+    if (awaited) note_failure(oldest, &connection, IBV_WC_WR_FLUSH_ERR);
+    retire(connection, outcome(awaited ? IBV_WC_WR_FLUSH_ERR : IBV_WC_SUCCESS));
+  }
+  flush_waiting(connection);
+  if (std::exchange(connection.starved_, false)) starved_.remove(connection);
+  feed_starved();
+}
+
+std::unique_ptr<Connection> Transport::release(Connection& connection) {
+  if (find(connection.id()) != &connection) return nullptr;
+  shut(connection);
+  lowest_free_ = std::min(lowest_free_, connection.id());
+  return std::move(connections_[connection.id()]);
+}
+
+void Transport::stop() {
+  stopping_ = true;
+  drain();
+  for (const auto& connection : connections_) {
+    if (!connection) continue;
+    shut(*connection);
+    if (connection->cm_id && connection->takes_work()) {
+      verbs::cm().disconnect(connection->cm_id.get());
+    }
+  }
+  receives_.reset();
+  for (List<Request>* list : {&posted_receives_, &waiting_receives_}) {
+    while (!list->empty()) sink_.finished(list->pop(), nullptr, outcome(IBV_WC_WR_FLUSH_ERR));
+  }
+  waiting_ = 0;
+}
+
+uint16_t Transport::send(Connection& connection, Request& request) {
+  request.connection = &connection;
+  connection.waiting_.push(request);
+  ++waiting_;
+  advance(connection);
+  return connection.next_index_++;
+}
+
+void Transport::advance(Connection& connection) {
+  while (!connection.waiting_.empty()) {
+    if (connection.broken_) [[unlikely]] {
+      // These fail after the posted ones that are sure to get an entry.
+      if (connection.posted_count_ <= connection.unsignalled_) flush_waiting(connection);
+      return;
+    }
+    if (connection.posted_count_ == send_depth_) return;
+    if (sends_posted_ == send_credits_) {
+      if (!std::exchange(connection.starved_, true)) starved_.push(connection);
+      return;
+    }
+    connection.broken_ = !post_send(connection, connection.waiting_.front());
+  }
+}
+
+bool Transport::post_send(Connection& connection, Request& request) {
+  // Only an entry frees the slots and credits before it, so enough requests must ask for one.
+  const bool signalled = (request.flags & IBV_SEND_SIGNALED) ||
+                         connection.unsignalled_ + 1 >= signal_interval_ ||
+                         sends_posted_ >= send_credits_ / 2;
+  ibv_send_wr work{.wr_id = address_of(&request),
+                   .sg_list = request.pieces.data(),
+                   .num_sge = static_cast<int>(request.pieces.size()),
+                   .opcode = request.opcode,
+                   .send_flags = request.flags | (signalled ? IBV_SEND_SIGNALED : 0)};
+  work.imm_data = request.immediate;
+  if (request.is_atomic()) {
+    work.wr.atomic = {request.remote_address, request.operand, request.swap, request.rkey};
+  } else {
+    work.wr.rdma = {request.remote_address, request.rkey};
+  }
+  ibv_send_wr* refused = nullptr;
+  if (const int error = ibv_post_send(connection.qp_.get(), &work, &refused)) [[unlikely]] {
+    if (!mark_explained(connection)) {
+      report(in_data_path, device_refused(context_.port(), "take a work request", error));
+    }
+    return false;
+  }
+  connection.posted_.push(connection.waiting_.pop());
+  connection.unsignalled_ = signalled ? 0 : connection.unsignalled_ + 1;
+  ++connection.posted_count_;
+  ++sends_posted_;
+  --waiting_;
+  return true;
+}
+
+void Transport::flush_waiting(Connection& connection) {
+  while (!connection.waiting_.empty()) {
+    Request& request = connection.waiting_.pop();
+    --waiting_;
+    note_failure(request, &connection, IBV_WC_WR_FLUSH_ERR);
+    sink_.finished(request, &connection, outcome(IBV_WC_WR_FLUSH_ERR));
+  }
+}
+
+void Transport::feed_starved() {
+  while (!starved_.empty() && sends_posted_ < send_credits_) {
+    Connection& connection = starved_.pop();
+    connection.starved_ = false;
+    advance(connection);
+  }
+}
+
+uint16_t Transport::receive(Request& request) {
+  waiting_receives_.push(request);
+  ++waiting_;
+  post_receives();
+  return next_receive_index_++;
+}
+
+void Transport::post_receives() {
+  while (!waiting_receives_.empty() && receives_posted_ < receive_depth_ && !stopping_) {
+    Request& request = waiting_receives_.pop();
+    --waiting_;
+    ibv_recv_wr work{.wr_id = address_of(&request),
+                     .sg_list = request.pieces.data(),
+                     .num_sge = static_cast<int>(request.pieces.size())};
+    ibv_recv_wr* refused = nullptr;
+    if (const int error = ibv_post_srq_recv(receives_.get(), &work, &refused)) [[unlikely]] {
+      report(in_data_path, device_refused(context_.port(), "take a receive", error));
+      sink_.finished(request, nullptr, outcome(IBV_WC_LOC_QP_OP_ERR));
+      continue;
+    }
+    posted_receives_.push(request);
+    ++receives_posted_;
+  }
+}
+
+bool Transport::poll() {
+  std::array<ibv_wc, poll_batch> batch;
+  const int count = ibv_poll_cq(completions_.get(), poll_batch, batch.data());
+  for (int i = 0; i < count; ++i) {
+    Request& request = *pointer_to<Request>(batch[i].wr_id);
+    request.is_receive ? received(request, batch[i]) : sent(request, batch[i]);
+  }
+  return count > 0;
+}
+
+bool Transport::drain() {
+  uint32_t rounds = 0;
+  while (rounds <= (send_credits_ + receive_depth_) / poll_batch + 1 && poll()) ++rounds;
+  return rounds > 0;
+}
+
+void Transport::retire(Connection& connection, const ibv_wc& completion) {
+  --connection.posted_count_;
+  --sends_posted_;
+  sink_.finished(connection.posted_.pop(), &connection, completion);
+}
+
+void Transport::sent(Request& request, const ibv_wc& completion) {
+  Connection& connection = *request.connection;
+  while (&connection.posted_.front() != &request) retire(connection, outcome(IBV_WC_SUCCESS));
+  if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
+    note_failure(request, &connection, completion.status);
+  retire(connection, completion);
+  feed_starved();  // first, so that one busy connection cannot keep the credits
+  advance(connection);
+}
+
+void Transport::received(Request& request, const ibv_wc& completion) {
+  posted_receives_.remove(request);
+  --receives_posted_;
+  if (completion.status == IBV_WC_WR_FLUSH_ERR) [[unlikely]] {
+    // Its connection ended in mid-message. The receive belongs to them all, so it goes back.
+    waiting_receives_.push(request);
+    ++waiting_;
+  } else {
+    const auto found = by_qp_number_.find(completion.qp_num);
+    Connection* connection = found != by_qp_number_.end() ? found->second : nullptr;
+    if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
+      note_failure(request, connection, completion.status);
+    sink_.finished(request, connection, completion);
+  }
+  post_receives();
+}
+
+void Transport::note_failure(const Request& request, Connection* connection, ibv_wc_status status) {
+  if (connection) {
+    // After a failed receive, the device must still flush the sends, behind any unsignalled ones.
+    if (!request.is_receive) connection->broken_ = true;
+    if (mark_explained(*connection)) return;
+  }
+  const Status why = explain_failure(request, connection, status);
+  // Teardown pulls memory and peers from under work that nobody awaits. Only refusals are news.
+  if (!stopping_ || &why.breach()->rule == &rules::rdma_remote_access) report(in_data_path, why);
+}
+
+void Transport::arm() { ibv_req_notify_cq(completions_.get(), 0); }
+
+void Transport::clear() {
+  ibv_cq* queue = nullptr;
+  void* unused = nullptr;
+  while (verbs::verbs().get_cq_event(channel_.get(), &queue, &unused) == 0) {
+    verbs::verbs().ack_cq_events(queue, 1);
+  }
+}
+
+}  // namespace softdpu::rdma

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 
+#include "base/thread.hpp"
 #include "doca/rdma/context.hpp"
 #include "doca/rdma/rules.hpp"
 
@@ -52,7 +54,31 @@ std::string gid_text(const void* gid) {
   return inet_ntop(AF_INET6, gid, text.data(), text.size());
 }
 
+/// Destroying an id waits until its events are acknowledged, and a program that disconnects is
+/// likely to be holding one. Nor can it be put off: the program may destroy its event channel next.
+void destroy_programs_id(verbs::CmOwned<rdma_cm_id> id) {
+  constexpr auto time_to_leave_channel = std::chrono::milliseconds(10);
+  std::promise<void> begun, done;
+  const std::future<void> has_begun = begun.get_future(), is_done = done.get_future();
+  start_thread("softdpu-bridge", [id = std::move(id), begun = std::move(begun),
+                                  done = std::move(done)]() mutable {
+    begun.set_value();
+    id.reset();
+    done.set_value();
+  }).detach();
+  has_begun.wait();
+  is_done.wait_for(time_to_leave_channel);
+}
+
 }  // namespace
+
+Connection::~Connection() {
+  try {
+    if (bridged) destroy_programs_id(std::move(cm_id));
+  } catch (const std::exception&) {
+    // With no thread to be had, the id has been destroyed on this one.
+  }
+}
 
 std::string Connection::describe() const {
   std::string text = fmt::format("connection {} of {}", id_, context_.name());

@@ -52,6 +52,7 @@ class Connection final : public Object, public Linked<Connection> {
   /// Takes a new queue pair.
   Connection(Context& context, uint32_t id, verbs::Owned<ibv_qp> queue_pair)
       : Object(kind), context_(context), id_(id), qp_(std::move(queue_pair)) {}
+  ~Connection() override;
 
   Context& context() const { return context_; }
   uint32_t id() const { return id_; }

@@ -219,8 +219,6 @@ void Manager::end(Connection& connection) {
   // Either fails if the peer has gone first, which is as good.
   if (connection.phase == Phase::requested) verbs::cm().reject(connection.cm_id.get(), nullptr, 0);
   if (connection.takes_work()) verbs::cm().disconnect(connection.cm_id.get());
-  if (connection.bridged) ended_bridged_.push_back(std::move(connection.cm_id));
-  connection.cm_id.reset();
 }
 
 bool Manager::is_due(bool busy) {
@@ -233,7 +231,6 @@ bool Manager::is_due(bool busy) {
 void Manager::read_events() {
   last_read_ = Clock::now();
   busy_since_read_ = false;
-  ended_bridged_.clear();
   for (rdma_cm_event* read = nullptr; verbs::cm().get_cm_event(channel_.get(), &read) == 0;) {
     // Acknowledged first, since handling it may destroy its id.
     const rdma_cm_event event = *read;

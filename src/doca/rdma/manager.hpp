@@ -3,7 +3,6 @@
 #include <deque>
 #include <map>
 #include <optional>
-#include <vector>
 
 #include "base/wait.hpp"
 #include "doca/rdma/transport.hpp"
@@ -40,7 +39,7 @@ class Manager {
   /// An accepted connection is known to work. Does nothing to any other.
   void establish(Connection& connection);
 
-  /// Tells the peer of a connection that the transport has released, and disposes of its id.
+  /// Tells the peer of a connection that the transport has released.
   void end(Connection& connection);
 
   /// Whether to read_events() now. That is a system call, which polling must rarely make.
@@ -71,10 +70,6 @@ class Manager {
   verbs::CmOwned<rdma_event_channel> channel_;
   std::map<uint16_t, std::array<Id, 2>> listeners_;  // for IPv4 and, if the system has it, IPv6
   std::deque<Notice> notices_;
-
-  /// Destroying an id waits until its events are acknowledged, and a program that disconnects is
-  /// likely to be holding one. So these go in a later progress call.
-  std::vector<Id> ended_bridged_;
 
   Clock::time_point last_read_;
   uint32_t busy_polls_ = 0;

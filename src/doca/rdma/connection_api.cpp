@@ -4,6 +4,8 @@
 #include "doca/rdma/context.hpp"
 
 namespace softdpu::rdma {
+// Inside a namespace, gcc does not take the visibility from the header.
+#pragma GCC visibility push(default)
 extern "C" {
 
 doca_error_t doca_rdma_export(doca_rdma* rdma, const void** local_rdma_conn_details,
@@ -123,4 +125,5 @@ doca_error_t doca_rdma_connection_set_user_data(doca_rdma_connection* rdma_conne
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 }  // namespace softdpu::rdma

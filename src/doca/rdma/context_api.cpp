@@ -43,6 +43,8 @@ doca_error_t get_setting(const char* function, const doca_rdma* rdma, Out* out,
 
 }  // namespace
 
+// Inside a namespace, gcc does not take the visibility from the header.
+#pragma GCC visibility push(default)
 extern "C" {
 
 doca_error_t doca_rdma_cap_get_max_recv_queue_size(const doca_devinfo* devinfo,
@@ -226,4 +228,5 @@ doca_error_t doca_rdma_get_gpu_handle(doca_rdma* rdma, doca_gpu_dev_rdma** gpu_r
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 }  // namespace softdpu::rdma

@@ -38,6 +38,8 @@ void post_signal(const char* function, ibv_wr_opcode opcode, doca_dpa_dev_rdma_t
 
 }  // namespace
 
+// Inside a namespace, gcc does not take the visibility from the header.
+#pragma GCC visibility push(default)
 extern "C" {
 
 void doca_dpa_dev_rdma_post_read(doca_dpa_dev_rdma_t rdma, uint32_t connection_id,
@@ -198,4 +200,5 @@ void doca_dpa_dev_rdma_signal_add(doca_dpa_dev_rdma_t rdma, uint32_t connection_
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 }  // namespace softdpu::rdma

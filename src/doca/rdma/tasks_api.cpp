@@ -22,6 +22,8 @@ constexpr Field T::*field_of(Field Task::*field) {
 
 }  // namespace
 
+// Inside a namespace, gcc does not take the visibility from the header.
+#pragma GCC visibility push(default)
 extern "C" {
 
 doca_error_t doca_rdma_cap_task_receive_is_supported(const doca_devinfo* devinfo) {
@@ -649,4 +651,5 @@ const doca_rdma_connection* doca_rdma_task_remote_net_sync_event_notify_add_get_
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 }  // namespace softdpu::rdma

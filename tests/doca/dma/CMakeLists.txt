@@ -1,0 +1,1 @@
+softdpu_test(dma LIBRARIES softdpu CONFINED "DmaBetweenProcesses.*")

@@ -34,7 +34,8 @@ bool Activation::enter_call(const char* function) {
 }
 
 void Activation::fail_call(doca_error_t code) {
-  if (code != DOCA_ERROR_SHUTDOWN) {
+  const bool told_to_go = code == DOCA_ERROR_SHUTDOWN && !may_wait().ok();
+  if (!told_to_go) {
     process_.fault(
         fmt::format("{}() got {} from {}()", identity_.function, error_name(code), call_));
   }

@@ -100,9 +100,9 @@ class Activation {
 Result<doca_dpa_dev_buf> find_buffer(doca_dpa_dev_buf_t handle);
 
 /// api::call() for a device function. Kernels get no error codes, so any failure ends the kernel
-/// without returning to it and, unless it is a bare SHUTDOWN, is fatal for its context. Report what
-/// a card would survive as an error completion instead. The entry point must own nothing that has a
-/// destructor; the body may.
+/// without returning to it and, unless it came from may_wait(), is fatal for its context. Report
+/// what a card would survive as an error completion instead. The entry point must own nothing that
+/// has a destructor; the body may.
 template <class Body, class... Given>
 void device_call(const char* function, Body body, Given... given) {
   if (!Activation::enter_call(function)) return;

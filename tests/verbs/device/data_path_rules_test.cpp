@@ -2,8 +2,6 @@
 
 #include <fcntl.h>
 #include <sched.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -338,7 +336,8 @@ SOFTDPU_PEER(cannot_join) {
 
 TEST(SoftwareDeviceFabric, ADirectoryThatOthersCanWriteToIsRefused) {
   const std::filesystem::path open = scratch() / "open";
-  ASSERT_EQ(mkdir(open.c_str(), 0700) | chmod(open.c_str(), 0777), 0);
+  std::filesystem::create_directory(open);
+  std::filesystem::permissions(open, std::filesystem::perms::all);
   const Peer peer(cannot_join, {"SOFTDPU_FABRIC=" + open.string()});
 }
 

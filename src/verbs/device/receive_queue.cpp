@@ -49,6 +49,8 @@ Srq::Srq(Pd& pd, ibv_srq_init_attr& init)
   require_within("the receive queue's size", init.attr.max_wr, 1,
                  fabric::profile().limits.rdma_max_queue_size);
   init.attr.max_sge = queue_.sges_each();
+  static std::atomic<uint32_t> made{0};
+  handle = ++made;
 }
 
 bool Srq::post(const ibv_recv_wr& request) {

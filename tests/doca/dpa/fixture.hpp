@@ -1,0 +1,162 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <sched.h>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "kernels.h"
+#include "support/command.hpp"
+#include "support/doca_dpa.hpp"
+#include "support/pattern.hpp"
+#include "support/peer.hpp"
+
+extern "C" {
+extern doca_dpa_app *dpa_test_app, *dpa_plain_app;
+
+// clang-format off
+doca_dpa_func_t
+  // call_kernels.c
+  next_count, counter_address, weigh, invert_bytes, rank_and_count, local_storage_in_rpc,
+  reschedule_in_rpc, notify_each, notify_one, log_each_level, trace_times, flush_trace, table_add,
+  table_remove, table_find, set_add_and_get, wait_in_rpc, read_entry, counter_of, acknowledge, arm,
+  choose_and_arm, post_copy, buffer_at, aim_at_end, post_buffer_copy, post_wait_gt, post_wait_ne,
+  swap_external, swap_in_buffer, read_clocks, fixed_reciprocal, fixed_power, fixed_logarithm,
+  // thread_kernels.c
+  scripted_thread, returning_thread, thread_without_argument, lingering_thread, polling_thread,
+  endless_thread, meeting_thread, empty_kernel, record_identity, append_digit, count_down,
+  wait_masked, finish_in_launch, post_inbox, post_room, send_bytes, serve, trusting_thread,
+  one_by_one_thread, rally_thread,
+  // plain_kernels.c
+  plain_notify, plain_thread;
+// clang-format on
+}
+
+/// The RPC breaks `rule`, and is ended.
+#define EXPECT_FAULT(rule, dpa, ...)                                        \
+  do {                                                                      \
+    EXPECT_REFUSED(failing_rpc(dpa, __VA_ARGS__), DOCA_ERROR_DRIVER, rule); \
+    EXPECT_EQ(take_broken_rule(), "dpa.rpc-ended-early");                   \
+    EXPECT_EQ(doca_dpa_peek_at_last_error(dpa), DOCA_ERROR_BAD_STATE);      \
+  } while (false)
+
+namespace softdpu::test {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+template <class... Arguments>
+doca_error_t failing_rpc(doca_dpa* dpa, doca_dpa_func_t* function, Arguments... arguments) {
+  uint64_t result = 0;
+  return doca_dpa_rpc(dpa, function, &result, arguments...);
+}
+
+/// What the calling thread can see of the others in its process.
+struct OtherThreads {
+  bool all_asleep = true;
+  uint64_t switches = 0;
+
+  /// Of those whose name starts with `prefix`.
+  static OtherThreads look(const std::string& prefix = "") {
+    OtherThreads seen;
+    const std::string self = std::filesystem::read_symlink("/proc/thread-self").filename();
+    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+      const std::string status = read_file(task.path() / "status");
+      if (task.path().filename() == self || !status.starts_with("Name:\t" + prefix)) continue;
+      seen.all_asleep &= status.find("State:\tS") != std::string::npos;
+      constexpr std::string_view label = "\nvoluntary_ctxt_switches:";
+      seen.switches += std::stoull(status.substr(status.find(label) + label.size()));
+    }
+    return seen;
+  }
+};
+
+/// Returns once every other thread sleeps, so that whatever was going to happen has happened.
+inline void settle() {
+  OtherThreads before{false};
+  EXPECT_TRUE(eventually([&] {
+    const OtherThreads now = OtherThreads::look();
+    const bool still = before.all_asleep && now.all_asleep && before.switches == now.switches;
+    before = now;
+    return still;
+  }));
+}
+
+/// For a peer, before its first call.
+inline void keep_to_one_core() {
+  cpu_set_t cores{};
+  CPU_SET(sched_getcpu(), &cores);
+  ASSERT_EQ(sched_setaffinity(0, sizeof cores, &cores), 0);
+}
+
+/// For a peer's environment.
+inline std::string profile_with(const std::string& limit) {
+  return "SOFTDPU_PROFILE=" +
+         write_file(scratch() / "profile.yaml", "version: 1\nlimits:\n  " + limit + "\n");
+}
+
+/// A started context, and three events.
+struct Bench {
+  explicit Bench(const std::string& log_path = "") : owned(new_dpa(dev.get(), dpa_test_app)) {
+    if (!log_path.empty()) {
+      EXPECT_OK(doca_dpa_log_file_set_path(dpa, log_path.c_str()));
+      EXPECT_OK(doca_dpa_trace_file_set_path(dpa, log_path.c_str()));
+    }
+    EXPECT_OK(doca_dpa_start(dpa));
+    for (OwnedSyncEvent* event : {&entered, &gate, &done}) *event = dpa_sync_event(dev.get(), dpa);
+  }
+
+  uint64_t name(const OwnedSyncEvent& event) const { return dpa_handle(event.get(), dpa); }
+  void open_gate() const { EXPECT_OK(doca_sync_event_update_set(gate.get(), 1)); }
+
+  /// How many activations have ended, once no more are coming.
+  uint64_t settled_count() const {
+    settle();
+    return value_of(done.get());
+  }
+
+  /// The oldest unread entry, if there is one.
+  std::optional<entry> read(doca_dpa_completion* completion) const {
+    const DpaMemory memory(dpa, sizeof(entry));
+    if (!rpc(dpa, read_entry, dpa_handle(completion), memory.address())) return std::nullopt;
+    return memory.load<entry>();
+  }
+
+  entry await_entry(doca_dpa_completion* completion) const {
+    std::optional<entry> found;
+    EXPECT_TRUE(eventually([&] { return (found = read(completion)).has_value(); }));
+    return found.value_or(entry{});
+  }
+
+  Dev dev = open_device();
+  Dpa owned;
+  doca_dpa* dpa = owned.get();
+  OwnedSyncEvent entered, gate, done;
+};
+
+/// A started thread whose argument is a script, with a notification context.
+struct ScriptedThread {
+  ScriptedThread(doca_dpa* context, const script& steps,
+                 doca_dpa_func_t* function = scripted_thread)
+      : dpa(context),
+        memory(dpa, sizeof steps),
+        thread(started_dpa_thread(dpa, function, memory.address())),
+        notification(started_notification(dpa, thread.get())) {
+    memory.store(steps);
+  }
+
+  void run() const { EXPECT_OK(doca_dpa_thread_run(thread.get())); }
+  void notify() const { rpc(dpa, notify_one, dpa_handle(notification.get())); }
+  script notes() const { return memory.load<script>(); }
+
+  doca_dpa* dpa;
+  DpaMemory memory;
+  DpaThread thread;
+  DpaNotification notification;
+};
+
+struct DpaTest : testing::Test, Bench {};
+
+}  // namespace softdpu::test

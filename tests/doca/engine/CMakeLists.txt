@@ -1,0 +1,1 @@
+softdpu_test(engine LIBRARIES softdpu CONFINED "SharedSyncEvent.*")

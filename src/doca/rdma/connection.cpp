@@ -15,9 +15,9 @@ namespace softdpu::rdma {
 namespace {
 
 // Timers are in the units of the InfiniBand specification.
-constexpr uint8_t ack_timeout = 17;  // 0.5 s, so a silent peer is given up after about 4 s
-constexpr uint8_t transport_retries = 7;
-constexpr uint8_t rnr_delay = 12;  // 0.64 ms
+constexpr uint8_t ack_timeout = 17;       // 0.5 s, so a silent peer is given up after about 4 s
+constexpr uint8_t transport_retries = 6;  // Soft-RoCE takes 7 to mean for ever
+constexpr uint8_t rnr_delay = 12;         // 0.64 ms
 constexpr uint8_t hop_limit = 64;
 constexpr uint32_t psn_mask = 0xffffff;
 
@@ -226,6 +226,7 @@ Result<rdma_conn_param> Connection::join_through_manager() {
       attributes.max_dest_rd_atomic = terms.responder_resources;
     } else {
       attributes.timeout = ack_timeout;
+      attributes.retry_cnt = transport_retries;
       attributes.rnr_retry = terms.rnr_retry_count;
       terms.initiator_depth = std::min(terms.initiator_depth, attributes.max_rd_atomic);
       attributes.max_rd_atomic = terms.initiator_depth;

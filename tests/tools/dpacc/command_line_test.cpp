@@ -11,13 +11,14 @@ TEST_F(CommandLine, FlagsForTheCardsCompilerAreAccepted) {
   write("attributes.yaml", " Feature_list:\n");
   ASSERT_EQ(run({sdk_ + "/tools/dpa-app-attributes2blob", "attributes.yaml", "a.blob"}).status, 0);
   write("my headers/one.h", "#define ONE 1\n");
+  const std::string device_flags =
+      "--devicecc-options=-Werror -Wall -Wextra -DTEN=10,-ffreestanding,-mcmodel=medany,-O2, , "
+      "-mabi=lp64,-mno-relax -nostdlib '-DVALUE=(ONE + TEN + HUNDRED)',";
   const Outcome compiled = dpacc(
       {write("device code/kernel.c", "#include <one.h>\n#include <dpaintrin.h>\n" + returns_value),
        "-o", "app.a", "-mcpu=nv-dpa-bf3,nv-dpa-cx8", "-hostcc", "gcc",
-       "-hostcc-options=-Werror -Wall -Wextra",
-       "--devicecc-options=-Werror -Wall -Wextra -DTEN=10,-ffreestanding,-mcmodel=medany,-O2, , "
-       "-mabi=lp64,-mno-relax -nostdlib '-DVALUE=(ONE + TEN + HUNDRED)',",
-       "--app-name", "app", "-device-libs=-L/nowhere -ldoca_dpa_dev -ldoca_dpa_dev_verbs", "-flto",
+       "-hostcc-options=-Werror -Wall -Wextra", device_flags, "--app-name", "app",
+       "-device-libs=-L/nowhere -ldoca_dpa_dev -ldoca_dpa_dev_verbs", "-flto",
        "-disable-asm-checks", "-Imy headers", "-D", "HUNDRED=100", "--dpa-proc-attr=a.blob"});
   EXPECT_EQ(result_of(compiled), "111\n");
   EXPECT_TRUE(fs::is_empty("tmp"));

@@ -49,7 +49,7 @@ class Toolchain : public testing::Test {
   Outcome compile(const std::string& source, const Words& options = {},
                   const Words& environment = {}) const {
     return dpacc(
-        Words{write("kernel.c", source), "-o", "app.a", "--app-name=app", "-hostcc=" C_COMPILER} +
+        Words{write("kernel.c", source), "-o", "app.a", "--app-name=app", "-hostcc", C_COMPILER} +
             options,
         environment);
   }

@@ -17,6 +17,17 @@ download() {
     download "$kernel" busybox-static
 }
 
+# An emulated CPU takes seconds to decompress the kernel, so that is done here, once. The boot
+# protocol's header says where the compressed part is: after the setup sectors, at payload_offset.
+extract_kernel() {
+  local sectors offset
+  sectors=$(od -An -tu1 -j $((0x1f1)) -N 1 "$1")
+  offset=$(od -An -tu4 -j $((0x248)) -N 4 "$1")
+  xz -dc --single-stream < <(tail -c +$(((sectors + 1) * 512 + offset + 1)) "$1") >vmlinux.new ||
+    cp "$1" vmlinux.new # compressed in some other way: it still boots
+  mv vmlinux.new vmlinux
+}
+
 unpack_packages() {
   if [[ $(dpkg --print-architecture 2>/dev/null) != amd64 ]]; then
     echo "guest: the guest runs this machine's programs on Debian's amd64 kernel;" \
@@ -39,7 +50,7 @@ unpack_packages() {
   [[ -e packages/bin ]] || ln -s usr/bin packages/bin
   depmod -b packages "$(ls packages/lib/modules)"
   rm -rf lists ./*.deb
-  cp packages/boot/vmlinuz-* vmlinuz
+  extract_kernel packages/boot/vmlinuz-*
 }
 
 make_initramfs() {
@@ -59,5 +70,5 @@ make_initramfs() {
   rm -rf initramfs
 }
 
-[[ -e vmlinuz ]] || unpack_packages
-[[ initrd -nt vmlinuz && initrd -nt $here/initramfs.sh ]] || make_initramfs
+[[ -e vmlinux ]] || unpack_packages
+[[ initrd -nt vmlinux && initrd -nt $here/initramfs.sh ]] || make_initramfs

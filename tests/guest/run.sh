@@ -67,12 +67,14 @@ touch "$job"/{stdout,stderr,console}
   [[ -z ${CI:-} ]] || printf 'export CI=%q\n' "$CI"
 } >"$job/settings"
 
+# A busy host can fail the kernel's check of its timer, and the crypto self-tests only take time.
+kernel_options='console=ttyS0 quiet panic=-1 mitigations=off no_timer_check cryptomgr.notests'
 # Emulated, since /dev/kvm may open and yet not work. Two CPUs, since RDMA programs poll.
 timeout --kill-after=5 "$seconds" qemu-system-x86_64 \
   -machine q35 -accel tcg -cpu max -smp 2 -m 1536 \
   -nodefaults -no-user-config -display none -nic none -no-reboot \
-  -kernel "$images/vmlinuz" -initrd "$images/initrd" \
-  -append "console=ttyS0 quiet panic=-1 mitigations=off" -serial "file:$job/console" \
+  -kernel "$images/vmlinux" -initrd "$images/initrd" \
+  -append "$kernel_options" -serial "file:$job/console" \
   -virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
   -virtfs "local,path=$(quoted "$job"),mount_tag=job,security_model=none" \
   "${devices[@]}" </dev/null &

@@ -1,0 +1,80 @@
+#include <gmock/gmock.h>
+
+#include "surface.hpp"
+
+namespace softdpu::test {
+namespace {
+
+constexpr const char* users_program = R"(#include <doca_dev.h>
+#include <doca_log.h>
+DOCA_LOG_REGISTER(MAIN);
+int main(void) {
+  struct doca_devinfo** list;
+  uint32_t count;
+  doca_log_backend_create_standard();
+  if (doca_devinfo_create_list(&list, &count) != DOCA_SUCCESS) return 1;
+#if defined(DOCA_ARCH_DPU) && !defined(DOCA_ARCH_HOST)
+  DOCA_LOG_INFO("built for the DPU, %u devices", count);
+#elif defined(DOCA_ARCH_HOST) && !defined(DOCA_ARCH_DPU)
+  DOCA_LOG_INFO("built for the host, %u devices", count);
+#endif
+  return doca_devinfo_destroy_list(list);
+})";
+
+/// Builds the program with every module in one of the install's pkg-config folders, and runs it.
+std::string build_and_run(const std::filesystem::path& modules, const std::string& side) {
+  std::string names;
+  for (const auto& entry : std::filesystem::directory_iterator(modules))
+    names += " " + entry.path().stem().string();
+  const std::string source = write_file(scratch() / "program.c", users_program),
+                    program = scratch() / "program";
+  // Through eval, as make does it: pkg-config escapes the space in the path.
+  const Outcome built = run(
+      {"sh", "-c",
+       R"(eval "\"\$0\" -DDOCA_ALLOW_EXPERIMENTAL_API \"\$1\" -o \"\$2\" $(pkg-config --cflags --libs )" +
+           names + ")\"",
+       SOFTDPU_CC, source, program},
+      {"PKG_CONFIG_PATH=" + modules.string()});
+  if (built.status != 0) return built.err;
+  const Outcome ran = run({program}, {"SOFTDPU_SIDE=" + side, "LD_LIBRARY_PATH="});
+  return ran.status == 0 ? ran.out : ran.err;
+}
+
+TEST(Install, StillBuildsAndRunsProgramsForBothSidesAfterItIsMoved) {
+  const std::filesystem::path first = scratch() / "first", sdk = scratch() / "moved here";
+  const Outcome installed =
+      run({SOFTDPU_CMAKE, "--install", SOFTDPU_BINARY_DIR, "--prefix", first});
+  ASSERT_EQ(installed.status, 0) << installed.err;
+  std::filesystem::rename(first, sdk);
+
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(sdk)) {
+    EXPECT_TRUE(entry.exists()) << entry.path() << " is a broken link";
+    if (entry.is_symlink()) {
+      EXPECT_TRUE(std::filesystem::read_symlink(entry).is_relative()) << entry.path();
+    }
+  }
+  EXPECT_THAT(build_and_run(sdk / "lib/pkgconfig", ""),
+              testing::EndsWith("for the host, 2 devices\n"));
+  EXPECT_THAT(build_and_run(sdk / "lib/x86_64-linux-gnu/pkgconfig", ""),
+              testing::EndsWith("for the host, 2 devices\n"));
+  EXPECT_THAT(build_and_run(sdk / "lib/dpu/pkgconfig", "dpu"),
+              testing::EndsWith("for the DPU, 4 devices\n"));
+
+  EXPECT_THAT(run({sdk / "tools/doca_caps", "--list-devs"}).out, testing::HasSubstr("mlx5_1"));
+  const Outcome preloaded = run({sdk / "bin/softdpu", "run", "--verbs", "cat", "/proc/self/maps"});
+  EXPECT_THAT(preloaded.out, testing::HasSubstr("moved here/lib/libsoftdpu_verbs.so"))
+      << preloaded.err;
+}
+
+TEST(Install, HasAModuleOnlyForLibrariesThatAreImplemented) {
+  const std::set<std::string> exported = exported_symbols();
+  for (const auto& entry : std::filesystem::directory_iterator(SOFTDPU_SDK_DIR "/lib/pkgconfig")) {
+    const std::string module = entry.path().stem();
+    if (module == "doca-common") continue;
+    const std::string prefix = module == "libflexio" ? "flexio_" : "doca_" + module.substr(5) + "_";
+    EXPECT_THAT(exported, testing::Contains(testing::StartsWith(prefix)));
+  }
+}
+
+}  // namespace
+}  // namespace softdpu::test

@@ -1,3 +1,5 @@
 softdpu_layer(doca_dpa ${CMAKE_DL_LIBS})
 # A fortified siglongjmp is another function, which ThreadSanitizer does not follow.
-target_compile_options(softdpu_doca_dpa PRIVATE $<$<BOOL:${SOFTDPU_SANITIZE}>:-U_FORTIFY_SOURCE>)
+if(SOFTDPU_SANITIZE)
+  target_compile_options(softdpu_doca_dpa PRIVATE -U_FORTIFY_SOURCE)
+endif()

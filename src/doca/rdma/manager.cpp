@@ -7,6 +7,7 @@
 
 #include "base/report.hpp"
 #include "base/rules.hpp"
+#include "doca/core/device_facts.hpp"
 #include "doca/core/progress_engine.hpp"
 #include "doca/rdma/context.hpp"
 #include "doca/rdma/rules.hpp"
@@ -121,7 +122,9 @@ Status Manager::call(const Address& server, doca_data user_data) {
 
   // With several NICs the routing table might choose another than the program did.
   sockaddr_in source{.sin_family = AF_INET};
-  std::memcpy(&source.sin_addr, context_.nic().info().ipv4.data(), sizeof source.sin_addr);
+  if (const auto own = core::ipv4_address(context_.nic().info()); own.ok()) {
+    std::memcpy(&source.sin_addr, own->data(), sizeof source.sin_addr);
+  }
   sockaddr_storage destination = server.socket();
   const bool bound =
       !on_software_device() && destination.ss_family == AF_INET && source.sin_addr.s_addr != 0;

@@ -5,6 +5,7 @@
 #include "doca/memory/fixture.hpp"
 #include "support/eventually.hpp"
 #include "support/pattern.hpp"
+#include "support/peer.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -19,7 +20,27 @@ struct ReleaseVerbs {
 template <class Object, auto release>
 using HeldVerbs = std::unique_ptr<Object, ReleaseVerbs<release>>;
 
-/// An RDMA write through a queue pair of the test's own that is connected to itself.
+void connect_queue_pair(ibv_qp* qp, const ibv_qp* peer) {
+  ibv_qp_attr link{.path_mtu = IBV_MTU_1024,
+                   .dest_qp_num = peer->qp_num,
+                   .qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
+                   .ah_attr = {.is_global = 1, .port_num = 1},
+                   .port_num = 1,
+                   .timeout = 14,
+                   .retry_cnt = 7};
+  EXPECT_EQ(ibv_query_gid(peer->context, 1, 0, &link.ah_attr.grh.dgid), 0);
+  const auto move_to = [&](ibv_qp_state state, int fields) {
+    link.qp_state = state;
+    EXPECT_EQ(ibv_modify_qp(qp, &link, IBV_QP_STATE | fields), 0);
+  };
+  move_to(IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+  move_to(IBV_QPS_RTR, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
+                           IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
+  move_to(IBV_QPS_RTS, IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
+                           IBV_QP_MAX_QP_RD_ATOMIC);
+}
+
+/// An RDMA write between two queue pairs of the test's own.
 ibv_wc_status write_with_verbs(ibv_pd* pd, ibv_sge from, void* to, uint32_t rkey) {
   const HeldVerbs<ibv_cq, ibv_destroy_cq> cq(ibv_create_cq(pd->context, 1, nullptr, nullptr, 0));
   ibv_qp_init_attr wanted{.send_cq = cq.get(),
@@ -27,24 +48,10 @@ ibv_wc_status write_with_verbs(ibv_pd* pd, ibv_sge from, void* to, uint32_t rkey
                           .cap = {1, 1, 1, 1, 0},
                           .qp_type = IBV_QPT_RC,
                           .sq_sig_all = 1};
-  const HeldVerbs<ibv_qp, ibv_destroy_qp> qp(ibv_create_qp(pd, &wanted));
-  ibv_qp_attr link{.path_mtu = IBV_MTU_1024,
-                   .dest_qp_num = qp->qp_num,
-                   .qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
-                   .ah_attr = {.is_global = 1, .port_num = 1},
-                   .port_num = 1,
-                   .timeout = 14,
-                   .retry_cnt = 7};
-  EXPECT_EQ(ibv_query_gid(pd->context, 1, 0, &link.ah_attr.grh.dgid), 0);
-  const auto move_to = [&](ibv_qp_state state, int fields) {
-    link.qp_state = state;
-    EXPECT_EQ(ibv_modify_qp(qp.get(), &link, IBV_QP_STATE | fields), 0);
-  };
-  move_to(IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
-  move_to(IBV_QPS_RTR, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
-                           IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
-  move_to(IBV_QPS_RTS, IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
-                           IBV_QP_MAX_QP_RD_ATOMIC);
+  const HeldVerbs<ibv_qp, ibv_destroy_qp> qp(ibv_create_qp(pd, &wanted)),
+      target(ibv_create_qp(pd, &wanted));
+  connect_queue_pair(target.get(), qp.get());
+  connect_queue_pair(qp.get(), target.get());
 
   ibv_send_wr write{.sg_list = &from, .num_sge = 1, .opcode = IBV_WR_RDMA_WRITE};
   write.wr.rdma = {reinterpret_cast<uintptr_t>(to), rkey};
@@ -118,6 +125,41 @@ TEST_F(RawAccessTest, OnlyAnUnusedDomainOfOurProviderMakesADevice) {
   ibv_pd foreign{.context = &other_context};
   EXPECT_REFUSED(doca_rdma_bridge_open_dev_from_pd(&foreign, &none), DOCA_ERROR_INVALID_VALUE,
                  "bridge.foreign-pd");
+}
+
+SOFTDPU_PEER(owner_of_two_patterns) {
+  const Dev dev = open_device();
+  std::vector<uint8_t> read_only = pattern(4096, 2), writable = pattern(4096, 3);
+  const Mmap first =
+      started_mmap(dev.get(), read_only, rdma_access | DOCA_ACCESS_FLAG_PCI_READ_ONLY);
+  const Mmap second = started_mmap(dev.get(), writable, rdma_access | pci_access);
+  for (doca_mmap* mmap : {first.get(), second.get()}) {
+    const std::string blob = export_pci(mmap, dev.get());
+    parent.send_bytes(blob.data(), blob.size());
+  }
+  parent.await();
+  EXPECT_EQ(read_only, pattern(4096, 2));
+  EXPECT_EQ(writable, pattern(4096, 2));
+}
+
+TEST_F(RawAccessTest, APciImportServesRdmaWithNoMoreThanItsPciPermission) {
+  const Peer owner(owner_of_two_patterns);
+  const Mmap read_only = import_mmap(dev.get(), owner.receive_bytes());
+  const Mmap writable = import_mmap(dev.get(), owner.receive_bytes());
+  const auto whole = [&](const Mmap& mmap) {
+    ibv_sge all{reinterpret_cast<uintptr_t>(start_of(mmap.get())), 4096};
+    EXPECT_OK(doca_mmap_get_mkey(mmap.get(), dev.get(), &all.lkey));
+    return all;
+  };
+  const auto write = [&](const Mmap& from, const Mmap& to) {
+    const Mmap remote = import_mmap(dev.get(), export_rdma(to.get(), dev.get()));
+    return write_with_verbs(pd, whole(from), start_of(remote.get()), whole(remote).lkey);
+  };
+
+  EXPECT_EQ(write(writable, read_only), IBV_WC_REM_ACCESS_ERR);
+  EXPECT_EQ(write(read_only, writable), IBV_WC_SUCCESS);
+
+  owner.signal();
 }
 
 TEST_F(RawAccessTest, AUmemsIdIsItsKey) {

@@ -77,6 +77,9 @@ inline constexpr Rule range_is_valid{
     "give an address and a length that are not zero and do not wrap"};
 inline constexpr Rule range_is_mapped{"memory.not-mapped", DOCA_ERROR_DRIVER,
                                       "register only memory that this process has allocated"};
+inline constexpr Rule range_allows_permissions{
+    "memory.protected", DOCA_ERROR_DRIVER,
+    "register constants and read-only mappings with permissions that do not write"};
 inline constexpr Rule range_is_dpa_heap{
     "memory.not-dpa-heap", DOCA_ERROR_INVALID_VALUE,
     "give memory from doca_dpa_mem_alloc() on the same DPA context"};

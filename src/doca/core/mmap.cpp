@@ -180,7 +180,7 @@ Status Mmap::start() {
   if (exported()) return misuse(rules::mmap_starts_once, "{} is started and exported", name());
   if (started_) return {};
   if (range().length == 0) return misuse(rules::mmap_has_range, "{} has no range", name());
-  SOFTDPU_TRY(memory_.require_mapped());
+  SOFTDPU_TRY(memory_.require_accessible());
   register_devices();
   free_on_destroy_ = free_callback_ != nullptr;
   return {};

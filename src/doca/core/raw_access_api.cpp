@@ -43,7 +43,7 @@ class UserMemory final : public Object {
     const auto permissions = Permissions::checked(access);
     SOFTDPU_TRY(permissions);
     memory->permissions = *permissions;
-    SOFTDPU_TRY(memory->require_mapped());
+    SOFTDPU_TRY(memory->require_accessible());
     auto umem = std::make_unique<UserMemory>(nic, std::move(*memory));
     SOFTDPU_TRY(umem->id());
     return umem;

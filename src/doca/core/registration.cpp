@@ -5,6 +5,7 @@
 #include "doca/core/device.hpp"
 #include "doca/core/dpa_link.hpp"
 #include "doca/core/memory_rules.hpp"
+#include "doca/core/page_protection.hpp"
 #include "fabric/region.hpp"
 #include "verbs/provider.hpp"
 
@@ -86,10 +87,19 @@ Result<Memory> Memory::of_dpa(DpaLink& dpa, uint64_t address, size_t length) {
   return memory;
 }
 
-Status Memory::require_mapped() const {
-  if (!local || fabric::is_mapped({address_of(local), range.length})) return {};
-  return misuse(rules::range_is_mapped, "part of the {} bytes at {:#x} is not mapped", range.length,
-                range.start);
+Status Memory::require_accessible() const {
+  if (place != Place::program || keeper) return {};  // we mapped the rest ourselves
+  if (!fabric::is_mapped(range)) {
+    return misuse(rules::range_is_mapped, "part of the {} bytes at {:#x} is not mapped",
+                  range.length, range.start);
+  }
+  const bool writing = permissions.any_of(Permissions::writes);
+  if (const auto address = first_protected_address(range, writing)) {
+    return misuse(rules::range_allows_permissions,
+                  "the permissions are {}, but this process cannot {} {:#x}", permissions.text(),
+                  writing ? "write" : "read", *address);
+  }
+  return {};
 }
 
 Pin<Registration> Registration::find(doca_dpa_dev_mmap_t handle) {

@@ -63,8 +63,8 @@ struct Memory {
   static Result<Memory> of_program(void* address, size_t length);
   static Result<Memory> of_dpa(DpaLink& dpa, uint64_t address, size_t length);
 
-  /// Touches none of it.
-  Status require_mapped() const;
+  /// That it is mapped, and its pages allow the permissions. Touches none of it.
+  Status require_accessible() const;
 
   bool imported() const { return place == Place::pci_import || place == Place::rdma_import; }
 };

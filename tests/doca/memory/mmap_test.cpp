@@ -84,6 +84,25 @@ TEST_F(MmapTest, ARangeWithAHoleCannotStart) {
   EXPECT_REFUSED(doca_mmap_start(mmap.get()), DOCA_ERROR_DRIVER, "memory.not-mapped");
 }
 
+TEST_F(MmapTest, ItsPagesMustAllowItsPermissions) {
+  const size_t page = getpagesize();
+  auto* pages = static_cast<char*>(
+      ::mmap(nullptr, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + page, page, PROT_READ), 0);
+  EXPECT_OK(doca_mmap_stop(started_mmap(dev.get(), pages, page).get()));
+  EXPECT_OK(doca_mmap_stop(started_mmap(dev.get(), pages + 2 * page, page).get()));
+  const Mmap mmap = new_mmap();
+  ASSERT_OK(doca_mmap_set_memrange(mmap.get(), pages, page + 1));
+
+  EXPECT_REFUSED(doca_mmap_start(mmap.get()), DOCA_ERROR_DRIVER, "memory.protected");
+  ASSERT_OK(doca_mmap_set_permissions(mmap.get(), DOCA_ACCESS_FLAG_PCI_READ_ONLY));
+  EXPECT_OK(doca_mmap_start(mmap.get()));
+
+  ASSERT_OK(doca_mmap_stop(mmap.get()));
+  ASSERT_EQ(mprotect(pages + page, page, PROT_NONE), 0);
+  EXPECT_REFUSED(doca_mmap_start(mmap.get()), DOCA_ERROR_DRIVER, "memory.protected");
+}
+
 TEST_F(MmapTest, RegisteringFourGibibytesTouchesNoneOfThem) {
   constexpr size_t size = size_t{4} << 30;
   void* huge = ::mmap(nullptr, size, PROT_READ | PROT_WRITE,

@@ -35,6 +35,16 @@ void QpNumbers::release(const Qp& qp) {
   queue_pairs_.erase(qp.qp_num);
 }
 
+void QpNumbers::catch_up(const ibv_pd* pd) {
+  std::vector<std::shared_ptr<Qp>> members;
+  std::unique_lock lock(mutex_);
+  for (const auto& [number, qp] : queue_pairs_) {
+    if (qp->pd == pd) members.push_back(qp);
+  }
+  lock.unlock();
+  for (const auto& qp : members) qp->run();
+}
+
 void QpNumbers::accept(std::unique_ptr<fabric::Channel> channel, fabric::ConstBytes greeting) {
   protocol::Greeting route{};
   if (greeting.size() != sizeof route) return;

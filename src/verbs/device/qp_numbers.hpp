@@ -6,6 +6,8 @@
 
 #include "fabric/listener.hpp"
 
+struct ibv_pd;
+
 namespace softdpu::verbs::device {
 
 class Qp;
@@ -17,6 +19,10 @@ class QpNumbers {
 
   void assign(const std::shared_ptr<Qp>& qp);
   void release(const Qp& qp);
+
+  /// Has the queue pairs of `pd` deliver what has reached them, as a card would have done already.
+  /// Hold no queue pair's lock.
+  void catch_up(const ibv_pd* pd);
 
  private:
   void accept(std::unique_ptr<fabric::Channel> channel, fabric::ConstBytes greeting);

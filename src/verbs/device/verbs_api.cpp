@@ -1,6 +1,7 @@
 // The device's entry points, with the signatures of libibverbs.
 
 #include "verbs/device/entry.hpp"
+#include "verbs/device/qp_numbers.hpp"
 #include "verbs/device/queue_pair.hpp"
 #include "verbs/provider.hpp"
 
@@ -153,7 +154,8 @@ ibv_mr* reg_foreign_mr(ibv_pd* pd, std::shared_ptr<fabric::RemoteMemory> memory,
 }
 
 int dereg_mr(ibv_mr* mr) {
-  return entry::destroy<Mr>("ibv_dereg_mr", mr, [](Mr&) {});
+  return entry::destroy<Mr>("ibv_dereg_mr", mr,
+                            [](Mr& unwanted) { QpNumbers::get().catch_up(unwanted.pd); });
 }
 
 ibv_comp_channel* create_comp_channel(ibv_context* context) {

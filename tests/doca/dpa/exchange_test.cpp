@@ -243,6 +243,23 @@ TEST_F(DpaExchange, AQueueOfTwoHoldsTwoUnacknowledgedMessages) {
   }
 }
 
+TEST_F(DpaExchange, AMessageSentBeforeItsMmapIsDestroyedLandsThoughNobodyPolls) {
+  const End target(dev.get(), dpa, {});
+  const DpaMemory room(dpa, 8);
+  sender.connect(target);
+  for (host[0] = 1; host[0] <= 20; ++host[0]) {
+    Mmap mmap = room.started_mmap();
+    rpc(dpa, post_room, target.address(), dpa_handle(mmap.get(), dev.get()), room.address(),
+        room.size());
+    send(sender, 0, 0);
+    if (host[0] > 1) mmap.reset();  // the first message also has to open the connection
+
+    ASSERT_EQ(await_entry(target.completion()).type, DOCA_DPA_DEV_COMP_RECV_SEND_IMM);
+    EXPECT_EQ(room.load<uint64_t>(), host[0]);
+    rpc(dpa, acknowledge, dpa_handle(target.completion()), uint64_t{1});
+  }
+}
+
 TEST(DpaExample, ShowsAndVerifiesSixMessages) {
   for (const char* side : {"SOFTDPU_SIDE=host", "SOFTDPU_SIDE=dpu"}) {
     const Outcome outcome = run({DPA_EXAMPLE}, {side});

@@ -29,12 +29,18 @@ Key KeyTable::add(const Region::Spec& spec) {
   Entry& own = *entry(Key{index << generation_bits});
   own.generation = (own.generation + 1) % (1U << generation_bits);
   const Key key{index << generation_bits | own.generation};
+  grant(key, spec);
+  return key;
+}
+
+void KeyTable::grant(Key key, const Region::Spec& spec) {
+  Entry& own = *entry(key);
   own.spec = &spec;
   own.key.store(key);
 
   // Foreign and watched memory needs code to run here, so peers must ask for it.
   if (!spec.foreign && !spec.on_remote_store) {
-    NodePage::PublishedKey& published = page_.keys[index];
+    NodePage::PublishedKey& published = page_.keys[key_index(key)];
     published.domain.store(spec.domain, std::memory_order_release);
     published.access.store(spec.access, std::memory_order_release);
     published.start.store(spec.range.start, std::memory_order_release);
@@ -42,7 +48,6 @@ Key KeyTable::add(const Region::Spec& spec) {
     published.memory.store(address_of(spec.memory), std::memory_order_release);
     published.key.store(key, std::memory_order_release);
   }
-  return key;
 }
 
 void KeyTable::revoke(Key key) {

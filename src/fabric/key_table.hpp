@@ -30,6 +30,8 @@ class KeyTable {
 
   /// Stops new accesses, here and by peers, and waits for this process's own.
   void revoke(Key key);
+  /// A revoked key is either granted again or recycled.
+  void grant(Key key, const Region::Spec& spec);
   void recycle(Key key);
 
   /// Where `key` would be; null if no key has ever been there.

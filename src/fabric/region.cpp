@@ -71,11 +71,21 @@ Region::Region(Spec spec)
 
 Region::~Region() {
   if (node_.inherited()) return;
+  revoke();
+  node_.keys().recycle(key_);
+}
+
+void Region::change(Spec spec) {
+  revoke();
+  spec_ = std::move(spec);
+  node_.keys().grant(key_, spec_);
+}
+
+void Region::revoke() {
   node_.keys().revoke(key_);
   if (allows(spec_.access, Access::remote_read) || allows(spec_.access, Access::remote_write)) {
     cancel_direct_access(node_, key_);
   }
-  node_.keys().recycle(key_);
 }
 
 RegionAccess::RegionAccess(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted)

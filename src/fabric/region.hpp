@@ -34,10 +34,15 @@ class Region {
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;
 
+  /// Puts other memory or rights under the same key. Accesses in the meantime fail.
+  void change(Spec spec);
+
   Key key() const { return key_; }
   const Spec& spec() const { return spec_; }
 
  private:
+  void revoke();
+
   Node& node_;
   Spec spec_;
   Key key_;

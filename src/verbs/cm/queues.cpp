@@ -39,12 +39,8 @@ Completions receives_of(Id& id) { return {id.recv_cq, id.recv_cq_channel}; }
 
 // Not ibv_create_qp_ex(), which would import ibv_create_qp.
 ibv_qp* new_qp(ibv_qp_init_attr_ex& attributes) {
-  if (attributes.comp_mask == IBV_QP_INIT_ATTR_PD) {
-    return software_verbs().create_qp(attributes.pd,
-                                      reinterpret_cast<ibv_qp_init_attr*>(&attributes));
-  }
-  errno = EOPNOTSUPP;
-  return nullptr;
+  ibv_context* const context = attributes.pd->context;
+  return verbs_get_ctx(context)->create_qp_ex(context, &attributes);
 }
 
 int attach_new_qp(Id& id, ibv_qp_init_attr_ex& attributes) {

@@ -14,7 +14,8 @@ uint32_t checked_cq_size(int entries) {
 }  // namespace
 
 Cq::Cq(ibv_context* context, int entries, void* cq_context, ibv_comp_channel* channel, int vector)
-    : ibv_cq{.context = context, .channel = channel, .cq_context = cq_context, .cqe = entries},
+    : Extendable(
+          {.context = context, .channel = channel, .cq_context = cq_context, .cqe = entries}),
       uses_channel_(channel ? &static_cast<CompletionChannel*>(channel)->users : nullptr),
       async_events_(Context::of(context).async_events()),
       poll_set_(std::make_shared<fabric::PollSet>()),

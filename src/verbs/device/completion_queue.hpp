@@ -4,6 +4,7 @@
 
 #include "fabric/agent.hpp"
 #include "verbs/device/context.hpp"
+#include "verbs/device/extendable.hpp"
 #include "verbs/device/work_queue.hpp"
 
 namespace softdpu::verbs::device {
@@ -17,7 +18,7 @@ struct CompletionChannel : ibv_comp_channel {
   Users users;
 };
 
-class Cq : public ibv_cq {
+class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
  public:
   Cq(ibv_context* context, int entries, void* cq_context, ibv_comp_channel* channel, int vector);
 
@@ -33,6 +34,12 @@ class Cq : public ibv_cq {
   const std::shared_ptr<fabric::PollSet>& poll_set() const { return poll_set_; }
 
   Users users;
+
+  /// Where the extended calls have got to.
+  struct Cursor {
+    std::mutex batch;  // held from ibv_start_poll() to ibv_end_poll()
+    ibv_wc current{};
+  } cursor;
 
  private:
   enum class Armed { no, for_solicited, for_any };

@@ -56,11 +56,13 @@ ibv_device_attr Context::attributes() const {
   attributes.vendor_id = 0xffffff;
   attributes.max_qp = queue_pairs;
   attributes.max_qp_wr = attributes.max_srq_wr = static_cast<int>(limits.rdma_max_queue_size);
-  attributes.device_cap_flags = IBV_DEVICE_RC_RNR_NAK_GEN | IBV_DEVICE_SYS_IMAGE_GUID;
+  attributes.device_cap_flags = IBV_DEVICE_RC_RNR_NAK_GEN | IBV_DEVICE_SYS_IMAGE_GUID |
+                                IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_MEM_WINDOW_TYPE_2B;
   attributes.max_sge = attributes.max_sge_rd = attributes.max_srq_sge = max_sge;
-  attributes.max_cq = attributes.max_pd = attributes.max_srq = plenty;
+  attributes.max_cq = attributes.max_pd = attributes.max_srq = attributes.max_ah = plenty;
   attributes.max_cqe = max_cq_entries;
   attributes.max_mr = fabric::max_keys - 1;
+  attributes.max_mw = attributes.max_mr / 2;  // a bound one takes two keys
   attributes.max_qp_rd_atom = attributes.max_qp_init_rd_atom = max_reads_in_flight;
   attributes.max_res_rd_atom = queue_pairs * max_reads_in_flight;
   attributes.atomic_cap = IBV_ATOMIC_HCA;
@@ -76,7 +78,7 @@ ibv_port_attr Context::port_attributes(uint8_t port) const {
   ibv_port_attr attributes{};
   attributes.state = IBV_PORT_ACTIVE;
   attributes.max_mtu = attributes.active_mtu = IBV_MTU_4096;
-  attributes.gid_tbl_len = fabric::DeviceInfo::gid_count;
+  attributes.gid_tbl_len = gid_table_length;
   attributes.port_cap_flags = IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS;
   attributes.max_msg_sz = fabric::profile().limits.rdma_max_message_size;
   attributes.pkey_tbl_len = 1;
@@ -91,8 +93,9 @@ ibv_port_attr Context::port_attributes(uint8_t port) const {
 
 ibv_gid Context::gid(uint8_t port, int index) const {
   require_within("the port", port, only_port, only_port);
-  require_within("the GID index", index, 0, fabric::DeviceInfo::gid_count - 1);
+  require_within("the GID index", index, 0, gid_table_length - 1);
   ibv_gid gid{};
+  if (index >= static_cast<int>(fabric::DeviceInfo::gid_count)) return gid;
   std::memcpy(gid.raw, device().info.gid(index).data(), sizeof gid.raw);
   return gid;
 }

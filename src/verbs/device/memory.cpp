@@ -72,9 +72,28 @@ Mr::Mr(Pd& pd, unsigned access, fabric::Region::Spec spec)
              .pd = &pd,
              .addr = spec.foreign ? pointer_to(spec.range.start) : spec.memory,
              .length = spec.range.length},
-      uses_pd_(&pd.users),
+      uses_pd_(std::in_place, &pd.users),
+      access_(access),
       region_(checked(pd, access, std::move(spec))) {
   handle = lkey = rkey = static_cast<uint32_t>(region_.key());
+}
+
+void Mr::change(int flags, ibv_pd* new_pd, void* address, size_t size, unsigned new_access) {
+  require_within("the set of changes", flags, 1, IBV_REREG_MR_FLAGS_SUPPORTED);
+  windows.require_none("region", "windows");
+  fabric::Region::Spec next = spec();
+  if (flags & IBV_REREG_MR_CHANGE_TRANSLATION) {
+    next.range = {address_of(address), size};
+    next.memory = address;
+  }
+  Pd& next_pd = *static_cast<Pd*>(flags & IBV_REREG_MR_CHANGE_PD ? new_pd : pd);
+  const unsigned next_access = flags & IBV_REREG_MR_CHANGE_ACCESS ? new_access : access_;
+  region_.change(checked(next_pd, next_access, std::move(next)));
+  uses_pd_.emplace(&next_pd.users);
+  pd = &next_pd;
+  addr = spec().memory;
+  length = spec().range.length;
+  access_ = next_access;
 }
 
 uint64_t length_of(SgeList list) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "fabric/region.hpp"
@@ -19,8 +20,17 @@ class Mr : public ibv_mr {
   /// `spec` gives the range and where it is; the domain and rights come from `pd` and `access`.
   Mr(Pd& pd, unsigned access, fabric::Region::Spec spec);
 
+  /// Takes those of the other arguments that the IBV_REREG_MR_* `flags` name. The keys stay.
+  void change(int flags, ibv_pd* new_pd, void* address, size_t size, unsigned new_access);
+
+  unsigned access() const { return access_; }
+  const fabric::Region::Spec& spec() const { return region_.spec(); }
+
+  Users windows;
+
  private:
-  Users::Use uses_pd_;
+  std::optional<Users::Use> uses_pd_;
+  unsigned access_;
   fabric::Region region_;
 };
 

@@ -29,6 +29,7 @@ enum class Op : uint8_t { send, write, read, atomic };
 struct Request {
   Op op;
   uint8_t has_immediate;
+  uint8_t invalidates;  // a send's: the window that `key` names
   uint8_t solicited;
   uint32_t immediate;
   uint32_t remaining;  // bytes, this piece's included

@@ -84,6 +84,8 @@ void check_mask(const Step& step, int mask) {
   }
 }
 
+}  // namespace
+
 void check_path(const ibv_ah_attr& path) {
   if (!path.is_global) {
     refuse(EINVAL, rules::verbs_transition_valid,
@@ -92,8 +94,6 @@ void check_path(const ibv_ah_attr& path) {
   require_within("ah_attr.port_num", path.port_num, only_port, only_port);
   require_within("the GID index", path.grh.sgid_index, 0, fabric::DeviceInfo::gid_count - 1);
 }
-
-}  // namespace
 
 ibv_qp_attr modified(const ibv_qp_attr& current, const ibv_qp_attr& wanted, int mask) {
   ibv_qp_attr next = current;

@@ -8,6 +8,9 @@ namespace softdpu::verbs::device {
 /// Refuses a step that a reliable connection on RoCE cannot take.
 ibv_qp_attr modified(const ibv_qp_attr& current, const ibv_qp_attr& wanted, int mask);
 
+/// Refuses a path that does not leave from one of the port's GIDs.
+void check_path(const ibv_ah_attr& path);
+
 const char* state_name(ibv_qp_state state);
 
 }  // namespace softdpu::verbs::device

@@ -30,14 +30,14 @@ Qp& Qp::create(Pd& pd, ibv_qp_init_attr& init) {
 }
 
 Qp::Qp(Pd& pd, const ibv_qp_init_attr& init)
-    : ibv_qp{.context = pd.context,
-             .qp_context = init.qp_context,
-             .pd = &pd,
-             .send_cq = init.send_cq,
-             .recv_cq = init.recv_cq,
-             .srq = init.srq,
-             .state = IBV_QPS_RESET,
-             .qp_type = IBV_QPT_RC},
+    : Extendable({.context = pd.context,
+                  .qp_context = init.qp_context,
+                  .pd = &pd,
+                  .send_cq = init.send_cq,
+                  .recv_cq = init.recv_cq,
+                  .srq = init.srq,
+                  .state = IBV_QPS_RESET,
+                  .qp_type = IBV_QPT_RC}),
       uses_(new Uses{Users::Use(&pd.users), Users::Use(&cq_of(send_cq).users),
                      Users::Use(&cq_of(recv_cq).users),
                      Users::Use(srq ? &static_cast<Srq*>(srq)->users : nullptr)}),
@@ -95,6 +95,17 @@ void Qp::query(ibv_qp_attr& attributes, ibv_qp_init_attr& init) {
 
 bool Qp::post_send(ibv_send_wr*& next) {
   const auto locked = lock();
+  return post_send_locked(next);
+}
+
+bool Qp::post_all_or_none(std::span<ibv_send_wr> linked) {
+  const auto locked = lock();
+  for (const ibv_send_wr& request : linked) requester_.check(request);
+  ibv_send_wr* next = linked.data();
+  return linked.empty() || (requester_.make_room(linked.size()) && post_send_locked(next));
+}
+
+bool Qp::post_send_locked(ibv_send_wr*& next) {
   if (attributes_.qp_state < IBV_QPS_RTS) {
     refuse(EINVAL, rules::verbs_queue_ready, "queue pair {:#x} is in state {}", qp_num,
            state_name(attributes_.qp_state));

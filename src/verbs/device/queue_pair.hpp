@@ -1,12 +1,13 @@
 #pragma once
 
+#include "verbs/device/extended_qp.hpp"
 #include "verbs/device/requester.hpp"
 #include "verbs/device/responder.hpp"
 
 namespace softdpu::verbs::device {
 
 /// One end of a reliable connection. Its public functions take its lock.
-class Qp : public ibv_qp, public fabric::Agent {
+class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
  public:
   /// The queue pair lives until destroy(). Writes the sizes that it was given back to `init`.
   static Qp& create(Pd& pd, ibv_qp_init_attr& init);
@@ -18,11 +19,15 @@ class Qp : public ibv_qp, public fabric::Agent {
   /// Each advances `next` past the requests that it took. False if the queue filled up first.
   bool post_send(ibv_send_wr*& next);
   bool post_recv(ibv_recv_wr*& next);
+  /// False if the queue lacks room for all of them.
+  bool post_all_or_none(std::span<ibv_send_wr> linked);
 
   /// A peer's requester has called this queue pair's number.
   void offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greeting& greeting);
 
   Qp(Pd& pd, const ibv_qp_init_attr& init);
+
+  std::unique_ptr<Batch> batch;  // null unless it was made for the ibv_wr_* calls
 
  private:
   /// What keeps the program from destroying the objects that the queue pair points to.
@@ -30,6 +35,7 @@ class Qp : public ibv_qp, public fabric::Agent {
     Users::Use pd, send_cq, recv_cq, srq;
   };
 
+  bool post_send_locked(ibv_send_wr*& next);
   bool progress() override;
   void notice_failure();
   void enter_error();

@@ -4,6 +4,7 @@
 
 #include "fabric/direct_access.hpp"
 #include "fabric/listener.hpp"
+#include "verbs/device/memory_window.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {
@@ -67,6 +68,16 @@ Requester::Work Requester::describe(const ibv_send_wr& request) const {
   switch (request.opcode) {
     case IBV_WR_SEND:
     case IBV_WR_SEND_WITH_IMM: be(Op::send, IBV_WC_SEND); break;
+    case IBV_WR_SEND_WITH_INV:
+      be(Op::send, IBV_WC_SEND);
+      work.invalidates = true;
+      work.key = fabric::Key{request.invalidate_rkey};
+      break;
+    case IBV_WR_BIND_MW:
+    case IBV_WR_LOCAL_INV:
+      work.opcode = request.opcode == IBV_WR_BIND_MW ? IBV_WC_BIND_MW : IBV_WC_LOCAL_INV;
+      work.outcome = IBV_WC_WR_FLUSH_ERR;
+      return work;
     case IBV_WR_RDMA_WRITE:
     case IBV_WR_RDMA_WRITE_WITH_IMM: be(Op::write, IBV_WC_RDMA_WRITE); break;
     case IBV_WR_RDMA_READ: be(Op::read, IBV_WC_RDMA_READ); break;
@@ -84,11 +95,11 @@ Requester::Work Requester::describe(const ibv_send_wr& request) const {
   }
   if (work.op == Op::atomic) work.key = fabric::Key{request.wr.atomic.rkey};
   work.is_inline = (request.send_flags & IBV_SEND_INLINE) && !work.awaits_response();
+  measure(work, request);
   return work;
 }
 
-bool Requester::enqueue(const ibv_send_wr& request) {
-  Work work = describe(request);
+void Requester::measure(Work& work, const ibv_send_wr& request) const {
   if (static_cast<uint32_t>(request.num_sge) > sges_each_) {
     refuse(EINVAL, rules::verbs_request_fits, "the request has {} SGEs; the queue takes {}",
            request.num_sge, sges_each_);
@@ -104,9 +115,27 @@ bool Requester::enqueue(const ibv_send_wr& request) {
   }
   work.length = work.op == Op::atomic ? 8 : std::min<uint64_t>(length, UINT32_MAX);
   work.sge_count = list.size();
+}
 
-  if (queue_.full() && !failed_) retire();
-  if (queue_.full()) return false;
+bool Requester::make_room(size_t count) {
+  const auto fits = [&] { return count <= queue_.capacity() - queue_.size(); };
+  if (!fits() && !failed_) retire();
+  return fits();
+}
+
+ibv_wc_status Requester::change_window(const ibv_send_wr& request) const {
+  if (request.opcode == IBV_WR_BIND_MW) {
+    const auto& [window, key, to] = request.bind_mw;
+    return static_cast<Window*>(window)->bind({domain_, route_.from_qp}, key, to);
+  }
+  const bool found = Window::invalidate(domain_, fabric::Key{request.invalidate_rkey});
+  return found ? IBV_WC_SUCCESS : IBV_WC_MW_BIND_ERR;
+}
+
+bool Requester::enqueue(const ibv_send_wr& request) {
+  Work work = describe(request);
+  if (!make_room(1)) return false;
+  if (work.outcome && !failed_) work.outcome = change_window(request);
   // The peer may have been reset and connected afresh since it hung up.
   if (queue_.empty() && !failed_ && (!channel_ || channel_->ended())) [[unlikely]] {
     connect();
@@ -115,7 +144,7 @@ bool Requester::enqueue(const ibv_send_wr& request) {
   Work& queued = queue_.push(work);
   auto* sges = Queue::extra_of<ibv_sge>(queued);
   auto* bytes = Queue::extra_of<std::byte>(queued);
-  for (const ibv_sge& sge : list) {
+  for (const ibv_sge& sge : SgeList(request.sg_list, work.sge_count)) {
     if (!work.is_inline) {
       *sges++ = sge;
     } else if (sge.length != 0) {
@@ -146,11 +175,11 @@ bool Requester::transmit() {
   bool worked = false;
   while (!failed_ && sent_ < queue_.size()) {
     Work& work = queue_[sent_];
-    if (!channel_) local_error_ = IBV_WC_RETRY_EXC_ERR;
+    if (!channel_ && !work.outcome) local_error_ = IBV_WC_RETRY_EXC_ERR;
     if (work.length > longest_message_) local_error_ = IBV_WC_LOC_LEN_ERR;
-    if (local_error_ != IBV_WC_SUCCESS) {
+    if (local_error_ != IBV_WC_SUCCESS || work.outcome) {
       if (sent_ > 0) break;
-      complete(local_error_);
+      complete(work.outcome.value_or(local_error_));
     } else if (const std::optional<ibv_wc_status> status = try_directly(work)) {
       complete(*status);
     } else if (fence_holds(work) || !publish(work)) {
@@ -220,8 +249,8 @@ bool Requester::publish(Work& work) {
     return true;
   }
   work.last_message = channel_->out().publish(
-      protocol::Request{work.op, work.has_immediate, work.solicited, work.immediate, remaining,
-                        work.key, work.remote_address + offset_});
+      protocol::Request{work.op, work.has_immediate, work.invalidates, work.solicited,
+                        work.immediate, remaining, work.key, work.remote_address + offset_});
   if (work.awaits_response() || size == remaining) {
     ++sent_;
     offset_ = 0;

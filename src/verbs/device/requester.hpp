@@ -17,6 +17,10 @@ class Requester {
 
   /// False if the queue is full.
   bool enqueue(const ibv_send_wr& request);
+  /// Refuses a request that enqueue() would.
+  void check(const ibv_send_wr& request) const { describe(request); }
+  /// Whether `count` more requests fit, once those that have finished are gone.
+  bool make_room(size_t count);
 
   /// Sends what it can of the queue.
   bool transmit();
@@ -43,7 +47,8 @@ class Requester {
     ibv_wc_opcode opcode;
     protocol::Op op;
     uint8_t sge_count;
-    bool is_inline, has_immediate, signaled, solicited, fenced;
+    bool is_inline, has_immediate, invalidates, signaled, solicited, fenced;
+    std::optional<ibv_wc_status> outcome;  // of a window's request, carried out when it was posted
 
     bool awaits_response() const { return op == protocol::Op::read || op == protocol::Op::atomic; }
   };
@@ -51,6 +56,8 @@ class Requester {
 
   static SgeList list_of(Work& work) { return {Queue::extra_of<ibv_sge>(work), work.sge_count}; }
   Work describe(const ibv_send_wr& request) const;
+  void measure(Work& work, const ibv_send_wr& request) const;
+  ibv_wc_status change_window(const ibv_send_wr& request) const;
   void connect();
   protocol::Standing standing() const;
   bool fence_holds(const Work& work) const;

@@ -1,5 +1,7 @@
 #include "verbs/device/responder.hpp"
 
+#include "verbs/device/memory_window.hpp"
+
 namespace softdpu::verbs::device {
 namespace {
 
@@ -110,6 +112,10 @@ bool Responder::serve_send(const Request& request, fabric::ConstBytes piece) {
     return fail(IBV_WC_REM_OP_ERR);
   }
   const bool last = piece.size() == request.remaining;
+  if (last && request.invalidates && !Window::invalidate(domain_, request.key)) {
+    fail_receive(IBV_WC_LOC_ACCESS_ERR);
+    return fail(IBV_WC_REM_ACCESS_ERR);
+  }
   if (last) complete_receive(request, IBV_WC_RECV);
   consume(last, piece.size());
   return true;
@@ -120,7 +126,7 @@ bool Responder::serve_write(const Request& request, fabric::ConstBytes piece) {
   const bool completes = last && request.has_immediate;
   if (completes && !hold_receive()) return false;
   if (request.remaining > 0) {
-    const fabric::RegionAccess region(request.key, domain_, request.address, request.remaining,
+    const fabric::RegionAccess region(key_of(request), domain_, request.address, request.remaining,
                                       fabric::Access::remote_write);
     const auto error =
         last ? region.write_in_order(0, piece, [&] { serving_.channel->in().commit(); })
@@ -137,7 +143,7 @@ bool Responder::serve_read(const Request& request) {
   std::byte* room = serving_.channel->out().reserve(size);
   if (!room) return false;
   if (request.remaining > 0) {
-    const fabric::RegionAccess region(request.key, domain_, request.address, request.remaining,
+    const fabric::RegionAccess region(key_of(request), domain_, request.address, request.remaining,
                                       fabric::Access::remote_read);
     if (region.read(offset_, {room, size}) != fabric::AccessError::none) {
       return fail(IBV_WC_REM_ACCESS_ERR);
@@ -157,17 +163,21 @@ bool Responder::serve_atomic(const Request& request, fabric::ConstBytes payload)
   uint64_t before = 0;
   std::byte* room = channel.out().reserve(sizeof before);
   if (!room) return false;
-  const auto error =
-      fabric::RegionAccess(request.key, domain_, request.address, 8, fabric::Access::remote_atomic)
-          .apply(op, before, [&channel](uint64_t old) {
-            channel.set_note(protocol::old_value_note, old);
-            channel.in().commit();
-          });
+  const auto error = fabric::RegionAccess(key_of(request), domain_, request.address, 8,
+                                          fabric::Access::remote_atomic)
+                         .apply(op, before, [&channel](uint64_t old) {
+                           channel.set_note(protocol::old_value_note, old);
+                           channel.in().commit();
+                         });
   if (error != fabric::AccessError::none) return fail(IBV_WC_REM_ACCESS_ERR);
   std::memcpy(room, &before, sizeof before);
   channel.out().publish(protocol::Response{});
   consume(true, 0);
   return true;
+}
+
+fabric::Key Responder::key_of(const Request& request) const {
+  return Window::translate(qp_number_, request.key);
 }
 
 void Responder::consume(bool last_piece, size_t size) {
@@ -215,6 +225,9 @@ void Responder::complete_receive(const Request& request, ibv_wc_opcode opcode) {
   if (request.has_immediate) {
     completion.imm_data = request.immediate;
     completion.wc_flags = IBV_WC_WITH_IMM;
+  } else if (request.invalidates) {
+    completion.invalidated_rkey = static_cast<uint32_t>(request.key);
+    completion.wc_flags = IBV_WC_WITH_INV;
   }
   holds_receive_ = false;
   serving_.channel->in().commit();

@@ -55,6 +55,7 @@ class Responder {
   bool serve_atomic(const Request& request, fabric::ConstBytes payload);
   bool fail(ibv_wc_status for_requester);
 
+  fabric::Key key_of(const Request& request) const;
   bool hold_receive();
   void complete_receive(const Request& request, ibv_wc_opcode opcode);
   void fail_receive(ibv_wc_status status);

@@ -23,6 +23,12 @@ inline constexpr Rule verbs_queue_ready{
     "post receives from the INIT state on, and sends from the RTS state on"};
 inline constexpr Rule verbs_request_fits{"verbs.request-too-big", DOCA_ERROR_INVALID_VALUE,
                                          "stay within the sizes that the queue was created with"};
+inline constexpr Rule verbs_request_is_built_in_order{
+    "verbs.data-before-request", DOCA_ERROR_BAD_STATE,
+    "call one ibv_wr_set_* function for data after each call that begins a request"};
+inline constexpr Rule verbs_window_fits{
+    "verbs.bad-window", DOCA_ERROR_INVALID_VALUE,
+    "bind a free window within a region of its protection domain that allows it"};
 inline constexpr Rule verbs_cq_has_room{
     "verbs.cq-overrun", DOCA_ERROR_FULL,
     "give a completion queue room for all the requests that can be outstanding on it"};

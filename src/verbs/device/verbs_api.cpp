@@ -1,6 +1,9 @@
 // The device's entry points, with the signatures of libibverbs.
 
 #include "verbs/device/entry.hpp"
+#include "verbs/device/extended_cq.hpp"
+#include "verbs/device/memory_window.hpp"
+#include "verbs/device/qp_attributes.hpp"
 #include "verbs/device/qp_numbers.hpp"
 #include "verbs/device/queue_pair.hpp"
 #include "verbs/provider.hpp"
@@ -55,6 +58,54 @@ int post_srq_recv(ibv_srq* srq, ibv_recv_wr* list, ibv_recv_wr** refused) {
   });
 }
 
+ibv_mw* alloc_mw(ibv_pd* pd, ibv_mw_type type) {
+  return entry::create<Window>("ibv_alloc_mw", as_pd(pd), type);
+}
+
+int dealloc_mw(ibv_mw* window) {
+  return entry::destroy<Window>("ibv_dealloc_mw", window, [](Window&) {});
+}
+
+int bind_mw(ibv_qp* qp, ibv_mw* window, ibv_mw_bind* bind) {
+  ibv_send_wr request{
+      .wr_id = bind->wr_id, .opcode = IBV_WR_BIND_MW, .send_flags = bind->send_flags};
+  request.bind_mw = {window, ibv_inc_rkey(window->rkey), bind->bind_info};
+  const int error = post_send(qp, &request, nullptr);
+  if (error == 0) window->rkey = request.bind_mw.rkey;
+  return error;
+}
+
+ibv_cq_ex* create_cq_ex(ibv_context* context, ibv_cq_init_attr_ex* init) {
+  return entry::object("ibv_create_cq_ex", [&] { return create_extended_cq(context, *init); });
+}
+
+ibv_qp* create_qp_ex(ibv_context*, ibv_qp_init_attr_ex* init) {
+  return entry::object("ibv_create_qp_ex", [&] { return create_extended_qp(*init); });
+}
+
+/// `size` is that of the struct in the program's own headers.
+template <class Value>
+void copy_out(const Value& value, Value* to, size_t size) {
+  std::memset(to, 0, size);
+  std::memcpy(to, &value, std::min(size, sizeof value));
+}
+
+int query_device_ex(ibv_context* context, const ibv_query_device_ex_input*,
+                    ibv_device_attr_ex* attributes, size_t size) {
+  return entry::status("ibv_query_device_ex", [&] {
+    ibv_device_attr_ex all{.orig_attr = Context::of(context).attributes()};
+    all.device_cap_flags_ex = all.orig_attr.device_cap_flags;
+    all.phys_port_cnt_ex = all.orig_attr.phys_port_cnt;
+    copy_out(all, attributes, size);
+  });
+}
+
+int query_port_sized(ibv_context* context, uint8_t port, ibv_port_attr* attributes, size_t size) {
+  return entry::status("ibv_query_port", [&] {
+    copy_out(Context::of(context).port_attributes(port), attributes, size);
+  });
+}
+
 verbs_context operations() {
   verbs_context slots{};
   slots.context.ops.poll_cq = poll_cq;
@@ -62,6 +113,13 @@ verbs_context operations() {
   slots.context.ops.post_send = post_send;
   slots.context.ops.post_recv = post_recv;
   slots.context.ops.post_srq_recv = post_srq_recv;
+  slots.context.ops.alloc_mw = alloc_mw;
+  slots.context.ops.dealloc_mw = dealloc_mw;
+  slots.context.ops.bind_mw = bind_mw;
+  slots.create_cq_ex = create_cq_ex;
+  slots.create_qp_ex = create_qp_ex;
+  slots.query_device_ex = query_device_ex;
+  slots.query_port = query_port_sized;
   return slots;
 }
 
@@ -94,8 +152,7 @@ int query_device(ibv_context* context, ibv_device_attr* attributes) {
 }
 
 int query_port(ibv_context* context, uint8_t port, ibv_port_attr* attributes) {
-  return entry::status("ibv_query_port",
-                       [&] { *attributes = Context::of(context).port_attributes(port); });
+  return query_port_sized(context, port, attributes, sizeof *attributes);
 }
 
 int query_gid(ibv_context* context, uint8_t port, int index, ibv_gid* gid) {
@@ -154,8 +211,31 @@ ibv_mr* reg_foreign_mr(ibv_pd* pd, std::shared_ptr<fabric::RemoteMemory> memory,
 }
 
 int dereg_mr(ibv_mr* mr) {
-  return entry::destroy<Mr>("ibv_dereg_mr", mr,
-                            [](Mr& unwanted) { QpNumbers::get().catch_up(unwanted.pd); });
+  return entry::destroy<Mr>("ibv_dereg_mr", mr, [](Mr& unwanted) {
+    unwanted.windows.require_none("region", "windows");
+    QpNumbers::get().catch_up(unwanted.pd);
+  });
+}
+
+int rereg_mr(ibv_mr* mr, int flags, ibv_pd* pd, void* address, size_t length, int access) {
+  const auto change = [&] { static_cast<Mr*>(mr)->change(flags, pd, address, length, access); };
+  return entry::status("ibv_rereg_mr", change) == 0 ? 0 : IBV_REREG_MR_ERR_INPUT;
+}
+
+/// Only datagrams are sent to one, but programs make them to check a path.
+struct AddressHandle : ibv_ah {
+  AddressHandle(Pd& pd, const ibv_ah_attr& path) : ibv_ah{pd.context, &pd, 0}, uses_pd(&pd.users) {
+    check_path(path);
+  }
+  Users::Use uses_pd;
+};
+
+ibv_ah* create_ah(ibv_pd* pd, ibv_ah_attr* path) {
+  return entry::create<AddressHandle>("ibv_create_ah", as_pd(pd), *path);
+}
+
+int destroy_ah(ibv_ah* handle) {
+  return entry::destroy<AddressHandle>("ibv_destroy_ah", handle, [](AddressHandle&) {});
 }
 
 ibv_comp_channel* create_comp_channel(ibv_context* context) {
@@ -214,6 +294,8 @@ int destroy_srq(ibv_srq* srq) {
 ibv_qp* create_qp(ibv_pd* pd, ibv_qp_init_attr* init) {
   return entry::object("ibv_create_qp", [&] { return &Qp::create(as_pd(pd), *init); });
 }
+
+ibv_qp_ex* qp_to_qp_ex(ibv_qp* qp) { return as_qp(qp).batch ? &as_qp(qp).extended() : nullptr; }
 
 int modify_qp(ibv_qp* qp, ibv_qp_attr* attributes, int mask) {
   return entry::status("ibv_modify_qp", [&] { as_qp(qp).modify(*attributes, mask); });

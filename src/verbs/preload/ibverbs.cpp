@@ -117,4 +117,17 @@ SOFTDPU_INTERPOSE int ibv_query_qp(ibv_qp* qp, ibv_qp_attr* attributes, int mask
 
 SOFTDPU_INTERPOSE int ibv_destroy_qp(ibv_qp* qp) { return software().destroy_qp(qp); }
 
+SOFTDPU_INTERPOSE ibv_qp_ex* ibv_qp_to_qp_ex(ibv_qp* qp) { return software().qp_to_qp_ex(qp); }
+
+SOFTDPU_INTERPOSE int ibv_rereg_mr(ibv_mr* mr, int flags, ibv_pd* pd, void* address, size_t length,
+                                   int access) {
+  return software().rereg_mr(mr, flags, pd, address, length, access);
+}
+
+SOFTDPU_INTERPOSE ibv_ah* ibv_create_ah(ibv_pd* pd, ibv_ah_attr* path) {
+  return software().create_ah(pd, path);
+}
+
+SOFTDPU_INTERPOSE int ibv_destroy_ah(ibv_ah* handle) { return software().destroy_ah(handle); }
+
 }  // namespace softdpu::verbs::preload

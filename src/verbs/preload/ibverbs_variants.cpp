@@ -12,22 +12,13 @@
 #undef ibv_reg_mr_iova
 
 namespace softdpu::verbs::preload {
-namespace {
-
-int query_port(ibv_context* context, uint32_t port, ibv_port_attr& attributes) {
-  if (port > UINT8_MAX) return EINVAL;
-  return software().query_port(context, static_cast<uint8_t>(port), &attributes);
-}
-
-}  // namespace
 
 // Programs built with old headers pass a struct that ends before port_cap_flags2.
 SOFTDPU_INTERPOSE int ibv_query_port(ibv_context* context, uint8_t port,
                                      _compat_ibv_port_attr* attributes) {
-  ibv_port_attr whole{};
-  const int error = query_port(context, port, whole);
-  if (error == 0) std::memcpy(attributes, &whole, offsetof(ibv_port_attr, port_cap_flags2));
-  return error;
+  return verbs_get_ctx(context)->query_port(context, port,
+                                            reinterpret_cast<ibv_port_attr*>(attributes),
+                                            offsetof(ibv_port_attr, port_cap_flags2));
 }
 
 SOFTDPU_INTERPOSE ibv_mr* ibv_reg_mr_iova(ibv_pd* pd, void* address, size_t length, uint64_t iova,
@@ -49,11 +40,9 @@ SOFTDPU_INTERPOSE int ibv_get_device_index(ibv_device* device) {
 }
 
 SOFTDPU_INTERPOSE int ibv_get_pkey_index(ibv_context* context, uint8_t port, __be16 pkey) {
-  __be16 entry = 0;
-  for (int index = 0; software().query_pkey(context, port, index, &entry) == 0; ++index) {
-    if (entry == pkey) return index;
-  }
-  return fail(ENOENT, -1);
+  __be16 only_one = 0;
+  if (software().query_pkey(context, port, 0, &only_one) != 0) return -1;
+  return pkey == only_one ? 0 : fail(ENOENT, -1);
 }
 
 SOFTDPU_INTERPOSE int _ibv_query_gid_ex(ibv_context* context, uint32_t port, uint32_t index,
@@ -63,6 +52,7 @@ SOFTDPU_INTERPOSE int _ibv_query_gid_ex(ibv_context* context, uint32_t port, uin
   if (software().query_gid(context, static_cast<uint8_t>(port), static_cast<int>(index), &gid)) {
     return EINVAL;
   }
+  if (gid.global.interface_id == 0) return ENODATA;
   constexpr uint32_t loopback_interface = 1;  // in every network namespace
   *entry = {gid, index, port, IBV_GID_TYPE_ROCE_V2, loopback_interface};
   return 0;
@@ -71,17 +61,15 @@ SOFTDPU_INTERPOSE int _ibv_query_gid_ex(ibv_context* context, uint32_t port, uin
 SOFTDPU_INTERPOSE ssize_t _ibv_query_gid_table(ibv_context* context, ibv_gid_entry* entries,
                                                size_t room, uint32_t flags, size_t entry_size) {
   constexpr uint32_t only_port = 1;
-  ibv_port_attr port{};
-  if (const int error = query_port(context, only_port, port)) return -error;
-  if (room < static_cast<size_t>(port.gid_tbl_len)) return -EINVAL;
-  for (int index = 0; index < port.gid_tbl_len; ++index) {
-    auto* entry =
-        reinterpret_cast<ibv_gid_entry*>(reinterpret_cast<char*>(entries) + index * entry_size);
-    if (const int error = _ibv_query_gid_ex(context, only_port, index, entry, flags, entry_size)) {
-      return -error;
-    }
+  if (flags != 0 || entry_size < sizeof *entries) return -EINVAL;
+  ibv_gid_entry entry{};
+  uint32_t count = 0;
+  // The entries in use come first, and an empty one always follows them.
+  for (; ibv_query_gid_ex(context, only_port, count, &entry, 0) == 0; ++count) {
+    if (count == room) return -EINVAL;
+    std::memcpy(reinterpret_cast<char*>(entries) + count * entry_size, &entry, sizeof entry);
   }
-  return port.gid_tbl_len;
+  return count;
 }
 
 // Private to rdma-core, whose ibv_devinfo imports it. It numbers the types as sysfs does.
@@ -89,8 +77,9 @@ SOFTDPU_INTERPOSE int ibv_query_gid_type(ibv_context* context, uint8_t port, uns
                                          int* type) {
   constexpr int roce_v2 = 1;
   ibv_gid_entry entry{};
-  if (const int error = ibv_query_gid_ex(context, port, index, &entry, 0)) return fail(error, -1);
-  *type = roce_v2;
+  const int error = ibv_query_gid_ex(context, port, index, &entry, 0);
+  if (error != 0 && error != ENODATA) return fail(error, -1);
+  *type = error == 0 ? roce_v2 : 0;
   return 0;
 }
 

@@ -12,8 +12,6 @@ int refuse() { return fail(EOPNOTSUPP, EOPNOTSUPP); }
 
 // Datagrams and multicast.
 
-SOFTDPU_INTERPOSE ibv_ah* ibv_create_ah(ibv_pd*, ibv_ah_attr*) { return no_object(); }
-SOFTDPU_INTERPOSE int ibv_destroy_ah(ibv_ah*) { return refuse(); }
 SOFTDPU_INTERPOSE ibv_ah* ibv_create_ah_from_wc(ibv_pd*, ibv_wc*, ibv_grh*, uint8_t) {
   return no_object();
 }
@@ -44,10 +42,5 @@ SOFTDPU_INTERPOSE ibv_mr* ibv_reg_dmabuf_mr(ibv_pd*, uint64_t, size_t, uint64_t,
 SOFTDPU_INTERPOSE int ibv_query_ece(ibv_qp*, ibv_ece*) { return refuse(); }
 SOFTDPU_INTERPOSE int ibv_set_ece(ibv_qp*, ibv_ece*) { return refuse(); }
 SOFTDPU_INTERPOSE ibv_context* verbs_open_device(ibv_device*, void*) { return no_object(); }
-
-SOFTDPU_INTERPOSE ibv_qp_ex* ibv_qp_to_qp_ex(ibv_qp*) { return no_object(); }
-SOFTDPU_INTERPOSE int ibv_rereg_mr(ibv_mr*, int, ibv_pd*, void*, size_t, int) {
-  return fail(EOPNOTSUPP, IBV_REREG_MR_ERR_INPUT);
-}
 
 }  // namespace softdpu::verbs::preload

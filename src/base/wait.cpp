@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
-#include <thread>
 
 namespace softdpu {
 
@@ -42,7 +41,9 @@ void Backoff::pause() {
     sched_yield();
   } else {
     const uint32_t sleep_us = std::min((rounds_ - yields + 1) * 20, longest_sleep_us);
-    std::this_thread::sleep_for(std::chrono::microseconds(sleep_us));
+    const timespec duration{0, sleep_us * 1000L};
+    // Not a cancellation point, unlike the C library's: destructors wait here.
+    syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &duration, nullptr);
     if (sleep_us == longest_sleep_us) return;
   }
   ++rounds_;

@@ -130,7 +130,9 @@ std::shared_ptr<Mapping> Node::settle_offer(uint64_t id) {
 
 bool Node::add_port(const std::string& port, Listener::Accept accept) {
   const std::lock_guard lock(ports_mutex_);
-  return ports_.try_emplace(port, std::move(accept)).second;
+  if (ports_.contains(port)) return false;
+  ports_[port] = std::move(accept);
+  return true;
 }
 
 void Node::remove_port(const std::string& port) {

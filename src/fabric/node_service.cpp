@@ -1,6 +1,7 @@
 // The service thread: it meets peers, hears their bells, notices their deaths and runs agents.
 
 #include <linux/futex.h>
+#include <poll.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -100,7 +101,9 @@ void Node::accept_peers() {
     Fd socket = Fd::try_open(
         [this] { return accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK); });
     if (!socket) {
-      if (errno != EAGAIN) retry_wanted_.store(true);
+      // With no descriptor to spare, accept fails even when nobody is waiting.
+      pollfd waiting{socket_.get(), POLLIN, 0};
+      if (errno != EAGAIN && poll(&waiting, 1, 0) > 0) retry_wanted_.store(true);
       return;
     }
     const auto peer = std::make_shared<Peer>(*this, std::move(socket), std::nullopt);

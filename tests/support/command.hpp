@@ -19,7 +19,7 @@ struct Redirect {
 pid_t spawn(const Words& command, const Words& environment, const std::vector<Redirect>& redirects,
             bool in_container = false);
 
-/// Its exit status, or 128 plus the signal.
+/// Its exit status, or 128 plus the signal; -1 if it is not our child.
 int wait_for(pid_t pid);
 
 struct Outcome {

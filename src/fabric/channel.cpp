@@ -1,6 +1,7 @@
 #include "fabric/channel.hpp"
 
 #include "fabric/agent.hpp"
+#include "fabric/direct_access.hpp"
 #include "fabric/node.hpp"
 #include "fabric/peer.hpp"
 
@@ -16,13 +17,16 @@ Channel::Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, si
       mine_(memory_->as<Shared>().ends[side]),
       theirs_(memory_->as<Shared>().ends[1 - side]),
       out_(memory_->as<Shared>().rings[side], memory_->as<Shared>().receipts[side]),
-      in_(memory_->as<Shared>().rings[1 - side], memory_->as<Shared>().receipts[1 - side]) {}
+      in_(memory_->as<Shared>().rings[1 - side], memory_->as<Shared>().receipts[1 - side]),
+      id_(memory_->as<Shared>().id.load()),
+      listener_(side == 1) {}
 
 Channel::~Channel() {
   if (agent_) std::erase(agent_->channels_, this);
   mine_.closed.store(1, std::memory_order_release);
   ++notes_set_;
-  flush();
+  flush();  // its fence pairs with the one in a direct access
+  if (listener_) cancel_direct_access(*this);
 }
 
 void Channel::attach(Agent& agent) {

@@ -71,6 +71,7 @@ class Channel {
   /// The other end has closed or died. Ask this before reading, so as to miss no last message.
   bool ended() const;
 
+  uint64_t id() const { return id_; }
   Peer& peer() const { return *peer_; }
   Address peer_address() const;
 
@@ -92,6 +93,7 @@ class Channel {
 
   /// Index 0 is the opener's end, and the direction in which it writes.
   struct Shared {
+    std::atomic<uint64_t> id;  // unique in the opener's process, which writes it before the offer
     std::array<End, 2> ends;
     std::array<Ring::Receipts, 2> receipts;
     alignas(4096) std::array<Ring::Storage, 2> rings;
@@ -111,6 +113,8 @@ class Channel {
   End& theirs_;
   RingWriter out_;
   RingReader in_;
+  const uint64_t id_;
+  const bool listener_;
   Agent* agent_ = nullptr;
   uint64_t notes_set_ = 0;
   uint64_t flushed_at_ = 0;

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <string_view>
 
+#include "fabric/channel.hpp"
 #include "fabric/node.hpp"
 #include "fabric/peer.hpp"
 
@@ -110,47 +111,73 @@ bool may_be_copying(pid_t process, pid_t thread) {
   return text[name_end + 2] == 'R' || text[name_end + 2] == 'D';
 }
 
-void cancel_call(const Peer& caller, Call& call, uint64_t key) {
-  call.state.fetch_add(Call::one_hold);
-  if (call.key.load() == key) {
-    // The tail first: a call that found only the body zeroed would store its last bytes alone.
-    call.remote[1].length.store(0);
-    call.remote[0].length.store(0);
-    full_fence();
-    for (Backoff backoff; call.key.load() == key && !caller.gone(); backoff.pause()) {
-      if (!may_be_copying(caller.pid(), call.thread.load())) break;
+/// Cancels those of `caller`'s calls, listed in `page`, for which `matches(key, channel)` holds.
+template <class Matches>
+void cancel_calls(const Peer& caller, NodePage& page, Matches matches) {
+  for (Call& call : page.calls) {
+    const auto pending = [&] {
+      const uint64_t key = call.key.load();
+      return matches(key, call.channel.load());
+    };
+    if (!pending()) continue;
+    call.state.fetch_add(Call::one_hold);
+    if (pending()) {
+      // The tail first: a call that found only the body zeroed would store its last bytes alone.
+      call.remote[1].length.store(0);
+      call.remote[0].length.store(0);
+      full_fence();
+      for (Backoff backoff; pending() && !caller.gone(); backoff.pause()) {
+        // A copy within this process is no system call, so zeroing does not stop it.
+        if (!caller.is_self() && !may_be_copying(caller.pid(), call.thread.load())) break;
+      }
     }
+    call.state.fetch_sub(Call::one_hold);
   }
-  call.state.fetch_sub(Call::one_hold);
+}
+
+/// Makes `call` visible to the owner. False if the owner had already closed the channel.
+bool announce(Call& call, const Channel& channel, Key key) {
+  call.channel.store(channel.id(), std::memory_order_relaxed);
+  call.key.store(call_key(channel.peer_address(), key));
+  full_fence();
+  return !channel.ended();
 }
 
 }  // namespace
 
-std::optional<AccessError> access_directly(Peer& owner, Direction direction, RemoteSpot remote,
-                                           std::span<const iovec> local) {
+std::optional<AccessError> access_directly(const Channel& channel, Direction direction,
+                                           RemoteSpot remote, std::span<const iovec> local) {
+  constexpr uint64_t largest_call = uint64_t{1} << 30;  // the kernel cuts longer ones short
   uint64_t length = 0;
   for (const iovec& piece : local) length += piece.iov_len;
-  if (owner.is_self()) return access_own(direction, remote, local, length);
-
-  constexpr uint64_t largest_call = uint64_t{1} << 30;  // the kernel cuts longer ones short
+  Peer& owner = channel.peer();
   const pid_t pid = owner.reachable_pid();
-  if (pid == 0 || length > largest_call) return std::nullopt;
-  const NodePage& page = *owner.page();
-  const NodePage::PublishedKey& published = page.keys[key_index(remote.key)];
-  const std::optional<uint64_t> target = locate(published, remote, length, access_for(direction));
-  if (!target) return std::nullopt;
+  if (length == 0 || length > largest_call || (pid == 0 && !owner.is_self())) return std::nullopt;
   const CallSlot slot(owner.node().page());
   Call* call = slot.get();
   if (!call) return std::nullopt;
+  if (owner.is_self()) {
+    if (!announce(*call, channel, remote.key)) return std::nullopt;
+    return access_own(direction, remote, local, length);
+  }
 
+  const NodePage& page = *owner.page();
+  const NodePage::PublishedKey& published = page.keys[key_index(remote.key)];
+  const uint64_t revocations = published.revocations.load();
+  const std::optional<uint64_t> target = locate(published, remote, length, access_for(direction));
+  if (!target) return std::nullopt;
   const uint64_t tail = direction == Direction::write && length > 8 ? 8 : 0;
   call->remote[0].address.store(*target, std::memory_order_relaxed);
   call->remote[0].length.store(length - tail, std::memory_order_relaxed);
   call->remote[1].address.store(*target + length - tail, std::memory_order_relaxed);
   call->remote[1].length.store(tail, std::memory_order_relaxed);
-  call->key.store(call_key(owner.address(), remote.key));
+  const auto still_allowed = [&] {
+    return !channel.ended() && published.key.load() == remote.key &&
+           published.revocations.load() == revocations;
+  };
   // The owner's death is checked last, as its process id could by now be another's.
-  if (published.key.load() != remote.key || (page.life.load() & FUTEX_OWNER_DIED)) {
+  if (!announce(*call, channel, remote.key) || !still_allowed() ||
+      (page.life.load() & FUTEX_OWNER_DIED)) {
     return std::nullopt;
   }
 
@@ -162,19 +189,27 @@ std::optional<AccessError> access_directly(Peer& owner, Direction direction, Rem
     if (errno != ENOMEM && errno != EINTR) owner.cross_memory_refused();
     return std::nullopt;
   }
-  if (published.key.load() != remote.key) return std::nullopt;
+  if (!still_allowed()) return std::nullopt;
   return AccessError::unmapped;
 }
 
 void cancel_direct_access(Node& node, Key key) {
-  const uint64_t wanted = call_key(node.address(), key);
+  const uint64_t revoked = call_key(node.address(), key);
   for (const std::shared_ptr<Peer>& peer : node.peers()) {
-    NodePage* page = peer->page();
-    if (!page) continue;
-    for (Call& call : page->calls) {
-      if (call.key.load() == wanted) cancel_call(*peer, call, wanted);
+    if (NodePage* page = peer->page()) {
+      cancel_calls(*peer, *page, [&](uint64_t used, uint64_t) { return used == revoked; });
     }
   }
+}
+
+void cancel_direct_access(const Channel& channel) {
+  const Peer& caller = channel.peer();
+  NodePage* page = caller.is_self() ? &caller.node().page() : caller.page();
+  if (!page) return;
+  const uint64_t this_node = call_key(caller.node().address(), Key{}) >> 32;
+  cancel_calls(caller, *page, [&](uint64_t key, uint64_t through) {
+    return key >> 32 == this_node && through == channel.id();
+  });
 }
 
 }  // namespace softdpu::fabric

@@ -9,8 +9,8 @@
 
 namespace softdpu::fabric {
 
+class Channel;
 class Node;
-class Peer;
 
 enum class Direction { read, write };
 
@@ -20,14 +20,19 @@ struct RemoteSpot {
   uint64_t address;
 };
 
-/// Moves bytes between `local` and a peer's registered memory without its help, checking the key.
+/// Moves bytes between `local` and the registered memory of the process that `channel` was opened
+/// to, without its help, checking the key.
 /// A write's last 8 bytes land last. Empty if only the owner can do it: the kernel refuses, or
 /// the key does not allow it outright. The caller then asks the owner, who also explains any error.
-std::optional<AccessError> access_directly(Peer& owner, Direction direction, RemoteSpot remote,
-                                           std::span<const iovec> local);
+std::optional<AccessError> access_directly(const Channel& channel, Direction direction,
+                                           RemoteSpot remote, std::span<const iovec> local);
 
 /// For a key that was just revoked: returns once no peer's call can touch its memory.
 /// A peer that is stopped, as in a debugger, is not waited for.
 void cancel_direct_access(Node& node, Key key);
+
+/// The same for the calls made through a channel whose listening end has just closed: programs
+/// reuse their buffers once a queue pair is torn down.
+void cancel_direct_access(const Channel& channel);
 
 }  // namespace softdpu::fabric

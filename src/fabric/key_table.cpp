@@ -53,6 +53,7 @@ void KeyTable::grant(Key key, const Region::Spec& spec) {
 void KeyTable::revoke(Key key) {
   Entry& own = *entry(key);
   page_.keys[key_index(key)].key.store(Key{});
+  page_.keys[key_index(key)].revocations.fetch_add(1);
   own.key.store(Key{});
   for (Backoff backoff; own.users.load() != 0;) backoff.pause();
 }

@@ -116,6 +116,7 @@ std::unique_ptr<Channel> Node::open_channel(Address to, std::string_view port,
   std::shared_ptr<Peer> peer = reach(to);
   if (!peer) return nullptr;
   offers_.emplace(++last_offer_, Offer{peer, memory});
+  memory->as<Channel::Shared>().id.store(last_offer_);
   // Within one process both ends use one mapping, which also lets TSan follow the ring.
   peer->send({.kind = Control::Kind::offer, .value = last_offer_, .port_length = port.size()},
              std::move(trailer), peer->is_self() ? nullptr : std::move(file));

@@ -39,6 +39,7 @@ struct NodePage {
     std::atomic<Domain> domain;
     std::atomic<Access> access;
     std::atomic<uint64_t> start, length, memory;
+    std::atomic<uint64_t> revocations;  // counted, as a key can come back with other memory
   };
 
   /// A cross-memory call that a thread of this process is about to make, or is making.
@@ -53,6 +54,8 @@ struct NodePage {
     std::atomic<uint32_t> state;  // in_use by the caller, plus holds by owners; reused only at 0
     std::atomic<int32_t> thread;
     std::atomic<uint64_t> key;  // the owner's node in the high half; 0 between calls
+    std::atomic<uint64_t>
+        channel;  // the one whose closing also cancels it, if any; stored before `key`
     std::array<Piece, 2> remote;
   };
 

@@ -14,7 +14,7 @@ class MemoryClient {
 
   explicit MemoryClient(std::unique_ptr<Channel> channel) : channel_(std::move(channel)) {}
 
-  Peer& owner() const { return channel_->peer(); }
+  const Channel& channel() const { return *channel_; }
 
   AccessError read(Key key, uint64_t address, Bytes to) {
     const std::lock_guard lock(mutex_);
@@ -60,8 +60,8 @@ class MemoryClient {
     Backoff backoff;
     for (uint32_t round = 1; !done(); ++round, backoff.pause()) {
       const bool overdue = round % 64 == 0;
-      if (channel_->ended() || (overdue && owner().gone_now())) return done();
-      if (overdue) owner().node().memory_service().serve_all();
+      if (channel_->ended() || (overdue && channel_->peer().gone_now())) return done();
+      if (overdue) channel_->peer().node().memory_service().serve_all();
     }
     return true;
   }
@@ -111,8 +111,8 @@ AccessError RemoteMemory::read(uint64_t address, Bytes to) const {
     return RegionAccess(key_, Domain::pci, address, to.size(), Access::remote_read).read(0, to);
   }
   const iovec local{to.data(), to.size()};
-  const auto direct =
-      access_directly(client_->owner(), Direction::read, {key_, Domain::pci, address}, {&local, 1});
+  const auto direct = access_directly(client_->channel(), Direction::read,
+                                      {key_, Domain::pci, address}, {&local, 1});
   return direct ? *direct : client_->read(key_, address, to);
 }
 
@@ -122,7 +122,7 @@ AccessError RemoteMemory::write(uint64_t address, ConstBytes from) const {
         .write_in_order(0, from, [] {});
   }
   const iovec local{const_cast<std::byte*>(from.data()), from.size()};
-  const auto direct = access_directly(client_->owner(), Direction::write,
+  const auto direct = access_directly(client_->channel(), Direction::write,
                                       {key_, Domain::pci, address}, {&local, 1});
   return direct ? *direct : client_->write(key_, address, from);
 }

@@ -171,8 +171,8 @@ class RingReader {
       return nullptr;
     }
     const size_t length = slot.length.load(std::memory_order_relaxed);
-    corrupt_ |= length > max_payload;
-    if (corrupt_) return nullptr;
+    if (length > max_payload) corrupt_.store(true, std::memory_order_relaxed);
+    if (corrupt()) return nullptr;
     message_.raw_header = slot.header;
     if (length <= Ring::inline_size) {
       message_.payload = {slot.payload.data(), length};
@@ -195,7 +195,8 @@ class RingReader {
   }
 
   Sequence consumed() const { return consumed_; }
-  bool corrupt() const { return corrupt_; }
+  /// Any thread.
+  bool corrupt() const { return corrupt_.load(std::memory_order_relaxed); }
 
  private:
   Ring::Storage& storage_;
@@ -204,7 +205,7 @@ class RingReader {
   uint64_t cursor_ = 0;
   Message message_{};
   bool holding_ = false;
-  bool corrupt_ = false;
+  std::atomic<bool> corrupt_{false};
 };
 
 }  // namespace softdpu::fabric

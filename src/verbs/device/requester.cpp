@@ -226,7 +226,7 @@ std::optional<ibv_wc_status> Requester::try_directly(Work& work) {
     }
   }
   const auto error = fabric::access_directly(
-      channel_->peer(), reads ? fabric::Direction::read : fabric::Direction::write,
+      *channel_, reads ? fabric::Direction::read : fabric::Direction::write,
       {work.key, responder.domain, work.remote_address}, {pieces.data(), count});
   if (!error) return std::nullopt;
   return *error == fabric::AccessError::none ? IBV_WC_SUCCESS : IBV_WC_REM_ACCESS_ERR;

@@ -85,14 +85,16 @@ SOFTDPU_PEER(hammers) {
   const auto request = Endpoint::request(IBV_WR_RDMA_WRITE, parent.receive<RemoteRange>());
   ibv_wc_status status = IBV_WC_SUCCESS;
   while (status == IBV_WC_SUCCESS) status = endpoint.perform(request, {source.whole()});
-  EXPECT_EQ(status, IBV_WC_REM_ACCESS_ERR);
+  parent.send(status);
 }
 
-void deregister_under_fire(bool stop_the_writer) {
+enum class Fence { deregistration, destroying_the_queue_pair };
+
+void fence_under_fire(Fence fence, bool stop_the_writer) {
   const Card card;
   for (int round = 0; round < 4; ++round) {
     Peer peer(hammers);
-    const Endpoint endpoint(card);
+    Endpoint endpoint(card);
     Memory memory(card, 256 << 10);
     endpoint.connect_over(peer);
     peer.send(memory.remote());
@@ -102,21 +104,28 @@ void deregister_under_fire(bool stop_the_writer) {
     }
     if (stop_the_writer) peer.stop();
 
-    memory.mr.reset();
+    fence == Fence::deregistration ? memory.mr.reset() : endpoint.destroy_qp();
     std::memset(memory.bytes.data(), 0, memory.bytes.size());
 
     if (stop_the_writer) peer.resume();
+    EXPECT_EQ(peer.receive<ibv_wc_status>(),
+              fence == Fence::deregistration ? IBV_WC_REM_ACCESS_ERR : IBV_WC_RETRY_EXC_ERR);
     ASSERT_EQ(peer.join(), 0);
     ASSERT_TRUE(memory.bytes == std::vector<uint8_t>(memory.bytes.size()));
   }
 }
 
 TEST(SoftwareDeviceTwoProcess, NoWriteLandsOnceDeregistrationHasReturned) {
-  deregister_under_fire(false);
+  fence_under_fire(Fence::deregistration, false);
 }
 
 TEST(SoftwareDeviceTwoProcess, DeregistrationDoesNotWaitForAStoppedWriter) {
-  deregister_under_fire(true);
+  fence_under_fire(Fence::deregistration, true);
+}
+
+TEST(SoftwareDeviceTwoProcess, NoWriteLandsOnceTheQueuePairIsDestroyed) {
+  fence_under_fire(Fence::destroying_the_queue_pair, false);
+  fence_under_fire(Fence::destroying_the_queue_pair, true);
 }
 
 // Polls while the parent sends `count` messages, then stops polling, with one receive still posted.

@@ -28,14 +28,18 @@ int Cq::poll(std::span<ibv_wc> out) {
   size_t count = 0;
   if (size_.load(std::memory_order_relaxed) != 0) {
     const std::lock_guard lock(mutex_);
-    for (; count < out.size() && !entries_.empty(); entries_.pop()) out[count++] = entries_[0];
+    for (; count < out.size() && !entries_.empty(); entries_.pop()) {
+      const auto& [completion, freed] = entries_[0];
+      out[count++] = completion;
+      if (freed.taken) freed.taken->fetch_sub(freed.count, std::memory_order_relaxed);
+    }
     size_.store(entries_.size(), std::memory_order_relaxed);
   }
   note_poll(worked || count > 0);
   return static_cast<int>(count);
 }
 
-void Cq::push(const ibv_wc& completion, bool solicited) {
+void Cq::push(const ibv_wc& completion, bool solicited, SendSlots freed) {
   std::unique_lock lock(mutex_);
   if (entries_.full()) [[unlikely]] {
     if (std::exchange(overrun_, true)) return;
@@ -45,7 +49,7 @@ void Cq::push(const ibv_wc& completion, bool solicited) {
                      completion.qp_num, entries_.capacity()));
     return async_events_->push({static_cast<ibv_cq*>(this), IBV_EVENT_CQ_ERR});
   }
-  entries_.push(completion);
+  entries_.push({completion, freed});
   size_.store(entries_.size(), std::memory_order_relaxed);
   const bool urgent = solicited || completion.status != IBV_WC_SUCCESS;
   if (armed_ == Armed::no || (armed_ == Armed::for_solicited && !urgent)) return;
@@ -53,6 +57,16 @@ void Cq::push(const ibv_wc& completion, bool solicited) {
   poll_set_->resume();
   lock.unlock();
   completion_events().push({static_cast<ibv_cq*>(this)});
+}
+
+void Cq::purge(uint32_t qp_number) {
+  const std::lock_guard lock(mutex_);
+  for (uint32_t left = entries_.size(); left > 0; --left) {
+    const Entry oldest = entries_[0];
+    entries_.pop();
+    if (oldest.completion.qp_num != qp_number) entries_.push(oldest);
+  }
+  size_.store(entries_.size(), std::memory_order_relaxed);
 }
 
 void Cq::request_notification(bool solicited_only) {
@@ -66,7 +80,7 @@ void Cq::request_notification(bool solicited_only) {
 }
 
 void Cq::resize(int entries) {
-  WorkQueue<ibv_wc> resized(checked_cq_size(entries));
+  WorkQueue<Entry> resized(checked_cq_size(entries));
   const std::lock_guard lock(mutex_);
   require_within("the number of entries", entries, entries_.size(), max_cq_entries);
   for (; !entries_.empty(); entries_.pop()) resized.push(entries_[0]);

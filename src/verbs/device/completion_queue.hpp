@@ -18,6 +18,13 @@ struct CompletionChannel : ibv_comp_channel {
   Users users;
 };
 
+/// A send queue's slots stay taken until a completion of theirs, or of a later request, is polled.
+/// That is what keeps a program that posts until ENOMEM from overrunning its completion queue.
+struct SendSlots {
+  std::atomic<uint32_t>* taken = nullptr;  // the requester adds; a poller subtracts
+  uint32_t count = 0;
+};
+
 class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
  public:
   Cq(ibv_context* context, int entries, void* cq_context, ibv_comp_channel* channel, int vector);
@@ -30,7 +37,9 @@ class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
   void prepare_destroy();
 
   /// For queue pairs, which hold their own lock.
-  void push(const ibv_wc& completion, bool solicited = false);
+  void push(const ibv_wc& completion, bool solicited = false, SendSlots freed = {});
+  /// Drops the completions of a queue pair that is being reset or destroyed, as a ConnectX does.
+  void purge(uint32_t qp_number);
   const std::shared_ptr<fabric::PollSet>& poll_set() const { return poll_set_; }
 
   Users users;
@@ -43,6 +52,10 @@ class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
 
  private:
   enum class Armed { no, for_solicited, for_any };
+  struct Entry {
+    ibv_wc completion;
+    SendSlots freed;
+  };
 
   EventQueue& completion_events() const { return static_cast<CompletionChannel*>(channel)->events; }
 
@@ -51,7 +64,7 @@ class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
   std::shared_ptr<fabric::PollSet> poll_set_;
 
   std::mutex mutex_;  // guards the rest; taken after a queue pair's lock
-  WorkQueue<ibv_wc> entries_;
+  WorkQueue<Entry> entries_;
   std::atomic<uint32_t> size_{0};  // entries_.size(), for an empty poll to read without the mutex
   Armed armed_ = Armed::no;
   bool overrun_ = false;

@@ -56,8 +56,7 @@ void Qp::destroy() {
   {
     const auto locked = lock();
     attributes_.qp_state = IBV_QPS_ERR;
-    requester_.reset();
-    responder_.reset();
+    reset();
   }
   async_events_->forget(static_cast<ibv_qp*>(this), "ibv_destroy_qp");
   uses_.reset();
@@ -74,8 +73,7 @@ void Qp::modify(const ibv_qp_attr& wanted, int mask) {
   if (next.qp_state == IBV_QPS_ERR) {
     enter_error();
   } else if (next.qp_state == IBV_QPS_RESET && attributes_.qp_state != IBV_QPS_RESET) {
-    requester_.reset();
-    responder_.reset();
+    reset();
   } else if (next.qp_state == IBV_QPS_RTR || next.qp_state == IBV_QPS_RTS) {
     responder_.start(qp_num, next);
   }
@@ -102,7 +100,7 @@ bool Qp::post_all_or_none(std::span<ibv_send_wr> linked) {
   const auto locked = lock();
   for (const ibv_send_wr& request : linked) requester_.check(request);
   ibv_send_wr* next = linked.data();
-  return linked.empty() || (requester_.make_room(linked.size()) && post_send_locked(next));
+  return linked.empty() || (requester_.has_room(linked.size()) && post_send_locked(next));
 }
 
 bool Qp::post_send_locked(ibv_send_wr*& next) {
@@ -154,6 +152,13 @@ bool Qp::progress() {
   if (!requester_.failed()) worked |= responder_.progress();
   notice_failure();
   return worked;
+}
+
+void Qp::reset() {
+  cq_of(send_cq).purge(qp_num);
+  if (recv_cq != send_cq) cq_of(recv_cq).purge(qp_num);
+  requester_.reset();
+  responder_.reset();
 }
 
 void Qp::notice_failure() {

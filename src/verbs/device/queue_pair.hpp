@@ -37,6 +37,7 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
 
   bool post_send_locked(ibv_send_wr*& next);
   bool progress() override;
+  void reset();
   void notice_failure();
   void enter_error();
   void raise(ibv_event_type type) { async_events_->push({static_cast<ibv_qp*>(this), type}); }

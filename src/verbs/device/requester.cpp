@@ -117,10 +117,15 @@ void Requester::measure(Work& work, const ibv_send_wr& request) const {
   work.sge_count = list.size();
 }
 
-bool Requester::make_room(size_t count) {
-  const auto fits = [&] { return count <= queue_.capacity() - queue_.size(); };
-  if (!fits() && !failed_) retire();
-  return fits();
+bool Requester::has_room(size_t count) {
+  if (count <= queue_.capacity() - slots_taken_.load(std::memory_order_relaxed)) return true;
+  if (since_signaled_ == queue_.capacity() && since_signaled_ > 0 && !failed_) {
+    since_signaled_ = 0;  // said once
+    refuse(ENOMEM, rules::verbs_sends_signaled,
+           "all {} requests in the send queue of {:#x} are unsignalled, so it can never drain",
+           queue_.capacity(), route_.from_qp);
+  }
+  return false;
 }
 
 ibv_wc_status Requester::change_window(const ibv_send_wr& request) const {
@@ -134,13 +139,15 @@ ibv_wc_status Requester::change_window(const ibv_send_wr& request) const {
 
 bool Requester::enqueue(const ibv_send_wr& request) {
   Work work = describe(request);
-  if (!make_room(1)) return false;
+  if (!has_room(1)) return false;
   if (work.outcome && !failed_) work.outcome = change_window(request);
   // The peer may have been reset and connected afresh since it hung up.
   if (queue_.empty() && !failed_ && (!channel_ || channel_->ended())) [[unlikely]] {
     connect();
   }
 
+  slots_taken_.fetch_add(1, std::memory_order_relaxed);
+  since_signaled_ = work.signaled ? 0 : since_signaled_ + 1;
   Work& queued = queue_.push(work);
   auto* sges = Queue::extra_of<ibv_sge>(queued);
   auto* bytes = Queue::extra_of<std::byte>(queued);
@@ -324,12 +331,14 @@ void Requester::prod_if_stalled() {
 
 void Requester::complete(ibv_wc_status status) {
   const Work& work = queue_[0];
+  ++unreported_;
   if (work.signaled || status != IBV_WC_SUCCESS) {
     cq_.push({.wr_id = work.id,
               .status = status,
               .opcode = work.opcode,
               .byte_len = status == IBV_WC_SUCCESS ? work.length : 0,
-              .qp_num = route_.from_qp});
+              .qp_num = route_.from_qp},
+             false, {&slots_taken_, std::exchange(unreported_, 0)});
   }
   queue_.pop();
   if (sent_ > 0) --sent_;
@@ -348,7 +357,8 @@ void Requester::abort(uint32_t qp_number) {
 void Requester::reset() {
   channel_.reset();
   queue_.clear();
-  sent_ = offset_ = answered_ = idle_passes_ = 0;
+  slots_taken_.store(0, std::memory_order_relaxed);
+  unreported_ = since_signaled_ = sent_ = offset_ = answered_ = idle_passes_ = 0;
   local_error_ = IBV_WC_SUCCESS;
   failed_ = false;
 }

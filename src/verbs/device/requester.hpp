@@ -19,8 +19,8 @@ class Requester {
   bool enqueue(const ibv_send_wr& request);
   /// Refuses a request that enqueue() would.
   void check(const ibv_send_wr& request) const { describe(request); }
-  /// Whether `count` more requests fit, once those that have finished are gone.
-  bool make_room(size_t count);
+  /// Whether `count` more requests fit.
+  bool has_room(size_t count);
 
   /// Sends what it can of the queue.
   bool transmit();
@@ -32,7 +32,7 @@ class Requester {
   bool failed() const { return failed_; }
   /// Hangs up, and completes what is left as flushed.
   void abort(uint32_t qp_number);
-  /// Hangs up and forgets what is left.
+  /// Hangs up and forgets what is left. Its completions must have been purged.
   void reset();
 
  private:
@@ -76,6 +76,10 @@ class Requester {
   Queue queue_;
   protocol::Greeting route_{};
   std::unique_ptr<fabric::Channel> channel_;  // null if the peer's process was not there
+
+  std::atomic<uint32_t> slots_taken_{0};
+  uint32_t unreported_ = 0;      // finished since the last completion, which will free them
+  uint32_t since_signaled_ = 0;  // posted since the last signalled request
 
   uint32_t sent_ = 0;      // how many of the oldest requests are wholly in the channel
   uint32_t offset_ = 0;    // how much of the next one is

@@ -29,6 +29,9 @@ inline constexpr Rule verbs_request_is_built_in_order{
 inline constexpr Rule verbs_window_fits{
     "verbs.bad-window", DOCA_ERROR_INVALID_VALUE,
     "bind a free window within a region of its protection domain that allows it"};
+inline constexpr Rule verbs_sends_signaled{
+    "verbs.never-signalled", DOCA_ERROR_FULL,
+    "set IBV_SEND_SIGNALED at least once in each queue's worth of requests, and poll for it"};
 inline constexpr Rule verbs_cq_has_room{
     "verbs.cq-overrun", DOCA_ERROR_FULL,
     "give a completion queue room for all the requests that can be outstanding on it"};

@@ -240,7 +240,7 @@ void bounce_on_one_core(const Wire& wire, int core, bool serves) {
   CPU_SET(core, &one);
   ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
   const Card card;
-  const Endpoint endpoint(card);
+  const Endpoint endpoint(card, {.depth = 256});
   Memory memory(card, 16);
   endpoint.post_receive({memory.sge(0, 8)});
   endpoint.connect_over(wire);

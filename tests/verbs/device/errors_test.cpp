@@ -192,6 +192,41 @@ TEST_F(SoftwareDeviceErrors, AFullSendQueueRefusesMoreAndLosesNothing) {
   }
 }
 
+TEST_F(SoftwareDeviceErrors, ASendQueueStaysFullUntilItsCompletionsArePolled) {
+  const Endpoint shallow(card, {.depth = 2});
+  connect(shallow, receiver);
+  const ibv_send_wr write = Endpoint::request(IBV_WR_RDMA_WRITE, target.remote());
+  shallow.post(write, {source.sge(0, 8)});
+  shallow.post(write, {source.sge(8, 8)});
+  ASSERT_TRUE(eventually([&] { return target.watch(0) == source.word(1); }));
+
+  EXPECT_EQ(shallow.try_post(write, {}), ENOMEM);
+
+  EXPECT_EQ(shallow.next().status, IBV_WC_SUCCESS);
+  EXPECT_EQ(shallow.try_post(write, {}), 0);
+}
+
+TEST_F(SoftwareDeviceErrors, AProgramThatNeverSignalsJamsAsOnACardAndIsToldWhy) {
+  const Endpoint shallow(card, {.depth = 2});
+  connect(shallow, receiver);
+  ibv_send_wr write = Endpoint::request(IBV_WR_RDMA_WRITE, target.remote());
+  write.send_flags = 0;
+  shallow.post(write, {source.whole()});
+  shallow.post(write, {source.whole()});
+
+  EXPECT_EQ(shallow.try_post(write, {}), ENOMEM);
+  EXPECT_EQ(take_broken_rule(), "verbs.never-signalled");
+}
+
+TEST_F(SoftwareDeviceErrors, ADestroyedQueuePairLeavesNoCompletionsBehind) {
+  receiver.post_receive({target.whole()});
+  receiver.modify({.qp_state = IBV_QPS_ERR});
+
+  receiver.destroy_qp();
+
+  EXPECT_FALSE(receiver.has_completion());
+}
+
 TEST_F(SoftwareDeviceErrors, AnOverrunCompletionQueueIsReported) {
   const Endpoint shallow(card, {.depth = 1});
   connect(shallow, receiver);

@@ -64,8 +64,6 @@ void Qp::destroy() {
 
 void Qp::modify(const ibv_qp_attr& wanted, int mask) {
   std::unique_lock locked = lock();
-  // A card would by now have taken in what has reached it.
-  if ((mask & IBV_QP_STATE) && wanted.qp_state == IBV_QPS_ERR) progress();
   const ibv_qp_attr next = modified(attributes_, wanted, mask);
   if (next.qp_state == IBV_QPS_RTS && attributes_.qp_state == IBV_QPS_RTR) {
     requester_.start({qp_num, next.dest_qp_num, next.rnr_retry});
@@ -147,9 +145,9 @@ void Qp::offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greetin
 
 bool Qp::progress() {
   if (attributes_.qp_state != IBV_QPS_RTR && attributes_.qp_state != IBV_QPS_RTS) return false;
-  // Acknowledgements first, so that a send completes before the reply to it, as on a wire.
+  // Acknowledgements first, so that a send usually completes before the reply to it, as on a wire.
   bool worked = requester_.progress();
-  if (!requester_.failed()) worked |= responder_.progress();
+  worked |= responder_.progress();
   notice_failure();
   return worked;
 }
@@ -168,6 +166,8 @@ void Qp::notice_failure() {
 
 void Qp::enter_error() {
   if (std::exchange(attributes_.qp_state, IBV_QPS_ERR) == IBV_QPS_ERR) return;
+  // A card would by now have taken in what had reached it, such as a departed peer's last message.
+  responder_.progress(fabric::Ring::slot_count);
   requester_.abort(qp_num);
   responder_.abort(qp_num);
   if (srq) raise(IBV_EVENT_QP_LAST_WQE_REACHED);

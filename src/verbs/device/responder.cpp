@@ -69,11 +69,10 @@ void Responder::hang_up() {
   offset_ = 0;
 }
 
-bool Responder::progress() {
-  constexpr int most_pieces = 64;
+bool Responder::progress(uint32_t most_pieces) {
   if (!serving_.channel) return started_ && !callers_.empty() && choose_caller();
   const bool ended = serving_.channel->ended();
-  int pieces = 0;
+  uint32_t pieces = 0;
   for (; pieces < most_pieces && serving_.channel && !failure_; ++pieces) {
     const fabric::Message* message = serving_.channel->in().peek();
     if (!message || !serve(message->header<Request>(), message->payload)) {

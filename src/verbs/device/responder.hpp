@@ -26,7 +26,7 @@ class Responder {
   /// A message is waiting for a receive.
   bool starved() const { return starved_since_.has_value(); }
 
-  bool progress();
+  bool progress(uint32_t most_pieces = 64);
 
   /// Set once a request has put the queue pair in error, to the event that says so.
   std::optional<ibv_event_type> failure() const { return failure_; }

@@ -45,6 +45,7 @@ void EventQueue::acknowledge(void* object, unsigned count) {
 }
 
 void EventQueue::forget(void* object, const char* function) {
+  if (!fd_) return;  // in a forked child, whose parent's threads read the events
   std::unique_lock lock(mutex_);
   size_t dropped = std::erase_if(waiting_, [&](const Event& e) { return e.object == object; });
   for (uint64_t token = 0; dropped > 0; --dropped) {

@@ -1,10 +1,21 @@
 #include "verbs/device/qp_numbers.hpp"
 
+#include <pthread.h>
+
 #include "base/immortal.hpp"
 #include "verbs/device/queue_pair.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {
+
+QpNumbers::QpNumbers() {
+  pthread_atfork(
+      [] { get().mutex_.lock(); }, [] { get().mutex_.unlock(); },
+      [] {
+        get().mutex_.unlock();
+        std::construct_at(&get().listener_mutex_);  // its holder, if any, did not come along
+      });
+}
 
 QpNumbers& QpNumbers::get() {
   static Immortal<QpNumbers> numbers;

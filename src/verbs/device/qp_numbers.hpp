@@ -15,6 +15,7 @@ class Qp;
 /// Owns this process's queue pairs, numbers them, and connects each caller to the one it names.
 class QpNumbers {
  public:
+  QpNumbers();
   static QpNumbers& get();
 
   void assign(const std::shared_ptr<Qp>& qp);

@@ -42,6 +42,7 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
   void enter_error();
   void raise(ibv_event_type type) { async_events_->push({static_cast<ibv_qp*>(this), type}); }
 
+  const uint32_t generation_ = forks::generation();
   std::unique_ptr<Uses> uses_;
   std::shared_ptr<EventQueue> async_events_;
   const ibv_qp_init_attr init_;

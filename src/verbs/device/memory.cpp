@@ -38,6 +38,10 @@ fabric::Region::Spec checked(const Pd& pd, unsigned access, fabric::Region::Spec
     refuse(EFAULT, rules::verbs_memory_mapped, "part of the {} bytes at {} is not mapped",
            spec.range.length, spec.memory);
   }
+  if (!spec.foreign && (access & IBV_ACCESS_LOCAL_WRITE) && fabric::is_write_protected(*memory)) {
+    refuse(EFAULT, rules::verbs_memory_writable, "part of the {} bytes at {} is read-only",
+           spec.range.length, spec.memory);
+  }
   if (access & IBV_ACCESS_ZERO_BASED) spec.range.start = 0;
   spec.domain = pd.domain;
   spec.access = Access{access & rights};

@@ -15,6 +15,9 @@ inline constexpr Rule verbs_object_unused{"verbs.in-use", DOCA_ERROR_IN_USE,
                                           "destroy the objects that use it first"};
 inline constexpr Rule verbs_memory_mapped{"verbs.memory-not-mapped", DOCA_ERROR_INVALID_VALUE,
                                           "register only memory that the process has allocated"};
+inline constexpr Rule verbs_memory_writable{
+    "verbs.memory-read-only", DOCA_ERROR_INVALID_VALUE,
+    "register constants and read-only mappings without write access"};
 inline constexpr Rule verbs_transition_valid{
     "verbs.bad-transition", DOCA_ERROR_BAD_STATE,
     "go from RESET through INIT and RTR to RTS, with the attributes that each step needs"};

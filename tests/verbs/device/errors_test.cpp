@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include "endpoint.hpp"
 
 namespace softdpu::test {
@@ -156,6 +158,17 @@ TEST_F(Errors, UnmappedMemoryCannotBeRegistered) {
   EXPECT_EQ(ibv_reg_mr(card.pd.get(), reinterpret_cast<void*>(4096), 4096, all_access), nullptr);
   EXPECT_EQ(errno, EFAULT);
   expect_rule_on_our_device(card, "verbs.memory-not-mapped");
+}
+
+TEST_F(Errors, ReadOnlyMemoryCannotBeRegisteredForWriting) {
+  void* page = mmap(nullptr, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+  EXPECT_EQ(ibv_reg_mr(card.pd.get(), page, 4096, all_access), nullptr);
+  EXPECT_EQ(errno, EFAULT);
+  expect_rule_on_our_device(card, "verbs.memory-read-only");
+
+  EXPECT_EQ(ibv_dereg_mr(ibv_reg_mr(card.pd.get(), page, 4096, IBV_ACCESS_REMOTE_READ)), 0);
+  munmap(page, 4096);
 }
 
 TEST_F(Errors, ASharedReceiveQueueSaysWhenItRunsLow) {

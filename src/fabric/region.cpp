@@ -4,9 +4,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <cinttypes>
-#include <cstdio>
-
 #include "fabric/direct_access.hpp"
 #include "fabric/node.hpp"
 #include "fabric/remote_memory.hpp"
@@ -167,21 +164,6 @@ void RegionAccess::stored() const {
 bool is_mapped(AddressRange range) {
   const uint64_t slack = range.start % static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
   return syscall(SYS_msync, range.start - slack, range.length + slack, MS_ASYNC) == 0;
-}
-
-bool is_write_protected(AddressRange range) {
-  // "c": reading is no cancellation point.
-  const std::unique_ptr<FILE, int (*)(FILE*)> maps(std::fopen("/proc/self/maps", "rce"),
-                                                   std::fclose);
-  uint64_t start = 0, end = 0;
-  char writable = 0;
-  while (maps &&
-         std::fscanf(maps.get(), "%" SCNx64 "-%" SCNx64 " %*c%c%*[^\n]", &start, &end, &writable) ==
-             3 &&
-         start < range.end()) {
-    if (end > range.start && writable != 'w') return true;
-  }
-  return false;
 }
 
 }  // namespace softdpu::fabric

@@ -99,7 +99,4 @@ class RegionAccess {
 /// Whether every page of the range is mapped. Touches none of them.
 bool is_mapped(AddressRange range);
 
-/// Whether some page of the range is known to be read-only. Touches none of them.
-bool is_write_protected(AddressRange range);
-
 }  // namespace softdpu::fabric

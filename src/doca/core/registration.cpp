@@ -5,7 +5,7 @@
 #include "doca/core/device.hpp"
 #include "doca/core/dpa_link.hpp"
 #include "doca/core/memory_rules.hpp"
-#include "doca/core/page_protection.hpp"
+#include "fabric/page_protection.hpp"
 #include "fabric/region.hpp"
 #include "verbs/provider.hpp"
 
@@ -94,7 +94,7 @@ Status Memory::require_accessible() const {
                   range.length, range.start);
   }
   const bool writing = permissions.any_of(Permissions::writes);
-  if (const auto address = first_protected_address(range, writing)) {
+  if (const auto address = fabric::first_protected_address(range, writing)) {
     return misuse(rules::range_allows_permissions,
                   "the permissions are {}, but this process cannot {} {:#x}", permissions.text(),
                   writing ? "write" : "read", *address);

@@ -1,5 +1,6 @@
 #include "verbs/device/memory.hpp"
 
+#include "fabric/page_protection.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {
@@ -38,7 +39,8 @@ fabric::Region::Spec checked(const Pd& pd, unsigned access, fabric::Region::Spec
     refuse(EFAULT, rules::verbs_memory_mapped, "part of the {} bytes at {} is not mapped",
            spec.range.length, spec.memory);
   }
-  if (!spec.foreign && (access & IBV_ACCESS_LOCAL_WRITE) && fabric::is_write_protected(*memory)) {
+  if (!spec.foreign && (access & IBV_ACCESS_LOCAL_WRITE) &&
+      fabric::first_protected_address(*memory, true)) {
     refuse(EFAULT, rules::verbs_memory_writable, "part of the {} bytes at {} is read-only",
            spec.range.length, spec.memory);
   }

@@ -50,7 +50,7 @@ void QpNumbers::catch_up(const ibv_pd* pd) {
   std::vector<std::shared_ptr<Qp>> members;
   std::unique_lock lock(mutex_);
   for (const auto& [number, qp] : queue_pairs_) {
-    if (qp->pd == pd) members.push_back(qp);
+    if (qp->pd == pd && !qp->inherited()) members.push_back(qp);
   }
   lock.unlock();
   for (const auto& qp : members) qp->run();

@@ -51,7 +51,7 @@ Qp::Qp(Pd& pd, const ibv_qp_init_attr& init)
 }
 
 void Qp::destroy() {
-  if (generation_ != forks::generation()) return uses_.reset();  // its locks were the parent's
+  if (inherited()) return uses_.reset();
   const std::shared_ptr<fabric::Agent> keep = shared_from_this();
   QpNumbers::get().release(*this);
   {

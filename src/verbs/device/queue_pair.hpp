@@ -12,6 +12,8 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
   /// The queue pair lives until destroy(). Writes the sizes that it was given back to `init`.
   static Qp& create(Pd& pd, ibv_qp_init_attr& init);
   void destroy();
+  /// True in a forked child, which must not take its lock: the holder did not come along.
+  bool inherited() const { return generation_ != forks::generation(); }
 
   void modify(const ibv_qp_attr& wanted, int mask);
   void query(ibv_qp_attr& attributes, ibv_qp_init_attr& init);

@@ -4,10 +4,10 @@
 
 #include "base/address_range.hpp"
 
-namespace softdpu::core {
+namespace softdpu::fabric {
 
 /// The first address in `range` that this process may not read, or with `writing` may not write.
 /// Touches no page. Empty if there is none, or if there is no /proc to ask.
 std::optional<uint64_t> first_protected_address(AddressRange range, bool writing);
 
-}  // namespace softdpu::core
+}  // namespace softdpu::fabric

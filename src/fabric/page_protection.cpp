@@ -1,4 +1,4 @@
-#include "doca/core/page_protection.hpp"
+#include "fabric/page_protection.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 
 #include "base/fd.hpp"
 
-namespace softdpu::core {
+namespace softdpu::fabric {
 
 std::optional<uint64_t> first_protected_address(AddressRange range, bool writing) {
   const Fd maps = Fd::try_open([] { return open("/proc/self/maps", O_RDONLY | O_CLOEXEC); });
@@ -36,4 +36,4 @@ std::optional<uint64_t> first_protected_address(AddressRange range, bool writing
   return std::nullopt;
 }
 
-}  // namespace softdpu::core
+}  // namespace softdpu::fabric

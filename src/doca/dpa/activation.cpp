@@ -49,6 +49,13 @@ Status Activation::may_wait() const {
 
 void Activation::warn(const Status& status) const { process_.warn_once(call_, status); }
 
+void Activation::keep(std::shared_ptr<const void> memory) {
+  if (!first_kept_) first_kept_ = memory;
+  if (first_kept_ == memory) return;
+  std::erase(also_kept_, memory);
+  also_kept_.push_back(std::move(memory));
+}
+
 Status Activation::may_reach(const Object& object, const Home& home) const {
   if (home.process == process_.id()) return {};
   return misuse(rules::dpa_same_base, "{}() used {}, which belongs to another base context",

@@ -4,6 +4,7 @@
 
 #include <csetjmp>
 #include <cstdint>
+#include <vector>
 
 #include "base/api.hpp"
 #include "doca/dpa/element.hpp"
@@ -69,6 +70,9 @@ class Activation {
   /// Prints a rule that a card would let pass, once for each base context.
   void warn(const Status& status) const;
 
+  /// Holds memory that the kernel is given a pointer into, until this activation ends.
+  void keep(std::shared_ptr<const void> memory);
+
   /// The entry that was read last, so that its getters need no look-up.
   struct {
     uint64_t handle = 0;
@@ -93,6 +97,8 @@ class Activation {
   mutable bool warned_of_context_ = false;
   Ending ending_ = Ending::returned;
   sigjmp_buf exit_{};
+  std::shared_ptr<const void> first_kept_;  // apart, so that the usual case allocates nothing
+  std::vector<std::shared_ptr<const void>> also_kept_;
 };
 
 /// The record behind a kernel's doca_dpa_dev_buf_t, which is an address and so can barely be

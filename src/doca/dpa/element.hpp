@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "base/status.hpp"
+#include "base/object.hpp"
 
 namespace softdpu::dpa {
 
@@ -49,6 +49,10 @@ struct Element {
   Opcode opcode = Opcode::nop;
   Syndrome syndrome = Syndrome::none;
   uint64_t timestamp = 0;  // the completion context fills this in
+
+  // For a Comch message: who keeps the rest of it, and where.
+  Handle keeper = Handle::null;
+  uint32_t place = 0;
 };
 
 /// The DPA's clock, for timestamps and the intrinsics.

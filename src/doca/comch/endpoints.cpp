@@ -1,55 +1,48 @@
 #include "doca/comch/endpoints.hpp"
 
 namespace softdpu::comch {
+namespace {
+
+std::function<void()> ringer_of(const core::ProgressEngine& engine) {
+  return [notifier = engine.notifier()] { notifier->ring_under_lock(); };
+}
+
+}  // namespace
 
 Result<std::unique_ptr<ConnectionProducer>> ConnectionProducer::create(
     const Connection& connection) {
   SOFTDPU_TRY(connection.require_established());
   const Result<uint32_t> id = connection.session()->take_id(Session::Role::producer);
   SOFTDPU_TRY(id);
-  return std::make_unique<ConnectionProducer>(connection, *id);
+  return std::make_unique<ConnectionProducer>(connection.owner().nic(), connection.session(), *id);
 }
 
-ConnectionProducer::ConnectionProducer(const Connection& connection, uint32_t id)
-    : Producer(kind, connection.owner().nic(), id), session_(connection.session()) {}
+ConnectionProducer::ConnectionProducer(std::shared_ptr<core::Nic> nic, std::shared_ptr<Link> link,
+                                       uint32_t id)
+    : Producer(kind, std::move(nic), id), link_(std::move(link)) {}
 
 Status ConnectionProducer::on_start() {
-  ++session_->started_endpoints;
+  SOFTDPU_TRY(link_->require_place(Link::Role::producer, *this));
+  if (on_dpa()) {
+    SOFTDPU_TRY(dpa_side.start(*link_));
+  } else {
+    lanes_.open(*link_, id(), engine()->agents(), ringer_of(*engine()));
+  }
+  ++link_->started_endpoints;
   return {};
 }
 
 void ConnectionProducer::on_idle() {
+  dpa_side.stop();
   lanes_.clear();
-  --session_->started_endpoints;
-}
-
-Lane* ConnectionProducer::find_lane(uint32_t consumer_id) {
-  for (Lane& lane : lanes_) {
-    if (lane.route->consumer_id() == consumer_id && !lane.route->closed()) return &lane;
-  }
-  return nullptr;
-}
-
-Result<Lane*> ConnectionProducer::add_lane(uint32_t consumer_id) {
-  lanes_.remove_if([](const Lane& lane) { return lane.in_flight == 0 && lane.route->closed(); });
-  Result<std::shared_ptr<Route>> route = session_->route_to(consumer_id);
-  SOFTDPU_TRY(route);
-  (*route)->serve(*engine());
-  Lane& lane = lanes_.emplace_back();
-  lane.route = std::move(*route);
-  lane.producer_id = id();
-  lane.notifier = engine()->notifier().get();
-  return &lane;
+  --link_->started_endpoints;
 }
 
 Status ConnectionProducer::send(SendTask& task) {
   for (;;) {  // again if the route has closed, since its consumer may have been restarted
-    Lane* lane = find_lane(task.consumer_id);
-    if (!lane) [[unlikely]] {
-      Result<Lane*> added = add_lane(task.consumer_id);
-      SOFTDPU_TRY(added);
-      lane = *added;
-    }
+    const Result<Lane*> found = lanes_.to(task.consumer_id);
+    SOFTDPU_TRY(found);
+    Lane* lane = *found;
     Status sent = lane->route->send(task, *lane);
     if (sent.ok()) [[likely]] {
       ++lane->in_flight;
@@ -92,28 +85,37 @@ Result<std::unique_ptr<ConnectionConsumer>> ConnectionConsumer::create(const Con
   if (mmap.imported()) return misuse(rules::comch_mmap_is_local, "{} is an import", mmap.name());
   const Result<uint32_t> id = connection.session()->take_id(Session::Role::consumer);
   SOFTDPU_TRY(id);
-  return std::make_unique<ConnectionConsumer>(connection, *id, mmap);
+  return std::make_unique<ConnectionConsumer>(connection.owner().nic(), connection.session(), *id,
+                                              &mmap);
 }
 
-ConnectionConsumer::ConnectionConsumer(const Connection& connection, uint32_t id, core::Mmap& mmap)
-    : Consumer(kind, connection.owner().nic(), id, &mmap), session_(connection.session()) {}
+ConnectionConsumer::ConnectionConsumer(std::shared_ptr<core::Nic> nic, std::shared_ptr<Link> link,
+                                       uint32_t id, core::Mmap* mmap)
+    : Consumer(kind, std::move(nic), id, mmap), link_(std::move(link)) {}
 
 Status ConnectionConsumer::on_start() {
-  inlet_ = std::make_shared<Inlet>(*engine(), immediate_length());
-  inlet_->open(session_->announce_consumer(id(), immediate_length()));
-  ++session_->started_endpoints;
+  SOFTDPU_TRY(link_->require_place(Link::Role::consumer, *this));
+  if (on_dpa()) {
+    SOFTDPU_TRY(dpa_side.start(*link_));
+  } else {
+    inlet_ = std::make_shared<Inlet>(engine()->agents(), ringer_of(*engine()), immediate_length());
+    inlet_->open(link_->announce_consumer(id(), immediate_length()));
+  }
+  ++link_->started_endpoints;
+  if (!engine() || link_->is_local()) return {};
   become_running();
   return DOCA_ERROR_IN_PROGRESS;
 }
 
 void ConnectionConsumer::on_stop() {
-  inlet_->close();
-  session_->expire_consumer(id());
+  if (inlet_) inlet_->close();
+  dpa_side.stop();
+  link_->expire_consumer(id());
 }
 
 void ConnectionConsumer::on_idle() {
   inlet_.reset();
-  --session_->started_endpoints;
+  --link_->started_endpoints;
 }
 
 Status ConnectionConsumer::post(ReceiveTask& task) {
@@ -127,7 +129,7 @@ bool ConnectionConsumer::withdraw(ReceiveTask& task) {
 }
 
 void ConnectionConsumer::poll() {
-  if (!inlet_->may_have_news()) return;
+  if (!inlet_ || !inlet_->may_have_news()) return;
   core::TaskList<ReceiveTask> ended;
   const bool open = inlet_->collect(ended);
   while (ReceiveTask* task = ended.pop_front()) finish(*task);

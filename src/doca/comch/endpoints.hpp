@@ -1,12 +1,10 @@
 #pragma once
 
-#include <list>
-
 #include "doca/comch/control.hpp"
-#include "doca/comch/inlet.hpp"
-#include "doca/comch/route.hpp"
+#include "doca/comch/dpa_consumer.hpp"
+#include "doca/comch/dpa_producer.hpp"
 
-/// The producers and consumers of a connection.
+/// The producers and consumers of a connection, and of a MsgQ, which is a connection to itself.
 namespace softdpu::comch {
 
 class ConnectionProducer final : public Producer {
@@ -15,10 +13,13 @@ class ConnectionProducer final : public Producer {
 
   static Result<std::unique_ptr<ConnectionProducer>> create(const Connection& connection);
 
-  ConnectionProducer(const Connection& connection, uint32_t id);
-  ~ConnectionProducer() override { session_->release_id(Session::Role::producer); }
+  ConnectionProducer(std::shared_ptr<core::Nic> nic, std::shared_ptr<Link> link, uint32_t id);
+  ~ConnectionProducer() override { link_->release_id(Link::Role::producer); }
+
+  ProducerOnDpa dpa_side{*this};
 
  private:
+  bool can_run_on_dpa() const override { return true; }
   Status on_start() override;
   void on_idle() override;
   void poll() override;
@@ -26,11 +27,8 @@ class ConnectionProducer final : public Producer {
   Status send(SendTask& task) override;
   bool withdraw(SendTask& task) override;
 
-  Lane* find_lane(uint32_t consumer_id);
-  Result<Lane*> add_lane(uint32_t consumer_id);
-
-  std::shared_ptr<Session> session_;
-  std::list<Lane> lanes_;
+  std::shared_ptr<Link> link_;
+  Lanes lanes_;  // empty unless started on the CPU
 };
 
 class ConnectionConsumer final : public Consumer {
@@ -40,20 +38,24 @@ class ConnectionConsumer final : public Consumer {
   static Result<std::unique_ptr<ConnectionConsumer>> create(const Connection& connection,
                                                             core::Mmap& mmap);
 
-  ConnectionConsumer(const Connection& connection, uint32_t id, core::Mmap& mmap);
-  ~ConnectionConsumer() override { session_->release_id(Session::Role::consumer); }
+  ConnectionConsumer(std::shared_ptr<core::Nic> nic, std::shared_ptr<Link> link, uint32_t id,
+                     core::Mmap* mmap);
+  ~ConnectionConsumer() override { link_->release_id(Link::Role::consumer); }
+
+  ConsumerOnDpa dpa_side{*this};
 
  private:
+  bool can_run_on_dpa() const override { return true; }
   Status on_start() override;
   void on_stop() override;
   void on_idle() override;
   void poll() override;
-  bool arm() override { return inlet_->has_news(); }
+  bool arm() override { return inlet_ && inlet_->has_news(); }
   Status post(ReceiveTask& task) override;
   bool withdraw(ReceiveTask& task) override;
 
-  std::shared_ptr<Session> session_;
-  std::shared_ptr<Inlet> inlet_;  // while started
+  std::shared_ptr<Link> link_;
+  std::shared_ptr<Inlet> inlet_;  // while started on the CPU
 };
 
 }  // namespace softdpu::comch

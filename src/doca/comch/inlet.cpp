@@ -4,9 +4,10 @@
 
 namespace softdpu::comch {
 
-Inlet::Inlet(core::ProgressEngine& engine, uint32_t immediate_length)
-    : notifier_(engine.notifier()), immediate_length_(immediate_length) {
-  join(engine.agents());
+Inlet::Inlet(std::shared_ptr<fabric::PollSet> pollers, std::function<void()> on_news,
+             uint32_t immediate_length)
+    : on_news_(std::move(on_news)), immediate_length_(immediate_length) {
+  join(std::move(pollers));
 }
 
 void Inlet::open(std::unique_ptr<fabric::Channel> channel) {
@@ -27,6 +28,10 @@ void Inlet::post(ReceiveTask& task) {
   posted_.push_back(task);
   if (!channel_) return shut(DOCA_ERROR_CONNECTION_RESET);
   grant(1);  // needs no flush: producers read the note when they submit
+  if (std::exchange(message_waits_, false)) [[unlikely]] {
+    take_messages(fabric::Ring::slot_count);
+    channel_->flush();
+  }
 }
 
 void Inlet::withdraw(ReceiveTask& task) {
@@ -68,6 +73,8 @@ bool Inlet::take_messages(size_t most) {
     const fabric::Message* fragment = in.peek();
     if (!fragment) break;
     const auto header = fragment->header<FragmentHeader>();
+    message_waits_ = header.waits && posted_.empty();
+    if (message_waits_) break;
     if (header.last && !channel_->out().reserve(0)) break;  // it may need a refusal
 
     fabric::ConstBytes bytes = fragment->payload;
@@ -136,7 +143,7 @@ void Inlet::grant(int credits) {
 
 void Inlet::announce() {
   news_.store(true, std::memory_order_relaxed);
-  notifier_->ring_under_lock();
+  on_news_();
 }
 
 }  // namespace softdpu::comch

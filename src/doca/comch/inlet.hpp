@@ -1,8 +1,9 @@
 #pragma once
 
+#include <functional>
+
 #include "doca/comch/consumer.hpp"
 #include "doca/comch/protocol.hpp"
-#include "doca/core/progress_engine.hpp"
 #include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
 
@@ -12,7 +13,9 @@ namespace softdpu::comch {
 /// the program calls us, so that the producers' sends complete. Each call takes the agent's lock.
 class Inlet final : public fabric::Agent {
  public:
-  Inlet(core::ProgressEngine& engine, uint32_t immediate_length);
+  /// `on_news` is called under the lock, and never after close().
+  Inlet(std::shared_ptr<fabric::PollSet> pollers, std::function<void()> on_news,
+        uint32_t immediate_length);
 
   /// `channel` is null if the peer has gone already.
   void open(std::unique_ptr<fabric::Channel> channel);
@@ -40,7 +43,7 @@ class Inlet final : public fabric::Agent {
   void grant(int credits);
   void announce();
 
-  std::shared_ptr<core::Notifier> notifier_;
+  std::function<void()> on_news_;
   uint32_t immediate_length_;
   std::atomic<bool> news_{false};
 
@@ -48,6 +51,7 @@ class Inlet final : public fabric::Agent {
   core::TaskList<ReceiveTask> posted_;
   core::TaskList<ReceiveTask> ended_;
   uint64_t credit_ = 0;
+  bool message_waits_ = false;  // the next one in the ring, for a receive
 
   // The message that is arriving goes into `filling_`, the first of `posted_`, or is refused.
   ReceiveTask* filling_ = nullptr;

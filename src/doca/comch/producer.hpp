@@ -26,6 +26,7 @@ class SendTask final : public core::Task {
   Ref<const core::Buffer> buffer;
   Immediate immediate;
   uint32_t consumer_id = 0;
+  bool waits = false;  // for a receive, as a kernel's sends do; a program's get AGAIN
 
   // While it is launched, these belong to whatever carries it.
   Scatter source;

@@ -57,6 +57,7 @@ struct FragmentHeader {
   uint32_t length;  // of the whole message, without immediate data
   uint16_t immediate_length;
   uint8_t first, last;
+  uint32_t waits;  // it was sent without regard to credit, and stays in the ring for a receive
 };
 
 /// From the consumer, before it consumes the last fragment of a message that it did not take.

@@ -17,9 +17,15 @@ void Route::abandon() {
   wake();
 }
 
-void Route::serve(core::ProgressEngine& engine) {
+void Route::serve(std::shared_ptr<fabric::PollSet> pollers) {
   const auto held = lock();
-  join(engine.agents());
+  join(std::move(pollers));
+}
+
+int64_t Route::spare_credit() const {
+  const auto held = lock();
+  if (!channel_ || channel_->ended()) return 0;
+  return static_cast<int64_t>(channel_->peer_note(credit_note) - sent_);
 }
 
 Status Route::send(SendTask& task, Lane& lane) {
@@ -29,7 +35,7 @@ Status Route::send(SendTask& task, Lane& lane) {
     return DOCA_ERROR_NOT_FOUND;
   }
   SOFTDPU_TRY(task.require_immediate_within(immediate_length_));
-  if (sent_ >= credit_) {
+  if (sent_ >= credit_ && !task.waits) {
     credit_ = channel_->peer_note(credit_note);
     if (sent_ >= credit_) return DOCA_ERROR_AGAIN;
   }
@@ -105,7 +111,7 @@ bool Route::publish_queued() {
     const bool last = source.remaining() == 0;
     task->routing.last_fragment = out.publish(
         FragmentHeader{task->routing.lane->producer_id, static_cast<uint32_t>(source.size()),
-                       static_cast<uint16_t>(immediate.size()), !mid_message_, last});
+                       static_cast<uint16_t>(immediate.size()), !mid_message_, last, task->waits});
     mid_message_ = !last;
     if (last) {
       task->routing.stage = SendStage::published;
@@ -152,7 +158,7 @@ void Route::end_send(SendTask& task, Status outcome) {
   task.routing.stage = SendStage::ended;
   lane.ended.push_back(task);
   lane.news.store(true, std::memory_order_relaxed);
-  lane.notifier->ring_under_lock();
+  lane.on_news();
 }
 
 }  // namespace softdpu::comch

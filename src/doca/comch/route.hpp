@@ -1,8 +1,9 @@
 #pragma once
 
+#include <functional>
+
 #include "doca/comch/producer.hpp"
 #include "doca/comch/protocol.hpp"
-#include "doca/core/progress_engine.hpp"
 #include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
 
@@ -14,8 +15,8 @@ class Route;
 struct Lane {
   std::shared_ptr<Route> route;
   uint32_t producer_id = 0;
-  core::Notifier* notifier = nullptr;
-  size_t in_flight = 0;  // the producer's alone
+  std::function<void()> on_news;  // called under the route's lock
+  size_t in_flight = 0;           // the producer's alone
 
   // Under the route's lock; `news` is also read without it, as a hint.
   core::TaskList<SendTask> ended;
@@ -31,6 +32,7 @@ class Route final : public fabric::Agent {
       : consumer_id_(greeting.consumer_id), immediate_length_(greeting.size_limit) {}
 
   uint32_t consumer_id() const { return consumer_id_; }
+  uint32_t immediate_length() const { return immediate_length_; }
 
   void open(std::unique_ptr<fabric::Channel> channel);
 
@@ -38,8 +40,11 @@ class Route final : public fabric::Agent {
   void abandon();
   bool closed() const { return closed_.load(std::memory_order_relaxed); }
 
-  /// Lets a producer's engine run this agent.
-  void serve(core::ProgressEngine& engine);
+  /// Lets a producer's pollers run this agent.
+  void serve(std::shared_ptr<fabric::PollSet> pollers);
+
+  /// How many posted receives no send has claimed; negative while sends wait for receives.
+  int64_t spare_credit() const;
 
   /// A bare AGAIN without credit; a bare NOT_FOUND once the consumer has gone.
   Status send(SendTask& task, Lane& lane);

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "doca/comch/link.hpp"
 #include "doca/comch/mailbox.hpp"
 #include "doca/comch/protocol.hpp"
 #include "fabric/agent.hpp"
@@ -11,11 +12,9 @@
 
 namespace softdpu::comch {
 
-class Route;
-
 /// One end of a connection's control channel, and what its producers and consumers share.
 /// Thread-safe: each call takes the agent's lock.
-class Session final : public fabric::Agent {
+class Session final : public fabric::Agent, public Link {
  public:
   struct Settings {
     std::shared_ptr<Mailbox> mailbox;
@@ -23,7 +22,6 @@ class Session final : public fabric::Agent {
     uint32_t max_message_size;
     uint32_t receive_queue_size;
   };
-  enum class Role { producer, consumer };
 
   /// `peer_port` is where our consumers open their channels.
   Session(Settings settings, std::string peer_port, uint64_t client_serial);
@@ -52,18 +50,17 @@ class Session final : public fabric::Agent {
   /// The longest message that the peer takes, once connected.
   uint32_t peer_message_size() const { return peer_message_size_.load(std::memory_order_relaxed); }
 
-  Result<uint32_t> take_id(Role role);
-  void release_id(Role role);
+  Result<uint32_t> take_id(Role role) override;
+  void release_id(Role role) override;
 
-  /// Opens a consumer's data channel. Null if the connection has ended.
-  std::unique_ptr<fabric::Channel> announce_consumer(uint32_t id, uint32_t immediate_length);
-  void expire_consumer(uint32_t id);
+  std::unique_ptr<fabric::Channel> announce_consumer(uint32_t id,
+                                                     uint32_t immediate_length) override;
+  void expire_consumer(uint32_t id) override;
 
   /// Takes the data channel of one of the peer's consumers.
   void add_route(std::unique_ptr<fabric::Channel> channel, const Greeting& greeting);
-  Result<std::shared_ptr<Route>> route_to(uint32_t consumer_id);
+  Result<std::shared_ptr<Route>> route_to(uint32_t consumer_id) override;
 
-  std::atomic<uint32_t> started_endpoints{0};
   Ref<Connection> connection;  // the control thread's alone
 
  private:

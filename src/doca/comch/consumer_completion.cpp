@@ -1,0 +1,175 @@
+#include "doca/comch/consumer_completion.hpp"
+
+#include <bit>
+
+#include "doca/comch/dpa_rules.hpp"
+#include "doca/dpa/context.hpp"
+#include "doca/dpa/rules.hpp"
+#include "doca/dpa/thread.hpp"
+
+namespace softdpu::comch {
+
+ArrivalQueue::ArrivalQueue(std::unique_ptr<dpa::Completion> entries)
+    : Object(kind),
+      entries_(std::move(entries)),
+      ring_(std::make_shared<std::vector<Arrival>>(entries_->queue_size())) {}
+
+ArrivalQueue::~ArrivalQueue() {
+  retire();
+  entries_->retire();
+}
+
+dpa::Element ArrivalQueue::record(const ReceiveTask& receive, uint32_t user_data) {
+  const auto place = static_cast<uint32_t>(recorded_++ & (ring_->size() - 1));
+  Arrival& arrival = (*ring_)[place];
+  arrival.immediate.assign(receive.immediate.bytes());
+  arrival.producer_id = receive.producer_id;
+  return {.type = DOCA_DPA_DEV_COMP_RECV_SEND,
+          .user_data = user_data,
+          .received_bytes = receive.immediate.size(),
+          .keeper = handle(),
+          .place = place};
+}
+
+Result<const ArrivalQueue::Arrival*> ArrivalQueue::find(uint64_t element) {
+  const Result<dpa::Element> entry = dpa::find_element(element);
+  SOFTDPU_TRY(entry);
+  if (entry->keeper == Handle::null) {
+    return misuse(rules::comch_element_is_message, "element {:#x} is not a consumer's", element);
+  }
+  const Pin<ArrivalQueue> queue(entry->keeper);
+  if (!queue) return handles::explain(entry->keeper, kind);
+  dpa::Activation::current().keep(queue->ring_);
+  return &(*queue->ring_)[entry->place];
+}
+
+Result<const uint8_t*> ArrivalQueue::immediate_of(uint64_t element, uint32_t& length) {
+  const Result<const Arrival*> arrival = find(element);
+  SOFTDPU_TRY(arrival);
+  length = (*arrival)->immediate.size();
+  return reinterpret_cast<const uint8_t*>((*arrival)->immediate.bytes().data());
+}
+
+Result<uint32_t> ArrivalQueue::producer_of(uint64_t element) {
+  const Result<const Arrival*> arrival = find(element);
+  SOFTDPU_TRY(arrival);
+  return (*arrival)->producer_id;
+}
+
+ConsumerCompletion::ConsumerCompletion()
+    : Object(kind), max_consumers_(std::bit_ceil(fabric::profile().limits.comch_max_consumers)) {}
+
+Status ConsumerCompletion::require_stopped() const {
+  return queue_ ? misuse(rules::comch_is_stopped, "{} is already started", name()) : Status{};
+}
+
+Status ConsumerCompletion::require_started() const {
+  return queue_ ? Status{} : misuse(rules::comch_is_started, "{} is not started", name());
+}
+
+Status ConsumerCompletion::set_thread(dpa::Thread& thread) {
+  SOFTDPU_TRY(require_stopped());
+  thread_ = thread;
+  return {};
+}
+
+Status ConsumerCompletion::set_max_consumers(uint32_t count) {
+  SOFTDPU_TRY(require_stopped());
+  const auto rounded =
+      rounded_count("consumers", count, fabric::profile().limits.comch_max_consumers);
+  SOFTDPU_TRY(rounded);
+  max_consumers_ = *rounded;
+  return {};
+}
+
+Status ConsumerCompletion::set_max_receives(uint32_t count) {
+  SOFTDPU_TRY(require_stopped());
+  const auto rounded = dpa::rounded_size("the number of receives", count);
+  SOFTDPU_TRY(rounded);
+  max_receives_ = *rounded;
+  return {};
+}
+
+Status ConsumerCompletion::set_immediate_length(uint32_t length) {
+  SOFTDPU_TRY(require_stopped());
+  if (length > Immediate::limit()) {
+    return misuse(rules::comch_setting_fits, "{} bytes of immediate data; the limit is {}", length,
+                  Immediate::limit());
+  }
+  immediate_length_ = length;
+  return {};
+}
+
+Status ConsumerCompletion::start() {
+  if (queue_) return {};
+  if (!thread_.was_set()) {
+    return misuse(rules::comch_completion_has_thread, "{} has no thread", name());
+  }
+  const auto thread = dpa::Thread::find_started(thread_, *this);
+  SOFTDPU_TRY(thread);
+  const Pin<dpa::Context> context = (*thread)->context().pin();
+  if (!context) return (*thread)->require_context();
+
+  auto entries = std::make_unique<dpa::Completion>(*context, max_receives_);
+  SOFTDPU_TRY(entries->set_thread(**thread));
+  SOFTDPU_TRY(entries->start());
+  queue_ = std::make_unique<ArrivalQueue>(std::move(entries));
+  return {};
+}
+
+Status ConsumerCompletion::stop() {
+  if (const uint32_t count = seated_.load(); count != 0) {
+    return misuse(rules::comch_endpoints_go_first, "{} has {} consumers", name(), count);
+  }
+  queue_.reset();
+  return {};
+}
+
+Result<uint64_t> ConsumerCompletion::device_handle() const {
+  SOFTDPU_TRY(require_started());
+  return queue_->handle_as<uint64_t>();
+}
+
+Status ConsumerCompletion::require_suits(const Consumer& consumer) const {
+  SOFTDPU_TRY(require_started());
+  SOFTDPU_TRY(require_same_base(consumer, queue_->entries()));
+  if (consumer.immediate_length() <= immediate_length_) return {};
+  return misuse(rules::comch_completion_takes_immediate,
+                "{} accepts {} bytes of immediate data; {} holds {}", consumer.name(),
+                consumer.immediate_length(), name(), immediate_length_);
+}
+
+Result<std::unique_ptr<ConsumerCompletion::Seat>> ConsumerCompletion::take_seat() {
+  auto seat = std::make_unique<Seat>(*this);
+  if (++seated_ <= max_consumers_) return seat;
+  return misuse(rules::comch_completion_has_place, "{} has its {} consumers already", name(),
+                max_consumers_);
+}
+
+void ConsumerCompletion::claim(uint32_t receives) {
+  const uint64_t total = claimed_ += receives;
+  if (receives == 0 || total <= max_receives_) return;
+  report("doca_ctx_start", misuse(rules::comch_completion_holds_receives,
+                                  "the consumers of {} may post {} receives; it holds {}", name(),
+                                  total, max_receives_));
+}
+
+Result<uint32_t> rounded_count(const char* what, uint32_t wanted, uint32_t most) {
+  if (wanted != 0 && wanted <= most) return std::bit_ceil(wanted);
+  return misuse(rules::comch_setting_fits, "{} {}; there may be 1 to {}", wanted, what, most);
+}
+
+Result<dpa::Home> home_of(const core::Context& endpoint) {
+  if (endpoint.on_dpa()) return static_cast<const dpa::Context*>(endpoint.dpa())->home();
+  return misuse(rules::comch_path_is_on_dpa, "{} is on the CPU", endpoint.name());
+}
+
+Status require_same_base(const core::Context& endpoint, const dpa::Completion& completion) {
+  const Result<dpa::Home> home = home_of(endpoint);
+  SOFTDPU_TRY(home);
+  if (home->process == completion.home().process) return {};
+  return misuse(rules::dpa_same_base,
+                "{} and the completion context belong to different base contexts", endpoint.name());
+}
+
+}  // namespace softdpu::comch

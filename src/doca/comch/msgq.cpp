@@ -1,0 +1,178 @@
+#include "doca/comch/msgq.hpp"
+
+#include "doca/comch/dpa_rules.hpp"
+#include "fabric/listener.hpp"
+#include "fabric/node.hpp"
+
+namespace softdpu::comch {
+namespace {
+
+const char* plural_of(Link::Role role) {
+  return role == Link::Role::producer ? "producers" : "consumers";
+}
+
+uint32_t device_limit_of(Link::Role role) {
+  const fabric::Limits& limits = fabric::profile().limits;
+  return role == Link::Role::producer ? limits.comch_max_producers : limits.comch_max_consumers;
+}
+
+}  // namespace
+
+/// A started MsgQ. Its consumers open their data channels to this process, so messages travel as
+/// a connection's do. The queue's settings cannot change while it exists.
+class MessageQueue::Loop final : public Link {
+ public:
+  explicit Loop(const MessageQueue& queue)
+      : queue_(queue), port_(fmt::format("comch-msgq/{}", queue.handle_as<uint64_t>())) {
+    listener_ = fabric::Listener::open(
+        port_, [this](std::unique_ptr<fabric::Channel> channel, fabric::ConstBytes bytes) {
+          if (Greeting greeting{}; greeting.read(bytes)) add_route(std::move(channel), greeting);
+        });
+  }
+
+  uint32_t count(Role role) const {
+    const std::lock_guard lock(mutex_);
+    return in_use_[static_cast<size_t>(role)];
+  }
+
+  Result<uint32_t> take_id(Role role) override {
+    const auto index = static_cast<size_t>(role);
+    const std::lock_guard lock(mutex_);
+    if (in_use_[index] == queue_.terms(role).most || last_id_[index] == UINT32_MAX) {
+      return misuse(rules::comch_endpoints_suffice, "{} has {} {}; the limit is {}", queue_.name(),
+                    in_use_[index], plural_of(role), queue_.terms(role).most);
+    }
+    ++in_use_[index];
+    return ++last_id_[index];
+  }
+
+  void release_id(Role role) override {
+    const std::lock_guard lock(mutex_);
+    --in_use_[static_cast<size_t>(role)];
+  }
+
+  std::unique_ptr<fabric::Channel> announce_consumer(uint32_t id,
+                                                     uint32_t immediate_length) override {
+    const Greeting greeting{0, id, immediate_length};
+    auto channel = fabric::Channel::open(fabric::Node::get().address(), port_, greeting.bytes());
+    // Our own service thread makes the route. A refusal rings nobody, hence the deadline.
+    const auto routed = [&] { return find_route(id) != nullptr; };
+    while (channel && !channel->ended()) {
+      if (route_added_.wait(routed, Clock::now() + std::chrono::seconds(1))) return channel;
+    }
+    throw std::runtime_error("cannot open a channel within this process");
+  }
+
+  void expire_consumer(uint32_t id) override {
+    const std::lock_guard lock(mutex_);
+    if (const auto entry = routes_.extract(id)) entry.mapped()->abandon();
+  }
+
+  Result<std::shared_ptr<Route>> route_to(uint32_t consumer_id) override {
+    std::shared_ptr<Route> route = find_route(consumer_id);
+    if (route && !route->closed()) return route;
+    return misuse(rules::comch_consumer_exists, "{} runs no consumer {}", queue_.name(),
+                  consumer_id);
+  }
+
+  bool is_local() const override { return true; }
+
+  Status require_place(Role role, const core::Context& endpoint) const override {
+    const core::DpaLink* wanted = queue_.terms(role).dpa.get();
+    if (endpoint.dpa() == wanted) return {};
+    const auto place = [](const core::DpaLink* dpa) { return dpa ? dpa->name() : "the CPU"; };
+    return misuse(rules::comch_place_matches, "{} is on {}, but {} has its {} on {}",
+                  endpoint.name(), place(endpoint.dpa()), queue_.name(), plural_of(role),
+                  place(wanted));
+  }
+
+ private:
+  void add_route(std::unique_ptr<fabric::Channel> channel, const Greeting& greeting) {
+    auto route = std::make_shared<Route>(greeting);
+    route->open(std::move(channel));
+    const std::lock_guard lock(mutex_);
+    routes_[greeting.consumer_id] = std::move(route);
+    route_added_.notify_all();
+  }
+
+  std::shared_ptr<Route> find_route(uint32_t consumer_id) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = routes_.find(consumer_id);
+    return found == routes_.end() ? nullptr : found->second;
+  }
+
+  const MessageQueue& queue_;
+  const std::string port_;
+
+  mutable std::mutex mutex_;  // guards these three
+  std::array<uint32_t, 2> last_id_{}, in_use_{};
+  std::map<uint32_t, std::shared_ptr<Route>> routes_;
+
+  Wakeup route_added_;
+  std::unique_ptr<fabric::Listener> listener_;  // last, as it calls into the rest
+};
+
+MessageQueue::MessageQueue(const core::Device& device) : Object(kind), nic_(device.nic()) {
+  for (const Link::Role role : {Link::Role::producer, Link::Role::consumer}) {
+    terms(role).most = device_limit_of(role);
+  }
+}
+
+Status MessageQueue::require_stopped() const {
+  return loop_ ? misuse(rules::comch_is_stopped, "{} is already started", name()) : Status{};
+}
+
+Status MessageQueue::set_dpa(Link::Role role, core::DpaLink& dpa) {
+  SOFTDPU_TRY(require_stopped());
+  if (dpa.nic()->info().id != nic_->info().id) {
+    return misuse(rules::comch_dpa_is_on_device, "{} is on {}, and {} is on {}", dpa.name(),
+                  dpa.nic()->info().name, name(), nic_->info().name);
+  }
+  terms(role).dpa = core::DpaLink::Use(dpa);
+  return {};
+}
+
+Status MessageQueue::set_limit(Link::Role role, uint32_t most) {
+  SOFTDPU_TRY(require_stopped());
+  if (most == 0 || most > device_limit_of(role)) {
+    return misuse(rules::comch_setting_fits, "{} {}; there may be 1 to {}", most, plural_of(role),
+                  device_limit_of(role));
+  }
+  terms(role).most = most;
+  return {};
+}
+
+void MessageQueue::start() {
+  if (!loop_) loop_ = std::make_shared<Loop>(*this);
+}
+
+Status MessageQueue::stop() {
+  if (!loop_) return {};
+  const uint32_t producers = loop_->count(Link::Role::producer);
+  const uint32_t consumers = loop_->count(Link::Role::consumer);
+  if (producers != 0 || consumers != 0) {
+    return misuse(rules::comch_endpoints_go_first, "{} has {} producers and {} consumers", name(),
+                  producers, consumers);
+  }
+  loop_.reset();
+  return {};
+}
+
+Result<uint32_t> MessageQueue::take_id(Link::Role role) {
+  if (!loop_) return misuse(rules::comch_is_started, "{} is not started", name());
+  return loop_->take_id(role);
+}
+
+Result<std::unique_ptr<ConnectionProducer>> MessageQueue::create_producer() {
+  const Result<uint32_t> id = take_id(Link::Role::producer);
+  SOFTDPU_TRY(id);
+  return std::make_unique<ConnectionProducer>(nic_, loop_, *id);
+}
+
+Result<std::unique_ptr<ConnectionConsumer>> MessageQueue::create_consumer() {
+  const Result<uint32_t> id = take_id(Link::Role::consumer);
+  SOFTDPU_TRY(id);
+  return std::make_unique<ConnectionConsumer>(nic_, loop_, *id, nullptr);
+}
+
+}  // namespace softdpu::comch

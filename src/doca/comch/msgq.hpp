@@ -1,0 +1,43 @@
+#pragma once
+
+#include "doca/comch/endpoints.hpp"
+
+namespace softdpu::comch {
+
+/// A doca_comch_msgq: producers and consumers that share a device in place of a connection.
+class MessageQueue final : public Object {
+ public:
+  static constexpr Kind kind{"Comch MsgQ"};
+
+  explicit MessageQueue(const core::Device& device);
+
+  Status set_dpa(Link::Role role, core::DpaLink& dpa);
+  Status set_limit(Link::Role role, uint32_t most);
+
+  void start();
+  Status stop();
+  Status prepare_destroy() { return stop(); }
+
+  Result<std::unique_ptr<ConnectionProducer>> create_producer();
+  Result<std::unique_ptr<ConnectionConsumer>> create_consumer();
+
+ private:
+  class Loop;
+
+  /// The settings for producers, or for consumers.
+  struct Terms {
+    uint32_t most = 0;
+    core::DpaLink::Use dpa;
+  };
+
+  const Terms& terms(Link::Role role) const { return terms_[static_cast<size_t>(role)]; }
+  Terms& terms(Link::Role role) { return terms_[static_cast<size_t>(role)]; }
+  Status require_stopped() const;
+  Result<uint32_t> take_id(Link::Role role);
+
+  const std::shared_ptr<core::Nic> nic_;
+  std::array<Terms, 2> terms_;
+  std::shared_ptr<Loop> loop_;  // while started
+};
+
+}  // namespace softdpu::comch

@@ -38,8 +38,8 @@ Context::Context(Device& device, const verbs_context& operations)
     : verbs_context(operations), async_events_(std::make_shared<EventQueue>()) {
   sz = sizeof(verbs_context);
   context.device = &device;
-  context.cmd_fd = -1;
-  context.async_fd = async_events_->fd();
+  // There are no commands, but programs expect a descriptor that they can duplicate.
+  context.cmd_fd = context.async_fd = async_events_->fd();
   context.num_comp_vectors = 8;
   context.abi_compat = __VERBS_ABI_IS_EXTENDED;
 }

@@ -61,10 +61,10 @@ int Id::connect(const rdma_conn_param* parameters) {
       static_cast<uint32_t>(Clock::now().time_since_epoch().count()) & psn_mask;
   if (const int error = fill(request.terms, parameters, request_data_size)) return error;
 
-  std::unique_ptr<fabric::Channel> call = Port::call(ps, request);
   link_ = Link::create();
   phase_ = Phase::linked;
-  link_->request(mailbox_, request, std::move(call));
+  link_->request(mailbox_, request.terms,
+                 [space = ps, request] { return Port::call(space, request); });
   return complete();
 }
 

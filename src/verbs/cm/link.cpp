@@ -7,6 +7,10 @@
 namespace softdpu::verbs::rdmacm {
 namespace {
 
+/// How long a request looks for a listener. Programs tell their peer to connect and only then
+/// listen: with a card they win that race, but not while they share their cores with that peer.
+constexpr std::chrono::milliseconds listener_grace(500), dial_interval(5);
+
 /// How long a disconnecting end waits for the peer's program to disconnect too.
 constexpr std::chrono::seconds farewell_limit(4);
 
@@ -36,16 +40,23 @@ std::shared_ptr<Link> Link::create() {
           }};
 }
 
-void Link::request(std::shared_ptr<Mailbox> mailbox, const Request& request,
-                   std::unique_ptr<fabric::Channel> channel) {
+void Link::request(std::shared_ptr<Mailbox> mailbox, const Terms& terms, Dial dial) {
   const auto held = lock();
+  channel_ = dial();
   mailbox_ = std::move(mailbox);
-  request_ = request;
-  agreement_.ours = request.terms;
+  agreement_.ours = terms;
+  dial_ = std::move(dial);
   state_ = State::requesting;
-  if (!channel) return on_rejected(RejectReason::no_listener, {});
-  channel_ = std::move(channel);
-  channel_->attach(*this);
+  deadline_ = Clock::now() + listener_grace;
+  channel_ ? channel_->attach(*this) : wake();
+}
+
+void Link::dial_again() {
+  const Clock::time_point now = Clock::now();
+  const bool last_try = now >= deadline_;
+  channel_ = dial_();
+  if (channel_) return channel_->attach(*this);
+  last_try ? on_rejected(RejectReason::no_listener, {}) : wake_at(now + dial_interval);
 }
 
 void Link::receive(const Request& request, std::unique_ptr<fabric::Channel> channel) {
@@ -126,6 +137,7 @@ bool Link::progress() {
     }
     if (ended || channel_->in().corrupt()) on_peer_gone();
   }
+  if (state_ == State::requesting && !channel_) dial_again();
   if (state_ == State::leaving || state_ == State::lingering) {
     if (Clock::now() < deadline_) {
       wake_at(deadline_);
@@ -163,8 +175,10 @@ void Link::handle(const fabric::Message& message) {
 }
 
 void Link::on_peer_gone() {
-  if (state_ < State::established) {
-    on_rejected(channel_->accepted() ? RejectReason::by_program : RejectReason::no_listener, {});
+  if (state_ == State::requesting && !channel_->accepted()) {
+    if (Clock::now() >= deadline_) on_rejected(RejectReason::no_listener, {});
+  } else if (state_ < State::established) {
+    on_rejected(RejectReason::by_program, {});
   } else if (state_ == State::established || state_ == State::leaving) {
     on_disconnected(0);
   }

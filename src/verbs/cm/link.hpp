@@ -1,7 +1,7 @@
 #pragma once
 
+#include <functional>
 #include <optional>
-#include <string>
 
 #include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
@@ -29,9 +29,11 @@ class Link : public fabric::Agent {
   /// Dropping the last copy of the result closes the link.
   static std::shared_ptr<Link> create();
 
+  /// Opens a channel with the request as its greeting. Null if nothing listens.
+  using Dial = std::function<std::unique_ptr<fabric::Channel>()>;
+
   /// Sets up the active end.
-  void request(std::shared_ptr<Mailbox> mailbox, const Request& request,
-               std::unique_ptr<fabric::Channel> channel);
+  void request(std::shared_ptr<Mailbox> mailbox, const Terms& terms, Dial dial);
   /// Sets up the passive end, which has no events until it accepts.
   void receive(const Request& request, std::unique_ptr<fabric::Channel> channel);
 
@@ -45,7 +47,7 @@ class Link : public fabric::Agent {
   bool disconnect();
 
   Agreement agreement() const;
-  /// Fixed from request() or receive() on.
+  /// The passive end's; fixed from receive() on.
   const Request& original_request() const { return request_; }
 
  private:
@@ -67,6 +69,7 @@ class Link : public fabric::Agent {
   };
 
   bool progress() override;
+  void dial_again();
   void handle(const fabric::Message& message);
   void on_peer_gone();
   void on_rejected(RejectReason reason, const PrivateData& data);
@@ -77,7 +80,8 @@ class Link : public fabric::Agent {
 
   // All under the lock.
   State state_ = State::closed;
-  Clock::time_point deadline_;  // of leaving and lingering
+  Clock::time_point deadline_;  // of dialling, leaving and lingering
+  Dial dial_;
   std::unique_ptr<fabric::Channel> channel_;
   std::shared_ptr<Mailbox> mailbox_;
   Request request_{};

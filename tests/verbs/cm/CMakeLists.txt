@@ -1,0 +1,1 @@
+softdpu_verbs_test(verbs_cm "CmProcesses.*")

@@ -1,0 +1,118 @@
+// The rest of libibverbs' exports.
+
+#include <dlfcn.h>
+#include <gmock/gmock.h>
+
+#include <link.h>
+#include <sstream>
+
+#include "support/command.hpp"
+#include "verbs/device/endpoint.hpp"
+
+namespace softdpu::test {
+namespace {
+
+TEST(Queries, TheGidTableListsTheEntriesInUse) {
+  const Card card;
+  std::vector<ibv_gid_entry> table(8);
+  ibv_gid second{};
+  ASSERT_EQ(ibv_query_gid(card.context.get(), 1, 1, &second), 0);
+
+  ASSERT_EQ(ibv_query_gid_table(card.context.get(), table.data(), table.size(), 0), 2);
+
+  EXPECT_THAT(table[1].gid.raw, testing::ElementsAreArray(second.raw));
+  EXPECT_EQ(table[1].gid_type, IBV_GID_TYPE_ROCE_V2);
+  EXPECT_EQ(ibv_query_gid_table(card.context.get(), table.data(), 1, 0), -EINVAL);
+  EXPECT_EQ(ibv_query_gid_ex(card.context.get(), 1, 2, table.data(), 0), ENODATA);
+}
+
+TEST(Queries, TheOldAndNewFormsAgree) {
+  const Card card;
+  ibv_device_attr_ex device{};
+  ibv_port_attr port{}, old_port{.port_cap_flags2 = 0x5a5a};
+
+  ASSERT_EQ(ibv_query_device_ex(card.context.get(), nullptr, &device), 0);
+  ASSERT_EQ(ibv_query_port(card.context.get(), 1, &port), 0);
+  ASSERT_EQ(
+      (ibv_query_port)(card.context.get(), 1, reinterpret_cast<_compat_ibv_port_attr*>(&old_port)),
+      0);
+
+  EXPECT_EQ(device.phys_port_cnt_ex, 1U);
+  EXPECT_EQ(device.orig_attr.node_guid, ibv_get_device_guid(card.context->device));
+  EXPECT_EQ(old_port.gid_tbl_len, port.gid_tbl_len);
+  EXPECT_EQ(ibv_get_pkey_index(card.context.get(), 1, 0xffff), 0);
+  EXPECT_GE(ibv_get_device_index(card.context->device), 0);
+}
+
+TEST(Queries, AnAddressHandleNeedsAGid) {
+  const Card card;
+  ibv_ah_attr path{.grh = {.sgid_index = 1, .hop_limit = 1}, .is_global = 1, .port_num = 1};
+  ASSERT_EQ(ibv_query_gid(card.context.get(), 1, 1, &path.grh.dgid), 0);
+
+  EXPECT_EQ(hold(ibv_create_ah(card.pd.get(), &path), ibv_destroy_ah)->pd, card.pd.get());
+
+  path.is_global = 0;
+  EXPECT_EQ(ibv_create_ah(card.pd.get(), &path), nullptr);
+  expect_rule_on_our_device(card, "verbs.bad-transition");
+}
+
+TEST(SoftwareDeviceExports, WhatIsNotOfferedIsRefused) {
+  const Card card;
+  const Endpoint endpoint(card);
+  const ibv_gid group{};
+  ibv_ece ece{};
+  ibv_xrcd_init_attr xrc{};
+
+  EXPECT_EQ(ibv_attach_mcast(endpoint.qp(), &group, 0), EOPNOTSUPP);
+  EXPECT_EQ(ibv_query_ece(endpoint.qp(), &ece), EOPNOTSUPP);
+  const auto refused = [](const void* made) {
+    return !made && std::exchange(errno, 0) == EOPNOTSUPP;
+  };
+  errno = 0;
+  EXPECT_TRUE(refused(ibv_open_xrcd(card.context.get(), &xrc)));
+  EXPECT_TRUE(refused(ibv_import_pd(card.context.get(), 1)));
+  EXPECT_TRUE(refused(ibv_reg_dmabuf_mr(card.pd.get(), 0, 4096, 0, -1, 0)));
+}
+
+// As on a ConnectX; Soft-RoCE leaves them.
+TEST(SoftwareDeviceExports, ResettingAQueuePairDropsItsCompletions) {
+  const Card card;
+  const Memory memory(card, 8);
+  const Endpoint endpoint(card);
+  endpoint.post_receive({memory.whole()});
+  endpoint.post_receive({memory.whole()});
+  endpoint.modify({.qp_state = IBV_QPS_ERR});
+  EXPECT_EQ(endpoint.next().status, IBV_WC_WR_FLUSH_ERR);
+
+  endpoint.modify({.qp_state = IBV_QPS_RESET});
+
+  EXPECT_FALSE(endpoint.has_completion());
+}
+
+// An export that we miss goes to rdma-core, which reads private data around our object.
+TEST(SoftwareDeviceExports, EveryPublicExportThatTakesAnObjectIsOurs) {
+  const auto takes_no_object =
+      testing::ContainsRegex("_str$|_kern$|_rate|sysfs|fork_range$|^ibv_register_driver$");
+  int checked = 0;
+  for (const char* library : {"libibverbs.so.1", "librdmacm.so.1"}) {
+    link_map* loaded = nullptr;
+    ASSERT_EQ(dlinfo(dlopen(library, RTLD_LAZY), RTLD_DI_LINKMAP, &loaded), 0);
+    std::istringstream symbols(
+        run({"nm", "--dynamic", "--defined-only", "--just-symbols", loaded->l_name}).out);
+    for (std::string symbol; symbols >> symbol;) {
+      const std::string name = symbol.substr(0, symbol.find('@'));
+      if (!testing::Value(name, testing::ContainsRegex("^(_?ibv|rdma)_")) ||
+          symbol.find("PRIVATE") != std::string::npos || testing::Value(name, takes_no_object)) {
+        continue;
+      }
+      Dl_info found{};
+      ASSERT_TRUE(dladdr(dlsym(RTLD_DEFAULT, name.c_str()), &found)) << name;
+      EXPECT_THAT(found.dli_fname, testing::HasSubstr("libsoftdpu_verbs")) << name;
+      ++checked;
+    }
+  }
+  EXPECT_GT(checked, 100);
+}
+
+}  // namespace
+}  // namespace softdpu::test

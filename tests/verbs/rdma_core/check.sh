@@ -1,0 +1,24 @@
+#!/bin/bash
+# Runs rdma-core's suite on our device. Nothing may fail, and all of must_pass.txt must pass.
+#
+#   check.sh PATH_OF_SOFTDPU
+set -euo pipefail
+
+here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# It needs datagrams, and unlike the others that do, has no way to skip when they are refused.
+left_out=test_rdmacm_async_udp_traffic
+
+status=0
+"$1" run --verbs --fabric "$scratch/fabric" -- "$here/run_suite.sh" mlx5_0 lo "$left_out" \
+  >"$scratch/results" || status=$?
+if ((status == 77)) && [[ -n ${CI:-} ]]; then exit 1; fi
+((status == 0)) || exit "$status"
+
+cut -d' ' -f1 "$scratch/results" | sort | uniq -c
+if grep -v '^#' "$here/must_pass.txt" | grep -vxFf <(sed -n 's/^ok //p' "$scratch/results"); then
+  echo "the tests above did not pass" >&2
+  exit 1
+fi

@@ -156,7 +156,8 @@ doca_error_t doca_devinfo_get_pci_addr_str(const doca_devinfo* devinfo, char* pc
 
 doca_error_t doca_devinfo_is_equal_pci_addr(const doca_devinfo* devinfo, const char* pci_addr_str,
                                             uint8_t* is_equal) {
-  const auto compare = [function = __func__](const DevInfo& device, std::string_view text) {
+  const char* function = __func__;
+  const auto compare = [function](const DevInfo& device, std::string_view text) {
     return has_pci_address(function, device.info(), text, warn_if_no_device_at);
   };
   return api::get(__func__, is_equal, compare, devinfo, pci_addr_str);
@@ -279,7 +280,8 @@ doca_error_t doca_devinfo_rep_get_pci_addr_str(const doca_devinfo_rep* devinfo_r
 
 doca_error_t doca_devinfo_rep_is_equal_pci_addr(const doca_devinfo_rep* devinfo_rep,
                                                 const char* pci_addr_str, uint8_t* is_equal) {
-  const auto compare = [function = __func__](const RepInfo& rep, std::string_view text) {
+  const char* function = __func__;
+  const auto compare = [function](const RepInfo& rep, std::string_view text) {
     return has_pci_address(function, rep.function(), text, warn_if_no_representor_at);
   };
   return api::get(__func__, is_equal, compare, devinfo_rep, pci_addr_str);

@@ -169,8 +169,8 @@ void Qp::enter_error() {
   if (std::exchange(attributes_.qp_state, IBV_QPS_ERR) == IBV_QPS_ERR) return;
   // A card would by now have taken in what had reached it, such as a departed peer's last message.
   responder_.progress(fabric::Ring::slot_count);
+  responder_.abort(qp_num);  // first, so that a queue pair connected to itself hears its refusal
   requester_.abort(qp_num);
-  responder_.abort(qp_num);
   if (srq) raise(IBV_EVENT_QP_LAST_WQE_REACHED);
 }
 

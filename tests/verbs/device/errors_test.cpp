@@ -192,6 +192,14 @@ TEST_F(Errors, ASharedReceiveQueueSaysWhenItRunsLow) {
 
 using SoftwareDeviceErrors = Errors;
 
+TEST_F(SoftwareDeviceErrors, AQueuePairConnectedToItselfLearnsWhyItFailed) {
+  sender.connect_to(sender.address());
+
+  EXPECT_EQ(
+      sender.perform(Endpoint::request(IBV_WR_RDMA_WRITE, target.remote() + 1), {source.whole()}),
+      IBV_WC_REM_ACCESS_ERR);
+}
+
 TEST_F(SoftwareDeviceErrors, AFullSendQueueRefusesMoreAndLosesNothing) {
   const Endpoint shallow(card, {.depth = 2});
   connect(shallow, receiver);

@@ -58,6 +58,8 @@ Status ProgressEngine::connect(Context& context) {
 void ProgressEngine::disconnect(Context& context) {
   std::erase(contexts_, &context);
   next_ = 0;
+  // Agents that outlive this engine must not take it for a sleeper for ever.
+  if (contexts_.empty()) notifier_->agents_->resume();
 }
 
 Status ProgressEngine::prepare_destroy() const {

@@ -91,8 +91,8 @@ Status TaskPoolBase::refusal(const Kind& kind) const {
     return misuse(rules::task_runs_on_cpu, "the data path of {} is on the DPA", context_.name());
   }
   if (!configured()) {
-    return misuse(rules::task_type_is_configured, "{} has no pool for a {}", context_.name(),
-                  kind.name);
+    return misuse(rules::task_type_is_configured, "{} is configured for 0 tasks of the type \"{}\"",
+                  context_.name(), kind.name);
   }
   return DOCA_ERROR_NO_MEMORY;
 }

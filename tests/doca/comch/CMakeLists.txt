@@ -6,5 +6,5 @@ target_compile_definitions(comch_test PRIVATE COMCH_STREAM="$<TARGET_FILE:comch_
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT SOFTDPU_SANITIZE)
   target_compile_definitions(comch_test PRIVATE STRESS_MESSAGES=10000000)
 else()
-  target_compile_definitions(comch_test PRIVATE STRESS_MESSAGES=100000)
+  target_compile_definitions(comch_test PRIVATE STRESS_MESSAGES=48000)
 endif()

@@ -79,7 +79,7 @@ static void on_unfilled(struct doca_comch_consumer_task_post_recv* receive,
   doca_task_free(doca_comch_consumer_task_post_recv_as_task(receive));
 }
 
-static void await_event(void) {
+static void await_host(void) {
   if (receiver.host_left) fail("the host left after %" PRIu64 " bytes", receiver.tally.done);
   progress_or_sleep(receiver.pe);
 }
@@ -112,7 +112,7 @@ static void start_consumer(const struct chunks* chunks) {
   MUST(doca_comch_consumer_task_post_recv_set_conf(receiver.consumer, on_chunk, on_unfilled,
                                                    CHUNKS_IN_FLIGHT));
   if (doca_ctx_start(ctx) != DOCA_ERROR_IN_PROGRESS) fail("cannot start the consumer");
-  while (state_of(ctx) != DOCA_CTX_STATE_RUNNING) await_event();
+  while (state_of(ctx) != DOCA_CTX_STATE_RUNNING) await_host();
   for (size_t i = 0; i < CHUNKS_IN_FLIGHT; ++i) {
     struct doca_comch_consumer_task_post_recv* receive = NULL;
     MUST(doca_comch_consumer_task_post_recv_alloc_init(receiver.consumer, chunks->bufs[i],
@@ -140,11 +140,11 @@ int receive_file(const char* copy_path) {
   puts("Waiting for the host.");
   fflush(stdout);
 
-  while (!receiver.has_size) await_event();
+  while (!receiver.has_size) await_host();
   if (copy_path) receiver.copy = fopen(copy_path, "wb");
   if (copy_path && !receiver.copy) fail("cannot create %s: %s", copy_path, strerror(errno));
   start_consumer(&chunks);
-  while (!receiver.has_file || !receiver.has_checksum) await_event();
+  while (!receiver.has_file || !receiver.has_checksum) await_host();
   if (receiver.copy && fclose(receiver.copy) != 0)
     fail("cannot write the copy: %s", strerror(errno));
   const struct tally* tally = &receiver.tally;

@@ -19,8 +19,8 @@ static struct {
   bool answered, verified;
 } sender;
 
-static void on_note(struct doca_comch_event_msg_recv* event, uint8_t* bytes, uint32_t length,
-                    struct doca_comch_connection* connection) {
+static void on_verdict(struct doca_comch_event_msg_recv* event, uint8_t* bytes, uint32_t length,
+                       struct doca_comch_connection* connection) {
   (void)event;
   (void)connection;
   const struct note* note = (const struct note*)bytes;
@@ -54,7 +54,7 @@ static void on_chunk_sent(struct doca_comch_producer_task_send* send, union doca
 }
 
 /* A client that loses its server stops by itself. */
-static void await_event(void) {
+static void await_dpu(void) {
   if (state_of(doca_comch_client_as_ctx(sender.client)) == DOCA_CTX_STATE_IDLE)
     fail("the DPU has gone");
   progress_or_sleep(sender.pe);
@@ -73,12 +73,12 @@ static void connect_to_dpu(struct doca_dev* dev) {
   struct doca_ctx* ctx = doca_comch_client_as_ctx(sender.client);
   MUST(doca_pe_connect_ctx(sender.pe, ctx));
   MUST(doca_comch_client_task_send_set_conf(sender.client, free_note_task, free_note_task, 2));
-  MUST(doca_comch_client_event_msg_recv_register(sender.client, on_note));
+  MUST(doca_comch_client_event_msg_recv_register(sender.client, on_verdict));
   MUST(doca_comch_client_event_consumer_register(sender.client, on_new_consumer,
                                                  on_expired_consumer));
   if (doca_ctx_start(ctx) != DOCA_ERROR_IN_PROGRESS)
     fail("start `comch_stream receive` on the DPU first");
-  while (state_of(ctx) != DOCA_CTX_STATE_RUNNING) await_event();
+  while (state_of(ctx) != DOCA_CTX_STATE_RUNNING) await_dpu();
   MUST(doca_comch_client_get_connection(sender.client, &sender.connection));
 
   MUST(doca_comch_producer_create(sender.connection, &sender.producer));
@@ -89,7 +89,7 @@ static void connect_to_dpu(struct doca_dev* dev) {
 }
 
 static void send_chunk(FILE* file, struct tally* tally) {
-  while (sender.idle_count == 0) await_event();
+  while (sender.idle_count == 0) await_dpu();
   struct doca_buf* buf = sender.idle[--sender.idle_count];
   void* bytes = NULL;
   MUST(doca_buf_get_head(buf, &bytes));
@@ -128,12 +128,12 @@ int send_file(const char* path) {
 
   struct tally tally = {.size = (uint64_t)status.st_size};
   send_note(NOTE_SIZE, tally.size);
-  while (sender.consumer_id == 0) await_event();
+  while (sender.consumer_id == 0) await_dpu();
   do {
     send_chunk(file, &tally);
   } while (tally.done < tally.size);
   send_note(NOTE_CHECKSUM, tally.checksum);
-  while (!sender.answered) await_event();
+  while (!sender.answered) await_dpu();
 
   stop_context(doca_comch_producer_as_ctx(sender.producer), sender.pe);
   MUST(doca_comch_producer_destroy(sender.producer));

@@ -9,7 +9,8 @@ void Mailbox::add(ControlEvent::Kind kind, std::shared_ptr<Session> session, uin
   const std::lock_guard lock(mutex_);
   const size_t count = count_.load(std::memory_order_relaxed);
   if (count == ring_.size()) {
-    std::ranges::rotate(ring_, ring_.begin() + static_cast<ptrdiff_t>(std::exchange(first_, 0)));
+    const auto oldest = static_cast<ptrdiff_t>(std::exchange(first_, 0));
+    std::rotate(ring_.begin(), ring_.begin() + oldest, ring_.end());
     ring_.resize(count * 2 + 4);
   }
   ControlEvent& event = ring_[(first_ + count) % ring_.size()];

@@ -21,6 +21,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # gcc 12 reports overlaps inside std::string that are not there (its bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
+  # gcc takes the sources that a unit includes for headers, where file-local types are a mistake.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
+endif()
 
 if(SOFTDPU_SANITIZE)
   add_compile_options(-fsanitize=${SOFTDPU_SANITIZE} -fno-sanitize-recover=all

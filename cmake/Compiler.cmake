@@ -23,7 +23,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
   # gcc takes the sources that a unit includes for headers, where file-local types are a mistake.
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
+  string(APPEND CMAKE_CXX_FLAGS " -Wno-subobject-linkage")
 endif()
 
 if(SOFTDPU_SANITIZE)

@@ -169,7 +169,8 @@ void doca_dpa_dev_rdma_post_receive(doca_dpa_dev_rdma_t rdma, doca_dpa_dev_mmap_
 
 void doca_dpa_dev_rdma_post_buf_receive(doca_dpa_dev_rdma_t rdma,
                                         doca_dpa_dev_buf_t receive_buf_handle) {
-  const auto body = [function = __func__](DpaPath& path, KernelBuffer& into) {
+  const char* const function = __func__;
+  const auto body = [function](DpaPath& path, KernelBuffer& into) {
     return path.receive(function, place_of(into), into.len);
   };
   dpa::device_call(__func__, body, rdma, record_of(receive_buf_handle));

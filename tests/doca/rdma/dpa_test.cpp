@@ -280,6 +280,61 @@ TEST_F(SoftwareDeviceDpa, APayloadOf256BytesIsCapturedAtPost) {
   EXPECT_EQ(cpu.bytes(0, 256), pattern(256, 4));
 }
 
+TEST_F(SoftwareDeviceDpa, AConnectionWaitsWhileOthersHoldEveryCreditAndThenGoesOn) {
+  constexpr uint64_t half_the_credits = 32768;
+  const DpaCompletion unattached = std::move(end.completion);
+  EXPECT_OK(doca_rdma_set_send_queue_size(end.rdma, half_the_credits));
+  for (doca_rdma* rdma : {cpu.rdma, end.rdma})
+    EXPECT_OK(doca_rdma_set_max_num_connections(rdma, 3));
+  connect();
+  doca_rdma_connection* first = end.connection;
+  end.join(cpu);
+  end.join(cpu);
+  order work = end.make(SEND, 0, 0, 0);  // which no receive takes
+  for (; work.connection < 2; ++work.connection) {
+    rpc(end.dpa.get(), post_numbers, work, half_the_credits);
+  }
+  work = end.make(FETCH_ADD, 0, 0, 8, 9);
+  work.connection = 2;
+  end.post(work);
+  const std::atomic_ref added(*reinterpret_cast<uint64_t*>(cpu.memory.data()));
+  EXPECT_EQ(cpu.engine.drain(), 0U);
+  EXPECT_EQ(added.load(), 0U);
+
+  EXPECT_OK(doca_rdma_connection_disconnect(first));
+  EXPECT_TRUE(eventually([&] { return added.load() == 9; }));
+}
+
+TEST(DpaRdmaManager, AContextWithAnEngineMayConnectThroughTheManager) {
+  const Engine engine;
+  DpaEndpoint server, client;
+  int established = 0;
+  const auto unexpected = [](doca_rdma_connection*, doca_data, doca_data) { ADD_FAILURE(); };
+  for (DpaEndpoint* end : {&server, &client}) {
+    engine.connect(end->context());
+    EXPECT_OK(doca_ctx_set_user_data(end->context(), {.ptr = &established}));
+    EXPECT_OK(doca_rdma_set_connection_state_callbacks(
+        end->rdma,
+        [](doca_rdma_connection* asked, doca_data) {
+          EXPECT_OK(doca_rdma_connection_accept(asked, nullptr, 0));
+        },
+        [](doca_rdma_connection*, doca_data, doca_data count) { ++*static_cast<int*>(count.ptr); },
+        unexpected, unexpected));
+    end->start();
+  }
+  const Addr address = new_addr(ipv4_text(server.dev.get()), own_port());
+  EXPECT_OK(doca_rdma_start_listen_to_port(server.rdma, own_port()));
+  EXPECT_OK(doca_rdma_connect_to_addr(client.rdma, address.get(), no_data));
+  ASSERT_TRUE(engine.sleep_until([&] { return established == 2; }));
+
+  client.put(0, pattern(100, 7));
+  server.post(RECEIVE, 0, 0, 100);
+  client.post(SEND, 0, 0, 100);
+  server.next(DOCA_DPA_DEV_COMP_RECV_SEND);
+  EXPECT_EQ(server.bytes(0, 100), pattern(100, 7));
+  EXPECT_OK(doca_ctx_stop(client.context()));
+}
+
 TEST_F(DpaRdma, OneCompletionCoversTheDeferredOnesBeforeItAndNamesItsConnection) {
   EXPECT_OK(doca_rdma_set_max_num_connections(cpu.rdma, 2));
   EXPECT_OK(doca_rdma_set_max_num_connections(end.rdma, 2));

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <doca_rdma.h>
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
@@ -46,6 +47,18 @@ inline uint32_t ipv4_gid_index(doca_dev* dev) {
     if (std::memcmp(&gids[index].raw[12], ipv4_bytes(dev).data(), 4) == 0) found = index;
   }
   return found;
+}
+
+/// A system's ports are shared by the tests that run at once.
+inline uint16_t own_port() { return 10'000 + getpid() % 20'000; }
+
+using Addr = Held<doca_rdma_addr, doca_rdma_addr_destroy>;
+
+inline Addr new_addr(const std::string& text, uint16_t port,
+                     doca_rdma_addr_type type = DOCA_RDMA_ADDR_TYPE_IPv4) {
+  doca_rdma_addr* address = nullptr;
+  EXPECT_OK(doca_rdma_addr_create(type, text.c_str(), port, &address));
+  return Addr(address);
 }
 
 /// The next report names `rule`, and says `words`.

@@ -76,7 +76,8 @@ TEST_F(RdmaFaults, ATaskNeedsAConnectedConnectionOfItsOwnContext) {
 }
 
 TEST_F(RdmaFaults, AnEmptyPoolGivesNoMemory) {
-  EXPECT_OK(doca_rdma_task_receive_set_conf(a.rdma, a.succeeded, a.failed, 1));
+  EXPECT_OK(
+      doca_rdma_task_receive_set_conf(a.rdma, CallbackLog::succeeded, CallbackLog::failed, 1));
   a.start();
   a.receive(nullptr);
   doca_rdma_task_receive* second = nullptr;
@@ -117,6 +118,18 @@ TEST_F(RdmaFaults, MemoryThatWasWithdrawnIsNotWrittenAndLaterTasksFailQuietly) {
   EXPECT_EQ(data_length(destination), 0U);
   EXPECT_EQ(b.word(0), 0U);
   EXPECT_EQ(state_of(a.context()), DOCA_CTX_STATE_RUNNING);
+}
+
+TEST_F(RdmaFaults, AnMmapThatStopsUnderAWaitingSendFailsIt) {
+  EXPECT_OK(doca_rdma_set_send_queue_size(a.rdma, 1));
+  connect();
+  a.send(nullptr);
+  a.send(a.full(0, 8).get());  // and gives the buffer back too soon
+  ASSERT_OK(doca_mmap_stop(a.mmap.get()));
+  b.receive(nullptr);
+  EXPECT_OK(a.finish());
+  EXPECT_EQ(a.finish(), DOCA_ERROR_IO_FAILED);
+  expect_report("rdma.local-access");
 }
 
 TEST_F(RdmaFaults, AReceiveThatIsFreedWhilePostedTakesItsMessageAndCallsNobody) {

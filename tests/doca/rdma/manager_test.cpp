@@ -1,23 +1,9 @@
 // Connections made through rdma_cm, by softdpu or by the program itself.
 
-#include <unistd.h>
-
 #include "doca/rdma/endpoint.hpp"
 
 namespace softdpu::test {
 namespace {
-
-/// A system's ports are shared by the tests that run at once.
-uint16_t own_port() { return 10'000 + getpid() % 20'000; }
-
-using Addr = Held<doca_rdma_addr, doca_rdma_addr_destroy>;
-
-Addr new_addr(const std::string& text, uint16_t port,
-              doca_rdma_addr_type type = DOCA_RDMA_ADDR_TYPE_IPv4) {
-  doca_rdma_addr* address = nullptr;
-  EXPECT_OK(doca_rdma_addr_create(type, text.c_str(), port, &address));
-  return Addr(address);
-}
 
 struct AddrParams {
   explicit AddrParams(doca_rdma_addr* address) {

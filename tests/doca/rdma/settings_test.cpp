@@ -46,19 +46,20 @@ TEST_F(RdmaSettings, EveryTaskIsSupportedOverRcAndDcIsNot) {
 
 TEST_F(RdmaSettings, EachReadsBackAndIsFixedOnceStarted) {
   const auto set_all = [&] {
-    return std::vector{doca_rdma_set_send_queue_size(rdma, 33),
-                       doca_rdma_set_max_send_buf_list_len(rdma, 3),
-                       doca_rdma_task_receive_set_dst_buf_list_len(rdma, 2),
-                       doca_rdma_set_transport_type(rdma, DOCA_RDMA_TRANSPORT_TYPE_RC),
-                       doca_rdma_set_mtu(rdma, DOCA_MTU_SIZE_512_BYTES),
-                       doca_rdma_set_permissions(rdma, DOCA_ACCESS_FLAG_RDMA_READ),
-                       doca_rdma_set_grh_enabled(rdma, 1),
-                       doca_rdma_set_gid_index(rdma, 1),
-                       doca_rdma_set_sl(rdma, 5),
-                       doca_rdma_set_connection_request_timeout(rdma, 1234),
-                       doca_rdma_set_max_num_connections(rdma, 9),
-                       doca_rdma_set_rnr_retry_count(rdma, 4),
-                       doca_rdma_task_send_set_conf(rdma, end.succeeded, end.failed, 1)};
+    return std::vector{
+        doca_rdma_set_send_queue_size(rdma, 33),
+        doca_rdma_set_max_send_buf_list_len(rdma, 3),
+        doca_rdma_task_receive_set_dst_buf_list_len(rdma, 2),
+        doca_rdma_set_transport_type(rdma, DOCA_RDMA_TRANSPORT_TYPE_RC),
+        doca_rdma_set_mtu(rdma, DOCA_MTU_SIZE_512_BYTES),
+        doca_rdma_set_permissions(rdma, DOCA_ACCESS_FLAG_RDMA_READ),
+        doca_rdma_set_grh_enabled(rdma, 1),
+        doca_rdma_set_gid_index(rdma, 1),
+        doca_rdma_set_sl(rdma, 5),
+        doca_rdma_set_connection_request_timeout(rdma, 1234),
+        doca_rdma_set_max_num_connections(rdma, 9),
+        doca_rdma_set_rnr_retry_count(rdma, 4),
+        doca_rdma_task_send_set_conf(rdma, CallbackLog::succeeded, CallbackLog::failed, 1)};
   };
   EXPECT_THAT(set_all(), testing::Each(DOCA_SUCCESS));
   end.start();

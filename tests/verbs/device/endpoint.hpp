@@ -124,7 +124,7 @@ class Endpoint {
     modify({.qp_state = IBV_QPS_RTS,
             .max_rd_atomic = 16,
             .timeout = 16,
-            .retry_cnt = 7,
+            .retry_cnt = 6,  // Soft-RoCE takes 7 to mean for ever
             .rnr_retry = options_.rnr_retry},
            IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
                IBV_QP_MAX_QP_RD_ATOMIC);

@@ -87,7 +87,9 @@ TEST_F(Errors, ABadLocalKeyFailsTheRequest) {
   ibv_sge bad = source.whole();
   bad.lkey ^= 1;
 
-  EXPECT_EQ(sender.perform(Endpoint::request(IBV_WR_SEND), {bad}), IBV_WC_LOC_PROT_ERR);
+  // Linux 6.1's Soft-RoCE gives the second. SoftwareDeviceErrors holds ours to a card's answer.
+  const ibv_wc_status status = sender.perform(Endpoint::request(IBV_WR_SEND), {bad});
+  EXPECT_TRUE(status == IBV_WC_LOC_PROT_ERR || status == IBV_WC_LOC_QP_OP_ERR) << status;
   EXPECT_EQ(target.bytes, source.bytes);
 }
 
@@ -191,6 +193,14 @@ TEST_F(Errors, ASharedReceiveQueueSaysWhenItRunsLow) {
 }
 
 using SoftwareDeviceErrors = Errors;
+
+TEST_F(SoftwareDeviceErrors, ABadLocalKeyIsAProtectionError) {
+  connect(sender, receiver);
+  ibv_sge bad = source.whole();
+  bad.lkey ^= 1;
+
+  EXPECT_EQ(sender.perform(Endpoint::request(IBV_WR_SEND), {bad}), IBV_WC_LOC_PROT_ERR);
+}
 
 TEST_F(SoftwareDeviceErrors, AQueuePairConnectedToItselfLearnsWhyItFailed) {
   sender.connect_to(sender.address());

@@ -51,14 +51,17 @@ class Keys : public testing::Test {
 
 using SoftwareDeviceKeys = Keys;
 
-TEST_F(Keys, AWindowGivesRightsThatItsRegionLacksOverItsOwnRangeOnly) {
-  const RemoteRange middle = bind(middle_of(target));
-
-  EXPECT_EQ(write(middle), IBV_WC_SUCCESS);
-  EXPECT_EQ(write(middle + 1), IBV_WC_REM_ACCESS_ERR);
+TEST_F(Keys, AWindowGivesRightsThatItsRegionLacks) {
+  EXPECT_EQ(write(bind(middle_of(target))), IBV_WC_SUCCESS);
 
   EXPECT_EQ(target.part(32, 32), source.bytes);
-  EXPECT_EQ(target.bytes[64], 0);
+}
+
+// Linux 6.1's Soft-RoCE checks only the region's bounds.
+TEST_F(SoftwareDeviceKeys, AWindowEndsBeforeItsRegionDoes) {
+  EXPECT_EQ(write(bind(middle_of(target)) + 1), IBV_WC_REM_ACCESS_ERR);
+
+  EXPECT_EQ(target.bytes, std::vector<uint8_t>(96));
 }
 
 TEST_F(Keys, AWindowDoesNotAnswerToItsEarlierKey) {
@@ -88,7 +91,8 @@ TEST_F(Keys, ItsOwnerMayInvalidateAWindow) {
   EXPECT_EQ(write(middle), IBV_WC_REM_ACCESS_ERR);
 }
 
-TEST_F(Keys, ASendMayInvalidateAWindow) {
+// Linux 6.1's Soft-RoCE leaves the key out of the receiver's completion.
+TEST_F(SoftwareDeviceKeys, ASendMayInvalidateAWindow) {
   const RemoteRange middle = bind(middle_of(target));
   owner.post_receive({target.sge(0, 32)});
 

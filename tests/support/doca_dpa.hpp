@@ -46,6 +46,20 @@ uint64_t rpc(doca_dpa* dpa, doca_dpa_func_t* function, Arguments... arguments) {
   return result;
 }
 
+template <class... Arguments>
+doca_error_t failing_rpc(doca_dpa* dpa, doca_dpa_func_t* function, Arguments... arguments) {
+  uint64_t result = 0;
+  return doca_dpa_rpc(dpa, function, &result, arguments...);
+}
+
+/// The RPC breaks `rule`, and is ended.
+#define EXPECT_FAULT(rule, dpa, ...)                                        \
+  do {                                                                      \
+    EXPECT_REFUSED(failing_rpc(dpa, __VA_ARGS__), DOCA_ERROR_DRIVER, rule); \
+    EXPECT_EQ(take_broken_rule(), "dpa.rpc-ended-early");                   \
+    EXPECT_EQ(doca_dpa_peek_at_last_error(dpa), DOCA_ERROR_BAD_STATE);      \
+  } while (false)
+
 /// Zeroed bytes on the DPA's heap.
 class DpaMemory {
  public:

@@ -10,6 +10,7 @@
 #include "kernels.h"
 #include "support/command.hpp"
 #include "support/doca_dpa.hpp"
+#include "support/other_threads.hpp"
 #include "support/pattern.hpp"
 #include "support/peer.hpp"
 
@@ -34,55 +35,10 @@ doca_dpa_func_t
 // clang-format on
 }
 
-/// The RPC breaks `rule`, and is ended.
-#define EXPECT_FAULT(rule, dpa, ...)                                        \
-  do {                                                                      \
-    EXPECT_REFUSED(failing_rpc(dpa, __VA_ARGS__), DOCA_ERROR_DRIVER, rule); \
-    EXPECT_EQ(take_broken_rule(), "dpa.rpc-ended-early");                   \
-    EXPECT_EQ(doca_dpa_peek_at_last_error(dpa), DOCA_ERROR_BAD_STATE);      \
-  } while (false)
-
 namespace softdpu::test {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-template <class... Arguments>
-doca_error_t failing_rpc(doca_dpa* dpa, doca_dpa_func_t* function, Arguments... arguments) {
-  uint64_t result = 0;
-  return doca_dpa_rpc(dpa, function, &result, arguments...);
-}
-
-/// What the calling thread can see of the others in its process.
-struct OtherThreads {
-  bool all_asleep = true;
-  uint64_t switches = 0;
-
-  /// Of those whose name starts with `prefix`.
-  static OtherThreads look(const std::string& prefix = "") {
-    OtherThreads seen;
-    const std::string self = std::filesystem::read_symlink("/proc/thread-self").filename();
-    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-      const std::string status = read_file(task.path() / "status");
-      if (task.path().filename() == self || !status.starts_with("Name:\t" + prefix)) continue;
-      seen.all_asleep &= status.find("State:\tS") != std::string::npos;
-      constexpr std::string_view label = "\nvoluntary_ctxt_switches:";
-      seen.switches += std::stoull(status.substr(status.find(label) + label.size()));
-    }
-    return seen;
-  }
-};
-
-/// Returns once every other thread sleeps, so that whatever was going to happen has happened.
-inline void settle() {
-  OtherThreads before{false};
-  EXPECT_TRUE(eventually([&] {
-    const OtherThreads now = OtherThreads::look();
-    const bool still = before.all_asleep && now.all_asleep && before.switches == now.switches;
-    before = now;
-    return still;
-  }));
-}
 
 /// For a peer, before its first call.
 inline void keep_to_one_core() {

@@ -120,7 +120,10 @@ TEST_F(RdmaFaults, MemoryThatWasWithdrawnIsNotWrittenAndLaterTasksFailQuietly) {
   EXPECT_EQ(state_of(a.context()), DOCA_CTX_STATE_RUNNING);
 }
 
-TEST_F(RdmaFaults, AnMmapThatStopsUnderAWaitingSendFailsIt) {
+// Linux 6.1's Soft-RoCE reports a bad local key as an operation error, which names no cause.
+using SoftwareDeviceLocalKeys = RdmaFaults;
+
+TEST_F(SoftwareDeviceLocalKeys, AnMmapThatStopsUnderAWaitingSendFailsIt) {
   EXPECT_OK(doca_rdma_set_send_queue_size(a.rdma, 1));
   connect();
   a.send(nullptr);

@@ -175,6 +175,7 @@ void Session::release_id(Role role) {
 
 std::unique_ptr<fabric::Channel> Session::announce_consumer(uint32_t id,
                                                             uint32_t immediate_length) {
+  const std::lock_guard one_at_a_time(opening_);
   auto held = lock();
   if (!channel_) return nullptr;
   const fabric::Address peer = channel_->peer_address();

@@ -92,6 +92,10 @@ class Session final : public fabric::Agent, public Link {
   // the queue's size runs the agent, which may have left messages in the ring.
   std::atomic<uint32_t> unread_{0};
 
+  // Held from opening a data channel until it is counted, so that the count covers every channel
+  // that the peer gets before that one. Taken before the agent's lock.
+  std::mutex opening_;
+
   std::unique_ptr<fabric::Channel> channel_;
   bool connected_ = false;
   std::deque<Outgoing> backlog_;

@@ -7,10 +7,7 @@
 namespace softdpu::rdma {
 namespace {
 
-using KernelBuffer = const struct doca_dpa_dev_buf;
-
-KernelBuffer* record_of(doca_dpa_dev_buf_t handle) { return pointer_to<KernelBuffer>(handle); }
-DpaPath::Place place_of(KernelBuffer& buffer) { return {buffer.mmap, buffer.addr}; }
+DpaPath::Place place_of(const doca_dpa_dev_buf& buffer) { return {buffer.mmap, buffer.addr}; }
 
 void post_by_address(doca_dpa_dev_rdma_t rdma, const DpaPath::Post& post) {
   dpa::device_call(
@@ -20,14 +17,17 @@ void post_by_address(doca_dpa_dev_rdma_t rdma, const DpaPath::Post& post) {
 /// Fills in the places and the length from the operation's buffers; a send or an atomic has one.
 void post_by_buffers(doca_dpa_dev_rdma_t rdma, DpaPath::Post post, doca_dpa_dev_buf_t destination,
                      doca_dpa_dev_buf_t source) {
-  const auto body = [&post](DpaPath& path, KernelBuffer& into, KernelBuffer& from) {
+  const auto body = [&](DpaPath& path) -> Status {
+    const auto into = dpa::find_buffer(destination), from = dpa::find_buffer(source);
+    SOFTDPU_TRY(into);
+    SOFTDPU_TRY(from);
     const bool reads = post.opcode == IBV_WR_RDMA_READ;
-    post.local = place_of(reads ? into : from);
-    post.remote = place_of(reads ? from : into);
-    if (post.opcode != IBV_WR_ATOMIC_FETCH_AND_ADD) post.length = from.len;
+    post.local = place_of(reads ? *into : *from);
+    post.remote = place_of(reads ? *from : *into);
+    if (post.opcode != IBV_WR_ATOMIC_FETCH_AND_ADD) post.length = from->len;
     return path.post(post);
   };
-  dpa::device_call(post.function, body, rdma, record_of(destination), record_of(source));
+  dpa::device_call(post.function, body, rdma);
 }
 
 void post_signal(const char* function, ibv_wr_opcode opcode, doca_dpa_dev_rdma_t rdma,
@@ -170,10 +170,12 @@ void doca_dpa_dev_rdma_post_receive(doca_dpa_dev_rdma_t rdma, doca_dpa_dev_mmap_
 void doca_dpa_dev_rdma_post_buf_receive(doca_dpa_dev_rdma_t rdma,
                                         doca_dpa_dev_buf_t receive_buf_handle) {
   const char* const function = __func__;
-  const auto body = [function](DpaPath& path, KernelBuffer& into) {
-    return path.receive(function, place_of(into), into.len);
+  const auto body = [&](DpaPath& path) -> Status {
+    const auto into = dpa::find_buffer(receive_buf_handle);
+    SOFTDPU_TRY(into);
+    return path.receive(function, place_of(*into), into->len);
   };
-  dpa::device_call(__func__, body, rdma, record_of(receive_buf_handle));
+  dpa::device_call(__func__, body, rdma);
 }
 
 void doca_dpa_dev_rdma_receive_ack(doca_dpa_dev_rdma_t rdma, uint32_t num_acked) {

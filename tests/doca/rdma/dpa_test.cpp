@@ -8,7 +8,8 @@
 
 extern "C" {
 extern doca_dpa_app* rdma_test_app;
-doca_dpa_func_t carry_out, post_numbers, post_from_every_thread, take_entry, answer;
+doca_dpa_func_t carry_out, post_with_buffer, post_numbers, post_from_every_thread, take_entry,
+    answer;
 }
 
 namespace softdpu::test {
@@ -455,6 +456,21 @@ TEST_F(DpaRdma, BadLocalMemoryOrAnUnknownConnectionGivesAnErrorCompletion) {
   EXPECT_EQ(end.next(DOCA_DPA_DEV_COMP_SEND_ERR).syndrome, 0x04U);
   expect_report("access.out-of-range");
   EXPECT_EQ(cpu.engine.drain(), 0U);
+}
+
+TEST(DpaRdmaBuffers, AHandleThatIsNoBufferFaultsTheContextAndNotTheHost) {
+  for (const verb what : {SEND, RECEIVE}) {
+    DpaEndpoint end;
+    end.start();
+    const uint64_t no_buffer = what == SEND ? end.handle : 3;
+    uint64_t result = 0;
+    EXPECT_NE(
+        doca_dpa_rpc(end.dpa.get(), post_with_buffer, &result, end.make(what, 0, 0, 8), no_buffer),
+        DOCA_SUCCESS);
+    EXPECT_EQ(take_broken_rule(), "dpa.buffer-handle");
+    while (!take_broken_rule().empty()) EXPECT_THAT(last_report(), HasSubstr("rule dpa."));
+    EXPECT_EQ(doca_dpa_peek_at_last_error(end.dpa.get()), DOCA_ERROR_BAD_STATE);
+  }
 }
 
 TEST_F(DpaRdma, WhatACardWouldMishandleSilentlyIsWarnedOf) {

@@ -59,6 +59,16 @@ __dpa_rpc__ uint64_t carry_out(struct order order) {
   return 0;
 }
 
+/* Sends or receives with `buffer` as it is given. */
+__dpa_rpc__ uint64_t post_with_buffer(struct order order, uint64_t buffer) {
+  if (order.verb == RECEIVE) {
+    doca_dpa_dev_rdma_post_buf_receive(order.rdma, buffer);
+  } else {
+    doca_dpa_dev_rdma_post_buf_send(order.rdma, order.connection, buffer, order.flags);
+  }
+  return 0;
+}
+
 /* Posts `count` times from one word, which holds 1, 2, 3... and then 0. */
 __dpa_rpc__ uint64_t post_numbers(struct order order, uint64_t count) {
   for (uint64_t number = 1; number <= count; ++number) {

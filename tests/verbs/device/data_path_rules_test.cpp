@@ -141,6 +141,7 @@ SOFTDPU_PEER(polls_then_blocks) {
     endpoint.post_receive({memory.whole()});
   }
   parent.await();
+  EXPECT_EQ(endpoint.next().status, IBV_WC_SUCCESS);
   EXPECT_TRUE(memory.bytes == pattern(1 << 20, 3));
 }
 

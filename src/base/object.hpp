@@ -138,7 +138,7 @@ class Pin {
   Pin() = default;
   explicit Pin(Handle handle) {
     handles::Slot* slot = handles::slot_of(handle);
-    if (!handles::occupant<T>(slot, handle)) return;
+    if (!slot || !handles::occupant<T>(slot, handle)) return;
     slot->pins.fetch_add(1);
     slot_ = slot;
     object_ = handles::occupant<T>(slot, handle);

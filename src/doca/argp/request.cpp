@@ -203,7 +203,8 @@ Status Request::check(const Scope& scope) const {
     }
     if (step.flag->singular) singular = &step;
   }
-  for (const Flag* flag : singular ? seen : scope.flags()) {
+  const std::vector<const Flag*> known = scope.flags();
+  for (const Flag* flag : singular ? seen : known) {
     if (singular && flag != singular->flag && flag->builtin == Builtin::no) {
       return misuse(rules::argp_flag_alone, "{} cannot go with {}", singular->origin,
                     flag->spelling());

@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstring>
+#include <iterator>
 #include <sstream>
 
 #include "support/command.hpp"
@@ -32,8 +34,8 @@ Words words(const std::string& line) {
 }
 
 Words under_softdpu(const std::string& line, const std::string& side = "host") {
-  return Words{SOFTDPU_SDK_DIR "/bin/softdpu", "run", "--verbs", "--side", side, "--"} +
-         words(line);
+  const std::string softdpu = SOFTDPU_SDK_DIR "/bin/softdpu";
+  return Words{softdpu, "run", "--verbs", "--side", side, "--"} + words(line);
 }
 
 bool enter_private_network() {

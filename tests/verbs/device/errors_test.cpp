@@ -169,7 +169,7 @@ TEST_F(Errors, ReadOnlyMemoryCannotBeRegisteredForWriting) {
   EXPECT_EQ(errno, EFAULT);
   expect_rule_on_our_device(card, "verbs.memory-read-only");
 
-  EXPECT_EQ(ibv_dereg_mr(ibv_reg_mr(card.pd.get(), page, 4096, IBV_ACCESS_REMOTE_READ)), 0);
+  EXPECT_EQ(ibv_dereg_mr(ibv_reg_mr(card.pd.get(), page, 4096, int{IBV_ACCESS_REMOTE_READ})), 0);
   munmap(page, 4096);
 }
 

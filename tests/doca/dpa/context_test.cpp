@@ -228,7 +228,9 @@ TEST_F(DpaContext, ObjectsThatOutliveTheirContextRefuseEverything) {
 
 TEST_F(DpaContext, BadHandlesAndPointersAreRefusedOnTheHost) {
   uint64_t word = 0;
-  doca_dpa_thread* gone = new_dpa_thread(dpa, scripted_thread, 0).get();
+  auto thread = new_dpa_thread(dpa, scripted_thread, 0);
+  doca_dpa_thread* gone = thread.get();
+  thread.reset();
   const DpaCompletion completion = started_completion(dpa, 1);
   auto* mistaken = reinterpret_cast<doca_dpa_async_ops*>(completion.get());
 

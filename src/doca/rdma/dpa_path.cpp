@@ -6,6 +6,7 @@
 
 #include "base/thread.hpp"
 #include "doca/dpa/context.hpp"
+#include "doca/dpa/rules.hpp"
 #include "doca/rdma/context.hpp"
 #include "doca/rdma/rules.hpp"
 
@@ -105,6 +106,14 @@ void DpaPath::close() {
   transport_ = nullptr;
 }
 
+// A post never blocks, so without a limit a runaway kernel would use up the machine's memory.
+Status DpaPath::require_room() const {
+  constexpr size_t most_requests = 1 << 18;
+  if (!spare_.empty() || all_work_.size() < most_requests) return {};
+  return misuse(rules::dpa_queue_has_room, "{} requests of {} are waiting or unread", most_requests,
+                context_.name());
+}
+
 DpaPath::Work& DpaPath::take_work() {
   Work& work = spare_.empty() ? all_work_.emplace_back() : static_cast<Work&>(spare_.pop());
   static_cast<Operation&>(work) = {};
@@ -179,6 +188,7 @@ Status DpaPath::post(const Post& post) {
     kernel.warn(misuse(rules::rdma_flags_are_known, "the flags are {:#x}", post.flags));
   }
   auto locked = transport_->lock();
+  SOFTDPU_TRY(require_room());
   Work& work = take_work();
   submit(work, post.function, post.connection_id, plan(work, post));
   const bool is_ahead = transport_->has_backlog();
@@ -191,6 +201,7 @@ Status DpaPath::signal(const char* function, ibv_wr_opcode opcode, uint32_t conn
                        const core::RemoteSyncEvent& event, uint64_t count) {
   SOFTDPU_TRY(dpa::Activation::current().may_use(*this, home_));
   const auto locked = transport_->lock();
+  SOFTDPU_TRY(require_room());
   Work& work = take_work();
   work.opcode = opcode;
   work.flags = IBV_SEND_FENCE;  // the peer may reuse what earlier reads were reading
@@ -234,6 +245,7 @@ Status DpaPath::receive(const char* function, Place into, uint64_t length) {
   const dpa::Activation& kernel = dpa::Activation::current();
   SOFTDPU_TRY(kernel.may_use(*this, home_));
   const auto locked = transport_->lock();
+  SOFTDPU_TRY(require_room());
   Work& work = take_work();
   work.is_receive = true;
   work.reports_success = true;
@@ -282,7 +294,7 @@ void DpaPath::after_post() {
   }
 }
 
-void DpaPath::watch_over_posts() {
+void DpaPath::watch_over_posts() try {
   auto locked = transport_->lock();
   while (!closing_) {
     if (watcher_pause_ == until_woken) {
@@ -303,6 +315,8 @@ void DpaPath::watch_over_posts() {
       watcher_pause_ = watcher_pause_ < last_quiet_pause ? watcher_pause_ * 2 : until_woken;
     }
   }
+} catch (...) {
+  report_current_exception("RDMA data path");
 }
 
 void DpaPath::finished(Request& request, Connection* connection, const ibv_wc& completion) {

@@ -81,6 +81,7 @@ class DpaPath final : public Object, public Transport::Sink, private dpa::Source
   int descriptor() const override { return transport_->descriptor(); }
   void finished(Request& request, Connection* connection, const ibv_wc& completion) override;
 
+  Status require_room() const;
   Work& take_work();
   Status plan(Work& work, const Post& post) const;
   Status use_local(Work& work, Place place, uint64_t length, core::Use use) const;

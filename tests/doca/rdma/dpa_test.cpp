@@ -271,6 +271,20 @@ TEST_F(DpaRdma, ABurstOfDeferredSendsIsCapturedAndGoesOutWithNoFurtherCall) {
 
 using SoftwareDeviceDpa = DpaRdma;
 
+TEST_F(SoftwareDeviceDpa, AKernelThatSendsWithoutEndToAPeerThatNeverReceivesFaults) {
+  end.flags = deferred;
+  connect();
+  uint64_t result = 0;
+
+  EXPECT_NE(doca_dpa_rpc(end.dpa.get(), post_numbers, &result, end.make(SEND, 0, 0, 8),
+                         uint64_t{(1 << 18) + 1}),
+            DOCA_SUCCESS);
+
+  EXPECT_EQ(take_broken_rule(), "dpa.queue-full");
+  while (!take_broken_rule().empty()) EXPECT_THAT(last_report(), HasSubstr("rule dpa."));
+  EXPECT_EQ(doca_dpa_peek_at_last_error(end.dpa.get()), DOCA_ERROR_BAD_STATE);
+}
+
 TEST_F(SoftwareDeviceDpa, APayloadOf256BytesIsCapturedAtPost) {
   connect();
   end.put(0, pattern(256, 4));

@@ -40,7 +40,8 @@ EventChannel::EventChannel()
 
 EventChannel::~EventChannel() { sem_destroy(&arrivals_); }
 
-std::unique_ptr<Event> EventChannel::take() {
+// Cancellation leaves this frame without telling ASan, whose red zones would stay on the stack.
+[[gnu::no_sanitize_address]] std::unique_ptr<Event> EventChannel::take() {
   pthread_testcancel();
   for (;;) {
     if (auto event = try_take()) return event;

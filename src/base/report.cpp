@@ -45,7 +45,8 @@ void report_as(const char* where, const char* outcome, const Status& status) noe
   }
 }
 
-doca_error_t report_current_exception(const char* where) {
+// A cancellation has no exception object, so UBSan would call its reference null.
+__attribute__((no_sanitize("undefined"))) doca_error_t report_current_exception(const char* where) {
   try {
     throw;
   } catch (const abi::__forced_unwind&) {

@@ -43,6 +43,7 @@ void Requester::start(const protocol::Greeting& route) {
 }
 
 void Requester::connect() {
+  give_up_at_.reset();
   channel_.reset();
   const auto process = fabric::find_node(fabric::NodeId{route_.to_qp >> qp_index_bits});
   if (!process) return;
@@ -182,7 +183,10 @@ bool Requester::transmit() {
   bool worked = false;
   while (!failed_ && sent_ < queue_.size()) {
     Work& work = queue_[sent_];
-    if (!channel_ && !work.outcome) local_error_ = IBV_WC_RETRY_EXC_ERR;
+    if (!channel_ && !work.outcome) {
+      if (!retries_ran_out()) break;
+      local_error_ = IBV_WC_RETRY_EXC_ERR;
+    }
     if (work.length > longest_message_) local_error_ = IBV_WC_LOC_LEN_ERR;
     if (local_error_ != IBV_WC_SUCCESS || work.outcome) {
       if (sent_ > 0) break;
@@ -283,10 +287,20 @@ bool Requester::retire() {
     if (work.awaits_response() ? !take_response(work, ended && applied) : !applied) break;
     complete(IBV_WC_SUCCESS);
   }
-  if (ended && !failed_ && !queue_.empty()) {
+  if (ended && !failed_ && !queue_.empty() && (refusal != IBV_WC_SUCCESS || retries_ran_out())) {
     complete(refusal != IBV_WC_SUCCESS ? refusal : IBV_WC_RETRY_EXC_ERR);
   }
   return queue_.size() != size_before || channel_->in().consumed() != responses_before;
+}
+
+// We know at once that the peer has gone, but a card retries for a while. Programs count on that:
+// the successes of their other queue pairs come first, and they are often done by then.
+bool Requester::retries_ran_out() {
+  constexpr auto retry_time = std::chrono::milliseconds(250);
+  if (give_up_at_) return Clock::now() >= *give_up_at_;
+  give_up_at_ = Clock::now() + retry_time;
+  agent_.wake_at(*give_up_at_);
+  return false;
 }
 
 // True once the whole response is in place.

@@ -64,6 +64,7 @@ class Requester {
   std::optional<ibv_wc_status> try_directly(Work& work);
   bool publish(Work& work);
   bool retire();
+  bool retries_ran_out();
   bool take_response(Work& work, bool applied_before_exit);
   void prod_if_stalled();
   void complete(ibv_wc_status status);
@@ -86,6 +87,7 @@ class Requester {
   uint32_t answered_ = 0;  // how much of the oldest one's response has come
   ibv_wc_status local_error_ = IBV_WC_SUCCESS;  // the next one's, due once those before it complete
   bool failed_ = false;
+  std::optional<Clock::time_point> give_up_at_;  // set once a request has found the peer gone
 
   uint32_t idle_passes_ = 0;
   Clock::time_point stalled_since_;

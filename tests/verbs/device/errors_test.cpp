@@ -110,11 +110,13 @@ TEST_F(Errors, ASendGivesUpOnAMissingReceiveWhenItsRetriesAreLimited) {
   EXPECT_EQ(receiver.state(), IBV_QPS_RTS);
 }
 
-TEST_F(Errors, ASendToADestroyedQueuePairFails) {
+TEST_F(Errors, ASendToADestroyedQueuePairIsRetriedBeforeItFails) {
   connect(sender, receiver);
   receiver.destroy_qp();
+  const auto posted = std::chrono::steady_clock::now();
 
   EXPECT_EQ(sender.perform(Endpoint::request(IBV_WR_SEND), {}), IBV_WC_RETRY_EXC_ERR);
+  EXPECT_GT(std::chrono::steady_clock::now() - posted, std::chrono::milliseconds(100));
 }
 
 TEST_F(Errors, TheErrorStateFlushesReceivesInOrder) {

@@ -1,7 +1,7 @@
 # What a DOCA build looks for in the SDK's folder: link names, pkg-config modules and VERSION files.
 # All paths in them are relative, so the build tree and a moved install use the same files.
 
-set(modules doca-common doca-argp doca-comch doca-dma doca-dpa doca-rdma libflexio)
+set(modules doca-common doca-argp doca-comch doca-dma doca-dpa doca-rdma doca-sta libflexio)
 
 file(STRINGS ${PROJECT_SOURCE_DIR}/include/doca_version.h line REGEX "define DOCA_VERSION_STRING")
 string(REGEX MATCH "[0-9][0-9.]+" doca_version "${line}")

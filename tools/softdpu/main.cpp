@@ -12,6 +12,7 @@
 #include "device_table.hpp"
 #include "environment.hpp"
 #include "link_sdk.hpp"
+#include "nvmf.hpp"
 
 namespace softdpu::command {
 namespace {
@@ -89,9 +90,16 @@ int dispatch(int argc, char** argv) {
   CLI::App* devices = app.add_subcommand("devices", "List each side's devices, and how they pair");
   CLI::App* link = app.add_subcommand(
       "link-sdk", "Point /opt/mellanox/doca at this install; never replaces a real SDK");
+  CLI::App* nvmf = app.add_subcommand("nvmf", "Serve files over NVMe-oF, or act as its host");
   for (CLI::App* subcommand : {run, env, devices}) add_shared_options(*subcommand, options);
   app.footer(examples);
   run->footer(examples);
+
+  if (argc > 1 && argv[1] == nvmf->get_name()) {
+    std::string program = prepare_nvmf({argv + 2, argv + argc});
+    argv[1] = program.data();
+    return become(argv + 1);
+  }
 
   const int own_words = count_own_words(*run, argc, argv);
   char** command = argv + own_words;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "environment.hpp"
+
+namespace softdpu::command {
+
+/// `softdpu nvmf` is a program of its own, as it may use the public API alone.
+/// Enters the environment that it needs for `arguments`, and returns its path.
+std::string prepare_nvmf(std::span<char* const> arguments);
+
+}  // namespace softdpu::command

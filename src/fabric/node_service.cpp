@@ -150,7 +150,7 @@ void Node::handle(const std::shared_ptr<Peer>& peer, const Peer::Received& messa
   }
   switch (control.kind) {
     case Control::Kind::hello: return peer->take_hello(message);
-    case Control::Kind::ready: return peer->take_ready();
+    case Control::Kind::ready: return peer->take_ready(control.value != 0);
     case Control::Kind::offer: return take_offer(peer, message);
     case Control::Kind::taken: return void(settle_offer(control.value));
     case Control::Kind::bell: return scheduler_.ring(static_cast<uint32_t>(control.value));

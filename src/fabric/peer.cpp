@@ -130,18 +130,27 @@ void Peer::take_hello(const Received& hello) {
   // Someone else took the node between our looking it up and connecting.
   if (address_ != hello.control.sender) throw Failure(DOCA_ERROR_CONNECTION_RESET);
   same_pid_namespace_ = hello.control.value != 0 && hello.control.value == pid_namespace();
-  if (!hello.attachment || page() || is_self()) return;
+  if (page() || is_self()) return;
   try {
-    page_mapping_ = std::make_unique<Mapping>(hello.attachment, sizeof(NodePage));
+    if (hello.attachment) {
+      page_mapping_ = std::make_unique<Mapping>(hello.attachment, sizeof(NodePage));
+      page_.store(&page_mapping_->as<NodePage>(), std::memory_order_release);
+    }
   } catch (const std::system_error&) {
-    return;  // channels work without it
+    // Channels work without it.
   }
-  page_.store(&page_mapping_->as<NodePage>(), std::memory_order_release);
-  send({.kind = Control::Kind::ready});
+  send({.kind = Control::Kind::ready, .value = page() != nullptr});
 }
 
-void Peer::take_ready() {
-  if (page() && same_pid_namespace_) reachable_pid_.store(pid_, std::memory_order_release);
+void Peer::take_ready(bool can_cancel) {
+  if (can_cancel && page() && same_pid_namespace_) {
+    reachable_pid_.store(pid_, std::memory_order_release);
+  }
+  ready_.store(true, std::memory_order_release);
+}
+
+void Peer::await_ready() const {
+  for (Backoff backoff; !ready_.load(std::memory_order_acquire) && !gone();) backoff.pause();
 }
 
 void Peer::mark_gone() {

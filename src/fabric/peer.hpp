@@ -22,7 +22,7 @@ struct Control {
   static constexpr uint32_t current_version = 1;
   enum class Kind : uint32_t {
     hello,    // the first message each way; carries the sender's NodePage
-    ready,    // the sender has mapped our page, so can cancel our cross-memory calls
+    ready,    // answers a hello: whether the sender can cancel our cross-memory calls
     offer,    // a new channel's memory, followed by its port and greeting
     taken,    // the answers to an offer: the memory was mapped,
     dropped,  // or could not be
@@ -31,7 +31,8 @@ struct Control {
 
   uint32_t version = current_version;  // stays first in every version
   Kind kind{};
-  uint64_t value = 0;  // hello: the PID namespace; offer and answers: the offer's; bell: the bell
+  // hello: the PID namespace; ready: 1 or 0; offer and its answers: the offer's; bell: the bell
+  uint64_t value = 0;
   Address sender{};    // hello
   uint64_t port_length = 0;  // offer
 };
@@ -65,6 +66,9 @@ class Peer {
 
   /// Its process id, if cross-memory calls to it are safe and have not been refused; else 0.
   pid_t reachable_pid() const { return reachable_pid_.load(std::memory_order_acquire); }
+  /// Waits until reachable_pid() is known, or the process has gone. It takes both service threads,
+  /// so hold no lock.
+  void await_ready() const;
   void cross_memory_refused() { reachable_pid_.store(0, std::memory_order_relaxed); }
   pid_t pid() const { return pid_; }
 
@@ -78,7 +82,7 @@ class Peer {
   /// Empty when nothing waits; sets `closed` if nothing ever will.
   std::optional<Received> receive(bool& closed);
   void take_hello(const Received& hello);
-  void take_ready();
+  void take_ready(bool can_cancel);
   /// Returns whether some is left.
   bool send_queued();
   void mark_gone();
@@ -104,6 +108,7 @@ class Peer {
   std::unique_ptr<Mapping> page_mapping_;
   std::atomic<NodePage*> page_{nullptr};
   std::atomic<pid_t> reachable_pid_{0};
+  std::atomic<bool> ready_{false};  // released after `reachable_pid_` is stored
   std::mutex outbox_mutex_;
   std::deque<Outgoing> outbox_;
 };

@@ -103,6 +103,8 @@ std::shared_ptr<RemoteMemory> RemoteMemory::open(Address owner, Key key) {
   if (owner == node.address()) return std::make_shared<RemoteMemory>(nullptr, key);
   auto channel = node.open_channel(owner, memory_protocol::port, {});
   if (!channel) return nullptr;
+  // Until then an access would go through the owner, and wait if that is stopped in the meantime.
+  channel->peer().await_ready();
   return std::make_shared<RemoteMemory>(std::make_shared<MemoryClient>(std::move(channel)), key);
 }
 

@@ -140,7 +140,6 @@ TEST_F(DmaBetweenProcesses, CopiesFailOnceTheOwnerIsKilled) {
 // Not confined: where the owner's own thread must do the copy, it waits for the owner to resume.
 TEST_F(DmaToAnOwner, ThatIsStoppedInADebuggerCompletes) {
   const Owner owner(dev.get());
-  ASSERT_OK(copy(source(owner.mmap, 0, 8), room(local, 0, 8)));
   owner.process.stop();
 
   EXPECT_OK(write_all(owner));

@@ -9,6 +9,9 @@
 #include <doca_error.h>
 #include <doca_types.h>
 
+/* Inlined even without optimisation, so that a buffer's origin is the line that asked for it. */
+#define SOFTDPU_INLINE static inline __attribute__((__always_inline__))
+
 SOFTDPU_BEGIN_C
 
 struct doca_buf;
@@ -55,17 +58,17 @@ DOCA_STABLE doca_error_t doca_buf_inventory_buf_dup(struct doca_buf_inventory* i
                                                     struct doca_buf** dst_buf);
 
 /** Takes an empty buffer: a destination. */
-static inline doca_error_t doca_buf_inventory_buf_get_by_addr(struct doca_buf_inventory* inventory,
-                                                              struct doca_mmap* mmap, void* addr,
-                                                              size_t len, struct doca_buf** buf) {
+SOFTDPU_INLINE doca_error_t doca_buf_inventory_buf_get_by_addr(struct doca_buf_inventory* inventory,
+                                                               struct doca_mmap* mmap, void* addr,
+                                                               size_t len, struct doca_buf** buf) {
   return doca_buf_inventory_buf_get_by_args(inventory, mmap, addr, len, addr, 0, buf);
 }
 
 /** Takes a full buffer: a source. */
-static inline doca_error_t doca_buf_inventory_buf_get_by_data(struct doca_buf_inventory* inventory,
-                                                              struct doca_mmap* mmap, void* data,
-                                                              size_t data_len,
-                                                              struct doca_buf** buf) {
+SOFTDPU_INLINE doca_error_t doca_buf_inventory_buf_get_by_data(struct doca_buf_inventory* inventory,
+                                                               struct doca_mmap* mmap, void* data,
+                                                               size_t data_len,
+                                                               struct doca_buf** buf) {
   return doca_buf_inventory_buf_get_by_args(inventory, mmap, data, data_len, data, data_len, buf);
 }
 
@@ -74,14 +77,14 @@ static inline doca_error_t doca_buf_inventory_buf_get_by_data(struct doca_buf_in
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 /** Aims a buffer again and leaves it empty. */
-static inline doca_error_t doca_buf_inventory_buf_reuse_by_addr(struct doca_buf* buf, void* addr,
-                                                                size_t len) {
+SOFTDPU_INLINE doca_error_t doca_buf_inventory_buf_reuse_by_addr(struct doca_buf* buf, void* addr,
+                                                                 size_t len) {
   return doca_buf_inventory_buf_reuse_by_args(buf, addr, len, addr, 0);
 }
 
 /** Aims a buffer again and leaves it full. */
-static inline doca_error_t doca_buf_inventory_buf_reuse_by_data(struct doca_buf* buf, void* data,
-                                                                size_t data_len) {
+SOFTDPU_INLINE doca_error_t doca_buf_inventory_buf_reuse_by_data(struct doca_buf* buf, void* data,
+                                                                 size_t data_len) {
   return doca_buf_inventory_buf_reuse_by_args(buf, data, data_len, data, data_len);
 }
 

@@ -32,7 +32,7 @@ struct Required {
 namespace detail {
 
 [[gnu::cold]] Status null_argument(int position);
-[[gnu::cold]] doca_error_t null_result(const char* function);
+[[gnu::cold]] doca_error_t null_result(Call function);
 
 /// Turns one C argument into a parameter of the body.
 template <class Param, class Given>
@@ -161,7 +161,7 @@ inline constexpr bool is_a<Template<Args...>, Template> = true;
 
 /// Stores what a body returned in the caller's variable, as the API spells it.
 template <class Out, class Value>
-doca_error_t deliver(const char* function, Out* out, Value&& value) {
+doca_error_t deliver(Call function, Out* out, Value&& value) {
   using Plain = std::remove_cvref_t<Value>;
   if constexpr (std::is_same_v<Plain, Status>) {
     static_assert(std::is_void_v<Out>, "a body that can fail and give a value returns a Result");
@@ -186,7 +186,7 @@ doca_error_t deliver(const char* function, Out* out, Value&& value) {
 }
 
 template <class... Arguments>
-[[gnu::cold]] doca_error_t refuse(const char* function, const Arguments&... arguments) {
+[[gnu::cold]] doca_error_t refuse(Call function, const Arguments&... arguments) {
   int position = 0;
   doca_error_t code = DOCA_SUCCESS;
   (void)((++position,
@@ -196,7 +196,7 @@ template <class... Arguments>
 }
 
 template <class Out, class Body, class... Arguments>
-doca_error_t run_checked(const char* function, Out* out, Body body, Arguments&&... arguments) {
+doca_error_t run_checked(Call function, Out* out, Body body, Arguments&&... arguments) {
   if constexpr (sizeof...(Arguments) > 0) {
     if (!(arguments.valid() && ...)) [[unlikely]]
       return refuse(function, arguments...);
@@ -211,7 +211,7 @@ doca_error_t run_checked(const char* function, Out* out, Body body, Arguments&&.
 }
 
 template <class... Params, class Out, class Body, class... Given>
-doca_error_t cross(List<Params...>, const char* function, Out* out, Body body, Given... given) try {
+doca_error_t cross(List<Params...>, Call function, Out* out, Body body, Given... given) try {
   static_assert(sizeof...(Params) == sizeof...(Given), "pass one argument for each parameter");
   return run_checked(function, out, body, typename ArgumentFor<Params, Given>::type{given}...);
 } catch (...) {
@@ -222,7 +222,7 @@ doca_error_t cross(List<Params...>, const char* function, Out* out, Body body, G
 
 /// For a body that returns a Status or nothing.
 template <class Body, class... Given>
-doca_error_t call(const char* function, Body body, Given... given) {
+doca_error_t call(Call function, Body body, Given... given) {
   using Params = typename detail::Signature<Body>::Params;
   return detail::cross(Params{}, function, static_cast<void*>(nullptr), body, given...);
 }
@@ -231,7 +231,7 @@ doca_error_t call(const char* function, Body body, Given... given) {
 /// An object, or a pointer or Ref to one, is stored as its handle. A unique_ptr to one becomes the
 /// program's, until api::destroy().
 template <class Out, class Body, class... Given>
-doca_error_t get(const char* function, Out* out, Body body, Given... given) {
+doca_error_t get(Call function, Out* out, Body body, Given... given) {
   if (!out) [[unlikely]]
     return detail::null_result(function);
   return detail::cross(typename detail::Signature<Body>::Params{}, function, out, body, given...);
@@ -239,7 +239,7 @@ doca_error_t get(const char* function, Out* out, Body body, Given... given) {
 
 /// As get(), for an entry point that returns the value itself: `on_failure` if the call failed.
 template <class Out, class Body, class... Given>
-Out value(const char* function, Out on_failure, Body body, Given... given) {
+Out value(Call function, Out on_failure, Body body, Given... given) {
   get(function, &on_failure, body, given...);
   return on_failure;
 }
@@ -247,7 +247,7 @@ Out value(const char* function, Out on_failure, Body body, Given... given) {
 /// Destroys an object that the program owns, unless its `Status prepare_destroy()` refuses.
 /// A class with nothing to refuse or undo needs no such member.
 template <ObjectClass T, class Opaque>
-doca_error_t destroy(const char* function, Opaque* given) {
+doca_error_t destroy(Call function, Opaque* given) {
   return call(function, [given]() -> Status {
     T* object = handles::find<T>(to_handle(given));
     if (!object) return handles::explain(to_handle(given), T::kind);
@@ -258,6 +258,6 @@ doca_error_t destroy(const char* function, Opaque* given) {
 }
 
 /// For an entry point that needs hardware we do not model. `what` completes "softdpu has no ...".
-doca_error_t not_supported(const char* function, const char* what);
+doca_error_t not_supported(Call function, const char* what);
 
 }  // namespace softdpu::api

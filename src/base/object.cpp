@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <deque>
+#include <map>
 #include <mutex>
 #include <new>
 #include <unordered_map>
@@ -10,6 +11,7 @@
 
 #include "base/immortal.hpp"
 #include "base/rules.hpp"
+#include "base/stack.hpp"
 #include "base/wait.hpp"
 
 namespace softdpu {
@@ -25,6 +27,13 @@ constexpr uint64_t tag = 0x5d9;
 constexpr uint32_t generation_mask = (1U << (tag_shift - generation_shift)) - 1;
 using Chunk = std::array<Slot, 1U << chunk_bits>;
 
+/// What is remembered of an object that the program has destroyed.
+struct Grave {
+  Handle handle = Handle::null;
+  std::string name;
+  CodeAddress origin{}, end{};
+};
+
 struct Table {
   Table();
   std::mutex mutex;
@@ -32,6 +41,10 @@ struct Table {
   std::deque<uint32_t> vacant;  // oldest first, so a generation takes long to come round
   uint32_t used = 0;
   std::unordered_map<const Kind*, uint32_t> made;
+  std::unordered_map<const Object*, uint64_t> adopted;  // by this process, and in which order
+  uint64_t adoptions = 0;
+  std::array<Grave, 256> graves;  // the latest
+  uint64_t burials = 0;
 };
 
 Table& table() {
@@ -40,8 +53,22 @@ Table& table() {
 }
 
 Table::Table() {
-  const auto unlock = [] { table().mutex.unlock(); };
-  pthread_atfork([] { table().mutex.lock(); }, unlock, unlock);
+  pthread_atfork([] { table().mutex.lock(); }, [] { table().mutex.unlock(); },
+                 [] {
+                   table().adopted.clear();
+                   table().mutex.unlock();
+                 });
+}
+
+Status explain_destroyed(const Table& table, Handle handle, const Kind& expected) {
+  for (const Grave& grave : table.graves) {
+    if (grave.handle != handle) continue;
+    Status gone = misuse(rules::handle_is_live, "{} no longer exists", grave.name);
+    if (grave.origin != CodeAddress::none) gone = gone.noting("it was made", grave.origin);
+    return grave.end == CodeAddress::none ? gone : gone.noting("it was destroyed", grave.end);
+  }
+  return misuse(rules::handle_is_live, "the {} {:#x} no longer exists", expected.name,
+                static_cast<uint64_t>(handle));
 }
 
 uint32_t take_index(Table& table) {
@@ -69,27 +96,57 @@ Status explain(Handle handle, const Kind& expected) {
                   expected.name);
   }
   const std::lock_guard lock(table().mutex);
-  if (slot->handle.load() != handle) {
-    return misuse(rules::handle_is_live, "the {} {:#x} no longer exists", expected.name, value);
-  }
+  if (slot->handle.load() != handle) return explain_destroyed(table(), handle, expected);
   return misuse(rules::handle_has_type, "{} was given as the {}", slot->object.load()->name(),
                 expected.name);
 }
 
 Object& adopt(std::unique_ptr<Object> object) {
   Slot* slot = slot_of(object->handle());
+  Table& all = table();
+  const std::lock_guard lock(all.mutex);
+  all.adopted.emplace(object.get(), ++all.adoptions);
   slot->owned = std::move(object);
   return *slot->owned;
 }
 
 void destroy(Object& object) {
+  Grave grave{object.handle(), object.name(), object.origin(), program_caller()};
   const std::unique_ptr<Object> last = std::move(slot_of(object.handle())->owned);
+  {
+    Table& all = table();
+    const std::lock_guard lock(all.mutex);
+    all.adopted.erase(&object);
+    all.graves[all.burials++ % all.graves.size()] = std::move(grave);
+  }
   object.retire();
+}
+
+void visit_owned(const std::function<void(const Object&)>& visit) {
+  Table& all = table();
+  const std::lock_guard lock(all.mutex);
+  std::map<uint64_t, const Object*> in_order;
+  for (const auto& [object, position] : all.adopted) in_order.emplace(position, object);
+  for (const auto& [position, object] : in_order) visit(*object);
+}
+
+void visit_all(const Kind& kind, const std::function<void(const Object&)>& visit) {
+  Table& all = table();
+  const std::lock_guard lock(all.mutex);
+  for (uint32_t index = 0; index < all.used; ++index) {
+    const Slot& slot = (*all.storage[index >> chunk_bits])[index & ((1U << chunk_bits) - 1)];
+    if (slot.handle.load() == Handle::null) continue;
+    for (const Kind* its = slot.kind.load(); its; its = its->base) {
+      if (its == &kind) visit(*slot.object.load());
+    }
+  }
 }
 
 }  // namespace handles
 
-Object::Object(const Kind& kind) : kind_(kind) {
+Object::Object(const Kind& kind) : Object(kind, program_caller()) {}
+
+Object::Object(const Kind& kind, CodeAddress origin) : kind_(kind), origin_(origin) {
   using namespace handles;
   Table& all = table();
   const std::lock_guard lock(all.mutex);

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -59,13 +60,24 @@ class Object {
 
   /// "mmap #3", for messages.
   std::string name() const;
+  const char* kind_name() const { return kind_.name; }
+
+  /// Where the program made it, or last took it from its pool; none if a thread of ours made it.
+  CodeAddress origin() const { return origin_.load(std::memory_order_relaxed); }
+  void set_origin(CodeAddress place) { origin_.store(place, std::memory_order_relaxed); }
+
+  /// Whether it is a leak if the program still owns it at exit.
+  virtual bool must_be_destroyed() const { return true; }
 
   /// Ends the handle, then waits until nothing pins the object. The owner of an object that can be
   /// pinned calls this before destroying it; handles::destroy() does so for the program's.
   void retire();
 
  protected:
+  /// Finds its origin by unwinding, in some microseconds.
   explicit Object(const Kind& kind);
+  /// For what is made in bulk, and is given its origin when the program takes it.
+  Object(const Kind& kind, CodeAddress origin);
 
   /// Called once the handle has ended: release the pinned callers that are blocked in this object.
   virtual void wake_pinned_callers() {}
@@ -74,6 +86,7 @@ class Object {
   const Kind& kind_;
   uint32_t number_;
   Handle handle_;
+  std::atomic<CodeAddress> origin_;  // its user writes it; a finding on any thread reads it
 };
 
 template <class T>
@@ -128,6 +141,12 @@ Object& adopt(std::unique_ptr<Object> object);
 
 /// Retires an adopted object and deletes it.
 void destroy(Object& object);
+
+/// These are for findings. They hold the table's lock, so `visit` must not make or end an object.
+/// Visits the objects that this process has adopted, oldest first; not those from before a fork.
+void visit_owned(const std::function<void(const Object&)>& visit);
+/// Visits every object of a kind, even one that another thread is using, making or destroying.
+void visit_all(const Kind& kind, const std::function<void(const Object&)>& visit);
 
 }  // namespace handles
 

@@ -1,52 +1,67 @@
 #include "base/report.hpp"
 
 #include <cxxabi.h>
+#include <pthread.h>
 
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <new>
 #include <stdexcept>
 #include <system_error>
 
-#include "base/report_listener.hpp"
+#include "base/findings.hpp"
 #include "base/rules.hpp"
 #include "base/signals.hpp"
 
 namespace softdpu {
 namespace {
 
-std::atomic<ReportListener> report_listener{nullptr};
-
-doca_error_t print_breach(const char* where, const Rule& rule, const char* found,
-                          const char* outcome = nullptr) noexcept {
+/// `add` makes the finding. The caller keeps its errno, and is not cancelled half-way.
+template <class Add>
+doca_error_t report_safely(Call where, const Rule& rule, Add add) noexcept {
   const int caller_errno = errno;
-  const SigpipeGuard stderr_may_be_a_closed_pipe;
-  if (!outcome) outcome = rule.code == DOCA_SUCCESS ? "warning" : error_name(rule.code);
-  std::fprintf(stderr, "softdpu: %s: %s: %s\n  rule %s: %s\n", where, outcome, found, rule.id,
-               rule.advice);
-  if (const ReportListener listener = report_listener.load()) listener(where, rule, found);
+  int cancellation = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+  try {
+    add();
+  } catch (const std::exception&) {
+    const SigpipeGuard stderr_may_be_a_closed_pipe;
+    std::fprintf(stderr, "softdpu: %s: no memory to say more\n  rule %s: %s\n", where.function,
+                 rule.id, rule.advice);
+  }
+  pthread_setcancelstate(cancellation, nullptr);
   errno = caller_errno;
   return rule.code;
 }
 
-}  // namespace
-
-void set_report_listener(ReportListener listener) { report_listener.store(listener); }
-
-doca_error_t report(const char* where, const Status& status) noexcept {
-  const Status::Breach* breach = status.breach();
-  return breach ? print_breach(where, breach->rule, breach->found.c_str()) : status.code();
+doca_error_t report_text(Call where, const Rule& rule, const char* found) noexcept {
+  return report_safely(where, rule, [&] { findings::add(where, nullptr, nullptr, {rule, found}); });
 }
 
-void report_as(const char* where, const char* outcome, const Status& status) noexcept {
+}  // namespace
+
+void report_as(Call where, const char* outcome, const Status& status, const Stack* stack) noexcept {
   if (const Status::Breach* breach = status.breach()) {
-    print_breach(where, breach->rule, breach->found.c_str(), outcome);
+    report_safely(where, breach->rule, [&] { findings::add(where, stack, outcome, *breach); });
   }
 }
 
+doca_error_t report(Call where, const Status& status) noexcept {
+  if (status.breach()) report_as(where, nullptr, status);
+  return status.code();
+}
+
+doca_error_t report_at(const Stack& stack, Call where, const Status& status) noexcept {
+  report_as(where, nullptr, status, &stack);
+  return status.code();
+}
+
+doca_error_t report_at(CodeAddress place, Call where, const Status& status) noexcept {
+  return report_at(Stack(place), where, status);
+}
+
 // A cancellation has no exception object, so UBSan would call its reference null.
-__attribute__((no_sanitize("undefined"))) doca_error_t report_current_exception(const char* where) {
+__attribute__((no_sanitize("undefined"))) doca_error_t report_current_exception(Call where) {
   try {
     throw;
   } catch (const abi::__forced_unwind&) {
@@ -54,17 +69,17 @@ __attribute__((no_sanitize("undefined"))) doca_error_t report_current_exception(
   } catch (const Failure& failure) {
     return report(where, failure.status());
   } catch (const std::bad_alloc&) {
-    return print_breach(where, rules::memory_suffices, "an allocation failed");
+    return report_text(where, rules::memory_suffices, "an allocation failed");
   } catch (const std::length_error&) {
-    return print_breach(where, rules::memory_suffices, "the size asked for is too large");
+    return report_text(where, rules::memory_suffices, "the size asked for is too large");
   } catch (const std::system_error& error) {
     const bool no_memory = error.code() == std::errc::not_enough_memory;
-    return print_breach(where, no_memory ? rules::memory_suffices : rules::system_call_works,
-                        error.what());
+    return report_text(where, no_memory ? rules::memory_suffices : rules::system_call_works,
+                       error.what());
   } catch (const std::exception& error) {
-    return print_breach(where, rules::nothing_unexpected, error.what());
+    return report_text(where, rules::nothing_unexpected, error.what());
   } catch (...) {
-    return print_breach(where, rules::nothing_unexpected, "an exception of unknown type");
+    return report_text(where, rules::nothing_unexpected, "an exception of unknown type");
   }
 }
 

@@ -15,6 +15,9 @@ inline constexpr Rule handle_has_type{"handle.wrong-type", DOCA_ERROR_INVALID_VA
                                       "pass a handle of the type that the function takes"};
 inline constexpr Rule argument_not_null{"argument.null", DOCA_ERROR_INVALID_VALUE,
                                         "pass a valid pointer"};
+inline constexpr Rule objects_are_destroyed{
+    "object.leaked", DOCA_SUCCESS,
+    "destroy what you create; in a program that runs for long, leaks use up the card's resources"};
 inline constexpr Rule hardware_is_modelled{
     "hardware.not-modelled", DOCA_ERROR_NOT_SUPPORTED,
     "check the capability first; docs/coverage.md lists what softdpu leaves out"};

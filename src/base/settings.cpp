@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "base/check_settings.hpp"
 #include "base/immortal.hpp"
 #include "base/rules.hpp"
 
@@ -43,6 +44,9 @@ std::string default_fabric() {
 }  // namespace
 
 Settings Settings::from_environment() {
+  if (const Status problem = CheckSettings::from_environment().problem; !problem.ok()) {
+    throw Failure(problem);
+  }
   const std::string_view fabric = variable("SOFTDPU_FABRIC");
   return {.side = side_setting(),
           .fabric = fabric.empty() ? default_fabric() : std::string(fabric),

@@ -57,6 +57,15 @@ ErrorText text_of(doca_error_t code) {
 Status::Status(const Rule& rule, std::string found)
     : code_(rule.code), breach_(std::make_shared<Breach>(Breach{rule, std::move(found)})) {}
 
+Status Status::noting(std::string what, CodeAddress place) const {
+  if (!breach_) return *this;
+  auto longer = std::make_shared<Breach>(*breach_);
+  longer->notes.push_back({std::move(what), place});
+  Status noted = *this;
+  noted.breach_ = std::move(longer);
+  return noted;
+}
+
 Status vmisuse(const Rule& rule, fmt::string_view found, fmt::format_args args) {
   return {rule, fmt::vformat(found, args)};
 }

@@ -9,6 +9,9 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
+
+#include "base/call.hpp"
 
 namespace softdpu {
 
@@ -23,9 +26,14 @@ struct Rule {
 /// A broken rule also carries what was found, for the C boundary to print.
 class [[nodiscard]] Status {
  public:
+  struct Note {
+    std::string what;
+    CodeAddress place;
+  };
   struct Breach {
     const Rule& rule;
     std::string found;
+    std::vector<Note> notes{};
   };
 
   Status() = default;
@@ -35,6 +43,10 @@ class [[nodiscard]] Status {
   bool ok() const { return code_ == DOCA_SUCCESS; }
   doca_error_t code() const { return code_; }
   const Breach* breach() const { return breach_.get(); }
+
+  /// A copy whose finding has one more line: `what`, then " at " and the source line of `place`, if
+  /// there is one. A bare code stays bare. census.hpp does this for lists of objects.
+  [[gnu::cold]] Status noting(std::string what, CodeAddress place = CodeAddress::none) const;
 
  private:
   doca_error_t code_ = DOCA_SUCCESS;

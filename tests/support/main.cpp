@@ -12,6 +12,7 @@
 #include "support/broken_rules.hpp"
 #include "support/confinement.hpp"
 #include "support/peer.hpp"
+#include "support/rule_case.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -46,8 +47,12 @@ class ScratchFolder {
     if (!mkdtemp(path_.data())) throw std::runtime_error("cannot make " + path_);
     setenv("SOFTDPU_TEST_SCRATCH", path_.c_str(), 1);
     setenv("SOFTDPU_FABRIC", (path_ + "/fabric").c_str(), 1);
-    unsetenv("SOFTDPU_SIDE");
-    unsetenv("SOFTDPU_PROFILE");
+    for (const char* name : {"SOFTDPU_SIDE", "SOFTDPU_PROFILE", "SOFTDPU_STRICT", "SOFTDPU_ALLOW",
+                             "SOFTDPU_REPORT", "SOFTDPU_REPORT_COPY_1"}) {
+      unsetenv(name);
+    }
+    setenv("SOFTDPU_REPEATS", "print", 1);  // tests take each report, in loops too
+    setenv("SOFTDPU_STALL_AFTER", "0", 1);  // a loaded machine is no stall
   }
   ~ScratchFolder() {
     std::error_code ignored;
@@ -60,8 +65,10 @@ class ScratchFolder {
 
 int run_as_peer(std::string_view role) {
   play_role(role);
-  expect_no_broken_rule();
-  return testing::UnitTest::GetInstance()->ad_hoc_test_result().Failed() ? 1 : 0;
+  if (!in_rule_case()) expect_no_broken_rule();
+  const testing::TestResult& result = testing::UnitTest::GetInstance()->ad_hoc_test_result();
+  if (result.Failed()) return 1;
+  return result.Skipped() ? skipped_status : 0;
 }
 
 int run_tests(std::string_view confinement) {

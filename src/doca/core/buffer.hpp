@@ -34,7 +34,7 @@ class Buffer final : public Object {
  public:
   static constexpr Kind kind{"buffer"};
 
-  Buffer() : Object(kind) {}
+  Buffer() : Object(kind, CodeAddress::none) {}
 
   // This buffer alone.
 

@@ -7,6 +7,21 @@
 using namespace softdpu;
 using namespace softdpu::core;
 
+namespace {
+
+/// api::get() for a call that takes buffers from their stock, and so is their origin.
+template <class Take, class... Given>
+doca_error_t take_buffers(Call call, doca_buf** out, Take take, Given... given) {
+  const doca_error_t code = api::get(call, out, take, given...);
+  if (code != DOCA_SUCCESS) return code;
+  for (Buffer& taken : handles::find<Buffer>(to_handle(*out))->list()) {
+    taken.set_origin(call.caller);
+  }
+  return code;
+}
+
+}  // namespace
+
 doca_error_t doca_buf_inc_refcount(doca_buf* buf, uint16_t* refcount) {
   return api::call(__func__, &Buffer::add_reference, buf, refcount);
 }
@@ -131,7 +146,7 @@ doca_error_t doca_buf_inventory_get_user_data(const doca_buf_inventory* inventor
 doca_error_t doca_buf_inventory_buf_get_by_args(doca_buf_inventory* inventory, doca_mmap* mmap,
                                                 void* addr, size_t len, void* data, size_t data_len,
                                                 doca_buf** buf) {
-  return api::get(__func__, buf, &Inventory::take, inventory, mmap, addr, len, data, data_len);
+  return take_buffers(__func__, buf, &Inventory::take, inventory, mmap, addr, len, data, data_len);
 }
 
 doca_error_t doca_buf_inventory_buf_reuse_by_args(doca_buf* buf, void* addr, size_t len, void* data,
@@ -141,7 +156,7 @@ doca_error_t doca_buf_inventory_buf_reuse_by_args(doca_buf* buf, void* addr, siz
 
 doca_error_t doca_buf_inventory_buf_dup(doca_buf_inventory* inventory, const doca_buf* src_buf,
                                         doca_buf** dst_buf) {
-  return api::get(__func__, dst_buf, &Inventory::duplicate, inventory, src_buf);
+  return take_buffers(__func__, dst_buf, &Inventory::duplicate, inventory, src_buf);
 }
 
 doca_error_t doca_buf_pool_create(size_t num_elements, size_t element_size, const doca_mmap* mmap,
@@ -162,7 +177,7 @@ doca_error_t doca_buf_pool_destroy(doca_buf_pool* buf_pool) {
 }
 
 doca_error_t doca_buf_pool_buf_alloc(doca_buf_pool* buf_pool, doca_buf** buf) {
-  return api::get(__func__, buf, &BufferPool::take, buf_pool);
+  return take_buffers(__func__, buf, &BufferPool::take, buf_pool);
 }
 
 doca_error_t doca_buf_pool_get_num_elements(const doca_buf_pool* buf_pool,

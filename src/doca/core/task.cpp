@@ -6,7 +6,7 @@
 namespace softdpu::core {
 
 Task::Task(const Kind& kind, TaskPoolBase& pool)
-    : Object(kind), context_(pool.context_), pool_(pool) {}
+    : Object(kind, CodeAddress::none), context_(pool.context_), pool_(pool) {}
 
 Status Task::not_in_hand() const {
   if (stage_ == Stage::pooled || stage_ == Stage::cancelled) {

@@ -18,11 +18,12 @@ namespace detail {
 
 template <class Out, class Owner, class T, class Base, class Returned, class... Params,
           class... Given>
-doca_error_t allocate(const char* function, Out* out, core::TaskPool<T> Owner::*pool,
+doca_error_t allocate(Call function, Out* out, core::TaskPool<T> Owner::*pool,
                       Returned (Base::*)(Params...), doca_data user_data, Given... given) {
-  const auto body = [pool, user_data](Owner& owner, Params... params) -> Result<T*> {
+  const auto body = [pool, user_data, function](Owner& owner, Params... params) -> Result<T*> {
     Result<T*> task = (owner.*pool).allocate(user_data);
     if (!task.ok()) return task;
+    (*task)->set_origin(function.caller);
     if constexpr (std::is_void_v<Returned>) {
       (*task)->init(params...);
     } else if (Status status = (*task)->init(params...); !status.ok()) {
@@ -47,7 +48,7 @@ struct Setting<Ref<T>> {
 }  // namespace detail
 
 template <class Owner, class T, class Opaque>
-doca_error_t configure(const char* function, core::TaskPool<T> Owner::*pool, Opaque* context,
+doca_error_t configure(Call function, core::TaskPool<T> Owner::*pool, Opaque* context,
                        typename core::TaskPool<T>::Callback on_success,
                        typename core::TaskPool<T>::Callback on_error, uint32_t count) {
   using Callback = api::Required<typename core::TaskPool<T>::Callback>;
@@ -59,33 +60,33 @@ doca_error_t configure(const char* function, core::TaskPool<T> Owner::*pool, Opa
 
 /// `given` goes to T::init(), whose parameter types say how it is checked, as in api::call().
 template <class Out, class Owner, class T, class Opaque, class... Given>
-doca_error_t allocate(const char* function, Out* out, core::TaskPool<T> Owner::*pool,
-                      Opaque* context, doca_data user_data, Given... given) {
+doca_error_t allocate(Call function, Out* out, core::TaskPool<T> Owner::*pool, Opaque* context,
+                      doca_data user_data, Given... given) {
   return detail::allocate(function, out, pool, &T::init, user_data, context, given...);
 }
 
 template <class T, class Opaque>
-doca_task* as_task(const char* function, Opaque* task) {
+doca_task* as_task(Call function, Opaque* task) {
   return api::value<doca_task*>(
       function, nullptr, [](T& found) { return &found; }, task);
 }
 
 template <class Owner, class Opaque>
-doca_ctx* as_context(const char* function, Opaque* context) {
+doca_ctx* as_context(Call function, Opaque* context) {
   return api::value<doca_ctx*>(
       function, nullptr, [](Owner& found) { return &found; }, context);
 }
 
 /// `member` is a field or a const member function. Gives zero for a bad handle.
 template <class Out, class Member, class Opaque>
-Out get(const char* function, Member member, Opaque* task) {
+Out get(Call function, Member member, Opaque* task) {
   return api::value<Out>(function, Out{}, member, task);
 }
 
 /// Refuses a task that is freed or submitted. `Field T::*` may be a member of a base class that has
 /// a `kind` of its own.
 template <class Field, class T, class Opaque, class Given>
-void set(const char* function, Field T::*field, Opaque* task, Given given) {
+void set(Call function, Field T::*field, Opaque* task, Given given) {
   const auto body = [field](T& found, typename detail::Setting<Field>::type value) -> Status {
     SOFTDPU_TRY(found.require_in_hand());
     found.*field = value;

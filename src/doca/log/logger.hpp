@@ -26,6 +26,8 @@ class Backend : public Object {
  public:
   static constexpr Kind kind{"log backend"};
 
+  bool must_be_destroyed() const override { return false; }  // the API has no way to
+
   Backend(Audience audience, std::unique_ptr<Sink> sink)
       : Object(kind), audience_(audience), sink_(std::move(sink)) {}
 

@@ -1,0 +1,93 @@
+#include "base/check_settings.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+#include <string_view>
+
+#include "base/immortal.hpp"
+#include "base/rules.hpp"
+
+namespace softdpu {
+namespace {
+
+std::string_view check_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+Status bad_value(const char* name, const char* wanted) {
+  return misuse(rules::setting_is_valid, "{} is '{}', but must be {}", name, check_variable(name),
+                wanted);
+}
+
+Status read_strict(CheckSettings& settings) {
+  const std::string_view value = check_variable("SOFTDPU_STRICT");
+  settings.fails_at_exit = value == "1";
+  settings.costly = value == "1" || value == "checks";
+  if (settings.costly || value.empty() || value == "0") return {};
+  return bad_value("SOFTDPU_STRICT", "0, 1 or checks");
+}
+
+Status read_repeats(CheckSettings& settings) {
+  const std::string_view value = check_variable("SOFTDPU_REPEATS");
+  settings.prints_repeats = value == "print";
+  if (settings.prints_repeats || value.empty() || value == "count") return {};
+  return bad_value("SOFTDPU_REPEATS", "count or print");
+}
+
+Status read_stall_delay(CheckSettings& settings) {
+  const std::string_view value = check_variable("SOFTDPU_STALL_AFTER");
+  if (value.empty()) return {};
+  double seconds = 0;
+  const char* const last = value.data() + value.size();
+  const auto [end, error] = std::from_chars(value.data(), last, seconds);
+  if (error != std::errc{} || end != last || !(seconds >= 0 && seconds <= 1e6)) {
+    return bad_value("SOFTDPU_STALL_AFTER", "a number of seconds, from 0 to 1000000");
+  }
+  settings.stall_after =
+      std::chrono::ceil<std::chrono::nanoseconds>(std::chrono::duration<double>(seconds));
+  return {};
+}
+
+std::vector<std::string> split_ids(std::string_view list) {
+  std::vector<std::string> ids;
+  while (!list.empty()) {
+    const size_t length = std::min(list.find_first_of(", \t\r\n"), list.size());
+    if (length != 0) ids.emplace_back(list.substr(0, length));
+    list.remove_prefix(std::min(length + 1, list.size()));
+  }
+  return ids;
+}
+
+}  // namespace
+
+std::string CheckSettings::copy_variable(size_t index) {
+  return fmt::format("SOFTDPU_REPORT_COPY_{}", index + 1);
+}
+
+CheckSettings CheckSettings::from_environment() {
+  CheckSettings settings;
+  for (const auto read : {read_strict, read_repeats, read_stall_delay}) {
+    if (Status status = read(settings); !status.ok()) settings.problem = std::move(status);
+  }
+  settings.allowed = split_ids(check_variable("SOFTDPU_ALLOW"));
+  if (const std::string_view path = check_variable("SOFTDPU_REPORT"); !path.empty()) {
+    std::error_code no_working_directory;
+    settings.report = std::filesystem::absolute(path, no_working_directory);
+    if (no_working_directory) settings.report = path;
+  }
+  for (;;) {
+    const std::string name = copy_variable(settings.report_copies.size());
+    if (check_variable(name.c_str()).empty()) return settings;
+    settings.report_copies.emplace_back(check_variable(name.c_str()));
+  }
+}
+
+const CheckSettings& check_settings() {
+  static Immortal<CheckSettings> first(CheckSettings::from_environment());
+  return *first;
+}
+
+}  // namespace softdpu

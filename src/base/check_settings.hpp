@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "base/status.hpp"
+
+namespace softdpu {
+
+/// What the checker's SOFTDPU_* variables say. A bad value leaves its default, so that findings can
+/// always be reported; settings() refuses it.
+struct CheckSettings {
+  /// The status of a strict run that had a finding and would otherwise have succeeded.
+  static constexpr int strict_status = 3;
+
+  bool costly = false;         // make the checks that wait for --strict
+  bool fails_at_exit = false;  // no launcher is watching, so the process must fail by itself
+  bool prints_repeats = false;
+  std::chrono::nanoseconds stall_after = std::chrono::seconds(5);  // 0: never
+  std::vector<std::string> allowed;                                // rule ids
+  std::string report;                                              // a path, or empty
+  std::vector<std::string> report_copies;  // the files of the launchers around this process
+  Status problem;                          // with one of the values
+
+  static CheckSettings from_environment();
+
+  /// The variable that names `report_copies[index]`.
+  static std::string copy_variable(size_t index);
+};
+
+/// As they were when first asked for.
+const CheckSettings& check_settings();
+
+}  // namespace softdpu

@@ -1,0 +1,85 @@
+// describe(), of stack.hpp: keeps what DebugInfo has found out, and gives it a stack to run on.
+
+#include <pthread.h>
+
+#include <future>
+#include <mutex>
+#include <unordered_map>
+
+#include "base/debug_info.hpp"
+#include "base/fork.hpp"
+#include "base/immortal.hpp"
+#include "base/thread.hpp"
+
+namespace softdpu {
+namespace {
+
+struct Descriptions {
+  Descriptions();
+  std::mutex mutex;
+  uint64_t unloads = 0;
+  std::unordered_map<uintptr_t, DebugInfo> modules;  // by bias
+  std::unordered_map<CodeAddress, std::vector<Frame>> frames;
+};
+
+Descriptions& descriptions() {
+  static Immortal<Descriptions> instance;
+  return *instance;
+}
+
+Descriptions::Descriptions() {
+  // We open files under our lock, so fork() must take the ledger's second: it must register first.
+  { const forks::Ledger registered; }
+  const auto unlock = [] { descriptions().mutex.unlock(); };
+  pthread_atfork([] { descriptions().mutex.lock(); }, unlock, unlock);
+}
+
+/// libdw keeps a line table of some 200 KiB on the stack; a coroutine or a kernel has less.
+bool stack_has_room() {
+  constexpr uintptr_t needed = uintptr_t{512} << 10;
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
+  void* lowest = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  const uintptr_t room =
+      reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - reinterpret_cast<uintptr_t>(lowest);
+  return room >= needed && room <= size;
+}
+
+std::vector<Frame> read_frames(Descriptions& known, const Module& module, uintptr_t offset) {
+  DebugInfo& info = known.modules.try_emplace(module.bias, module).first->second;
+  std::vector<Frame> frames = info.frames_at(offset);
+  for (Frame& frame : frames) {
+    frame.module = module.path;
+    frame.offset = offset;
+  }
+  return frames;
+}
+
+}  // namespace
+
+std::vector<Frame> describe(CodeAddress address) {
+  const std::optional<Module> module = module_at(address);
+  if (!module) return {Frame{.offset = static_cast<uintptr_t>(address)}};
+  Descriptions& known = descriptions();
+  const std::lock_guard lock(known.mutex);
+  if (std::exchange(known.unloads, module->unloads) != module->unloads) {
+    known.modules.clear();
+    known.frames.clear();
+  }
+  if (const auto found = known.frames.find(address); found != known.frames.end()) {
+    return found->second;
+  }
+  std::packaged_task<std::vector<Frame>()> reading(
+      [&] { return read_frames(known, *module, static_cast<uintptr_t>(address) - module->bias); });
+  if (stack_has_room()) {
+    reading();
+  } else {
+    start_thread("softdpu-lines", [&] { reading(); }).join();
+  }
+  return known.frames.emplace(address, reading.get_future().get()).first->second;
+}
+
+}  // namespace softdpu

@@ -1,0 +1,41 @@
+// What the checker does when the process exits: leaks, the summary of repeats, the strict status.
+
+#include <cstdlib>
+
+#include "base/census.hpp"
+#include "base/check_settings.hpp"
+#include "base/finding.hpp"
+#include "base/findings.hpp"
+#include "base/report.hpp"
+#include "base/rules.hpp"
+
+namespace softdpu {
+namespace {
+
+void report_leaks() {
+  Census leaked;
+  handles::visit_owned([&](const Object& object) {
+    if (object.must_be_destroyed()) leaked.add(object);
+  });
+  if (leaked.size() == 0) return;
+  report_at(
+      leaked.first_origin(), "exit",
+      leaked.explain(misuse(rules::objects_are_destroyed, "{} {} never destroyed", leaked.size(),
+                            leaked.size() == 1 ? "object was" : "objects were")));
+}
+
+void check_at_exit(int status, void*) try {
+  report_leaks();
+  if (findings::summarize() == 0 || !check_settings().fails_at_exit || status != 0) return;
+  write_to_stderr(fmt::format("softdpu: SOFTDPU_STRICT is 1 and there were findings: status {}\n",
+                              CheckSettings::strict_status));
+  std::exit(CheckSettings::strict_status);  // glibc goes on with the handlers that remain
+} catch (const std::exception&) {           // out of memory: the process may still exit
+}
+
+/// The program may clean up in atexit handlers, static destructors and its libraries' destructors.
+/// A handler that is registered while the last of those are running comes after them all.
+[[gnu::destructor]] void queue_check_at_exit() { on_exit(check_at_exit, nullptr); }
+
+}  // namespace
+}  // namespace softdpu

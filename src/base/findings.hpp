@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/stack.hpp"
+#include "base/status.hpp"
+
+/// The process's findings so far. The rest of softdpu comes here through report.hpp.
+namespace softdpu::findings {
+
+/// Writes a finding out, or only counts it if its rule was broken at that place before. `stack` is
+/// null for the calling thread's. `outcome` is null for the name of the rule's code.
+void add(Call where, const Stack* stack, const char* outcome, const Status::Breach& breach);
+
+/// Says how often each repeated finding was made. Returns how many there were, repeats included.
+uint64_t summarize();
+
+}  // namespace softdpu::findings

@@ -1,0 +1,1 @@
+softdpu_test(checker LIBRARIES softdpu)

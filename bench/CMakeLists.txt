@@ -1,0 +1,29 @@
+softdpu_add_dpa_app(bench_kernels APP_NAME bench_app SOURCES doca/dpa_kernels.c)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp harness/*.cpp doca/*.cpp cases/*.cpp limits/*.cpp)
+add_executable(softdpu_bench ${sources})
+set_target_properties(softdpu_bench PROPERTIES
+  OUTPUT_NAME softdpu-bench UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(softdpu_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(softdpu_bench PRIVATE bench_kernels)
+
+if(TARGET doca_urom_daemon)
+  include_directories(SYSTEM ${UCX_INCLUDE_DIRS})
+  add_library(bench_echo_plugin MODULE urom/echo_plugin.c)
+  target_include_directories(bench_echo_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  set_target_properties(bench_echo_plugin PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/plugins)
+  target_sources(softdpu_bench PRIVATE urom/ping.cpp)
+  target_compile_definitions(softdpu_bench PRIVATE UROM_DAEMON="$<TARGET_FILE:doca_urom_daemon>"
+    UROM_PLUGIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/plugins")
+  add_dependencies(softdpu_bench bench_echo_plugin doca_urom_daemon)
+else()
+  target_sources(softdpu_bench PRIVATE urom/absent.cpp)
+endif()
+
+# All that the driver runs.
+add_custom_target(bench)
+add_dependencies(bench softdpu_bench softdpu_command softdpu_verbs_preload)
+if(TARGET softdpu_nvmf)
+  add_dependencies(bench softdpu_nvmf)
+endif()

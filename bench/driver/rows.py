@@ -1,0 +1,139 @@
+"""The table: what is measured, against what, and the target."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Optional
+
+from cases import Case
+from lab import Probe, Sample
+from peers import FiPingpong, Perftest, Ucx, UcxPerftest
+from storage import Fio, Nvmf
+
+KIB, MIB = 1 << 10, 1 << 20
+SIZE_NAMES = {8: "8 B", 64 * KIB: "64 KiB", MIB: "1 MiB"}
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A cost is the sample's figure times `scale`. A rate is `scale` divided by it."""
+
+    name: str
+    scale: float
+    is_rate: bool = False
+    figure: str = "seconds"
+
+    def of(self, sample: Sample) -> float:
+        value = sample[self.figure]
+        return self.scale / value if self.is_rate else self.scale * value
+
+
+ONE_WAY = Unit("µs", 0.5e6)
+ROUND_TRIP = Unit("µs", 1e6)
+CPU = Unit("%", 100, figure="cpu_share")
+RESIDENT = Unit("MiB", 1 / MIB, figure="resident_bytes")
+
+
+def throughput(size: int) -> Unit:
+    return Unit("GB/s", size / 1e9, True) if size >= 64 * KIB else Unit("M/s", 1e-6, True)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A multiple of the best of `references`; with none, a figure in the row's unit."""
+
+    bound: float
+    references: Sequence[Probe] = ()
+    unit: Optional[Unit] = None  # the references', where it is not the row's
+
+
+@dataclass(frozen=True)
+class Row:
+    key: str
+    title: str
+    probe: Probe
+    unit: Unit
+    goal: Goal
+    # Applies where even its reference, the machine's limit, misses `goal`.
+    fallback: Optional[Goal] = None
+    also: Sequence[Probe] = ()
+
+    def probes(self) -> list[Probe]:
+        limits = self.fallback.references if self.fallback else ()
+        return [self.probe, *self.goal.references, *limits, *self.also]
+
+
+def all_rows(ucx: Sequence[Ucx]) -> list[Row]:
+    return [*_small_messages(ucx), *_large_messages(ucx), *_one_sided(), *_offload(ucx), *_load()]
+
+
+def _tag(ucx: Sequence[Ucx], test: str, size: int = 8) -> list[Probe]:
+    return [UcxPerftest(each, test, size) for each in ucx]
+
+
+def _slug(size: int) -> str:
+    return SIZE_NAMES[size].replace(" ", "")
+
+
+def _small_messages(ucx: Sequence[Ucx]) -> Iterator[Row]:
+    def latency(key: str, title: str, probe: Probe, bound: float) -> Row:
+        return Row(f"latency/{key}", f"8 B one way: {title}", probe, ONE_WAY,
+                   Goal(bound, _tag(ucx, "tag_lat")), also=[FiPingpong()])
+
+    def rate(key: str, title: str, probe: Probe, bound: float) -> Row:
+        return Row(f"rate/{key}", f"8 B rate: {title}", probe, throughput(8),
+                   Goal(bound, _tag(ucx, "tag_bw")))
+
+    yield latency("verbs", "ib_send_lat", Perftest("ib_send_lat"), 1.2)
+    yield latency("comch", "Comch", Case("comch-ping"), 1.5)
+    yield latency("rdma", "RDMA send", Case("rdma-ping"), 1.5)
+    yield rate("verbs", "ib_send_bw", Perftest("ib_send_bw"), 1.0)
+    yield rate("comch", "Comch", Case("comch-stream"), 0.8)
+    yield rate("rdma", "RDMA send", Case("rdma-stream"), 0.8)
+
+
+def _large_messages(ucx: Sequence[Ucx]) -> Iterator[Row]:
+    for size in (64 * KIB, MIB):
+        for key, title, case in (("comch", "Comch", "comch-stream"),
+                                 ("rdma-send", "RDMA send", "rdma-stream"),
+                                 ("rdma-write", "RDMA write", "rdma-write-polling")):
+            yield Row(f"bandwidth/{key}/{_slug(size)}",
+                      f"{SIZE_NAMES[size]} to a poller: {title}", Case(case, size),
+                      throughput(size), Goal(2, _tag(ucx, "tag_bw", size)),
+                      fallback=Goal(0.8, [Case("bare-ring", size)]))
+
+
+def _one_sided() -> Iterator[Row]:
+    for size in (8, MIB):
+        for key, title, case in (("dma", "DMA", "dma-sleeping"),
+                                 ("rdma-write", "RDMA write", "rdma-write-sleeping")):
+            yield Row(f"sleeping/{key}/{_slug(size)}", f"{SIZE_NAMES[size]} to a sleeper: {title}",
+                      Case(case, size), throughput(size), Goal(0.9, [Case("bare-writev", size)]))
+    yield Row("local/dma", "1 MiB local DMA", Case("dma-local", MIB), throughput(MIB),
+              Goal(0.9, [Case("bare-memcpy", MIB)]))
+
+
+def _offload(ucx: Sequence[Ucx]) -> Iterator[Row]:
+    hand_off = [Case("bare-cache-line")]
+    yield Row("dpa/message", "DPA to DPA, one way", Case("dpa-ping", options=("--share-cores",)),
+              ONE_WAY, Goal(10, hand_off))
+    yield Row("dpa/message-pinned", "DPA to DPA, a core to each process", Case("dpa-ping"),
+              ONE_WAY, Goal(10, hand_off))
+    yield Row("dpa/rpc", "DPA RPC round trip", Case("dpa-rpc"), ROUND_TRIP,
+              Goal(10, hand_off, ONE_WAY))
+    yield Row("nvmf/read", "NVMe-oF 4 KiB random read", Nvmf(), throughput(4 * KIB),
+              Goal(0.7, [Fio()]))
+    yield Row("urom/command", "UROM command round trip", Case("urom-ping"), ROUND_TRIP,
+              Goal(3, _tag(ucx, "tag_lat")))
+
+
+def _load() -> Iterator[Row]:
+    transports = (("comch", "Comch"), ("rdma", "RDMA send"))
+    for key, title in transports:
+        yield Row(f"crowd/{key}", f"One way, among 1,000 idle: {title}",
+                  Case(f"{key}-ping", options=("--idle", "1000")), ONE_WAY,
+                  Goal(1.2, [Case(f"{key}-ping")]))
+    yield Row("idle/cpu", "Idle process: share of a core", Case("idle"), CPU, Goal(0.5))
+    yield Row("idle/memory", "Idle process: resident", Case("idle"), RESIDENT, Goal(16))
+    for key, title in transports:
+        yield Row(f"one-core/{key}", f"Round trip on one core: {title}",
+                  Case(f"{key}-ping", one_core=True), ROUND_TRIP, Goal(20))

@@ -1,0 +1,5 @@
+#include "cases.hpp"
+
+void softdpu::bench::urom_ping(Run& run) {
+  if (run.leads()) skip("this build has no UROM, which needs UCX's headers");
+}

@@ -19,16 +19,22 @@ extern "C" {
 
 #define __dpa_compiler_barrier() __asm__ __volatile__("" : : : "memory")
 
-/* Kernels share the CPU's coherent memory, so one full fence serves for every kind. */
-#define __dpa_thread_system_fence() __sync_synchronize()
-#define __dpa_thread_fence(space, before, after) \
-  ((void)(space), (void)(before), (void)(after), __dpa_thread_system_fence())
+/* Kernels share the CPU's coherent memory, so one full fence serves for every kind. Only
+ * `dpacc --check` tells them apart. */
+static inline void __dpa_thread_fence(int __space, int __before, int __after) {
+#ifdef __SOFTDPU_DPA_CHECK__
+  if ((__space & __DPA_MMIO) && (__before & __DPA_W)) softdpu_dpa_check_writeback();
+#endif
+  (void)__space, (void)__before, (void)__after;
+  __sync_synchronize();
+}
+#define __dpa_thread_system_fence() __dpa_thread_fence(__DPA_SYSTEM, __DPA_RW, __DPA_RW)
 #define __dpa_thread_memory_fence(before, after) __dpa_thread_fence(__DPA_MEMORY, before, after)
 #define __dpa_thread_outbox_fence(before, after) __dpa_thread_fence(__DPA_MMIO, before, after)
 #define __dpa_thread_window_fence(before, after) __dpa_thread_fence(__DPA_MMIO, before, after)
-#define __dpa_thread_window_read_inv() __dpa_thread_system_fence()
-#define __dpa_thread_window_writeback() __dpa_thread_system_fence()
-#define __dpa_thread_memory_writeback() __dpa_thread_system_fence()
+#define __dpa_thread_window_read_inv() __dpa_thread_window_fence(__DPA_R, __DPA_R)
+#define __dpa_thread_window_writeback() __dpa_thread_window_fence(__DPA_W, __DPA_W)
+#define __dpa_thread_memory_writeback() __dpa_thread_memory_fence(__DPA_W, __DPA_W)
 
 /* A hint that a cache line's contents are no longer needed. */
 #define __dpa_data_ignore(address) ((void)(address))

@@ -16,7 +16,7 @@
 #define SOFTDPU_DPA_APP_MAGIC 0x7070615f61706473ULL /* "sdpa_app" */
 #define SOFTDPU_DPA_IMAGE_VERSION 1
 
-/* The image's only export, a `const struct softdpu_dpa_image`. */
+/* What the image exports, a `const struct softdpu_dpa_image`. dpa_check.h may add a name. */
 #define SOFTDPU_DPA_IMAGE_SYMBOL "softdpu_dpa_image"
 
 enum softdpu_dpa_entry_kind {

@@ -12,7 +12,7 @@ namespace softdpu::comch {
 ArrivalQueue::ArrivalQueue(std::unique_ptr<dpa::Completion> entries)
     : Object(kind),
       entries_(std::move(entries)),
-      ring_(std::make_shared<std::vector<Arrival>>(entries_->queue_size())) {}
+      ring_(std::make_shared<Ring>(entries_->queue_size(), name())) {}
 
 ArrivalQueue::~ArrivalQueue() {
   retire();
@@ -20,8 +20,8 @@ ArrivalQueue::~ArrivalQueue() {
 }
 
 dpa::Element ArrivalQueue::record(const ReceiveTask& receive, uint32_t user_data) {
-  const auto place = static_cast<uint32_t>(recorded_++ & (ring_->size() - 1));
-  Arrival& arrival = (*ring_)[place];
+  const auto place = static_cast<uint32_t>(recorded_++ & (ring_->arrivals.size() - 1));
+  Arrival& arrival = ring_->arrivals[place];
   arrival.immediate.assign(receive.immediate.bytes());
   arrival.producer_id = receive.producer_id;
   return {.type = DOCA_DPA_DEV_COMP_RECV_SEND,
@@ -40,7 +40,7 @@ Result<const ArrivalQueue::Arrival*> ArrivalQueue::find(uint64_t element) {
   const Pin<ArrivalQueue> queue(entry->keeper);
   if (!queue) return handles::explain(entry->keeper, kind);
   dpa::Activation::current().keep(queue->ring_);
-  return &(*queue->ring_)[entry->place];
+  return &queue->ring_->arrivals[entry->place];
 }
 
 Result<const uint8_t*> ArrivalQueue::immediate_of(uint64_t element, uint32_t& length) {
@@ -110,7 +110,7 @@ Status ConsumerCompletion::start() {
   const Pin<dpa::Context> context = (*thread)->context().pin();
   if (!context) return (*thread)->require_context();
 
-  auto entries = std::make_unique<dpa::Completion>(*context, max_receives_);
+  auto entries = std::make_unique<dpa::Completion>(*context, max_receives_, this);
   SOFTDPU_TRY(entries->set_thread(**thread));
   SOFTDPU_TRY(entries->start());
   queue_ = std::make_unique<ArrivalQueue>(std::move(entries));

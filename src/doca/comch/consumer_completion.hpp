@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "doca/comch/consumer.hpp"
+#include "doca/core/dpa_link.hpp"
 #include "doca/dpa/completion.hpp"
 
 namespace softdpu::comch {
@@ -34,10 +35,18 @@ class ArrivalQueue final : public Object {
     uint32_t producer_id = 0;
   };
 
+  struct Ring {
+    Ring(size_t size, const std::string& name)
+        : arrivals(size), shared(std::as_bytes(std::span(arrivals)), "the messages of " + name) {}
+
+    std::vector<Arrival> arrivals;
+    core::KernelMemory shared;
+  };
+
   static Result<const Arrival*> find(uint64_t element);
 
   const std::unique_ptr<dpa::Completion> entries_;
-  const std::shared_ptr<std::vector<Arrival>> ring_;
+  const std::shared_ptr<Ring> ring_;
   uint64_t recorded_ = 0;
 };
 

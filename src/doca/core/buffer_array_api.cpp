@@ -39,6 +39,8 @@ class BufferArray final : public Object {
   Status start();
   void stop() {
     header_.records = nullptr;
+    shared_records_.reset();
+    shared_header_.reset();
     records_ = std::vector<Record>();
   }
 
@@ -70,6 +72,7 @@ class BufferArray final : public Object {
   Ref<DpaLink> dpa_;
   std::vector<Record> records_;
   Header header_;
+  std::optional<KernelMemory> shared_records_, shared_header_;
 };
 
 Status BufferArray::start() {
@@ -95,6 +98,8 @@ Status BufferArray::start() {
   for (size_t index = 0; index < count_; ++index) {
     records_[index] = {range.start + offset_ + index * element_size_, element_size_, *handle};
   }
+  shared_records_.emplace(std::as_bytes(std::span(records_)), "the buffers of " + name());
+  shared_header_.emplace(std::as_bytes(std::span(&header_, 1)), name());
   header_.records = records_.data();
   return {};
 }

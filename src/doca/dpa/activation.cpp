@@ -1,34 +1,134 @@
 #include "doca/dpa/activation.hpp"
 
+#include "doca/dpa/carrier.hpp"
 #include "doca/dpa/crew.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/rules.hpp"
 
 namespace softdpu::dpa {
+namespace {
+
+/// The callers and hooks that dpacc adds to an app.
+bool is_generated(CodeAddress address) try {
+  const std::string function = describe(address).front().function;
+  return function.starts_with("__softdpu_") || function.starts_with("__tsan_") ||
+         function.starts_with("__wrap_mem");
+} catch (const std::exception&) {
+  return false;
+}
+
+}  // namespace
+
+/// Makes an activation the thread's current one, even if the thread is cancelled in it.
+class Activation::Residence {
+ public:
+  explicit Residence(Activation& activation) : carrier_(Carrier::of_this_thread()) {
+    activation.carrier_ = &carrier_;
+    carrier_.activation = current_ = &activation;
+    carrier_.run_time().begin(activation);
+  }
+  ~Residence() {
+    carrier_.run_time().end();
+    carrier_.activation = current_ = outer_;
+    carrier_.kernel_top.store(outer_ ? outer_->stack_top_ : 0, std::memory_order_relaxed);
+    if (outer_) carrier_.run_time().begin(*outer_);
+  }
+  Residence(const Residence&) = delete;
+  Residence& operator=(const Residence&) = delete;
+
+ private:
+  Activation* const outer_ = current_;
+  Carrier& carrier_;
+};
 
 Activation::Ending Activation::run(void (*kernel)(void*), void* closure) {
-  Activation* const outer = current_;
-  current_ = this;
+  const Residence resident(*this);
   // The sig- pair, without the mask, makes no system call, and both sanitizers follow it.
-  if (sigsetjmp(exit_, 0) == 0) kernel(closure);
-  current_ = outer;
+  if (sigsetjmp(exit_, 0) == 0) call_below_gap(kernel, closure);
+  if (ending_ == Ending::crashed) [[unlikely]] {
+    report_crash();
+    return Ending::aborted;
+  }
+  if (ending_ != Ending::aborted) expect_written_back("it ended");
   return ending_;
 }
 
+/// A kernel that overruns a local array writes towards its callers' frames. The gap keeps it from
+/// those that must outlive its crash.
+[[gnu::noinline, gnu::no_sanitize_address]] void Activation::call_below_gap(void (*kernel)(void*),
+                                                                            void* closure) {
+  // A kernel that keeps to a card's stack is never stopped, even on a thread with little to spare.
+  constexpr uint64_t gap_size = 2048, ample_for_kernel = 32 << 10, ample_for_call = 256 << 10;
+  char gap[gap_size];
+  stack_top_ = reinterpret_cast<uintptr_t>(gap);
+  carrier_->kernel_top.store(stack_top_, std::memory_order_relaxed);
+  if (const AddressRange stack = carrier_->stack(); stack.contains(stack_top_, 1)) {
+    stack_floor_ = std::min(stack.start + ample_for_call, stack_top_ - ample_for_kernel);
+  }
+  holds_nothing_ = true;
+  kernel(closure);
+  holds_nothing_ = false;
+}
+
 void Activation::leave(Ending ending) {
+  holds_nothing_ = false;
   ending_ = ending;
   siglongjmp(exit_, 1);
 }
 
-bool Activation::enter_call(const char* function) {
+/// Has a kernel overflow its stack now, rather than in the middle of our code.
+void Activation::require_stack() {
+  const uint64_t here = address_of(__builtin_frame_address(0));
+  if (here >= stack_floor_ || !carrier_->stack().contains(here, 1)) [[likely]]
+    return;
+  carrier_->crash = {SIGSEGV, SEGV_MAPERR, here, Stack::current()};
+  leave(Ending::crashed);
+}
+
+void Activation::report_crash() {
+  const AddressRange stack = carrier_->stack();
+  const uint64_t usable = stack.contains(stack_top_, 1) ? stack_top_ - stack.start : 0;
+  const Crash& crash = carrier_->crash;
+  fault(crash.stack, misuse(rules::dpa_kernel_survives, "{}", crash.text({stack.start, usable})));
+}
+
+/// `cause` says what the kernel did. What others do once the context has faulted is not reported.
+void Activation::fault(const Stack& stack, const Status& cause) {
+  if (process_.faulted()) return;
+  const char* const call = call_;
+  const Status::Breach& breach = *cause.breach();
+  const std::string found =
+      fmt::format("{} {}{}", who(), breach.found, call ? fmt::format(", in {}()", call) : "");
+  Status whole(breach.rule, found);
+  for (const Status::Note& note : breach.notes) whole = whole.noting(note.what, note.place);
+  report_kernel(stack, whole);
+  process_.fault(found);
+}
+
+std::string Activation::who() const {
+  switch (identity_.role) {
+    case Role::rpc: return fmt::format("the RPC {}()", identity_.function);
+    case Role::launch:
+      return fmt::format("{}() on rank {} of {}", identity_.function, identity_.rank,
+                         identity_.thread_count);
+    default: return fmt::format("{}() on {}", identity_.function, identity_.thread_name);
+  }
+}
+
+bool Activation::enter_call(Call function) {
   Activation* const self = current_;
   if (!self) [[unlikely]] {
     report(function, misuse(rules::dpa_call_in_kernel, "no kernel is running on this thread"));
     return false;
   }
-  self->call_ = function;
+  self->require_stack();
+  self->holds_nothing_ = false;
+  self->call_ = function.function;
   if (self->process_.faulted() || self->crew_.order() == Crew::Order::stop) [[unlikely]] {
     self->leave(Ending::aborted);
+  }
+  if (RunTime& run_time = self->carrier_->run_time(); run_time.is_marked()) [[unlikely]] {
+    run_time.report_if_overrun();
   }
   return true;
 }
@@ -36,8 +136,9 @@ bool Activation::enter_call(const char* function) {
 void Activation::fail_call(doca_error_t code) {
   const bool told_to_go = code == DOCA_ERROR_SHUTDOWN && !may_wait().ok();
   if (!told_to_go) {
+    const char* const call = call_;
     process_.fault(
-        fmt::format("{}() got {} from {}()", identity_.function, error_name(code), call_));
+        fmt::format("{}() got {} from {}()", identity_.function, error_name(code), call));
   }
   leave(Ending::aborted);
 }
@@ -72,11 +173,12 @@ Status Activation::explain_other_home(const Object& object, const Home& home) co
   return {};
 }
 
-Result<doca_dpa_dev_buf> find_buffer(doca_dpa_dev_buf_t handle) {
-  // Catches NULL, small numbers and the tagged handles of objects.
-  constexpr uint64_t lowest = uint64_t{1} << 16, highest = uint64_t{1} << 52;
-  if (handle >= lowest && handle < highest) return *pointer_to<const doca_dpa_dev_buf>(handle);
-  return misuse(rules::dpa_buffer_handle, "{:#x} is not a buffer", handle);
+void report_kernel(const Stack& stack, const Status& status) {
+  Stack shown;
+  for (const CodeAddress address : stack.addresses()) {
+    if (is_programs(address) && !is_generated(address)) shown.push(address);
+  }
+  report_at(shown, "DPA kernel", status);
 }
 
 }  // namespace softdpu::dpa

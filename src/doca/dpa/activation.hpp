@@ -7,10 +7,13 @@
 #include <vector>
 
 #include "base/api.hpp"
+#include "base/stack.hpp"
+#include "doca/dpa/access_check.hpp"
 #include "doca/dpa/element.hpp"
 
 namespace softdpu::dpa {
 
+class Carrier;
 class Crew;
 class Process;
 
@@ -26,7 +29,8 @@ struct Home {
 class Activation {
  public:
   enum class Role { rpc, launch, thread };
-  enum class Ending { returned, rescheduled, finished, aborted };
+  /// run() reports a crash, and gives `aborted` for it.
+  enum class Ending { returned, rescheduled, finished, aborted, crashed };
 
   struct Identity {
     Role role;
@@ -35,6 +39,7 @@ class Activation {
     uint32_t rank = 0;
     uint32_t thread_count = 1;
     uint64_t local_storage = 0;
+    const char* thread_name = nullptr;
   };
 
   Activation(Process& process, Crew& crew, const Identity& identity)
@@ -51,6 +56,8 @@ class Activation {
 
   Process& process() const { return process_; }
   const Identity& identity() const { return identity_; }
+  /// "serve() on DPA thread #2", for messages. Any thread.
+  std::string who() const;
 
   /// Call before using an object: a kernel reaches only those of its own base context, and should
   /// have chosen the object's context with doca_dpa_dev_device_set().
@@ -73,19 +80,56 @@ class Activation {
   /// Holds memory that the kernel is given a pointer into, until this activation ends.
   void keep(std::shared_ptr<const void> memory);
 
+  /// Warns if the kernel has stored to host memory and not written it back. `before` is what it
+  /// does now: "it ended".
+  void expect_written_back(const char* before) {
+    if (check_) [[unlikely]]
+      warn_if_unwritten(before);
+  }
+
+  AddressRange arguments;  // the packed block, which the image's code reads
+  CodeAddress rescheduled_at = CodeAddress::none;
+
   /// The entry that was read last, so that its getters need no look-up.
   struct {
     uint64_t handle = 0;
     Element element;
   } last_read;
 
+  /// For the signal handler: whether the kernel can be left where it is. In a call's body it
+  /// cannot.
+  bool holds_nothing() const { return holds_nothing_; }
+  const char* call() const { return call_; }
+
+  /// Makes an access that a call's body is about to make, while a crash is still the kernel's own
+  /// and leaves nothing locked. It changes no byte, and leaves NULL for the body to refuse.
+  static void probe(Call function, const Access& access);
+
+  // For kernels built with --check.
+  static void check_access(const Access& access, CodeAddress code);
+  static void note_writeback();
+
   // The boundary's own. These may leave the kernel, so no frame between may own anything.
-  static bool enter_call(const char* function);
-  [[noreturn]] void fail_call(doca_error_t code);
+  static bool enter_call(Call function);
+  void end_call(doca_error_t code) {
+    if (code != DOCA_SUCCESS) [[unlikely]]
+      fail_call(code);
+    call_ = nullptr;
+    holds_nothing_ = true;
+  }
   [[noreturn]] void leave(Ending ending);
 
  private:
+  class Residence;
+
   Ending run(void (*kernel)(void*), void* closure);
+  void call_below_gap(void (*kernel)(void*), void* closure);
+  void require_stack();
+  void report_crash();
+  [[noreturn]] void fail_call(doca_error_t code);
+  bool judge(const Access& access, CodeAddress code);
+  void warn_if_unwritten(const char* before);
+  void fault(const Stack& stack, const Status& cause);
   Status explain_other_home(const Object& object, const Home& home) const;
 
   static inline thread_local Activation* current_ = nullptr;
@@ -93,13 +137,29 @@ class Activation {
   Process& process_;
   Crew& crew_;
   Identity identity_;
-  const char* call_ = "";  // the device call in progress
+  Carrier* carrier_ = nullptr;
+  uint64_t stack_top_ = 0;    // the kernel's frames lie below this
+  uint64_t stack_floor_ = 0;  // and a call that starts below this might not fit
+  // Volatile, for the signal handler.
+  const char* volatile call_ = nullptr;  // the device call in progress
+  volatile bool holds_nothing_ = false;
+  std::unique_ptr<AccessCheck> check_;  // from the first access that needs it
   mutable bool warned_of_context_ = false;
   Ending ending_ = Ending::returned;
   sigjmp_buf exit_{};
   std::shared_ptr<const void> first_kept_;  // apart, so that the usual case allocates nothing
   std::vector<std::shared_ptr<const void>> also_kept_;
 };
+
+/// Makes a finding about a kernel, whose stack is given.
+[[gnu::cold]] void report_kernel(const Stack& stack, const Status& status);
+
+/// An entry point calls one of these for each pointer that the kernel gave it, before the body.
+template <class Value>
+void probe_result(Call function, Value* result) {
+  Activation::probe(function, {address_of(result), sizeof(Value), true});
+}
+void probe_buffer(Call function, doca_dpa_dev_buf_t handle);
 
 /// The record behind a kernel's doca_dpa_dev_buf_t, which is an address and so can barely be
 /// checked.
@@ -110,19 +170,19 @@ Result<doca_dpa_dev_buf> find_buffer(doca_dpa_dev_buf_t handle);
 /// what a card would survive as an error completion instead. The entry point must own nothing that
 /// has a destructor; the body may.
 template <class Body, class... Given>
-void device_call(const char* function, Body body, Given... given) {
+void device_call(Call function, Body body, Given... given) {
   if (!Activation::enter_call(function)) return;
   const doca_error_t code = api::call(function, body, given...);
-  if (code != DOCA_SUCCESS) Activation::current().fail_call(code);
+  Activation::current().end_call(code);
 }
 
 /// The same, for a body that gives a value or a Result.
 template <class Out, class Body, class... Given>
-Out device_value(const char* function, Body body, Given... given) {
+Out device_value(Call function, Body body, Given... given) {
   Out out{};
   if (!Activation::enter_call(function)) return out;
   const doca_error_t code = api::get(function, &out, body, given...);
-  if (code != DOCA_SUCCESS) Activation::current().fail_call(code);
+  Activation::current().end_call(code);
   return out;
 }
 

@@ -41,7 +41,7 @@ Status not_an_element(uint64_t name) {
 /// or the idle thread. The lock is taken before any source's.
 class CompletionQueue final : public Trigger {
  public:
-  explicit CompletionQueue(uint32_t size) : ring_(size) {}
+  CompletionQueue(const Object& owner, uint32_t size) : Trigger(owner), ring_(size) {}
 
   void add(Source& source) {
     const std::lock_guard lock(mutex_);
@@ -94,6 +94,12 @@ class CompletionQueue final : public Trigger {
   void look() override {
     const std::lock_guard lock(mutex_);
     fire_if_unread();
+  }
+
+  std::optional<uint64_t> oldest_unread() override {
+    const std::lock_guard lock(mutex_);
+    if (read_ == filled_) fill();
+    return read_ == filled_ ? std::nullopt : std::optional(read_);
   }
 
   void before_sleep(const Runner& runner) override {
@@ -157,10 +163,10 @@ Result<std::unique_ptr<Completion>> Completion::create(Context& context, uint32_
   return std::make_unique<Completion>(context, *size);
 }
 
-Completion::Completion(Context& context, uint32_t queue_size)
+Completion::Completion(Context& context, uint32_t queue_size, const Object* owner)
     : Resource(kind, context, true),
       queue_size_(queue_size),
-      queue_(std::make_shared<CompletionQueue>(queue_size)) {}
+      queue_(std::make_shared<CompletionQueue>(owner ? *owner : *this, queue_size)) {}
 
 Completion::~Completion() { queue_->disconnect(); }
 

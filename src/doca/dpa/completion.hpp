@@ -56,7 +56,8 @@ class Completion final : public Resource {
   static constexpr Kind kind{"DPA completion context", &Resource::kind};
 
   static Result<std::unique_ptr<Completion>> create(Context& context, uint32_t queue_size);
-  Completion(Context& context, uint32_t queue_size);
+  /// `owner` is what the program knows it as, if that is another object.
+  Completion(Context& context, uint32_t queue_size, const Object* owner = nullptr);
   ~Completion() override;
 
   /// Takes entries from `source` for as long as the result exists. BAD_STATE unless started.

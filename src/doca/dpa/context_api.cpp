@@ -70,10 +70,10 @@ Status launch_kernel(Context& context, core::SyncEvent* wait_event, uint64_t thr
 }
 
 }  // namespace
+}  // namespace softdpu::dpa
 
-// Inside a namespace, gcc does not take the visibility from the header.
-#pragma GCC visibility push(default)
-extern "C" {
+using namespace softdpu;
+using namespace softdpu::dpa;
 
 doca_error_t doca_dpa_cap_is_supported(const doca_devinfo* devinfo) {
   return core::cap::supported(__func__, devinfo);
@@ -196,8 +196,3 @@ doca_error_t doca_dpa_kernel_launch_update_add(doca_dpa* dpa, doca_sync_event* w
   va_end(arguments);
   return code;
 }
-
-}  // extern "C"
-#pragma GCC visibility pop
-
-}  // namespace softdpu::dpa

@@ -4,6 +4,9 @@
 #include <doca_dpa_dev_buf.h>
 #include <doca_dpa_dev_sync_event.h>
 #include <dpaintrin.h>
+#include <softdpu/dpa_check.h>
+
+#include <cstdio>
 
 #include "doca/dpa/async_ops.hpp"
 #include "doca/dpa/hash_table.hpp"
@@ -24,12 +27,18 @@ Result<uint64_t> element_field(uint64_t handle) {
 Output& kernel_output() { return Activation::current().process().output(); }
 
 }  // namespace
+}  // namespace softdpu::dpa
 
-// Inside a namespace, gcc does not take the visibility from the header.
-#pragma GCC visibility push(default)
-extern "C" {
+using namespace softdpu;
+using namespace softdpu::dpa;
 
 uint64_t softdpu_dpa_nanoseconds() { return nanoseconds_now(); }
+
+void softdpu_dpa_check_access(uintptr_t address, size_t size, int stores, const void* code) {
+  Activation::check_access({address, size, stores != 0}, CodeAddress{address_of(code) - 1});
+}
+
+void softdpu_dpa_check_writeback() { Activation::note_writeback(); }
 
 void doca_dpa_dev_device_set(doca_dpa_dev_t dpa_handle) {
   device_call(__func__, kernel::choose_context, dpa_handle);
@@ -52,6 +61,7 @@ void doca_dpa_dev_yield() { device_call(__func__, kernel::yield); }
 
 void doca_dpa_dev_thread_reschedule() {
   if (device_value<bool>(__func__, kernel::may_end_activation)) {
+    Activation::current().rescheduled_at = Call(__func__).caller;
     Activation::current().leave(Activation::Ending::rescheduled);
   }
 }
@@ -67,12 +77,18 @@ void doca_dpa_dev_thread_notify(doca_dpa_dev_notification_completion_t comp_hand
 }
 
 void doca_dpa_dev_log(doca_dpa_dev_log_level_t log_level, const char* format, ...) {
+  const auto is_logged = [=](api::Required<const char*>) {
+    return kernel_output().logs(log_level);
+  };
+  if (!device_value<bool>(__func__, is_logged, format)) return;
   va_list arguments;
   va_start(arguments, format);
-  const auto log = [&](api::Required<const char*> text) {
-    kernel_output().log(log_level, text, arguments);
-  };
-  device_call(__func__, log, format);
+  // Measuring follows each pointer, here where a bad one is the kernel's own crash.
+  const int length = std::vsnprintf(nullptr, 0, format, arguments);
+  va_end(arguments);
+  if (length < 0) return;
+  va_start(arguments, format);
+  device_call(__func__, [&] { kernel_output().log(log_level, length, format, arguments); });
   va_end(arguments);
 }
 
@@ -95,11 +111,13 @@ void doca_dpa_dev_hash_table_remove(doca_dpa_dev_hash_table_t ht_handle, uint32_
 
 int doca_dpa_dev_hash_table_find(doca_dpa_dev_hash_table_t ht_handle, uint32_t key,
                                  uint64_t* value) {
+  probe_result(__func__, value);
   return device_value<int>(__func__, &HashTable::find, ht_handle, key, value);
 }
 
 int doca_dpa_dev_get_completion(doca_dpa_dev_completion_t dpa_comp_handle,
                                 doca_dpa_dev_completion_element_t* comp_element) {
+  probe_result(__func__, comp_element);
   return device_value<int>(__func__, &Completion::read, dpa_comp_handle, comp_element);
 }
 
@@ -169,6 +187,7 @@ doca_dpa_dev_uintptr_t doca_dpa_dev_mmap_get_external_ptr(doca_dpa_dev_mmap_t mm
 }
 
 doca_dpa_dev_uintptr_t doca_dpa_dev_buf_get_external_ptr(doca_dpa_dev_buf_t buf) {
+  probe_buffer(__func__, buf);
   return device_value<uint64_t>(__func__, kernel::buffer_external_pointer, buf);
 }
 
@@ -183,11 +202,14 @@ void doca_dpa_dev_post_memcpy(doca_dpa_dev_async_ops_t async_ops_handle,
 void doca_dpa_dev_post_buf_memcpy(doca_dpa_dev_async_ops_t async_ops_handle,
                                   doca_dpa_dev_buf_t dst_buf_handle,
                                   doca_dpa_dev_buf_t src_buf_handle, uint32_t flags) {
+  probe_buffer(__func__, dst_buf_handle);
+  probe_buffer(__func__, src_buf_handle);
   device_call(__func__, &AsyncOps::post_buffer_copy, async_ops_handle, dst_buf_handle,
               src_buf_handle, flags);
 }
 
 void doca_dpa_dev_sync_event_get(doca_dpa_dev_sync_event_t dpa_dev_se_handle, uint64_t* value) {
+  probe_result(__func__, value);
   device_call(__func__, kernel::read_event, dpa_dev_se_handle, value);
 }
 
@@ -219,8 +241,3 @@ void doca_dpa_dev_sync_event_post_wait_ne(doca_dpa_dev_async_ops_t async_ops_han
                                           uint64_t value) {
   device_call(__func__, &AsyncOps::post_wait_not_equal, async_ops_handle, wait_se_handle, value);
 }
-
-}  // extern "C"
-#pragma GCC visibility pop
-
-}  // namespace softdpu::dpa

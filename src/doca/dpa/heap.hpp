@@ -1,10 +1,13 @@
 #pragma once
 
+#include <atomic>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 
 #include "base/address_range.hpp"
+#include "base/call.hpp"
 #include "base/status.hpp"
 
 namespace softdpu::dpa {
@@ -13,10 +16,12 @@ namespace softdpu::dpa {
 /// Valgrind see a kernel overrun one or use it after it is freed. Thread-safe.
 class Heap {
  public:
-  explicit Heap(uint64_t capacity) : capacity_(capacity) {}
+  /// A `checked` heap, for kernels built with --check, leaves a margin round each allocation and is
+  /// slow to reuse freed ones, so that a stray address can be traced to its block.
+  Heap(uint64_t capacity, bool checked) : capacity_(capacity), checked_(checked) {}
 
-  Result<uint64_t> allocate(uint64_t size);
-  Status free(uint64_t address);
+  Result<uint64_t> allocate(uint64_t size, CodeAddress caller);
+  Status free(uint64_t address, CodeAddress caller);
 
   /// Fails unless the bytes lie in one allocation, which stays in place while the result is held.
   Result<std::shared_ptr<void>> hold(uint64_t address, uint64_t length) const;
@@ -24,16 +29,34 @@ class Heap {
   /// From now on freed blocks stay in place, for a kernel that could not be stopped.
   void keep_freed_blocks();
 
+  struct Sighting {
+    AddressRange range;
+    CodeAddress allocated_at = CodeAddress::none, freed_at = CodeAddress::none;
+    bool is_freed = false;
+  };
+  /// The allocation that has `address` in it or in its margins.
+  std::optional<Sighting> block_around(uint64_t address) const;
+
+  /// Counts up with each free().
+  uint64_t frees() const { return frees_.load(std::memory_order_relaxed); }
+
  private:
-  struct Block {
+  struct Block : Sighting {
     std::shared_ptr<void> memory;
-    uint64_t size;
+    AddressRange with_margins;
   };
 
+  const Block* find(uint64_t address) const;
+  void release_freed_blocks();
+
   const uint64_t capacity_;
+  const bool checked_;
+  std::atomic<uint64_t> frees_{0};
+
   mutable std::mutex mutex_;
-  std::map<uint64_t, Block> blocks_, kept_;
-  uint64_t used_ = 0;
+  std::map<uint64_t, Block> blocks_;  // by their end, margin included; some may be freed
+  std::deque<uint64_t> freed_;        // their keys, oldest first
+  uint64_t used_ = 0, freed_bytes_ = 0;
   bool keeping_ = false;
 };
 

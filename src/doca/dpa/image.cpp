@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <softdpu/dpa_check.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -33,7 +34,7 @@ std::string path_for_any_process(const Fd& file) {
   return fmt::format("/proc/{}/fd/{}", known ? pid.data() : "self", file.get());
 }
 
-std::vector<AddressRange> writable_segments(const std::string& path) {
+dl_phdr_info find_loaded(const std::string& path) {
   struct Search {
     const std::string& path;
     dl_phdr_info found{};
@@ -46,8 +47,11 @@ std::vector<AddressRange> writable_segments(const std::string& path) {
         return 1;
       },
       &search);
+  return search.found;
+}
 
-  const std::span headers(search.found.dlpi_phdr, search.found.dlpi_phnum);
+std::vector<AddressRange> writable_segments(const dl_phdr_info& library) {
+  const std::span headers(library.dlpi_phdr, library.dlpi_phnum);
   uint64_t read_only_until = 0;  // the loader protects the first part once it has relocated it
   for (const auto& header : headers) {
     if (header.p_type == PT_GNU_RELRO) read_only_until = header.p_vaddr + header.p_memsz;
@@ -57,7 +61,7 @@ std::vector<AddressRange> writable_segments(const std::string& path) {
     const uint64_t start = std::max<uint64_t>(header.p_vaddr, read_only_until);
     const uint64_t end = header.p_vaddr + header.p_memsz;
     if (header.p_type == PT_LOAD && (header.p_flags & PF_W) && start < end) {
-      segments.push_back({search.found.dlpi_addr + start, end - start});
+      segments.push_back({library.dlpi_addr + start, end - start});
     }
   }
   return segments;
@@ -94,7 +98,14 @@ Image::Image(const doca_dpa_app& app) : app_(app), file_(copy_to_memory_file(app
     throw Failure(misuse(rules::dpa_app_from_dpacc,
                          "the device code of {} does not match its host stubs", app.name));
   }
-  globals_ = writable_segments(path);
+  checked_ = dlsym(library_.get(), SOFTDPU_DPA_CHECKED_SYMBOL) != nullptr;
+  const dl_phdr_info loaded = find_loaded(path);
+  globals_ = writable_segments(loaded);
+  for (const auto& header : std::span(loaded.dlpi_phdr, loaded.dlpi_phnum)) {
+    if (header.p_type == PT_LOAD)
+      segments_.push_back({loaded.dlpi_addr + header.p_vaddr, header.p_memsz});
+    if (header.p_type == PT_TLS) thread_locals_size_ = header.p_memsz;
+  }
 }
 
 void Image::Unload::operator()(void* library) const { dlclose(library); }
@@ -116,6 +127,17 @@ bool Image::holds(uint64_t address, uint64_t length) const {
     if (segment.contains(address, length)) return true;
   }
   return false;
+}
+
+std::optional<AddressRange> Image::part_with(uint64_t address, uint64_t length) const {
+  for (const AddressRange& segment : segments_) {
+    if (segment.contains(address, length)) return segment;
+  }
+  void* thread_locals = nullptr;
+  if (thread_locals_size_ != 0) dlinfo(library_.get(), RTLD_DI_TLS_DATA, &thread_locals);
+  const AddressRange own{address_of(thread_locals), thread_locals_size_};
+  if (thread_locals && own.contains(address, length)) return own;
+  return std::nullopt;
 }
 
 Arguments::Arguments(const Entry& entry, va_list arguments) : entry_(entry) {

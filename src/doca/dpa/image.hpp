@@ -4,6 +4,7 @@
 #include <softdpu/dpa_image.h>
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/address_range.hpp"
@@ -30,6 +31,12 @@ class Image {
   /// Whether the bytes lie among the writable globals.
   bool holds(uint64_t address, uint64_t length) const;
 
+  /// Whether dpacc built it with --check.
+  bool is_checked() const { return checked_; }
+
+  /// The segment that holds the bytes, or this thread's copy of the thread-local variables.
+  std::optional<AddressRange> part_with(uint64_t address, uint64_t length) const;
+
  private:
   struct Unload {
     void operator()(void* library) const;
@@ -39,7 +46,9 @@ class Image {
   Fd file_;  // outlives the library: the loader knows a library by its path, which names this
   std::unique_ptr<void, Unload> library_;
   const softdpu_dpa_image* table_ = nullptr;
-  std::vector<AddressRange> globals_;
+  std::vector<AddressRange> globals_, segments_;
+  uint64_t thread_locals_size_ = 0;
+  bool checked_ = false;
 };
 
 /// A copy of one call's arguments, as a device function takes them.
@@ -50,6 +59,7 @@ class Arguments {
   Arguments& operator=(const Arguments&) = delete;
 
   const Entry& entry() const { return entry_; }
+  AddressRange block() const { return {address_of(block_), entry_.block_size}; }
   uint64_t call() const { return entry_.call(block_); }
 
  private:

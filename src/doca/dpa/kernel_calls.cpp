@@ -61,6 +61,8 @@ Result<uint64_t> external_pointer(doca_dpa_dev_mmap_t mmap, uint64_t address) {
                                       "this handle of {} is for {}, not a physical function",
                                       memory->owner(), device.name));
   }
+  Process& process = Activation::current().process();
+  if (process.image().is_checked()) process.windows().open(*memory);
   return address_of(memory->local(address));
 }
 
@@ -79,6 +81,7 @@ Status read_event(core::SyncEvent& event, uint64_t& value) {
 
 Status update_event(core::SyncEvent& event, core::SyncUpdate update) {
   SOFTDPU_TRY(event.require_started());
+  Activation::current().expect_written_back("it updated a sync event");
   return event.update(update).status();
 }
 

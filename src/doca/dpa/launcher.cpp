@@ -46,6 +46,7 @@ Result<uint64_t> Launcher::rpc(doca_dpa_func_t* function, va_list arguments) {
 
   uint64_t result = 0;
   Activation activation(process_, crew_, {Activation::Role::rpc, (*entry)->name, context_});
+  activation.arguments = packed.block();
   if (activation.run([&] { result = packed.call(); }) == Activation::Ending::returned)
     return result;
   return misuse(rules::dpa_rpc_completes, "{}() was ended before it returned", (*entry)->name);
@@ -133,6 +134,7 @@ void Launcher::run_rank(Launch& launch, uint32_t rank) {
     Activation activation(
         process_, crew_,
         {Activation::Role::launch, launch.name.c_str(), context_, rank, launch.thread_count});
+    activation.arguments = launch.arguments.block();
     const auto ending = activation.run([&] { launch.arguments.call(); });
     if (ending == Activation::Ending::aborted) launch.cut_short.store(true);
   }

@@ -13,16 +13,16 @@
 namespace softdpu::dpa {
 namespace {
 
-Result<uint64_t> allocate(const Context& context, size_t size) {
+Result<uint64_t> allocate(const Context& context, size_t size, CodeAddress caller) {
   const auto running = context.running();
   SOFTDPU_TRY(running);
-  return running->process->heap().allocate(size);
+  return running->process->heap().allocate(size, caller);
 }
 
-Status deallocate(const Context& context, uint64_t address) {
+Status deallocate(const Context& context, uint64_t address, CodeAddress caller) {
   const auto running = context.running_or_faulted();
   SOFTDPU_TRY(running);
-  return address == 0 ? Status{} : running->process->heap().free(address);
+  return address == 0 ? Status{} : running->process->heap().free(address, caller);
 }
 
 /// Calls `use` with the bytes, if they are the context's.
@@ -86,18 +86,18 @@ Status copy_to_buffer(const Context& context, const core::Buffer& to, uint64_t f
 }
 
 }  // namespace
+}  // namespace softdpu::dpa
 
-// Inside a namespace, gcc does not take the visibility from the header.
-#pragma GCC visibility push(default)
-extern "C" {
+using namespace softdpu;
+using namespace softdpu::dpa;
 
 doca_error_t doca_dpa_mem_alloc(doca_dpa* dpa, size_t size, doca_dpa_dev_uintptr_t* dev_ptr) {
   if (dev_ptr) *dev_ptr = 0;
-  return api::get(__func__, dev_ptr, allocate, dpa, size);
+  return api::get(__func__, dev_ptr, allocate, dpa, size, Call(__func__).caller);
 }
 
 doca_error_t doca_dpa_mem_free(doca_dpa* dpa, doca_dpa_dev_uintptr_t dev_ptr) {
-  return api::call(__func__, deallocate, dpa, dev_ptr);
+  return api::call(__func__, deallocate, dpa, dev_ptr, Call(__func__).caller);
 }
 
 doca_error_t doca_dpa_memset(doca_dpa* dpa, doca_dpa_dev_uintptr_t dev_ptr, int value,
@@ -138,8 +138,3 @@ doca_error_t doca_dpa_hash_table_get_dpa_handle(doca_dpa_hash_table* ht,
                                                 doca_dpa_dev_hash_table_t* ht_handle) {
   return api::get(__func__, ht_handle, &device_handle_of<HashTable>, ht);
 }
-
-}  // extern "C"
-#pragma GCC visibility pop
-
-}  // namespace softdpu::dpa

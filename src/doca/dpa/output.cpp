@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
@@ -43,14 +44,13 @@ void Sink::write(std::string_view text) const {
   }
 }
 
-void Output::log(doca_dpa_dev_log_level_t level, const char* format, va_list arguments) const {
-  if (level > settings_.level || level <= DOCA_DPA_DEV_LOG_LEVEL_DISABLE) return;
-  char* formatted = nullptr;
-  const int length = vasprintf(&formatted, format, arguments);
-  if (length < 0) return;
-  const std::unique_ptr<char, void (*)(void*)> message(formatted, std::free);
-  settings_.log.write(fmt::format("{}[{}] {}", line_start, level_tag(level),
-                                  std::string_view(message.get(), length)));
+void Output::log(doca_dpa_dev_log_level_t level, size_t length, const char* format,
+                 va_list arguments) const {
+  std::string message(length, '\0');
+  const int written = std::vsnprintf(message.data(), length + 1, format, arguments);
+  if (written < 0) return;
+  message.resize(std::min<size_t>(length, written));  // another kernel may have changed a string
+  settings_.log.write(fmt::format("{}[{}] {}", line_start, level_tag(level), message));
 }
 
 void Output::trace(const Trace& values) {

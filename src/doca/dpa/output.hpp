@@ -42,7 +42,12 @@ class Output {
 
   explicit Output(OutputSettings settings) : settings_(std::move(settings)) {}
 
-  void log(doca_dpa_dev_log_level_t level, const char* format, va_list arguments) const;
+  bool logs(doca_dpa_dev_log_level_t level) const {
+    return level <= settings_.level && level > DOCA_DPA_DEV_LOG_LEVEL_DISABLE;
+  }
+  /// `length` is that of the formatted message.
+  void log(doca_dpa_dev_log_level_t level, size_t length, const char* format,
+           va_list arguments) const;
   void trace(const Trace& values);
   void flush_trace();
 

@@ -1,8 +1,10 @@
 #include "doca/dpa/process.hpp"
 
 #include "base/report.hpp"
+#include "doca/dpa/crash.hpp"
 #include "doca/dpa/reactor.hpp"
 #include "doca/dpa/rules.hpp"
+#include "doca/dpa/watchdog.hpp"
 #include "fabric/profile.hpp"
 
 namespace softdpu::dpa {
@@ -20,8 +22,11 @@ Process::Waiter::~Waiter() {
 Process::Process(uint64_t id, const doca_dpa_app& app, OutputSettings output)
     : id_(id),
       image_(app),
-      heap_(fabric::profile().limits.dpa_heap_size),
-      output_(std::move(output)) {}
+      heap_(fabric::profile().limits.dpa_heap_size, image_.is_checked()),
+      output_(std::move(output)) {
+  catch_crashes();
+  start_watchdog();
+}
 
 Process::~Process() = default;
 

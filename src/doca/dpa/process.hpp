@@ -4,6 +4,7 @@
 #include <list>
 #include <set>
 
+#include "doca/dpa/access_check.hpp"
 #include "doca/dpa/heap.hpp"
 #include "doca/dpa/image.hpp"
 #include "doca/dpa/output.hpp"
@@ -37,6 +38,7 @@ class Process : public std::enable_shared_from_this<Process> {
   uint64_t id() const { return id_; }
   const Image& image() const { return image_; }
   Heap& heap() { return heap_; }
+  Windows& windows() { return windows_; }
   Output& output() { return output_; }
   Workers& workers() { return workers_; }
   /// Started by the first call.
@@ -67,6 +69,7 @@ class Process : public std::enable_shared_from_this<Process> {
   const uint64_t id_;
   Image image_;
   Heap heap_;
+  Windows windows_;
   Output output_;
   Workers workers_;
   std::atomic<bool> faulted_{false};

@@ -103,6 +103,20 @@ inline constexpr Rule dpa_buffer_handle{"dpa.buffer-handle", DOCA_ERROR_INVALID_
 inline constexpr Rule dpa_external_is_local{
     "dpa.external-is-local", DOCA_ERROR_NOT_SUPPORTED,
     "reach another process's memory with doca_dpa_dev_post_memcpy() or RDMA"};
+inline constexpr Rule dpa_kernel_survives{
+    "dpa.kernel-crashed", DOCA_ERROR_BAD_STATE,
+    "fix the kernel; building it with `dpacc --check` often finds the mistake before the crash"};
+
+// Faults in kernels that were built with --check.
+inline constexpr Rule dpa_access_in_allocation{
+    "dpa.heap-overrun", DOCA_ERROR_BAD_STATE,
+    "keep a kernel's accesses inside what doca_dpa_mem_alloc() gave"};
+inline constexpr Rule dpa_memory_is_live{
+    "dpa.use-after-free", DOCA_ERROR_BAD_STATE,
+    "free memory, or stop its mmap, only once every kernel has finished with it"};
+inline constexpr Rule dpa_memory_is_reachable{
+    "dpa.host-pointer", DOCA_ERROR_BAD_STATE,
+    "copy the data to DPA memory, or reach it through doca_dpa_dev_mmap_get_external_ptr()"};
 
 // Warnings: a card lets these pass without a word, and may then misbehave.
 inline constexpr Rule dpa_device_set_first{
@@ -128,6 +142,15 @@ inline constexpr Rule dpa_wait_value_small{
 inline constexpr Rule dpa_external_on_base{
     "dpa.external-on-base", DOCA_SUCCESS,
     "on a card, external pointers work only with an mmap handle for the base context's device"};
+inline constexpr Rule dpa_stores_are_written_back{
+    "dpa.no-writeback", DOCA_SUCCESS,
+    "call __dpa_thread_window_writeback() after storing through an external pointer"};
+inline constexpr Rule dpa_run_time_suffices{
+    "dpa.run-time-exceeded", DOCA_SUCCESS,
+    "return or reschedule within doca_dpa_get_kernel_max_run_time()"};
+inline constexpr Rule dpa_completion_is_rearmed{
+    "dpa.not-rearmed", DOCA_SUCCESS,
+    "request a notification from the completion context before each reschedule"};
 inline constexpr Rule dpa_kernel_ends{
     "dpa.kernel-still-running", DOCA_SUCCESS,
     "have kernels return, reschedule or finish before destroying their thread or context"};

@@ -1,5 +1,6 @@
 #include "doca/dpa/runner.hpp"
 
+#include "base/check_settings.hpp"
 #include "base/thread.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/reactor.hpp"
@@ -11,6 +12,7 @@ void Runner::run(Plan plan, uint32_t thread_id) {
   const std::lock_guard lock(host_mutex_);
   if (thread_.joinable()) return;
   plan_ = std::move(plan);
+  plan_.identity.thread_name = name_.c_str();
   halting_.store(false);
   thread_ = start_thread(fmt::format("dpa-{}", thread_id).c_str(),
                          [self = shared_from_this()] { self->serve(); });
@@ -29,7 +31,11 @@ void Runner::halt() {
     plan_.process->output().flush_trace();
     plan_ = {};
   }
+  // The event that disarmed a trigger may be the one forgotten here, so no kernel could know to
+  // arm it again.
+  const std::lock_guard triggers_lock(triggers_mutex_);
   pending_.store(false);
+  for (Trigger* trigger : triggers_) trigger->arm();
 }
 
 void Runner::activate() {
@@ -76,6 +82,8 @@ Activation::Ending Runner::activate_once() {
   Activation activation(*plan_.process, crew_, plan_.identity);
   const auto ending = activation.run([this] { plan_.entry->call_as_thread(plan_.argument); });
   plan_.identity.context = activation.identity().context;
+  rescheduled_at_ = activation.rescheduled_at;
+  ++activations_;
   return ending;
 }
 
@@ -92,9 +100,9 @@ bool Runner::await_event() {
   }
   while (!halting_.load()) {
     poked_.store(false);
-    prepare_to_sleep();
+    const Clock::time_point deadline = prepare_to_sleep();
     if (look()) return true;
-    wakeup_.wait([&] { return pending_.load() || poked_.load() || halting_.load(); });
+    wakeup_.wait([&] { return pending_.load() || poked_.load() || halting_.load(); }, deadline);
     if (look()) return true;
   }
   return false;
@@ -112,11 +120,45 @@ bool Runner::look() {
   return pending_.load(std::memory_order_relaxed) && pending_.exchange(false);
 }
 
-void Runner::prepare_to_sleep() {
+/// Returns when to wake if nothing happens.
+Clock::time_point Runner::prepare_to_sleep() {
   const std::lock_guard lock(triggers_mutex_);
+  Clock::time_point deadline = Clock::time_point::max();
   for (Trigger* trigger : triggers_) {
-    if (trigger->armed()) trigger->before_sleep(*this);
+    if (trigger->armed()) {
+      trigger->before_sleep(*this);
+    } else if (!trigger->has_stalled_ && !pending_.load() && !plan_.process->faulted()) {
+      deadline = std::min(deadline, watch_for_stall(*trigger));
+    }
   }
+  return deadline;
+}
+
+/// A disarmed queue is no mistake while it is empty, or something else wakes the thread or reads
+/// it.
+Clock::time_point Runner::watch_for_stall(Trigger& trigger) {
+  const std::chrono::nanoseconds patience = check_settings().stall_after;
+  if (patience.count() == 0) return Clock::time_point::max();
+  std::optional<uint64_t> unread = trigger.oldest_unread();
+  if (!unread) {
+    trigger.before_sleep(*this);
+    unread = trigger.oldest_unread();
+    if (!unread) return Clock::time_point::max();
+  }
+  std::optional<Trigger::Neglected>& known = trigger.neglected_;
+  if (!known || known->position != *unread || known->activation != activations_) {
+    known = {*unread, activations_, Clock::now() + patience};
+  }
+  if (Clock::now() < known->stalls_at) return known->stalls_at;
+  trigger.has_stalled_ = true;
+  report_kernel(Stack(rescheduled_at_),
+                misuse(rules::dpa_completion_is_rearmed,
+                       "{}() on {} rescheduled without arming {}, where an entry has now waited "
+                       "for {:g} s",
+                       plan_.entry->name, name_, trigger.name_,
+                       std::chrono::duration<double>(patience).count())
+                    .noting(trigger.name_ + " was created", trigger.origin_));
+  return Clock::time_point::max();
 }
 
 void Trigger::connect(std::shared_ptr<Runner> runner) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -31,7 +32,7 @@ class Runner : public std::enable_shared_from_this<Runner> {
 
   // The host's. Each does nothing if it is so already.
   void run(Plan plan, uint32_t thread_id);
-  /// Waits for the activation in progress, and forgets a pending one.
+  /// Waits for the activation in progress, forgets a pending one, and arms the triggers afresh.
   void halt();
 
   /// An event: yields one activation, as soon as one is allowed. Any thread; any locks held.
@@ -51,7 +52,8 @@ class Runner : public std::enable_shared_from_this<Runner> {
   Activation::Ending activate_once();
   bool await_event();
   bool look();
-  void prepare_to_sleep();
+  Clock::time_point prepare_to_sleep();
+  Clock::time_point watch_for_stall(Trigger& trigger);
 
   const Handle handle_;
   const std::string name_;
@@ -60,6 +62,8 @@ class Runner : public std::enable_shared_from_this<Runner> {
   std::mutex host_mutex_;  // for run() and halt()
   std::thread thread_;
   Plan plan_;  // written while there is no OS thread, which may then change its identity
+  uint64_t activations_ = 0;  // these two are the OS thread's
+  CodeAddress rescheduled_at_ = CodeAddress::none;
 
   std::mutex triggers_mutex_;
   std::vector<Trigger*> triggers_;
@@ -77,6 +81,8 @@ class Runner : public std::enable_shared_from_this<Runner> {
 /// fire() whenever it gains an entry or is armed with one unread, and disconnects before it dies.
 class Trigger {
  public:
+  /// `owner` is what the program knows the queue as.
+  explicit Trigger(const Object& owner) : name_(owner.name()), origin_(owner.origin()) {}
   virtual ~Trigger() = default;
 
   /// The host's, holding no lock that look() takes. Connecting also arms.
@@ -89,9 +95,12 @@ class Trigger {
   void poke() const;
 
   /// Called by the idle thread while armed: take in what has arrived, firing if there is any.
-  virtual void look() {}
-  /// Likewise, before its last look: see to it that the next arrival fires or pokes.
-  virtual void before_sleep(const Runner&) {}
+  virtual void look() = 0;
+  /// Called by the idle thread before its last look: see to it that the next arrival fires or
+  /// pokes.
+  virtual void before_sleep(const Runner&) = 0;
+  /// Called by the idle thread while disarmed: the position of the oldest unread entry, if any.
+  virtual std::optional<uint64_t> oldest_unread() = 0;
 
  protected:
   void arm() { armed_.store(true); }
@@ -99,6 +108,19 @@ class Trigger {
   void fire();
 
  private:
+  friend class Runner;
+
+  /// An entry that was unread, and the queue disarmed, when the thread slept after an activation.
+  struct Neglected {
+    uint64_t position, activation;
+    Clock::time_point stalls_at;
+  };
+
+  const std::string name_;
+  const CodeAddress origin_;
+  std::optional<Neglected> neglected_;  // these two are guarded by the runner's `triggers_mutex_`
+  bool has_stalled_ = false;
+
   std::atomic<bool> armed_{false};
   mutable std::mutex runner_mutex_;  // held around no other lock
   std::shared_ptr<Runner> runner_;

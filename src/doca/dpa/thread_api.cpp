@@ -15,10 +15,10 @@ std::unique_ptr<Made> make_on(Context& context) {
 }
 
 }  // namespace
+}  // namespace softdpu::dpa
 
-// Inside a namespace, gcc does not take the visibility from the header.
-#pragma GCC visibility push(default)
-extern "C" {
+using namespace softdpu;
+using namespace softdpu::dpa;
 
 doca_error_t doca_dpa_eu_affinity_create(doca_dpa* dpa, doca_dpa_eu_affinity** affinity) {
   return api::get(__func__, affinity, make_on<Affinity>, dpa);
@@ -220,8 +220,3 @@ doca_error_t doca_dpa_notification_completion_get_dpa_handle(
     doca_dpa_notification_completion* notify_comp, doca_dpa_dev_notification_completion_t* handle) {
   return api::get(__func__, handle, &device_handle_of<Notification>, notify_comp);
 }
-
-}  // extern "C"
-#pragma GCC visibility pop
-
-}  // namespace softdpu::dpa

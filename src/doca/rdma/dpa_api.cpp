@@ -17,6 +17,8 @@ void post_by_address(doca_dpa_dev_rdma_t rdma, const DpaPath::Post& post) {
 /// Fills in the places and the length from the operation's buffers; a send or an atomic has one.
 void post_by_buffers(doca_dpa_dev_rdma_t rdma, DpaPath::Post post, doca_dpa_dev_buf_t destination,
                      doca_dpa_dev_buf_t source) {
+  dpa::probe_buffer(post.function, destination);
+  dpa::probe_buffer(post.function, source);
   const auto body = [&](DpaPath& path) -> Status {
     const auto into = dpa::find_buffer(destination), from = dpa::find_buffer(source);
     SOFTDPU_TRY(into);
@@ -30,17 +32,18 @@ void post_by_buffers(doca_dpa_dev_rdma_t rdma, DpaPath::Post post, doca_dpa_dev_
   dpa::device_call(post.function, body, rdma);
 }
 
-void post_signal(const char* function, ibv_wr_opcode opcode, doca_dpa_dev_rdma_t rdma,
+void post_signal(Call function, ibv_wr_opcode opcode, doca_dpa_dev_rdma_t rdma,
                  uint32_t connection_id, doca_dpa_dev_sync_event_remote_net_t event,
                  uint64_t count) {
-  dpa::device_call(function, &DpaPath::signal, rdma, function, opcode, connection_id, event, count);
+  dpa::device_call(function, &DpaPath::signal, rdma, function.function, opcode, connection_id,
+                   event, count);
 }
 
 }  // namespace
+}  // namespace softdpu::rdma
 
-// Inside a namespace, gcc does not take the visibility from the header.
-#pragma GCC visibility push(default)
-extern "C" {
+using namespace softdpu;
+using namespace softdpu::rdma;
 
 void doca_dpa_dev_rdma_post_read(doca_dpa_dev_rdma_t rdma, uint32_t connection_id,
                                  doca_dpa_dev_mmap_t dst_mmap_handle, uint64_t dst_addr,
@@ -170,6 +173,7 @@ void doca_dpa_dev_rdma_post_receive(doca_dpa_dev_rdma_t rdma, doca_dpa_dev_mmap_
 void doca_dpa_dev_rdma_post_buf_receive(doca_dpa_dev_rdma_t rdma,
                                         doca_dpa_dev_buf_t receive_buf_handle) {
   const char* const function = __func__;
+  dpa::probe_buffer(__func__, receive_buf_handle);
   const auto body = [&](DpaPath& path) -> Status {
     const auto into = dpa::find_buffer(receive_buf_handle);
     SOFTDPU_TRY(into);
@@ -201,7 +205,3 @@ void doca_dpa_dev_rdma_signal_add(doca_dpa_dev_rdma_t rdma, uint32_t connection_
                                   uint64_t count) {
   post_signal(__func__, IBV_WR_ATOMIC_FETCH_AND_ADD, rdma, connection_id, remote_sync_event, count);
 }
-
-}  // extern "C"
-#pragma GCC visibility pop
-}  // namespace softdpu::rdma

@@ -1,0 +1,36 @@
+/* What device code that is built with `dpacc --check` calls. dpacc puts this before each source;
+ * programs never include it. It includes nothing, so that a source's own macros come first. */
+#ifndef SOFTDPU_DPA_CHECK_H_
+#define SOFTDPU_DPA_CHECK_H_
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Such an image exports this name too. */
+#define SOFTDPU_DPA_CHECKED_SYMBOL "softdpu_dpa_checked"
+
+/* Precedes each access, and does not return from one that is wrong. `__code` is where it is. */
+__attribute__((visibility("default"))) void softdpu_dpa_check_access(__UINTPTR_TYPE__ __address,
+                                                                     __SIZE_TYPE__ __size,
+                                                                     int __stores,
+                                                                     const void* __code);
+
+/* The kernel's stores to host memory have been written back. */
+__attribute__((visibility("default"))) void softdpu_dpa_check_writeback(void);
+
+#ifdef __SOFTDPU_DPA_CHECK__
+/* gcc would expand these in place, unseen. */
+void* __wrap_memcpy(void*, const void*, __SIZE_TYPE__);
+void* __wrap_memmove(void*, const void*, __SIZE_TYPE__);
+void* __wrap_memset(void*, int, __SIZE_TYPE__);
+#define __builtin_memcpy __wrap_memcpy
+#define __builtin_memmove __wrap_memmove
+#define __builtin_memset __wrap_memset
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

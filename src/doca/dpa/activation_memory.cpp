@@ -1,0 +1,78 @@
+// The part of an activation that deals with its kernel's pointers.
+
+#include "doca/dpa/activation.hpp"
+#include "doca/dpa/process.hpp"
+#include "doca/dpa/rules.hpp"
+
+namespace softdpu::dpa {
+namespace {
+
+/// Catches NULL, small numbers and the tagged handles of objects.
+bool could_be_buffer(doca_dpa_dev_buf_t handle) {
+  return handle >= uint64_t{1} << 16 && handle < uint64_t{1} << 52;
+}
+
+}  // namespace
+
+// The sanitizers are left to judge the body's own access.
+__attribute__((no_sanitize("address", "thread"))) void Activation::probe(Call function,
+                                                                         const Access& access) {
+  Activation* const self = current_;
+  if (!self || access.address == 0 || access.length == 0) return;
+  self->call_ = function.function;
+  if (self->process_.image().is_checked()) check_access(access, function.caller);
+  for (const uint64_t end : {access.address, access.address + access.length - 1}) {
+    auto* const byte = pointer_to<volatile char>(end);
+    const char value = *byte;
+    if (access.stores) *byte = value;
+  }
+  self->call_ = nullptr;
+}
+
+void Activation::check_access(const Access& access, CodeAddress code) {
+  Activation* const self = current_;
+  if (!self || access.length == 0) return;  // the image also packs arguments, for the host
+  const uint64_t here = address_of(__builtin_frame_address(0));
+  if (AddressRange{here, self->stack_top_ - here}.contains(access.address, access.length) ||
+      (self->check_ && self->check_->recognises(access, code)) ||
+      self->arguments.contains(access.address, access.length)) {
+    return;
+  }
+  self->require_stack();
+  self->holds_nothing_ = false;
+  if (!self->judge(access, code)) self->leave(Ending::aborted);
+  self->holds_nothing_ = true;
+}
+
+bool Activation::judge(const Access& access, CodeAddress code) {
+  if (!check_) check_ = std::make_unique<AccessCheck>(process_);
+  const Status verdict = check_->judge(access, code);
+  if (verdict.ok()) return true;
+  fault(Stack::current(), verdict);
+  return false;
+}
+
+void Activation::note_writeback() {
+  if (current_ && current_->check_) current_->check_->take_unwritten();
+}
+
+void Activation::warn_if_unwritten(const char* before) {
+  const auto store = check_->take_unwritten();
+  if (!store) return;
+  report_kernel(Stack(store->code),
+                misuse(rules::dpa_stores_are_written_back,
+                       "{} stored to host memory at {:#x}, and had not written it back when {}",
+                       who(), store->address, before));
+}
+
+void probe_buffer(Call function, doca_dpa_dev_buf_t handle) {
+  if (could_be_buffer(handle))
+    Activation::probe(function, {handle, sizeof(doca_dpa_dev_buf), false});
+}
+
+Result<doca_dpa_dev_buf> find_buffer(doca_dpa_dev_buf_t handle) {
+  if (could_be_buffer(handle)) return *pointer_to<const doca_dpa_dev_buf>(handle);
+  return misuse(rules::dpa_buffer_handle, "{:#x} is not a buffer", handle);
+}
+
+}  // namespace softdpu::dpa

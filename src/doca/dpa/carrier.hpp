@@ -1,0 +1,54 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <atomic>
+#include <csignal>
+#include <memory>
+
+#include "base/address_range.hpp"
+#include "doca/dpa/crash.hpp"
+#include "doca/dpa/watchdog.hpp"
+
+namespace softdpu::dpa {
+
+class Activation;
+
+/// An OS thread that runs kernels, ours or the program's, and what watching them needs there. It is
+/// made by the thread's first activation, so that later ones make no system call, and ends with the
+/// thread.
+class Carrier {
+ public:
+  static Carrier& of_this_thread() { return own_ ? *own_ : enrol(); }
+  /// Null if this thread has never run a kernel. For signal handlers.
+  static Carrier* if_enrolled();
+
+  /// Whether the bytes are in the part of its stack that some running kernel has.
+  static bool is_kernel_stack(uint64_t address, uint64_t length);
+
+  Carrier();
+  ~Carrier();
+  Carrier(const Carrier&) = delete;
+  Carrier& operator=(const Carrier&) = delete;
+
+  /// Empty if it is not known.
+  AddressRange stack() const { return stack_; }
+  RunTime& run_time() const { return *run_time_; }
+
+  // Only this thread writes these. `kernel_top` is 0 between activations.
+  Activation* volatile activation = nullptr;
+  std::atomic<uint64_t> kernel_top{0};
+  Crash crash;
+
+ private:
+  static Carrier& enrol();
+  static void dismiss(void* carrier);
+
+  static inline thread_local Carrier* own_ = nullptr;
+
+  const AddressRange stack_;
+  const SignalStack signal_stack_;
+  const std::shared_ptr<RunTime> run_time_;
+};
+
+}  // namespace softdpu::dpa

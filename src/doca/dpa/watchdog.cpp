@@ -1,0 +1,174 @@
+#include "doca/dpa/watchdog.hpp"
+
+#include <unistd.h>
+
+#include <future>
+#include <map>
+
+#include "base/immortal.hpp"
+#include "base/thread.hpp"
+#include "doca/dpa/activation.hpp"
+#include "doca/dpa/crash.hpp"
+#include "doca/dpa/rules.hpp"
+#include "fabric/profile.hpp"
+
+namespace softdpu::dpa {
+namespace {
+
+constexpr std::chrono::nanoseconds between_looks = std::chrono::milliseconds(250);
+
+// Linux never raises this, so waiting for it takes nothing from the program.
+constexpr int look_signal = SIGSTKFLT;
+
+class Watchdog {
+ public:
+  static Watchdog& instance() {
+    static Immortal<Watchdog> watchdog;
+    return *watchdog;
+  }
+
+  Watchdog() {
+    pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+                   [] {
+                     instance().thread_id_ = 0;
+                     instance().mutex_.unlock();
+                   });
+  }
+
+  pid_t start() {
+    const std::lock_guard lock(mutex_);
+    if (thread_id_ != 0) return thread_id_;
+    std::promise<pid_t> started;
+    std::future<pid_t> id = started.get_future();
+    start_thread("dpa-watchdog", [this, started = std::move(started)]() mutable {
+      started.set_value(gettid());
+      serve();
+    }).detach();
+    return thread_id_ = id.get();
+  }
+
+  void add(const std::shared_ptr<RunTime>& thread) {
+    const std::lock_guard lock(mutex_);
+    watched_.emplace(thread.get(), thread);
+  }
+
+  void remove(const RunTime& thread) {
+    const std::lock_guard lock(mutex_);
+    watched_.erase(&thread);
+  }
+
+ private:
+  /// A timer's signal may arrive after its thread has gone.
+  std::shared_ptr<RunTime> find(const void* thread) {
+    const std::lock_guard lock(mutex_);
+    const auto found = watched_.find(thread);
+    return found == watched_.end() ? nullptr : found->second;
+  }
+
+  [[noreturn]] void serve() {
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, look_signal);
+    for (;;) try {
+        siginfo_t info{};
+        if (sigwaitinfo(&awaited, &info) < 0 || info.si_code != SI_TIMER) continue;
+        if (const auto thread = find(info.si_value.sival_ptr)) thread->look();
+      } catch (...) {
+        report_current_exception("DPA watchdog");
+      }
+  }
+
+  std::mutex mutex_;
+  pid_t thread_id_ = 0;
+  std::map<const void*, std::shared_ptr<RunTime>> watched_;
+};
+
+/// 0 once the clock's thread has gone.
+std::chrono::nanoseconds time_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+std::chrono::seconds run_time_limit() {
+  return std::chrono::seconds(fabric::profile().limits.dpa_max_kernel_seconds);
+}
+
+void report_overrun(const Activation& activation, const Stack& stack) {
+  report_kernel(stack, misuse(rules::dpa_run_time_suffices,
+                              "{} has run for more than {} s, after which a card may kill it",
+                              activation.who(), run_time_limit().count()));
+}
+
+}  // namespace
+
+void start_watchdog() { Watchdog::instance().start(); }
+
+std::shared_ptr<RunTime> RunTime::watch_this_thread() {
+  auto watched = std::make_shared<RunTime>();
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = look_signal;
+  event.sigev_value.sival_ptr = watched.get();
+  event._sigev_un._tid = Watchdog::instance().start();
+  timer_t timer{};
+  // Timers count against RLIMIT_SIGPENDING. A thread that gets none goes unwatched.
+  if (pthread_getcpuclockid(watched->thread_, &watched->clock_) != 0 ||
+      timer_create(watched->clock_, &event, &timer) != 0) {
+    return watched;
+  }
+  watched->timer_ = timer;
+  Watchdog::instance().add(watched);
+  const timespec period{0, between_looks.count()};
+  const itimerspec repeating{period, period};
+  timer_settime(timer, 0, &repeating, nullptr);
+  return watched;
+}
+
+void RunTime::stop_watching() {
+  if (timer_) timer_delete(*timer_);
+  Watchdog::instance().remove(*this);
+}
+
+void RunTime::look() {
+  const std::lock_guard lock(mutex_);
+  const auto now = time_on(clock_);
+  const uint64_t running = running_.load(std::memory_order_acquire);
+  if (running == 0 || running != seen_) {
+    seen_ = running;
+    seen_at_ = time_on(clock_);  // again, so that no time from before it began is counted
+    marked_at_.reset();
+  } else if (!marked_at_) {
+    if (now - seen_at_ < run_time_limit()) return;
+    marked_.store(running);
+    marked_at_ = time_on(clock_);
+  } else if (marked_.load() == running && now - *marked_at_ > between_looks / 2) {
+    report_overrun(*activation_.load(std::memory_order_relaxed), take_stack());
+    marked_.store(0);
+  }
+}
+
+void RunTime::report_if_overrun() {
+  const std::lock_guard lock(mutex_);
+  if (marked_.exchange(0) != begun_) return;
+  report_overrun(*activation_.load(std::memory_order_relaxed), Stack::current());
+}
+
+Stack RunTime::take_stack() {
+  stack_wanted_.store(true);
+  if (!interrupt_for_stack(thread_)) return {};
+  // The thread cannot end meanwhile, but the kernel may have blocked the signal.
+  const auto give_up = Clock::now() + std::chrono::seconds(10);
+  for (Backoff backoff; stack_wanted_.load(std::memory_order_acquire); backoff.pause()) {
+    if (Clock::now() > give_up) return {};
+  }
+  return stack_;
+}
+
+void RunTime::give_stack(const Stack& stack) {
+  if (!stack_wanted_.load(std::memory_order_acquire)) return;
+  stack_ = stack;
+  stack_wanted_.store(false, std::memory_order_release);
+}
+
+}  // namespace softdpu::dpa

@@ -4,9 +4,11 @@
 # and a doca_dpa_func_t for each entry in SOURCES.
 #
 #   softdpu_add_dpa_app(<target> APP_NAME <name> SOURCES <file.c>...
-#                       [ATTRIBUTES <file.yaml>] [INCLUDE_DIRECTORIES <folder>...])
+#                       [ATTRIBUTES <file.yaml>] [INCLUDE_DIRECTORIES <folder>...]
+#                       [OPTIONS <option of dpacc>...])
 function(softdpu_add_dpa_app target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "APP_NAME;ATTRIBUTES" "SOURCES;INCLUDE_DIRECTORIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "APP_NAME;ATTRIBUTES"
+                        "SOURCES;INCLUDE_DIRECTORIES;OPTIONS")
   if(NOT arg_APP_NAME OR NOT arg_SOURCES OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "usage: softdpu_add_dpa_app(<target> APP_NAME <name> SOURCES <file.c>...)")
   endif()
@@ -17,7 +19,7 @@ function(softdpu_add_dpa_app target)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     list(APPEND sources ${source})
   endforeach()
-  set(options)
+  set(options ${arg_OPTIONS})
   foreach(folder IN LISTS arg_INCLUDE_DIRECTORIES)
     cmake_path(ABSOLUTE_PATH folder NORMALIZE)
     list(APPEND options -I${folder})

@@ -1,5 +1,6 @@
 #include "dpacc/build.hpp"
 
+#include <softdpu/dpa_check.h>
 #include <softdpu/dpa_image.h>
 #include <unistd.h>
 
@@ -7,6 +8,8 @@
 #include <cstdlib>
 
 #include "dpacc/attributes_blob.hpp"
+#include "dpacc/card_limits.hpp"
+#include "dpacc/check_hooks.hpp"
 #include "dpacc/entries.hpp"
 #include "dpacc/flags.hpp"
 #include "dpacc/generate.hpp"
@@ -30,6 +33,10 @@ std::optional<uint32_t> read_attributes(const std::string& path) {
   return features;
 }
 
+bool is_warning(const std::string& flag) {
+  return flag.starts_with("-W") && flag.find(',') == std::string::npos;
+}
+
 Words define_annotations(std::string_view global, std::string_view rpc) {
   return {fmt::format("-D__dpa_global__={}", global), fmt::format("-D__dpa_rpc__={}", rpc)};
 }
@@ -46,6 +53,7 @@ class Build {
         family_(identify_compiler()),
         flags_(Flags::translate(options, family_)) {
     drop_unknown_warnings();
+    std::erase_if(flags_.inspection, is_warning);
   }
 
   void make_archive() const {
@@ -55,6 +63,7 @@ class Build {
       fmt::print(stderr, "dpacc: warning: no function is marked __dpa_global__ or __dpa_rpc__\n");
     }
     add_callers(entries);
+    warn_of_card_limits(inspect_sources(), options_.allowed_rules);
     const std::string image = link_image(entries);
     const std::string host = compile_generated(
         "host", generate::host_part(entries, options_.app_name, image, attributes_), flags_.host);
@@ -106,9 +115,6 @@ class Build {
 
   /// The flags may name warnings that the card's compiler has and this one lacks.
   void drop_unknown_warnings() {
-    const auto is_warning = [](const std::string& flag) {
-      return flag.starts_with("-W") && flag.find(',') == std::string::npos;
-    };
     const auto accepts = [&](const Words& flags) {
       const Words strict = family_ == CompilerFamily::clang ? Words{"-Werror"} : Words{};
       return execute(list_macros(strict + flags), log());
@@ -151,6 +157,20 @@ class Build {
     return texts;
   }
 
+  std::vector<Assembly> inspect_sources() const {
+    std::vector<Assembly> inspected;
+    for (size_t source = 0; source < options_.sources.size(); ++source) {
+      const std::string& path = options_.sources[source];
+      const std::string code = work_file(source, "s"), frames = work_file(source, "su");
+      write_file(frames, "");  // clang writes none for a source without functions
+      run_quietly(
+          compiler_ + flags_.inspection + define_annotations("", "") + Words{path, "-o", code},
+          "cannot inspect " + path);
+      inspected.push_back(Assembly::read(read_file(code), read_file(frames)));
+    }
+    return inspected;
+  }
+
   /// Keeps a temporary folder's name out of the output, so that a build can be reproduced.
   Words hide_work_folder() const {
     if (!options_.keep_folder.empty()) return {};
@@ -188,12 +208,18 @@ class Build {
     for (size_t source = 0; source < options_.sources.size(); ++source) {
       inputs.push_back(work_file(source, "o"));
     }
+    if (options_.check) {
+      inputs.push_back(compile_generated("hooks", std::string(check_hooks),
+                                         {"-O2", "-w", "-fPIC", "-fvisibility=hidden",
+                                          "-ffunction-sections", "-I", sdk + "/include"}));
+    }
     inputs = inputs + flags_.link +
              Words{"-Wl,--gc-sections,--as-needed", sdk + "/lib/libsoftdpu.so", "-lm"};
 
     std::string image = work_file("image.so");
     const std::string exports = work_file("exports");
-    write_file(exports, "{ global: " SOFTDPU_DPA_IMAGE_SYMBOL "; local: *; };\n");
+    write_file(exports, fmt::format("{{ global: {}; {} local: *; }};\n", SOFTDPU_DPA_IMAGE_SYMBOL,
+                                    options_.check ? SOFTDPU_DPA_CHECKED_SYMBOL ";" : ""));
     Words shared{"-shared", "-Wl,-Bsymbolic,--build-id", "-Xlinker", "--version-script=" + exports};
     constexpr std::string_view failure = "cannot link the device code";
     if (family_ == CompilerFamily::clang && flags_.sanitized) {

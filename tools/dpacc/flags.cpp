@@ -66,6 +66,14 @@ Words keep_loads_in_loops(CompilerFamily family) {
           "-fno-code-hoisting", "-fno-unswitch-loops",       "-fno-predictive-commoning"};
 }
 
+/// Makes a large frame meet the stack's guard page, which it could otherwise step over.
+Words stay_on_the_stack([[maybe_unused]] CompilerFamily family) {
+#ifndef __x86_64__
+  if (family == CompilerFamily::clang) return {};  // only its latest versions can
+#endif
+  return {"-fstack-clash-protection"};
+}
+
 /// The card's compiler is clang. What only gcc objects to must not fail a -Werror build.
 Words tolerate_clang_code() {
   Words flags{"-Wno-unknown-pragmas", "-Wno-psabi"};
@@ -87,21 +95,53 @@ Words own_libraries(const Words& given) {
   return kept;
 }
 
+/// The code as it was written: without what we add for debugging, and without this compiler's
+/// choices of what to inline or vectorise, which are not the card's.
+Words for_inspection() {
+  return {
+      "-w",
+      "-g",
+      "-S",
+      "-fstack-usage",
+      "-fno-sanitize=all",
+      "-fno-inline",
+      "-fno-tree-vectorize",
+      "-fno-tree-slp-vectorize",
+#ifdef __x86_64__
+      "-mno-red-zone"  // which a frame's size would leave out
+#endif
+  };
+}
+
+/// Hands every access to check_hooks, in place of any sanitizer's library that would want it.
+void add_checks(Flags& flags, CompilerFamily family) {
+  const Words displace{"-fno-sanitize=address,thread"};
+  flags.device = flags.device + displace +
+                 Words{"-fsanitize=thread", "-U_FORTIFY_SOURCE", "-D__SOFTDPU_DPA_CHECK__",
+                       "-include", sdk_folder() + "/include/softdpu/dpa_check.h"} +
+                 (family == CompilerFamily::gcc ? Words{"-Wno-tsan"} : Words{});
+  flags.link =
+      flags.link + displace + Words{"-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp"};
+}
+
 }  // namespace
 
 Flags Flags::translate(const Options& options, CompilerFamily family) {
   const Words include{"-I", sdk_folder() + "/include"};
   // With DWARF 5, the linker and addr2line of binutils 2.40 name the wrong file for a line.
-  const Words defaults{"-gdwarf-4", "-fno-omit-frame-pointer", "-D__DPA__",   "-funsigned-char",
-                       "-fwrapv",   "-fno-strict-aliasing",    "-fno-builtin"};
+  const Words defaults{
+      "-gdwarf-4", "-fno-omit-frame-pointer", "-D__DPA__",    "-funsigned-char",
+      "-fwrapv",   "-fno-strict-aliasing",    "-fno-builtin", "-fno-optimize-sibling-calls"};
   const Words for_the_image{"-fPIC", "-fvisibility=hidden", "-ffunction-sections"};
-  const Words for_gcc = tolerate_clang_code() + Words{"-fstack-clash-protection"};
 
   Flags flags;
+  const Words given = native_flags(options, flags.dependencies) + include;
+  const Words overrides = flags_in_variable("SOFTDPU_DPACC_FLAGS") + for_the_image;
+  flags.inspection = defaults + given + overrides + for_inspection();
   flags.device = defaults + sanitizers_in(flags_in_variable("CFLAGS") + options.host_flags) +
-                 (family == CompilerFamily::gcc ? for_gcc : Words{}) +
-                 native_flags(options, flags.dependencies) + include + keep_loads_in_loops(family) +
-                 flags_in_variable("SOFTDPU_DPACC_FLAGS") + for_the_image;
+                 stay_on_the_stack(family) +
+                 (family == CompilerFamily::gcc ? tolerate_clang_code() : Words{}) + given +
+                 keep_loads_in_loops(family) + overrides;
 
   const Words sanitizers = sanitizers_in(flags.device);
   flags.sanitized = !sanitizers.empty();
@@ -110,6 +150,7 @@ Flags Flags::translate(const Options& options, CompilerFamily family) {
   // An instrumented image cannot load into a plain program. Instrumenting the host's part too
   // turns that mistake into a link error.
   flags.host = include + options.host_flags + sanitizers + Words{"-fPIC", "-fno-lto", "-w"};
+  if (options.check) add_checks(flags, family);
   return flags;
 }
 

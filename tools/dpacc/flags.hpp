@@ -18,6 +18,7 @@ struct DependencyRequest {
 /// The flags for each step. The user's were written for a RISC-V cross compiler.
 struct Flags {
   Words device;
+  Words inspection;  // give an Assembly
   Words link;
   Words host;
   bool sanitized = false;

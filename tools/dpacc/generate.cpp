@@ -40,6 +40,8 @@ constexpr std::string_view callers_opening = R"(#undef name
 #define __softdpu_promoted(value)                                                              \
   __typeof__(_Generic(value, _Bool: 0, char: 0, signed char: 0, unsigned char: 0, short: 0,    \
                       unsigned short: 0, float: 0.0, default: value))
+/* Keeps a function from being inlined here, so that a stack can leave our frame out. */
+#define __softdpu_apart(function) (*(__typeof__(&function) volatile){&function})
 #define __softdpu_result(call) \
   __builtin_choose_expr(__builtin_types_compatible_p(__typeof__(call), void), (call, 0), call)
 )";
@@ -152,8 +154,8 @@ std::string entry_caller(const Entry& entry) {
   const bool rpc = entry.kind == EntryKind::rpc;
   const std::string calling =
       fill(rpc ? rpc_call_form : global_call_form,
-           arg("call", fmt::format("({})({})", entry.name, arguments)), arg("name", entry.name),
-           arg("position", escaped(entry.position)));
+           arg("call", fmt::format("__softdpu_apart({})({})", entry.name, arguments)),
+           arg("name", entry.name), arg("position", escaped(entry.position)));
   return fill(entry_form, arg("name", entry.name), arg("members", members), arg("packing", packing),
               arg("calling", calling), arg("count", index),
               arg("kind", rpc ? "SOFTDPU_DPA_ENTRY_RPC" : "SOFTDPU_DPA_ENTRY_GLOBAL"));

@@ -1,8 +1,11 @@
 #include "dpacc/options.hpp"
 
 #include <cctype>
+#include <cstdlib>
 #include <optional>
 #include <utility>
+
+#include "base/check_settings.hpp"
 
 namespace softdpu::dpacc {
 
@@ -18,6 +21,8 @@ Compiles DPA device code for softdpu, into a static library to link with the hos
   --device-libs FLAGS       -L and -l flags for the device code
   --dpa-proc-attr BLOB      attributes, from dpa-app-attributes2blob
   --keep-dir FOLDER         keep the intermediate files there
+  --check                   have kernels report their bad memory accesses as they run
+  --allow RULE              do not warn of this rule
   -I FOLDER, -isystem FOLDER, -D MACRO[=VALUE], -U MACRO
                             as for a C compiler
   -mcpu LIST, -flto, -disable-asm-checks
@@ -29,6 +34,8 @@ A long option takes one dash or two, and its value after '=' or a space.
 
   SOFTDPU_DPACC_FLAGS       more flags for the device code, which override all others
   SOFTDPU_DPACC_CC          a compiler to use in place of --hostcc
+  SOFTDPU_DPACC_CHECK       1 for --check
+  SOFTDPU_ALLOW             rules for --allow, separated by commas
   CFLAGS                    its -fsanitize flags apply to the device code
 )";
 
@@ -97,6 +104,10 @@ void read_argument(ArgumentReader& reader, Options& options) {
     options.version = true;
   } else if (reader.flag("verbose") || reader.flag("v")) {
     options.verbose = true;
+  } else if (reader.flag("check")) {
+    options.check = true;
+  } else if (const auto rules = reader.value("allow")) {
+    options.allowed_rules = options.allowed_rules + split_flags(*rules);
   } else if (const auto name = reader.value("app-name")) {
     options.app_name = *name;
   } else if (const auto compiler = reader.value("hostcc")) {
@@ -121,6 +132,16 @@ void read_argument(ArgumentReader& reader, Options& options) {
          word);
   } else if (!word.empty()) {
     options.sources.push_back(word);
+  }
+}
+
+void read_environment(Options& options) {
+  options.allowed_rules = check_settings().allowed;
+  const char* variable = std::getenv("SOFTDPU_DPACC_CHECK");
+  const std::string_view check = variable ? variable : "";
+  options.check = check == "1";
+  if (!options.check && !check.empty() && check != "0") {
+    fail("SOFTDPU_DPACC_CHECK is '{}'; it must be 1 or 0", check);
   }
 }
 
@@ -159,6 +180,7 @@ bool comma_continues(std::string_view word, std::string_view rest) {
 
 Options Options::parse(const Words& arguments) {
   Options options;
+  read_environment(options);
   for (ArgumentReader reader(arguments); !reader.done();) read_argument(reader, options);
   if (!options.help && !options.version) check_complete(options);
   return options;

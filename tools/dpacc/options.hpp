@@ -18,6 +18,8 @@ struct Options {
   Words device_libraries;
   std::string keep_folder;
   std::string attributes_blob;
+  Words allowed_rules;
+  bool check = false;
   bool verbose = false;
   bool help = false;
   bool version = false;

@@ -1,5 +1,6 @@
 softdpu_add_dpa_app(dpacc_parameters APP_NAME parameters_app
-  SOURCES device/parameters.c device/second.c ATTRIBUTES device/attributes.yaml)
+  SOURCES device/parameters.c device/second.c ATTRIBUTES device/attributes.yaml
+  OPTIONS --allow=dpacc.floating-point)
 
 # The tests link this with the apps that they build.
 add_library(dpacc_host OBJECT host/call_entry.c)

@@ -151,6 +151,46 @@ TEST_F(DpaCompletions, AContextStartsArmedAndFiringDisarmsIt) {
   EXPECT_EQ(thread.notes().entries_read, 3);
 }
 
+TEST_F(DpaCompletions, ARestartedThreadFindsItsContextArmed) {
+  const ScriptedThread thread(dpa, {});
+  const DpaCompletion completion = feed(thread, 8, true, false);
+  const DpaAsyncOps ops = started_async_ops(dpa, completion.get());
+  const auto restart = [&] {
+    EXPECT_OK(doca_dpa_thread_stop(thread.thread.get()));
+    EXPECT_OK(doca_dpa_thread_start(thread.thread.get()));
+    thread.run();
+  };
+  thread.run();
+  copy(ops);
+  EXPECT_EQ(settled_count(), 1);
+
+  restart();  // with nothing unread
+  EXPECT_EQ(settled_count(), 1);
+  copy(ops);
+  EXPECT_EQ(settled_count(), 2);
+
+  copy(ops);
+  restart();  // with an unread entry
+  EXPECT_EQ(settled_count(), 3);
+}
+
+SOFTDPU_PEER(disarmed_with_nothing_to_read) {
+  const Bench bench;
+  const ScriptedThread thread(bench.dpa, {});
+  const DpaCompletion completion = started_completion(bench.dpa, 2, thread.thread.get());
+  const DpaAsyncOps ops = started_async_ops(bench.dpa, completion.get());
+  thread.memory.store(
+      script{.completion = dpa_handle(completion.get()), .done = bench.name(bench.done)});
+  thread.run();
+  rpc(bench.dpa, post_wait_ne, dpa_handle(ops.get()), bench.name(bench.gate), uint64_t{1});
+  EXPECT_EQ(bench.settled_count(), 1);
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));  // the time that is observed
+}
+
+TEST(DpaStalls, AContextThatIsLeftDisarmedAndEmptyIsNone) {
+  EXPECT_EQ(Peer(disarmed_with_nothing_to_read, {"SOFTDPU_STALL_AFTER=0.01"}).join(), 0);
+}
+
 TEST_F(DpaCompletions, AThreadThatReadsOneEntryAndArmsIsActivatedOnceForEach) {
   const ScriptedThread thread(dpa, {});
   const DpaCompletion completion = feed(thread, 4, true, true);

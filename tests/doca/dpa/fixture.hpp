@@ -53,9 +53,32 @@ inline std::string profile_with(const std::string& limit) {
          write_file(scratch() / "profile.yaml", "version: 1\nlimits:\n  " + limit + "\n");
 }
 
+using Group = Held<doca_dpa_tg, doca_dpa_thread_group_destroy>;
+using Affinity = Held<doca_dpa_eu_affinity, doca_dpa_eu_affinity_destroy>;
+using HashTable = Held<doca_dpa_hash_table, doca_dpa_hash_table_destroy>;
+
+inline Group new_group(doca_dpa* dpa, unsigned size) {
+  doca_dpa_tg* group = nullptr;
+  EXPECT_OK(doca_dpa_thread_group_create(dpa, size, &group));
+  return Group(group);
+}
+
+inline Affinity new_affinity(doca_dpa* dpa) {
+  doca_dpa_eu_affinity* affinity = nullptr;
+  EXPECT_OK(doca_dpa_eu_affinity_create(dpa, &affinity));
+  return Affinity(affinity);
+}
+
+inline HashTable new_hash_table(doca_dpa* dpa, unsigned size) {
+  doca_dpa_hash_table* table = nullptr;
+  EXPECT_OK(doca_dpa_hash_table_create(dpa, size, &table));
+  return HashTable(table);
+}
+
 /// A started context, and three events.
 struct Bench {
-  explicit Bench(const std::string& log_path = "") : owned(new_dpa(dev.get(), dpa_test_app)) {
+  explicit Bench(const std::string& log_path = "", doca_dpa_app* app = dpa_test_app)
+      : owned(new_dpa(dev.get(), app)) {
     if (!log_path.empty()) {
       EXPECT_OK(doca_dpa_log_file_set_path(dpa, log_path.c_str()));
       EXPECT_OK(doca_dpa_trace_file_set_path(dpa, log_path.c_str()));

@@ -33,6 +33,25 @@ struct script {
   struct identity identity;
 };
 
+/* The device functions that pass_pointer() can call. */
+enum pointer_taker {
+  takes_event_value,
+  takes_table_value,
+  takes_element,
+  takes_buffer_to_copy,
+  takes_buffer_to_reach,
+  takes_buffer_to_send,
+  takes_buffer_to_fill,
+  takes_text,
+  takes_message,
+  takes_length,
+  takes_immediate,
+  pointer_taker_count
+};
+
+/* What count_on_host() does after its store. A late write-back follows the event's update. */
+enum fence { fence_none, fence_writeback, fence_system, fence_others, fence_late };
+
 /* One end of an RDMA exchange, with one word to send from and one to receive into. */
 struct exchange {
   uint64_t context; /* to choose, unless 0 */

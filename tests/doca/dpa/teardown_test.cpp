@@ -162,7 +162,10 @@ SOFTDPU_PEER(leaving_an_endless_kernel) {
 }
 
 TEST(DpaTeardownStuck, AKernelThatMakesNoCallIsLeftRunningWithAWarning) {
-  EXPECT_EQ(Peer(leaving_an_endless_kernel, {profile_with("dpa_max_kernel_seconds: 1")}).join(), 0);
+  EXPECT_EQ(Peer(leaving_an_endless_kernel,
+                 {profile_with("dpa_max_kernel_seconds: 1"), "SOFTDPU_ALLOW=dpa.run-time-exceeded"})
+                .join(),
+            0);
 }
 
 SOFTDPU_PEER(exiting_with_everything_alive) {

@@ -7,20 +7,6 @@ namespace softdpu::test {
 namespace {
 
 using DpaThreads = DpaTest;
-using Group = Held<doca_dpa_tg, doca_dpa_thread_group_destroy>;
-using Affinity = Held<doca_dpa_eu_affinity, doca_dpa_eu_affinity_destroy>;
-
-Group new_group(doca_dpa* dpa, unsigned size) {
-  doca_dpa_tg* group = nullptr;
-  EXPECT_OK(doca_dpa_thread_group_create(dpa, size, &group));
-  return Group(group);
-}
-
-Affinity new_affinity(doca_dpa* dpa) {
-  doca_dpa_eu_affinity* affinity = nullptr;
-  EXPECT_OK(doca_dpa_eu_affinity_create(dpa, &affinity));
-  return Affinity(affinity);
-}
 
 /// A running group whose threads each have a notification context.
 struct Crowd {

@@ -1,0 +1,237 @@
+// A faulty program and its corrected twin, for each rule that a kernel can break.
+
+#include <doca_dpa_dev.h>
+
+#include <thread>
+
+#include "faults.hpp"
+#include "support/rule_case.hpp"
+
+namespace softdpu::test {
+namespace {
+
+const Words ends_the_rpc{"dpa.rpc-ended-early"};
+
+struct Faulty : testing::Test, FaultyBench {};
+struct Checked : testing::Test, CheckedBench {};
+
+/// A completion context of one entry, and a way to add entries.
+struct Fed : DpaTest {
+  void feed() const { rpc(dpa, post_wait_ne, dpa_handle(ops.get()), name(gate), uint64_t{1}); }
+
+  DpaCompletion completion = started_completion(dpa, 1);
+  DpaAsyncOps ops = started_async_ops(dpa, completion.get(), 1);
+};
+
+void await_report(const char* rule) {
+  EXPECT_TRUE(eventually([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));  // leaves the core to the kernel
+    return was_reported(rule);
+  }));
+}
+
+// Faults.
+
+RULE_CASE_F(Faulty, AWildStore, "dpa.kernel-crashed", .says = {kernel_line("put")}) {
+  const DpaMemory memory(dpa, 8);
+  const WokenThread thread(dpa, storing_thread, faulty ? nowhere : memory.address());
+  settle();
+}
+
+RULE_CASE_F(Faulty, AnRpcThatCrashes, "dpa.rpc-ended-early", .also = {"dpa.kernel-crashed"}) {
+  const DpaMemory memory(dpa, 8);
+  failing_rpc(dpa, load_word, faulty ? nowhere : memory.address());
+}
+
+RULE_CASE_F(Faulty, UsingAContextAfterAFault, "dpa.faulted",
+            .environment = {"SOFTDPU_ALLOW=dpa.kernel-crashed,dpa.rpc-ended-early"}) {
+  failing_rpc(dpa, run_trap);
+  const Dpa fresh = started_dpa(dev.get(), dpa_faulty_app);
+  failing_rpc(faulty ? dpa : fresh.get(), divide, uint64_t{1}, uint64_t{1});
+}
+
+RULE_CASE_F(DpaTest, ADeviceCallOnTheHost, "dpa.call-in-kernel") {
+  if (faulty) {
+    doca_dpa_dev_trace_flush();
+  } else {
+    rpc(dpa, flush_trace);
+  }
+}
+
+RULE_CASE_F(DpaTest, ReschedulingAnRpc, "dpa.rpc-returns", .also = ends_the_rpc) {
+  failing_rpc(dpa, faulty ? reschedule_in_rpc : next_count);
+}
+
+RULE_CASE_F(Fed, AnElementThatWasNeverRead, "dpa.element-was-read", .also = ends_the_rpc) {
+  if (!faulty) feed();
+  failing_rpc(dpa, counter_of, read(completion.get()).value_or(entry{}).element);
+}
+
+RULE_CASE_F(DpaTest, OneKeyTooMany, "dpa.hash-table-full", .also = ends_the_rpc) {
+  const HashTable table = new_hash_table(dpa, faulty ? 1 : 2);
+  const uint64_t handle = fetch_dpa_handle(doca_dpa_hash_table_get_dpa_handle, table.get());
+  for (const uint32_t key : {1U, 2U}) failing_rpc(dpa, table_add, handle, key, uint64_t{0});
+}
+
+RULE_CASE_F(Fed, PostingBehindAWait, "dpa.queue-full", .also = ends_the_rpc) {
+  if (!faulty) open_gate();
+  for (int post = 0; post < 2; ++post) {
+    failing_rpc(dpa, post_wait_gt, dpa_handle(ops.get()), name(gate), uint64_t{0});
+  }
+}
+
+RULE_CASE_F(DpaTest, ABufferThatWasNeverSet, "dpa.buffer-handle", .also = ends_the_rpc) {
+  std::vector<uint64_t> host(8);
+  const Mmap mmap = started_mmap(dev.get(), host);
+  const uint32_t handle = dpa_handle(mmap.get(), dev.get());
+  if (faulty) {
+    failing_rpc(dpa, swap_in_buffer, uint64_t{0}, uint64_t{1});
+  } else {
+    rpc(dpa, swap_external, handle, host.data(), uint64_t{1});
+  }
+}
+
+RULE_CASE_F(DpaTest, AnExternalPointerToAnImport, "dpa.external-is-local", .also = ends_the_rpc) {
+  std::vector<uint64_t> host(8);
+  const Mmap own = started_mmap(dev.get(), host, rdma_access);
+  const Mmap imported = import_mmap(dev.get(), export_rdma(own.get(), dev.get()));
+  failing_rpc(dpa, swap_external, dpa_handle((faulty ? imported : own).get(), dev.get()),
+              host.data(), uint64_t{1});
+}
+
+// With --check.
+
+RULE_CASE_F(Checked, OneWordPastAnArray, "dpa.heap-overrun", .also = ends_the_rpc) {
+  const DpaMemory memory(dpa, 64);
+  failing_rpc(dpa, load_word, memory.address() + (faulty ? 64 : 56));
+}
+
+RULE_CASE_F(Checked, ReadingFreedMemory, "dpa.use-after-free", .also = ends_the_rpc) {
+  std::optional<DpaMemory> memory(std::in_place, dpa, 64);
+  const uint64_t address = memory->address();
+  if (faulty) memory.reset();
+  failing_rpc(dpa, load_word, address);
+}
+
+RULE_CASE_F(Checked, ARawHostPointer, "dpa.host-pointer", .also = ends_the_rpc) {
+  std::vector<uint64_t> host(8);
+  const Mmap mmap = started_mmap(dev.get(), host);
+  const auto raw = reinterpret_cast<uintptr_t>(host.data());
+  failing_rpc(dpa, load_word,
+              faulty ? raw : rpc(dpa, external_pointer, dpa_handle(mmap.get(), dev.get()), raw));
+}
+
+RULE_CASE_F(Checked, AStoreThatIsNotWrittenBack, "dpa.no-writeback") {
+  std::vector<uint64_t> host(8);
+  const Mmap mmap = started_mmap(dev.get(), host);
+  rpc(dpa, count_on_host, dpa_handle(mmap.get(), dev.get()), host.data(),
+      faulty ? fence_none : fence_writeback, uint64_t{0});
+}
+
+// Warnings.
+
+RULE_CASE_F(DpaTest, AnExtensionsObjectUnchosen, "dpa.device-set-first") {
+  const Dev second = open_device(1);
+  const Dpa extended = extended_dpa(dpa, second.get());
+  const DpaCompletion completion = started_completion(extended.get(), 1);
+  rpc(dpa, choose_and_arm, dpa_handle(faulty ? dpa : extended.get()), dpa_handle(completion.get()));
+}
+
+RULE_CASE_F(DpaTest, AThreadThatReturns, "dpa.thread-returned") {
+  const DpaThread thread =
+      started_dpa_thread(dpa, faulty ? returning_thread : thread_without_argument, 0);
+  const DpaNotification notification = started_notification(dpa, thread.get());
+  EXPECT_OK(doca_dpa_thread_run(thread.get()));
+  rpc(dpa, notify_one, dpa_handle(notification.get()));
+  settle();
+}
+
+RULE_CASE_F(DpaTest, LocalStorageInAnRpc, "dpa.call-suits-kernel") {
+  rpc(dpa, faulty ? local_storage_in_rpc : counter_address);
+}
+
+RULE_CASE_F(Fed, AcknowledgingBeforeReading, "dpa.ack-after-read") {
+  feed();
+  if (!faulty) await_entry(completion.get());
+  rpc(dpa, acknowledge, dpa_handle(completion.get()), uint64_t{1});
+}
+
+RULE_CASE_F(Fed, UsingAnAcknowledgedElement, "dpa.read-before-ack") {
+  feed();
+  feed();
+  const entry first = await_entry(completion.get());
+  rpc(dpa, acknowledge, dpa_handle(completion.get()), uint64_t{1});
+  const entry second = await_entry(completion.get());
+  rpc(dpa, counter_of, (faulty ? first : second).element);
+}
+
+RULE_CASE_F(DpaTest, NotifyingWithoutTheAttribute, "dpa.notify-attribute") {
+  const Dpa other = started_dpa(dev.get(), faulty ? dpa_plain_app : dpa_test_app);
+  const DpaThread thread =
+      started_dpa_thread(other.get(), faulty ? plain_thread : scripted_thread, 0);
+  const DpaNotification notification = started_notification(other.get(), thread.get());
+  rpc(other.get(), faulty ? plain_notify : notify_one, dpa_handle(notification.get()));
+}
+
+RULE_CASE_F(Fed, WaitingForALargeValue, "dpa.wait-value-small") {
+  rpc(dpa, post_wait_gt, dpa_handle(ops.get()), name(gate), uint64_t{faulty ? 255U : 254U});
+}
+
+RULE_CASE_F(DpaTest, AnExternalPointerThroughASubFunction, "dpa.external-on-base",
+            .environment = {"SOFTDPU_SIDE=dpu"}) {
+  const Dev device = open_device(faulty ? 2 : 0);
+  std::vector<uint64_t> host(8);
+  const Mmap mmap = started_mmap(device.get(), host);
+  rpc(dpa, swap_external, dpa_handle(mmap.get(), device.get()), host.data(), uint64_t{1});
+}
+
+RULE_CASE_F(Faulty, PollingForTooLong, "dpa.run-time-exceeded",
+            .environment = {profile_with("dpa_max_kernel_seconds: 1")},
+            .says = {"the RPC spin_until() has run for more than 1 s", "\n  at spin_until ("}) {
+  std::atomic<uint64_t> release{0};
+  std::thread caller([&] { rpc(dpa, spin_until, &release, name(entered)); });
+  await_value(entered.get(), 1);
+  if (faulty) await_report("dpa.run-time-exceeded");
+  release = 1;
+  caller.join();
+}
+
+RULE_CASE_F(DpaTest, ReschedulingWithoutArming, "dpa.not-rearmed",
+            .environment = {"SOFTDPU_STALL_AFTER=0.05"},
+            .says = {"scripted_thread() on DPA thread #1",
+                     "DPA completion context #1 was created at", "thread_kernels.c:"}) {
+  const ScriptedThread thread(dpa, {});
+  const DpaCompletion completion = started_completion(dpa, 2, thread.thread.get());
+  const DpaAsyncOps ops = started_async_ops(dpa, completion.get());
+  thread.memory.store(script{.completion = dpa_handle(completion.get()),
+                             .acks = true,
+                             .arms = !faulty,
+                             .done = name(done)});
+  thread.run();
+  for (uint64_t message = 1; message <= 2; ++message) {
+    rpc(dpa, post_wait_ne, dpa_handle(ops.get()), name(gate), uint64_t{1});
+    if (faulty && message == 2) return await_report("dpa.not-rearmed");
+    await_value(done.get(), message);
+    settle();
+  }
+}
+
+RULE_CASE_F(DpaTest, DestroyingAThreadThatWaits, "dpa.kernel-still-running") {
+  const ScriptedThread thread(dpa, {.entered = name(entered), .gate = name(gate)});
+  thread.run();
+  thread.notify();
+  await_value(entered.get(), 1);
+  if (!faulty) open_gate();
+}
+
+RULE_CASE_F(DpaTest, DestroyingAThreadThatNeverEnds, "dpa.kernel-abandoned",
+            .environment = {profile_with("dpa_max_kernel_seconds: 1")},
+            .also = {"dpa.kernel-still-running", "dpa.run-time-exceeded"}) {
+  const ScriptedThread thread(dpa, {.entered = name(entered), .finishes = !faulty}, endless_thread);
+  thread.run();
+  thread.notify();
+  await_value(entered.get(), 1);
+}
+
+}  // namespace
+}  // namespace softdpu::test

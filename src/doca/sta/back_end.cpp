@@ -1,0 +1,154 @@
+#include "doca/sta/back_end.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "doca/core/mmap.hpp"
+#include "doca/sta/rules.hpp"
+#include "doca/sta/subsystem.hpp"
+
+namespace softdpu::sta {
+namespace {
+
+constexpr uint32_t deepest_queue = 65536;
+constexpr uint32_t most_entries_used = 4096;
+
+Status check_reachable(const core::Mmap& mmap, const char* role) {
+  const std::byte* start = mmap.memory().local;
+  const char* problem = !mmap.started() ? "is not started"
+                        : !start        ? "is another process's memory"
+                        : reinterpret_cast<uintptr_t>(start) % sizeof(uint32_t) != 0
+                            ? "is not aligned to 4 bytes"
+                            : nullptr;
+  if (!problem) return {};
+  return misuse(rules::sta_queue_is_well_formed, "{}, given for the {}, {}", mmap.name(), role,
+                problem);
+}
+
+Result<uint32_t*> find_doorbell(QueueMemory::Doorbell doorbell, const char* role) {
+  SOFTDPU_TRY(check_reachable(doorbell.mmap, role));
+  const core::Memory& memory = doorbell.mmap.memory();
+  if (doorbell.offset % sizeof(uint32_t) != 0 ||
+      doorbell.offset + sizeof(uint32_t) > memory.range.length) {
+    return misuse(rules::sta_queue_is_well_formed, "the {} is at offset {} of {} bytes", role,
+                  doorbell.offset, memory.range.length);
+  }
+  return reinterpret_cast<uint32_t*>(memory.local + doorbell.offset);
+}
+
+}  // namespace
+
+BackEndQueue* BackEnd::choose_queue() const {
+  BackEndQueue* best = nullptr;
+  for (BackEndQueue* queue : queues) {
+    if (queue->has_room() && (!best || queue->outstanding() < best->outstanding())) best = queue;
+  }
+  return best;
+}
+
+bool BackEnd::has_open_queue() const {
+  return std::any_of(queues.begin(), queues.end(),
+                     [](const auto* queue) { return !queue->closing; });
+}
+
+Result<QueueMemory> QueueMemory::checked(const core::Mmap& sq, Doorbell sq_doorbell,
+                                         const core::Mmap& cq, Doorbell cq_doorbell) {
+  SOFTDPU_TRY(check_reachable(sq, "SQ"));
+  SOFTDPU_TRY(check_reachable(cq, "CQ"));
+  const size_t depth = sq.range().length / sizeof(nvme::Submission);
+  if (depth < 2 || depth > deepest_queue || !std::has_single_bit(sq.range().length) ||
+      cq.range().length != depth * sizeof(nvme::Completion)) {
+    return misuse(rules::sta_queue_is_well_formed, "the SQ has {} bytes and the CQ {}",
+                  sq.range().length, cq.range().length);
+  }
+  const Result<uint32_t*> tail = find_doorbell(sq_doorbell, "SQ doorbell");
+  SOFTDPU_TRY(tail);
+  const Result<uint32_t*> head = find_doorbell(cq_doorbell, "CQ doorbell");
+  SOFTDPU_TRY(head);
+  if (*tail == *head) return misuse(rules::sta_queue_is_well_formed, "both doorbells are one word");
+  return QueueMemory{
+      {sq.memory().local, cq.memory().local, *tail, *head, static_cast<uint32_t>(depth)},
+      {sq.memory().keeper, cq.memory().keeper, sq_doorbell.mmap.memory().keeper,
+       cq_doorbell.mmap.memory().keeper}};
+}
+
+// With fewer commands out than the rings have entries, neither can overflow.
+BackEndQueue::BackEndQueue(BackEnd& back_end, QueueMemory memory, DirectDrive::Claim direct,
+                           bool pretend)
+    : Object(kind),
+      back_end(back_end),
+      memory_(std::move(memory)),
+      direct_(std::move(direct)),
+      pretend_(pretend && !direct_),
+      entries_(std::min(memory_.rings.depth - 1, most_entries_used)) {
+  for (size_t id = entries_.size(); id > 0; --id) vacant_.push_back(id - 1);
+  mapping[MappingFact::depth] = memory_.rings.depth;
+  mapping[MappingFact::direct] = direct_ ? 1 : 0;
+}
+
+void BackEndQueue::submit(Command& command, const Staging& staging, Clock::time_point now) {
+  const uint16_t id = vacant_.back();
+  vacant_.pop_back();
+  entries_[id] = {.busy = true, .command = &command, .space = command.space, .since = now};
+  ++command.space->at_drive;
+  command.stage = Command::Stage::at_drive;
+  command.queue = this;
+  command.drive_id = id;
+
+  nvme::Submission entry = command.capsule.command;
+  const uint32_t length = command.capsule.data.length;
+  if (pretend_) [[unlikely]] {
+    std::memset(staging.data(command.block), 0, length);
+    memory_.rings.put(sq_tail_++, nvme::Completion{.command_id = id});
+    return;
+  }
+  entry.flags &= ~nvme::Submission::sgl_flags;
+  entry.command_id = id;
+  entry.nsid = command.space->drive_nsid;
+  entry.metadata = 0;  // a host must not choose an address for the drive
+  staging.describe(command.block, length, direct_ ? Addressing::pointers : Addressing::bus, entry);
+  memory_.rings.put(sq_tail_++, entry);
+}
+
+void BackEndQueue::notify_drive() {
+  if (std::exchange(rung_tail_, sq_tail_) != sq_tail_)
+    memory_.rings.ring(*memory_.rings.sq_doorbell, sq_tail_);
+  if (direct_) direct_->process();
+}
+
+bool BackEndQueue::take(nvme::Completion& completion) {
+  if (!memory_.rings.take(cq_head_, completion)) return false;
+  ++cq_head_;
+  return true;
+}
+
+void BackEndQueue::acknowledge() { memory_.rings.ring(*memory_.rings.cq_doorbell, cq_head_); }
+
+void BackEndQueue::abandon(Entry& entry, Block block) {
+  entry.command = nullptr;
+  entry.abandoned = block;
+  abandoned_bytes_ += block.size();
+}
+
+void BackEndQueue::mark_overdue(Entry& entry) {
+  entry.overdue = true;
+  ++overdue_;
+  --std::exchange(entry.space, nullptr)->at_drive;
+}
+
+Block BackEndQueue::reclaim(Entry& entry) {
+  abandoned_bytes_ -= entry.abandoned.size();
+  return std::exchange(entry.abandoned, {});
+}
+
+void BackEndQueue::vacate(Entry& entry) {
+  if (entry.overdue) {
+    --overdue_;
+  } else {
+    --entry.space->at_drive;
+  }
+  entry.busy = false;
+  vacant_.push_back(&entry - entries_.data());
+}
+
+}  // namespace softdpu::sta

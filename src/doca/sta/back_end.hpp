@@ -1,0 +1,116 @@
+#pragma once
+
+#include <vector>
+
+#include "doca/sta/command.hpp"
+#include "doca/sta/counters.hpp"
+#include "doca/sta/direct_drive.hpp"
+#include "doca/sta/fifo.hpp"
+
+namespace softdpu::core {
+class Mmap;
+}
+
+/// The engine as an NVMe host. All here is under its lock. Statistics may be read from any thread,
+/// so these objects are pinned in calls.
+namespace softdpu::sta {
+
+class MainContext;
+
+/// One NVMe controller.
+struct BackEnd final : Object {
+  static constexpr Kind kind{"STA back end"};
+  static constexpr bool pinned_in_calls = true;
+
+  explicit BackEnd(MainContext& context) : Object(kind), context(context) {}
+
+  /// The least busy of the queues that have room, or null.
+  BackEndQueue* choose_queue() const;
+  bool has_open_queue() const;
+  Status prepare_destroy();
+
+  MainContext& context;
+  std::vector<BackEndQueue*> queues;
+  Fifo<Command> backlog;
+};
+
+/// What doca_sta_be_add_queue() is given, once it has been checked.
+struct QueueMemory {
+  struct Doorbell {
+    const core::Mmap& mmap;
+    uint16_t offset;
+  };
+  static Result<QueueMemory> checked(const core::Mmap& sq, Doorbell sq_doorbell,
+                                     const core::Mmap& cq, Doorbell cq_doorbell);
+
+  nvme::Rings rings;
+  std::array<std::shared_ptr<void>, 4> keepers;  // a dma-buf stays mapped while we use it
+};
+
+/// An I/O queue pair of a back end.
+class BackEndQueue final : public Object {
+ public:
+  static constexpr Kind kind{"STA back-end queue"};
+  static constexpr bool pinned_in_calls = true;
+
+  /// A command that the drive has, under the id that is its index.
+  struct Entry {
+    bool busy = false;
+    bool overdue = false;
+    Command* command = nullptr;  // null once it is abandoned
+    Namespace* space = nullptr;  // null once it is overdue
+    Block abandoned;             // the drive may still use it
+    Clock::time_point since;
+  };
+
+  /// With `pretend`, and no `direct` drive, commands succeed at once and reads give zeros.
+  BackEndQueue(BackEnd& back_end, QueueMemory memory, DirectDrive::Claim direct, bool pretend);
+
+  const DirectDrive* direct() const { return direct_.get(); }
+  const void* address() const { return memory_.rings.sq; }
+
+  size_t outstanding() const { return entries_.size() - vacant_.size(); }
+  /// Those that have not timed out.
+  size_t awaited() const { return outstanding() - overdue_; }
+  /// Whether the queue may go. Our own drive is never given up on, as it would still use the
+  /// memory.
+  bool quiet() const { return direct_ ? outstanding() == 0 : awaited() == 0; }
+  bool has_room() const {
+    return !closing && !vacant_.empty() && abandoned_bytes_ < limits::staged_per_qp;
+  }
+
+  void submit(Command& command, const Staging& staging, Clock::time_point now);
+  /// Rings for what was submitted, and runs a direct drive.
+  void notify_drive();
+
+  /// Takes the next completion, if there is one. Call acknowledge() after the last.
+  bool take(nvme::Completion& completion);
+  void acknowledge();
+
+  std::span<Entry> entries() { return entries_; }
+  /// Null if the drive has no command with that id.
+  Entry* find(uint16_t id) {
+    return id < entries_.size() && entries_[id].busy ? &entries_[id] : nullptr;
+  }
+  /// The command goes on without waiting for the drive, and leaves its block behind.
+  void abandon(Entry& entry, Block block);
+  void mark_overdue(Entry& entry);
+  /// Takes away the block that an abandoned command left, if any.
+  Block reclaim(Entry& entry);
+  void vacate(Entry& entry);
+
+  BackEnd& back_end;
+  Counters counters{drive_count_names}, mapping{mapping_fact_names};
+  bool closing = false;
+
+ private:
+  QueueMemory memory_;
+  DirectDrive::Claim direct_;
+  bool pretend_;
+  std::vector<Entry> entries_;
+  std::vector<uint16_t> vacant_;
+  uint32_t sq_tail_ = 0, rung_tail_ = 0, cq_head_ = 0;
+  uint32_t overdue_ = 0, abandoned_bytes_ = 0;
+};
+
+}  // namespace softdpu::sta

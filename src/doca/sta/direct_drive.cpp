@@ -1,0 +1,50 @@
+#include "doca/sta/direct_drive.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "base/immortal.hpp"
+#include "doca/sta/rules.hpp"
+
+namespace softdpu::sta {
+namespace {
+
+struct KnownDrives {
+  std::mutex mutex;
+  std::map<const void*, DirectDrive*> by_queue;
+};
+
+KnownDrives& known_drives() {
+  static Immortal<KnownDrives> instance;
+  return *instance;
+}
+
+}  // namespace
+
+DirectDrive::DirectDrive(const void* sq) : sq_(sq) {
+  const std::lock_guard lock(known_drives().mutex);
+  known_drives().by_queue[sq] = this;
+}
+
+DirectDrive::~DirectDrive() {
+  const std::lock_guard lock(known_drives().mutex);
+  known_drives().by_queue.erase(sq_);
+}
+
+DirectDrive::Claim DirectDrive::claim(const void* sq, std::shared_ptr<EventFd> wake) {
+  const std::lock_guard lock(known_drives().mutex);
+  const auto found = known_drives().by_queue.find(sq);
+  if (found == known_drives().by_queue.end()) return nullptr;
+  DirectDrive& drive = *found->second;
+  if (Use fresh = Use::fresh; !drive.use_.compare_exchange_strong(fresh, Use::claimed)) {
+    throw Failure(misuse(rules::sta_entry_is_new, "the queue at {} has been added before", sq));
+  }
+  drive.wake_ = std::move(wake);
+  return Claim(&drive);
+}
+
+void DirectDrive::Release::operator()(DirectDrive* drive) const {
+  drive->use_.store(Use::released, std::memory_order_release);
+}
+
+}  // namespace softdpu::sta

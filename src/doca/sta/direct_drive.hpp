@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "base/fd.hpp"
+
+namespace softdpu::sta {
+
+/// The controller's end of a queue pair, which the engine runs on its own thread instead of
+/// polling. The engine recognises one by the address of its submission queue. Its PRP entries are
+/// pointers.
+class DirectDrive {
+ public:
+  /// The engine's hold on a drive.
+  struct Release {
+    void operator()(DirectDrive* drive) const;
+  };
+  using Claim = std::unique_ptr<DirectDrive, Release>;
+
+  /// Null if `sq` is no such queue. Throws Failure if an engine has had it already.
+  /// The drive raises `wake` whenever process() has something new to post.
+  static Claim claim(const void* sq, std::shared_ptr<EventFd> wake);
+
+  bool claimed() const { return use_.load(std::memory_order_acquire) == Use::claimed; }
+
+  /// Reads the doorbells, starts new commands and posts the completions that are ready.
+  virtual void process() = 0;
+
+  /// Nothing for an unknown namespace.
+  virtual std::optional<uint32_t> block_size(uint32_t nsid) const = 0;
+
+ protected:
+  explicit DirectDrive(const void* sq);
+  ~DirectDrive();
+
+  /// Null unless an engine has claimed it.
+  const std::shared_ptr<EventFd>& wake() const { return wake_; }
+
+ private:
+  enum class Use { fresh, claimed, released };
+
+  const void* sq_;
+  std::shared_ptr<EventFd> wake_;
+  std::atomic<Use> use_{Use::fresh};  // the engine release-stores `released` as its last touch
+};
+
+}  // namespace softdpu::sta

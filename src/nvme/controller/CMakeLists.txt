@@ -1,0 +1,4 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(liburing REQUIRED IMPORTED_TARGET GLOBAL liburing)
+
+softdpu_layer(nvme_controller PkgConfig::liburing)

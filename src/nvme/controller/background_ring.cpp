@@ -1,0 +1,82 @@
+#include <liburing.h>
+
+#include "nvme/controller/background.hpp"
+
+namespace softdpu::nvme {
+namespace {
+
+class RingBackground final : public Background {
+ public:
+  RingBackground(uint32_t capacity, std::shared_ptr<EventFd> wake) : wake_(std::move(wake)) {
+    forks::Ledger ledger;
+    made_ = io_uring_queue_init(capacity, &ring_, 0) == 0;
+    if (!made_) return;
+    ledger.add(ring_.ring_fd);
+    io_uring_ring_dontfork(&ring_);
+  }
+
+  ~RingBackground() override {
+    if (!made_) return;
+    forks::Ledger ledger;
+    ledger.remove(ring_.ring_fd);
+    io_uring_queue_exit(&ring_);
+  }
+
+  /// A filter may allow one of io_uring's three system calls and refuse the next.
+  bool works() {
+    if (!made_ || (wake_ && io_uring_register_eventfd(&ring_, wake_->get()) != 0)) return false;
+    io_uring_sqe* request = io_uring_get_sqe(&ring_);
+    io_uring_prep_nop(request);
+    io_uring_sqe_set_data(request, nullptr);
+    return io_uring_submit_and_wait(&ring_, 1) == 1 && take();
+  }
+
+  void start(Operation& operation) override {
+    io_uring_sqe* request = io_uring_get_sqe(&ring_);  // the ring has room for every operation
+    const int file = operation.file().descriptor();
+    const std::span<const iovec> pieces = operation.pieces();
+    switch (operation.type()) {
+      case Operation::Type::read:
+        io_uring_prep_readv(request, file, pieces.data(), pieces.size(), operation.offset());
+        break;
+      case Operation::Type::write:
+        io_uring_prep_writev2(request, file, pieces.data(), pieces.size(), operation.offset(),
+                              operation.flags());
+        io_uring_sqe_set_flags(request, IOSQE_ASYNC);  // so that SIGXFSZ finds a kernel thread
+        break;
+      case Operation::Type::flush: io_uring_prep_fsync(request, file, IORING_FSYNC_DATASYNC); break;
+    }
+    io_uring_sqe_set_data(request, &operation);
+  }
+
+  void flush() override {
+    if (io_uring_sq_ready(&ring_) == 0) return;
+    io_uring_submit(&ring_);
+    if (wake_ && io_uring_sq_ready(&ring_) != 0) wake_->raise();  // the kernel was short of memory
+  }
+
+  std::optional<Outcome> take() override {
+    io_uring_cqe* completion = nullptr;
+    if (io_uring_peek_cqe(&ring_, &completion) != 0) return std::nullopt;
+    const Outcome outcome{static_cast<Operation*>(io_uring_cqe_get_data(completion)),
+                          completion->res};
+    io_uring_cqe_seen(&ring_, completion);
+    return outcome;
+  }
+
+ private:
+  std::shared_ptr<EventFd> wake_;
+  io_uring ring_{};
+  bool made_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Background> Background::with_io_uring(uint32_t capacity,
+                                                      std::shared_ptr<EventFd> wake) {
+  auto ring = std::make_unique<RingBackground>(capacity, std::move(wake));
+  if (!ring->works()) return nullptr;
+  return ring;
+}
+
+}  // namespace softdpu::nvme

@@ -1,0 +1,105 @@
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+
+#include "base/thread.hpp"
+#include "nvme/controller/background.hpp"
+
+namespace softdpu::nvme {
+namespace {
+
+/// Threads that are started as they are needed.
+class Crew {
+ public:
+  using Report = std::function<void(Background::Outcome)>;
+
+  Crew(size_t most, Report report) : most_(most), report_(std::move(report)) {}
+
+  ~Crew() {
+    {
+      const std::lock_guard lock(mutex_);
+      quitting_ = true;
+    }
+    changed_.notify_all();
+    for (std::thread& thread : threads_) thread.join();
+  }
+
+  void add(Operation& operation) {
+    const std::lock_guard lock(mutex_);
+    try {
+      if (waiting_.size() >= idle_ && threads_.size() < most_) {
+        threads_.reserve(most_);
+        threads_.push_back(start_thread("softdpu-nvme", [this] { work(); }));
+      }
+    } catch (const std::system_error&) {
+      if (threads_.empty()) return report_({&operation, operation.call()});  // slow beats lost
+    }
+    waiting_.push_back(&operation);
+    changed_.notify_one();
+  }
+
+ private:
+  void work() {
+    for (std::unique_lock lock(mutex_);; lock.lock()) {
+      ++idle_;
+      changed_.wait(lock, [this] { return quitting_ || !waiting_.empty(); });
+      --idle_;
+      if (quitting_) return;
+      Operation* operation = waiting_.front();
+      waiting_.pop_front();
+      lock.unlock();
+      report_({operation, operation->call()});
+    }
+  }
+
+  const size_t most_;
+  const Report report_;
+  std::mutex mutex_;  // guards the rest
+  std::condition_variable changed_;
+  std::deque<Operation*> waiting_;
+  std::vector<std::thread> threads_;
+  size_t idle_ = 0;
+  bool quitting_ = false;
+};
+
+class ThreadBackground final : public Background {
+ public:
+  explicit ThreadBackground(std::shared_ptr<EventFd> wake) : wake_(std::move(wake)) {}
+
+  void start(Operation& operation) override {
+    (operation.syncs() ? syncs_ : transfers_).add(operation);
+  }
+
+  std::optional<Outcome> take() override {
+    const std::lock_guard lock(mutex_);
+    if (ended_.empty()) return std::nullopt;
+    const Outcome outcome = ended_.front();
+    ended_.pop_front();
+    return outcome;
+  }
+
+ private:
+  void add_ended(Outcome outcome) {
+    {
+      const std::lock_guard lock(mutex_);
+      ended_.push_back(outcome);
+    }
+    if (wake_) wake_->raise();
+  }
+
+  std::shared_ptr<EventFd> wake_;
+  std::mutex mutex_;  // guards ended_
+  std::deque<Outcome> ended_;
+  // Apart, so that a run of slow flushes leaves threads for the reads.
+  Crew transfers_{8, [this](Outcome outcome) { add_ended(outcome); }};
+  Crew syncs_{4, [this](Outcome outcome) { add_ended(outcome); }};
+};
+
+}  // namespace
+
+std::unique_ptr<Background> Background::with_threads(std::shared_ptr<EventFd> wake) {
+  return std::make_unique<ThreadBackground>(std::move(wake));
+}
+
+}  // namespace softdpu::nvme

@@ -1,0 +1,182 @@
+#include "nvme/controller/backing_file.hpp"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+namespace softdpu::nvme {
+namespace {
+
+constexpr std::chrono::milliseconds slow_call{10}, wary_time{500};
+
+Refusal refusal_to_open(const std::string& path, int error) {
+  const auto because = [&](doca_error_t code, const char* reason) {
+    return Refusal{code, fmt::format("cannot open {}: {}", path, reason)};
+  };
+  switch (error) {
+    case ENOENT:
+    case ENOTDIR: return because(DOCA_ERROR_NOT_FOUND, std::strerror(error));
+    case EACCES:
+    case EPERM:
+    case EROFS: return because(DOCA_ERROR_NOT_PERMITTED, std::strerror(error));
+    case EBUSY: return because(DOCA_ERROR_IN_USE, "it is mounted, or in use by another program");
+    default: return because(DOCA_ERROR_OPERATING_SYSTEM, std::strerror(error));
+  }
+}
+
+bool is_in_memory(const Fd& file) {
+  struct statfs system {};
+  return fstatfs(file.get(), &system) == 0 &&
+         (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
+}
+
+/// A block device says EINVAL for a range that is not aligned to its own blocks.
+bool is_unsupported(int error) { return error == EOPNOTSUPP || error == ENOSYS || error == EINVAL; }
+
+}  // namespace
+
+StatusCode status_for_error(int error, bool reading) {
+  constexpr StatusCode media = NVME_SCT_MEDIA << NVME_SCT_SHIFT;
+  switch (error) {
+    case 0: return NVME_SC_SUCCESS;
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG: return for_good(NVME_SC_CAP_EXCEEDED);
+    case EROFS:
+    case EPERM: return for_good(NVME_SC_NS_WRITE_PROTECTED);
+    case EFAULT: return for_good(NVME_SC_DATA_XFER_ERROR);
+    case ENOMEM:
+    case ECANCELED: return NVME_SC_INTERNAL;
+    default: return for_good(media | (reading ? NVME_SC_READ_ERROR : NVME_SC_WRITE_FAULT));
+  }
+}
+
+FileSizeGuard::FileSizeGuard() {
+  sigemptyset(&signal_);
+  sigaddset(&signal_, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &signal_, &before_);
+}
+
+FileSizeGuard::~FileSizeGuard() {
+  if (sigismember(&before_, SIGXFSZ) == 1) return;
+  const timespec at_once{};
+  sigtimedwait(&signal_, nullptr, &at_once);
+  pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+}
+
+std::variant<std::unique_ptr<BackingFile>, Refusal> BackingFile::open(const std::string& path,
+                                                                      uint32_t block_size,
+                                                                      bool read_only) {
+  const auto refuse = [&](doca_error_t code, const std::string& reason) {
+    return Refusal{code, fmt::format("cannot serve {}: {}", path, reason)};
+  };
+  if (!is_block_size(block_size)) {
+    return refuse(
+        DOCA_ERROR_INVALID_VALUE,
+        fmt::format("the block size is {}, but must be 512, 1024, 2048 or 4096", block_size));
+  }
+  // Looked at first, since merely opening a pipe or a character device has effects.
+  struct stat facts {};
+  if (stat(path.c_str(), &facts) != 0) return refusal_to_open(path, errno);
+  const bool is_device = S_ISBLK(facts.st_mode);
+  if (!is_device && !S_ISREG(facts.st_mode)) {
+    return refuse(DOCA_ERROR_INVALID_VALUE, S_ISDIR(facts.st_mode)
+                                                ? "it is a directory"
+                                                : "it is not a regular file or a block device");
+  }
+  const int access = read_only ? O_RDONLY : O_RDWR | (is_device ? O_EXCL : 0);
+  Fd file = Fd::try_open([&] { return ::open(path.c_str(), access | O_CLOEXEC | O_NOCTTY); });
+  if (!file) return refusal_to_open(path, errno);
+
+  if (flock(file.get(), (read_only ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
+    if (errno == EWOULDBLOCK)
+      return refuse(DOCA_ERROR_IN_USE, "it is in use: another target or namespace has it locked");
+    return refuse(DOCA_ERROR_OPERATING_SYSTEM,
+                  fmt::format("it cannot be locked: {}", std::strerror(errno)));
+  }
+  const off_t size = lseek(file.get(), 0, SEEK_END);
+  if (size < 0) return refusal_to_open(path, errno);
+  if (size < block_size) {
+    return refuse(DOCA_ERROR_INVALID_VALUE,
+                  fmt::format("it is too small: {} bytes, and a block is {}", size, block_size));
+  }
+  const Shape shape{block_size, static_cast<uint64_t>(size) / block_size, read_only,
+                    !is_device && is_in_memory(file)};
+  return std::make_unique<BackingFile>(std::move(file), shape);
+}
+
+StatusCode BackingFile::check(uint64_t lba, uint64_t blocks, bool changes) const {
+  if (changes && shape_.read_only) return for_good(NVME_SC_NS_WRITE_PROTECTED);
+  if (lba > shape_.blocks || blocks > shape_.blocks - lba) return for_good(NVME_SC_LBA_RANGE);
+  return NVME_SC_SUCCESS;
+}
+
+/// Returns the error number, or 0.
+int BackingFile::allocate(int mode, uint64_t lba, uint64_t blocks) const {
+  if (blocks == 0) return 0;
+  while (fallocate(descriptor(), mode | FALLOC_FL_KEEP_SIZE, lba * shape_.block_size,
+                   blocks * shape_.block_size) != 0) {
+    if (errno != EINTR) return errno;
+  }
+  return 0;
+}
+
+StatusCode BackingFile::discard(uint64_t lba, uint64_t blocks) const {
+  if (const StatusCode refused = check(lba, blocks, true)) return refused;
+  const FileSizeGuard guard;
+  const int error = allocate(FALLOC_FL_PUNCH_HOLE, lba, blocks);
+  return status_for_error(is_unsupported(error) ? 0 : error, false);  // a discard is only advice
+}
+
+StatusCode BackingFile::write_zeroes(uint64_t lba, uint64_t blocks, bool deallocate) const {
+  if (const StatusCode refused = check(lba, blocks, true)) return refused;
+  const FileSizeGuard guard;
+  int error = deallocate ? allocate(FALLOC_FL_PUNCH_HOLE, lba, blocks) : EOPNOTSUPP;
+  if (is_unsupported(error)) error = allocate(FALLOC_FL_ZERO_RANGE, lba, blocks);
+  if (!is_unsupported(error)) return status_for_error(error, false);
+
+  static std::array<std::byte, 64 << 10>
+      zeros;  // not const, so that it takes no room in the library
+  const uint64_t end = (lba + blocks) * shape_.block_size;
+  for (uint64_t at = lba * shape_.block_size; at < end;) {
+    const ssize_t written =
+        pwrite(descriptor(), zeros.data(), std::min<uint64_t>(zeros.size(), end - at), at);
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) return status_for_error(written == 0 ? EIO : errno, false);
+    at += written;
+  }
+  return NVME_SC_SUCCESS;
+}
+
+StatusCode BackingFile::flush() {
+  if (shape_.read_only) return NVME_SC_SUCCESS;
+  syncs_under_way.fetch_add(1, std::memory_order_relaxed);
+  const int error = TEMP_FAILURE_RETRY(fdatasync(descriptor())) == 0 ? 0 : errno;
+  syncs_under_way.fetch_sub(1, std::memory_order_relaxed);
+  return note_flush(error);
+}
+
+StatusCode BackingFile::note_flush(int error) {
+  if (error == ECANCELED) return status_for_error(error, false);  // it never ran
+  if (error != 0) flush_error_.store(error, std::memory_order_relaxed);
+  return status_for_error(flush_error_.load(std::memory_order_relaxed), false);
+}
+
+bool BackingFile::expects_delay(Clock::time_point now) const {
+  return syncs_under_way.load(std::memory_order_relaxed) != 0 ||
+         now < slow_until_.load(std::memory_order_relaxed);
+}
+
+void BackingFile::note_duration(Clock::time_point start, Clock::time_point end) {
+  if (end - start >= slow_call) slow_until_.store(end + wary_time, std::memory_order_relaxed);
+}
+
+}  // namespace softdpu::nvme

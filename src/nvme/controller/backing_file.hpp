@@ -1,0 +1,83 @@
+#pragma once
+
+#include <csignal>
+#include <memory>
+#include <string>
+#include <variant>
+
+#include "base/fd.hpp"
+#include "base/wait.hpp"
+#include "doca/sta/nvme_format.hpp"
+
+namespace softdpu::nvme {
+
+/// Why a file cannot be a namespace.
+struct Refusal {
+  doca_error_t code;
+  std::string cause;
+};
+
+/// The status for a system call that failed with `error`.
+StatusCode status_for_error(int error, bool reading);
+
+/// While one exists, a write beyond the file-size limit fails with EFBIG and kills nobody. Our own
+/// threads need none, as they block the signal for good.
+class FileSizeGuard {
+ public:
+  FileSizeGuard();
+  ~FileSizeGuard();
+  FileSizeGuard(const FileSizeGuard&) = delete;
+  FileSizeGuard& operator=(const FileSizeGuard&) = delete;
+
+ private:
+  sigset_t signal_{}, before_{};
+};
+
+/// A namespace: a locked file or block device, read and written through the page cache. Any thread
+/// may use it. Its atomics are independent hints and flags, so they are all relaxed.
+class BackingFile {
+ public:
+  struct Shape {
+    uint32_t block_size;
+    uint64_t blocks;
+    bool read_only;
+    bool in_memory;  // no access to it waits for a device
+  };
+
+  static std::variant<std::unique_ptr<BackingFile>, Refusal> open(const std::string& path,
+                                                                  uint32_t block_size,
+                                                                  bool read_only);
+  BackingFile(Fd file, Shape shape) : file_(std::move(file)), shape_(shape) {}
+
+  int descriptor() const { return file_.get(); }
+  const Shape& shape() const { return shape_; }
+
+  /// Whether a command may read these blocks, or change them.
+  StatusCode check(uint64_t lba, uint64_t blocks, bool changes) const;
+
+  /// These block.
+  StatusCode discard(uint64_t lba, uint64_t blocks) const;
+  StatusCode write_zeroes(uint64_t lba, uint64_t blocks, bool deallocate) const;
+  StatusCode flush();
+
+  /// The status of a flush that ended with `error`, or 0. The kernel reports lost data only once,
+  /// and forgets it; we never again claim that all is on the disk.
+  StatusCode note_flush(int error);
+
+  /// For the calls that the kernel cannot be asked to try without waiting.
+  bool expects_delay(Clock::time_point now) const;
+  void note_duration(Clock::time_point start, Clock::time_point end);
+
+  std::atomic<bool> can_try_reads{true};  // RWF_NOWAIT works
+  std::atomic<uint32_t> syncs_under_way{0};
+
+ private:
+  int allocate(int mode, uint64_t lba, uint64_t blocks) const;
+
+  Fd file_;
+  Shape shape_;
+  std::atomic<int> flush_error_{0};
+  std::atomic<Clock::time_point> slow_until_{};
+};
+
+}  // namespace softdpu::nvme

@@ -1,0 +1,127 @@
+#include "nvme/controller/queue.hpp"
+
+#include <doca_mmap.h>
+
+#include "nvme/controller/controller.hpp"
+#include "nvme/controller/rules.hpp"
+
+namespace softdpu::nvme {
+namespace {
+
+constexpr uint16_t cq_doorbell_offset = sizeof(uint32_t);
+
+Rings lay_out_rings(void* memory, uint32_t depth) {
+  if (!memory) throw std::bad_alloc();
+  auto* sq = static_cast<std::byte*>(memory);
+  auto* doorbells = reinterpret_cast<uint32_t*>(sq + depth * sizeof(Submission));
+  return {sq, reinterpret_cast<std::byte*>(doorbells) + cache_line, doorbells, doorbells + 1,
+          depth};
+}
+
+}  // namespace
+
+QueueMemory::QueueMemory(doca_dev* device, uint32_t depth)
+    : memory_(softdpu_nvme_zmalloc(depth * (sizeof(Submission) + sizeof(Completion)) + cache_line,
+                                   page_size, nullptr),
+              softdpu_nvme_free),
+      rings_(lay_out_rings(memory_.get(), depth)),
+      sq_(map(device, rings_.sq, depth * sizeof(Submission))),
+      cq_(map(device, rings_.cq, depth * sizeof(Completion))),
+      doorbells_(map(device, rings_.sq_doorbell, cache_line)) {}
+
+QueueMemory::Mmap QueueMemory::map(doca_dev* device, void* memory, size_t size) {
+  doca_mmap* made = nullptr;
+  doca_error_t error = doca_mmap_create(&made);
+  Mmap mmap(made, doca_mmap_destroy);
+  if (!error) error = doca_mmap_add_dev(made, device);
+  if (!error) error = doca_mmap_set_memrange(made, memory, size);
+  if (!error) error = doca_mmap_start(made);
+  if (error) throw Failure(error);  // the call has said why
+  return mmap;
+}
+
+softdpu_nvme_queue_layout QueueMemory::layout() const {
+  return {sq_.get(), cq_.get(), doorbells_.get(), 0, cq_doorbell_offset};
+}
+
+Queue::Queue(Controller& controller, QueueMemory memory)
+    : Object(kind),
+      DirectDrive(memory.rings().sq),
+      controller_(controller),
+      memory_(std::move(memory)),
+      operations_(memory_.rings().depth - 1) {
+  for (Operation& operation : operations_) spare_.push_back(&operation);
+}
+
+Queue::~Queue() {
+  for (Backoff backoff; in_background_ != 0;) {
+    background_->flush();
+    if (!take_back()) backoff.pause();
+  }
+}
+
+Status Queue::require_unclaimed() const {
+  return claimed() ? misuse(rules::nvme_queue_is_free, "STA has {}", name()) : Status{};
+}
+
+Status Queue::prepare_destroy() {
+  SOFTDPU_TRY(require_unclaimed());
+  controller_.forget(*this);
+  return {};
+}
+
+std::optional<uint32_t> Queue::block_size(uint32_t nsid) const {
+  const BackingFile* file = controller_.find(nsid);
+  return file ? std::optional(file->shape().block_size) : std::nullopt;
+}
+
+void Queue::process() {
+  while (Operation* operation = take_back()) carry_on(*operation);
+  start_new_commands();
+  if (in_background_ != 0) background_->flush();
+}
+
+// A command starts only if the CQ has a place for its completion, so post() never has to wait.
+void Queue::start_new_commands() {
+  const Rings& rings = memory_.rings();
+  const uint32_t sq_tail = rings.read(*rings.sq_doorbell), cq_head = rings.read(*rings.cq_doorbell);
+  while (rings.index(sq_head_) != sq_tail &&
+         rings.index(cq_tail_ - cq_head) + in_background_ < operations_.size()) {
+    const Submission command = rings.submission(sq_head_++);
+    Operation& operation = *spare_.back();
+    spare_.pop_back();
+    operation.prepare(command, controller_.find(command.nsid));
+    operation.try_at_once();
+    carry_on(operation);
+  }
+}
+
+void Queue::carry_on(Operation& operation) {
+  if (operation.done()) return post(operation);
+  if (!background_) background_ = Background::with_io_uring(memory_.rings().depth, wake());
+  if (!background_) background_ = Background::with_threads(wake());
+  if (operation.syncs()) operation.file().syncs_under_way.fetch_add(1, std::memory_order_relaxed);
+  background_->start(operation);
+  ++in_background_;
+}
+
+Operation* Queue::take_back() {
+  const auto outcome = in_background_ != 0 ? background_->take() : std::nullopt;
+  if (!outcome) return nullptr;
+  --in_background_;
+  Operation& operation = *outcome->operation;
+  if (operation.syncs()) operation.file().syncs_under_way.fetch_sub(1, std::memory_order_relaxed);
+  operation.advance(outcome->result);
+  return &operation;
+}
+
+void Queue::post(Operation& operation) {
+  const Rings& rings = memory_.rings();
+  rings.put(cq_tail_++,
+            Completion{.sq_head = static_cast<uint16_t>(rings.index(sq_head_)),
+                       .command_id = operation.command_id(),
+                       .status_and_phase = static_cast<uint16_t>(operation.status() << 1)});
+  spare_.push_back(&operation);
+}
+
+}  // namespace softdpu::nvme

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <softdpu/nvme.h>
+
+#include "base/object.hpp"
+#include "doca/sta/direct_drive.hpp"
+#include "nvme/controller/background.hpp"
+
+namespace softdpu::nvme {
+
+class Controller;
+
+/// The memory of a queue pair, and the mmaps that STA takes it by.
+class QueueMemory {
+ public:
+  /// Throws Failure if an mmap cannot be made.
+  QueueMemory(doca_dev* device, uint32_t depth);
+
+  const Rings& rings() const { return rings_; }
+  softdpu_nvme_queue_layout layout() const;
+
+ private:
+  using Mmap = std::unique_ptr<doca_mmap, doca_error_t (*)(doca_mmap*)>;
+
+  static Mmap map(doca_dev* device, void* memory, size_t size);
+
+  std::unique_ptr<void, void (*)(void*)> memory_;
+  Rings rings_;
+  Mmap sq_, cq_, doorbells_;
+};
+
+/// The controller's end of an I/O queue pair. One thread at a time runs it: STA's, if that has it.
+class Queue final : public Object, public sta::DirectDrive {
+ public:
+  static constexpr Kind kind{"NVMe queue"};
+
+  Queue(Controller& controller, QueueMemory memory);
+  ~Queue() override;
+
+  softdpu_nvme_queue_layout layout() const { return memory_.layout(); }
+  Status require_unclaimed() const;
+  Status prepare_destroy();
+
+  void process() override;
+  std::optional<uint32_t> block_size(uint32_t nsid) const override;
+
+ private:
+  void start_new_commands();
+  void carry_on(Operation& operation);
+  Operation* take_back();
+  void post(Operation& operation);
+
+  Controller& controller_;
+  QueueMemory memory_;
+  uint32_t sq_head_ = 0, cq_tail_ = 0;
+  std::vector<Operation> operations_;
+  std::vector<Operation*> spare_;
+  std::unique_ptr<Background> background_;  // made on first need
+  uint32_t in_background_ = 0;
+};
+
+}  // namespace softdpu::nvme

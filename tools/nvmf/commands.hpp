@@ -3,6 +3,7 @@
 #include <array>
 
 #include "nvme/host/controller.hpp"
+#include "nvme/target/target.hpp"
 
 /// The subcommands, once their options are parsed. A failure is an exception.
 namespace softdpu::nvmf::tool {
@@ -37,6 +38,7 @@ struct BenchOptions {
   bool verify = false;
 };
 
+void serve(target::Settings settings, bool verbose);
 void identify(const HostOptions& options);
 void read_namespace(const HostOptions& options);
 void write_namespace(const HostOptions& options);

@@ -54,6 +54,45 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   return command;
 }
 
+std::string parse_subsystem_nqn(const std::string& nqn) {
+  if (nqn == NVME_DISC_SUBSYS_NAME) throw std::invalid_argument("that NQN is discovery's own");
+  return checked_nqn(nqn, malformed_nqn);
+}
+
+uint32_t parse_block_size(const std::string& text) {
+  const uint64_t size = parse_size(text);
+  if (size > UINT32_MAX || !doca_sta_is_logical_block_size_supported(size)) {
+    throw std::invalid_argument(fmt::format("{} is not 512, 1024, 2048 or 4096", size));
+  }
+  return size;
+}
+
+void add_serve(CLI::App& app, target::Settings& settings) {
+  CLI::App& command =
+      add_command(app, "serve", "Serve files as an NVMe-oF target, until SIGINT or SIGTERM",
+                  "SIGUSR1 prints the statistics.\n\n"
+                  "Example:\n"
+                  "  truncate -s 1G disk.img\n"
+                  "  softdpu nvmf serve --nqn nqn.2025-01.com.example:disk --namespace disk.img");
+  add(command, "--listen", "ADDR[:PORT]", "IPv4, or IPv6 in brackets. Default: 127.0.0.1:4420",
+      [&](auto& text) { settings.address = Address::parse(text); });
+  add(command, "--nqn", "NQN", "The subsystem's name, as in nqn.2025-01.com.example:disk",
+      [&](auto& text) { settings.nqn = parse_subsystem_nqn(text); })
+      ->required();
+  add(command, "--namespace", "FILE", "A file or block device; repeat it for NSIDs 2, 3 and so on",
+      [&](auto& text) { settings.files.push_back(text); })
+      ->required()
+      ->take_all();
+  add(command, "--block-size", "SIZE", "512 (the default), 1k, 2k or 4k, for every namespace",
+      [&](auto& text) { settings.block_size = parse_block_size(text); });
+  add(command, "--allow-host", "NQN", "Serve only this host; repeat it for more. Default: all",
+      [&](auto& text) { settings.allowed_hosts.push_back(checked_nqn(text, malformed_nqn)); })
+      ->take_all();
+  const CLI::Option* verbose =
+      command.add_flag("--verbose")->description("Print a line as each host comes and goes");
+  command.callback([&settings, verbose] { serve(settings, verbose->count() > 0); });
+}
+
 void add_destination_options(CLI::App& app, host::Destination& destination) {
   add(app, "--address,--connect", "ADDR[:PORT]", "The target. Default: 127.0.0.1:4420",
       [&](auto& text) { destination.address = Address::parse(text); });
@@ -163,8 +202,10 @@ int dispatch(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(36);
   add_common_options(app);
+  target::Settings settings;
   HostOptions options;
   BenchOptions shape;
+  add_serve(app, settings);
   add_identify(app, options);
   add_read(app, options);
   add_write(app, options);

@@ -1,0 +1,7 @@
+softdpu_test(sta LIBRARIES softdpu softdpu_verbs_preload CONFINED "*BetweenProcesses*")
+
+# The same cases with rdma-core's libraries, for a machine with an RDMA device and SOFTDPU_RDMA=system.
+add_executable(sta_system_test $<TARGET_OBJECTS:sta_test>)
+target_link_libraries(sta_system_test PRIVATE test_support softdpu ibverbs rdmacm)
+add_dependencies(sta_system_test sta_test)
+set_target_properties(sta_system_test PROPERTIES LINKER_LANGUAGE CXX)

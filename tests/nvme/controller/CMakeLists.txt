@@ -1,0 +1,1 @@
+softdpu_test(nvme_controller LIBRARIES softdpu)

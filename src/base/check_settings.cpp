@@ -40,14 +40,9 @@ Status read_repeats(CheckSettings& settings) {
 Status read_stall_delay(CheckSettings& settings) {
   const std::string_view value = check_variable("SOFTDPU_STALL_AFTER");
   if (value.empty()) return {};
-  double seconds = 0;
-  const char* const last = value.data() + value.size();
-  const auto [end, error] = std::from_chars(value.data(), last, seconds);
-  if (error != std::errc{} || end != last || !(seconds >= 0 && seconds <= 1e6)) {
-    return bad_value("SOFTDPU_STALL_AFTER", "a number of seconds, from 0 to 1000000");
-  }
-  settings.stall_after =
-      std::chrono::ceil<std::chrono::nanoseconds>(std::chrono::duration<double>(seconds));
+  const auto delay = CheckSettings::parse_delay(value);
+  if (!delay) return bad_value("SOFTDPU_STALL_AFTER", "a number of seconds, from 0 to 1000000");
+  settings.stall_after = *delay;
   return {};
 }
 
@@ -62,6 +57,14 @@ std::vector<std::string> split_ids(std::string_view list) {
 }
 
 }  // namespace
+
+std::optional<std::chrono::nanoseconds> CheckSettings::parse_delay(std::string_view seconds) {
+  double value = 0;
+  const char* const last = seconds.data() + seconds.size();
+  const auto [end, error] = std::from_chars(seconds.data(), last, value);
+  if (error != std::errc{} || end != last || !(value >= 0 && value <= 1e6)) return std::nullopt;
+  return std::chrono::ceil<std::chrono::nanoseconds>(std::chrono::duration<double>(value));
+}
 
 std::string CheckSettings::copy_variable(size_t index) {
   return fmt::format("SOFTDPU_REPORT_COPY_{}", index + 1);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/status.hpp"
@@ -24,6 +26,9 @@ struct CheckSettings {
   Status problem;                          // with one of the values
 
   static CheckSettings from_environment();
+
+  /// Empty unless it is a number of seconds that makes sense.
+  static std::optional<std::chrono::nanoseconds> parse_delay(std::string_view seconds);
 
   /// The variable that names `report_copies[index]`.
   static std::string copy_variable(size_t index);

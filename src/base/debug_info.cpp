@@ -26,11 +26,23 @@ std::string build_id(Elf* elf) {
   return id;
 }
 
+/// "void ns::work<int>(int)" becomes "ns::work": a full C++ name can fill a screen.
+std::string without_types(std::string name) {
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  for (size_t at = 0; (at = name.find(anonymous)) != std::string::npos;)
+    name.erase(at, anonymous.size());
+  const std::string head = name.substr(0, name.find_first_of("<("));
+  const bool is_whole = !head.empty() && head.find("operator") == std::string::npos &&
+                        name.find(">::") == std::string::npos &&
+                        name.find(")::") == std::string::npos;
+  return is_whole ? head.substr(head.rfind(' ') + 1) : name;
+}
+
 std::string demangled(const char* symbol) {
   if (!std::string_view(symbol).starts_with("_Z")) return symbol;
   const std::unique_ptr<char, decltype(&std::free)> name(
       abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), &std::free);
-  return name ? name.get() : symbol;
+  return name ? without_types(name.get()) : symbol;
 }
 
 std::string symbol_at(Elf* elf, Dwarf_Addr offset) {

@@ -1,6 +1,8 @@
 #include "base/finding.hpp"
 
 #include <fcntl.h>
+#include <linux/close_range.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +15,7 @@
 #include "base/fd.hpp"
 #include "base/signals.hpp"
 #include "base/text.hpp"
+#include "base/thread.hpp"
 
 namespace softdpu {
 namespace {
@@ -60,28 +63,42 @@ std::string at_place(const std::vector<Frame>& frames) {
   return frames.empty() ? "" : " at " + printable(frames.front().text());
 }
 
-/// Opened each time, since programs close descriptors that they do not know.
-bool append_to(const std::string& path, int flags, std::string_view lines) {
-  const Fd file = Fd::try_open([&] {
-    return open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags,
-                0666);
-  });
-  if (!file) return false;
-  fcntl(file.get(), F_SETFL,
-        O_APPEND);  // a pipe without a reader is refused; a full one waited for
-  while (!lines.empty()) {
-    const ssize_t written = write(file.get(), lines.data(), lines.size());
-    if (written < 0 && errno != EINTR) return false;
+/// A pipe without a reader is refused; a full one is waited for.
+int open_report(const std::string& path, int flags) {
+  const int fd =
+      open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags, 0666);
+  if (fd >= 0) fcntl(fd, F_SETFL, O_APPEND);
+  return fd;
+}
+
+/// These return 0 or an error number.
+int write_lines(int fd, std::string_view lines) {
+  while (fd >= 0 && !lines.empty()) {
+    const ssize_t written = write(fd, lines.data(), lines.size());
+    if (written < 0 && errno != EINTR) break;
     if (written > 0) lines.remove_prefix(written);
   }
-  return true;
+  return lines.empty() ? 0 : errno;
+}
+
+/// The file is opened each time, since programs close descriptors that they do not know. Running
+/// out of them is a finding too: a thread then makes room in a copy of the descriptor table.
+int append_to(const std::string& path, int flags, std::string_view lines) {
+  const Fd file = Fd::try_open([&] { return open_report(path, flags); });
+  int error = write_lines(file.get(), lines);
+  if (error != EMFILE) return error;
+  start_thread("softdpu-report", [&] {
+    if (syscall(SYS_close_range, 0, 0, CLOSE_RANGE_UNSHARE) != 0) return;
+    error = write_lines(open_report(path, flags), lines);
+  }).join();
+  return error;
 }
 
 void append_or_complain(const std::string& path, int flags, const std::string& lines) {
   static std::atomic<bool> complained{false};
-  if (append_to(path, flags, lines)) return;
-  const std::string why = std::generic_category().message(errno);
-  if (complained.exchange(true)) return;
+  const int error = append_to(path, flags, lines);
+  if (error == 0 || complained.exchange(true)) return;
+  const std::string why = std::generic_category().message(error);
   write_to_stderr(fmt::format("softdpu: cannot add findings to {}: {}\n", printable(path), why));
 }
 

@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(softdpu_command ${sources})
 set_target_properties(softdpu_command PROPERTIES OUTPUT_NAME softdpu)
-target_link_libraries(softdpu_command PRIVATE softdpu_base softdpu_fabric CLI11::CLI11)
+target_link_libraries(softdpu_command PRIVATE softdpu_base softdpu_fabric rule_catalogue CLI11::CLI11)
 # CLI11 is large, and nothing is gained by optimising it.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 softdpu_ship(softdpu_command bin)

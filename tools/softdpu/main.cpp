@@ -8,11 +8,15 @@
 #include <cstdio>
 #include <cstring>
 
+#include "base/check_settings.hpp"
 #include "base/status.hpp"
+#include "base/text.hpp"
+#include "checker_options.hpp"
 #include "device_table.hpp"
 #include "environment.hpp"
 #include "link_sdk.hpp"
 #include "nvmf.hpp"
+#include "strict_run.hpp"
 
 namespace softdpu::command {
 namespace {
@@ -25,12 +29,14 @@ constexpr const char* examples = R"text(Examples:
   softdpu run --side dpu -- ./server -p 03:00.0 -r b1:00.0 &
   softdpu run -- ./client -p b1:00.0
   softdpu run --verbs -- ibv_devinfo
+  softdpu run --strict --report findings.jsonl -- ctest
   eval "$(softdpu env --side dpu)")text";
 
+std::string is_path(const std::string& path) {
+  return path.empty() || path == "--" ? "a path is needed" : "";
+}
+
 void add_shared_options(CLI::App& app, Options& options) {
-  const auto is_path = [](const std::string& path) {
-    return path.empty() || path == "--" ? "a path is needed" : "";
-  };
   app.add_option("--side", options.side,
                  "Whose devices a program sees, and which side a build is for (SOFTDPU_SIDE). "
                  "Default: host")
@@ -52,6 +58,24 @@ void add_shared_options(CLI::App& app, Options& options) {
       ->excludes(verbs);
 }
 
+void add_checker_options(CLI::App& app, CheckerOptions& options) {
+  app.add_flag("--strict", options.strict,
+               "Make the costly checks too, and fail on any finding (SOFTDPU_STRICT=1)");
+  app.add_option("--report", options.report,
+                 "Write the findings of all processes as JSON lines (SOFTDPU_REPORT)")
+      ->check(is_path)
+      ->type_name("FILE");
+  app.add_option("--allow", options.allowed, "Silence a rule; may be repeated (SOFTDPU_ALLOW)")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->check(rule_id_problem)
+      ->type_name("RULE");
+  app.add_option("--stall-after", options.stall_after,
+                 "When a wait is a stall; 0 for never (SOFTDPU_STALL_AFTER). Default: 5")
+      ->check(stall_delay_problem)
+      ->type_name("SECONDS");
+}
+
 /// How many words are ours. The rest is the command to run, and must not be interpreted at all.
 int count_own_words(const CLI::App& run, int argc, char** argv) {
   if (argc < 2 || argv[1] != run.get_name()) return argc;
@@ -67,7 +91,7 @@ int count_own_words(const CLI::App& run, int argc, char** argv) {
 int become(char** command) {
   execvp(command[0], command);
   const int error = errno;
-  fmt::print(stderr, "softdpu: cannot run {}: {}\n", command[0], std::strerror(error));
+  fmt::print(stderr, "softdpu: cannot run {}: {}\n", printable(command[0]), std::strerror(error));
   return error == ENOENT ? not_found : cannot_execute;
 }
 
@@ -79,6 +103,7 @@ int print(const std::string& text) {
 
 int dispatch(int argc, char** argv) {
   Options options;
+  CheckerOptions checker_options;
   CLI::App app("A BlueField DPU in software: builds and runs DOCA programs with no card.",
                "softdpu");
   app.set_version_flag("--version",
@@ -92,6 +117,7 @@ int dispatch(int argc, char** argv) {
       "link-sdk", "Point /opt/mellanox/doca at this install; never replaces a real SDK");
   CLI::App* nvmf = app.add_subcommand("nvmf", "Serve files over NVMe-oF, or act as its host");
   for (CLI::App* subcommand : {run, env, devices}) add_shared_options(*subcommand, options);
+  for (CLI::App* subcommand : {run, env}) add_checker_options(*subcommand, checker_options);
   app.footer(examples);
   run->footer(examples);
 
@@ -116,7 +142,10 @@ int dispatch(int argc, char** argv) {
     return bad_usage;
   }
   if (*link) return print(link_sdk(sdk_folder()));
-  const Environment environment = enter_environment(options);
+  Environment environment =
+      *devices ? Environment{} : enter_checker(checker_options, run->parsed());
+  environment.merge(enter_environment(options));
+  if (*run && check_settings().fails_at_exit) return run_strictly([&] { return become(command); });
   if (*run) return become(command);
   return print(*env ? as_shell_commands(environment)
                     : device_table(fabric::profile(), settings().side));

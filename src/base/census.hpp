@@ -21,6 +21,15 @@ class Census {
   void add(std::string_view kind, std::string_view name, CodeAddress origin,
            std::string_view state = {});
 
+  /// Adds the objects of a class that the program owns and that `matches`.
+  template <ObjectClass T, class Matches>
+  void add_owned(Matches matches) {
+    handles::visit_owned([&](const Object& object) {
+      const T* found = handles::find<T>(object.handle());
+      if (found && matches(*found)) add(object);
+    });
+  }
+
   size_t size() const { return size_; }
   CodeAddress first_origin() const;
 

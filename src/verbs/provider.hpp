@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 
 #include "fabric/remote_memory.hpp"
 
@@ -40,6 +41,14 @@ struct Verbs {
   /// device.
   ibv_mr* (*reg_foreign_mr)(ibv_pd* pd, std::shared_ptr<fabric::RemoteMemory> memory,
                             uint64_t address, size_t length, unsigned access);
+
+  /// The caller will report a queue pair's failures in its own terms, so the device must not.
+  /// `on_stall` is told of a send that has waited long for a receive, on any thread, with the queue
+  /// pair locked. Null on a system device.
+  void (*take_qp_findings)(ibv_qp* qp, std::function<void(uint64_t wr_id)> on_stall);
+
+  /// Why the peer refused an access, and what its key is for. Null on a system device.
+  std::string (*explain_refusal)(ibv_qp* qp);
 };
 
 /// The device that this process uses, chosen at the first call. Throws if it cannot be loaded.

@@ -31,6 +31,8 @@ struct Flag {
 class Param : public Object {
  public:
   static constexpr Kind kind{"flag"};
+
+  bool must_be_destroyed() const override { return false; }  // --help exits with it alive
   Param() : Object(kind) {}
 
   Status check_complete() const;
@@ -43,6 +45,8 @@ class Param : public Object {
 class Command : public Object {
  public:
   static constexpr Kind kind{"command"};
+
+  bool must_be_destroyed() const override { return false; }  // --help exits with it alive
   Command() : Object(kind) {}
   ~Command() override;
 

@@ -29,6 +29,8 @@ Status ReceiveTask::launch(uint32_t) {
   producer_id = length = 0;
   outcome = {};
   ended = false;
+  room.beware_of_unmapping(flight_watch().closely());
+  flight_watch().add(buffer.get(), core::FlightWatch::Role::destination);
   return owner<Consumer>().post(*this);
 }
 

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "doca/comch/dpa_rules.hpp"
+#include "doca/comch/endpoint_census.hpp"
 #include "doca/dpa/context.hpp"
 #include "doca/dpa/rules.hpp"
 #include "doca/dpa/thread.hpp"
@@ -119,7 +120,8 @@ Status ConsumerCompletion::start() {
 
 Status ConsumerCompletion::stop() {
   if (const uint32_t count = seated_.load(); count != 0) {
-    return misuse(rules::comch_endpoints_go_first, "{} has {} consumers", name(), count);
+    return consumers_of(*this).explain(
+        misuse(rules::comch_endpoints_go_first, "{} has {} consumers", name(), count));
   }
   queue_.reset();
   return {};

@@ -53,6 +53,10 @@ class ConsumerOnDpa {
   void stop();
   Result<uint64_t> device_handle() const;
 
+  bool sits_in(const ConsumerCompletion& completion) const {
+    return seat_ && &seat_->completion() == &completion;
+  }
+
  private:
   Consumer& consumer_;
   uint32_t depth_ = 0;  // until set

@@ -16,6 +16,8 @@ class ConnectionProducer final : public Producer {
   ConnectionProducer(std::shared_ptr<core::Nic> nic, std::shared_ptr<Link> link, uint32_t id);
   ~ConnectionProducer() override { link_->release_id(Link::Role::producer); }
 
+  const Link& link() const { return *link_; }
+
   ProducerOnDpa dpa_side{*this};
 
  private:
@@ -41,6 +43,8 @@ class ConnectionConsumer final : public Consumer {
   ConnectionConsumer(std::shared_ptr<core::Nic> nic, std::shared_ptr<Link> link, uint32_t id,
                      core::Mmap* mmap);
   ~ConnectionConsumer() override { link_->release_id(Link::Role::consumer); }
+
+  const Link& link() const { return *link_; }
 
   ConsumerOnDpa dpa_side{*this};
 

@@ -1,6 +1,7 @@
 #include "doca/comch/msgq.hpp"
 
 #include "doca/comch/dpa_rules.hpp"
+#include "doca/comch/endpoint_census.hpp"
 #include "fabric/listener.hpp"
 #include "fabric/node.hpp"
 
@@ -151,8 +152,9 @@ Status MessageQueue::stop() {
   const uint32_t producers = loop_->count(Link::Role::producer);
   const uint32_t consumers = loop_->count(Link::Role::consumer);
   if (producers != 0 || consumers != 0) {
-    return misuse(rules::comch_endpoints_go_first, "{} has {} producers and {} consumers", name(),
-                  producers, consumers);
+    return endpoints_of(*loop_, false)
+        .explain(misuse(rules::comch_endpoints_go_first, "{} has {} producers and {} consumers",
+                        name(), producers, consumers));
   }
   loop_.reset();
   return {};

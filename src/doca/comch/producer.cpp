@@ -34,7 +34,10 @@ Status SendTask::validate() const {
 
 Status SendTask::launch(uint32_t) {
   SOFTDPU_TRY(aim(source));
-  return owner<Producer>().send(*this);
+  source.beware_of_unmapping(flight_watch().closely());
+  SOFTDPU_TRY(owner<Producer>().send(*this));
+  flight_watch().add(buffer.get(), core::FlightWatch::Role::source);
+  return {};
 }
 
 bool SendTask::withdraw() { return owner<Producer>().withdraw(*this); }

@@ -1,10 +1,27 @@
 #include "doca/comch/route.hpp"
 
+#include <fstream>
+
+#include "base/report.hpp"
 #include "doca/core/memory_rules.hpp"
+#include "fabric/peer.hpp"
 
 namespace softdpu::comch {
 
 using SendStage = decltype(SendTask::routing)::Stage;
+
+namespace {
+
+/// By a debugger or by job control.
+bool is_stopped(const fabric::Peer& process) {
+  std::string status;
+  std::getline(std::ifstream(fmt::format("/proc/{}/stat", process.pid())), status);
+  const size_t name_end = status.rfind(") ");
+  if (name_end == std::string::npos) return false;
+  return status[name_end + 2] == 'T' || status[name_end + 2] == 't';
+}
+
+}  // namespace
 
 void Route::open(std::unique_ptr<fabric::Channel> channel) {
   const auto held = lock();
@@ -35,9 +52,11 @@ Status Route::send(SendTask& task, Lane& lane) {
     return DOCA_ERROR_NOT_FOUND;
   }
   SOFTDPU_TRY(task.require_immediate_within(immediate_length_));
-  if (sent_ >= credit_ && !task.waits) {
-    credit_ = channel_->peer_note(credit_note);
-    if (sent_ >= credit_) return DOCA_ERROR_AGAIN;
+  if (sent_ >= credit_) credit_ = channel_->peer_note(credit_note);
+  if (sent_ >= credit_) {
+    look_for_stall(task, lane.producer_id);
+    if (!task.waits) return DOCA_ERROR_AGAIN;
+    sends_wait_ = true;
   }
   ++sent_;
   task.routing = {&lane, SendStage::queued};
@@ -46,6 +65,24 @@ Status Route::send(SendTask& task, Lane& lane) {
   publish_queued();
   channel_->flush();
   return {};
+}
+
+/// `task` has no credit. Any new credit ends a wait, so a send that succeeds pays nothing for this.
+void Route::look_for_stall(const SendTask& task, uint32_t producer_id) {
+  if (std::exchange(credit_at_stall_, credit_) != credit_) stall_.end();
+  if (!stall_.waiting([this] { return is_stopped(channel_->peer()); })) return;
+  report_at(task.submitted_at(), task.waits ? "Comch data path" : "doca_task_submit",
+            misuse(rules::comch_send_finds_receive,
+                   "producer {} has waited {} for consumer {} to post a receive; it has posted {} "
+                   "in all",
+                   producer_id, verbs::StallWatch::delay_text(), consumer_id_, credit_));
+}
+
+void Route::look_at_waiting_sends() {
+  credit_ = channel_->peer_note(credit_note);
+  const SendTask* last = queued_.empty() ? published_.back() : queued_.back();
+  sends_wait_ = last && sent_ > credit_;
+  if (sends_wait_) look_for_stall(*last, last->routing.lane->producer_id);
 }
 
 void Route::withdraw(SendTask& task) {
@@ -79,8 +116,11 @@ bool Route::progress() {
   if (!channel_) return false;
   const bool over = closed() || channel_->ended();
   const bool settled = settle();
-  if (!over) [[likely]]
+  if (!over) [[likely]] {
+    if (sends_wait_) [[unlikely]]
+      look_at_waiting_sends();
     return publish_queued() || settled;
+  }
 
   closed_.store(true, std::memory_order_relaxed);
   channel_.reset();

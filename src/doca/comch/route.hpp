@@ -6,6 +6,7 @@
 #include "doca/comch/protocol.hpp"
 #include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
+#include "verbs/stall_watch.hpp"
 
 namespace softdpu::comch {
 
@@ -57,6 +58,8 @@ class Route final : public fabric::Agent {
   bool progress() override;
   bool publish_queued();
   bool settle();
+  void look_for_stall(const SendTask& task, uint32_t producer_id);
+  void look_at_waiting_sends();
   void unqueue(SendTask& task);
   static void end_send(SendTask& task, Status outcome);
 
@@ -70,6 +73,10 @@ class Route final : public fabric::Agent {
   bool mid_message_ = false;            // part of the first of `queued_` is in the ring
   uint64_t sent_ = 0;
   uint64_t credit_ = 0;  // as last read
+
+  verbs::StallWatch stall_{*this};
+  uint64_t credit_at_stall_ = 0;
+  bool sends_wait_ = false;  // some were sent without credit
 };
 
 }  // namespace softdpu::comch

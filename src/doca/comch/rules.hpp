@@ -64,6 +64,10 @@ inline constexpr Rule comch_immediate_fits{
 inline constexpr Rule comch_consumer_exists{
     "comch.no-such-consumer", DOCA_ERROR_NOT_FOUND,
     "send to an id from a new-consumer event, until that consumer expires"};
+inline constexpr Rule comch_send_finds_receive{
+    "comch.send-stalled", DOCA_SUCCESS,
+    "each message takes one of the consumer's receives: have it post one, and another after each "
+    "that completes"};
 inline constexpr Rule comch_receive_has_room{
     "comch.no-room", DOCA_ERROR_TOO_BIG,
     "post larger buffers, and call doca_buf_reset_data_len() before posting one again"};

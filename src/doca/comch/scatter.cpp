@@ -4,6 +4,7 @@
 
 #include "doca/comch/rules.hpp"
 #include "fabric/profile.hpp"
+#include "fabric/region.hpp"
 
 namespace softdpu::comch {
 
@@ -52,7 +53,9 @@ bool Scatter::advance(size_t length, Copy copy) {
     const size_t step = std::min(length - moved, piece.bytes.size() - offset_);
     const Pin<const core::Registration> started = piece.registration.pin();
     if (!started && piece.registration.was_set()) return false;
-    copy(piece.bytes.data() + offset_, moved, step);
+    std::byte* mine = piece.bytes.data() + offset_;
+    if (!wary_ || fabric::is_mapped({address_of(mine), step})) [[likely]]
+      copy(mine, moved, step);
     moved += step;
     offset_ += step;
     if (offset_ == piece.bytes.size()) {

@@ -14,6 +14,10 @@ class Scatter {
   /// Takes the data sections of `list` to read, or its tail room to write. It may be null.
   Status aim(const core::Buffer* list, const core::Nic& nic, core::Use use);
 
+  /// Has the copying skip memory that is gone, at a system call a piece. A card would use the pages
+  /// that it had pinned; the task's FlightWatch reports it.
+  void beware_of_unmapping(bool wary) { wary_ = wary; }
+
   uint64_t size() const { return size_; }
   uint64_t remaining() const { return size_ - done_; }
   void rewind() { done_ = piece_ = offset_ = 0; }
@@ -37,6 +41,7 @@ class Scatter {
   uint64_t done_ = 0;
   size_t piece_ = 0;
   size_t offset_ = 0;
+  bool wary_ = false;
 };
 
 }  // namespace softdpu::comch

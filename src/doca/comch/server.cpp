@@ -1,5 +1,7 @@
 #include "doca/comch/server.hpp"
 
+#include "doca/comch/endpoint_census.hpp"
+
 namespace softdpu::comch {
 
 /// Takes the channels that clients open. It runs on the service thread alone.
@@ -117,8 +119,9 @@ Status Server::disconnect(Connection& connection) {
   SOFTDPU_TRY(require_own(connection));
   Session& session = *connection.session();
   if (const uint32_t started = session.started_endpoints; started != 0) {
-    return misuse(rules::comch_connection_is_unused, "{} has {} started producers or consumers",
-                  connection.name(), started);
+    return endpoints_of(session, true)
+        .explain(misuse(rules::comch_connection_is_unused,
+                        "{} has {} started producers or consumers", connection.name(), started));
   }
   if (session.has_backlog()) return DOCA_ERROR_AGAIN;
   connection.state = Connection::State::ended;

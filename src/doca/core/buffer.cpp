@@ -38,15 +38,20 @@ Status require_data_inside(AddressRange extent, AddressRange data) {
                 data.start, extent.length, extent.start);
 }
 
+Status noting_release(const Status& found, const Buffer& buffer) {
+  if (buffer.references() != 0 || buffer.released_at() == CodeAddress::none) return found;
+  return found.noting("it was released", buffer.released_at());
+}
+
 }  // namespace
 
 Result<Mmap*> Buffer::require_mmap() const {
   Mmap* mmap = references_ != 0 ? mmap_.get() : nullptr;
   if (mmap) [[likely]]
     return mmap;
-  return misuse(
-      rules::buffer_outlives_task, "{} {}", name(),
-      references_ == 0 ? "has been released" : "points into an mmap that has been destroyed");
+  const char* fate =
+      references_ == 0 ? "has been released" : "points into an mmap that has been destroyed";
+  return noting_release(misuse(rules::buffer_outlives_task, "{} {}", name(), fate), *this);
 }
 
 Result<const Registration*> Buffer::reach(const Nic& nic, Use use) const {
@@ -148,7 +153,17 @@ Result<uint64_t> Buffer::copy_to_tail(const Nic& nic, const Buffer& source) cons
 Status Buffer::require_taken() const {
   if (references_ != 0) [[likely]]
     return {};
-  return misuse(rules::buffer_is_taken, "{} has been released", name());
+  return noting_release(misuse(rules::buffer_is_taken, "{} has been released", name()), *this);
+}
+
+Census Buffer::census(const Mmap* mmap, const BufferStock* stock) {
+  Census taken;
+  handles::visit_all(kind, [&](const Object& object) {
+    const auto& buffer = static_cast<const Buffer&>(object);
+    const bool counts = mmap ? buffer.mmap_.handle() == mmap->handle() : buffer.stock_ == stock;
+    if (counts && buffer.references_ != 0) taken.add(buffer);
+  });
+  return taken;
 }
 
 Status Buffer::require_head() const {
@@ -201,17 +216,19 @@ Status Buffer::add_reference(uint16_t* before) {
   return {};
 }
 
-Status Buffer::drop_reference(uint16_t* before) {
+Status Buffer::drop_reference(uint16_t* before, CodeAddress place) {
   SOFTDPU_TRY(require_head());
   if (before) *before = references_;
   if (--references_ != 0) return {};
-  for (Buffer* member = this; member;) std::exchange(member, member->next_)->give_back();
+  for (Buffer* member = this; member;) std::exchange(member, member->next_)->give_back(place);
   return {};
 }
 
-void Buffer::give_back() {
+void Buffer::give_back(CodeAddress place) {
   if (counted_) mmap_.get()->uncount_buffer();  // an mmap outlives the buffers that it counts
   references_ = 0;
+  ++releases_;
+  released_at_ = place;
   next_ = previous_ = nullptr;
   stock_->restock(*this);
 }

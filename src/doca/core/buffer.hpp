@@ -2,6 +2,7 @@
 
 #include <doca_buf.h>
 
+#include "base/census.hpp"
 #include "doca/core/mmap.hpp"
 
 namespace softdpu::core {
@@ -43,6 +44,9 @@ class Buffer final : public Object {
   AddressRange tail() const { return {data_.end(), extent_.end() - data_.end()}; }
   /// 0 once the program has given it back.
   uint16_t references() const { return references_; }
+  /// How often that has happened, and where it did last.
+  uint32_t releases() const { return releases_; }
+  CodeAddress released_at() const { return released_at_; }
   /// Null if the mmap has been destroyed.
   Mmap* mmap() const { return mmap_.get(); }
 
@@ -84,7 +88,7 @@ class Buffer final : public Object {
   Status set_data(void* data, size_t length);
   Status set_data_length(size_t length);
   Status add_reference(uint16_t* before);
-  Status drop_reference(uint16_t* before);
+  Status drop_reference(uint16_t* before, CodeAddress place = CodeAddress::none);
   Buffer& last();
   Result<uint32_t> list_length() const;
   Status chain(Buffer& list);
@@ -95,11 +99,14 @@ class Buffer final : public Object {
   /// That `extent` lies in a started mmap, and `data` in `extent`.
   static Status require_placement(const Mmap& mmap, AddressRange extent, AddressRange data);
 
+  /// The taken buffers that `mmap` counts, or those of `stock`.
+  [[gnu::cold]] static Census census(const Mmap* mmap, const BufferStock* stock);
+
  private:
   friend class BufferStock;
 
   Result<Mmap*> require_mmap() const;
-  void give_back();
+  void give_back(CodeAddress place);
 
   AddressRange extent_;
   AddressRange data_;  // always inside extent_
@@ -107,6 +114,8 @@ class Buffer final : public Object {
   Buffer* next_ = nullptr;  // links are safe: a stock cannot go while any of its buffers is taken
   Buffer* previous_ = nullptr;
   BufferStock* stock_ = nullptr;
+  CodeAddress released_at_ = CodeAddress::none;
+  uint32_t releases_ = 0;
   uint16_t references_ = 0;
   bool counted_ = false;  // by its mmap
 };

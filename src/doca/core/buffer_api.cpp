@@ -27,7 +27,7 @@ doca_error_t doca_buf_inc_refcount(doca_buf* buf, uint16_t* refcount) {
 }
 
 doca_error_t doca_buf_dec_refcount(doca_buf* buf, uint16_t* refcount) {
-  return api::call(__func__, &Buffer::drop_reference, buf, refcount);
+  return api::call(__func__, &Buffer::drop_reference, buf, refcount, Call(__func__).caller);
 }
 
 doca_error_t doca_buf_get_refcount(const doca_buf* buf, uint16_t* refcount) {

@@ -54,8 +54,9 @@ Buffer& BufferStock::take(Mmap& mmap, AddressRange extent, AddressRange data) {
 
 Status BufferStock::require_all_back(const Object& owner) const {
   if (available() == size_) return {};
-  return misuse(rules::buffers_are_back, "{} of the buffers of {} are still taken",
-                size_ - available(), owner.name());
+  return Buffer::census(nullptr, this)
+      .explain(misuse(rules::buffers_are_back, "{} of the buffers of {} are still taken",
+                      size_ - available(), owner.name()));
 }
 
 Result<std::unique_ptr<Inventory>> Inventory::create(size_t count) {

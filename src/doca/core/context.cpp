@@ -1,5 +1,7 @@
 #include "doca/core/context.hpp"
 
+#include "base/census.hpp"
+#include "base/check_settings.hpp"
 #include "base/report.hpp"
 #include "doca/core/progress_engine.hpp"
 
@@ -28,8 +30,30 @@ Status Context::wrong_state(const Rule& rule) const {
                 in_flight_, allocated_);
 }
 
+Status Context::noting_tasks(const Status& found) const {
+  Census tasks;
+  for (const TaskPoolBase* pool : pools_) {
+    for (const Task* task : pool->made_) {
+      if (task->stage_ == Task::Stage::pooled) continue;
+      tasks.add(*task, task->stage_ == Task::Stage::in_hand ? "not freed" : "in flight");
+    }
+  }
+  return tasks.explain(found);
+}
+
+/// One gap between polls counts for a quarter of the delay at most: it may have been a breakpoint.
+void Context::wait_for_stop() {
+  const Clock::duration delay = check_settings().stall_after;
+  if (stop_wait_.tasks != allocated_) stop_wait_ = {allocated_, Clock::now()};
+  if (allocated_ == 0 || stop_wait_.length >= delay) return;
+  const Clock::time_point now = Clock::now();
+  stop_wait_.length += std::min(now - std::exchange(stop_wait_.last_poll, now), delay / 4);
+  if (stop_wait_.length >= delay)
+    report("doca_pe_progress", noting_tasks(wrong_state(rules::ctx_stop_ends)));
+}
+
 Status Context::prepare_destroy(const Rule& when_idle) const {
-  SOFTDPU_TRY(require_idle(when_idle));
+  if (!idle()) return noting_tasks(wrong_state(when_idle));
   if (callback_depth_ == 0) return {};
   return misuse(when_idle, "a callback of {} has yet to return", name());
 }
@@ -89,6 +113,7 @@ void Context::request_stop() {
 
 void Context::begin_stop() {
   running_due_ = stop_due_ = false;
+  stop_wait_ = {};
   state_.store(DOCA_CTX_STATE_STOPPING, std::memory_order_release);
   on_stop();
 }
@@ -117,7 +142,7 @@ void Context::complete(Task& task, doca_error_t status) {
 }
 
 void Context::fail(Task& task, const Status& why) {
-  if (why.breach() && !task.cancelled()) report(task.name().c_str(), why);
+  if (why.breach() && !task.cancelled()) task.report_flight(why);
   complete(task, why.code());
 }
 
@@ -162,6 +187,7 @@ void Context::deliver_completion() {
   --due_;
   --in_flight_;
   task.stage_ = Task::Stage::in_hand;
+  task.watch_.end(task);
   const InCallback held(*this);
   if (task.observer_) [[unlikely]] {
     task.observer_->task_ended(task);
@@ -187,6 +213,8 @@ bool Context::change_state() {
   } else if (previous == DOCA_CTX_STATE_STOPPING && can_become_idle()) {
     become_idle(previous);
   } else {
+    if (previous == DOCA_CTX_STATE_STOPPING) [[unlikely]]
+      wait_for_stop();
     return false;
   }
   return true;

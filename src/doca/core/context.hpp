@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "base/wait.hpp"
 #include "doca/core/dpa_link.hpp"
 #include "doca/core/task.hpp"
 
@@ -130,6 +131,8 @@ class Context : public Object {
   class InCallback;
 
   [[gnu::cold]] Status wrong_state(const Rule& rule) const;
+  [[gnu::cold]] Status noting_tasks(const Status& found) const;
+  [[gnu::cold]] void wait_for_stop();
   bool progress();
   void deliver_completion();
   bool change_state();
@@ -145,6 +148,15 @@ class Context : public Object {
   ProgressEngine* engine_ = nullptr;
   DpaLink::Use dpa_;
 
+  /// How long a stopping context has been polled with no task being freed.
+  struct StopWait {
+    size_t tasks = 0;
+    Clock::time_point last_poll{};
+    Clock::duration length{};
+  };
+
+  std::vector<const TaskPoolBase*> pools_;
+  StopWait stop_wait_;
   TaskList<> completed_;
   size_t due_ = 0;        // how many of `completed_` belong to this round
   size_t allocated_ = 0;  // out of their pools, cancelled ones included

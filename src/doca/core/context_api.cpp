@@ -2,13 +2,20 @@
 
 #include "doca/core/context.hpp"
 #include "doca/core/device.hpp"
+#include "doca/core/progress_engine.hpp"
 
 using namespace softdpu;
 using namespace softdpu::core;
 
 doca_error_t doca_ctx_start(doca_ctx* ctx) { return api::call(__func__, &Context::start, ctx); }
 
-doca_error_t doca_ctx_stop(doca_ctx* ctx) { return api::call(__func__, &Context::stop, ctx); }
+doca_error_t doca_ctx_stop(doca_ctx* ctx) {
+  const auto body = [call = Call(__func__)](Context& context) {
+    if (context.engine()) context.engine()->admits(call);
+    return context.stop();
+  };
+  return api::call(__func__, body, ctx);
+}
 
 doca_error_t doca_ctx_get_state(const doca_ctx* ctx, doca_ctx_states* state) {
   return api::get(__func__, state, &Context::state, ctx);

@@ -13,7 +13,12 @@ namespace {
 
 struct OpenDevices {
   std::mutex mutex;
-  std::map<const Nic*, std::unique_ptr<Device>> by_nic;
+  std::map<const Nic*, Device*> by_nic;  // the handle table owns them
+
+  Device* add(const std::shared_ptr<Nic>& nic) {
+    auto& device = static_cast<Device&>(handles::adopt(std::make_unique<Device>(nic)));
+    return by_nic[nic.get()] = &device;
+  }
 };
 
 OpenDevices& open_devices() {
@@ -78,9 +83,9 @@ Result<Device*> Device::open(const DevInfo& devinfo) {
   const std::lock_guard lock(open.mutex);
   if (const auto found = open.by_nic.find(nic.get()); found != open.by_nic.end()) {
     ++found->second->opens_;
-    return found->second.get();
+    return found->second;
   }
-  return open.by_nic.emplace(nic.get(), std::make_unique<Device>(nic)).first->second.get();
+  return open.add(nic);
 }
 
 Result<Device*> Device::open_from_pd(ibv_pd* pd) {
@@ -104,7 +109,7 @@ Result<Device*> Device::open_from_pd(ibv_pd* pd) {
       return misuse(rules::bridged_pd_is_programs, "{} has the protection domain", device->name());
   }
   const auto nic = std::make_shared<Nic>(*listed, pd);
-  return open.by_nic.emplace(nic.get(), std::make_unique<Device>(nic)).first->second.get();
+  return open.add(nic);
 }
 
 Status Device::close(Handle handle) {
@@ -113,7 +118,9 @@ Status Device::close(Handle handle) {
   const std::lock_guard lock(open.mutex);
   Device* device = handles::find<Device>(handle);
   if (!device) return handles::explain(handle, kind);
-  if (--device->opens_ == 0) open.by_nic.erase(device->nic_.get());
+  if (--device->opens_ != 0) return {};
+  open.by_nic.erase(device->nic_.get());
+  handles::destroy(*device);
   return {};
 }
 

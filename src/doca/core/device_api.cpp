@@ -12,8 +12,12 @@ namespace {
 
 /// A list that the program holds by the address of its array of handles.
 template <class Info, class Opaque>
-class InfoList {
+class InfoList final : public Object {
  public:
+  static constexpr Kind kind{"devinfo list"};
+
+  InfoList() : Object(kind) {}
+
   template <class... Args>
   void add(const Args&... args) {
     handles_.push_back(entries_.emplace_back(args...).template handle_as<Opaque*>());
@@ -24,13 +28,16 @@ class InfoList {
     list->handles_.push_back(nullptr);  // an empty list needs an address too
     Opaque** array = list->handles_.data();
     const std::lock_guard lock(published().mutex);
-    published().lists.emplace(array, std::move(list));
+    published().lists.emplace(array, &handles::adopt(std::move(list)));
     return array;
   }
 
   static Status destroy(api::Required<Opaque**> array) {
     const std::lock_guard lock(published().mutex);
-    if (published().lists.erase(array) != 0) return {};
+    if (const auto listed = published().lists.extract(array)) {
+      handles::destroy(*listed.mapped());
+      return {};
+    }
     return misuse(rules::device_list_is_live, "{:#x} is no list of {}s, or has been destroyed",
                   reinterpret_cast<uintptr_t>(array.pointer), Info::kind.name);
   }
@@ -38,7 +45,7 @@ class InfoList {
  private:
   struct Published {
     std::mutex mutex;
-    std::map<Opaque**, std::unique_ptr<InfoList>> lists;
+    std::map<Opaque**, Object*> lists;  // the handle table owns them
   };
   static Published& published() {
     static Immortal<Published> all;

@@ -19,6 +19,10 @@ inline constexpr Rule ctx_has_one_engine{"ctx.one-engine", DOCA_ERROR_NOT_PERMIT
 inline constexpr Rule ctx_is_idle_to_destroy{
     "ctx.destroy-when-idle", DOCA_ERROR_BAD_STATE,
     "stop the context, free its tasks and call doca_pe_progress() until it is idle"};
+inline constexpr Rule ctx_stop_ends{
+    "ctx.stuck-stopping", DOCA_SUCCESS,
+    "a context becomes idle only once all its tasks are freed, those that were never submitted or "
+    "that failed included"};
 inline constexpr Rule ctx_can_use_dpa{"ctx.dpa-data-path", DOCA_ERROR_NOT_SUPPORTED,
                                       "only RDMA contexts and Comch endpoints run on the DPA"};
 inline constexpr Rule ctx_vector_exists{
@@ -44,11 +48,25 @@ inline constexpr Rule task_flags_are_known{"task.flags", DOCA_ERROR_INVALID_VALU
 inline constexpr Rule task_is_valid{"task.invalid", DOCA_ERROR_INVALID_VALUE,
                                     "correct the task and submit it again"};
 
+inline constexpr Rule buffer_is_kept_in_flight{
+    "buf.released-in-flight", DOCA_SUCCESS,
+    "a task takes no reference: release its buffers in or after its callback"};
+inline constexpr Rule memory_is_kept_in_flight{
+    "buf.freed-in-flight", DOCA_SUCCESS,
+    "keep a task's memory until its callback; a card may use the pages at any time before it"};
+inline constexpr Rule source_is_left_alone{
+    "buf.rewritten-in-flight", DOCA_SUCCESS,
+    "change or free a source only in or after its task's callback; a card may read it at any time "
+    "before it"};
+
+inline constexpr Rule pe_has_one_thread{
+    "pe.two-threads", DOCA_SUCCESS,
+    "an engine, its contexts and their tasks are not thread-safe: lock around all calls on them, "
+    "or give each thread its own"};
 inline constexpr Rule pe_is_unused{"pe.in-use", DOCA_ERROR_IN_USE,
                                    "destroy a progress engine after its contexts"};
-inline constexpr Rule pe_is_not_reentered{
-    "pe.reentered", DOCA_ERROR_BAD_STATE,
-    "use a progress engine from one thread at a time, and not from its own callbacks"};
+inline constexpr Rule pe_is_not_reentered{"pe.reentered", DOCA_ERROR_BAD_STATE,
+                                          "do not call a progress engine from its own callbacks"};
 inline constexpr Rule pe_mode_is_known{"pe.event-mode", DOCA_ERROR_INVALID_VALUE,
                                        "pass a value of enum doca_pe_event_mode"};
 

@@ -1,5 +1,7 @@
 #include "doca/core/graph.hpp"
 
+#include "base/census.hpp"
+#include "doca/core/graph_instance.hpp"
 #include "doca/core/graph_rules.hpp"
 #include "doca/core/progress_engine.hpp"
 
@@ -116,7 +118,10 @@ Status Graph::start() {
 
 Status Graph::stop() {
   if (instances_ != 0) {
-    return misuse(rules::graph_has_no_instances, "{} has {} instances", name(), instances_);
+    Census instances;
+    instances.add_owned<GraphInstance>([&](const auto& found) { return &found.graph() == this; });
+    return instances.explain(
+        misuse(rules::graph_has_no_instances, "{} has {} instances", name(), instances_));
   }
   started_ = false;
   return {};

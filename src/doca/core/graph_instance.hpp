@@ -15,6 +15,8 @@ class GraphInstance final : public Object {
   explicit GraphInstance(Graph& graph);
   ~GraphInstance() override { --graph_.instances_; }
 
+  const Graph& graph() const { return graph_; }
+
   Status set_user_data(doca_data data);
   doca_data user_data() const { return user_data_; }
   Status set_task(const GraphNode& node, Task& task);

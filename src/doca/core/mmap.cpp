@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "doca/core/buffer.hpp"
 #include "doca/core/device.hpp"
 #include "doca/core/dpa_link.hpp"
 #include "doca/core/memory_rules.hpp"
@@ -188,7 +189,9 @@ Status Mmap::start() {
 
 Status Mmap::stop() {
   if (buffer_count() != 0) {
-    return misuse(rules::mmap_has_no_buffers, "{} buffers point into {}", buffer_count(), name());
+    return Buffer::census(this, nullptr)
+        .explain(
+            misuse(rules::mmap_has_no_buffers, "{} buffers point into {}", buffer_count(), name()));
   }
   const std::lock_guard lock(sharing_);
   started_ = false;

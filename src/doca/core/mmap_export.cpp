@@ -48,9 +48,9 @@ Status require_listed_device(const Device& device) {
 
 Result<Memory> imported_memory(const MmapDescriptor& descriptor) {
   Memory memory{.range = descriptor.range, .permissions = {descriptor.permissions}};
+  memory.rkey = descriptor.key;
   if (descriptor.route == MmapDescriptor::Route::rdma) {
     memory.place = Memory::Place::rdma_import;
-    memory.rkey = descriptor.key;
     return memory;
   }
   memory.place = Memory::Place::pci_import;

@@ -2,6 +2,8 @@
 
 #include <sys/epoll.h>
 
+#include "base/census.hpp"
+#include "base/report.hpp"
 #include "base/wait.hpp"
 #include "doca/core/context.hpp"
 #include "fabric/agent.hpp"
@@ -64,8 +66,10 @@ void ProgressEngine::disconnect(Context& context) {
 
 Status ProgressEngine::prepare_destroy() const {
   if (!contexts_.empty()) {
-    return misuse(rules::pe_is_unused, "{} still has {} (of {} in all)", name(),
-                  contexts_.front()->name(), contexts_.size());
+    Census contexts;
+    for (const Context* context : contexts_) contexts.add(*context);
+    return contexts.explain(misuse(rules::pe_is_unused, "{} still has {} (of {} in all)", name(),
+                                   contexts_.front()->name(), contexts_.size()));
   }
   if (in_progress_) return misuse(rules::pe_is_unused, "{} is in a progress call", name());
   return {};
@@ -75,9 +79,20 @@ Status ProgressEngine::reentered() const {
   return misuse(rules::pe_is_not_reentered, "{} is in a progress call", name());
 }
 
-Result<bool> ProgressEngine::progress() {
-  if (in_progress_) [[unlikely]]
-    return reentered();
+void ProgressEngine::report_second_thread(Call call) const {
+  report(call, misuse(rules::pe_has_one_thread, "another thread is using {}", name())
+                   .noting("it called", visited_from_.load(std::memory_order_relaxed)));
+}
+
+Result<bool> ProgressEngine::progress(Call call) {
+  const Visit visit(this, call);
+  if (!visit.alone()) [[unlikely]]
+    return false;
+  if (in_progress_) [[unlikely]] {
+    if (!visit.outermost()) return reentered();
+    report_second_thread(call);  // both came in at the same moment
+    return false;
+  }
   struct Entered {
     ~Entered() { flag = false; }
     bool& flag;

@@ -51,7 +51,46 @@ class ProgressEngine : public Object {
  public:
   static constexpr Kind kind{"progress engine"};
 
+  /// Marks an engine as in use by this thread for the length of a call, and reports a call that
+  /// finds another thread's mark. Plain loads and stores will do: two threads that the program has
+  /// ordered never see each other's mark, and two that race soon do.
+  class Visit {
+   public:
+    /// `engine` may be null. The call must not be able to destroy it.
+    Visit(ProgressEngine* engine, Call call) {
+      if (!engine) return;
+      if (engine->visitor_.load(std::memory_order_relaxed)) {
+        alone_ = engine->admits(call);
+        return;
+      }
+      engine->visitor_.store(__builtin_thread_pointer(), std::memory_order_relaxed);
+      engine->visited_from_.store(call.caller, std::memory_order_relaxed);
+      marked_ = engine;
+    }
+    ~Visit() {
+      if (marked_) marked_->visitor_.store(nullptr, std::memory_order_relaxed);
+    }
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+
+    bool alone() const { return alone_; }
+    bool outermost() const { return marked_ != nullptr; }
+
+   private:
+    ProgressEngine* marked_ = nullptr;
+    bool alone_ = true;
+  };
+
   ProgressEngine();
+
+  /// As a Visit that leaves no mark. False if another thread is inside.
+  bool admits(Call call) const {
+    const void* visitor = visitor_.load(std::memory_order_relaxed);
+    if (!visitor || visitor == __builtin_thread_pointer()) [[likely]]
+      return true;
+    report_second_thread(call);
+    return false;
+  }
 
   const std::shared_ptr<Notifier>& notifier() const { return notifier_; }
 
@@ -63,7 +102,7 @@ class ProgressEngine : public Object {
   void unwatch(int descriptor);
 
   Status connect(Context& context);
-  Result<bool> progress();
+  Result<bool> progress(Call call = "doca_pe_progress");
   size_t tasks_in_flight() const;
 
   int notification_handle() const { return handle_.get(); }
@@ -78,6 +117,7 @@ class ProgressEngine : public Object {
 
   void disconnect(Context& context);
   [[gnu::cold]] Status reentered() const;
+  [[gnu::cold]] void report_second_thread(Call call) const;
 
   std::shared_ptr<Notifier> notifier_;
   Fd handle_;  // an epoll descriptor
@@ -85,6 +125,8 @@ class ProgressEngine : public Object {
   size_t next_ = 0;  // whose turn it is
   bool has_agents_ = false;
   bool in_progress_ = false;
+  std::atomic<const void*> visitor_{nullptr};  // see Visit
+  std::atomic<CodeAddress> visited_from_{CodeAddress::none};
   doca_pe_event_mode mode_ = DOCA_PE_EVENT_MODE_PROGRESS_SELECTIVE;
 };
 

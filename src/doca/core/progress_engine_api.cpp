@@ -7,6 +7,29 @@
 using namespace softdpu;
 using namespace softdpu::core;
 
+namespace {
+
+template <class Submit>
+doca_error_t submit_task(Call call, doca_task* task, Submit submit) {
+  const auto body = [call, submit](Task& found) {
+    const ProgressEngine::Visit visit(found.context().engine(), call);
+    found.submitting_from(call.caller);
+    return submit(found);
+  };
+  return api::call(call, body, task);
+}
+
+template <class Action>
+doca_error_t visit_engine(Call call, doca_pe* pe, Action action) {
+  const auto body = [call, action](ProgressEngine& engine) {
+    const ProgressEngine::Visit visit(&engine, call);
+    (engine.*action)();
+  };
+  return api::call(call, body, pe);
+}
+
+}  // namespace
+
 doca_error_t doca_pe_create(doca_pe** pe) {
   return api::get(__func__, pe, [] { return std::make_unique<ProgressEngine>(); });
 }
@@ -18,7 +41,7 @@ doca_error_t doca_pe_connect_ctx(doca_pe* pe, doca_ctx* ctx) {
 }
 
 uint8_t doca_pe_progress(doca_pe* pe) {
-  return api::value<uint8_t>(__func__, 0, &ProgressEngine::progress, pe);
+  return api::value<uint8_t>(__func__, 0, &ProgressEngine::progress, pe, Call(__func__));
 }
 
 doca_error_t doca_pe_get_num_inflight_tasks(const doca_pe* pe, size_t* num_inflight_tasks) {
@@ -31,11 +54,11 @@ doca_error_t doca_pe_get_notification_handle(const doca_pe* pe,
 }
 
 doca_error_t doca_pe_request_notification(doca_pe* pe) {
-  return api::call(__func__, &ProgressEngine::request_notification, pe);
+  return visit_engine(__func__, pe, &ProgressEngine::request_notification);
 }
 
 doca_error_t doca_pe_clear_notification(doca_pe* pe, doca_notification_handle_t) {
-  return api::call(__func__, &ProgressEngine::clear_notification, pe);
+  return visit_engine(__func__, pe, &ProgressEngine::clear_notification);
 }
 
 doca_error_t doca_pe_set_event_mode(doca_pe* pe, doca_pe_event_mode event_mode) {
@@ -44,20 +67,25 @@ doca_error_t doca_pe_set_event_mode(doca_pe* pe, doca_pe_event_mode event_mode) 
 }
 
 doca_error_t doca_task_submit(doca_task* task) {
-  return api::call(
-      __func__, [](Task& found) { return found.submit(DOCA_TASK_SUBMIT_FLAG_FLUSH); }, task);
+  return submit_task(__func__, task,
+                     [](Task& found) { return found.submit(DOCA_TASK_SUBMIT_FLAG_FLUSH); });
 }
 
 doca_error_t doca_task_submit_ex(doca_task* task, uint32_t flags) {
-  return api::call(
-      __func__, [flags](Task& found) { return found.submit(flags); }, task);
+  return submit_task(__func__, task, [flags](Task& found) { return found.submit(flags); });
 }
 
 doca_error_t doca_task_try_submit(doca_task* task) {
-  return api::call(__func__, &Task::try_submit, task);
+  return submit_task(__func__, task, [](Task& found) { return found.try_submit(); });
 }
 
-void doca_task_free(doca_task* task) { api::call(__func__, &Task::free, task); }
+void doca_task_free(doca_task* task) {
+  const auto body = [call = Call(__func__)](Task& found) {
+    if (const ProgressEngine* engine = found.context().engine()) engine->admits(call);
+    return found.free();
+  };
+  api::call(__func__, body, task);
+}
 
 doca_error_t doca_task_get_status(const doca_task* task) {
   return api::call(
@@ -79,7 +107,7 @@ doca_ctx* doca_task_get_ctx(const doca_task* task) {
 
 namespace {
 
-doca_error_t no_task_batches(const char* function) {
+doca_error_t no_task_batches(Call function) {
   return api::not_supported(function, "library that allocates task batches");
 }
 

@@ -35,14 +35,24 @@ unsigned verbs_access_for(Permissions permissions) {
   return access;
 }
 
+Status noting_import(const Status& found, const Registration& registration) {
+  const Memory& memory = registration.memory();
+  if (!memory.imported()) return found;
+  return found.noting(fmt::format("{} imports key {:#x}, for {} bytes at {:#x}, with {}",
+                                  registration.owner(), memory.rkey, memory.range.length,
+                                  memory.range.start, memory.permissions.text()));
+}
+
 Status import_outcome(fabric::AccessError error, const char* verb, uint64_t address, size_t length,
-                      const std::string& owner) {
+                      const Registration& import) {
   if (error == fabric::AccessError::none) [[likely]]
     return {};
   const char* why = error == fabric::AccessError::unknown_key ? "the exporter has stopped its mmap"
                                                               : fabric::describe(error);
-  return misuse(rules::access_reaches_exporter, "{} {} bytes at {:#x} of {} failed because {}",
-                verb, length, address, owner, why);
+  return noting_import(
+      misuse(rules::access_reaches_exporter, "{} {} bytes at {:#x} of {} failed because {}", verb,
+             length, address, import.owner(), why),
+      import);
 }
 
 }  // namespace
@@ -144,19 +154,22 @@ Status Registration::refuse(uint64_t address, uint64_t length) const {
     return misuse(rules::access_is_not_rdma, "{} was imported over RDMA", owner_);
   }
   if (!range().contains(address, length)) {
-    return misuse(rules::access_is_in_range,
-                  "the {} bytes at {:#x} are not in {}, which is {} bytes at {:#x}", length,
-                  address, owner_, range().length, range().start);
+    return noting_import(misuse(rules::access_is_in_range,
+                                "the {} bytes at {:#x} are not in {}, which is {} bytes at {:#x}",
+                                length, address, owner_, range().length, range().start),
+                         *this);
   }
-  return misuse(rules::access_is_permitted, "{} cannot be written: it permits {}", owner_,
-                memory_.permissions.text());
+  return noting_import(misuse(rules::access_is_permitted,
+                              "the {} bytes at {:#x} of {} cannot be written: it permits {}",
+                              length, address, owner_, memory_.permissions.text()),
+                       *this);
 }
 
 Status Registration::read(uint64_t address, Bytes to) const {
   SOFTDPU_TRY(check(address, to.size(), Use::read));
   if (to.empty()) return {};
   if (memory_.remote) {
-    return import_outcome(memory_.remote->read(address, to), "reading", address, to.size(), owner_);
+    return import_outcome(memory_.remote->read(address, to), "reading", address, to.size(), *this);
   }
   std::memmove(to.data(), local(address), to.size());
   return {};
@@ -167,7 +180,7 @@ Status Registration::write(uint64_t address, ConstBytes from) const {
   if (from.empty()) return {};
   if (memory_.remote) {
     return import_outcome(memory_.remote->write(address, from), "writing", address, from.size(),
-                          owner_);
+                          *this);
   }
   std::memmove(local(address), from.data(), from.size());
   return {};

@@ -57,7 +57,7 @@ struct Memory {
   std::byte* local = nullptr;                    // where range.start is, unless this is an import
   std::shared_ptr<void> keeper;                  // holds a dma-buf's mapping, or the DPA heap
   std::shared_ptr<fabric::RemoteMemory> remote;  // for pci_import
-  uint32_t rkey = 0;                             // for rdma_import
+  uint32_t rkey = 0;                             // an import's; only RDMA operations take it
 
   /// The program's own memory, and a part of a DPA's heap.
   static Result<Memory> of_program(void* address, size_t length);

@@ -12,7 +12,18 @@ Status Task::not_in_hand() const {
   if (stage_ == Stage::pooled || stage_ == Stage::cancelled) {
     return misuse(rules::task_is_allocated, "{} has been freed", name());
   }
-  return misuse(rules::task_is_not_submitted, "{} is submitted", name());
+  return noting_submission(misuse(rules::task_is_not_submitted, "{} is submitted", name()));
+}
+
+Status Task::noting_submission(const Status& found) const {
+  if (submitted_at_ == CodeAddress::none) return found;
+  return found.noting(name() + " was submitted", submitted_at_);
+}
+
+doca_error_t Task::report_flight(const Status& found) const {
+  if (!found.breach()) return found.code();
+  if (submitted_at_ == CodeAddress::none) return report(name().c_str(), found);
+  return report_at(submitted_at_, name().c_str(), found);
 }
 
 Status Task::submit(uint32_t flags, TaskObserver* observer) {
@@ -34,8 +45,10 @@ Status Task::submit(uint32_t flags, TaskObserver* observer) {
   stage_ = Stage::launched;
   observer_ = observer;
   ++context_.in_flight_;
+  watch_.begin(pool_.close_watches_.due());
   SOFTDPU_TRY(launch(flags));
   attempt.launched = true;
+  pool_.close_watches_.take();
   context_.rearm();
   return {};
 }
@@ -64,6 +77,13 @@ Status Task::free() {
   return {};
 }
 
+TaskPoolBase::TaskPoolBase(Context& context, uint32_t most, const Rule& when_idle)
+    : context_(context), when_idle_(when_idle), most_(most) {
+  context.pools_.push_back(this);
+}
+
+TaskPoolBase::~TaskPoolBase() { std::erase(context_.pools_, this); }
+
 Status TaskPoolBase::resize(uint32_t count) {
   SOFTDPU_TRY(context_.require_idle(when_idle_));
   if (count > most_) {
@@ -76,7 +96,10 @@ Status TaskPoolBase::resize(uint32_t count) {
 
 Task* TaskPoolBase::take(doca_data user_data) {
   if (taken_ == capacity_ || !context_.running() || context_.on_dpa()) return nullptr;
-  Task* task = spare_.empty() ? &make() : spare_.pop_back();
+  Task* task = spare_.pop_back();
+  if (!task) [[unlikely]]
+    made_.push_back(task = &make());
+  task->submitted_at_ = CodeAddress::none;
   task->stage_ = Task::Stage::in_hand;
   task->status_ = DOCA_SUCCESS;
   task->user_data = user_data;

@@ -5,9 +5,12 @@
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <vector>
 
 #include "base/object.hpp"
+#include "base/spot_checks.hpp"
 #include "doca/core/engine_rules.hpp"
+#include "doca/core/flight_watch.hpp"
 
 namespace softdpu::core {
 
@@ -68,6 +71,16 @@ class Task : public Object {
   Status try_submit();
   Status free();
 
+  /// Where the program last submitted it; none if a library did.
+  CodeAddress submitted_at() const { return submitted_at_; }
+  /// For an entry point, just before it submits the task.
+  void submitting_from(CodeAddress place) {
+    if (stage_ == Stage::in_hand) submitted_at_ = place;
+  }
+  /// Reports what befell this flight, at the place of its submission. Returns the code.
+  doca_error_t report_flight(const Status& found) const;
+  Status noting_submission(const Status& found) const;
+
   doca_data user_data{};
 
  protected:
@@ -83,6 +96,9 @@ class Task : public Object {
   /// The program is freeing this task, which is launched and not complete. Returns true if the
   /// context has forgotten it; otherwise the task becomes cancelled().
   virtual bool withdraw() { return false; }
+
+  /// launch() adds the task's buffers to it.
+  FlightWatch& flight_watch() { return watch_; }
 
  private:
   friend class Context;
@@ -101,6 +117,8 @@ class Task : public Object {
   Task* next_ = nullptr;
   doca_error_t status_ = DOCA_SUCCESS;
   Stage stage_ = Stage::pooled;
+  CodeAddress submitted_at_ = CodeAddress::none;
+  FlightWatch watch_;
 };
 
 /// A queue that allocates nothing. A task is in one list at most: between launch() and
@@ -167,9 +185,8 @@ class TaskPoolBase {
 
  protected:
   /// `most` bounds what set_conf may ask for. `when_idle` is what it breaks at any other time.
-  TaskPoolBase(Context& context, uint32_t most, const Rule& when_idle)
-      : context_(context), when_idle_(when_idle), most_(most) {}
-  ~TaskPoolBase() = default;
+  TaskPoolBase(Context& context, uint32_t most, const Rule& when_idle);
+  ~TaskPoolBase();
 
   Status resize(uint32_t count);
 
@@ -190,6 +207,8 @@ class TaskPoolBase {
   uint32_t capacity_ = 0;
   uint32_t taken_ = 0;
   TaskList<> spare_;
+  std::vector<const Task*> made_;
+  SpotChecks close_watches_;
 };
 
 /// A context's tasks of one type, and their callbacks. It is a member of the context. Tasks are

@@ -2,6 +2,7 @@
 
 #include "base/api.hpp"
 #include "doca/core/context.hpp"
+#include "doca/core/progress_engine.hpp"
 
 /// The entry points that every type of task has, each in one line:
 ///
@@ -21,6 +22,7 @@ template <class Out, class Owner, class T, class Base, class Returned, class... 
 doca_error_t allocate(Call function, Out* out, core::TaskPool<T> Owner::*pool,
                       Returned (Base::*)(Params...), doca_data user_data, Given... given) {
   const auto body = [pool, user_data, function](Owner& owner, Params... params) -> Result<T*> {
+    if (const core::ProgressEngine* engine = owner.engine()) engine->admits(function);
     Result<T*> task = (owner.*pool).allocate(user_data);
     if (!task.ok()) return task;
     (*task)->set_origin(function.caller);

@@ -59,6 +59,8 @@ Status CopyTask::launch(uint32_t) {
   outcome_ = dma.halted_ ? Status(Context::flushed) : copy();
   dma.halted_ = !outcome_.ok();
   dma.unreported_.push_back(*this);
+  flight_watch().add(source.get(), core::FlightWatch::Role::source);
+  flight_watch().add(destination.get(), core::FlightWatch::Role::destination);
   return {};
 }
 
@@ -100,7 +102,9 @@ void Context::poll() {
   // Whatever was wrong, the device has one code for it.
   if (const Status::Breach* breach = task->outcome_.breach()) {
     const Rule rule{breach->rule.id, DOCA_ERROR_IO_FAILED, breach->rule.advice};
-    fail(*task, Status(rule, breach->found));
+    Status failure(rule, breach->found);
+    for (const auto& [what, place] : breach->notes) failure = failure.noting(what, place);
+    fail(*task, failure);
   } else {
     complete(*task, flushed);
   }

@@ -7,17 +7,6 @@
 namespace softdpu::rdma {
 namespace {
 
-std::string describe_operation(const Operation& operation) {
-  if (operation.is_receive) return fmt::format("a receive of up to {} bytes", operation.length);
-  if (operation.permission_needed() == 0) {
-    return fmt::format("a send of {} bytes", operation.length);
-  }
-  const char* verb = operation.is_atomic()                  ? "an atomic update"
-                     : operation.opcode == IBV_WR_RDMA_READ ? "a read"
-                                                            : "a write";
-  return fmt::format("{} of {} bytes at {:#x}", verb, operation.length, operation.remote_address);
-}
-
 std::string why_access_was_refused(const Operation& operation, const Connection& connection) {
   const core::Permissions needed{operation.permission_needed()};
   if (connection.peer_permissions && !needed.any_of(*connection.peer_permissions)) {
@@ -38,6 +27,17 @@ std::string why_access_was_refused(const Operation& operation, const Connection&
 }
 
 }  // namespace
+
+std::string describe_operation(const Operation& operation) {
+  if (operation.is_receive) return fmt::format("a receive of up to {} bytes", operation.length);
+  if (operation.permission_needed() == 0) {
+    return fmt::format("a send of {} bytes", operation.length);
+  }
+  const char* verb = operation.is_atomic()                  ? "an atomic update"
+                     : operation.opcode == IBV_WR_RDMA_READ ? "a read"
+                                                            : "a write";
+  return fmt::format("{} of {} bytes at {:#x}", verb, operation.length, operation.remote_address);
+}
 
 uint32_t Operation::permission_needed() const {
   if (is_atomic()) return DOCA_ACCESS_FLAG_RDMA_ATOMIC;
@@ -75,7 +75,9 @@ Status explain_failure(const Operation& operation, const Connection* connection,
     case IBV_WC_REM_OP_ERR:
       if (operation.permission_needed() != 0) {
         return failed(rules::rdma_remote_access,
-                      "the peer refused it, as " + why_access_was_refused(operation, *connection));
+                      "the peer refused it, as " + why_access_was_refused(operation, *connection))
+            .noting(fmt::format("it used key {:#x}, and needs {}", operation.rkey,
+                                core::Permissions{operation.permission_needed()}.text()));
       }
       return failed(rules::rdma_send_is_taken, status == IBV_WC_REM_INV_REQ_ERR
                                                    ? "the peer's receive is too short"

@@ -46,8 +46,12 @@ struct Operation {
 
 /// An operation on its way through a Transport, which keeps it until it tells its Sink.
 struct Request : Operation, Linked<Request> {
-  Connection* connection = nullptr;  // a receive has none
+  Connection* connection = nullptr;              // a receive has none
+  CodeAddress submitted_at = CodeAddress::none;  // a task's
 };
+
+/// "a write of 8 bytes at 0x1000", for messages.
+std::string describe_operation(const Operation& operation);
 
 /// Puts a failed completion in the program's terms. `connection` may be null for a receive.
 [[gnu::cold]] Status explain_failure(const Operation& operation, const Connection* connection,

@@ -94,6 +94,10 @@ inline constexpr Rule rdma_receive_queue_has_room{
     "a card would lose receives: raise doca_rdma_set_recv_queue_size()"};
 inline constexpr Rule rdma_acks_follow_receives{"rdma.too-many-acks", DOCA_SUCCESS,
                                                 "acknowledge only receives that have completed"};
+inline constexpr Rule rdma_send_finds_receive{"rdma.send-stalled", DOCA_SUCCESS,
+                                              "each send, and each write with immediate data, "
+                                              "takes one of the peer's receives: have the peer "
+                                              "submit one, and another after each that completes"};
 
 // Work that failed. Each of these ends its connection.
 inline constexpr Rule rdma_remote_access{

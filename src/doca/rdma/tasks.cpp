@@ -55,11 +55,14 @@ Status Task::launch(uint32_t) {
   }
   if (!planned.ok()) [[unlikely]] {
     rdma.fail(*this, planned);
-  } else if (to) {
-    rdma.transport().send(*to, work_);
-  } else {
-    rdma.transport().receive(work_);
+    return {};
   }
+  work_.submitted_at = submitted_at();
+  to ? rdma.transport().send(*to, work_) : rdma.transport().receive(work_);
+  using Role = core::FlightWatch::Role;
+  if (source.was_set()) flight_watch().add(source.get(), Role::source);
+  if (destination.was_set()) flight_watch().add(destination.get(), Role::destination);
+  if (result.was_set()) flight_watch().add(result.get(), Role::destination);
   return {};
 }
 

@@ -7,6 +7,7 @@
 #include "base/report.hpp"
 #include "doca/rdma/context.hpp"
 #include "doca/rdma/rules.hpp"
+#include "verbs/stall_watch.hpp"
 
 namespace softdpu::rdma {
 namespace {
@@ -30,6 +31,15 @@ uint32_t count_send_credits(const Context& context, uint64_t demand, uint32_t re
   const uint64_t all_queues = uint64_t{settings.send_queue_size} * settings.max_connections;
   const uint64_t room = std::min(most_send_credits, context.port().max_completions - receive_depth);
   return std::clamp<uint64_t>(std::min(demand, all_queues), 1, room);
+}
+
+/// Runs on any thread, while the device holds the request.
+void report_stall(const std::string& connection, uint64_t wr_id) {
+  const Request& request = *pointer_to<Request>(wr_id);
+  report_at(request.submitted_at, in_data_path,
+            misuse(rules::rdma_send_finds_receive,
+                   "{} on {} has waited {} for the peer to post a receive",
+                   describe_operation(request), connection, verbs::StallWatch::delay_text()));
 }
 
 }  // namespace
@@ -90,6 +100,9 @@ Result<Connection*> Transport::open() {
   SOFTDPU_TRY(queue_pair);
   auto connection = std::make_unique<Connection>(context_, id, std::move(*queue_pair));
   SOFTDPU_TRY(connection->initialise());
+  if (const auto take_findings = verbs::verbs().take_qp_findings) {
+    take_findings(connection->qp_.get(), std::bind_front(report_stall, connection->describe()));
+  }
   if (id == connections_.size()) connections_.emplace_back();
   by_qp_number_[connection->qp_number()] = connection.get();
   connections_[id] = std::move(connection);
@@ -298,9 +311,16 @@ void Transport::note_failure(const Request& request, Connection* connection, ibv
     if (!request.is_receive) connection->broken_ = true;
     if (mark_explained(*connection)) return;
   }
-  const Status why = explain_failure(request, connection, status);
+  Status why = explain_failure(request, connection, status);
+  const bool refused = &why.breach()->rule == &rules::rdma_remote_access;
   // Teardown pulls memory and peers from under work that nobody awaits. Only refusals are news.
-  if (!stopping_ || &why.breach()->rule == &rules::rdma_remote_access) report(in_data_path, why);
+  if (stopping_ && !refused) return;
+  if (refused && connection && connection->qp_ && verbs::verbs().explain_refusal) {
+    const std::string details = verbs::verbs().explain_refusal(connection->qp_.get());
+    if (!details.empty()) why = why.noting("to the device, " + details);
+  }
+  const CodeAddress place = request.submitted_at;
+  place == CodeAddress::none ? report(in_data_path, why) : report_at(place, in_data_path, why);
 }
 
 void Transport::arm() { ibv_req_notify_cq(completions_.get(), 0); }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/object.hpp"
 #include "fabric/profile.hpp"
 #include "verbs/device/event_queue.hpp"
 
@@ -26,19 +27,25 @@ inline constexpr uint32_t qp_index_bits = 14;
 /// Counts the objects that keep one from being destroyed.
 class Users {
  public:
-  class Use {
+  /// It is an Object so that a refusal can find it, and say where its holder was made.
+  class Use final : public Object {
    public:
-    explicit Use(Users* users) : users_(users) {
+    static constexpr Kind kind{"use of a verbs object"};
+
+    /// `holder` is "a queue pair", or the like.
+    Use(Users* users, const char* holder) : Object(kind), users_(users), holder_(holder) {
       if (users_) ++users_->count_;
     }
-    ~Use() {
+    ~Use() override {
+      retire();
       if (users_) --users_->count_;
     }
-    Use(const Use&) = delete;
-    Use& operator=(const Use&) = delete;
 
    private:
+    friend class Users;
+
     Users* users_;
+    const char* holder_;
   };
 
   /// Refuses with EBUSY if there are any.

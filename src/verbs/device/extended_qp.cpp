@@ -105,7 +105,9 @@ void end_batch(ibv_qp_ex* qp) {
 
 int complete_batch(ibv_qp_ex* qp) {
   bool fits = true;
-  build(qp, [&](Batch& batch) { fits = qp_behind(qp).post_all_or_none(batch.finish()); });
+  const Call call("ibv_wr_complete");
+  build(qp,
+        [&](Batch& batch) { fits = qp_behind(qp).post_all_or_none(batch.finish(), call.caller); });
   const int error = fits ? qp_behind(qp).batch->error : ENOMEM;
   end_batch(qp);
   return error;

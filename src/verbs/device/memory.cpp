@@ -1,5 +1,6 @@
 #include "verbs/device/memory.hpp"
 
+#include "base/report.hpp"
 #include "fabric/page_protection.hpp"
 #include "verbs/device/rules.hpp"
 
@@ -52,7 +53,7 @@ fabric::Region::Spec checked(const Pd& pd, unsigned access, fabric::Region::Spec
 
 template <class Span, class Copy>
 bool for_each_piece(SgeList list, fabric::Domain domain, Access wanted, uint64_t offset, Span bytes,
-                    Copy copy) {
+                    UnmappingGuard& guard, Copy copy) {
   for (const ibv_sge& sge : list) {
     if (bytes.empty()) break;
     if (offset >= sge.length) {
@@ -62,7 +63,9 @@ bool for_each_piece(SgeList list, fabric::Domain domain, Access wanted, uint64_t
     const Span piece = bytes.first(std::min<uint64_t>(sge.length - offset, bytes.size()));
     const fabric::RegionAccess region(fabric::Key{sge.lkey}, domain, sge.addr + offset,
                                       piece.size(), wanted);
-    if (copy(region, piece) != fabric::AccessError::none) return false;
+    if (!guard.skips(region, piece.size()) && copy(region, piece) != fabric::AccessError::none) {
+      return false;
+    }
     bytes = bytes.subspan(piece.size());
     offset = 0;
   }
@@ -78,7 +81,7 @@ Mr::Mr(Pd& pd, unsigned access, fabric::Region::Spec spec)
              .pd = &pd,
              .addr = spec.foreign ? pointer_to(spec.range.start) : spec.memory,
              .length = spec.range.length},
-      uses_pd_(std::in_place, &pd.users),
+      uses_pd_(std::in_place, &pd.users, "a memory region"),
       access_(access),
       region_(checked(pd, access, std::move(spec))) {
   handle = lkey = rkey = static_cast<uint32_t>(region_.key());
@@ -95,11 +98,19 @@ void Mr::change(int flags, ibv_pd* new_pd, void* address, size_t size, unsigned 
   Pd& next_pd = *static_cast<Pd*>(flags & IBV_REREG_MR_CHANGE_PD ? new_pd : pd);
   const unsigned next_access = flags & IBV_REREG_MR_CHANGE_ACCESS ? new_access : access_;
   region_.change(checked(next_pd, next_access, std::move(next)));
-  uses_pd_.emplace(&next_pd.users);
+  uses_pd_.emplace(&next_pd.users, "a memory region");
   pd = &next_pd;
   addr = spec().memory;
   length = spec().range.length;
   access_ = next_access;
+}
+
+void UnmappingGuard::report_skipped(const fabric::RegionAccess& region, size_t length) const {
+  if (silent_) return;
+  report("verbs data path",
+         misuse(rules::verbs_memory_stays_mapped,
+                "a request needs the {} bytes at {:#x}, which are registered but no longer mapped",
+                length, address_of(region.memory())));
 }
 
 uint64_t length_of(SgeList list) {
@@ -108,13 +119,15 @@ uint64_t length_of(SgeList list) {
   return length;
 }
 
-bool gather(SgeList list, fabric::Domain domain, uint64_t offset, fabric::Bytes to) {
-  return for_each_piece(list, domain, Access::local_read, offset, to,
+bool gather(SgeList list, fabric::Domain domain, uint64_t offset, fabric::Bytes to,
+            UnmappingGuard& guard) {
+  return for_each_piece(list, domain, Access::local_read, offset, to, guard,
                         [](const auto& region, auto piece) { return region.read(0, piece); });
 }
 
-bool scatter(SgeList list, fabric::Domain domain, uint64_t offset, fabric::ConstBytes from) {
-  return for_each_piece(list, domain, Access::local_write, offset, from,
+bool scatter(SgeList list, fabric::Domain domain, uint64_t offset, fabric::ConstBytes from,
+             UnmappingGuard& guard) {
+  return for_each_piece(list, domain, Access::local_write, offset, from, guard,
                         [](const auto& region, auto piece) { return region.write(0, piece); });
 }
 

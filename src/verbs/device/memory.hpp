@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "base/spot_checks.hpp"
 #include "fabric/region.hpp"
 #include "verbs/device/context.hpp"
 
@@ -34,13 +35,39 @@ class Mr : public ibv_mr {
   fabric::Region region_;
 };
 
+/// Keeps a queue pair from faulting on registered memory that the program has unmapped, as far as
+/// its SpotChecks go.
+class UnmappingGuard {
+ public:
+  /// Whether the first `length` bytes of an access are known to be gone.
+  bool gone(const fabric::RegionAccess& region, size_t length) {
+    return looks_.take() && region.memory() &&
+           !fabric::is_mapped({address_of(region.memory()), length});
+  }
+
+  /// As gone(), for the memory of a request of our own, and reports it.
+  bool skips(const fabric::RegionAccess& region, size_t length) {
+    return gone(region, length) && (report_skipped(region, length), true);
+  }
+  void silence() { silent_ = true; }
+
+ private:
+  [[gnu::cold]] void report_skipped(const fabric::RegionAccess& region, size_t length) const;
+
+  SpotChecks looks_;
+  bool silent_ = false;
+};
+
 using SgeList = std::span<const ibv_sge>;
 
 uint64_t length_of(SgeList list);
 
 /// Copy to or from a list, from `offset` bytes into it, checking each key that is used.
-/// False if one does not allow it. The list must be long enough.
-bool gather(SgeList list, fabric::Domain domain, uint64_t offset, fabric::Bytes to);
-bool scatter(SgeList list, fabric::Domain domain, uint64_t offset, fabric::ConstBytes from);
+/// False if one does not allow it. The list must be long enough. Memory that `guard`
+/// finds unmapped is skipped, as a card would use the pages that it had pinned.
+bool gather(SgeList list, fabric::Domain domain, uint64_t offset, fabric::Bytes to,
+            UnmappingGuard& guard);
+bool scatter(SgeList list, fabric::Domain domain, uint64_t offset, fabric::ConstBytes from,
+             UnmappingGuard& guard);
 
 }  // namespace softdpu::verbs::device

@@ -26,7 +26,7 @@ Windows& all_windows() {
 
 Window::Window(Pd& pd, ibv_mw_type type)
     : ibv_mw{.context = pd.context, .pd = &pd, .type = type},
-      uses_pd_(&pd.users),
+      uses_pd_(&pd.users, "a memory window"),
       domain_(pd.domain),
       // Being watched keeps it from peers, who then ask the responder.
       placeholder_({.domain = pd.domain, .on_remote_store = [] {}}) {

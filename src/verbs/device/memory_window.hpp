@@ -33,7 +33,10 @@ class Window : public ibv_mw {
  private:
   struct Binding {
     Binding(Mr& mr, fabric::Region::Spec spec, uint32_t key, uint32_t qp_number)
-        : uses_mr(&mr.windows), region(std::move(spec)), key(key), qp_number(qp_number) {}
+        : uses_mr(&mr.windows, "a binding of a window"),
+          region(std::move(spec)),
+          key(key),
+          qp_number(qp_number) {}
 
     Users::Use uses_mr;
     fabric::Region region;

@@ -39,12 +39,18 @@ struct Request {
 
 struct Response {};
 
+/// Why a request is refused or held up. The values that are not named are a fabric::AccessError's.
+enum class Cause : uint8_t { none = 0, queue_pair_rights = 0x40, long_without_receive };
+
+inline Cause cause_of(fabric::AccessError error) { return static_cast<Cause>(error); }
+
 /// The responder's first note. Once it is set, the requester may do the responder's checks itself,
 /// and then reach the memory directly.
 struct Standing {
   fabric::Domain domain;
-  uint16_t access;   // the queue pair's; 0 until it is ready to receive
-  uint16_t refusal;  // an ibv_wc_status
+  uint16_t access;  // the queue pair's; 0 until it is ready to receive
+  uint8_t refusal;  // an ibv_wc_status
+  Cause cause;
 };
 inline constexpr size_t standing_note = 0;
 

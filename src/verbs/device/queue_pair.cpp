@@ -38,9 +38,10 @@ Qp::Qp(Pd& pd, const ibv_qp_init_attr& init)
                   .srq = init.srq,
                   .state = IBV_QPS_RESET,
                   .qp_type = IBV_QPT_RC}),
-      uses_(new Uses{Users::Use(&pd.users), Users::Use(&cq_of(send_cq).users),
-                     Users::Use(&cq_of(recv_cq).users),
-                     Users::Use(srq ? &static_cast<Srq*>(srq)->users : nullptr)}),
+      uses_(new Uses{{&pd.users, "a queue pair"},
+                     {&cq_of(send_cq).users, "a queue pair's send queue"},
+                     {&cq_of(recv_cq).users, "a queue pair's receive queue"},
+                     {srq ? &static_cast<Srq*>(srq)->users : nullptr, "a queue pair"}}),
       async_events_(Context::of(pd.context).async_events()),
       init_(init),
       attributes_{.cap = init.cap},
@@ -90,13 +91,27 @@ void Qp::query(ibv_qp_attr& attributes, ibv_qp_init_attr& init) {
   init.qp_context = qp_context;
 }
 
-bool Qp::post_send(ibv_send_wr*& next) {
+void Qp::leave_findings_to_library(RequestFindings::OnStall on_stall) {
   const auto locked = lock();
+  requester_.findings.leave_to_library(std::move(on_stall));
+  requester_.unmapping.silence();
+  responder_.unmapping.silence();
+}
+
+std::string Qp::last_refusal() const {
+  const auto locked = lock();
+  return requester_.findings.refusal();
+}
+
+bool Qp::post_send(ibv_send_wr*& next, CodeAddress caller) {
+  const auto locked = lock();
+  requester_.findings.posting_from(caller);
   return post_send_locked(next);
 }
 
-bool Qp::post_all_or_none(std::span<ibv_send_wr> linked) {
+bool Qp::post_all_or_none(std::span<ibv_send_wr> linked, CodeAddress caller) {
   const auto locked = lock();
+  requester_.findings.posting_from(caller);
   for (const ibv_send_wr& request : linked) requester_.check(request);
   ibv_send_wr* next = linked.data();
   return linked.empty() || (requester_.has_room(linked.size()) && post_send_locked(next));

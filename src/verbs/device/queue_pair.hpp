@@ -19,10 +19,14 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
   void query(ibv_qp_attr& attributes, ibv_qp_init_attr& init);
 
   /// Each advances `next` past the requests that it took. False if the queue filled up first.
-  bool post_send(ibv_send_wr*& next);
+  bool post_send(ibv_send_wr*& next, CodeAddress caller);
   bool post_recv(ibv_recv_wr*& next);
   /// False if the queue lacks room for all of them.
-  bool post_all_or_none(std::span<ibv_send_wr> linked);
+  bool post_all_or_none(std::span<ibv_send_wr> linked, CodeAddress caller);
+
+  /// See Verbs::take_qp_findings and Verbs::explain_refusal.
+  void leave_findings_to_library(RequestFindings::OnStall on_stall);
+  std::string last_refusal() const;
 
   /// A peer's requester has called this queue pair's number.
   void offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greeting& greeting);

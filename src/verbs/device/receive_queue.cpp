@@ -42,7 +42,7 @@ bool ReceiveQueue::take(Receive& out) {
 
 Srq::Srq(Pd& pd, ibv_srq_init_attr& init)
     : ibv_srq{.context = pd.context, .srq_context = init.srq_context, .pd = &pd},
-      uses_pd_(&pd.users),
+      uses_pd_(&pd.users, "a shared receive queue"),
       domain_(pd.domain),
       async_events_(Context::of(pd.context).async_events()),
       queue_(init.attr.max_wr, init.attr.max_sge) {

@@ -141,6 +141,7 @@ ibv_wc_status Requester::change_window(const ibv_send_wr& request) const {
 bool Requester::enqueue(const ibv_send_wr& request) {
   Work work = describe(request);
   if (!has_room(1)) return false;
+  work.place = findings.place();
   if (work.outcome && !failed_) work.outcome = change_window(request);
   // The peer may have been reset and connected afresh since it hung up.
   if (queue_.empty() && !failed_ && (!channel_ || channel_->ended())) [[unlikely]] {
@@ -168,7 +169,28 @@ bool Requester::progress() {
   const bool retired = retire();
   if (transmit() || retired) return true;
   prod_if_stalled();
+  look_for_stall();
   return false;
+}
+
+void Requester::look_for_stall() {
+  if (!channel_ || queue_.empty() || stall_reported_) return;
+  if (standing().cause != protocol::Cause::long_without_receive) [[likely]]
+    return;
+  // The request that waits is the first one that the peer has not consumed.
+  if (sent_ > 0 && queue_[0].last_message <= channel_->out().consumed()) return;
+  stall_reported_ = true;
+  findings.stalled(oldest_request());
+}
+
+RequestFindings::Request Requester::oldest_request() const {
+  const Work& work = queue_[0];
+  return {route_.from_qp, work.id, work.op, work.length, work.key, work.remote_address, work.place};
+}
+
+void Requester::explain_refusal(ibv_wc_status status, protocol::Cause cause) {
+  if (cause == protocol::Cause::none || queue_[0].op == Op::send) return;
+  findings.refused(oldest_request(), status, cause, *channel_);
 }
 
 void Requester::flush_channel() {
@@ -240,7 +262,14 @@ std::optional<ibv_wc_status> Requester::try_directly(Work& work) {
       *channel_, reads ? fabric::Direction::read : fabric::Direction::write,
       {work.key, responder.domain, work.remote_address}, {pieces.data(), count});
   if (!error) return std::nullopt;
-  return *error == fabric::AccessError::none ? IBV_WC_SUCCESS : IBV_WC_REM_ACCESS_ERR;
+  if (*error == fabric::AccessError::none) [[likely]]
+    return IBV_WC_SUCCESS;
+  // The kernel does not say which side's memory was missing.
+  for (size_t index = 0; index < count && regions[index]; ++index) {
+    if (unmapping.skips(*regions[index], pieces[index].iov_len)) return IBV_WC_REM_ACCESS_ERR;
+  }
+  explain_refusal(IBV_WC_REM_ACCESS_ERR, protocol::cause_of(*error));
+  return IBV_WC_REM_ACCESS_ERR;
 }
 
 // Puts the next piece of `work` in the channel. False if there is no room.
@@ -255,7 +284,7 @@ bool Requester::publish(Work& work) {
     std::memcpy(room, &work.atomic, size);
   } else if (work.is_inline) {
     std::memcpy(room, Queue::extra_of<std::byte>(work), size);
-  } else if (!gather(list_of(work), domain_, offset_, {room, size})) {
+  } else if (!gather(list_of(work), domain_, offset_, {room, size}, unmapping)) {
     local_error_ = IBV_WC_LOC_PROT_ERR;
     return true;
   }
@@ -288,6 +317,7 @@ bool Requester::retire() {
     complete(IBV_WC_SUCCESS);
   }
   if (ended && !failed_ && !queue_.empty() && (refusal != IBV_WC_SUCCESS || retries_ran_out())) {
+    if (refusal != IBV_WC_SUCCESS) explain_refusal(refusal, standing().cause);
     complete(refusal != IBV_WC_SUCCESS ? refusal : IBV_WC_RETRY_EXC_ERR);
   }
   return queue_.size() != size_before || channel_->in().consumed() != responses_before;
@@ -308,7 +338,7 @@ bool Requester::take_response(Work& work, bool applied_before_exit) {
   const auto store = [&](fabric::ConstBytes piece) {
     if (piece.size() > work.length - answered_) {
       complete(IBV_WC_BAD_RESP_ERR);
-    } else if (!scatter(list_of(work), domain_, answered_, piece)) {
+    } else if (!scatter(list_of(work), domain_, answered_, piece, unmapping)) {
       complete(IBV_WC_LOC_PROT_ERR);
     } else {
       answered_ += piece.size();
@@ -357,6 +387,7 @@ void Requester::complete(ibv_wc_status status) {
   queue_.pop();
   if (sent_ > 0) --sent_;
   answered_ = idle_passes_ = 0;
+  stall_reported_ = false;
   failed_ |= status != IBV_WC_SUCCESS;
 }
 
@@ -374,7 +405,7 @@ void Requester::reset() {
   slots_taken_.store(0, std::memory_order_relaxed);
   unreported_ = since_signaled_ = sent_ = offset_ = answered_ = idle_passes_ = 0;
   local_error_ = IBV_WC_SUCCESS;
-  failed_ = false;
+  failed_ = stall_reported_ = false;
 }
 
 }  // namespace softdpu::verbs::device

@@ -4,6 +4,7 @@
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/memory.hpp"
 #include "verbs/device/protocol.hpp"
+#include "verbs/device/request_findings.hpp"
 
 namespace softdpu::verbs::device {
 
@@ -35,6 +36,9 @@ class Requester {
   /// Hangs up and forgets what is left. Its completions must have been purged.
   void reset();
 
+  RequestFindings findings;
+  UnmappingGuard unmapping;
+
  private:
   struct Work {
     uint64_t id;
@@ -49,6 +53,7 @@ class Requester {
     uint8_t sge_count;
     bool is_inline, has_immediate, invalidates, signaled, solicited, fenced;
     std::optional<ibv_wc_status> outcome;  // of a window's request, carried out when it was posted
+    RequestFindings::Place place;
 
     bool awaits_response() const { return op == protocol::Op::read || op == protocol::Op::atomic; }
   };
@@ -67,6 +72,9 @@ class Requester {
   bool retries_ran_out();
   bool take_response(Work& work, bool applied_before_exit);
   void prod_if_stalled();
+  void look_for_stall();
+  RequestFindings::Request oldest_request() const;
+  [[gnu::cold]] void explain_refusal(ibv_wc_status status, protocol::Cause cause);
   void complete(ibv_wc_status status);
 
   fabric::Agent& agent_;
@@ -87,6 +95,7 @@ class Requester {
   uint32_t answered_ = 0;  // how much of the oldest one's response has come
   ibv_wc_status local_error_ = IBV_WC_SUCCESS;  // the next one's, due once those before it complete
   bool failed_ = false;
+  bool stall_reported_ = false;                  // of the oldest request
   std::optional<Clock::time_point> give_up_at_;  // set once a request has found the peer gone
 
   uint32_t idle_passes_ = 0;

@@ -55,10 +55,10 @@ bool Responder::choose_caller() {
   return true;
 }
 
-void Responder::note_standing(ibv_wc_status refusal) {
+void Responder::note_standing(ibv_wc_status refusal, protocol::Cause cause) {
   const protocol::Standing standing{domain_,
                                     static_cast<uint16_t>(refusal == IBV_WC_SUCCESS ? access_ : 0),
-                                    static_cast<uint16_t>(refusal)};
+                                    static_cast<uint8_t>(refusal), cause};
   serving_.channel->set_note(protocol::standing_note, std::bit_cast<uint64_t>(standing));
 }
 
@@ -66,6 +66,7 @@ void Responder::note_standing(ibv_wc_status refusal) {
 void Responder::hang_up() {
   serving_.channel.reset();
   starved_since_.reset();
+  stall_.end();
   offset_ = 0;
 }
 
@@ -96,7 +97,7 @@ bool Responder::serve(const Request& request, fabric::ConstBytes payload) {
   if (request.op == Op::atomic && (access_ & IBV_ACCESS_REMOTE_ATOMIC)) {
     return serve_atomic(request, payload);
   }
-  return fail(IBV_WC_REM_INV_REQ_ERR);
+  return fail(IBV_WC_REM_INV_REQ_ERR, protocol::Cause::queue_pair_rights);
 }
 
 bool Responder::serve_send(const Request& request, fabric::ConstBytes piece) {
@@ -106,7 +107,7 @@ bool Responder::serve_send(const Request& request, fabric::ConstBytes piece) {
     return fail(IBV_WC_REM_INV_REQ_ERR);
   }
   const fabric::Domain domain = shared_receives_ ? shared_receives_->domain() : domain_;
-  if (!scatter(receive_.list(), domain, offset_, piece)) {
+  if (!scatter(receive_.list(), domain, offset_, piece, unmapping)) {
     fail_receive(IBV_WC_LOC_PROT_ERR);
     return fail(IBV_WC_REM_OP_ERR);
   }
@@ -127,10 +128,11 @@ bool Responder::serve_write(const Request& request, fabric::ConstBytes piece) {
   if (request.remaining > 0) {
     const fabric::RegionAccess region(key_of(request), domain_, request.address, request.remaining,
                                       fabric::Access::remote_write);
+    if (unmapping.gone(region, piece.size())) return refuse_access(fabric::AccessError::unmapped);
     const auto error =
         last ? region.write_in_order(0, piece, [&] { serving_.channel->in().commit(); })
              : region.write(0, piece);
-    if (error != fabric::AccessError::none) return fail(IBV_WC_REM_ACCESS_ERR);
+    if (error != fabric::AccessError::none) return refuse_access(error);
   }
   if (completes) complete_receive(request, IBV_WC_RECV_RDMA_WITH_IMM);
   consume(last, piece.size());
@@ -144,9 +146,9 @@ bool Responder::serve_read(const Request& request) {
   if (request.remaining > 0) {
     const fabric::RegionAccess region(key_of(request), domain_, request.address, request.remaining,
                                       fabric::Access::remote_read);
-    if (region.read(offset_, {room, size}) != fabric::AccessError::none) {
-      return fail(IBV_WC_REM_ACCESS_ERR);
-    }
+    if (unmapping.gone(region, offset_ + size)) return refuse_access(fabric::AccessError::unmapped);
+    const auto error = region.read(offset_, {room, size});
+    if (error != fabric::AccessError::none) return refuse_access(error);
   }
   serving_.channel->out().publish(protocol::Response{});
   offset_ += size;
@@ -156,7 +158,10 @@ bool Responder::serve_read(const Request& request) {
 
 bool Responder::serve_atomic(const Request& request, fabric::ConstBytes payload) {
   fabric::AtomicOp op{};
-  if (payload.size() != sizeof op || request.address % 8 != 0) return fail(IBV_WC_REM_INV_REQ_ERR);
+  if (payload.size() != sizeof op) return fail(IBV_WC_REM_INV_REQ_ERR);
+  if (request.address % 8 != 0) {
+    return fail(IBV_WC_REM_INV_REQ_ERR, protocol::cause_of(fabric::AccessError::misaligned));
+  }
   std::memcpy(&op, payload.data(), sizeof op);
   fabric::Channel& channel = *serving_.channel;
   uint64_t before = 0;
@@ -168,7 +173,7 @@ bool Responder::serve_atomic(const Request& request, fabric::ConstBytes payload)
                            channel.set_note(protocol::old_value_note, old);
                            channel.in().commit();
                          });
-  if (error != fabric::AccessError::none) return fail(IBV_WC_REM_ACCESS_ERR);
+  if (error != fabric::AccessError::none) return refuse_access(error);
   std::memcpy(room, &before, sizeof before);
   channel.out().publish(protocol::Response{});
   consume(true, 0);
@@ -185,12 +190,16 @@ void Responder::consume(bool last_piece, size_t size) {
 }
 
 // The requester learns of it when abort() hangs up, by which time our state says ERR.
-bool Responder::fail(ibv_wc_status for_requester) {
+bool Responder::fail(ibv_wc_status for_requester, protocol::Cause cause) {
   failure_ = for_requester == IBV_WC_REM_ACCESS_ERR    ? IBV_EVENT_QP_ACCESS_ERR
              : for_requester == IBV_WC_REM_INV_REQ_ERR ? IBV_EVENT_QP_REQ_ERR
                                                        : IBV_EVENT_QP_FATAL;
-  note_standing(for_requester);
+  note_standing(for_requester, cause);
   return true;
+}
+
+bool Responder::refuse_access(fabric::AccessError error) {
+  return fail(IBV_WC_REM_ACCESS_ERR, protocol::cause_of(error));
 }
 
 bool Responder::hold_receive() {
@@ -199,12 +208,14 @@ bool Responder::hold_receive() {
         shared_receives_ ? shared_receives_->take(receive_, taker_) : own_receives_.take(receive_);
   }
   if (holds_receive_) {
+    if (starved_since_ && stall_.end()) note_standing();
     starved_since_.reset();
     return true;
   }
   const uint32_t retries = serving_.greeting.rnr_retry;
   if (retries == protocol::retry_for_ever) {
     starved_since_.emplace();
+    if (stall_.waiting()) note_standing(IBV_WC_SUCCESS, protocol::Cause::long_without_receive);
   } else if (!starved_since_) {
     starved_since_ = Clock::now();
     agent_.wake_at(*starved_since_ + rnr_patience(retries, rnr_timer_));

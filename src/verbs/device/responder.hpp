@@ -7,6 +7,7 @@
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/protocol.hpp"
 #include "verbs/device/receive_queue.hpp"
+#include "verbs/stall_watch.hpp"
 
 namespace softdpu::verbs::device {
 
@@ -35,6 +36,8 @@ class Responder {
   /// Hangs up and forgets them.
   void reset();
 
+  UnmappingGuard unmapping;
+
  private:
   using Request = protocol::Request;
 
@@ -44,7 +47,7 @@ class Responder {
   };
 
   bool choose_caller();
-  void note_standing(ibv_wc_status refusal = IBV_WC_SUCCESS);
+  void note_standing(ibv_wc_status refusal = IBV_WC_SUCCESS, protocol::Cause cause = {});
   void hang_up();
 
   // Each returns whether it got anywhere.
@@ -53,7 +56,8 @@ class Responder {
   bool serve_write(const Request& request, fabric::ConstBytes piece);
   bool serve_read(const Request& request);
   bool serve_atomic(const Request& request, fabric::ConstBytes payload);
-  bool fail(ibv_wc_status for_requester);
+  bool fail(ibv_wc_status for_requester, protocol::Cause cause = {});
+  bool refuse_access(fabric::AccessError error);
 
   fabric::Key key_of(const Request& request) const;
   bool hold_receive();
@@ -78,6 +82,7 @@ class Responder {
   bool holds_receive_ = false;
   uint32_t offset_ = 0;  // how much of the request in hand is done
   std::optional<Clock::time_point> starved_since_;
+  StallWatch stall_{agent_};
   std::optional<ibv_event_type> failure_;
 };
 

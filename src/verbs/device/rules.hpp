@@ -38,6 +38,17 @@ inline constexpr Rule verbs_sends_signaled{
 inline constexpr Rule verbs_cq_has_room{
     "verbs.cq-overrun", DOCA_ERROR_FULL,
     "give a completion queue room for all the requests that can be outstanding on it"};
+inline constexpr Rule verbs_remote_access{
+    "verbs.remote-access", DOCA_ERROR_IO_FAILED,
+    "use the rkey and a range of a region that is still registered; both it and the peer's "
+    "qp_access_flags must allow the operation"};
+inline constexpr Rule verbs_send_finds_receive{
+    "verbs.send-stalled", DOCA_SUCCESS,
+    "each send, and each write with immediate data, takes one of the peer's receives, and with "
+    "rnr_retry 7 waits for it for ever"};
+inline constexpr Rule verbs_memory_stays_mapped{
+    "verbs.unmapped-in-flight", DOCA_SUCCESS,
+    "free memory only after its requests have completed and it is deregistered"};
 inline constexpr Rule verbs_events_acked{"verbs.event-not-acked", DOCA_SUCCESS,
                                          "acknowledge each event before destroying its object"};
 

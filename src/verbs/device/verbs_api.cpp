@@ -42,8 +42,9 @@ int post_list(const char* function, Request* next, Request** refused, Post post)
 }
 
 int post_send(ibv_qp* qp, ibv_send_wr* list, ibv_send_wr** refused) {
-  return post_list("ibv_post_send", list, refused,
-                   [qp](ibv_send_wr*& next) { return as_qp(qp).post_send(next); });
+  const Call call("ibv_post_send");
+  return post_list(call.function, list, refused,
+                   [&](ibv_send_wr*& next) { return as_qp(qp).post_send(next, call.caller); });
 }
 
 int post_recv(ibv_qp* qp, ibv_recv_wr* list, ibv_recv_wr** refused) {
@@ -224,7 +225,8 @@ int rereg_mr(ibv_mr* mr, int flags, ibv_pd* pd, void* address, size_t length, in
 
 /// Only datagrams are sent to one, but programs make them to check a path.
 struct AddressHandle : ibv_ah {
-  AddressHandle(Pd& pd, const ibv_ah_attr& path) : ibv_ah{pd.context, &pd, 0}, uses_pd(&pd.users) {
+  AddressHandle(Pd& pd, const ibv_ah_attr& path)
+      : ibv_ah{pd.context, &pd, 0}, uses_pd(&pd.users, "an address handle") {
     check_path(path);
   }
   Users::Use uses_pd;
@@ -305,6 +307,12 @@ int query_qp(ibv_qp* qp, ibv_qp_attr* attributes, int, ibv_qp_init_attr* init) {
   return entry::status("ibv_query_qp", [&] { as_qp(qp).query(*attributes, *init); });
 }
 
+void take_qp_findings(ibv_qp* qp, std::function<void(uint64_t)> on_stall) {
+  as_qp(qp).leave_findings_to_library(std::move(on_stall));
+}
+
+std::string explain_refusal(ibv_qp* qp) { return as_qp(qp).last_refusal(); }
+
 int destroy_qp(ibv_qp* qp) {
   return entry::status("ibv_destroy_qp", [&] { as_qp(qp).destroy(); });
 }
@@ -315,7 +323,9 @@ int destroy_qp(ibv_qp* qp) {
 const Verbs& software_verbs() {
 #define SOFTDPU_FILL(name) .name = device::name,
   static constexpr Verbs table{SOFTDPU_VERBS_FUNCTIONS(SOFTDPU_FILL) SOFTDPU_FILL(query_port)
-                                   SOFTDPU_FILL(reg_watched_mr) SOFTDPU_FILL(reg_foreign_mr)};
+                                   SOFTDPU_FILL(reg_watched_mr) SOFTDPU_FILL(reg_foreign_mr)
+                                       SOFTDPU_FILL(take_qp_findings)
+                                           SOFTDPU_FILL(explain_refusal)};
 #undef SOFTDPU_FILL
   return table;
 }

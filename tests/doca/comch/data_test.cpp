@@ -235,6 +235,7 @@ TEST_F(DataPath, AProducerSendsFromAnImportedMmap) {
   EXPECT_OK(producer.send(consumer.id, source.get()));
   ASSERT_TRUE(consumer.await_endings(1));
   EXPECT_EQ(text_of(room), "far");
+  ASSERT_TRUE(producer.await_endings(1));
 
   doca_comch_consumer* refused = nullptr;
   EXPECT_REFUSED(doca_comch_consumer_create(client.connection, imported.get(), &refused),

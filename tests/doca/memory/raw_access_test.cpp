@@ -157,6 +157,7 @@ TEST_F(RawAccessTest, APciImportServesRdmaWithNoMoreThanItsPciPermission) {
   };
 
   EXPECT_EQ(write(writable, read_only), IBV_WC_REM_ACCESS_ERR);
+  EXPECT_EQ(take_broken_rule(), "verbs.remote-access");
   EXPECT_EQ(write(read_only, writable), IBV_WC_SUCCESS);
 
   owner.signal();

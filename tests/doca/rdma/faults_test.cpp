@@ -133,6 +133,7 @@ TEST_F(SoftwareDeviceLocalKeys, AnMmapThatStopsUnderAWaitingSendFailsIt) {
   EXPECT_OK(a.finish());
   EXPECT_EQ(a.finish(), DOCA_ERROR_IO_FAILED);
   expect_report("rdma.local-access");
+  expect_report("buf.released-in-flight");
 }
 
 TEST_F(RdmaFaults, AReceiveThatIsFreedWhilePostedTakesItsMessageAndCallsNobody) {

@@ -85,6 +85,7 @@ SOFTDPU_PEER(hammers) {
   const auto request = Endpoint::request(IBV_WR_RDMA_WRITE, parent.receive<RemoteRange>());
   ibv_wc_status status = IBV_WC_SUCCESS;
   while (status == IBV_WC_SUCCESS) status = endpoint.perform(request, {source.whole()});
+  if (status == IBV_WC_REM_ACCESS_ERR) expect_rule_on_our_device(card, "verbs.remote-access");
   parent.send(status);
 }
 

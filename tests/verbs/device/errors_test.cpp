@@ -53,6 +53,7 @@ void expect_each_trespass_refused(ibv_wr_opcode opcode) {
     endpoint.post(Endpoint::request(IBV_WR_SEND), {});
 
     EXPECT_EQ(endpoint.next().status, IBV_WC_REM_ACCESS_ERR);
+    expect_rule_on_our_device(card, "verbs.remote-access");
     EXPECT_EQ(endpoint.next().status, IBV_WC_WR_FLUSH_ERR);
     EXPECT_EQ(endpoint.state(), IBV_QPS_ERR);
     EXPECT_EQ(local.bytes, pattern(8, 2));
@@ -99,6 +100,7 @@ TEST_F(Errors, AQueuePairWithoutWriteAccessRefusesWrites) {
 
   EXPECT_EQ(sender.perform(Endpoint::request(IBV_WR_RDMA_WRITE, target.remote()), {source.whole()}),
             IBV_WC_REM_INV_REQ_ERR);
+  expect_rule_on_our_device(card, "verbs.remote-access");
   EXPECT_EQ(target.bytes, std::vector<uint8_t>(64));
 }
 
@@ -210,6 +212,7 @@ TEST_F(SoftwareDeviceErrors, AQueuePairConnectedToItselfLearnsWhyItFailed) {
   EXPECT_EQ(
       sender.perform(Endpoint::request(IBV_WR_RDMA_WRITE, target.remote() + 1), {source.whole()}),
       IBV_WC_REM_ACCESS_ERR);
+  expect_rule_on_our_device(card, "verbs.remote-access");
 }
 
 TEST_F(SoftwareDeviceErrors, AFullSendQueueRefusesMoreAndLosesNothing) {

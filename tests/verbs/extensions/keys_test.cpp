@@ -40,7 +40,10 @@ class Keys : public testing::Test {
   }
 
   ibv_wc_status write(RemoteRange to) const {
-    return user.perform(Endpoint::request(IBV_WR_RDMA_WRITE, to), {source.whole()});
+    const ibv_wc_status status =
+        user.perform(Endpoint::request(IBV_WR_RDMA_WRITE, to), {source.whole()});
+    if (status == IBV_WC_REM_ACCESS_ERR) expect_rule_on_our_device(card, "verbs.remote-access");
+    return status;
   }
 
   const Card card;
@@ -110,6 +113,7 @@ TEST_F(Keys, AType2WindowServesOnlyTheQueuePairThatBoundIt) {
 
   EXPECT_EQ(owner.perform(Endpoint::request(IBV_WR_RDMA_WRITE, middle), {source.whole()}),
             IBV_WC_REM_ACCESS_ERR);
+  expect_rule_on_our_device(card, "verbs.remote-access");
 }
 
 TEST_F(Keys, AWindowOutsideItsRegionIsNotBound) {
@@ -183,6 +187,7 @@ TEST(TwoProcessKeys, AWindowWorksUntilItIsFreed) {
   peer.signal();
   peer.await();
   EXPECT_EQ(endpoint.perform(write, {second.whole()}), IBV_WC_REM_ACCESS_ERR);
+  expect_rule_on_our_device(card, "verbs.remote-access");
   peer.signal();
 }
 

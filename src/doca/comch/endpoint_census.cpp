@@ -1,0 +1,24 @@
+#include "doca/comch/endpoint_census.hpp"
+
+#include "doca/comch/endpoints.hpp"
+
+namespace softdpu::comch {
+
+Census endpoints_of(const Link& link, bool only_started) {
+  const auto counts = [&](const auto& endpoint) {
+    return &endpoint.link() == &link && !(only_started && endpoint.idle());
+  };
+  Census endpoints;
+  endpoints.add_owned<ConnectionProducer>(counts);
+  endpoints.add_owned<ConnectionConsumer>(counts);
+  return endpoints;
+}
+
+Census consumers_of(const ConsumerCompletion& completion) {
+  Census consumers;
+  consumers.add_owned<ConnectionConsumer>(
+      [&](const ConnectionConsumer& consumer) { return consumer.dpa_side.sits_in(completion); });
+  return consumers;
+}
+
+}  // namespace softdpu::comch

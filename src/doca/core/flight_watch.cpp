@@ -1,0 +1,75 @@
+#include "doca/core/flight_watch.hpp"
+
+#include "base/report.hpp"
+#include "doca/core/buffer.hpp"
+#include "doca/core/task.hpp"
+#include "fabric/region.hpp"
+
+namespace softdpu::core {
+namespace {
+
+/// `buffer` is null if its inventory or pool has gone too.
+[[gnu::cold]] void report_release(const Task& task, const Buffer* buffer) {
+  const Status found =
+      misuse(rules::buffer_is_kept_in_flight, "{} was released while {} was in flight",
+             buffer ? buffer->name() : "a buffer", task.name());
+  const CodeAddress release = buffer ? buffer->released_at() : CodeAddress::none;
+  if (release == CodeAddress::none) return (void)task.report_flight(found);
+  report_at(release, "doca_buf_dec_refcount", task.noting_submission(found));
+}
+
+}  // namespace
+
+void FlightWatch::add(const Buffer* list, Role role) {
+  if (!list || list->references() == 0 || count_ == loans_.size()) return;
+  loans_[count_++] = {list->handle(), list->releases()};
+  if (closely_) [[unlikely]]
+    take_snapshots(*list, role);
+}
+
+void FlightWatch::take_snapshots(const Buffer& list, Role role) {
+  if (count_ == 1) snapshots_.clear();
+  for (const Buffer& member : list.list()) {
+    const Mmap* mmap = member.mmap();
+    if (!mmap || mmap->memory().place != Memory::Place::program || mmap->memory().keeper) continue;
+    const bool is_source = role == Role::source;
+    const AddressRange bytes = is_source ? member.data() : member.extent();
+    if (bytes.length == 0) continue;
+    snapshots_.push_back({member.name(), bytes, HeapBlock(mmap->range()),
+                          is_source ? fingerprint(bytes) : std::nullopt});
+  }
+}
+
+void FlightWatch::compare(const Task& task) {
+  // Any other code comes with a finding of its own.
+  if (task.status() != DOCA_SUCCESS && task.status() != DOCA_ERROR_IO_FAILED) return;
+  for (const Loan& loan : std::span(loans_.data(), count_)) {
+    const Buffer* buffer = handles::find<Buffer>(loan.buffer);
+    if (!buffer || buffer->releases() != loan.releases) [[unlikely]]
+      return report_release(task, buffer);
+  }
+  if (closely_) [[unlikely]]
+    task.report_flight(compare_snapshots(task));
+}
+
+Status FlightWatch::compare_snapshots(const Task& task) const {
+  const auto found = [&](const Rule& rule, const Snapshot& snapshot, const char* fate) {
+    return misuse(rule, "the {} bytes at {:#x} of {} were {} while {} was in flight",
+                  snapshot.bytes.length, snapshot.bytes.start, snapshot.buffer, fate, task.name());
+  };
+  for (const Snapshot& snapshot : snapshots_) {
+    const Rule& kept = rules::memory_is_kept_in_flight;
+    if (!fabric::is_mapped(snapshot.bytes)) return found(kept, snapshot, "unmapped");
+    if (snapshot.block.freed()) return found(kept, snapshot, "freed");
+  }
+  for (const Snapshot& snapshot : snapshots_) {
+    if (!snapshot.fingerprint) continue;
+    const std::optional<uint64_t> now = fingerprint(snapshot.bytes);
+    if (now && now != snapshot.fingerprint) {
+      return found(rules::source_is_left_alone, snapshot, "changed");
+    }
+  }
+  return {};
+}
+
+}  // namespace softdpu::core

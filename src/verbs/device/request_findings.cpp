@@ -1,0 +1,99 @@
+#include "verbs/device/request_findings.hpp"
+
+#include "base/report.hpp"
+#include "base/stack.hpp"
+#include "fabric/node.hpp"
+#include "fabric/peer.hpp"
+#include "verbs/device/rules.hpp"
+#include "verbs/stall_watch.hpp"
+
+namespace softdpu::verbs::device {
+namespace {
+
+std::string describe_request(const RequestFindings::Request& request) {
+  constexpr std::array names{"a send", "a write", "a read", "an atomic update"};
+  std::string text =
+      fmt::format("{} of {} bytes", names.at(static_cast<size_t>(request.op)), request.length);
+  if (request.op != protocol::Op::send) {
+    text += fmt::format(" at {:#x} with key {:#x}", request.address,
+                        static_cast<uint32_t>(request.key));
+  }
+  return text + fmt::format(" (wr_id {:#x} of queue pair {:#x})", request.id, request.qp_number);
+}
+
+const char* right_needed(protocol::Op op) {
+  if (op == protocol::Op::atomic) return "IBV_ACCESS_REMOTE_ATOMIC";
+  return op == protocol::Op::read ? "IBV_ACCESS_REMOTE_READ" : "IBV_ACCESS_REMOTE_WRITE";
+}
+
+std::string remote_rights(fabric::Access granted) {
+  using protocol::Op;
+  std::string text;
+  for (const auto& [right, op] : {std::pair{fabric::Access::remote_read, Op::read},
+                                  std::pair{fabric::Access::remote_write, Op::write},
+                                  std::pair{fabric::Access::remote_atomic, Op::atomic}}) {
+    if (allows(granted, right)) text.append(text.empty() ? "" : " | ").append(right_needed(op));
+  }
+  return text.empty() ? "no remote access" : text;
+}
+
+/// Empty unless the peer still publishes the key.
+std::string describe_grant(const fabric::Peer& owner, fabric::Key key) {
+  const fabric::NodePage* page = owner.is_self() ? &owner.node().page() : owner.page();
+  if (!page || key == fabric::Key{}) return "";
+  const fabric::NodePage::PublishedKey& grant = page->keys[fabric::key_index(key)];
+  if (grant.key.load() != key) return "";
+  const std::string text =
+      fmt::format("; the key is for {} bytes at {:#x}, with {}", grant.length.load(),
+                  grant.start.load(), remote_rights(grant.access.load()));
+  return grant.key.load() == key ? text : "";
+}
+
+std::string describe_cause(protocol::Cause cause, protocol::Op op) {
+  if (cause == protocol::Cause::queue_pair_rights) {
+    return fmt::format("the peer's queue pair lacks {}", right_needed(op));
+  }
+  const auto error = static_cast<fabric::AccessError>(cause);
+  if (error == fabric::AccessError::not_permitted) {
+    return fmt::format("the peer's memory lacks {}", right_needed(op));
+  }
+  return fabric::describe(error);
+}
+
+}  // namespace
+
+RequestFindings::RequestFindings() : origin_(program_caller()) {}
+
+void RequestFindings::unwind() {
+  const Stack stack = Stack::of_program(place_.size());
+  std::ranges::copy(stack.addresses(), place_.begin());
+}
+
+void RequestFindings::refused(const Request& request, ibv_wc_status status, protocol::Cause cause,
+                              const fabric::Channel& channel) {
+  refusal_ = describe_cause(cause, request.op) + describe_grant(channel.peer(), request.key);
+  if (left_to_library()) return;
+  report_request(
+      request, status == IBV_WC_REM_ACCESS_ERR ? "IBV_WC_REM_ACCESS_ERR" : "IBV_WC_REM_INV_REQ_ERR",
+      misuse(rules::verbs_remote_access, "{} failed because {}", describe_request(request),
+             refusal_));
+}
+
+void RequestFindings::stalled(const Request& request) const {
+  if (left_to_library()) return on_stall_(request.id);
+  report_request(
+      request, nullptr,
+      misuse(rules::verbs_send_finds_receive, "{} has waited {} for the peer to post a receive",
+             describe_request(request), StallWatch::delay_text()));
+}
+
+void RequestFindings::report_request(const Request& request, const char* outcome,
+                                     const Status& found) const {
+  Stack stack;
+  for (const CodeAddress address : request.place) stack.push(address);
+  const bool has_origin = origin_ != CodeAddress::none;
+  report_as("ibv_post_send", outcome,
+            has_origin ? found.noting("the queue pair was made", origin_) : found, &stack);
+}
+
+}  // namespace softdpu::verbs::device

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "base/spot_checks.hpp"
+#include "fabric/channel.hpp"
+#include "verbs/device/protocol.hpp"
+
+namespace softdpu::verbs::device {
+
+/// The findings about a queue pair's requests that come after the posting call has returned.
+/// Calls need the queue pair's lock.
+class RequestFindings {
+ public:
+  /// The caller of the device, then its caller: without optimisation, the first is in verbs.h.
+  using Place = std::array<CodeAddress, 2>;
+  using OnStall = std::function<void(uint64_t wr_id)>;
+
+  struct Request {
+    uint32_t qp_number;
+    uint64_t id;
+    protocol::Op op;
+    uint32_t length;
+    fabric::Key key;
+    uint64_t address;
+    Place place;
+  };
+
+  RequestFindings();
+
+  /// A library drives the queue pair, and reports in its own terms.
+  void leave_to_library(OnStall on_stall) { on_stall_ = std::move(on_stall); }
+  bool left_to_library() const { return static_cast<bool>(on_stall_); }
+
+  /// The requests from now on are posted by `caller`.
+  void posting_from(CodeAddress caller) {
+    place_ = {caller, CodeAddress::none};
+    if (!on_stall_ && unwinding_.take()) [[unlikely]]
+      unwind();
+  }
+  const Place& place() const { return place_; }
+
+  [[gnu::cold]] void refused(const Request& request, ibv_wc_status status, protocol::Cause cause,
+                             const fabric::Channel& channel);
+  [[gnu::cold]] void stalled(const Request& request) const;
+
+  /// Why the peer refused an access, and what the key is for; empty if it has refused none.
+  const std::string& refusal() const { return refusal_; }
+
+ private:
+  void unwind();
+  void report_request(const Request& request, const char* outcome, const Status& found) const;
+
+  const CodeAddress origin_;  // of the queue pair
+  OnStall on_stall_;
+  SpotChecks unwinding_;
+  Place place_{};
+  std::string refusal_;
+};
+
+}  // namespace softdpu::verbs::device

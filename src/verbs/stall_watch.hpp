@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "fabric/agent.hpp"
+
+namespace softdpu::verbs {
+
+/// Tells when an agent's wait has lasted SOFTDPU_STALL_AFTER. It counts ticks that the service
+/// thread makes on request, so the agent reads no clock, and time spent stopped in a debugger is
+/// one tick. Calls need the agent's lock.
+class StallWatch {
+ public:
+  explicit StallWatch(fabric::Agent& agent) : agent_(agent) {}
+
+  /// Call whenever the wait is found to go on; the agent is woken to look again after each tick.
+  /// True once in each wait. `excused()` is asked at each tick, and starts the count again.
+  template <class Excused>
+  bool waiting(Excused excused) {
+    if (reported_ || !ticked()) return false;
+    if (excused()) ticks_ = 0;
+    return reported_ = ticks_ > ticks_in_delay;  // the first may have been on its way already
+  }
+  bool waiting() {
+    return waiting([] { return false; });
+  }
+
+  /// The wait is over. Returns whether it had been called a stall.
+  bool end() {
+    begun_ = false;
+    return std::exchange(reported_, false);
+  }
+
+  /// "5 s", for messages.
+  static std::string delay_text();
+
+ private:
+  class Ticker;
+  static constexpr uint32_t ticks_in_delay = 4;
+
+  bool ticked();
+
+  fabric::Agent& agent_;
+  std::shared_ptr<Ticker> ticker_;
+  uint32_t ticks_ = 0;
+  bool begun_ = false;
+  bool reported_ = false;
+};
+
+}  // namespace softdpu::verbs

@@ -1,0 +1,1 @@
+softdpu_test(verbs_checker LIBRARIES softdpu_verbs_preload)

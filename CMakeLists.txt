@@ -7,6 +7,7 @@ option(SOFTDPU_WERROR "Treat compiler warnings as errors" OFF)
 set(SOFTDPU_SANITIZE "" CACHE STRING "The value for -fsanitize=, if any")
 
 include(cmake/Compiler.cmake)
+include(cmake/Optional.cmake)
 include(cmake/Layout.cmake)
 include(cmake/Dpa.cmake)
 

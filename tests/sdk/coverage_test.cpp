@@ -60,6 +60,7 @@ TEST(Coverage, CountsEveryExportedFunctionUnderItsLibrary) {
     }
   }
   for (const Words& row : coverage_table("Libraries")) {
+    if (is_left_out(names_in_backticks(row.at(1)).at(0))) continue;
     int working = 0, refusing = 0;
     for (const std::string& header : names_in_backticks(row.at(1))) {
       for (const std::string& name : by_header[header])

@@ -11,7 +11,8 @@ namespace {
 
 void expect_each_header_compiles_alone(const char* compiler, const char* standard,
                                        const char* suffix) {
-  Words command{compiler, standard, "-fsyntax-only", "-Wall", "-Wextra", "-Werror"};
+  Words command{compiler,  standard,  "-fsyntax-only", "-Wall",
+                "-Wextra", "-Werror", outside_headers};
   command.emplace_back("-I" SOFTDPU_SOURCE_DIR "/include");
   for (const std::string& header : public_headers()) {
     const std::string line = "#include <" + header + ">\n";

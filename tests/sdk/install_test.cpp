@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "support/eventually.hpp"
 #include "surface.hpp"
 
 namespace softdpu::test {
@@ -60,6 +61,12 @@ TEST(Install, StillBuildsAndRunsProgramsForBothSidesAfterItIsMoved) {
   EXPECT_THAT(build_and_run(sdk / "lib/dpu/pkgconfig", "dpu"),
               testing::EndsWith("for the DPU, 4 devices\n"));
 
+  if (!is_left_out("doca_urom.h")) {
+    const Command daemon({sdk / "bin/doca_urom_daemon"},
+                         {"LD_LIBRARY_PATH=", "UROM_PLUGIN_PATH=;"});
+    EXPECT_TRUE(eventually([&] { return !daemon.output().empty(); }));
+    EXPECT_THAT(daemon.output(), testing::HasSubstr("ready on the fabric"));
+  }
   EXPECT_THAT(run({sdk / "tools/doca_caps", "--list-devs"}).out, testing::HasSubstr("mlx5_1"));
   const Outcome preloaded = run({sdk / "bin/softdpu", "run", "--verbs", "cat", "/proc/self/maps"});
   EXPECT_THAT(preloaded.out, testing::HasSubstr("moved here/lib/libsoftdpu_verbs.so"))

@@ -47,7 +47,12 @@ Words public_headers() {
   for (const auto& entry : std::filesystem::recursive_directory_iterator(include_folder)) {
     if (entry.is_regular_file()) sorted.insert(entry.path().string().substr(include_folder.size()));
   }
+  std::erase_if(sorted, is_left_out);
   return {sorted.begin(), sorted.end()};
+}
+
+bool is_left_out(const std::string& header) {
+  return std::ranges::count(split(SOFTDPU_LEFT_OUT_HEADERS, " "), header) != 0;
 }
 
 // gcc's -aux-info writes each prototype on a line: "/* FILE:LINE:NC */ extern RESULT NAME (TYPES);"
@@ -55,8 +60,8 @@ std::vector<Declaration> declared_functions() {
   std::string includes;
   for (const std::string& header : public_headers()) includes += "#include <" + header + ">\n";
   const std::string listing = scratch() / "prototypes.txt", ours = "/* " + include_folder;
-  output_of({"gcc", "-fsyntax-only", "-w", "-I" + include_folder, "-aux-info", listing,
-             write_file(scratch() / "all.c", includes)});
+  output_of({"gcc", "-fsyntax-only", "-w", "-I" + include_folder, outside_headers, "-aux-info",
+             listing, write_file(scratch() / "all.c", includes)});
   std::map<std::string, Declaration> by_name;
   for (const std::string& line : split(read_file(listing), "\n")) {
     constexpr std::string_view mark = "C */ extern ";

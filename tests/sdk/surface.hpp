@@ -17,8 +17,12 @@ struct Declaration {
   Words parameters;  // their types: "const struct doca_dev *"
 };
 
-/// As programs include them.
+/// As programs include them. Without those of a library that this build left out.
 Words public_headers();
+bool is_left_out(const std::string& header);
+
+/// The compiler's flag for the headers that ours include.
+inline constexpr const char* outside_headers = "-idirafter" SOFTDPU_UCX_INCLUDE "/.";
 
 /// Every function that the headers declare but do not define.
 std::vector<Declaration> declared_functions();

@@ -2,6 +2,9 @@
 # All paths in them are relative, so the build tree and a moved install use the same files.
 
 set(modules doca-common doca-argp doca-comch doca-dma doca-dpa doca-rdma doca-sta libflexio)
+if(UCX_FOUND)
+  list(APPEND modules doca-urom)
+endif()
 
 file(STRINGS ${PROJECT_SOURCE_DIR}/include/doca_version.h line REGEX "define DOCA_VERSION_STRING")
 string(REGEX MATCH "[0-9][0-9.]+" doca_version "${line}")
@@ -36,6 +39,10 @@ function(ship_modules folder side)
     set(version ${doca_version})
     if(module STREQUAL "libflexio")
       set(version ${flexio_version})
+    endif()
+    set(header_modules "")
+    if(module STREQUAL "doca-urom")
+      set(header_modules ucx)
     endif()
     configure_file(module.pc.in ${SOFTDPU_SDK_DIR}/${folder}/${module}.pc @ONLY)
     install(FILES ${SOFTDPU_SDK_DIR}/${folder}/${module}.pc DESTINATION ${folder})

@@ -1,0 +1,1 @@
+softdpu_layer(doca_urom_daemon PkgConfig::elfutils)

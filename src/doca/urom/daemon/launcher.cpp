@@ -1,0 +1,80 @@
+#include "doca/urom/daemon/launcher.hpp"
+
+#include <doca_log.h>
+#include <net/if.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "base/settings.hpp"
+
+namespace softdpu::urom {
+namespace {
+
+/// A service file that was written for a cluster names devices that this machine lacks.
+std::string present_net_devices(const Words& listed) {
+  std::string present;
+  for (const std::string& device : listed) {
+    const std::string name = device.substr(0, device.find(':'));
+    const bool is_rdma =
+        !name.empty() && access(("/sys/class/infiniband/" + name).c_str(), F_OK) == 0;
+    if (!is_rdma && if_nametoindex(name.c_str()) == 0) continue;
+    present += (present.empty() ? "" : ",") + (is_rdma ? device : name);
+  }
+  return present;
+}
+
+Words worker_variables(const Lease& lease) {
+  Words variables;
+  if (settings().side == Side::host) variables.emplace_back("SOFTDPU_SIDE=dpu");
+  const std::string devices = present_net_devices(lease.net_devices);
+  if (!devices.empty() && !std::getenv("UCX_NET_DEVICES")) {
+    variables.push_back("UCX_NET_DEVICES=" + devices);
+  }
+  variables.insert(variables.end(), lease.environment.begin(), lease.environment.end());
+  return variables;
+}
+
+}  // namespace
+
+WorkerLauncher::WorkerLauncher()
+    : program_(std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() /
+               "tools/doca_urom_worker") {
+  if (access(program_.c_str(), X_OK) != 0) throw_errno("run " + program_);
+  if (const char* wrapper = std::getenv("SOFTDPU_UROM_WRAPPER")) wrapper_ = wrapper;
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &allowed)) cpus_.push_back(cpu);
+  }
+}
+
+uint32_t WorkerLauncher::cpu_count() const { return std::max<uint32_t>(8, cpus_.size()); }
+
+std::unique_ptr<Child> WorkerLauncher::launch(
+    const Lease& lease, uint64_t ticket, const std::vector<PluginFinder::Found>& plugins) const {
+  if (lease.plugins == 0) {
+    throw std::runtime_error("a new worker needs plugins; call doca_urom_worker_set_plugins()");
+  }
+  Words command;
+  if (wrapped())
+    command = {"/bin/sh", "-c", "exec " + wrapper_ + " \"$@\"", "SOFTDPU_UROM_WRAPPER"};
+  command.insert(command.end(),
+                 {program_, wrapped() ? "--serve-wrapped" : "--serve", std::to_string(ticket),
+                  std::to_string(lease.id), std::to_string(doca_log_level_get_global_lower_limit()),
+                  std::to_string(doca_log_level_get_global_sdk_limit())});
+  uint64_t missing = lease.plugins;
+  for (const auto& [info, path] : plugins) {
+    if ((info.id & missing) != 0) command.push_back(fmt::format("{}:{}", path, info.id));
+    missing &= ~info.id;
+  }
+  if (missing != 0) {
+    throw std::runtime_error(fmt::format("the daemon no longer has the plugins {:#x}", missing));
+  }
+  std::vector<int> cpus;
+  for (const uint32_t cpu : lease.cpus) {
+    if (!cpus_.empty()) cpus.push_back(cpus_[cpu % cpus_.size()]);
+  }
+  return std::make_unique<Child>(command, worker_variables(lease), cpus);
+}
+
+}  // namespace softdpu::urom

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "doca/urom/command_task.hpp"
+#include "doca/urom/service.hpp"
+
+namespace softdpu::urom {
+
+/// A doca_urom_worker: the host's end of a worker process.
+class Worker final : public Client {
+ public:
+  static constexpr Kind kind{"UROM worker", &Context::kind};
+
+  Worker() : Client(kind) {}
+  Status prepare_destroy() const;
+
+  Status set_service(Service& service);
+  Status set_id(uint64_t id);
+  Status set_group(uint32_t group);
+  Status set_plugins(uint64_t mask);
+  Status set_cpus(const doca_cpu_set_t& set);
+  Status set_max_tasks(uint32_t count);
+  Status set_environment(char* const& first, size_t count);
+  uint64_t id() const { return granted_.id; }
+  uint32_t group() const { return granted_.group; }
+
+  /// Any thread. Means something while the context is running.
+  fabric::Address process() const { return process_.load(std::memory_order_relaxed); }
+
+  // For its tasks.
+  const Session& session() const { return *session_; }
+  Status require_plugin(uint64_t id) const;
+  void send(CommandTask& task, ConstBytes payload);
+  bool forget(const CommandTask& task);
+
+  core::TaskPool<CommandTask> commands{*this};
+
+ private:
+  enum class Phase {
+    asking,     // for a lease
+    working,    // with one
+    bereaved,   // the process has gone, and the daemon is about to say why
+    releasing,  // the lease
+    ended,
+  };
+
+  Status on_start() override;
+  void on_stop() override;
+  bool drained() override { return phase_ == Phase::ended; }
+  void on_idle() override;
+  void poll() override;
+  bool arm() override { return phase_ == Phase::bereaved || Client::arm(); }
+
+  void take(LinkId from, const Frame& frame, ConstBytes body) override;
+  void take_grant(const Grant& grant);
+  void take_answer(const Frame& frame, ConstBytes body);
+  void lose_process();
+  std::shared_ptr<Session> service_session() const;
+
+  Ref<Service> service_;
+  Lease wanted_;
+  uint32_t max_tasks_ = 1024;
+
+  std::shared_ptr<Session> session_;
+  Grant granted_{.id = DOCA_UROM_WORKER_ID_ANY};
+  // Stored before the state becomes RUNNING, whose release and acquire order it.
+  alignas(uint64_t) std::atomic<fabric::Address> process_{};
+  Phase phase_ = Phase::ended;
+  LinkId lease_ = LinkId::none, data_ = LinkId::none;
+  std::string obituary_;
+  Clock::time_point patience_ends_;  // for an obituary
+  Unanswered<CommandTask> unanswered_;
+  uint64_t abandoned_ = 0;  // commands that ended with no notification, and may yet get one
+};
+
+}  // namespace softdpu::urom

@@ -1,0 +1,1 @@
+softdpu_layer(doca_urom_worker ${CMAKE_DL_LIBS})

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "doca/urom/testament.hpp"
+
+/// The worker's side of its testament.
+namespace softdpu::urom::testament {
+
+/// Call first. False if the daemon's file is not there, in which case nothing is written.
+bool open();
+
+void write(Kind kind, std::string_view text);
+
+/// From now on a fatal signal leaves the stack before it ends the process. Call it again after
+/// loading libraries: UCX installs handlers of its own.
+void record_crashes();
+
+}  // namespace softdpu::urom::testament

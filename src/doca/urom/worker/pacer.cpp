@@ -1,0 +1,72 @@
+#include "doca/urom/worker/pacer.hpp"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <ctime>
+
+namespace softdpu::urom {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr uint64_t passes_before_clock = 64;  // a busy worker never reads it
+constexpr Clock::duration spin = milliseconds(1), awaited_spin = milliseconds(50);
+constexpr Clock::duration usual_nap = milliseconds(1), longest_nap = milliseconds(200);
+constexpr int nap_to_work = 40;  // 2.5% of a core, however costly the plugins are to poll
+
+Clock::duration thread_cpu_time() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+}
+
+}  // namespace
+
+Pacer::Pacer() {
+  const char* variable = std::getenv("SOFTDPU_UROM_POLL");
+  const std::string_view mode = variable ? variable : "";
+  naps_ = mode != "busy";
+  if (naps_ && !mode.empty() && mode != "adaptive") {
+    throw std::runtime_error(
+        fmt::format("SOFTDPU_UROM_POLL is '{}', but must be adaptive or busy", mode));
+  }
+}
+
+std::function<void()> Pacer::on_mail() const {
+  return [alarm = alarm_, agents = std::weak_ptr(agents_)] {
+    if (!alarm->napping.load(std::memory_order_relaxed) || !alarm->napping.exchange(false)) return;
+    if (const auto set = agents.lock()) set->resume();
+    alarm->event.raise();
+  };
+}
+
+void Pacer::after_nothing(const Exchange& exchange, bool awaited) {
+  if (++quiet_passes_ < passes_before_clock || !naps_) return note_poll(false);
+  if (quiet_passes_ == passes_before_clock) {
+    quiet_since_ = Clock::now();
+    last_nap_.reset();
+  }
+  const Clock::duration quiet = Clock::now() - quiet_since_;
+  if (quiet < (awaited ? awaited_spin : spin)) return note_poll(false);
+
+  const Clock::duration used = thread_cpu_time();
+  const Clock::duration round_cost = used - last_nap_.value_or(used);
+  last_nap_ = used;
+  const Clock::duration thrifty = std::clamp(round_cost * nap_to_work, usual_nap, longest_nap);
+  nap(exchange, std::min(quiet / 8, thrifty));
+}
+
+void Pacer::nap(const Exchange& exchange, Clock::duration length) {
+  agents_->rest();
+  alarm_->napping.store(true, std::memory_order_relaxed);
+  if (!exchange.has_mail()) {
+    pollfd watched{alarm_->event.get(), POLLIN, 0};
+    const timespec timeout{0, std::chrono::nanoseconds(length).count()};
+    if (ppoll(&watched, 1, &timeout, nullptr) > 0) alarm_->event.clear();
+  }
+  alarm_->napping.store(false, std::memory_order_relaxed);
+  agents_->resume();
+}
+
+}  // namespace softdpu::urom

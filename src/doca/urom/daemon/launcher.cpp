@@ -1,6 +1,7 @@
 #include "doca/urom/daemon/launcher.hpp"
 
 #include <doca_log.h>
+#include <fcntl.h>
 #include <net/if.h>
 #include <sched.h>
 #include <unistd.h>
@@ -39,7 +40,7 @@ Words worker_variables(const Lease& lease) {
 WorkerLauncher::WorkerLauncher()
     : program_(std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() /
                "tools/doca_urom_worker") {
-  if (access(program_.c_str(), X_OK) != 0) throw_errno("run " + program_);
+  if (faccessat(AT_FDCWD, program_.c_str(), X_OK, AT_EACCESS) != 0) throw_errno("run " + program_);
   if (const char* wrapper = std::getenv("SOFTDPU_UROM_WRAPPER")) wrapper_ = wrapper;
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;

@@ -46,14 +46,17 @@ void Pacer::after_nothing(const Exchange& exchange, bool awaited) {
   if (quiet_passes_ == passes_before_clock) {
     quiet_since_ = Clock::now();
     last_nap_.reset();
+    idle_cost_ = longest_nap;
   }
   const Clock::duration quiet = Clock::now() - quiet_since_;
   if (quiet < (awaited ? awaited_spin : spin)) return note_poll(false);
 
   const Clock::duration used = thread_cpu_time();
-  const Clock::duration round_cost = used - last_nap_.value_or(used);
-  last_nap_ = used;
-  const Clock::duration thrifty = std::clamp(round_cost * nap_to_work, usual_nap, longest_nap);
+  if (const auto before = std::exchange(last_nap_, used)) {
+    // Rises slowly: a few costly rounds are more likely a plugin at work than its idle cost.
+    idle_cost_ = std::min(used - *before, idle_cost_ + idle_cost_ / 64);
+  }
+  const Clock::duration thrifty = std::clamp(idle_cost_ * nap_to_work, usual_nap, longest_nap);
   nap(exchange, std::min(quiet / 8, thrifty));
 }
 

@@ -38,6 +38,7 @@ class Pacer {
   uint64_t quiet_passes_ = 0;
   Clock::time_point quiet_since_;
   std::optional<Clock::duration> last_nap_;  // when it began, in the thread's CPU time
+  Clock::duration idle_cost_{};              // of a nap and the pass after it
 };
 
 }  // namespace softdpu::urom

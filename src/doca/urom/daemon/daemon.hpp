@@ -54,7 +54,7 @@ class Daemon {
 
   std::map<uint64_t, Process> processes_;  // by ticket
   uint64_t last_ticket_ = 0;
-  uint64_t next_id_ = uint64_t{1} << 62;  // far from the ranks and job numbers that programs use
+  uint64_t next_id_ = 4'000'000'001;  // above any rank, and below any job number << 32
   bool stopping_ = false;
 };
 

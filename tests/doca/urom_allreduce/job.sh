@@ -32,6 +32,8 @@ start_daemon() {
 }
 
 export TMPDIR=$scratch HOME=$scratch
+# Or each process would look for X displays and GPUs, and parse pci.ids, which is slow under ASan.
+export HWLOC_COMPONENTS=-gl,-opencl,-pci
 mpirun=(mpirun --allow-run-as-root --oversubscribe --bind-to none -n 4 --timeout 150
   --mca pml ob1 --mca btl 'tcp,self' --mca osc pt2pt --mca mpi_yield_when_idle 1)
 

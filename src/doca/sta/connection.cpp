@@ -119,7 +119,9 @@ Status Connection::accept(verbs::CmOwned<rdma_cm_id>& id, std::span<const std::b
 void Connection::close() {
   if (!qp_) return;
   if (id_) {
-    flush();                            // a last response may yet get through
+    flush();  // a last response may yet get through
+    // Only an established id can disconnect, and the host's word of that may still be on its way.
+    verbs::cm().notify(id_.get(), IBV_EVENT_COMM_EST);
     verbs::cm().disconnect(id_.get());  // fails if the host has gone first, which is as good
   }
   qp_.reset();

@@ -21,14 +21,16 @@ KnownDrives& known_drives() {
 
 }  // namespace
 
-DirectDrive::DirectDrive(const void* sq) : sq_(sq) {
+DirectDrive::DirectDrive(const void* sq) {
   const std::lock_guard lock(known_drives().mutex);
   known_drives().by_queue[sq] = this;
 }
 
 DirectDrive::~DirectDrive() {
   const std::lock_guard lock(known_drives().mutex);
-  known_drives().by_queue.erase(sq_);
+  // Not by address: the memory has been freed, and may be another queue's by now.
+  std::erase_if(known_drives().by_queue,
+                [this](const auto& known) { return known.second == this; });
 }
 
 DirectDrive::Claim DirectDrive::claim(const void* sq, std::shared_ptr<EventFd> wake) {

@@ -41,7 +41,6 @@ class DirectDrive {
  private:
   enum class Use { fresh, claimed, released };
 
-  const void* sq_;
   std::shared_ptr<EventFd> wake_;
   std::atomic<Use> use_{Use::fresh};  // the engine release-stores `released` as its last touch
 };

@@ -105,6 +105,16 @@ TEST_F(StaConnection, DisconnectEndsTheOtherTasksFirstAndNothingComesAfterIt) {
   close(host.qp);
 }
 
+TEST_F(SoftwareDeviceSta, AHostLearnsOfADisconnectThatCameBeforeItsLastWord) {
+  const Host host(where());
+  Ending disconnect;
+
+  begin_disconnect(accept(subsystem), disconnect);
+
+  EXPECT_OK(await(io_engine, disconnect));
+  host.await_end();
+}
+
 TEST_F(StaConnection, ConnectionsClosedUnderLoadGiveBackAllTheirMemory) {
   for (int i = 0; i < 24; ++i) {  // together they would take the staging memory three times over
     Link& host = connect(subsystem, false);

@@ -43,6 +43,16 @@ class Host {
   }
 
   Seen expect(rdma_cm_event_type type) const { return side_.expect(type); }
+  /// Reads events up to one that says that the connection is over, or never began.
+  void await_end() const {
+    for (auto type = RDMA_CM_EVENT_ESTABLISHED; type == RDMA_CM_EVENT_ESTABLISHED;) {
+      ASSERT_TRUE(side_.readable(60'000));
+      rdma_cm_event* event = nullptr;
+      MUST(rdma_get_cm_event(side_.channel(), &event));
+      type = event->event;
+      MUST(rdma_ack_cm_event(event));
+    }
+  }
   void disconnect() const { MUST(rdma_disconnect(id_.get())); }
   uint32_t peer_qp_number() const {
     ibv_qp_attr attributes{};
@@ -72,14 +82,14 @@ class Host {
   /// A key for data() that the target can invalidate, as Linux makes for each command.
   uint32_t bind_window(size_t length) {
     if (!window_) window_ = ibv_alloc_mw(pd_.get(), IBV_MW_TYPE_2);
-    window_key_ = ibv_inc_rkey(window_key_ ? window_key_ : window_->rkey);
+    const uint32_t key = ibv_inc_rkey(window_->rkey);
     ibv_send_wr request{.opcode = IBV_WR_BIND_MW};
     request.bind_mw = {
         window_,
-        window_key_,
+        key,
         {region_.get(), address(), length, IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE}};
     post(request);
-    return window_key_;
+    return window_->rkey = key;
   }
 
   void send(const Request& request) {
@@ -159,7 +169,7 @@ class Host {
   Own<ibv_cq> sends_, receives_;
   Own<ibv_mr> region_;
   ibv_mw* window_ = nullptr;
-  uint32_t window_key_ = 0, sent_ = 0, unfinished_ = 0;
+  uint32_t sent_ = 0, unfinished_ = 0;
 };
 
 }  // namespace softdpu::test

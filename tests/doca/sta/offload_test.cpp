@@ -44,19 +44,23 @@ TEST_F(StaOffload, InCapsuleDataIsWrittenFromItsOffset) {
 
 TEST_F(StaOffload, AKeyIsInvalidatedOnlyWhenTheHostAsks) {
   Host& host = connect();
+  uint32_t key = 0;
+  const auto through_key = [&](uint8_t opcode, uint8_t type) {
+    return Request(opcode).blocks(0, 8).keyed(host.address(), 4096, key, type);
+  };
   for (const uint8_t opcode : {write_opcode, read_opcode}) {
     host.put(opcode == write_opcode ? pattern(4096, 3) : Bytes(4096));
-    const uint32_t key = host.bind_window(4096);
+    key = host.bind_window(4096);
 
-    EXPECT_EQ(host.ask(Request(opcode).blocks(0, 8).keyed(host.address(), 4096, key, 0x4f)),
-              status::success);
+    EXPECT_EQ(host.ask(through_key(opcode, 0x40)), status::success);
+    EXPECT_EQ(host.ask(through_key(opcode, 0x4f)), status::success);
 
-    EXPECT_TRUE(host.last_completion.wc_flags & IBV_WC_WITH_INV);
     EXPECT_EQ(host.last_completion.invalidated_rkey, key);
     EXPECT_EQ(host.data(4096), pattern(4096, 3));
   }
-  EXPECT_EQ(host.ask(host.transfer(read_opcode, 0, 512)), status::success);
-  EXPECT_FALSE(host.last_completion.wc_flags & IBV_WC_WITH_INV);
+  host.send(through_key(write_opcode, 0x40));
+  ASSERT_TRUE(io_engine.sleep_until([&] { return !journal.transport_errors.empty(); }));
+  EXPECT_EQ(journal.transport_errors[0].syndrome, IBV_WC_REM_ACCESS_ERR);
 }
 
 TEST_F(StaOffload, SeveralHostsKeepFullQueuesGoing) {

@@ -76,11 +76,8 @@ void Activation::leave(Ending ending) {
   siglongjmp(exit_, 1);
 }
 
-/// Has a kernel overflow its stack now, rather than in the middle of our code.
-void Activation::require_stack() {
-  const uint64_t here = address_of(__builtin_frame_address(0));
-  if (here >= stack_floor_ || !carrier_->stack().contains(here, 1)) [[likely]]
-    return;
+void Activation::overflow_at(uint64_t here) {
+  if (!carrier_->stack().contains(here, 1)) return;  // the kernel has moved to a stack of its own
   carrier_->crash = {SIGSEGV, SEGV_MAPERR, here, Stack::current()};
   leave(Ending::crashed);
 }
@@ -115,11 +112,11 @@ std::string Activation::who() const {
   }
 }
 
-bool Activation::enter_call(Call function) {
+Activation* Activation::enter_call(Call function) {
   Activation* const self = current_;
   if (!self) [[unlikely]] {
     report(function, misuse(rules::dpa_call_in_kernel, "no kernel is running on this thread"));
-    return false;
+    return nullptr;
   }
   self->require_stack();
   self->holds_nothing_ = false;
@@ -130,7 +127,7 @@ bool Activation::enter_call(Call function) {
   if (RunTime& run_time = self->carrier_->run_time(); run_time.is_marked()) [[unlikely]] {
     run_time.report_if_overrun();
   }
-  return true;
+  return self;
 }
 
 void Activation::fail_call(doca_error_t code) {

@@ -110,7 +110,7 @@ class Activation {
   static void note_writeback();
 
   // The boundary's own. These may leave the kernel, so no frame between may own anything.
-  static bool enter_call(Call function);
+  static Activation* enter_call(Call function);  // null if no kernel is running
   void end_call(doca_error_t code) {
     if (code != DOCA_SUCCESS) [[unlikely]]
       fail_call(code);
@@ -124,8 +124,14 @@ class Activation {
 
   Ending run(void (*kernel)(void*), void* closure);
   void call_below_gap(void (*kernel)(void*), void* closure);
-  void require_stack();
-  void report_crash();
+  /// Has a kernel overflow its stack now, rather than in the middle of our code.
+  void require_stack() {
+    const uint64_t here = address_of(__builtin_frame_address(0));
+    if (here < stack_floor_) [[unlikely]]
+      overflow_at(here);
+  }
+  [[gnu::cold]] void overflow_at(uint64_t here);
+  [[gnu::cold]] void report_crash();
   [[noreturn]] void fail_call(doca_error_t code);
   bool judge(const Access& access, CodeAddress code);
   void warn_if_unwritten(const char* before);
@@ -146,7 +152,7 @@ class Activation {
   std::unique_ptr<AccessCheck> check_;  // from the first access that needs it
   mutable bool warned_of_context_ = false;
   Ending ending_ = Ending::returned;
-  sigjmp_buf exit_{};
+  sigjmp_buf exit_;                         // not cleared: it is large, and each activation would pay
   std::shared_ptr<const void> first_kept_;  // apart, so that the usual case allocates nothing
   std::vector<std::shared_ptr<const void>> also_kept_;
 };
@@ -171,18 +177,20 @@ Result<doca_dpa_dev_buf> find_buffer(doca_dpa_dev_buf_t handle);
 /// has a destructor; the body may.
 template <class Body, class... Given>
 void device_call(Call function, Body body, Given... given) {
-  if (!Activation::enter_call(function)) return;
+  Activation* const kernel = Activation::enter_call(function);
+  if (!kernel) return;
   const doca_error_t code = api::call(function, body, given...);
-  Activation::current().end_call(code);
+  kernel->end_call(code);
 }
 
 /// The same, for a body that gives a value or a Result.
 template <class Out, class Body, class... Given>
 Out device_value(Call function, Body body, Given... given) {
   Out out{};
-  if (!Activation::enter_call(function)) return out;
+  Activation* const kernel = Activation::enter_call(function);
+  if (!kernel) return out;
   const doca_error_t code = api::get(function, &out, body, given...);
-  Activation::current().end_call(code);
+  kernel->end_call(code);
   return out;
 }
 

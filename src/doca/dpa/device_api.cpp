@@ -60,15 +60,15 @@ doca_dpa_dev_uintptr_t doca_dpa_dev_thread_get_local_storage() {
 void doca_dpa_dev_yield() { device_call(__func__, kernel::yield); }
 
 void doca_dpa_dev_thread_reschedule() {
-  if (device_value<bool>(__func__, kernel::may_end_activation)) {
-    Activation::current().rescheduled_at = Call(__func__).caller;
-    Activation::current().leave(Activation::Ending::rescheduled);
+  if (auto* const ending = device_value<Activation*>(__func__, kernel::may_end_activation)) {
+    ending->rescheduled_at = Call(__func__).caller;
+    ending->leave(Activation::Ending::rescheduled);
   }
 }
 
 void doca_dpa_dev_thread_finish() {
-  if (device_value<bool>(__func__, kernel::may_end_activation)) {
-    Activation::current().leave(Activation::Ending::finished);
+  if (auto* const ending = device_value<Activation*>(__func__, kernel::may_end_activation)) {
+    ending->leave(Activation::Ending::finished);
   }
 }
 

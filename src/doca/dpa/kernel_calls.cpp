@@ -39,13 +39,16 @@ Status yield() {
   return Activation::current().may_wait();
 }
 
-Result<bool> may_end_activation() {
-  const Activation::Identity& identity = Activation::current().identity();
+Result<Activation*> may_end_activation() {
+  Activation& activation = Activation::current();
+  const Activation::Identity& identity = activation.identity();
+  if (identity.role == Activation::Role::thread) [[likely]]
+    return &activation;
   if (identity.role == Activation::Role::rpc) {
     return misuse(rules::dpa_rpc_returns, "{}() is an RPC, not a thread", identity.function);
   }
   expect_role(Activation::Role::thread);
-  return true;
+  return &activation;
 }
 
 Result<uint64_t> external_pointer(doca_dpa_dev_mmap_t mmap, uint64_t address) {

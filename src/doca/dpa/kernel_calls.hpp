@@ -13,8 +13,8 @@ Status choose_context(const Context& context);
 uint64_t local_storage();
 Status yield();
 
-/// True, unless it fails: the entry point then leaves the kernel.
-Result<bool> may_end_activation();
+/// The activation for the entry point to leave.
+Result<Activation*> may_end_activation();
 
 Result<uint64_t> external_pointer(doca_dpa_dev_mmap_t mmap, uint64_t address);
 Result<uint64_t> buffer_external_pointer(doca_dpa_dev_buf_t buffer);

@@ -1,7 +1,5 @@
 // Kernels that are built with --check.
 
-#include <doca_buf_array.h>
-
 #include "faults.hpp"
 
 namespace softdpu::test {
@@ -122,13 +120,8 @@ TEST_F(DpaChecked, AStoreToTheHostNeedsAFenceThatCoversItBeforeTheKernelEndsOrSi
 }
 
 TEST_F(DpaChecked, TheBuffersOfAnArrayAreReachedUpToTheLast) {
-  doca_buf_arr* array = nullptr;
-  ASSERT_OK(doca_buf_arr_create(2, &array));
-  const Held<doca_buf_arr, doca_buf_arr_destroy> owned(array);
-  EXPECT_OK(doca_buf_arr_set_params(array, host_mmap.get(), 64, 0));
-  EXPECT_OK(doca_buf_arr_set_target_dpa(array, dpa));
-  EXPECT_OK(doca_buf_arr_start(array));
-  const uint64_t handle = fetch_dpa_handle(doca_buf_arr_get_dpa_handle, array);
+  const BufferArray array = started_buffer_array(dpa, host_mmap.get(), 2, 64);
+  const uint64_t handle = fetch_dpa_handle(doca_buf_arr_get_dpa_handle, array.get());
 
   EXPECT_EQ(rpc(dpa, buffer_length, handle, uint64_t{1}), 64);
   EXPECT_THAT(report_of("dpa.host-pointer", dpa, buffer_length, handle, uint64_t{2}),

@@ -1,6 +1,5 @@
 // Completion contexts, fed by asynchronous operations.
 
-#include <doca_buf_array.h>
 #include <doca_dpa_dev.h>
 
 #include "fixture.hpp"
@@ -312,14 +311,9 @@ TEST_F(DpaCompletions, ACopyOutOfRangeMovesNothingAndFlushesTheRest) {
 TEST_F(DpaCompletions, KernelsAimAndCopyTheBuffersOfAnArray) {
   const DpaCompletion completion = started_completion(dpa, 4);
   const DpaAsyncOps ops = started_async_ops(dpa, completion.get());
-  doca_buf_arr* array = nullptr;
-  ASSERT_OK(doca_buf_arr_create(4, &array));
-  const Held<doca_buf_arr, doca_buf_arr_destroy> owned(array);
-  EXPECT_OK(doca_buf_arr_set_params(array, host_mmap.get(), 64, 0));
-  EXPECT_OK(doca_buf_arr_set_target_dpa(array, dpa));
-  EXPECT_OK(doca_buf_arr_start(array));
+  const BufferArray array = started_buffer_array(dpa, host_mmap.get(), 4, 64);
   const auto buffer = [&](uint64_t index) {
-    return rpc(dpa, buffer_at, fetch_dpa_handle(doca_buf_arr_get_dpa_handle, array), index);
+    return rpc(dpa, buffer_at, fetch_dpa_handle(doca_buf_arr_get_dpa_handle, array.get()), index);
   };
   std::vector<uint8_t> expected = host;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <doca_buf_array.h>
 #include <gmock/gmock.h>
 #include <sched.h>
 
@@ -55,6 +56,7 @@ inline std::string profile_with(const std::string& limit) {
 
 using Group = Held<doca_dpa_tg, doca_dpa_thread_group_destroy>;
 using Affinity = Held<doca_dpa_eu_affinity, doca_dpa_eu_affinity_destroy>;
+using BufferArray = Held<doca_buf_arr, doca_buf_arr_destroy>;
 using HashTable = Held<doca_dpa_hash_table, doca_dpa_hash_table_destroy>;
 
 inline Group new_group(doca_dpa* dpa, unsigned size) {
@@ -73,6 +75,15 @@ inline HashTable new_hash_table(doca_dpa* dpa, unsigned size) {
   doca_dpa_hash_table* table = nullptr;
   EXPECT_OK(doca_dpa_hash_table_create(dpa, size, &table));
   return HashTable(table);
+}
+
+inline BufferArray started_buffer_array(doca_dpa* dpa, doca_mmap* mmap, size_t count, size_t size) {
+  doca_buf_arr* array = nullptr;
+  EXPECT_OK(doca_buf_arr_create(count, &array));
+  EXPECT_OK(doca_buf_arr_set_params(array, mmap, size, 0));
+  EXPECT_OK(doca_buf_arr_set_target_dpa(array, dpa));
+  EXPECT_OK(doca_buf_arr_start(array));
+  return BufferArray(array);
 }
 
 /// A started context, and three events.

@@ -19,7 +19,7 @@ add_checked_example(comch_dpa_echo echo_app)
 softdpu_test(dpa CONFINED "DpaExample.*" LIBRARIES
   dpa_test_kernels dpa_test_plain_kernels dpa_test_faulty_kernels dpa_test_checked_kernels)
 target_compile_options(dpa_test PRIVATE -g1)  # reports name the lines that allocate and free
-add_dependencies(dpa_test
+add_dependencies(dpa_test softdpu_command
   dpa_initiator_target dpa_initiator_target_checked comch_dpa_echo comch_dpa_echo_checked)
 target_compile_definitions(dpa_test PRIVATE
   DPA_EXAMPLE="$<TARGET_FILE:dpa_initiator_target>"

@@ -1,4 +1,5 @@
 #include "fixture.hpp"
+#include "support/rule_case.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -158,6 +159,17 @@ TEST_F(DpaToCpu, SendsWaitForReceivesWithoutCpuAndOneEntryCoversTheUnreported) {
   EXPECT_EQ(activations(), 1);
   EXPECT_THAT(producer.result(), FieldsAre(sent, 1, 2, 0));
   EXPECT_EQ(producer.try_read(), 0);
+}
+
+RULE_CASE_F(DpaToCpu, AKernelsSendThatFindsNoReceive, "comch.send-stalled",
+            .environment = {"SOFTDPU_STALL_AFTER=0.02"}) {
+  if (!faulty) consumer.post();
+  producer.send(1, "one");
+  if (faulty) {
+    ASSERT_TRUE(eventually([] { return was_reported("comch.send-stalled"); }));
+    consumer.post();
+  }
+  EXPECT_EQ(consumer.take().immediate, "one");
 }
 
 TEST_F(DpaToCpu, UnreportedSendsNeverFillTheQueue) {

@@ -63,6 +63,7 @@ TEST_F(Settings, AMsgQCannotStopWhileItHasEitherKindOfEndpoint) {
   {
     const OwnedConsumer consumer = consumer_of(queue);
     EXPECT_REFUSED(doca_comch_msgq_stop(queue.get()), DOCA_ERROR_IN_USE, "comch.has-endpoints");
+    EXPECT_THAT(last_report(), testing::HasSubstr("- Comch consumer #1, made at "));
   }
   const OwnedProducer producer = producer_of(queue);
   EXPECT_REFUSED(doca_comch_msgq_destroy(queue.get()), DOCA_ERROR_IN_USE, "comch.has-endpoints");
@@ -157,6 +158,7 @@ TEST_F(Settings, ACompletionHoldsItsRoundedNumberOfConsumersAndCannotStopWithAny
 
   EXPECT_REFUSED(doca_comch_consumer_completion_stop(completion), DOCA_ERROR_IN_USE,
                  "comch.has-endpoints");
+  EXPECT_THAT(last_report(), testing::HasSubstr("- Comch consumer #2 and "));
   EXPECT_REFUSED(doca_comch_consumer_completion_destroy(completion), DOCA_ERROR_IN_USE,
                  "comch.has-endpoints");
   consumers.clear();

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "base/call_faults.hpp"
 #include "base/object.hpp"
 #include "base/report.hpp"
 #include "base/rules.hpp"
@@ -213,6 +214,9 @@ doca_error_t run_checked(Call function, Out* out, Body body, Arguments&&... argu
 template <class... Params, class Out, class Body, class... Given>
 doca_error_t cross(List<Params...>, Call function, Out* out, Body body, Given... given) try {
   static_assert(sizeof...(Params) == sizeof...(Given), "pass one argument for each parameter");
+  if (faults::calls_are_watched.load(std::memory_order_relaxed)) [[unlikely]] {
+    if (const doca_error_t injected = faults::strike_call(function.function)) return injected;
+  }
   return run_checked(function, out, body, typename ArgumentFor<Params, Given>::type{given}...);
 } catch (...) {
   return report_current_exception(function);

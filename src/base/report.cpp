@@ -9,9 +9,11 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "base/finding.hpp"
 #include "base/findings.hpp"
 #include "base/rules.hpp"
 #include "base/signals.hpp"
+#include "base/text.hpp"
 
 namespace softdpu {
 namespace {
@@ -58,6 +60,10 @@ doca_error_t report_at(const Stack& stack, Call where, const Status& status) noe
 
 doca_error_t report_at(CodeAddress place, Call where, const Status& status) noexcept {
   return report_at(Stack(place), where, status);
+}
+
+void print_note(std::string_view text) {
+  write_to_stderr(fmt::format("softdpu: {}\n", printable(text)));
 }
 
 // A cancellation has no exception object, so UBSan would call its reference null.

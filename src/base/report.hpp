@@ -21,6 +21,9 @@ class Stack;
 [[gnu::cold]] void report_as(Call where, const char* outcome, const Status& status,
                              const Stack* stack = nullptr) noexcept;
 
+/// Tells the user something that is no finding.
+[[gnu::cold]] void print_note(std::string_view text);
+
 /// As report(), for the exception being handled. Rethrows only a thread's cancellation.
 [[gnu::cold]] doca_error_t report_current_exception(Call where);
 

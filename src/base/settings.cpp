@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <charconv>
 #include <cstdlib>
 #include <string_view>
 
@@ -35,6 +36,16 @@ bool system_rdma_setting() {
                        "SOFTDPU_RDMA is '{}', but must be software or system", value));
 }
 
+std::optional<uint64_t> chaos_setting() {
+  const std::string_view value = variable("SOFTDPU_CHAOS");
+  if (value.empty()) return std::nullopt;
+  uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(value.begin(), value.end(), seed);
+  if (error == std::errc{} && end == value.end()) return seed;
+  throw Failure(misuse(rules::setting_is_valid,
+                       "SOFTDPU_CHAOS is '{}', but must be a whole number below 2^64", value));
+}
+
 // Not under XDG_RUNTIME_DIR or TMPDIR: they differ between a user's shells, cron and ssh.
 std::string default_fabric() {
   const char* parent = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
@@ -51,7 +62,10 @@ Settings Settings::from_environment() {
   return {.side = side_setting(),
           .fabric = fabric.empty() ? default_fabric() : std::string(fabric),
           .system_rdma = system_rdma_setting(),
-          .profile = std::string(variable("SOFTDPU_PROFILE"))};
+          .profile = std::string(variable("SOFTDPU_PROFILE")),
+          .faults = parse_fault_rules(variable("SOFTDPU_FAULT")),
+          .chaos_seed = chaos_setting(),
+          .trace = std::string(variable("SOFTDPU_TRACE"))};
 }
 
 const Settings& settings() {

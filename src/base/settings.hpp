@@ -1,6 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
+
+#include "base/fault_rule.hpp"
 
 namespace softdpu {
 
@@ -13,6 +17,9 @@ struct Settings {
   std::string fabric;  // the fabric's directory
   bool system_rdma = false;
   std::string profile;  // a profile's path, or empty for the default devices
+  std::vector<FaultRule> faults;
+  std::optional<uint64_t> chaos_seed;
+  std::string trace;  // the trace's path, or empty
 
   /// Throws Failure for a value that makes no sense.
   static Settings from_environment();

@@ -50,8 +50,7 @@ void Backoff::pause() {
 }
 
 bool Wakeup::sleep(uint32_t seen, Clock::time_point deadline) {
-  const auto since_boot = std::chrono::nanoseconds(deadline.time_since_epoch()).count();
-  const timespec until{since_boot / 1'000'000'000, since_boot % 1'000'000'000};
+  const timespec until = to_timespec(deadline);
   const bool forever = deadline == Clock::time_point::max();
   return syscall(SYS_futex, &epoch_, FUTEX_WAIT_BITSET_PRIVATE, seen, forever ? nullptr : &until,
                  nullptr, FUTEX_BITSET_MATCH_ANY) == 0 ||

@@ -10,6 +10,12 @@ namespace softdpu {
 
 using Clock = std::chrono::steady_clock;
 
+/// As a time of CLOCK_MONOTONIC.
+inline timespec to_timespec(Clock::time_point time) {
+  const int64_t since_boot = std::chrono::nanoseconds(time.time_since_epoch()).count();
+  return {since_boot / 1'000'000'000, since_boot % 1'000'000'000};
+}
+
 inline constexpr size_t cache_line = 64;
 
 inline void cpu_relax() {

@@ -4,6 +4,7 @@
 
 #include "fabric/channel.hpp"
 #include "fabric/node.hpp"
+#include "fabric/vitals.hpp"
 
 namespace softdpu::fabric {
 
@@ -30,6 +31,27 @@ void Agent::join(std::shared_ptr<PollSet> set) {
 void Agent::wake() { scheduler_.wake(weak_from_this(), Clock::time_point::min()); }
 
 void Agent::wake_at(Clock::time_point when) { scheduler_.wake(weak_from_this(), when); }
+
+bool Agent::has_reached(Clock::time_point when) {
+  if (Clock::now() >= when) return true;
+  if (std::exchange(awaited_, when) != when) wake_at(when);
+  return false;
+}
+
+std::optional<VitalsEntry> Agent::vitals() {
+  const auto locked = lock();
+  if (channels_.empty()) return std::nullopt;
+  VitalsEntry entry{.peer = channels_.front()->peer_address(), .id = bell_};
+  entry.name = channels_.front()->port();
+  for (Channel* channel : channels_) {
+    entry.sent += channel->out().published();
+    entry.queued += channel->out().published() - channel->out().consumed();
+    entry.received += channel->in().consumed();
+    entry.sent_bytes += channel->out().payload_bytes();
+    entry.received_bytes += channel->in().payload_bytes();
+  }
+  return describe(entry) ? std::optional(entry) : std::nullopt;
+}
 
 bool Agent::run_locked() {
   const bool worked = progress();

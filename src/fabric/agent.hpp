@@ -3,12 +3,14 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "base/wait.hpp"
 
 namespace softdpu::fabric {
 
+struct VitalsEntry;
 class Channel;
 class PollSet;
 class Scheduler;
@@ -35,6 +37,12 @@ class Agent : public std::enable_shared_from_this<Agent> {
   void wake();
   void wake_at(Clock::time_point when);
 
+  /// Whether it is `when` yet; if not, the agent runs then. Lock held.
+  bool has_reached(Clock::time_point when);
+
+  /// Takes the lock. Empty if there is nothing to show.
+  std::optional<VitalsEntry> vitals();
+
  protected:
   Agent();
 
@@ -42,6 +50,9 @@ class Agent : public std::enable_shared_from_this<Agent> {
   /// lock held, after a message arrived, the peer consumed ours or changed a note, or a channel
   /// was accepted or ended. It must not block or call the program.
   virtual bool progress() = 0;
+
+  /// Improves on what the channels alone say, with the lock held. False hides the agent.
+  virtual bool describe(VitalsEntry&) { return true; }
 
   /// Lets the pollers of `set` run this agent. Lock held, or in the constructor.
   void join(std::shared_ptr<PollSet> set);
@@ -60,6 +71,7 @@ class Agent : public std::enable_shared_from_this<Agent> {
   std::vector<Channel*> channels_;              // under the lock
   std::vector<std::shared_ptr<PollSet>> sets_;  // under the lock
   bool worked_ = false;                         // under the lock: since the scheduler last looked
+  Clock::time_point awaited_;  // under the lock: what has_reached() last set an alarm for
   Scheduler& scheduler_;
   uint32_t bell_ = 0;  // under the lock: what peers ring; given with the first channel
 

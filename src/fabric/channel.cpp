@@ -1,9 +1,13 @@
 #include "fabric/channel.hpp"
 
+#include <bit>
+
+#include "base/hash.hpp"
 #include "fabric/agent.hpp"
 #include "fabric/direct_access.hpp"
 #include "fabric/node.hpp"
 #include "fabric/peer.hpp"
+#include "fabric/vitals.hpp"
 
 namespace softdpu::fabric {
 
@@ -11,15 +15,25 @@ std::unique_ptr<Channel> Channel::open(Address to, std::string_view port, ConstB
   return Node::get().open_channel(to, port, greeting);
 }
 
-Channel::Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, size_t side)
+Channel::Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, std::string_view port,
+                 size_t side)
     : peer_(std::move(peer)),
       memory_(std::move(memory)),
       mine_(memory_->as<Shared>().ends[side]),
       theirs_(memory_->as<Shared>().ends[1 - side]),
-      out_(memory_->as<Shared>().rings[side], memory_->as<Shared>().receipts[side]),
-      in_(memory_->as<Shared>().rings[1 - side], memory_->as<Shared>().receipts[1 - side]),
+      port_(port),
       id_(memory_->as<Shared>().id.load()),
-      listener_(side == 1) {}
+      listener_(side == 1),
+      out_(memory_->as<Shared>().rings[side], memory_->as<Shared>().receipts[side], traced(side)),
+      in_(memory_->as<Shared>().rings[1 - side], memory_->as<Shared>().receipts[1 - side],
+          traced(1 - side)) {}
+
+std::unique_ptr<trace::Stream> Channel::traced(size_t direction) const {
+  if (port_ == vitals_port || !trace::enabled()) return nullptr;
+  const Address opener = listener_ ? peer_->address() : peer_->node().address();
+  const uint64_t channel = scramble(std::bit_cast<uint64_t>(opener), id_);
+  return std::make_unique<trace::Stream>(port_, scramble(channel, direction));
+}
 
 Channel::~Channel() {
   if (agent_) std::erase(agent_->channels_, this);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "base/fd.hpp"
@@ -72,6 +73,8 @@ class Channel {
   bool ended() const;
 
   uint64_t id() const { return id_; }
+  bool is_traced() const { return out_.is_traced(); }
+  const std::string& port() const { return port_; }
   Peer& peer() const { return *peer_; }
   Address peer_address() const;
 
@@ -99,7 +102,9 @@ class Channel {
     alignas(4096) std::array<Ring::Storage, 2> rings;
   };
 
-  Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, size_t side);
+  Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, std::string_view port,
+          size_t side);
+  std::unique_ptr<trace::Stream> traced(size_t direction) const;
 
   enum class Attention { bell, polled };
   void ask_for(Attention attention) {
@@ -111,10 +116,11 @@ class Channel {
   std::shared_ptr<Mapping> memory_;
   End& mine_;
   End& theirs_;
-  RingWriter out_;
-  RingReader in_;
+  const std::string port_;
   const uint64_t id_;
   const bool listener_;
+  RingWriter out_;
+  RingReader in_;
   Agent* agent_ = nullptr;
   uint64_t notes_set_ = 0;
   uint64_t flushed_at_ = 0;

@@ -181,9 +181,14 @@ std::optional<AccessError> access_directly(const Channel& channel, Direction dir
     return std::nullopt;
   }
 
+  const Clock::time_point start = channel.is_traced() ? Clock::now() : Clock::time_point{};
   const long moved =
       syscall(direction == Direction::read ? SYS_process_vm_readv : SYS_process_vm_writev, pid,
               local.data(), local.size(), call->remote.data(), tail ? 2 : 1, 0);
+  if (channel.is_traced() && moved > 0) [[unlikely]] {
+    trace::slice("memory", direction == Direction::read ? "read" : "write", start,
+                 trace::Details().add("bytes", moved).add("owner", pid));
+  }
   if (moved == static_cast<long>(length)) return AccessError::none;
   if (moved < 0 && errno != EFAULT) {
     if (errno != ENOMEM && errno != EINTR) owner.cross_memory_refused();

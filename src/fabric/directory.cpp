@@ -26,6 +26,13 @@ constexpr int64_t first_port_lock = int64_t{1} << 62;
 int64_t node_lock(NodeId node) { return int64_t{static_cast<uint32_t>(node)} << 40; }
 std::string node_entry(NodeId node) { return fmt::format("node-{}", static_cast<uint32_t>(node)); }
 
+// The name must match to the letter: the directory may hold files of the user's.
+std::optional<NodeId> node_of(const std::string& entry) {
+  uint32_t node = 0;
+  if (std::sscanf(entry.c_str(), "node-%u", &node) != 1 || node > last_node) return std::nullopt;
+  return entry == node_entry(NodeId{node}) ? std::optional(NodeId{node}) : std::nullopt;
+}
+
 uint64_t port_hash(std::string_view port) {
   uint64_t hash = 0xcbf29ce484222325;  // FNV-1a: every build must agree on it
   for (const char letter : port) hash = (hash ^ static_cast<uint8_t>(letter)) * 0x100000001b3;
@@ -112,6 +119,17 @@ std::optional<Address> Directory::find(NodeId node) const {
     return std::nullopt;
   }
   return Address{node, static_cast<uint32_t>(range.l_len)};
+}
+
+std::vector<Address> Directory::others() {
+  const std::lock_guard lock(mutex_);
+  std::vector<Address> living;
+  for (const std::string& entry : entries()) {
+    const std::optional<NodeId> node = node_of(entry);
+    const std::optional<Address> address = node ? find(*node) : std::nullopt;
+    if (address && address != address_) living.push_back(*address);
+  }
+  return living;
 }
 
 // The descriptor's path is short, and survives chdir; the plain one works without /proc.
@@ -219,13 +237,11 @@ void Directory::sweep() {
 
 void Directory::sweep_locked() const {
   for (const std::string& entry : entries()) {
-    uint32_t node = 0;
     uint64_t hash = 0;
     int64_t guard = 0;
-    // The names must match to the letter: the directory may hold files of the user's.
-    if (std::sscanf(entry.c_str(), "node-%u", &node) == 1 && entry == node_entry(NodeId{node})) {
-      if (node > last_node || NodeId{node} == address_.node) continue;
-      guard = node_lock(NodeId{node});
+    if (const std::optional<NodeId> node = node_of(entry)) {
+      if (node == address_.node) continue;
+      guard = node_lock(*node);
     } else if (std::sscanf(entry.c_str(), "port-%" SCNx64, &hash) == 1 && hash >> 61 == 0 &&
                entry == port_entry(hash) && !read_link(entry)) {
       guard = port_lock(hash);

@@ -26,6 +26,8 @@ class Directory {
 
   Address address() const { return address_; }
   std::optional<Address> find(NodeId node) const;
+  /// The other living processes.
+  std::vector<Address> others();
 
   Fd listen() const;
   /// Empty if nobody listens there. Does not wait for the other process.

@@ -30,6 +30,9 @@ class MemoryService::Server : public Agent {
     return message && serve(message->header<Request>(), message->payload);
   }
 
+  // Most accesses pass it by, so only the importer's figures mean anything.
+  bool describe(VitalsEntry&) override { return false; }
+
   bool serve(const Request& request, ConstBytes payload) {
     const bool reads = request.op == Request::Op::read;
     const size_t reply_size = reads ? std::min(request.length - read_so_far_, max_payload) : 8;

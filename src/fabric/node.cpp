@@ -120,7 +120,7 @@ std::unique_ptr<Channel> Node::open_channel(Address to, std::string_view port,
   // Within one process both ends use one mapping, which also lets TSan follow the ring.
   peer->send({.kind = Control::Kind::offer, .value = last_offer_, .port_length = port.size()},
              std::move(trailer), peer->is_self() ? nullptr : std::move(file));
-  return std::unique_ptr<Channel>(new Channel(std::move(peer), std::move(memory), 0));
+  return std::unique_ptr<Channel>(new Channel(std::move(peer), std::move(memory), port, 0));
 }
 
 std::shared_ptr<Mapping> Node::settle_offer(uint64_t id) {

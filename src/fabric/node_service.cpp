@@ -14,6 +14,7 @@
 #include "base/report.hpp"
 #include "fabric/node.hpp"
 #include "fabric/rules.hpp"
+#include "fabric/vitals.hpp"
 
 namespace softdpu::fabric {
 namespace {
@@ -170,9 +171,11 @@ void Node::take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& o
   try {
     std::shared_ptr<Mapping> memory = peer->is_self() ? settle_offer(id) : map_offer(*peer, offer);
     if (!memory) return;
-    std::unique_ptr<Channel> channel(new Channel(peer, std::move(memory), 1));
+    const std::string_view name = std::string_view(offer.trailer).substr(0, port_length);
+    std::unique_ptr<Channel> channel(new Channel(peer, std::move(memory), name, 1));
+    if (name == vitals_port) return send_vitals(*this, std::move(channel));
     const std::lock_guard lock(ports_mutex_);
-    const auto port = ports_.find(std::string_view(offer.trailer).substr(0, port_length));
+    const auto port = ports_.find(name);
     if (port == ports_.end()) return;
     port->second(std::move(channel), std::as_bytes(std::span(offer.trailer)).subspan(port_length));
   } catch (...) {

@@ -3,6 +3,7 @@
 #include "fabric/direct_access.hpp"
 #include "fabric/node.hpp"
 #include "fabric/peer.hpp"
+#include "fabric/vitals.hpp"
 
 namespace softdpu::fabric {
 
@@ -15,6 +16,15 @@ class MemoryClient {
   explicit MemoryClient(std::unique_ptr<Channel> channel) : channel_(std::move(channel)) {}
 
   const Channel& channel() const { return *channel_; }
+
+  /// Direct accesses take no lock, so any number of threads add to these.
+  struct Traffic {
+    void add(size_t length) {
+      accesses.fetch_add(1, std::memory_order_relaxed);
+      bytes.fetch_add(length, std::memory_order_relaxed);
+    }
+    std::atomic<uint64_t> accesses{0}, bytes{0};
+  } reads, writes;
 
   AccessError read(Key key, uint64_t address, Bytes to) {
     const std::lock_guard lock(mutex_);
@@ -94,8 +104,18 @@ class MemoryClient {
     return applied ? AccessError::none : AccessError::owner_gone;
   }
 
+  void describe(VitalsEntry& entry) const {
+    entry.name = "PCI import";
+    entry.peer = channel_->peer_address();
+    entry.sent = writes.accesses;
+    entry.sent_bytes = writes.bytes;
+    entry.received = reads.accesses;
+    entry.received_bytes = reads.bytes;
+  }
+
   std::mutex mutex_;
   std::unique_ptr<Channel> channel_;
+  Counted counted_{[this](VitalsEntry& entry) { describe(entry); }};
 };
 
 std::shared_ptr<RemoteMemory> RemoteMemory::open(Address owner, Key key) {
@@ -112,6 +132,7 @@ AccessError RemoteMemory::read(uint64_t address, Bytes to) const {
   if (!client_) {
     return RegionAccess(key_, Domain::pci, address, to.size(), Access::remote_read).read(0, to);
   }
+  client_->reads.add(to.size());
   const iovec local{to.data(), to.size()};
   const auto direct = access_directly(client_->channel(), Direction::read,
                                       {key_, Domain::pci, address}, {&local, 1});
@@ -123,6 +144,7 @@ AccessError RemoteMemory::write(uint64_t address, ConstBytes from) const {
     return RegionAccess(key_, Domain::pci, address, from.size(), Access::remote_write)
         .write_in_order(0, from, [] {});
   }
+  client_->writes.add(from.size());
   const iovec local{const_cast<std::byte*>(from.data()), from.size()};
   const auto direct = access_directly(client_->channel(), Direction::write,
                                       {key_, Domain::pci, address}, {&local, 1});

@@ -5,9 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <span>
 #include <type_traits>
 
+#include "base/trace.hpp"
 #include "base/wait.hpp"
 
 namespace softdpu::fabric {
@@ -89,8 +91,9 @@ struct Ring {
 
 class RingWriter {
  public:
-  RingWriter(Ring::Storage& storage, Ring::Receipts& receipts)
-      : storage_(storage), receipts_(receipts) {}
+  RingWriter(Ring::Storage& storage, Ring::Receipts& receipts,
+             std::unique_ptr<trace::Stream> traced = nullptr)
+      : storage_(storage), receipts_(receipts), traced_(std::move(traced)) {}
 
   /// Room for the next message's payload, of at most max_payload bytes; null while the ring is
   /// full. Nothing changes until publish().
@@ -103,6 +106,9 @@ class RingWriter {
 
   template <MessageHeader Header>
   Sequence publish(const Header& header) {
+    if (traced_) [[unlikely]]
+      traced_->sent(published_ + 1, length_);
+    payload_bytes_ += length_;
     Ring::Slot& slot = next_slot();
     std::memcpy(slot.header.data(), &header, sizeof header);
     slot.length.store(length_, std::memory_order_relaxed);
@@ -114,7 +120,9 @@ class RingWriter {
     return published_;
   }
 
+  bool is_traced() const { return traced_ != nullptr; }
   Sequence published() const { return published_; }
+  uint64_t payload_bytes() const { return payload_bytes_; }
 
   /// The last message that the reader has finished with.
   Sequence consumed() {
@@ -150,6 +158,8 @@ class RingWriter {
 
   Ring::Storage& storage_;
   Ring::Receipts& receipts_;
+  const std::unique_ptr<trace::Stream> traced_;
+  uint64_t payload_bytes_ = 0;
   Sequence published_ = 0;
   Sequence consumed_ = 0;  // as last read
   uint64_t cursor_ = 0;
@@ -160,8 +170,9 @@ class RingWriter {
 
 class RingReader {
  public:
-  RingReader(Ring::Storage& storage, Ring::Receipts& receipts)
-      : storage_(storage), receipts_(receipts) {}
+  RingReader(Ring::Storage& storage, Ring::Receipts& receipts,
+             std::unique_ptr<trace::Stream> traced = nullptr)
+      : storage_(storage), receipts_(receipts), traced_(std::move(traced)) {}
 
   /// The oldest message, valid until consume(); null if there is none.
   const Message* peek() {
@@ -181,6 +192,9 @@ class RingReader {
       message_.payload = {&storage_.data[start % Ring::data_size], length};
       cursor_ = start + Ring::footprint(length);
     }
+    if (traced_) [[unlikely]]
+      traced_->received(consumed_ + 1, length);
+    payload_bytes_ += length;
     holding_ = true;
     return &message_;
   }
@@ -195,12 +209,15 @@ class RingReader {
   }
 
   Sequence consumed() const { return consumed_; }
+  uint64_t payload_bytes() const { return payload_bytes_; }
   /// Any thread.
   bool corrupt() const { return corrupt_.load(std::memory_order_relaxed); }
 
  private:
   Ring::Storage& storage_;
   Ring::Receipts& receipts_;
+  const std::unique_ptr<trace::Stream> traced_;
+  uint64_t payload_bytes_ = 0;
   Sequence consumed_ = 0;
   uint64_t cursor_ = 0;
   Message message_{};

@@ -63,6 +63,16 @@ void Scheduler::ring_all() {
   notify_unless_own_thread(false);
 }
 
+std::vector<std::shared_ptr<Agent>> Scheduler::agents() {
+  std::vector<AgentPointer> all;
+  const std::lock_guard lock(mutex_);
+  all.reserve(bells_.size());
+  for (const auto& [bell, held] : bells_) {
+    if (AgentPointer agent = held.lock()) all.push_back(std::move(agent));
+  }
+  return all;
+}
+
 void Scheduler::notify_unless_own_thread(bool already_due) const {
   if (!already_due && scheduler_of_this_thread != this) interrupt();
 }

@@ -26,6 +26,8 @@ class Scheduler {
   void wake(std::weak_ptr<Agent> agent, Clock::time_point when);
   void ring(uint32_t bell);
   void ring_all();
+  /// Those that have had a channel.
+  std::vector<std::shared_ptr<Agent>> agents();
   /// Makes the service thread call step() soon.
   void interrupt() const { interruption_.raise(); }
 

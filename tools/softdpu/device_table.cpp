@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
+#include "table.hpp"
+
 namespace softdpu::command {
 namespace {
 
 using fabric::DeviceInfo;
-using Row = std::array<std::string, 7>;
 
 std::string function_type(const DeviceInfo& device) {
   if (device.type == DOCA_PCI_FUNC_TYPE_SF) return fmt::format("SF {}", device.sf_index);
@@ -31,24 +32,14 @@ std::string pairing(const fabric::Profile& profile, const DeviceInfo& device) {
 }
 
 std::string table_of(const fabric::Profile& profile, Side side) {
-  std::vector<Row> rows{{"NAME", "SIDE", "PCI", "TYPE", "INTERFACE", "IPV4", "PAIRING"}};
+  std::vector<TableRow> rows{{"NAME", "SIDE", "PCI", "TYPE", "INTERFACE", "IPV4", "PAIRING"}};
   for (const DeviceInfo& device : profile.seen_from(side)) {
     const auto& ip = device.ipv4;
     rows.push_back({device.name, side_name(device.side), device.pci.text(), function_type(device),
                     device.interface, fmt::format("{}.{}.{}.{}", ip[0], ip[1], ip[2], ip[3]),
                     pairing(profile, device)});
   }
-  if (rows.size() == 1) return "  none\n";
-  std::array<size_t, std::tuple_size_v<Row> - 1> widths{};
-  for (const Row& row : rows) {
-    for (size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    for (size_t i = 0; i < widths.size(); ++i) text += fmt::format("  {:{}}", row[i], widths[i]);
-    text += "  " + row.back() + '\n';
-  }
-  return text;
+  return rows.size() == 1 ? "  none\n" : aligned_table(rows, "  ");
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "environment.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
@@ -8,7 +10,9 @@
 #include <vector>
 
 #include "base/settings.hpp"
+#include "base/trace_file.hpp"
 #include "fabric/profile.hpp"
+#include "fault_check.hpp"
 
 namespace softdpu::command {
 namespace {
@@ -91,6 +95,10 @@ Environment enter_environment(const Options& options) {
   if (!options.side.empty()) editor.set("SOFTDPU_SIDE", options.side);
   editor.set_path("SOFTDPU_FABRIC", options.fabric);
   editor.set_path("SOFTDPU_PROFILE", options.profile);
+  editor.set_path("SOFTDPU_TRACE", options.trace);
+  if (!options.chaos.empty()) editor.set("SOFTDPU_CHAOS", options.chaos);
+  if (!options.faults.empty())
+    editor.set("SOFTDPU_FAULT", fmt::format("{}", fmt::join(options.faults, ";")));
   if (options.system_rdma) {
     editor.set("SOFTDPU_RDMA", "system");
     editor.prepend("LD_PRELOAD", {}, verbs_preloads(sdk));
@@ -103,6 +111,8 @@ Environment enter_environment(const Options& options) {
   // A bad setting or profile stops us here, and not deep inside the program.
   const Side side = settings().side;
   fabric::profile();
+  check_faulted_functions(sdk);
+  if (!options.trace.empty()) TraceFile(settings().trace).restart();
   editor.set("SOFTDPU_SIDE", side_name(side));
 
   const std::string host_modules = sdk + "/lib/pkgconfig", dpu_modules = sdk + "/lib/dpu/pkgconfig";

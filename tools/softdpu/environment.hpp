@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 namespace softdpu::command {
 
@@ -10,6 +11,8 @@ namespace softdpu::command {
 struct Options {
   std::string side, fabric, profile;
   bool verbs = false, system_rdma = false;
+  std::vector<std::string> faults;
+  std::string chaos, trace;
 };
 
 /// Variables by name.

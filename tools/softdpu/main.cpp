@@ -17,6 +17,7 @@
 #include "link_sdk.hpp"
 #include "nvmf.hpp"
 #include "strict_run.hpp"
+#include "top.hpp"
 
 namespace softdpu::command {
 namespace {
@@ -36,16 +37,20 @@ std::string is_path(const std::string& path) {
   return path.empty() || path == "--" ? "a path is needed" : "";
 }
 
+void add_fabric_option(CLI::App& app, Options& options) {
+  app.add_option("--fabric", options.fabric,
+                 "Processes that share it see each other (SOFTDPU_FABRIC). Default: one per user")
+      ->check(is_path)
+      ->type_name("DIR");
+}
+
 void add_shared_options(CLI::App& app, Options& options) {
   app.add_option("--side", options.side,
                  "Whose devices a program sees, and which side a build is for (SOFTDPU_SIDE). "
                  "Default: host")
       ->check(CLI::IsMember({"host", "dpu", "both"}).description(""))
       ->type_name("host|dpu|both");
-  app.add_option("--fabric", options.fabric,
-                 "Processes that share it see each other (SOFTDPU_FABRIC). Default: one per user")
-      ->check(is_path)
-      ->type_name("DIR");
+  add_fabric_option(app, options);
   app.add_option("--profile", options.profile,
                  "Device names, PCI addresses and limits (SOFTDPU_PROFILE)")
       ->check(is_path)
@@ -76,6 +81,35 @@ void add_checker_options(CLI::App& app, CheckerOptions& options) {
       ->type_name("SECONDS");
 }
 
+void add_debugging_options(CLI::App& app, Options& options) {
+  app.add_option("--fault", options.faults,
+                 "Make something fail, as in call=doca_mmap_start,nth=2,code=NO_MEMORY or "
+                 "task=doca_dma_task_memcpy,delay=10ms or send=rdma,nth=100; may be repeated "
+                 "(SOFTDPU_FAULT)")
+      ->allow_extra_args(false)
+      ->type_name("RULE");
+  app.add_option("--chaos", options.chaos,
+                 "Make the least convenient choices that are legal (SOFTDPU_CHAOS)")
+      ->type_name("SEED");
+  app.add_option("--trace", options.trace,
+                 "Write one trace of all processes, for Perfetto (SOFTDPU_TRACE)")
+      ->check(is_path)
+      ->type_name("FILE");
+}
+
+CLI::App* add_top(CLI::App& app, Options& options, TopOptions& top_options) {
+  CLI::App* top = app.add_subcommand("top", "Show the fabric's processes, queues and rates");
+  add_fabric_option(*top, options);
+  top->add_flag("--once", top_options.once, "Print once, and exit");
+  top->add_flag("--json", top_options.json, "Print a line of JSON for each refresh");
+  top->add_option("--interval", top_options.interval_seconds,
+                  "The time between refreshes, over which rates are measured. Default: 1")
+      ->check(CLI::Range(0.01, 3600.0).description(""))
+      ->type_name("SECONDS");
+  top->footer("Example:\n  softdpu top --once --json");
+  return top;
+}
+
 /// How many words are ours. The rest is the command to run, and must not be interpreted at all.
 int count_own_words(const CLI::App& run, int argc, char** argv) {
   if (argc < 2 || argv[1] != run.get_name()) return argc;
@@ -104,6 +138,7 @@ int print(const std::string& text) {
 int dispatch(int argc, char** argv) {
   Options options;
   CheckerOptions checker_options;
+  TopOptions top_options;
   CLI::App app("A BlueField DPU in software: builds and runs DOCA programs with no card.",
                "softdpu");
   app.set_version_flag("--version",
@@ -115,9 +150,13 @@ int dispatch(int argc, char** argv) {
   CLI::App* devices = app.add_subcommand("devices", "List each side's devices, and how they pair");
   CLI::App* link = app.add_subcommand(
       "link-sdk", "Point /opt/mellanox/doca at this install; never replaces a real SDK");
+  CLI::App* top = add_top(app, options, top_options);
   CLI::App* nvmf = app.add_subcommand("nvmf", "Serve files over NVMe-oF, or act as its host");
   for (CLI::App* subcommand : {run, env, devices}) add_shared_options(*subcommand, options);
-  for (CLI::App* subcommand : {run, env}) add_checker_options(*subcommand, checker_options);
+  for (CLI::App* subcommand : {run, env}) {
+    add_checker_options(*subcommand, checker_options);
+    add_debugging_options(*subcommand, options);
+  }
   app.footer(examples);
   run->footer(examples);
 
@@ -142,6 +181,11 @@ int dispatch(int argc, char** argv) {
     return bad_usage;
   }
   if (*link) return print(link_sdk(sdk_folder()));
+  if (*top) {
+    enter_environment(options);
+    show_top(top_options);
+    return 0;
+  }
   Environment environment =
       *devices ? Environment{} : enter_checker(checker_options, run->parsed());
   environment.merge(enter_environment(options));
@@ -157,6 +201,6 @@ int dispatch(int argc, char** argv) {
 int main(int argc, char** argv) try {
   return softdpu::command::dispatch(argc, argv);
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "softdpu: %s\n", error.what());
+  std::fprintf(stderr, "softdpu: %s\n", softdpu::printable(error.what()).c_str());
   return softdpu::command::failed;
 }

@@ -43,6 +43,10 @@ Status ConnectionProducer::send(SendTask& task) {
     const Result<Lane*> found = lanes_.to(task.consumer_id);
     SOFTDPU_TRY(found);
     Lane* lane = *found;
+    if (has_faults_ && lane->route->spare_credit() > 0 && link_->breaks_at_send()) [[unlikely]] {
+      complete(task, DOCA_ERROR_CONNECTION_RESET);
+      return {};
+    }
     Status sent = lane->route->send(task, *lane);
     if (sent.ok()) [[likely]] {
       ++lane->in_flight;

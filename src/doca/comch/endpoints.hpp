@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/faults.hpp"
 #include "doca/comch/control.hpp"
 #include "doca/comch/dpa_consumer.hpp"
 #include "doca/comch/dpa_producer.hpp"
@@ -31,6 +32,7 @@ class ConnectionProducer final : public Producer {
 
   std::shared_ptr<Link> link_;
   Lanes lanes_;  // empty unless started on the CPU
+  const bool has_faults_ = faults::aimed_at(FaultRule::Subject::send);
 };
 
 class ConnectionConsumer final : public Consumer {

@@ -66,6 +66,14 @@ bool Inlet::progress() {
   return true;
 }
 
+bool Inlet::describe(fabric::VitalsEntry& entry) {
+  entry.name = "Comch, a consumer";
+  entry.posted = posted_.size();
+  entry.received = received_;
+  entry.sent = entry.queued = 0;
+  return true;
+}
+
 bool Inlet::take_messages(size_t most) {
   fabric::RingReader& in = channel_->in();
   size_t taken = 0;
@@ -88,6 +96,7 @@ bool Inlet::take_messages(size_t most) {
     if (header.last && filling_) {
       filling_->length = static_cast<uint32_t>(filling_->room.size() - filling_->room.remaining());
       end_receive(*filling_, {});
+      ++received_;
     } else if (header.last) {
       refusal_.last_fragment = in.consumed() + 1;
       channel_->out().publish(refusal_);

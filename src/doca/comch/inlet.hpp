@@ -35,6 +35,7 @@ class Inlet final : public fabric::Agent {
 
  private:
   bool progress() override;
+  bool describe(fabric::VitalsEntry& entry) override;
   bool take_messages(size_t most);
   void begin_message(const FragmentHeader& header, fabric::ConstBytes immediate);
   void fill(fabric::ConstBytes bytes);
@@ -51,6 +52,7 @@ class Inlet final : public fabric::Agent {
   core::TaskList<ReceiveTask> posted_;
   core::TaskList<ReceiveTask> ended_;
   uint64_t credit_ = 0;
+  uint64_t received_ = 0;
   bool message_waits_ = false;  // the next one in the ring, for a receive
 
   // The message that is arriving goes into `filling_`, the first of `posted_`, or is refused.

@@ -32,6 +32,9 @@ class Link {
   /// A bare AGAIN while the consumer's channel is on its way.
   virtual Result<std::shared_ptr<Route>> route_to(uint32_t consumer_id) = 0;
 
+  /// Counts a send for --fault. True if that has broken the connection, and the send is lost.
+  virtual bool breaks_at_send() { return false; }
+
   /// With no peer to tell, a consumer runs as soon as it is started.
   virtual bool is_local() const { return false; }
 

@@ -2,6 +2,7 @@
 
 #include <doca_comch_producer.h>
 
+#include "base/wait.hpp"
 #include "doca/comch/immediate.hpp"
 #include "doca/comch/scatter.hpp"
 #include "doca/core/context.hpp"
@@ -35,7 +36,8 @@ class SendTask final : public core::Task {
     Lane* lane = nullptr;
     enum class Stage { queued, published, ended } stage = Stage::queued;
     uint64_t last_fragment = 0;
-  } routing;  // for a Route
+    Clock::time_point not_before{};  // under --chaos
+  } routing;                         // for a Route
 
  private:
   Status launch(uint32_t flags) override;

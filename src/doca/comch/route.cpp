@@ -60,6 +60,8 @@ Status Route::send(SendTask& task, Lane& lane) {
   }
   ++sent_;
   task.routing = {&lane, SendStage::queued};
+  if (chaos_) [[unlikely]]
+    task.routing.not_before = Clock::now() + chaos_.lateness();
   task.outcome = {};
   queued_.push_back(task);
   publish_queued();
@@ -130,10 +132,20 @@ bool Route::progress() {
   return true;
 }
 
+bool Route::describe(fabric::VitalsEntry& entry) {
+  entry.name = fmt::format("Comch, to consumer {}", consumer_id_);
+  entry.queued = queued_.size() + published_.size();
+  entry.sent = sent_ - entry.queued;
+  entry.received = 0;
+  return true;
+}
+
 bool Route::publish_queued() {
   fabric::RingWriter& out = channel_->out();
   bool worked = false;
   while (SendTask* task = queued_.front()) {
+    if (chaos_ && !has_reached(task->routing.not_before)) [[unlikely]]
+      break;
     const fabric::ConstBytes immediate =
         mid_message_ ? fabric::ConstBytes{} : task->immediate.bytes();
     Scatter& source = task->source;

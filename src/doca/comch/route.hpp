@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "base/chaos.hpp"
 #include "doca/comch/producer.hpp"
 #include "doca/comch/protocol.hpp"
 #include "fabric/agent.hpp"
@@ -56,6 +57,7 @@ class Route final : public fabric::Agent {
 
  private:
   bool progress() override;
+  bool describe(fabric::VitalsEntry& entry) override;
   bool publish_queued();
   bool settle();
   void look_for_stall(const SendTask& task, uint32_t producer_id);
@@ -71,6 +73,7 @@ class Route final : public fabric::Agent {
   core::TaskList<SendTask> queued_;     // not yet wholly in the ring
   core::TaskList<SendTask> published_;  // in order of their last fragments
   bool mid_message_ = false;            // part of the first of `queued_` is in the ring
+  Chaos chaos_{Chaos::Purpose::comch_sends};
   uint64_t sent_ = 0;
   uint64_t credit_ = 0;  // as last read
 

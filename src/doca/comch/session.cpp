@@ -1,5 +1,6 @@
 #include "doca/comch/session.hpp"
 
+#include "base/faults.hpp"
 #include "doca/comch/route.hpp"
 
 namespace softdpu::comch {
@@ -60,6 +61,7 @@ void Session::shut() {
 }
 
 std::optional<doca_error_t> Session::send(MessageTask& task) {
+  if (breaks_at_send()) return DOCA_ERROR_CONNECTION_RESET;
   const auto held = lock();
   if (!channel_ || channel_->ended()) return DOCA_ERROR_CONNECTION_RESET;
   const ControlHeader header{ControlHeader::Kind::message};
@@ -124,11 +126,22 @@ bool Session::progress() {
   const bool received = connected_ && receive(ended || peer_stopping);
   if (!ended) return send_backlog() || received || connecting;
 
+  end(peer_stopping ? ControlEvent::Kind::closed : ControlEvent::Kind::died);
+  return true;
+}
+
+void Session::end(ControlEvent::Kind how) {
   shut();
   for (const uint32_t id : std::exchange(peer_consumers_, {})) {
     post(ControlEvent::Kind::consumer_expired, id);
   }
-  post(peer_stopping ? ControlEvent::Kind::closed : ControlEvent::Kind::died);
+  post(how);
+}
+
+bool Session::breaks_at_send() {
+  if (!faults::strike(FaultRule::Subject::send, "comch").disconnect) return false;
+  const auto held = lock();
+  if (channel_) end(ControlEvent::Kind::died);
   return true;
 }
 

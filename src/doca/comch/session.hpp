@@ -61,6 +61,8 @@ class Session final : public fabric::Agent, public Link {
   void add_route(std::unique_ptr<fabric::Channel> channel, const Greeting& greeting);
   Result<std::shared_ptr<Route>> route_to(uint32_t consumer_id) override;
 
+  bool breaks_at_send() override;
+
   Ref<Connection> connection;  // the control thread's alone
 
  private:
@@ -80,6 +82,7 @@ class Session final : public fabric::Agent, public Link {
   void tell(ControlHeader::Kind kind, uint32_t consumer_id);
   void post(ControlEvent::Kind kind, uint32_t consumer_id = 0, fabric::ConstBytes message = {});
   void shut();
+  void end(ControlEvent::Kind how);
   std::shared_ptr<Route> open_route(uint32_t consumer_id) const;
 
   const Settings settings_;

@@ -3,9 +3,15 @@
 #include "base/census.hpp"
 #include "base/check_settings.hpp"
 #include "base/report.hpp"
+#include "doca/core/interference.hpp"
 #include "doca/core/progress_engine.hpp"
 
 namespace softdpu::core {
+namespace {
+
+constexpr std::array state_names{"idle", "starting", "running", "stopping"};
+
+}  // namespace
 
 /// While one exists the context cannot become idle or be destroyed, so its caller may go on.
 class Context::InCallback {
@@ -17,17 +23,17 @@ class Context::InCallback {
   uint32_t& depth_;
 };
 
-Context::Context(const Kind& kind) : Object(kind) {}
+Context::Context(const Kind& kind) : Object(kind), interference_(Interference::if_wanted(*this)) {}
 
 Context::~Context() {
   if (engine_) engine_->disconnect(*this);
 }
 
 Status Context::wrong_state(const Rule& rule) const {
-  constexpr std::array names{"idle", "starting", "running", "stopping"};
-  if (state() != DOCA_CTX_STATE_STOPPING) return misuse(rule, "{} is {}", name(), names[state()]);
+  if (state() != DOCA_CTX_STATE_STOPPING)
+    return misuse(rule, "{} is {}", name(), state_names[state()]);
   return misuse(rule, "{} is stopping, with {} tasks in flight and {} in all to be freed", name(),
-                in_flight_, allocated_);
+                tasks_in_flight(), allocated_);
 }
 
 Status Context::noting_tasks(const Status& found) const {
@@ -115,6 +121,7 @@ void Context::begin_stop() {
   running_due_ = stop_due_ = false;
   stop_wait_ = {};
   state_.store(DOCA_CTX_STATE_STOPPING, std::memory_order_release);
+  if (interference_) interference_->drop_held();
   on_stop();
 }
 
@@ -139,6 +146,14 @@ void Context::complete(Task& task, doca_error_t status) {
   }
   task.stage_ = Task::Stage::complete;
   completed_.push_back(task);
+  if (interference_) [[unlikely]]
+    interference_->completed(task);
+}
+
+void Context::flush_held_tasks() {
+  if (!interference_) return;
+  interference_->flush();
+  rearm();
 }
 
 void Context::fail(Task& task, const Status& why) {
@@ -153,7 +168,8 @@ void Context::cancel(Task& task) {
                   "{} is submitted, so it is cancelled; {} says this once", task.name(), name()));
   }
   --in_flight_;
-  if (task.stage_ == Task::Stage::launched && task.withdraw()) {
+  if (task.stage_ == Task::Stage::launched &&
+      (interference_ ? interference_->withdraw(task) : task.withdraw())) {
     task.pool_.give_back(task);
   } else if (task.stage_ == Task::Stage::complete) {  // perhaps just now, by withdraw()
     completed_.remove(task);
@@ -162,6 +178,7 @@ void Context::cancel(Task& task) {
   } else {
     task.stage_ = Task::Stage::cancelled;
   }
+  if (interference_) interference_->ended(task, "freed in flight");
 }
 
 bool Context::progress() {
@@ -170,6 +187,8 @@ bool Context::progress() {
     if (stop_due_ || running_due_) [[unlikely]]
       return change_state();
     if (std::exchange(event_turn_, false) && offer_event()) return true;
+    if (interference_) [[unlikely]]
+      interference_->poll();
     poll();
     due_ = completed_.size();
     if (due_ == 0) {
@@ -178,14 +197,18 @@ bool Context::progress() {
     }
     event_turn_ = true;
   }
-  deliver_completion();
-  return true;
+  return deliver_completion();
 }
 
-void Context::deliver_completion() {
+bool Context::deliver_completion() {
+  if (interference_ && !interference_->is_due(*completed_.front())) [[unlikely]]
+    return false;
   Task& task = *completed_.pop_front();
   --due_;
   --in_flight_;
+  ++delivered_;
+  if (interference_) [[unlikely]]
+    interference_->ended(task, error_name(task.status()));
   task.stage_ = Task::Stage::in_hand;
   task.watch_.end(task);
   const InCallback held(*this);
@@ -194,6 +217,7 @@ void Context::deliver_completion() {
   } else {
     task.pool_.call_back(task, user_data);
   }
+  return true;
 }
 
 bool Context::offer_event() {
@@ -222,8 +246,22 @@ bool Context::change_state() {
 
 bool Context::has_work() {
   if (idle()) return false;
+  if (interference_) [[unlikely]] {
+    const Task* next = due_ != 0 ? completed_.front() : nullptr;
+    if (next && interference_->is_due(*next)) return true;
+    const bool launches_wait = interference_->arm(next);
+    if (next || launches_wait) return !next;
+  }
   if (arm() || !completed_.empty() || running_due_ || stop_due_) return true;
   return state() == DOCA_CTX_STATE_STOPPING && allocated_ == 0 && drained();
+}
+
+void Context::describe(fabric::VitalsEntry& entry) const {
+  entry.kind = fabric::VitalsEntry::Kind::context;
+  entry.name = name();
+  entry.state = state_names[state()];
+  entry.queued = in_flight_;
+  entry.sent = delivered_;
 }
 
 void Context::rearm() {

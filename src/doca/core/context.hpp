@@ -4,12 +4,15 @@
 
 #include <atomic>
 
+#include "base/counter.hpp"
 #include "base/wait.hpp"
 #include "doca/core/dpa_link.hpp"
 #include "doca/core/task.hpp"
+#include "fabric/vitals.hpp"
 
 namespace softdpu::core {
 
+class Interference;
 class ProgressEngine;
 
 /// The life cycle of everything that runs tasks. A subclass fills in the hooks and calls
@@ -73,8 +76,8 @@ class Context : public Object {
   Status set_datapath_on_dpa(DpaLink& dpa);
   Status set_completion_vector(uint32_t vector) const;
 
-  /// doca_ctx_flush_tasks(), for a context that holds back tasks submitted without FLUSH.
-  virtual void flush_held_tasks() {}
+  /// Tasks that are submitted without FLUSH are held under --chaos alone.
+  void flush_held_tasks();
 
   doca_data user_data{};
   doca_ctx_state_changed_callback_t on_state_changed = nullptr;
@@ -125,6 +128,7 @@ class Context : public Object {
   void rearm();
 
  private:
+  friend class Interference;
   friend class ProgressEngine;
   friend class Task;
   friend class TaskPoolBase;
@@ -134,7 +138,7 @@ class Context : public Object {
   [[gnu::cold]] Status noting_tasks(const Status& found) const;
   [[gnu::cold]] void wait_for_stop();
   bool progress();
-  void deliver_completion();
+  bool deliver_completion();
   bool change_state();
   bool offer_event();
   bool has_work();
@@ -143,10 +147,12 @@ class Context : public Object {
   void begin_stop();
   void become_idle(doca_ctx_states previous);
   void cancel(Task& task);
+  void describe(fabric::VitalsEntry& entry) const;
 
   std::atomic<doca_ctx_states> state_{DOCA_CTX_STATE_IDLE};
   ProgressEngine* engine_ = nullptr;
   DpaLink::Use dpa_;
+  const std::unique_ptr<Interference> interference_;  // usually null
 
   /// How long a stopping context has been polled with no task being freed.
   struct StopWait {
@@ -160,12 +166,14 @@ class Context : public Object {
   TaskList<> completed_;
   size_t due_ = 0;        // how many of `completed_` belong to this round
   size_t allocated_ = 0;  // out of their pools, cancelled ones included
-  size_t in_flight_ = 0;
+  Counter in_flight_, delivered_;
   uint32_t callback_depth_ = 0;
   bool event_turn_ = false;
   bool running_due_ = false;
   bool stop_due_ = false;
   bool warned_of_cancel_ = false;
+
+  fabric::Counted counted_{[this](fabric::VitalsEntry& entry) { describe(entry); }};
 };
 
 }  // namespace softdpu::core

@@ -43,6 +43,10 @@ inline constexpr Rule task_is_not_submitted{"task.submitted", DOCA_ERROR_IN_USE,
 inline constexpr Rule task_is_freed_after_callback{
     "task.freed-in-flight", DOCA_SUCCESS,
     "free a submitted task in or after its callback; doca_ctx_stop() flushes those that wait"};
+inline constexpr Rule task_is_flushed{
+    "task.never-flushed", DOCA_SUCCESS,
+    "a card may hold such tasks for ever: submit the last one with DOCA_TASK_SUBMIT_FLAG_FLUSH, or "
+    "call doca_ctx_flush_tasks()"};
 inline constexpr Rule task_flags_are_known{"task.flags", DOCA_ERROR_INVALID_VALUE,
                                            "pass flags from enum doca_task_submit_flag"};
 inline constexpr Rule task_is_valid{"task.invalid", DOCA_ERROR_INVALID_VALUE,

@@ -2,6 +2,7 @@
 
 #include "base/report.hpp"
 #include "doca/core/context.hpp"
+#include "doca/core/interference.hpp"
 
 namespace softdpu::core {
 
@@ -46,7 +47,8 @@ Status Task::submit(uint32_t flags, TaskObserver* observer) {
   observer_ = observer;
   ++context_.in_flight_;
   watch_.begin(pool_.close_watches_.due());
-  SOFTDPU_TRY(launch(flags));
+  Interference* interference = context_.interference_.get();
+  SOFTDPU_TRY(interference ? interference->launch(*this, flags) : launch(flags));
   attempt.launched = true;
   pool_.close_watches_.take();
   context_.rearm();

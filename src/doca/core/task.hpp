@@ -3,8 +3,10 @@
 #include <doca_pe.h>
 
 #include <cstdint>
+#include <cstring>
 #include <deque>
 #include <limits>
+#include <typeinfo>
 #include <vector>
 
 #include "base/object.hpp"
@@ -102,6 +104,7 @@ class Task : public Object {
 
  private:
   friend class Context;
+  friend class Interference;
   friend class TaskPoolBase;
   template <class>
   friend class TaskList;
@@ -180,6 +183,9 @@ class TaskPoolBase {
   uint32_t capacity() const { return capacity_; }
   bool configured() const { return capacity_ != 0; }
 
+  /// The C type of its tasks, such as "doca_dma_task_memcpy".
+  virtual const char* api_name() const = 0;
+
   /// Undoes an allocation.
   void give_back(Task& task);
 
@@ -227,6 +233,11 @@ class TaskPool final : public TaskPoolBase {
     on_success_ = on_success;
     on_error_ = on_error;
     return {};
+  }
+
+  const char* api_name() const override {
+    const char* mangled = typeid(typename T::Opaque*).name();  // "P", the name's length, the name
+    return mangled + std::strspn(mangled, "P0123456789");
   }
 
   /// A bare NO_MEMORY when all are in use. The caller goes on to initialise the task.

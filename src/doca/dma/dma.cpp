@@ -54,10 +54,27 @@ Status CopyTask::copy() {
   return {};
 }
 
+std::vector<std::byte> CopyTask::read_source() const {
+  std::vector<std::byte> bytes(copied_);
+  const core::Buffer* list = source.get();
+  if (!list || !list->read(*owner<Context>().nic_, 0, bytes).ok()) bytes.clear();
+  return bytes;
+}
+
+// Putting the copy off would hang a program that waits for its effect without polling. Copying a
+// source again only if it has changed shows the same bugs.
+void CopyTask::read_late() {
+  if (!outcome_.ok()) return;
+  const std::vector<std::byte> now = read_source();
+  if (!now.empty() && now != as_submitted_) outcome_ = copy();
+}
+
 Status CopyTask::launch(uint32_t) {
   auto& dma = owner<Context>();
   outcome_ = dma.halted_ ? Status(Context::flushed) : copy();
   dma.halted_ = !outcome_.ok();
+  if (dma.reads_late_ && outcome_.ok()) [[unlikely]]
+    as_submitted_ = read_source();
   dma.unreported_.push_back(*this);
   flight_watch().add(source.get(), core::FlightWatch::Role::source);
   flight_watch().add(destination.get(), core::FlightWatch::Role::destination);
@@ -94,6 +111,8 @@ Status Context::on_start() {
 void Context::poll() {
   CopyTask* task = unreported_.pop_front();
   if (!task) return;
+  if (reads_late_) [[unlikely]]
+    task->read_late();
   if (task->outcome_.ok()) [[likely]] {
     if (core::Buffer* destination = task->destination.get()) destination->grow(task->copied_);
     complete(*task);

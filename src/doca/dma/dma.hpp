@@ -2,6 +2,7 @@
 
 #include <doca_dma.h>
 
+#include "base/settings.hpp"
 #include "doca/core/buffer.hpp"
 #include "doca/core/context.hpp"
 #include "doca/core/device.hpp"
@@ -28,9 +29,12 @@ class CopyTask final : public core::Task {
   Status validate() const override;
   bool withdraw() override;
   Status copy();
+  std::vector<std::byte> read_source() const;
+  void read_late();
 
   Status outcome_;  // of the last copy()
   uint64_t copied_ = 0;
+  std::vector<std::byte> as_submitted_;  // the source, under --chaos
 };
 
 /// A doca_dma. As on a card, the bytes move once a task is submitted, whether or not the program
@@ -60,6 +64,7 @@ class Context final : public core::Context {
   core::TaskList<CopyTask> unreported_;
   bool halted_ = false;  // a copy has failed, so later ones are flushed
   bool ordered_ = false;
+  const bool reads_late_ = settings().chaos_seed.has_value();
 };
 
 }  // namespace softdpu::dma

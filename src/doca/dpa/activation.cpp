@@ -1,5 +1,7 @@
 #include "doca/dpa/activation.hpp"
 
+#include <thread>
+
 #include "doca/dpa/carrier.hpp"
 #include "doca/dpa/crew.hpp"
 #include "doca/dpa/process.hpp"
@@ -23,6 +25,8 @@ bool is_generated(CodeAddress address) try {
 class Activation::Residence {
  public:
   explicit Residence(Activation& activation) : carrier_(Carrier::of_this_thread()) {
+    if (carrier_.chaos) [[unlikely]]
+      std::this_thread::sleep_for(carrier_.chaos.lateness());
     activation.carrier_ = &carrier_;
     carrier_.activation = current_ = &activation;
     carrier_.run_time().begin(activation);
@@ -43,8 +47,12 @@ class Activation::Residence {
 
 Activation::Ending Activation::run(void (*kernel)(void*), void* closure) {
   const Residence resident(*this);
+  if (carrier_->traced) [[unlikely]]
+    began_at_ = Clock::now();
   // The sig- pair, without the mask, makes no system call, and both sanitizers follow it.
   if (sigsetjmp(exit_, 0) == 0) call_below_gap(kernel, closure);
+  if (carrier_->traced) [[unlikely]]
+    trace::slice("dpa", identity_.function, began_at_, {});
   if (ending_ == Ending::crashed) [[unlikely]] {
     report_crash();
     return Ending::aborted;

@@ -8,6 +8,7 @@
 
 #include "base/api.hpp"
 #include "base/stack.hpp"
+#include "base/wait.hpp"
 #include "doca/dpa/access_check.hpp"
 #include "doca/dpa/element.hpp"
 
@@ -143,6 +144,7 @@ class Activation {
   Process& process_;
   Crew& crew_;
   Identity identity_;
+  Clock::time_point began_at_;  // only if it is traced
   Carrier* carrier_ = nullptr;
   uint64_t stack_top_ = 0;    // the kernel's frames lie below this
   uint64_t stack_floor_ = 0;  // and a call that starts below this might not fit

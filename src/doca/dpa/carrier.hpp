@@ -7,6 +7,8 @@
 #include <memory>
 
 #include "base/address_range.hpp"
+#include "base/chaos.hpp"
+#include "base/trace.hpp"
 #include "doca/dpa/crash.hpp"
 #include "doca/dpa/watchdog.hpp"
 
@@ -39,6 +41,9 @@ class Carrier {
   Activation* volatile activation = nullptr;
   std::atomic<uint64_t> kernel_top{0};
   Crash crash;
+  Chaos chaos{Chaos::Purpose::wake_ups};
+
+  const bool traced = trace::enabled();
 
  private:
   static Carrier& enrol();

@@ -118,6 +118,7 @@ DpaPath::Work& DpaPath::take_work() {
   Work& work = spare_.empty() ? all_work_.emplace_back() : static_cast<Work&>(spare_.pop());
   static_cast<Operation&>(work) = {};
   work.element = {};
+  work.unflushed = false;
   return work;
 }
 
@@ -190,6 +191,7 @@ Status DpaPath::post(const Post& post) {
   auto locked = transport_->lock();
   SOFTDPU_TRY(require_room());
   Work& work = take_work();
+  work.unflushed = !(post.flags & DOCA_DPA_DEV_SUBMIT_FLAG_FLUSH);
   submit(work, post.function, post.connection_id, plan(work, post));
   const bool is_ahead = transport_->has_backlog();
   locked.unlock();
@@ -237,7 +239,12 @@ void DpaPath::submit(Work& work, const char* function, uint32_t connection_id,
     use_scratch(work);
     work.piece.addr += sizeof scratch_;
   }
-  work.element.wr_index = transport_->send(*connection, work);
+  if (holds_unflushed_) [[unlikely]] {
+    work.element.wr_index = transport_->hold(*connection, work);
+    if (!work.unflushed) transport_->flush_held();
+  } else {
+    work.element.wr_index = transport_->send(*connection, work);
+  }
   after_post();
 }
 

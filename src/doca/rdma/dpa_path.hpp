@@ -7,6 +7,7 @@
 #include <deque>
 #include <thread>
 
+#include "base/settings.hpp"
 #include "base/wait.hpp"
 #include "doca/dpa/completion.hpp"
 #include "doca/rdma/transport.hpp"
@@ -72,6 +73,7 @@ class DpaPath final : public Object, public Transport::Sink, private dpa::Source
   struct Work : Request {
     ibv_sge piece;
     dpa::Element element;
+    bool unflushed = false;
     bool reports_success;
     std::array<std::byte, capture_limit> captured;
   };
@@ -93,6 +95,7 @@ class DpaPath final : public Object, public Transport::Sink, private dpa::Source
 
   Context& context_;
   dpa::Home home_;
+  const bool holds_unflushed_ = settings().chaos_seed.has_value();
   Transport* transport_ = nullptr;
   std::unique_ptr<dpa::Attachment> attachment_;
 

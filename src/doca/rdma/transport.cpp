@@ -159,12 +159,23 @@ void Transport::stop() {
   waiting_ = 0;
 }
 
-uint16_t Transport::send(Connection& connection, Request& request) {
+uint16_t Transport::hold(Connection& connection, Request& request) {
   request.connection = &connection;
   connection.waiting_.push(request);
   ++waiting_;
-  advance(connection);
   return connection.next_index_++;
+}
+
+uint16_t Transport::send(Connection& connection, Request& request) {
+  const uint16_t index = hold(connection, request);
+  advance(connection);
+  return index;
+}
+
+void Transport::flush_held() {
+  for (const auto& connection : connections_) {
+    if (connection) advance(*connection);
+  }
 }
 
 void Transport::advance(Connection& connection) {

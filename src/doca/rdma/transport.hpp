@@ -57,6 +57,9 @@ class Transport {
   /// These may finish requests before they return. They give the request's place in its queue.
   uint16_t send(Connection& connection, Request& request);
   uint16_t receive(Request& request);
+  /// As send(), but the request may wait until flush_held().
+  uint16_t hold(Connection& connection, Request& request);
+  void flush_held();
 
   /// Keeps later failures on `connection` from being reported. Says whether that was so already.
   static bool mark_explained(Connection& connection) {

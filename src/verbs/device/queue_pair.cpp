@@ -168,6 +168,13 @@ bool Qp::progress() {
   return worked;
 }
 
+bool Qp::describe(fabric::VitalsEntry& entry) {
+  entry.name = fmt::format("queue pair {:#x} to {:#x}", qp_num, attributes_.dest_qp_num);
+  responder_.describe(entry);
+  requester_.describe(entry);
+  return true;
+}
+
 void Qp::reset() {
   cq_of(send_cq).purge(qp_num);
   if (recv_cq != send_cq) cq_of(recv_cq).purge(qp_num);

@@ -43,6 +43,7 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
 
   bool post_send_locked(ibv_send_wr*& next);
   bool progress() override;
+  bool describe(fabric::VitalsEntry& entry) override;
   void reset();
   void notice_failure();
   void enter_error();

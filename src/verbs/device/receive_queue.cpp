@@ -81,6 +81,11 @@ bool Srq::take(Receive& out, const std::shared_ptr<Taker>& taker) {
   return true;
 }
 
+uint32_t Srq::posted() {
+  const std::lock_guard lock(mutex_);
+  return queue_.size();
+}
+
 ibv_srq_attr Srq::attributes() {
   const std::lock_guard lock(mutex_);
   return {.max_wr = queue_.capacity(), .max_sge = queue_.sges_each(), .srq_limit = limit_};

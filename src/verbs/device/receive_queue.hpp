@@ -59,6 +59,7 @@ class Srq : public ibv_srq {
   /// False if there is none; `taker` is then run once there is.
   bool take(Receive& out, const std::shared_ptr<Taker>& taker);
 
+  uint32_t posted();
   ibv_srq_attr attributes();
   void modify(const ibv_srq_attr& attributes, int mask);
   void prepare_destroy();

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/faults.hpp"
 #include "fabric/direct_access.hpp"
 #include "fabric/listener.hpp"
 #include "verbs/device/memory_window.hpp"
@@ -34,6 +35,7 @@ Requester::Requester(fabric::Agent& agent, Cq& cq, fabric::Domain domain,
       inline_size_(init.cap.max_inline_data),
       longest_message_(fabric::profile().limits.rdma_max_message_size),
       signal_all_(init.sq_sig_all),
+      interferes_(chaos_ || faults::aimed_at(FaultRule::Subject::send)),
       queue_(checked_send_capacity(init.cap),
              std::max<size_t>(sges_each_ * sizeof(ibv_sge), inline_size_)) {}
 
@@ -138,10 +140,18 @@ ibv_wc_status Requester::change_window(const ibv_send_wr& request) const {
   return found ? IBV_WC_SUCCESS : IBV_WC_MW_BIND_ERR;
 }
 
+void Requester::interfere(Work& work) {
+  const FaultEffect fault = faults::strike(FaultRule::Subject::send, "rdma");
+  work.severs = fault.disconnect;
+  work.not_before = Clock::now() + fault.delay + (chaos_ ? chaos_.lateness() : Clock::duration{});
+}
+
 bool Requester::enqueue(const ibv_send_wr& request) {
   Work work = describe(request);
   if (!has_room(1)) return false;
   work.place = findings.place();
+  if (interferes_ && !work.outcome) [[unlikely]]
+    interfere(work);
   if (work.outcome && !failed_) work.outcome = change_window(request);
   // The peer may have been reset and connected afresh since it hung up.
   if (queue_.empty() && !failed_ && (!channel_ || channel_->ended())) [[unlikely]] {
@@ -197,6 +207,13 @@ void Requester::flush_channel() {
   if (channel_) channel_->flush();
 }
 
+void Requester::describe(fabric::VitalsEntry& entry) const {
+  entry.queued = queue_.size();
+  entry.sent = succeeded_;
+  entry.sent_bytes = bytes_sent_;
+  entry.received_bytes += bytes_read_;
+}
+
 protocol::Standing Requester::standing() const {
   return std::bit_cast<protocol::Standing>(channel_->peer_note(protocol::standing_note));
 }
@@ -205,6 +222,10 @@ bool Requester::transmit() {
   bool worked = false;
   while (!failed_ && sent_ < queue_.size()) {
     Work& work = queue_[sent_];
+    if (interferes_) [[unlikely]] {
+      if (!agent_.has_reached(work.not_before)) break;
+      if (work.severs) local_error_ = IBV_WC_RETRY_EXC_ERR;
+    }
     if (!channel_ && !work.outcome) {
       if (!retries_ran_out()) break;
       local_error_ = IBV_WC_RETRY_EXC_ERR;
@@ -376,6 +397,10 @@ void Requester::prod_if_stalled() {
 void Requester::complete(ibv_wc_status status) {
   const Work& work = queue_[0];
   ++unreported_;
+  if (status == IBV_WC_SUCCESS) {
+    ++succeeded_;
+    (work.awaits_response() ? bytes_read_ : bytes_sent_) += work.length;
+  }
   if (work.signaled || status != IBV_WC_SUCCESS) {
     cq_.push({.wr_id = work.id,
               .status = status,

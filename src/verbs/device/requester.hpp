@@ -1,6 +1,8 @@
 #pragma once
 
+#include "base/chaos.hpp"
 #include "fabric/channel.hpp"
+#include "fabric/vitals.hpp"
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/memory.hpp"
 #include "verbs/device/protocol.hpp"
@@ -28,6 +30,7 @@ class Requester {
   /// Completes what the peer has finished, and sends more.
   bool progress();
   void flush_channel();
+  void describe(fabric::VitalsEntry& entry) const;
 
   /// A request has completed in error, so the queue pair must enter its error state.
   bool failed() const { return failed_; }
@@ -45,13 +48,14 @@ class Requester {
     uint64_t remote_address;
     fabric::AtomicOp atomic;
     fabric::Sequence last_message;
+    Clock::time_point not_before;  // this and `severs` are for --fault and --chaos
     uint32_t length;
     fabric::Key key;
     uint32_t immediate;
     ibv_wc_opcode opcode;
     protocol::Op op;
     uint8_t sge_count;
-    bool is_inline, has_immediate, invalidates, signaled, solicited, fenced;
+    bool is_inline, has_immediate, invalidates, signaled, solicited, fenced, severs;
     std::optional<ibv_wc_status> outcome;  // of a window's request, carried out when it was posted
     RequestFindings::Place place;
 
@@ -63,6 +67,7 @@ class Requester {
   Work describe(const ibv_send_wr& request) const;
   void measure(Work& work, const ibv_send_wr& request) const;
   ibv_wc_status change_window(const ibv_send_wr& request) const;
+  [[gnu::cold]] void interfere(Work& work);
   void connect();
   protocol::Standing standing() const;
   bool fence_holds(const Work& work) const;
@@ -82,6 +87,8 @@ class Requester {
   const fabric::Domain domain_;
   const uint32_t sges_each_, inline_size_, longest_message_;
   const bool signal_all_;
+  Chaos chaos_{Chaos::Purpose::rdma_sends};
+  const bool interferes_;
   Queue queue_;
   protocol::Greeting route_{};
   std::unique_ptr<fabric::Channel> channel_;  // null if the peer's process was not there
@@ -97,6 +104,8 @@ class Requester {
   bool failed_ = false;
   bool stall_reported_ = false;                  // of the oldest request
   std::optional<Clock::time_point> give_up_at_;  // set once a request has found the peer gone
+
+  uint64_t succeeded_ = 0, bytes_sent_ = 0, bytes_read_ = 0;
 
   uint32_t idle_passes_ = 0;
   Clock::time_point stalled_since_;

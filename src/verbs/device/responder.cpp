@@ -180,11 +180,19 @@ bool Responder::serve_atomic(const Request& request, fabric::ConstBytes payload)
   return true;
 }
 
+void Responder::describe(fabric::VitalsEntry& entry) const {
+  entry.posted = shared_receives_ ? shared_receives_->posted() : own_receives_.size();
+  entry.received = served_;
+  entry.received_bytes = bytes_received_;
+}
+
 fabric::Key Responder::key_of(const Request& request) const {
   return Window::translate(qp_number_, request.key);
 }
 
 void Responder::consume(bool last_piece, size_t size) {
+  served_ += last_piece;
+  bytes_received_ += size;
   offset_ = last_piece ? 0 : offset_ + size;
   serving_.channel->in().consume();
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fabric/channel.hpp"
+#include "fabric/vitals.hpp"
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/protocol.hpp"
 #include "verbs/device/receive_queue.hpp"
@@ -28,6 +29,7 @@ class Responder {
   bool starved() const { return starved_since_.has_value(); }
 
   bool progress(uint32_t most_pieces = 64);
+  void describe(fabric::VitalsEntry& entry) const;
 
   /// Set once a request has put the queue pair in error, to the event that says so.
   std::optional<ibv_event_type> failure() const { return failure_; }
@@ -77,6 +79,8 @@ class Responder {
   uint8_t rnr_timer_ = 0;
   std::vector<Caller> callers_;
   Caller serving_{};
+
+  uint64_t served_ = 0, bytes_received_ = 0;
 
   Receive receive_;
   bool holds_receive_ = false;

@@ -129,6 +129,26 @@ TEST_P(DpaRdmaBetweenProcesses, ReadsWritesAndAtomicsMoveTheirBytes) {
   EXPECT_EQ(end.word(60'000), 42U);
 }
 
+TEST(SoftwareDeviceUnderChaos, AKernelsPostIsHeldUntilAFlushedOneFollows) {
+  setenv("SOFTDPU_CHAOS", "1", 1);
+  DpaEndpoint held, owner;
+  held.start();
+  owner.start();
+  held.join(owner);
+  held.put_word(0, 42);
+  held.flags = DOCA_DPA_DEV_SUBMIT_FLAG_NONE;
+  held.post(WRITE, 0, 0, 8);
+
+  // Longer than any one delay, as each of these calls is delayed too.
+  for (int look = 0; look < 50; ++look) ASSERT_FALSE(held.has_entry());
+  EXPECT_EQ(owner.word(0), 0U);
+
+  held.flags = flushed;
+  held.post(WRITE, 0, 8, 8);
+  for (int write = 0; write < 2; ++write) held.next(DOCA_DPA_DEV_COMP_SEND);
+  EXPECT_EQ(owner.word(0) + owner.word(8), 84U);
+}
+
 SOFTDPU_PEER(dpa_rdma_messenger) {
   DpaEndpoint end;
   end.start();

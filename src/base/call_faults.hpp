@@ -1,0 +1,16 @@
+#pragma once
+
+#include <doca_error.h>
+
+#include <atomic>
+
+/// The C boundary's part of faults.hpp.
+namespace softdpu::faults {
+
+/// Set until the first call has found that no rule is about calls. A hint, so relaxed.
+extern std::atomic<bool> calls_are_watched;
+
+/// The code that this call of `function` must return without running, or success.
+[[gnu::cold]] doca_error_t strike_call(const char* function);
+
+}  // namespace softdpu::faults

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <doca_error.h>
+
+#include <chrono>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace softdpu {
+
+/// What an injected fault does to the call, task or send that it strikes.
+struct FaultEffect {
+  doca_error_t code = DOCA_SUCCESS;
+  std::chrono::nanoseconds delay{};
+  bool fatal = false;  // the task's context stops as well
+  bool disconnect = false;
+};
+
+/// One `--fault`, such as "call=doca_mmap_start,nth=2,code=NO_MEMORY". docs/faults.md has the rest.
+struct FaultRule {
+  enum class Subject { call, task, send };
+
+  std::string text;  // as the user wrote it
+  Subject subject{};
+  std::string pattern;        // for fnmatch()
+  std::string program = "*";  // likewise
+  uint64_t first = 1, last = std::numeric_limits<uint64_t>::max();
+  FaultEffect effect;
+};
+
+/// Reads rules that are separated by semicolons. Throws Failure with the rule and the cause.
+std::vector<FaultRule> parse_fault_rules(std::string_view text);
+
+}  // namespace softdpu

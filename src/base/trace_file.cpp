@@ -1,0 +1,99 @@
+#include "base/trace_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "base/rules.hpp"
+
+namespace softdpu {
+namespace {
+
+constexpr std::string_view trace_opening =
+    R"({"otherData":{"writer":"softdpu"},"displayTimeUnit":"ns","traceEvents":[)";
+constexpr std::string_view trace_closing = "\n]}\n";
+
+}  // namespace
+
+class TraceFile::Locked {
+ public:
+  explicit Locked(const TraceFile& file)
+      : file_(file), held_(file.try_lock(Byte::adding, F_WRLCK)) {}
+  ~Locked() {
+    if (held_) file_.try_lock(Byte::adding, F_UNLCK);
+  }
+  explicit operator bool() const { return held_; }
+
+ private:
+  const TraceFile& file_;
+  bool held_;
+};
+
+TraceFile::TraceFile(const std::string& path)
+    : path_(path), file_(Fd::try_open([&] {
+        return open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+      })) {
+  const auto refuse = [&](const char* cause) {
+    throw Failure(misuse(rules::setting_is_valid, "cannot write the trace to {}: {}", path, cause));
+  };
+  struct stat status {};
+  if (!file_ || fstat(file_.get(), &status) != 0) refuse(std::strerror(errno));
+  if (!S_ISREG(status.st_mode)) refuse("it is not a regular file");
+  std::string start(trace_opening.size(), '\0');
+  start.resize(std::max<ssize_t>(pread(file_.get(), start.data(), start.size(), 0), 0));
+  if (!trace_opening.starts_with(start)) refuse("it holds something else; remove it first");
+  if (!try_lock(Byte::present, F_RDLCK)) refuse(std::strerror(errno));
+}
+
+bool TraceFile::try_lock(Byte byte, short type) const {
+  struct flock range {
+    .l_type = type, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(byte), .l_len = 1
+  };
+  return fcntl(file_.get(), F_OFD_SETLK, &range) == 0;
+}
+
+off_t TraceFile::size() const { return lseek(file_.get(), 0, SEEK_END); }
+
+bool TraceFile::write_at(off_t offset, std::string_view text) const {
+  while (!text.empty()) {
+    const ssize_t written = pwrite(file_.get(), text.data(), text.size(), offset);
+    if (written <= 0) return false;
+    text.remove_prefix(written);
+    offset += written;
+  }
+  return true;
+}
+
+void TraceFile::restart() {
+  const Locked locked(*this);
+  struct flock other {
+    .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(Byte::present),
+    .l_len = 1
+  };
+  if (!locked || fcntl(file_.get(), F_OFD_GETLK, &other) != 0 || other.l_type != F_UNLCK) return;
+  if (ftruncate(file_.get(), 0) != 0 ||
+      !write_at(0, fmt::format("{}{}", trace_opening, trace_closing))) {
+    throw_errno("write the trace to " + path_);
+  }
+}
+
+bool TraceFile::try_add(std::string_view events) {
+  const Locked locked(*this);
+  if (!locked) return false;
+  const auto opening = static_cast<off_t>(trace_opening.size());
+  const off_t end = std::max(size() - static_cast<off_t>(trace_closing.size()), opening);
+  const bool first = end == opening;
+  const std::string text =
+      fmt::format("{}{}{}", first ? trace_opening : "", events.substr(first), trace_closing);
+  if (write_at(first ? 0 : end, text)) return true;
+
+  const int error = errno;
+  if (ftruncate(file_.get(), end) == 0) write_at(end, trace_closing);
+  errno = error;
+  throw_errno("add to the trace " + path_);
+}
+
+}  // namespace softdpu

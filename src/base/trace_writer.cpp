@@ -1,0 +1,120 @@
+#include "base/trace_writer.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <memory>
+#include <system_error>
+#include <vector>
+
+#include "base/immortal.hpp"
+#include "base/report.hpp"
+#include "base/settings.hpp"
+#include "base/text.hpp"
+#include "base/thread.hpp"
+#include "base/wait.hpp"
+
+namespace softdpu::trace {
+namespace {
+
+constexpr auto gathering_time = std::chrono::milliseconds(20);
+constexpr size_t most_gathered_bytes = size_t{256} << 20;
+
+std::string naming_event(const char* what, std::string_view name) {
+  return fmt::format(R"("ph":"M","name":"{}","args":{{"name":{}}})", what, json_string(name));
+}
+
+}  // namespace
+
+Writer& Writer::get() {
+  if (Writer* writer = current_.load(std::memory_order_acquire)) return *writer;
+  struct Writers {
+    std::mutex mutex;
+    std::vector<std::unique_ptr<Writer>> all;  // this process's, after its ancestors'
+  };
+  static Immortal<Writers> writers;
+  [[maybe_unused]] static const int fork_handler = pthread_atfork(nullptr, nullptr, [] {
+    current_.store(nullptr, std::memory_order_relaxed);
+    std::construct_at(&writers->mutex);  // its holder, if any, did not come along
+  });
+
+  const std::lock_guard lock(writers->mutex);
+  if (Writer* writer = current_.load(std::memory_order_relaxed)) return *writer;
+  Writer* writer = writers->all.emplace_back(std::make_unique<Writer>(settings().trace)).get();
+  start_thread("softdpu-trace", [writer] { writer->serve(); }).detach();
+  current_.store(writer, std::memory_order_release);
+  return *writer;
+}
+
+Writer::Writer(const std::string& path) : process_(getpid()), file_(path) {
+  add_locked(process_,
+             naming_event("process_name", fmt::format("{} ({})", program_invocation_short_name,
+                                                      side_name(settings().side))));
+}
+
+void Writer::add(std::string_view members) {
+  thread_local const Writer* named_in = nullptr;
+  thread_local int thread = 0;
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(named_in, this) != this) {
+    thread = gettid();
+    std::array<char, 16> name{};
+    pthread_getname_np(pthread_self(), name.data(), name.size());
+    add_locked(thread, naming_event("thread_name", name.data()));
+  }
+  add_locked(thread, members);
+}
+
+void Writer::add_locked(int thread, std::string_view members) {
+  if (events_.size() > most_gathered_bytes) return void(++dropped_);
+  if (events_.empty()) has_events_.notify_one();
+  events_ += fmt::format(",\n{{\"pid\":{},\"tid\":{},{}}}", process_, thread, members);
+}
+
+void Writer::serve() {
+  for (;;) {
+    {
+      std::unique_lock lock(mutex_);
+      has_events_.wait(lock, [this] { return !events_.empty(); });
+    }
+    do {
+      std::this_thread::sleep_for(gathering_time);
+    } while (!try_flush());
+  }
+}
+
+/// False if another process holds the file.
+bool Writer::try_flush() {
+  const std::lock_guard file_lock(file_mutex_);
+  for (int batch = 0; batch < 2; ++batch) {  // what an earlier try left, then what is new
+    try {
+      if (!unwritten_.empty() && !failed_ && !file_.try_add(unwritten_)) return false;
+    } catch (const std::exception& error) {
+      failed_ = true;
+      print_note(fmt::format("{}; the rest of this process is not traced", error.what()));
+    }
+    unwritten_.clear();
+    const std::lock_guard lock(mutex_);
+    if (batch == 0) unwritten_.swap(events_);
+  }
+  return true;
+}
+
+void Writer::flush_at_exit() {
+  Writer* writer = current_.load(std::memory_order_acquire);
+  if (!writer) return;
+  // The process that holds the file may be stopped in a debugger.
+  const auto give_up = Clock::now() + std::chrono::seconds(5);
+  for (Backoff backoff; !writer->try_flush(); backoff.pause()) {
+    if (Clock::now() < give_up) continue;
+    return print_note("the trace lacks this process's last events: another holds the file");
+  }
+  const std::lock_guard lock(writer->mutex_);
+  if (writer->dropped_ == 0) return;
+  print_note(fmt::format("the trace lacks {} events, which came faster than the file took them",
+                         writer->dropped_));
+}
+
+}  // namespace softdpu::trace

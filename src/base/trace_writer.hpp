@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <string>
+
+#include "base/trace_file.hpp"
+
+namespace softdpu::trace {
+
+/// Gathers this process's events. A thread of its own adds them to the file soon afterwards, so a
+/// process that is killed loses only its last moments.
+class Writer {
+ public:
+  /// Opens the file at the first call, and again in a forked child.
+  static Writer& get();
+
+  explicit Writer(const std::string& path);
+
+  /// `members` is an event's JSON, without the braces, the process and the thread.
+  void add(std::string_view members);
+
+ private:
+  [[gnu::destructor]] static void flush_at_exit();
+
+  [[noreturn]] void serve();
+  bool try_flush();
+  void add_locked(int thread, std::string_view members);
+
+  static inline std::atomic<Writer*> current_{nullptr};
+
+  const int process_;
+
+  std::mutex file_mutex_;  // guards these three; taken before `mutex_`
+  TraceFile file_;
+  std::string unwritten_;
+  bool failed_ = false;
+
+  std::mutex mutex_;  // guards the rest
+  std::condition_variable has_events_;
+  std::string events_;
+  uint64_t dropped_ = 0;
+};
+
+}  // namespace softdpu::trace

@@ -27,6 +27,12 @@ struct CheckSettings {
 
   static CheckSettings from_environment();
 
+  /// When a wait that begins now becomes a stall.
+  std::chrono::steady_clock::time_point stall_deadline() const {
+    using Steady = std::chrono::steady_clock;
+    return stall_after.count() == 0 ? Steady::time_point::max() : Steady::now() + stall_after;
+  }
+
   /// Empty unless it is a number of seconds that makes sense.
   static std::optional<std::chrono::nanoseconds> parse_delay(std::string_view seconds);
 

@@ -1,5 +1,7 @@
 #include "base/fault_rule.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -12,6 +14,11 @@ namespace softdpu {
 namespace {
 
 using Subject = FaultRule::Subject;
+
+constexpr const char* fallible_functions[] = {
+    // sorted
+#include "fallible_functions.inc"
+};
 
 std::string_view without_blanks(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
@@ -66,6 +73,15 @@ class FaultParser {
     }
     rule_.subject = static_cast<Subject>(found - names.begin());
     rule_.pattern = value;
+    const auto matches = [&](const char* name) {
+      return fnmatch(rule_.pattern.c_str(), name, 0) == 0;
+    };
+    if (rule_.subject == Subject::call && std::ranges::none_of(fallible_functions, matches)) {
+      refuse(
+          fmt::format("softdpu has no function {} that can fail; one that is inline, logs or "
+                      "returns no error code cannot",
+                      value));
+    }
     if (rule_.subject == Subject::send && value != "rdma" && value != "comch") {
       refuse(fmt::format("send is '{}', but must be rdma or comch", value));
     }
@@ -147,6 +163,10 @@ class FaultParser {
 };
 
 }  // namespace
+
+bool can_be_made_to_fail(std::string_view function) {
+  return std::ranges::binary_search(fallible_functions, function, std::less<std::string_view>());
+}
 
 std::vector<FaultRule> parse_fault_rules(std::string_view text) {
   std::vector<FaultRule> parsed;

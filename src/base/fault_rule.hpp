@@ -31,6 +31,8 @@ struct FaultRule {
   FaultEffect effect;
 };
 
+bool can_be_made_to_fail(std::string_view function);
+
 /// Reads rules that are separated by semicolons. Throws Failure with the rule and the cause.
 std::vector<FaultRule> parse_fault_rules(std::string_view text);
 

@@ -78,8 +78,7 @@ FaultEffect strike(FaultRule::Subject subject, const char* name) {
 }
 
 doca_error_t strike_call(const char* function) {
-  // Programs log before main(), which may yet set the variables.
-  if (std::string_view(function).starts_with("doca_log_")) return DOCA_SUCCESS;
+  if (!can_be_made_to_fail(function)) return DOCA_SUCCESS;
   if (aimed_at(FaultRule::Subject::call)) return strike(FaultRule::Subject::call, function).code;
   calls_are_watched.store(false, std::memory_order_relaxed);
   return DOCA_SUCCESS;

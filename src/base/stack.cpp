@@ -113,13 +113,19 @@ std::string Frame::text() const {
   return function.empty() ? place : fmt::format("{} ({})", function, place);
 }
 
+/// The callers and hooks that dpacc adds to an app.
+static bool is_dpaccs(const Frame& frame) {
+  return frame.function.starts_with("__softdpu_") || frame.function.starts_with("__tsan_") ||
+         frame.function.starts_with("__wrap_mem");
+}
+
 std::vector<Frame> program_frames(const Stack& stack) {
   std::vector<Frame> frames, in_headers;
   for (const CodeAddress address : stack.addresses()) {
     if (!is_programs(address)) continue;
     for (Frame& frame : describe(address)) {
       const bool last = frame.function == "main";
-      if (frame.function == "_start") continue;
+      if (frame.function == "_start" || is_dpaccs(frame)) continue;
       (in_inline_header(frame) ? in_headers : frames).push_back(std::move(frame));
       if (last) return frames;
     }

@@ -55,7 +55,18 @@ bool TraceFile::try_lock(Byte byte, short type) const {
   return fcntl(file_.get(), F_OFD_SETLK, &range) == 0;
 }
 
-off_t TraceFile::size() const { return lseek(file_.get(), 0, SEEK_END); }
+// A writer that was killed as it wrote has left part of an event, which is the last line.
+off_t TraceFile::end_of_events() const {
+  const auto opening = static_cast<off_t>(trace_opening.size());
+  const off_t size = lseek(file_.get(), 0, SEEK_END);
+  constexpr off_t longest_event = 64 << 10;
+  const off_t start = std::max(size - longest_event, opening);
+  std::string tail(std::max<off_t>(size - start, 0), '\0');
+  tail.resize(std::max<ssize_t>(pread(file_.get(), tail.data(), tail.size(), start), 0));
+  if (tail.ends_with(trace_closing)) return size - static_cast<off_t>(trace_closing.size());
+  const size_t last = tail.rfind(",\n");
+  return last == std::string::npos ? opening : start + static_cast<off_t>(last);
+}
 
 bool TraceFile::write_at(off_t offset, std::string_view text) const {
   while (!text.empty()) {
@@ -83,9 +94,9 @@ void TraceFile::restart() {
 bool TraceFile::try_add(std::string_view events) {
   const Locked locked(*this);
   if (!locked) return false;
-  const auto opening = static_cast<off_t>(trace_opening.size());
-  const off_t end = std::max(size() - static_cast<off_t>(trace_closing.size()), opening);
-  const bool first = end == opening;
+  const off_t end = end_of_events();
+  const bool first = end == static_cast<off_t>(trace_opening.size());
+  if (ftruncate(file_.get(), end) != 0) throw_errno("add to the trace " + path_);
   const std::string text =
       fmt::format("{}{}{}", first ? trace_opening : "", events.substr(first), trace_closing);
   if (write_at(first ? 0 : end, text)) return true;

@@ -28,7 +28,7 @@ class TraceFile {
   class Locked;
 
   bool try_lock(Byte byte, short type) const;
-  off_t size() const;
+  off_t end_of_events() const;
   bool write_at(off_t offset, std::string_view text) const;
 
   std::string path_;

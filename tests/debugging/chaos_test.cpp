@@ -112,18 +112,12 @@ TEST(Chaos, AStopFailsTheTasksThatWereHeld) {
   EXPECT_FALSE(copier.was_copied(0));
 }
 
-TEST(Chaos, AHeldSendWaitsForCreditWhereItWouldHaveGivenAgain) {
+TEST(Chaos, AnUnflushedSendWithNoReceiveStillGivesAgain) {
   set_variable("SOFTDPU_CHAOS", "7");
   ComchLink link;
-  auto& [ends, consumer, producer] = link;
-  doca_task* send = producer.message(consumer.id, producer.holding("held"));
-  ASSERT_OK(doca_task_submit_ex(send, DOCA_TASK_SUBMIT_FLAG_NONE));
-  doca_ctx_flush_tasks(producer.context);
-  doca_buf* room = consumer.room(8);
-  consumer.post(room);
-
-  ASSERT_TRUE(producer.await_endings(1) && consumer.await_endings(1));
-  EXPECT_EQ(text_of(room), "held");
+  doca_task* send = link.producer.message(link.consumer.id, link.producer.holding("early"));
+  EXPECT_EQ(doca_task_submit_ex(send, DOCA_TASK_SUBMIT_FLAG_NONE), DOCA_ERROR_AGAIN);
+  doca_task_free(send);
 }
 
 RULE_CASE(WaitingForATaskThatWasNeverFlushed, "task.never-flushed",

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "fixtures.hpp"
 
 namespace softdpu::test {
@@ -60,6 +62,7 @@ TEST(FaultOption, ABadRuleIsRefusedWithItsCauseBeforeTheProgramRuns) {
       {"doca_mmap_start", "must begin with call=FUNCTION"},
       {"call=", "must begin with call=FUNCTION"},
       {"call=doca_mmap_strat", "softdpu has no function doca_mmap_strat"},
+      {"call=doca_task_free", "returns no error code"},
       {"call=doca_mmap_start,code=SUCCESS", "'SUCCESS' is no error"},
       {"call=doca_mmap_start,nth=5-2", "nth is '5-2'"},
       {"call=doca_mmap_start,nth=99999999999999999999", "nth is '9999"},
@@ -90,6 +93,25 @@ TEST(TaskFaults, TheNthTaskFailsInItsTurnAndMovesNothing) {
     EXPECT_EQ(copier.was_copied(index), index != 2);
   }
   EXPECT_EQ(state_of(copier.context), DOCA_CTX_STATE_RUNNING);
+}
+
+TEST(TaskFaults, TheDelaysOfTasksInFlightOverlap) {
+  set_variable("SOFTDPU_FAULT", "task=*,delay=20ms");
+  PieceCopier copier;
+  for (size_t index = 0; index < 8; ++index) ASSERT_OK(doca_task_submit(copier.task(index)));
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  EXPECT_EQ(copier.engine.drain(), 8);
+}
+
+TEST(TaskFaults, AProgramThatAsksThenDrainsThenSleepsIsWokenForEachDelay) {
+  set_variable("SOFTDPU_FAULT", "task=*,nth=1,delay=5ms;task=*,nth=2,delay=200ms");
+  PieceCopier copier;
+  for (size_t index = 0; index < 2; ++index) ASSERT_OK(doca_task_submit(copier.task(index)));
+  copier.engine.drain();
+  ASSERT_OK(doca_pe_request_notification(copier.engine.get()));
+  ASSERT_TRUE(copier.engine.run_until([&] { return !copier.log.endings.empty(); }));
+  copier.engine.drain();
+  EXPECT_TRUE(copier.log.endings.size() == 2 || copier.engine.readable(60'000));
 }
 
 TEST(TaskFaults, AFatalOneStopsTheContext) {

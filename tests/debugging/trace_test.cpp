@@ -92,6 +92,13 @@ TEST(Trace, AKilledProcessLeavesWholeJsonInWhichItsNamesAreText) {
                                 testing::EndsWith("\"}],\\\n<b>\\xff")));
 }
 
+TEST(Trace, AnEventThatWasCutShortIsDroppedByTheNextWriter) {
+  ASSERT_EQ(launch({"run", "--trace", trace_path(), "--", ECHO_EXAMPLE}).status, 0);
+  std::filesystem::resize_file(trace_path(), std::filesystem::file_size(trace_path()) - 30);
+  ASSERT_EQ(run({ECHO_EXAMPLE}, {"SOFTDPU_TRACE=" + trace_path()}).status, 0);
+  EXPECT_EQ(traced_processes().size(), 2);
+}
+
 TEST(Trace, AFileThatIsNoTraceIsRefusedAndKept) {
   const std::string source = write_file(scratch() / "main.c", "int main(void) {}\n");
   for (const auto& [path, cause] :

@@ -12,7 +12,6 @@
 #include "base/settings.hpp"
 #include "base/trace_file.hpp"
 #include "fabric/profile.hpp"
-#include "fault_check.hpp"
 
 namespace softdpu::command {
 namespace {
@@ -111,7 +110,6 @@ Environment enter_environment(const Options& options) {
   // A bad setting or profile stops us here, and not deep inside the program.
   const Side side = settings().side;
   fabric::profile();
-  check_faulted_functions(sdk);
   if (!options.trace.empty()) TraceFile(settings().trace).restart();
   editor.set("SOFTDPU_SIDE", side_name(side));
 

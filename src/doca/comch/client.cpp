@@ -76,8 +76,10 @@ bool Client::connected(const std::shared_ptr<Session>&) {
 
 bool Client::disconnected(Connection&, Connection::State before) {
   if (before == Connection::State::connecting) {
-    report("doca_pe_progress", misuse(rules::comch_server_accepts,
-                                      "the server \"{}\" did not take {}", service(), name()));
+    report(
+        "doca_pe_progress",
+        misuse(rules::comch_server_accepts,
+               "the server \"{}\" did not take {}; it has stopped, or is full", service(), name()));
   }
   request_stop();
   yield_to_state_change();

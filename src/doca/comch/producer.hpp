@@ -43,6 +43,7 @@ class SendTask final : public core::Task {
   Status launch(uint32_t flags) override;
   Status validate() const override;
   bool withdraw() override;
+  bool may_give_again() const override { return true; }
   Status aim(Scatter& scatter) const;
 };
 

@@ -104,7 +104,8 @@ Status Buffer::read(const Nic& nic, uint64_t offset, Bytes to) const {
     SOFTDPU_TRY(memory);
     return (*memory)->read(address, to.subspan(done, length));
   };
-  return visit_pieces(*this, &Buffer::data, offset, to.size(), rules::buffer_has_data, read_piece);
+  return visit_pieces(*this, &Buffer::data, offset, to.size(), rules::buffer_holds_data,
+                      read_piece);
 }
 
 Status Buffer::write_tail(const Nic& nic, uint64_t offset, ConstBytes from) const {

@@ -188,7 +188,7 @@ bool Context::progress() {
       return change_state();
     if (std::exchange(event_turn_, false) && offer_event()) return true;
     if (interference_) [[unlikely]]
-      interference_->poll();
+      interference_->look_for_stall();
     poll();
     due_ = completed_.size();
     if (due_ == 0) {
@@ -201,8 +201,10 @@ bool Context::progress() {
 }
 
 bool Context::deliver_completion() {
-  if (interference_ && !interference_->is_due(*completed_.front())) [[unlikely]]
+  if (interference_ && !interference_->is_due(*completed_.front())) [[unlikely]] {
+    rearm();
     return false;
+  }
   Task& task = *completed_.pop_front();
   --due_;
   --in_flight_;
@@ -249,8 +251,8 @@ bool Context::has_work() {
   if (interference_) [[unlikely]] {
     const Task* next = due_ != 0 ? completed_.front() : nullptr;
     if (next && interference_->is_due(*next)) return true;
-    const bool launches_wait = interference_->arm(next);
-    if (next || launches_wait) return !next;
+    interference_->arm(next);
+    if (next) return false;
   }
   if (arm() || !completed_.empty() || running_due_ || stop_due_) return true;
   return state() == DOCA_CTX_STATE_STOPPING && allocated_ == 0 && drained();

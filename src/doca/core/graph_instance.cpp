@@ -39,7 +39,9 @@ Status GraphInstance::require_settable(const GraphNode& node, bool fits) const {
   if (&node.graph != &graph_) {
     return misuse(rules::graph_data_fits_node, "{} is not in {}", node.name(), graph_.name());
   }
-  return fits ? Status{} : misuse(rules::graph_data_fits_node, "{} cannot run that", node.name());
+  return fits ? Status{}
+              : misuse(rules::graph_data_fits_node,
+                       "{} is of another kind, or for another context or graph", node.name());
 }
 
 Status GraphInstance::set_task(const GraphNode& node, Task& task) {

@@ -34,28 +34,28 @@ Interference::Interference(Context& context)
 
 FaultEffect Interference::next_fault(const Task& task) {
   if (!faulted_) return {};
-  const auto [entry, fresh] = unspent_.try_emplace(&task.pool_);
-  if (fresh) entry->second = faults::strike(FaultRule::Subject::task, task.pool_.api_name());
-  return entry->second;
+  std::optional<FaultEffect>& fault = lines_[&task.pool_].unspent;
+  if (!fault) fault = faults::strike(FaultRule::Subject::task, task.pool_.api_name());
+  return *fault;
 }
 
 Status Interference::launch(Task& task, uint32_t flags) {
-  const bool holds = chaos_ && !(flags & DOCA_TASK_SUBMIT_FLAG_FLUSH);
-  if (!holds) flush();
+  const bool flushes = flags & DOCA_TASK_SUBMIT_FLAG_FLUSH;
+  if (flushes) flush();
 
   Flight& flight = flights_[&task] = {++submitted_, next_fault(task), Clock::now(), flags};
   if (chaos_) flight.due += chaos_.lateness();
-  if (holds) {
-    const auto patience = check_settings().stall_after;
-    if (held_.empty() && patience.count() != 0) stall_at_ = Clock::now() + patience;
+  if (task.works_at_launch()) flight.due += std::exchange(flight.fault.delay, {});
+  if (faulted_) lines_[&task.pool_].incomplete[flight.serial] = &task;
+  if (chaos_ && !flushes && !task.may_give_again()) {
+    if (held_.empty()) stall_at_ = check_settings().stall_deadline();
     held_.push_back(&task);
-  } else if (!flushed_.empty()) {
-    flushed_.push_back(&task);
   } else if (Status started = start(task, flight); !started.ok()) {
+    leave_line(task, flight.serial);
     flights_.erase(&task);
     return started;
   }
-  unspent_.erase(&task.pool_);
+  if (faulted_) lines_[&task.pool_].unspent.reset();
   if (traced_) {
     trace::begin("task", task.pool_.api_name(), trace_id(task),
                  trace::Details().add("task", task.name()).add("context", context_.name()));
@@ -65,75 +65,60 @@ Status Interference::launch(Task& task, uint32_t flags) {
 
 Status Interference::start(Task& task, Flight& flight) {
   if (flight.fault.code == DOCA_SUCCESS) return task.launch(flight.flags);
-  failing_.push_back(&task);
-  fail_in_turn();
+  flight.doomed = true;
+  fail_in_turn(lines_[&task.pool_]);
   return {};
 }
 
 void Interference::flush() {
-  flushed_.insert(flushed_.end(), held_.begin(), held_.end());
-  held_.clear();
   stall_at_ = no_alarm;
-  launch_flushed();
-}
-
-void Interference::launch_flushed() {
-  while (!flushed_.empty()) {
-    Task& task = *flushed_.front();
+  for (; !held_.empty(); held_.pop_front()) {
+    Task& task = *held_.front();
     const Status started = start(task, flights_.at(&task));
-    if (started.code() == DOCA_ERROR_AGAIN) return;
-    flushed_.pop_front();
     if (!started.ok()) context_.fail(task, started);
   }
 }
 
 void Interference::drop_held() {
-  for (std::deque<Task*>* tasks : {&flushed_, &held_}) {
-    for (Task* task : std::exchange(*tasks, {})) context_.complete(*task, Context::flushed);
-  }
   stall_at_ = no_alarm;
+  for (Task* task : std::exchange(held_, {})) context_.complete(*task, Context::flushed);
 }
 
-void Interference::poll() {
-  launch_flushed();
-  fail_in_turn();
-  if (held_.empty() || Clock::now() < stall_at_) return;
+void Interference::look_for_stall() {
+  if (Clock::now() < stall_at_) return;
   set_alarm(stall_at_ = no_alarm);
+  if (held_.empty()) return;
   report_at(held_.front()->origin(), context_.name().c_str(),
             misuse(rules::task_is_flushed, "{} and {} more were submitted, but never flushed",
                    held_.front()->name(), held_.size() - 1));
 }
 
-bool Interference::is_behind_another(const Task& task) const {
-  const uint64_t serial = flights_.at(&task).serial;
-  return std::ranges::any_of(flights_, [&](const auto& other) {
-    return &other.first->pool_ == &task.pool_ && other.second.serial < serial &&
-           !other.second.complete;
-  });
+void Interference::leave_line(const Task& task, uint64_t serial) {
+  if (!faulted_) return;
+  Line& line = lines_[&task.pool_];
+  line.incomplete.erase(serial);
+  fail_in_turn(line);
 }
 
-void Interference::fail_in_turn() {
-  const auto next = [this] {
-    return std::ranges::find_if(failing_, [this](Task* task) { return !is_behind_another(*task); });
-  };
-  for (auto found = next(); found != failing_.end(); found = next()) {
-    Task& task = **found;
-    failing_.erase(found);
-    context_.complete(task, flights_.at(&task).fault.code);
+void Interference::fail_in_turn(Line& line) {
+  if (std::exchange(failing_, true)) return;
+  while (!line.incomplete.empty()) {
+    Task& oldest = *line.incomplete.begin()->second;
+    const Flight& flight = flights_.at(&oldest);
+    if (!flight.doomed) break;
+    context_.complete(oldest, flight.fault.code);
   }
+  failing_ = false;
 }
 
 bool Interference::withdraw(Task& task) {
-  return std::erase(held_, &task) + std::erase(flushed_, &task) + std::erase(failing_, &task) !=
-             0 ||
-         task.withdraw();
+  return std::erase(held_, &task) != 0 || flights_.at(&task).doomed || task.withdraw();
 }
 
 void Interference::completed(Task& task) {
   Flight& flight = flights_.at(&task);
-  flight.complete = true;
   flight.due = std::max(flight.due, Clock::now() + flight.fault.delay);
-  fail_in_turn();
+  leave_line(task, flight.serial);
 }
 
 bool Interference::is_due(const Task& task) {
@@ -143,17 +128,14 @@ bool Interference::is_due(const Task& task) {
 }
 
 void Interference::ended(Task& task, const char* how) {
-  const bool fatal = flights_.at(&task).fault.fatal && task.status() != DOCA_SUCCESS;
-  flights_.erase(&task);
-  if (fatal) context_.request_stop();
+  const Flight flight = flights_.extract(&task).mapped();
+  leave_line(task, flight.serial);
+  if (flight.doomed && flight.fault.fatal) context_.request_stop();
   if (!traced_) return;
   trace::end("task", task.pool_.api_name(), trace_id(task), trace::Details().add("status", how));
 }
 
-bool Interference::arm(const Task* next) {
-  set_alarm(next ? flights_.at(next).due : stall_at_);
-  return !flushed_.empty();
-}
+void Interference::arm(const Task* next) { set_alarm(next ? flights_.at(next).due : stall_at_); }
 
 /// Also makes the descriptor unreadable until then.
 void Interference::set_alarm(Clock::time_point when) {

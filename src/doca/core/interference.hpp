@@ -1,7 +1,9 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
+#include <optional>
 #include <unordered_map>
 
 #include "base/chaos.hpp"
@@ -27,8 +29,8 @@ class Interference {
   void flush();
   /// The context is stopping, so those are never launched.
   void drop_held();
-  /// Comes before Context::poll().
-  void poll();
+  /// Reports them if they have waited too long.
+  void look_for_stall();
 
   void completed(Task& task);
   /// Whether the completed task's callback may run yet.
@@ -36,9 +38,8 @@ class Interference {
   /// The task is about to be delivered, or was freed in flight.
   void ended(Task& task, const char* how);
 
-  /// Whether poll() has work now. `next` is the completion that is waiting for its time, if any;
-  /// the engine's handle becomes readable at that time.
-  bool arm(const Task* next);
+  /// Has the engine's handle become readable when `next` is due, or with none, at a stall.
+  void arm(const Task* next);
 
  private:
   struct Flight {
@@ -46,14 +47,19 @@ class Interference {
     FaultEffect fault;
     Clock::time_point due;
     uint32_t flags = 0;
-    bool complete = false;
+    bool doomed = false;  // never launched: it fails once it is the oldest of its type
+  };
+
+  /// The tasks of one type, under --fault.
+  struct Line {
+    std::map<uint64_t, Task*> incomplete;  // by serial
+    std::optional<FaultEffect> unspent;    // left by a submission that was refused, as with AGAIN
   };
 
   FaultEffect next_fault(const Task& task);
   Status start(Task& task, Flight& flight);
-  void launch_flushed();
-  void fail_in_turn();
-  bool is_behind_another(const Task& task) const;
+  void leave_line(const Task& task, uint64_t serial);
+  void fail_in_turn(Line& line);
   void set_alarm(Clock::time_point when);
 
   Context& context_;
@@ -62,13 +68,10 @@ class Interference {
 
   std::unordered_map<const Task*, Flight> flights_;
   uint64_t submitted_ = 0;
-  /// A submission that was refused, as with AGAIN, leaves its fault to the next of its type.
-  std::unordered_map<const TaskPoolBase*, FaultEffect> unspent_;
+  std::unordered_map<const TaskPoolBase*, Line> lines_;
+  bool failing_ = false;  // inside fail_in_turn()
 
-  // These have not been launched.
-  std::deque<Task*> held_;     // submitted without FLUSH
-  std::deque<Task*> flushed_;  // but the context answers AGAIN
-  std::deque<Task*> failing_;  // each fails once the earlier tasks of its type have completed
+  std::deque<Task*> held_;  // submitted without FLUSH, and not launched
   Clock::time_point stall_at_ = Clock::time_point::max();
 
   Fd alarm_;

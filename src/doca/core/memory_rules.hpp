@@ -169,9 +169,6 @@ inline constexpr Rule buffer_is_in_mmap{
     "stay inside the mmap's range; an import has its exporter's addresses"};
 inline constexpr Rule buffer_holds_data{"buf.data-outside-buffer", DOCA_ERROR_INVALID_VALUE,
                                         "keep the data section inside [head, head + len)"};
-inline constexpr Rule buffer_has_data{
-    "buf.too-little-data", DOCA_ERROR_INVALID_VALUE,
-    "leave a source's data section alone until its task completes"};
 inline constexpr Rule buffer_has_room{
     "buf.no-room", DOCA_ERROR_INVALID_VALUE,
     "a destination is appended to: take it with doca_buf_inventory_buf_get_by_addr(), and call "

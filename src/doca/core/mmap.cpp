@@ -81,8 +81,8 @@ Status Mmap::set_dmabuf_range(int fd, void* address, size_t offset, size_t lengt
 Status Mmap::set_dpa_range(DpaLink& dpa, uint64_t address, size_t length) {
   SOFTDPU_TRY(require_no_range());
   if (!nics_.empty()) {
-    return misuse(rules::mmap_dpa_range_has_device, "{} was added to {}", nics_[0]->info().name,
-                  name());
+    return misuse(rules::mmap_dpa_range_has_device, "{} already has the device {}", name(),
+                  nics_[0]->info().name);
   }
   SOFTDPU_TRY(take_range(Memory::of_dpa(dpa, address, length)));
   nics_.push_back(dpa.nic());

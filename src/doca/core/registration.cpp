@@ -60,7 +60,8 @@ Status import_outcome(fabric::AccessError error, const char* verb, uint64_t addr
 Result<Permissions> Permissions::checked(uint32_t mask) {
   constexpr uint32_t known = pci | rdma | writes | DOCA_ACCESS_FLAG_PCI_RELAXED_ORDERING;
   if ((mask & ~known) != 0 || (mask & pci) == pci) {
-    return misuse(rules::permissions_are_valid, "the access mask is {:#x}", mask);
+    return misuse(rules::permissions_are_valid, "the access mask {:#x} has {}", mask,
+                  (mask & ~known) != 0 ? "unknown bits" : "both PCI_READ_ONLY and PCI_READ_WRITE");
   }
   return Permissions{mask};
 }
@@ -124,7 +125,10 @@ Status Registration::explain(doca_dpa_dev_mmap_t handle) {
 }
 
 Registration::Registration(std::string owner, std::shared_ptr<Nic> nic, Memory memory)
-    : Object(kind), owner_(std::move(owner)), nic_(std::move(nic)), memory_(std::move(memory)) {}
+    : Object(kind, CodeAddress::none),
+      owner_(std::move(owner)),
+      nic_(std::move(nic)),
+      memory_(std::move(memory)) {}
 
 Registration::~Registration() {
   retire();

@@ -92,14 +92,16 @@ Status SyncEvent::add_location(Role role, Location location, std::shared_ptr<Nic
   return {};
 }
 
-Status SyncEvent::set_address(uint64_t& word) {
+Status SyncEvent::set_address(api::Required<uint64_t*> word) {
   SOFTDPU_TRY(require_configurable());
-  const uint64_t address = address_of(&word);
-  const auto range = AddressRange::checked(address, sizeof word);
-  if (address % sizeof word != 0 || !range || !fabric::is_mapped(*range)) {
-    return misuse(rules::sync_event_address_is_usable, "the address is {:#x}", address);
+  const uint64_t address = address_of(word.pointer);
+  const auto range = AddressRange::checked(address, sizeof(uint64_t));
+  const bool aligned = address % sizeof(uint64_t) == 0;
+  if (!aligned || !range || !fabric::is_mapped(*range)) {
+    return misuse(rules::sync_event_address_is_usable, "the address {:#x} is not {}", address,
+                  aligned ? "mapped" : "a multiple of 8");
   }
-  setup_->word = &word;
+  setup_->word = word;
   setup_->word_keeper.reset();
   return {};
 }

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "base/api.hpp"
 #include "doca/core/context.hpp"
 #include "doca/core/sync_counter.hpp"
 #include "doca/core/sync_event_tasks.hpp"
@@ -80,7 +81,7 @@ class SyncEvent final : public Context {
 
   /// `nic` is null for a remote location.
   Status add_location(Role role, Location location, std::shared_ptr<Nic> nic);
-  Status set_address(uint64_t& word);
+  Status set_address(api::Required<uint64_t*> word);
   Status set_buffer(Buffer& buffer);
   Status start_alone();
   Status stop_alone();

@@ -99,6 +99,12 @@ class Task : public Object {
   /// context has forgotten it; otherwise the task becomes cancelled().
   virtual bool withdraw() { return false; }
 
+  /// Whether launch() may give AGAIN, which the program must hear; --chaos never holds such a task.
+  virtual bool may_give_again() const { return false; }
+
+  /// Whether launch() does all the work, so that an injected delay counts from then.
+  virtual bool works_at_launch() const { return false; }
+
   /// launch() adds the task's buffers to it.
   FlightWatch& flight_watch() { return watch_; }
 

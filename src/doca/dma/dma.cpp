@@ -54,10 +54,15 @@ Status CopyTask::copy() {
   return {};
 }
 
+/// Empty for imported memory, which its owner may change at any time.
 std::vector<std::byte> CopyTask::read_source() const {
-  std::vector<std::byte> bytes(copied_);
-  const core::Buffer* list = source.get();
-  if (!list || !list->read(*owner<Context>().nic_, 0, bytes).ok()) bytes.clear();
+  if (!validate().ok()) return {};
+  const core::Buffer& list = *source.get();
+  for (const core::Buffer& member : list.list()) {
+    if (member.mmap()->imported()) return {};
+  }
+  std::vector<std::byte> bytes(list.shape().data_length);
+  if (!list.read(*owner<Context>().nic_, 0, bytes).ok()) bytes.clear();
   return bytes;
 }
 
@@ -71,10 +76,10 @@ void CopyTask::read_late() {
 
 Status CopyTask::launch(uint32_t) {
   auto& dma = owner<Context>();
+  if (dma.reads_late_) [[unlikely]]
+    as_submitted_ = read_source();
   outcome_ = dma.halted_ ? Status(Context::flushed) : copy();
   dma.halted_ = !outcome_.ok();
-  if (dma.reads_late_ && outcome_.ok()) [[unlikely]]
-    as_submitted_ = read_source();
   dma.unreported_.push_back(*this);
   flight_watch().add(source.get(), core::FlightWatch::Role::source);
   flight_watch().add(destination.get(), core::FlightWatch::Role::destination);

@@ -28,6 +28,7 @@ class CopyTask final : public core::Task {
   Status launch(uint32_t flags) override;
   Status validate() const override;
   bool withdraw() override;
+  bool works_at_launch() const override { return true; }
   Status copy();
   std::vector<std::byte> read_source() const;
   void read_late();

@@ -8,18 +8,6 @@
 #include "doca/dpa/rules.hpp"
 
 namespace softdpu::dpa {
-namespace {
-
-/// The callers and hooks that dpacc adds to an app.
-bool is_generated(CodeAddress address) try {
-  const std::string function = describe(address).front().function;
-  return function.starts_with("__softdpu_") || function.starts_with("__tsan_") ||
-         function.starts_with("__wrap_mem");
-} catch (const std::exception&) {
-  return false;
-}
-
-}  // namespace
 
 /// Makes an activation the thread's current one, even if the thread is cancelled in it.
 class Activation::Residence {
@@ -181,7 +169,7 @@ Status Activation::explain_other_home(const Object& object, const Home& home) co
 void report_kernel(const Stack& stack, const Status& status) {
   Stack shown;
   for (const CodeAddress address : stack.addresses()) {
-    if (is_programs(address) && !is_generated(address)) shown.push(address);
+    if (is_programs(address)) shown.push(address);
   }
   report_at(shown, "DPA kernel", status);
 }

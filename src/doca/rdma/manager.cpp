@@ -98,7 +98,7 @@ Status Manager::listen(uint16_t port) {
   Id ipv4 = listen_on(AF_INET, port);
   if (!ipv4) {
     return misuse(rules::rdma_port_is_usable, "{} cannot listen on port {}: {}", context_.name(),
-                  port, std::strerror(errno));
+                  port, errno == EADDRNOTAVAIL ? "the port is in use" : std::strerror(errno));
   }
   listeners_[port] = {std::move(ipv4), listen_on(AF_INET6, port)};
   return {};

@@ -187,8 +187,9 @@ Status Task::plan_atomic(ibv_wr_opcode opcode) const {
   const uint64_t address = (*remote)->data().start;
   SOFTDPU_TRY(aim_at(**remote, address));
   if (address % word_size == 0 && (*remote)->extent().contains(address, word_size)) return {};
-  return misuse(rules::rdma_word_is_whole, "the data of {} starts at {:#x}, {} bytes from its end",
-                (*remote)->name(), address, (*remote)->extent().end() - address);
+  return misuse(rules::rdma_word_is_whole, "the data of {} starts at {:#x}, which is {}",
+                (*remote)->name(), address,
+                address % word_size != 0 ? "not a multiple of 8" : "under 8 bytes from its end");
 }
 
 void ReceiveTask::init(core::Buffer* into) {

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 
+#include "base/check_settings.hpp"
 #include "base/report.hpp"
 #include "verbs/cm/rules.hpp"
 
@@ -124,9 +125,8 @@ void Mailbox::acknowledge() {
 }
 
 void Mailbox::await_acknowledgements(const char* function) {
-  constexpr std::chrono::seconds patience(10);
   const auto all_back = [&] { return unacknowledged_ == 0; };
-  if (acknowledged_.wait(all_back, Clock::now() + patience)) return;
+  if (acknowledged_.wait(all_back, check_settings().stall_deadline())) return;
   report(function, misuse(rules::cm_events_are_acknowledged,
                           "id {} is still waiting for {} of its events to be acknowledged",
                           static_cast<const void*>(&id_), unacknowledged_.load()));

@@ -5,6 +5,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/check_settings.hpp"
 #include "base/report.hpp"
 #include "verbs/device/rules.hpp"
 
@@ -53,7 +54,7 @@ void EventQueue::forget(void* object, const char* function) {
     syscall(SYS_preadv2, fd(), &into, 1, -1L, -1L, RWF_NOWAIT);
   }
   const auto settled = [&] { return unacknowledged_[object] <= 0; };
-  if (!acknowledged_.wait_for(lock, std::chrono::seconds(5), settled)) {
+  if (!acknowledged_.wait_until(lock, check_settings().stall_deadline(), settled)) {
     report(function,
            misuse(rules::verbs_events_acked, "still waiting for {} events to be acknowledged",
                   unacknowledged_[object]));

@@ -86,6 +86,7 @@ TEST_F(StaBadCapsule, WhatCannotBeAnsweredBreaksOnlyItsOwnConnection) {
   expect_break([](Host& host) { return host.transfer(write_opcode, 0, 512).set(24, 8, 4096); },
                IBV_WC_RDMA_READ, IBV_WC_REM_ACCESS_ERR);
 
+  for (int refused = 0; refused < 2; ++refused) expect_refused_access();
   EXPECT_EQ(counted("transport_errors"), 4);
   EXPECT_EQ(in_file(0, 512), Bytes(512));
 }

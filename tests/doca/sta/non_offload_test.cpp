@@ -141,6 +141,7 @@ TEST_F(StaNonOffload, AFailedReadIsFollowedByAFailedSendAndACleanClose) {
 
   close(host.qp);
   EXPECT_EQ(journal.transport_errors.size(), 1);
+  expect_refused_access();
 }
 
 TEST_F(StaNonOffload, TheProgramNeverHoldsMoreThanTheLimitYetHearsEveryConnection) {

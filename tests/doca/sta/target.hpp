@@ -17,6 +17,12 @@
 /// The cases hold on Soft-RoCE too, except in the suites whose name begins with SoftwareDevice.
 namespace softdpu::test {
 
+/// Only our device makes a finding of it.
+inline void expect_refused_access() {
+  if (getenv("SOFTDPU_RDMA")) return;
+  EXPECT_EQ(take_broken_rule(), "verbs.remote-access");
+}
+
 inline doca_error_t submit(doca_sta_producer_task_send* task) {
   return doca_task_submit(doca_sta_producer_send_task_as_task(task));
 }

@@ -1,5 +1,6 @@
 // The rules that only a system's RDMA device breaks. mock_nic.c plays the machine.
 
+#include <doca_rdma.h>
 #include <doca_rdma_bridge.h>
 #include "doca/dma/copier.hpp"
 #include "twins.hpp"
@@ -30,6 +31,22 @@ RULE_CASE_F(MemoryTest, RegisteringMoreThanMayBeLocked, "memory.cannot-register"
   const Mmap mmap = started_mmap(dev.get(), memory, rdma_access);
   Export made;
   FAILS_IF_FAULTY(doca_mmap_export_rdma(mmap.get(), dev.get(), &made.bytes, &made.size));
+}
+
+RULE_CASE(ConnectingFromALinkLocalGid, "rdma.no-path", .environment = on_mock_nic) {
+  const Dev dev = open_device(working_nic);
+  const Engine engine;
+  doca_rdma* rdma = nullptr;
+  ASSERT_OK(doca_rdma_create(dev.get(), &rdma));
+  engine.connect(doca_rdma_as_ctx(rdma));
+  EXPECT_OK(doca_rdma_set_gid_index(rdma, faulty ? 0 : 1));
+  EXPECT_OK(doca_ctx_start(doca_rdma_as_ctx(rdma)));
+  Export own;
+  doca_rdma_connection* connection = nullptr;
+  EXPECT_OK(doca_rdma_export(rdma, &own.bytes, &own.size, &connection));
+  FAILS_IF_FAULTY(doca_rdma_connect(rdma, own.bytes, own.size, connection));
+  engine.stop(doca_rdma_as_ctx(rdma));
+  EXPECT_OK(doca_rdma_destroy(rdma));
 }
 
 RULE_CASE_F(MemoryTest, OfferingAPciImportToASystemDevice, "memory.pci-import-on-system-rdma",

@@ -18,7 +18,8 @@ RULE_CASE(BindingToAnotherMachinesAddress, "cm.address-not-local", .says = {"203
   EXPECT_EQ(rdma_bind_addr(side.new_id().get(), where.raw()), if_faulty(-1));
 }
 
-RULE_CASE(DestroyingAnIdWhoseEventIsHeld, "cm.event-not-acknowledged") {
+RULE_CASE(DestroyingAnIdWhoseEventIsHeld, "cm.event-not-acknowledged",
+          .environment = {"SOFTDPU_STALL_AFTER=0.1"}) {
   const Side side;
   std::jthread rescuer;
   const Own<rdma_cm_id> id = side.new_id();

@@ -142,7 +142,8 @@ RULE_CASE_F(OpenCard, SettingDataBeforeItsRequest, "verbs.data-before-request") 
   EXPECT_EQ(ibv_wr_complete(qp), if_faulty(EINVAL));
 }
 
-RULE_CASE_F(OpenCard, DestroyingAQueueWhoseEventIsHeld, "verbs.event-not-acked") {
+RULE_CASE_F(OpenCard, DestroyingAQueueWhoseEventIsHeld, "verbs.event-not-acked",
+            .environment = {"SOFTDPU_STALL_AFTER=0.1"}) {
   const auto channel = hold(ibv_create_comp_channel(context.get()), ibv_destroy_comp_channel);
   std::jthread rescuer;
   const Endpoint end(*this, {.channel = channel.get()});

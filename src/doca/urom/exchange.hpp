@@ -32,7 +32,8 @@ struct Mail {
 ///
 /// Whoever runs the agent fills a Mail, and the owner swaps that for its empty one. So the owner
 /// keeps all its state to itself, and while it polls, no other thread is involved. A link's
-/// `closed` comes after all that any link had been sent before it ended.
+/// `closed` comes after all that any link had been sent before it ended. Each pass reads the
+/// links from oldest to newest.
 class Exchange final : public fabric::Agent {
  public:
   /// `on_mail` runs on any thread, under the lock that has_mail() takes. `pollers` may be null.

@@ -89,9 +89,11 @@ void Worker::take(LinkId from, const Frame& frame, ConstBytes body) {
   } else if (frame.topic == Topic::grant) {
     take_grant(decode<Grant>(body).value_or(Grant{}));
   } else if (frame.topic == Topic::obituary) {
-    // A running worker's last notifications may be behind this letter, but not behind `closed`.
+    // A running worker's last notifications may be behind this letter, but are in the same mail:
+    // the Exchange reads the lease, its older link, first.
     obituary_ = text_of(body);
-    if (phase_ == Phase::asking) lose_process();
+    if (phase_ == Phase::asking) return lose_process();
+    phase_ = Phase::bereaved;
   } else if (frame.topic == Topic::closed) {
     if (obituary_.empty()) obituary_ = "its daemon has ended";
     lose_process();

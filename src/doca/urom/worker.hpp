@@ -38,7 +38,7 @@ class Worker final : public Client {
   enum class Phase {
     asking,     // for a lease
     working,    // with one
-    bereaved,   // the process has gone, and the daemon is about to say why
+    bereaved,   // the process has gone or crashed, and the daemon has said or will say why
     releasing,  // the lease
     ended,
   };

@@ -1,3 +1,4 @@
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 
 #include "rig.hpp"
@@ -37,6 +38,38 @@ TEST_F(Faults, ACrashFailsItsOwnTasksWithinASecondAndLogsTheStackBetweenProcesse
   EXPECT_EQ(bystander.ask({PUPPET_RELEASE}), success("kept"));
   ASSERT_TRUE(worker.start());
   EXPECT_EQ(worker.ask({PUPPET_ECHO}), success());
+}
+
+// A tracer holds the worker where a long core dump would: at the signal that ends it.
+TEST_F(Faults, ACrashIsReportedBeforeItsProcessHasEnded) {
+  daemon.expects_errors = true;
+  const pid_t pid = worker.pid();
+  ASSERT_EQ(ptrace(PTRACE_SEIZE, pid, nullptr, nullptr), 0) << std::strerror(errno);
+  const auto next_signal = [pid] {
+    int status = 0;
+    return waitpid(pid, &status, __WALL) == pid && WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
+  };
+  worker.tell({PUPPET_FAULT});
+  EXPECT_EQ(next_signal(), SIGSEGV);
+  EXPECT_EQ(ptrace(PTRACE_CONT, pid, nullptr, long{SIGSEGV}), 0);
+  EXPECT_EQ(next_signal(), SIGSEGV);
+
+  EXPECT_EQ(worker.next(), lost);
+  EXPECT_REPORT("urom.worker-ended", "killed by SIGSEGV");
+  worker.await_idle();
+  EXPECT_TRUE(daemon.says(" puppet_cmd ("));
+  EXPECT_TRUE(worker.start());
+  EXPECT_NE(worker.pid(), pid);
+  EXPECT_FALSE(has_ended(pid));
+
+  EXPECT_EQ(ptrace(PTRACE_DETACH, pid, nullptr, long{SIGSEGV}), 0);
+  EXPECT_TRUE(eventually([&] { return kill(pid, 0) != 0; })) << "the daemon leaves no zombie";
+}
+
+TEST_F(Faults, TheCrashOfAPluginsChildIsNotTheWorkers) {
+  EXPECT_EQ(worker.ask({PUPPET_FORK}), success());
+  worker.stop();
+  EXPECT_THAT(daemon.log(), HasSubstr("worker 5 has ended"));
 }
 
 TEST_F(Faults, OtherEndsAreNamedToo) {

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -163,6 +164,12 @@ static void end_badly(uint64_t verb) {
   for (;;) pause();
 }
 
+static void outlive_a_child(void) {
+  const pid_t child = fork();
+  if (child == 0) end_badly(PUPPET_FAULT);
+  if (child < 0 || waitpid(child, NULL, 0) != child) abort();
+}
+
 static void release_held(void) {
   while (!ucs_list_is_empty(&held)) ucs_list_add_tail(&finished, &first_of(&held)->entry);
 }
@@ -206,6 +213,7 @@ static doca_error_t obey(const struct urom_worker_cmd_desc* command,
     case PUPPET_ECHO_TWICE: answer(&finished, command, 0, order + 1, length); break;
     case PUPPET_MISDIRECT: answer(&finished, command, 0, NULL, 0)->dest_id = 0xbad; break;
     case PUPPET_FAIL_POLL: poll_fails = true; break;
+    case PUPPET_FORK: outlive_a_child(); break;
     case PUPPET_LOG:
       DOCA_LOG_INFO("a plugin's news");
       DOCA_LOG_DBG("a plugin's detail");

@@ -23,6 +23,7 @@ enum puppet_verb {
   PUPPET_FAIL_POLL,    /* the next progress fails */
   PUPPET_WORK,         /* progress says SUCCESS `number` times, and then answers */
   PUPPET_LOG,          /* logs at the levels INFO and DEBUG */
+  PUPPET_FORK,         /* answers once a forked child has crashed */
   PUPPET_HANG,
   PUPPET_EXIT,
   PUPPET_ABORT,

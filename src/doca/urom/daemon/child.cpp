@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -36,6 +37,8 @@ Words our_environment_with(const Words& variables) {
   return all;
 }
 
+iovec part(const char* text) { return {const_cast<char*>(text), std::strlen(text)}; }
+
 /// Between fork and exec in a process that had threads, so it makes system calls only.
 [[noreturn]] void become(char** argv, char** envp, const cpu_set_t& cpus, int testament_file,
                          pid_t daemon) {
@@ -49,8 +52,11 @@ Words our_environment_with(const Words& variables) {
   fcntl(testament::descriptor, F_SETFD, 0);
   execve(argv[0], argv, envp);
   const char* reason = strerrordesc_np(errno);
-  dprintf(testament::descriptor, "%ccannot run %s: %s", static_cast<char>(testament::Kind::failure),
-          argv[0], reason);
+  auto kind = testament::Kind::failure;
+  const std::array parts{iovec{&kind, sizeof kind}, part("cannot run "), part(argv[0]), part(": "),
+                         part(reason ? reason : "unknown error")};
+  [[maybe_unused]] const ssize_t written =
+      writev(testament::descriptor, parts.data(), parts.size());
   _exit(127);
 }
 
@@ -94,30 +100,38 @@ bool Child::ends_by(Clock::time_point deadline) {
   return has_ended();
 }
 
+int Child::reported_signal() const {
+  std::array<char, testament::signal_offset + 1> header{};
+  const bool crashed = pread(testament_.get(), header.data(), header.size(), 0) > 0 &&
+                       header.front() == static_cast<char>(testament::Kind::stack);
+  return crashed ? header.back() : 0;
+}
+
 std::string Child::cause() const {
   if (auto own = last_words(testament::Kind::failure)) return std::move(*own);
   const int status = status_.value_or(0);
-  if (WIFEXITED(status))
+  const int reported = reported_signal();
+  if (reported == 0 && WIFEXITED(status))
     return fmt::format("its process exited with status {}", WEXITSTATUS(status));
-  const char* name = sigabbrev_np(WTERMSIG(status));
-  return fmt::format("its process was killed by SIG{} ({})", name ? name : "RT",
-                     strsignal(WTERMSIG(status)));
+  const int signal = reported != 0 ? reported : WTERMSIG(status);
+  const char* name = sigabbrev_np(signal);
+  return fmt::format("its process was killed by SIG{} ({})", name ? name : "RT", strsignal(signal));
 }
 
 std::optional<std::string> Child::last_words(testament::Kind kind) const {
-  std::string bytes(1 + Stack::capacity * sizeof(testament::StackFrame), '\0');
+  std::string bytes(2 + Stack::capacity * sizeof(testament::StackFrame), '\0');
   const ssize_t size = pread(testament_.get(), bytes.data(), bytes.size(), 0);
   if (size < 1 || bytes.front() != static_cast<char>(kind)) return std::nullopt;
   return bytes.substr(1, size - 1);
 }
 
-// Here, and not in the crashed process: its heap may be broken, and its hosts wait for it to end.
+// Here, and not in the crashed process: its heap may be broken, and its hosts are waiting.
 Words Child::stack() const {
   const std::string bytes = last_words(testament::Kind::stack).value_or("");
   std::map<std::string, DebugInfo> modules;
   Words lines;
   testament::StackFrame raw{};
-  for (size_t at = 0; at + sizeof raw <= bytes.size(); at += sizeof raw) {
+  for (size_t at = 1; at + sizeof raw <= bytes.size(); at += sizeof raw) {
     std::memcpy(&raw, &bytes[at], sizeof raw);
     raw.module.back() = '\0';
     const std::string path = raw.module.data();

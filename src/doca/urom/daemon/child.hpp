@@ -31,8 +31,10 @@ class Child {
   /// Never blocks.
   bool has_ended();
   bool ends_by(Clock::time_point deadline);
+  /// It has ended, or has crashed and may still be writing a core dump. Never blocks.
+  bool is_done_for() { return has_ended() || reported_signal() != 0; }
 
-  // Once it has ended.
+  // Once it is done for.
   bool ended_cleanly() const { return status_ == 0; }
   /// Its own reason, or such as "its process was killed by SIGSEGV (Segmentation fault)".
   std::string cause() const;
@@ -41,6 +43,8 @@ class Child {
   Words stack() const;
 
  private:
+  int reported_signal() const;
+
   Fd testament_;
   pid_t pid_ = 0;
   std::optional<int> status_;

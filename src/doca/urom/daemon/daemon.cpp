@@ -126,7 +126,8 @@ void Daemon::lease(LinkId host, Lease wanted) try {
 
 Daemon::Process* Daemon::find(uint64_t id) {
   for (auto& [ticket, process] : processes_) {
-    if (process.grant.id == id && !process.leaving) return &process;
+    if (process.grant.id == id && !process.leaving && !process.child->is_done_for())
+      return &process;
   }
   return nullptr;
 }
@@ -186,32 +187,31 @@ void Daemon::dismiss(Process& process) {
 }
 
 void Daemon::reap() {
-  std::vector<Process> ended;
-  for (auto next = processes_.begin(); next != processes_.end();) {
-    Process& process = next->second;
-    if (process.child->has_ended()) {
-      ended.push_back(std::move(processes_.extract(next++).mapped()));
-      continue;
-    }
-    if (Clock::now() >= process.kill_at) {
+  std::vector<const Process*> fallen;
+  for (auto& [ticket, process] : processes_) {
+    if (!process.buried && process.child->is_done_for()) {
+      bury(process);
+      fallen.push_back(&process);
+    } else if (Clock::now() >= process.kill_at) {
       UROM_LOG(WARNING, "killing worker {}, which has not ended in {} seconds", process.grant.id,
                time_to_leave.count());
       process.child->kill();
       process.kill_at = Clock::time_point::max();
     }
-    ++next;
   }
-  for (const Process& process : ended) bury(process);
   // Reading debug information is slow, so every host hears first.
-  for (const Process& process : ended) {
+  for (const Process* process : fallen) {
     int depth = 0;
-    for (const std::string& line : process.child->stack()) {
-      UROM_LOG(ERROR, "worker {}:   #{} {}", process.grant.id, depth++, line);
+    for (const std::string& line : process->child->stack()) {
+      UROM_LOG(ERROR, "worker {}:   #{} {}", process->grant.id, depth++, line);
     }
   }
+  std::erase_if(processes_, [](const auto& each) {
+    return each.second.buried && each.second.child->has_ended();
+  });
 }
 
-void Daemon::bury(const Process& process) {
+void Daemon::bury(Process& process) {
   const bool as_asked = process.child->ended_cleanly() && (stopping_ || process.leases.empty());
   const std::string cause = as_asked ? "its daemon was stopped" : process.child->cause();
   if (as_asked) {
@@ -222,6 +222,9 @@ void Daemon::bury(const Process& process) {
   for (const LinkId host : process.leases)
     exchange_->send(host, {Topic::obituary}, bytes_of(cause));
   for (const LinkId host : process.released) exchange_->send(host, {Topic::release});
+  process.leases.clear();
+  process.buried = process.leaving = true;
+  if (!stopping_) process.kill_at = Clock::time_point::max();  // that would cut a core dump short
 }
 
 }  // namespace softdpu::urom

@@ -26,6 +26,7 @@ class Daemon {
     std::set<LinkId> leases;
     std::set<LinkId> released;  // those that wait for it to end
     bool leaving = false;       // it takes no new lease, and its id is free
+    bool buried = false;        // its hosts have been told; it may still be writing a core dump
     Clock::time_point kill_at = Clock::time_point::max();
   };
 
@@ -42,7 +43,7 @@ class Daemon {
   void end_lease(LinkId host, bool host_waits);
   void dismiss(Process& process);
   void reap();
-  void bury(const Process& process);
+  void bury(Process& process);
 
   const uint64_t size_limit_;
   Fd signals_;

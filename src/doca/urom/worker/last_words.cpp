@@ -14,7 +14,8 @@
 namespace softdpu::urom::testament {
 namespace {
 
-bool have_file = false;
+std::atomic<bool> have_file{false};
+pid_t testator = 0;  // a plugin's forked child has the file and the handler too
 
 void append(const void* bytes, size_t size) {
   if (have_file) have_file = ::write(descriptor, bytes, size) >= 0;
@@ -34,15 +35,22 @@ StackFrame locate(CodeAddress address) {
   return frame;
 }
 
-void on_fatal_signal(int signal, siginfo_t*, void* context) {
+void record_crash(int signal, const ucontext_t& context) {
   static std::atomic_flag recording;
   while (recording.test_and_set()) pause();  // another thread is about to end the process
-  write(Kind::stack, "");
-  const Stack stack = Stack::interrupted(*static_cast<ucontext_t*>(context));
+  const std::array<char, 2> header{static_cast<char>(Kind::stack), 0};
+  append(header.data(), header.size());
+  const Stack stack = Stack::interrupted(context);
   for (const CodeAddress address : stack.addresses()) {
     const StackFrame frame = locate(address);
     append(&frame, sizeof frame);
   }
+  const auto number = static_cast<char>(signal);
+  if (have_file && pwrite(descriptor, &number, 1, signal_offset) == 1) kill(getppid(), SIGCHLD);
+}
+
+void on_fatal_signal(int signal, siginfo_t*, void* context) {
+  if (getpid() == testator) record_crash(signal, *static_cast<ucontext_t*>(context));
   std::signal(signal, SIG_DFL);
   raise(signal);
 }
@@ -50,6 +58,7 @@ void on_fatal_signal(int signal, siginfo_t*, void* context) {
 }  // namespace
 
 bool open() {
+  testator = getpid();
   have_file = fcntl(descriptor, F_GET_SEALS) >= 0 && fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0;
   return have_file;
 }
@@ -57,6 +66,7 @@ bool open() {
 void write(Kind kind, std::string_view text) {
   append(&kind, sizeof kind);
   append(text.data(), text.size());
+  have_file = false;
 }
 
 void record_crashes() {

@@ -33,7 +33,7 @@ struct BenchOptions {
   Pattern pattern = patterns.front();
   std::optional<uint32_t> read_percent;
   std::optional<uint32_t> block_size;
-  uint32_t depth = 32, queues = 1;
+  uint16_t depth = 32, queues = 1;
   Clock::duration duration = std::chrono::seconds(10);
   bool verify = false;
 };

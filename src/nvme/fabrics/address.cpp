@@ -64,8 +64,8 @@ Address Address::parse(std::string_view text) {
 }
 
 Address::Address(const sockaddr& address) {
-  const size_t size = address.sa_family == AF_INET6 ? sizeof(sockaddr_in6) : sizeof(sockaddr_in);
-  std::memcpy(&storage_, &address, size);
+  std::memcpy(&storage_, &address, sizeof(sockaddr_in));
+  if (is_ipv6()) std::memcpy(&storage_, &address, sizeof(sockaddr_in6));
   const auto ipv6 = load<sockaddr_in6>(bytes_of(storage_));
   if (is_ipv6() && IN6_IS_ADDR_V4MAPPED(&ipv6.sin6_addr)) {
     const sockaddr_in ipv4{AF_INET, ipv6.sin6_port, {ipv6.sin6_addr.s6_addr32[3]}};

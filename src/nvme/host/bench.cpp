@@ -198,6 +198,10 @@ void check_workload(const Workload& workload, const Controller& controller,
   require(workload.block_size <= controller.max_transfer(),
           fmt::format("the target takes at most {} bytes in a command, not {}",
                       controller.max_transfer(), workload.block_size));
+  const auto memory = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  require(in_flight * workload.block_size <= memory / 2,
+          fmt::format("the commands in flight need {} MiB, over half of this machine's memory",
+                      in_flight * workload.block_size >> 20));
   require(units > 0, fmt::format("the range has {} bytes, which is less than --block-size",
                                  workload.extent.length));
   require(!workload.verify || units >= in_flight,

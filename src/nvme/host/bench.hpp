@@ -13,7 +13,7 @@ struct Workload {
   bool random;
   uint32_t read_percent;
   uint32_t block_size;  ///< the bytes in each command
-  uint32_t depth;       ///< of each queue
+  uint16_t depth;       ///< of each queue
   uint32_t queues;
   Clock::duration duration;
   bool verify;

@@ -31,13 +31,13 @@ Parsed<ConnectRequest> parse_connect(const Command& command, Bytes data,
   if (data.size() != sizeof(nvmf_connect_data)) return Reply{Status::invalid_sgl_length};
   if ((command.cdw10 & 0xffff) != 0) return Reply{Status::connect_bad_format};
   const auto record = load<nvmf_connect_data>(data);
-  const ConnectRequest request{.queue_id = static_cast<uint16_t>(command.cdw10 >> 16),
-                               .last_entry = static_cast<uint16_t>(command.cdw11),
-                               .controller_id = record.cntlid,
-                               .keep_alive_ms = command.cdw12,
-                               .host_id = load<Uuid>(bytes_of(record.hostid)),
-                               .subsystem_nqn = std::string(text_of(record.subsysnqn)),
-                               .host_nqn = std::string(text_of(record.hostnqn))};
+  ConnectRequest request{.queue_id = static_cast<uint16_t>(command.cdw10 >> 16),
+                         .last_entry = static_cast<uint16_t>(command.cdw11),
+                         .controller_id = record.cntlid,
+                         .keep_alive_ms = command.cdw12,
+                         .host_id = load<Uuid>(bytes_of(record.hostid)),
+                         .subsystem_nqn = std::string(text_of(record.subsysnqn)),
+                         .host_nqn = std::string(text_of(record.hostnqn))};
   if (request.queue_id != queue.queue_id) return bad_parameter(BadParameter::queue_id);
   if (request.last_entry == 0 || request.last_entry > queue.last_entry) {
     return bad_parameter(BadParameter::queue_size);

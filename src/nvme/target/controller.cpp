@@ -51,34 +51,32 @@ Reply Controller::access_property(const Command& command) {
   if (!sets && command.fabrics_type() != nvme_fabrics_type_property_get) {
     return {Status::invalid_opcode};
   }
-  const uint32_t wanted_width = offset == NVME_REG_CAP ? 1 : 0;
-  if ((command.cdw10 & 7) != wanted_width || (sets && offset != NVME_REG_CC)) {
-    return {Status::invalid_field};
-  }
-  if (sets) {
-    configure(command.cdw12);
-    return {};
-  }
+  const uint32_t width = 4U << (command.cdw10 & 7);
+  if (width > 8 || offset % 4 != 0 || offset >= page_size) return {Status::invalid_field};
+  if (!sets) return {.result = property(offset) & UINT64_MAX >> (64 - 8 * width)};
+  if (offset != NVME_REG_CC || width != 4) return {Status::invalid_field};
+  configure(command.cdw12);
+  return {};
+}
+
+uint64_t Controller::property(uint32_t offset) const {
   switch (offset) {
     case NVME_REG_CAP: {
-      constexpr uint64_t half_seconds_to_ready = 30, contiguous = 1,
-                         sets_offered = NVME_CAP_CSS_NVM;
-      return {.result = (subsystem_.limits.queues.io_entries - 1) | NVME_SET(contiguous, CAP_CQR) |
-                        NVME_SET(half_seconds_to_ready, CAP_TO) |
-                        sets_offered << NVME_CAP_CSS_SHIFT};
+      constexpr uint64_t half_seconds_to_ready = 30, command_sets = NVME_CAP_CSS_NVM;
+      return (subsystem_.limits.queues.io_entries - 1) | NVME_SET(1, CAP_CQR) |
+             NVME_SET(half_seconds_to_ready, CAP_TO) | command_sets << NVME_CAP_CSS_SHIFT;
     }
-    case NVME_REG_VS: return {.result = version};
-    case NVME_REG_CC: return {.result = configuration_};
+    case NVME_REG_VS: return version;
+    case NVME_REG_CC: return configuration_;
     case NVME_REG_CSTS: {
       const bool flushed = shutdown_ && shutdown_->has_value();
       const bool fatal = failed_ || (flushed && *shutdown_ != Status::success);
       const uint32_t stage = flushed     ? NVME_CSTS_SHST_CMPLT
                              : shutdown_ ? NVME_CSTS_SHST_OCCUR
                                          : NVME_CSTS_SHST_NORMAL;
-      return {.result = NVME_SET(ready_, CSTS_RDY) | NVME_SET(fatal, CSTS_CFS) |
-                        NVME_SET(stage, CSTS_SHST)};
+      return NVME_SET(ready_, CSTS_RDY) | NVME_SET(fatal, CSTS_CFS) | NVME_SET(stage, CSTS_SHST);
     }
-    default: return {Status::invalid_field};
+    default: return 0;  // reserved; `nvme show-regs` reads them all
   }
 }
 

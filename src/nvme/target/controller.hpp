@@ -40,6 +40,7 @@ class Controller {
  private:
   std::optional<Reply> dispatch(const Command& command);
   Reply access_property(const Command& command);
+  uint64_t property(uint32_t offset) const;
   void configure(uint32_t configuration);
   void end_attachments();
 

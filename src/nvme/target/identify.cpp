@@ -81,7 +81,7 @@ Reply Controller::identify(const Command& command) const {
   if (is_discovery()) return {Status::invalid_field};
 
   const Namespace* const space = subsystem_.find(command.nsid);
-  const Reply no_namespace{Status::invalid_namespace};
+  Reply no_namespace{Status::invalid_namespace};
   switch (selector) {
     case NVME_IDENTIFY_CNS_NS: return space ? identified(namespace_page(*space)) : no_namespace;
     case NVME_IDENTIFY_CNS_NS_DESC_LIST:

@@ -50,8 +50,10 @@ CmId Target::bind(Address address) const {
   if (rdma_bind_addr(id.get(), address.get()) == 0) return id;
   const int error = errno;
   const std::string doing = "listen on " + address.text();
+  // Linux also says EADDRNOTAVAIL when one of two listeners on a port is for every address.
   if (error == ENODEV || error == EADDRNOTAVAIL) {
-    throw std::runtime_error("cannot " + doing + ": no RDMA device has that address");
+    throw std::runtime_error("cannot " + doing + ": no RDMA device has that address" +
+                             (error == ENODEV ? "" : ", or the port is taken"));
   }
   throw_system_error(doing, error);
 }

@@ -126,6 +126,7 @@ TEST(Bench, RefusesWorkloadsThatCannotRun) {
   EXPECT_THAT(with({"--bs", "2M"}), FailsWith(1, "at most 1048576 bytes"));
   EXPECT_THAT(with({"--depth", "129"}), FailsWith(1, "a depth of 128, not 129"));
   EXPECT_THAT(with({"--queues", "129"}), FailsWith(1, "grants 128 queues"));
+  EXPECT_THAT(with({"--queues", "60000", "--depth", "60000"}), FailsWith(1, "machine's memory"));
   EXPECT_THAT(with({"--length", "100"}), FailsWith(1, "less than --block-size"));
   EXPECT_THAT(with({"--length", "8k", "--verify"}), FailsWith(1, "a block of its own"));
   EXPECT_THAT(with({"--pattern", "all"}), FailsWith(2, "is not one of: randread"));

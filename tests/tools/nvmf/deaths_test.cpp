@@ -97,15 +97,16 @@ TEST(Deaths, AHostThatFallsSilentLosesItsControllerAndItsQueues) {
   EXPECT_EQ(bystander.read(0, 512), noise(512, 1));
 }
 
-TEST(Deaths, AHostThatWaitsForItsInputKeepsItsControllerAlive) {
+TEST(Deaths, AHostWithNothingToDoSendsKeepAlives) {
   const Served target(make_disk("disk"));
   nvmf::host::Destination impatient = destination();
   impatient.timeout = 6s;
   const nvmf::host::Controller controller(impatient);
-  // Connect, CAP, CC, CSTS and Identify have been sent. Only a keep-alive adds to them.
+  // Only the count of admin commands can change, unless the host is dropped.
+  const std::string before = target.statistics();
   EXPECT_TRUE(eventually([&] {
     std::this_thread::sleep_for(50ms);
-    return target.statistics().find("admin=5\n") == std::string::npos;
+    return target.statistics() != before;
   }));
   EXPECT_THAT(target.statistics(), HasSubstr("admin_queues=1 "));
 }

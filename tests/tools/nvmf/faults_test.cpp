@@ -46,7 +46,8 @@ class Faults : public testing::Test {
 
   std::string disk_ = make_disk("disk");
   std::string wanted_ = read_file(disk_);
-  Served target_{disk_};
+  // The device rightly reports the access that a bad SGL asks for.
+  Served target_{disk_, {}, {"env", "SOFTDPU_ALLOW=verbs.remote-access"}};
   Client bystander_, client_;
 };
 

@@ -30,8 +30,8 @@ inline const std::string launcher = SOFTDPU_SDK_DIR "/bin/softdpu";
 inline const std::string disk_nqn = "nqn.2025-01.com.example:disk";
 constexpr size_t mebibyte = 1 << 20;
 
-/// The launcher would turn leak detection off. Any finding of the checker's fails the program.
-inline const Words careful{"ASAN_OPTIONS=detect_leaks=1"};
+/// A leak, or any finding of the checker's, fails the program.
+inline const Words careful{"ASAN_OPTIONS=detect_leaks=1", "SOFTDPU_STRICT=1"};
 
 inline Words joined(Words front, const Words& back) {
   front.insert(front.end(), back.begin(), back.end());

@@ -13,10 +13,146 @@ step() { echo "nvme: $SECONDS s: $*"; }
 fail() { echo "nvme: FAILED: $*" >&2 && exit 1; }
 trap '(($? == 0)) || { tail -n 30 ./*.log; dmesg | tail -n 30; } >&2' EXIT
 
+# Waits until a command succeeds. The limit only turns a hang into a failure.
+await() {
+  local limit=$((SECONDS + 120))
+  until "$@"; do
+    ((SECONDS < limit)) || fail "gave up waiting for: $*"
+    sleep 0.2
+  done
+}
+holds() { [[ $(<"$1") == "$2" ]]; }
+
+our_nqn=nqn.2025-01.com.example:disk
+host_id=0f3a6c52-7be1-4d98-a4c7-51e2d8b90a36
+host_nqn=nqn.2014-08.org.nvmexpress:uuid:$host_id
+
+serve() {
+  : >target.log
+  "$softdpu" nvmf serve --system-rdma --listen "$address:4420" --nqn "$our_nqn" \
+    --namespace disk.img --namespace raw.img --allow-host "$host_nqn" >>target.log 2>&1 &
+  target=$!
+  await grep -q listening target.log
+}
+
+# Prints the block device of a file's namespace, by the UUID that the target printed for it.
+device_of() {
+  local uuid
+  uuid=$(sed -n "s|^namespace .*/$1, .* UUID ||p" target.log)
+  grep -sFx -l "$uuid" /sys/block/nvme*n*/uuid |
+    sed -n 's|/sys/block\(/nvme[0-9]*n[0-9]*\)/.*|/dev\1|p'
+}
+has_device() { [[ -b $(device_of "$1") ]]; }
+
+connect_linux() {
+  local to=(--transport rdma --traddr "$address" --trsvcid 4420)
+  to+=(--hostnqn "$host_nqn" --hostid "$host_id")
+  step "nvme discover"
+  nvme discover "${to[@]}" >discover.log
+  grep -q "^subnqn: *$our_nqn\$" discover.log || fail "discovery lacks the subsystem"
+  grep -q "^traddr: *$address\$" discover.log || fail "discovery lacks the address"
+  step "nvme connect"
+  # The usual keep-alive time of 5 s is too short for an emulated CPU on a busy machine.
+  nvme connect "${to[@]}" --nqn "$our_nqn" --reconnect-delay 1 --keep-alive-tmo 20
+  await has_device disk.img
+  await has_device raw.img
+  disk=$(device_of disk.img) raw=$(device_of raw.img)
+  controller=$(basename /sys/class/nvme/nvme*)
+}
+
+use_nvme_cli() {
+  step "nvme-cli's pages and features"
+  local command
+  for command in id-ctrl smart-log error-log fw-log effects-log show-regs \
+    'get-feature -f 7' 'id-ns -n 1' 'ns-descs -n 1'; do
+    # shellcheck disable=SC2086 # the command has options
+    nvme $command "/dev/$controller" >>pages.log || fail "nvme $command"
+  done
+  grep -q '^mn *: softdpu' pages.log || fail "the model is missing"
+
+  step "discard and Write Zeroes"
+  cp raw.img wanted.img
+  blkdiscard --force --offset 1M --length 2M "$raw" 2>/dev/null
+  nvme write-zeroes "$raw" --start-block 3 --block-count 4 >/dev/null
+  dd if=/dev/zero of=wanted.img bs=1M seek=1 count=2 conv=notrunc status=none
+  dd if=/dev/zero of=wanted.img bs=512 seek=3 count=5 conv=notrunc status=none
+  cmp raw.img wanted.img
+  (($(stat -c %b raw.img) * 512 == 2 << 20)) || fail "discard freed no space"
+}
+
+# One job for each size, in turn: its name, its block size and its file's size.
+fio_jobs() {
+  printf '%s\n' '[global]' directory=mnt rw=randwrite direct=1 ioengine=libaio iodepth=32 \
+    verify=crc32c verify_fatal=1 verify_state_save=0 thread stonewall
+  printf '[%s]\nbs=%s\nsize=%s\n' a 512 128k b 4k 1m c 8k 1m d 64k 4m e 256k 8m f 1m 32m
+  printf '[mixed]\nbsrange=512-1m\nsize=8m\n'
+}
+
+# Has the target print its statistics, with this signal.
+check_offload() {
+  kill "-$1" "$target"
+  await grep -q 'namespace 2: reads' target.log
+  cat target.log
+  grep -q 'engine: reads=[1-9][0-9]* writes=[1-9]' target.log || fail "nothing was offloaded"
+  grep -q 'application: reads=0 writes=0 ' target.log || fail "I/O reached the application"
+}
+
+kill_and_restart() {
+  step "killing the target under a write"
+  head -c 2M /dev/urandom >before
+  head -c 2M /dev/urandom >during
+  cp before mnt/
+  sync -f mnt
+  kill -STOP "$target" # so that the next write is certain to be in flight
+  dd if=during of=mnt/during bs=256k oflag=direct conv=fsync status=none &
+  local writer=$!
+  await grep -qs '[1-9]' /sys/block/nvme*/inflight
+  kill -KILL "$target"
+  wait "$target" 2>/dev/null || true
+  await holds "/sys/class/nvme/$controller/state" connecting
+  serve
+  await holds "/sys/class/nvme/$controller/state" live
+  step "Linux has reconnected"
+  wait "$writer"
+  echo 1 >/proc/sys/vm/drop_caches
+  cmp before mnt/before
+  cmp during mnt/during
+}
+
+linux_host() {
+  step "starting our target"
+  modprobe --all nvme-rdma ext4 crc32c_generic
+  truncate -s 96M disk.img
+  head -c 4M /dev/urandom >raw.img
+  serve
+  connect_linux
+  use_nvme_cli
+
+  step "mkfs.ext4"
+  mkfs.ext4 -q -b 4096 "$disk"
+  mkdir mnt
+  mount "$disk" mnt
+  step "fio, verifying at depth 32, from 512 B to 1 MiB"
+  fio_jobs >jobs.fio
+  fio --output fio.log jobs.fio
+  (($(grep -c 'err= 0' fio.log) == 7)) || fail "not every job of fio's ran"
+  [[ $(dmesg) != *'error recovery'* ]] || fail "Linux lost its connection on the way"
+  check_offload USR1
+  kill_and_restart
+
+  step "fsck"
+  umount mnt
+  e2fsck -fn "$disk" >fsck.log 2>&1
+  nvme disconnect --nqn "$our_nqn"
+  check_offload INT
+  wait "$target"
+  e2fsck -fn disk.img >fsck.log 2>&1
+}
+
 linux_target() {
   local nqn=nqn.2025-01.com.example:linux uuid=5b1e0c7a-93d4-4f6e-8a21-7c0d9e3f4b68
   local subsystem=/sys/kernel/config/nvmet/subsystems/$nqn port=/sys/kernel/config/nvmet/ports/1
-  local host=("$softdpu" run --system-rdma -- "$softdpu" nvmf) at=(--address "$address:4421")
+  local at=(--system-rdma --address "$address:4421")
 
   step "starting Linux's target"
   modprobe nvmet-rdma
@@ -35,7 +171,7 @@ linux_target() {
   ln -s "$subsystem" "$port/subsystems/"
 
   step "our host discovers and identifies it"
-  "${host[@]}" identify "${at[@]}" >identify.log
+  "$softdpu" run --system-rdma -- "$softdpu" nvmf identify "${at[@]:1}" >identify.log
   grep -q "^subsystem *$nqn\$" identify.log || fail "the subsystem is missing"
   grep -q 'namespace 7 *4 MiB' identify.log || fail "the namespace is missing"
   grep -q "UUID *$uuid" identify.log || fail "the UUID is missing"
@@ -45,13 +181,13 @@ linux_target() {
   head -c 700001 /dev/urandom >piece
   cp linux.img wanted.img
   dd if=piece of=wanted.img bs=1M seek=12345 oflag=seek_bytes conv=notrunc status=none
-  "${host[@]}" write "${at[@]}" --offset 12345 --input piece
+  "$softdpu" nvmf write "${at[@]}" --offset 12345 --input piece
   cmp linux.img wanted.img
-  "${host[@]}" read "${at[@]}" | cmp - wanted.img
+  "$softdpu" nvmf read "${at[@]}" | cmp - wanted.img
 
   step "our host verifies, with data in the capsule and outside it"
-  "${host[@]}" bench "${at[@]}" --pattern randrw --verify --queues 2 --duration 1
-  "${host[@]}" bench "${at[@]}" --pattern rw --verify --block-size 128k --depth 8 --duration 1
+  "$softdpu" nvmf bench "${at[@]}" --pattern randrw --verify --queues 2 --duration 1
+  "$softdpu" nvmf bench "${at[@]}" --pattern rw --verify --block-size 128k --depth 8 --duration 1
 }
 
 (($#)) || set -- linux_host linux_target

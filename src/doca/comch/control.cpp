@@ -124,7 +124,7 @@ Status ControlContext::require_own(const Connection& connection) const {
 }
 
 Session::Settings ControlContext::open_mailbox() {
-  mailbox_ = std::make_shared<Mailbox>(engine()->notifier());
+  mailbox_ = std::make_shared<Mailbox>(bell());
   return {mailbox_, engine()->agents(), max_message_size_, receive_queue_size_};
 }
 

@@ -3,8 +3,8 @@
 namespace softdpu::comch {
 namespace {
 
-std::function<void()> ringer_of(const core::ProgressEngine& engine) {
-  return [notifier = engine.notifier()] { notifier->ring_under_lock(); };
+std::function<void()> ringer_of(std::shared_ptr<core::Bell> bell) {
+  return [bell = std::move(bell)] { bell->ring_under_lock(); };
 }
 
 }  // namespace
@@ -26,7 +26,7 @@ Status ConnectionProducer::on_start() {
   if (on_dpa()) {
     SOFTDPU_TRY(dpa_side.start(*link_));
   } else {
-    lanes_.open(*link_, id(), engine()->agents(), ringer_of(*engine()));
+    lanes_.open(*link_, id(), engine()->agents(), ringer_of(bell()));
   }
   ++link_->started_endpoints;
   return {};
@@ -102,7 +102,7 @@ Status ConnectionConsumer::on_start() {
   if (on_dpa()) {
     SOFTDPU_TRY(dpa_side.start(*link_));
   } else {
-    inlet_ = std::make_shared<Inlet>(engine()->agents(), ringer_of(*engine()), immediate_length());
+    inlet_ = std::make_shared<Inlet>(engine()->agents(), ringer_of(bell()), immediate_length());
     inlet_->open(link_->announce_consumer(id(), immediate_length()));
   }
   ++link_->started_endpoints;

@@ -20,14 +20,14 @@ void Mailbox::add(ControlEvent::Kind kind, std::shared_ptr<Session> session, uin
   event.session = std::move(session);
   event.consumer_id = consumer_id;
   count_.store(count + 1, std::memory_order_relaxed);
-  notifier_->ring_under_lock();
+  bell_->ring_under_lock();
 }
 
 void Mailbox::add(MessageTask& ended) {
   const std::lock_guard lock(mutex_);
   ended_.push_back(ended);
   any_ended_.store(true, std::memory_order_relaxed);
-  notifier_->ring_under_lock();
+  bell_->ring_under_lock();
 }
 
 bool Mailbox::take(ControlEvent& event) {

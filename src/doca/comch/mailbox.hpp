@@ -46,7 +46,7 @@ struct ControlEvent {
 /// holding a session's lock or not.
 class Mailbox {
  public:
-  explicit Mailbox(std::shared_ptr<core::Notifier> notifier) : notifier_(std::move(notifier)) {}
+  explicit Mailbox(std::shared_ptr<core::Bell> bell) : bell_(std::move(bell)) {}
 
   void add(ControlEvent::Kind kind, std::shared_ptr<Session> session, uint32_t consumer_id = 0,
            fabric::ConstBytes message = {});
@@ -60,7 +60,7 @@ class Mailbox {
   bool has_ended_tasks() const;
 
  private:
-  std::shared_ptr<core::Notifier> notifier_;
+  std::shared_ptr<core::Bell> bell_;
 
   // All under the mutex. The atomics are also read without it, as hints.
   mutable std::mutex mutex_;

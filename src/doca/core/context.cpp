@@ -82,6 +82,7 @@ Status Context::start() {
   SOFTDPU_TRY(require_idle());
   if (!engine_ && !on_dpa()) return misuse(rules::ctx_has_engine, "{} has no engine", name());
   running_due_ = stop_due_ = event_turn_ = false;
+  fabric::self();  // so that `softdpu top` lists a process whose work is all local
   Status started = on_start();
   if (!started.ok() && started.code() != DOCA_ERROR_IN_PROGRESS) return started;
 
@@ -114,6 +115,7 @@ Status Context::stop() {
 void Context::request_stop() {
   if (stop_due_ || state() == DOCA_CTX_STATE_STOPPING) return;
   stop_due_ = true;
+  stay_awake();
   due_ = completed_.size();
 }
 
@@ -146,6 +148,7 @@ void Context::complete(Task& task, doca_error_t status) {
   }
   task.stage_ = Task::Stage::complete;
   completed_.push_back(task);
+  stay_awake();
   if (interference_) [[unlikely]]
     interference_->completed(task);
 }
@@ -224,7 +227,9 @@ bool Context::deliver_completion() {
 
 bool Context::offer_event() {
   const InCallback held(*this);
-  return deliver_event();
+  if (!deliver_event()) return false;
+  quiet_turns_ = 0;
+  return true;
 }
 
 bool Context::change_state() {
@@ -266,7 +271,28 @@ void Context::describe(fabric::VitalsEntry& entry) const {
   entry.sent = delivered_;
 }
 
+const std::shared_ptr<Bell>& Context::bell() {
+  if (!bell_) bell_ = std::make_shared<Bell>(engine_->notifier(), handle());
+  return bell_;
+}
+
+bool Context::try_to_doze() {
+  quiet_turns_ = 0;
+  if (interference_ || !(running() || idle())) return false;
+  bell_->set_dozing(true);
+  dozing_ = !has_work();
+  if (!dozing_) bell_->set_dozing(false);
+  return dozing_;
+}
+
+void Context::stay_awake() {
+  quiet_turns_ = 0;
+  if (dozing_) [[unlikely]]
+    engine_->wake(*this);
+}
+
 void Context::rearm() {
+  stay_awake();
   if (engine_ && engine_->notifier()->armed() && has_work()) [[unlikely]]
     engine_->notifier()->ring_under_lock();
 }

@@ -12,6 +12,7 @@
 
 namespace softdpu::core {
 
+class Bell;
 class Interference;
 class ProgressEngine;
 
@@ -123,6 +124,10 @@ class Context : public Object {
   /// delivered, it enters STOPPING as if the program had asked; poll() is not called in between.
   void request_stop();
 
+  /// For a context whose arm() only looks, and all of whose work from other threads is published
+  /// under a lock that arm() takes, and then rings this. Its engine may skip it while it is quiet.
+  const std::shared_ptr<Bell>& bell();
+
   /// Call after making work for poll() or deliver_event() in an API call other than start, stop,
   /// submit and free: the program may have armed the engine already.
   void rearm();
@@ -142,6 +147,9 @@ class Context : public Object {
   bool change_state();
   bool offer_event();
   bool has_work();
+  bool dozes_off() { return bell_ && ++quiet_turns_ == turns_before_dozing && try_to_doze(); }
+  [[gnu::cold]] bool try_to_doze();
+  void stay_awake();
   bool can_become_idle();
   void enter(doca_ctx_states previous, doca_ctx_states next);
   void begin_stop();
@@ -163,6 +171,11 @@ class Context : public Object {
 
   std::vector<const TaskPoolBase*> pools_;
   StopWait stop_wait_;
+  static constexpr uint32_t turns_before_dozing = 500;
+  std::shared_ptr<Bell> bell_;
+  uint32_t quiet_turns_ = 0;
+  bool dozing_ = false;
+
   TaskList<> completed_;
   size_t due_ = 0;        // how many of `completed_` belong to this round
   size_t allocated_ = 0;  // out of their pools, cancelled ones included

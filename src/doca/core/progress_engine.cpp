@@ -10,19 +10,6 @@
 
 namespace softdpu::core {
 
-Notifier::Notifier() : agents_(std::make_shared<fabric::PollSet>()) {}
-
-void Notifier::ring() {
-  full_fence();
-  ring_under_lock();
-}
-
-void Notifier::raise() {
-  if (!armed_.exchange(false)) return;
-  agents_->resume();
-  event_.raise();
-}
-
 ProgressEngine::ProgressEngine()
     : Object(kind),
       notifier_(std::make_shared<Notifier>()),
@@ -53,15 +40,33 @@ Status ProgressEngine::connect(Context& context) {
                   context.engine_->name());
   }
   contexts_.push_back(&context);
+  awake_.reserve(contexts_.capacity());
+  awake_.push_back(&context);
   context.engine_ = this;
   return {};
 }
 
 void ProgressEngine::disconnect(Context& context) {
   std::erase(contexts_, &context);
+  std::erase(awake_, &context);
   next_ = 0;
   // Agents that outlive this engine must not take it for a sleeper for ever.
   if (contexts_.empty()) notifier_->agents_->resume();
+}
+
+void ProgressEngine::wake(Context& context) {
+  if (!std::exchange(context.dozing_, false)) return;
+  context.bell_->set_dozing(false);
+  awake_.push_back(&context);
+}
+
+void ProgressEngine::wake_the_roused() {
+  const std::lock_guard lock(notifier_->roused_mutex_);
+  notifier_->any_roused_.store(false, std::memory_order_relaxed);
+  for (const Handle handle : notifier_->roused_) {
+    if (Context* context = handles::find<Context>(handle)) wake(*context);
+  }
+  notifier_->roused_.clear();
 }
 
 Status ProgressEngine::prepare_destroy() const {
@@ -99,17 +104,23 @@ Result<bool> ProgressEngine::progress(Call call) {
   } const entered{in_progress_ = true};
 
   // A context in the middle of a round needs nothing new to deliver.
-  const size_t count = contexts_.size();
   const bool moved =
-      has_agents_ && count != 0 && contexts_[next_]->due_ == 0 && notifier_->agents_->poll();
+      has_agents_ && (awake_.empty() || awake_[next_]->due_ == 0) && notifier_->agents_->poll();
+  if (notifier_->any_roused_.load(std::memory_order_relaxed)) [[unlikely]]
+    wake_the_roused();
 
-  // Only a callback can change the list, and the first one ends the loop.
-  for (size_t asked = 0; asked < count; ++asked) {
-    Context& context = *contexts_[next_];
-    if (++next_ == count) next_ = 0;
+  // Only a callback can take a context away, and the first one ends the loop.
+  for (size_t left = awake_.size(); left > 0; --left) {
+    const size_t turn = next_;
+    Context& context = *awake_[turn];
+    if (++next_ == awake_.size()) next_ = 0;
     if (context.progress()) {
       note_poll(true);
       return true;
+    }
+    if (context.dozes_off()) [[unlikely]] {
+      awake_.erase(awake_.begin() + static_cast<ptrdiff_t>(turn));
+      next_ = turn < awake_.size() ? turn : 0;
     }
   }
   note_poll(moved);

@@ -8,45 +8,14 @@
 
 #include "base/fd.hpp"
 #include "base/object.hpp"
-
-namespace softdpu::fabric {
-class PollSet;
-}
+#include "doca/core/notifier.hpp"
 
 namespace softdpu::core {
 
 class Context;
 
-/// Wakes a program that sleeps on an engine's handle. For any thread; it may outlive the engine.
-///
-/// The engine sets `armed_`, fences, then asks each context for work (Context::arm). Whoever makes
-/// work publishes it, fences, then reads `armed_`. One of them sees the other.
-class Notifier {
- public:
-  Notifier();
-
-  /// Call after publishing work. No system call unless the program asked to be woken.
-  void ring();
-
-  /// The same without the fence, for work published under a lock that the context's arm() takes.
-  void ring_under_lock() {
-    if (armed()) [[unlikely]]
-      raise();
-  }
-
-  bool armed() const { return armed_.load(std::memory_order_relaxed); }
-
- private:
-  friend class ProgressEngine;
-
-  void raise();
-
-  std::atomic<bool> armed_{false};
-  EventFd event_;
-  std::shared_ptr<fabric::PollSet> agents_;
-};
-
 /// Takes its contexts in turn and lets each deliver one thing. One thread uses it at a time.
+/// A context that has a Bell dozes once it has been quiet for a while, and then costs nothing.
 class ProgressEngine : public Object {
  public:
   static constexpr Kind kind{"progress engine"};
@@ -116,13 +85,16 @@ class ProgressEngine : public Object {
   friend class Context;
 
   void disconnect(Context& context);
+  void wake(Context& context);
+  [[gnu::cold]] void wake_the_roused();
   [[gnu::cold]] Status reentered() const;
   [[gnu::cold]] void report_second_thread(Call call) const;
 
   std::shared_ptr<Notifier> notifier_;
   Fd handle_;  // an epoll descriptor
   std::vector<Context*> contexts_;
-  size_t next_ = 0;  // whose turn it is
+  std::vector<Context*> awake_;
+  size_t next_ = 0;  // whose turn it is, in `awake_`
   bool has_agents_ = false;
   bool in_progress_ = false;
   std::atomic<const void*> visitor_{nullptr};  // see Visit

@@ -42,6 +42,31 @@ TEST_F(DataPath, EachSendFillsTheOldestReceiveAndGivesAgainWhenThereIsNone) {
     EXPECT_EQ(text_of(rooms[index]), std::to_string(index));
 }
 
+TEST_F(DataPath, ContextsThatHaveLongBeenQuietStillHearEverything) {
+  const auto poll_in_vain = [&] {
+    for (const Engine* engine : {&server.engine, &client.engine, &producer.engine, &consumer.engine}) {
+      for (int poll = 0; poll < 5000; ++poll) engine->progress();
+    }
+  };
+  doca_buf* room = consumer.room(8);
+  consumer.post(room);
+  poll_in_vain();
+  EXPECT_OK(send("data"));
+  ASSERT_TRUE(consumer.engine.run_until([&] { return consumer.endings.size() == 1; }));
+  ASSERT_TRUE(producer.engine.run_until([&] { return producer.endings.size() == 1; }));
+  EXPECT_EQ(text_of(room), "data");
+
+  poll_in_vain();
+  client.send("control");
+  ASSERT_TRUE(server.await_events(1));
+  EXPECT_EQ(server.events, Events{"control"});
+
+  consumer.post(consumer.room(8));
+  poll_in_vain();
+  consumer.engine.stop(consumer.context);
+  EXPECT_EQ(consumer.endings.size(), 2);
+}
+
 TEST_F(DataPath, AMessageIsAppendedAndListsMayBeSplitDifferently) {
   doca_buf* first = consumer.room(70'000);
   consumer.post(first);

@@ -18,6 +18,7 @@ function(softdpu_layer name)
   add_library(softdpu_${name} OBJECT ${sources})
   target_include_directories(softdpu_${name} PUBLIC
     ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_compile_options(softdpu_${name} PRIVATE -fno-plt -fno-semantic-interposition)
   target_link_libraries(softdpu_${name} PUBLIC fmt::fmt Threads::Threads PRIVATE ${ARGN})
   target_link_libraries(softdpu PRIVATE softdpu_${name})
 endfunction()

@@ -26,6 +26,14 @@ inline void cpu_relax() {
 #endif
 }
 
+inline void prefetch_for_writing(const void* line) {
+#if defined(__x86_64__)
+  asm volatile("prefetchw (%0)" : : "r"(line));  // the builtin only reads, without -mprfchw
+#else
+  __builtin_prefetch(line, 1);
+#endif
+}
+
 /// Orders earlier stores before later loads: each side of a "publish, then check the other's flag"
 /// handshake needs one.
 inline void full_fence() {

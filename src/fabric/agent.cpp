@@ -72,7 +72,11 @@ bool Agent::run() {
 
 bool Agent::try_run() {
   const std::unique_lock locked(mutex_, std::try_to_lock);
-  return locked && run_locked();
+  if (!locked) return false;
+  const bool worked = progress();
+  for (Channel* channel : channels_) channel->flush_for_poller();
+  worked_ |= worked;
+  return worked;
 }
 
 bool Agent::arm_and_run() {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/light_mutex.hpp"
 #include "base/wait.hpp"
 
 namespace softdpu::fabric {
@@ -28,7 +29,7 @@ class Agent : public std::enable_shared_from_this<Agent> {
   Agent& operator=(const Agent&) = delete;
 
   /// Guards the agent and every call on its channels. Never hold two agents' locks at once.
-  [[nodiscard]] std::unique_lock<std::mutex> lock() const { return std::unique_lock(mutex_); }
+  [[nodiscard]] std::unique_lock<LightMutex> lock() const { return std::unique_lock(mutex_); }
 
   /// Takes the lock and runs progress() on this thread, until there is no more to do.
   bool run();
@@ -67,7 +68,7 @@ class Agent : public std::enable_shared_from_this<Agent> {
   bool arm_and_run();
   void adopt(Channel& channel);
 
-  mutable std::mutex mutex_;
+  mutable LightMutex mutex_;
   std::vector<Channel*> channels_;              // under the lock
   std::vector<std::shared_ptr<PollSet>> sets_;  // under the lock
   bool worked_ = false;                         // under the lock: since the scheduler last looked

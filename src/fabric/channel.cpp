@@ -37,6 +37,7 @@ std::unique_ptr<trace::Stream> Channel::traced(size_t direction) const {
 
 Channel::~Channel() {
   if (agent_) std::erase(agent_->channels_, this);
+  in_.acknowledge();
   mine_.closed.store(1, std::memory_order_release);
   ++notes_set_;
   flush();  // its fence pairs with the one in a direct access
@@ -52,10 +53,9 @@ void Channel::attach(Agent& agent) {
   agent.wake();  // its first run finds what came earlier, and asks for the bell
 }
 
-void Channel::flush() {
-  const uint64_t changes = out_.published() + in_.consumed() + notes_set_;
-  if (changes == flushed_at_) return;
-  flushed_at_ = changes;
+void Channel::flush_changes() {
+  flushed_at_ = changes();
+  in_.acknowledge();
   full_fence();
   if (theirs_.wants_bell.load(std::memory_order_acquire) && theirs_.wants_bell.exchange(0)) prod();
 }
@@ -63,15 +63,6 @@ void Channel::flush() {
 void Channel::prod() {
   const uint32_t bell = theirs_.bell.load(std::memory_order_acquire);
   if (bell != 0) peer_->send({.kind = Control::Kind::bell, .value = bell});
-}
-
-bool Channel::peer_is_polling() const {
-  return theirs_.polled.load(std::memory_order_relaxed) != 0;
-}
-
-void Channel::set_note(size_t index, uint64_t value) {
-  mine_.notes[index].store(value, std::memory_order_release);
-  ++notes_set_;
 }
 
 bool Channel::ended() const {

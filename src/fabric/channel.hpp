@@ -52,17 +52,22 @@ class Channel {
   /// Makes sure that the other agent notices what was published, consumed or noted. It follows
   /// progress() by itself; call it after doing those anywhere else. No system call while the other
   /// end is being polled.
-  void flush();
+  void flush() {
+    if (changes() != flushed_at_) flush_changes();
+  }
 
   /// Has the other process's service thread look now, even if its program seemed to be polling.
   void prod();
 
   /// Whether the other end's program has been polling it lately.
-  bool peer_is_polling() const;
+  bool peer_is_polling() const { return theirs_.polled.load(std::memory_order_relaxed) != 0; }
 
   /// Two words that each end keeps up to date for the other to read at any time; they start at 0.
   /// A note is release-stored and acquired.
-  void set_note(size_t index, uint64_t value);
+  void set_note(size_t index, uint64_t value) {
+    mine_.notes[index].store(value, std::memory_order_release);
+    ++notes_set_;
+  }
   uint64_t peer_note(size_t index) const {
     return theirs_.notes[index].load(std::memory_order_acquire);
   }
@@ -106,6 +111,19 @@ class Channel {
           size_t side);
   std::unique_ptr<trace::Stream> traced(size_t direction) const;
 
+  uint64_t changes() const { return out_.published() + in_.consumed() + notes_set_; }
+  void flush_changes();
+
+  /// Puts off acknowledging a lone message until the agent next runs, so that the program hears of
+  /// it, and can answer, without waiting for that cache line. The service thread runs a polled
+  /// agent itself when its pollers stop.
+  void flush_for_poller() {
+    const bool just_consumed =
+        std::exchange(consumed_when_polled_, in_.consumed()) != in_.consumed();
+    const bool polled = mine_.polled.load(std::memory_order_relaxed) != 0;
+    if (!(just_consumed && polled && changes() == flushed_at_ + 1)) flush();
+  }
+
   enum class Attention { bell, polled };
   void ask_for(Attention attention) {
     mine_.polled.store(attention == Attention::polled, std::memory_order_relaxed);
@@ -124,6 +142,7 @@ class Channel {
   Agent* agent_ = nullptr;
   uint64_t notes_set_ = 0;
   uint64_t flushed_at_ = 0;
+  Sequence consumed_when_polled_ = 0;
 };
 
 }  // namespace softdpu::fabric

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "base/trace.hpp"
 #include "base/wait.hpp"
@@ -67,10 +68,11 @@ struct Ring {
   };
   static_assert(sizeof(Slot) == cache_line);
 
-  /// Written by the reader. `committed` may be one ahead of `consumed`; see RingReader::commit().
-  struct alignas(cache_line) Receipts {
-    std::atomic<Sequence> consumed;
-    std::atomic<Sequence> committed;
+  /// Written by the reader. The writer watches `consumed`, which is why it changes only once for a
+  /// batch. It reads `committed`, which is never behind, once the reader has gone.
+  struct Receipts {
+    alignas(2 * cache_line) std::atomic<Sequence> consumed;
+    alignas(2 * cache_line) std::atomic<Sequence> committed;
   };
 
   struct Storage {
@@ -100,7 +102,7 @@ class RingWriter {
   std::byte* reserve(size_t length) {
     if (!fits(length) && (consumed(), !fits(length))) return nullptr;
     length_ = static_cast<uint32_t>(length);
-    if (length <= Ring::inline_size) return next_slot().payload.data();
+    if (length <= Ring::inline_size) return staged_.data();
     return &storage_.data[Ring::place(cursor_, length) % Ring::data_size];
   }
 
@@ -109,14 +111,17 @@ class RingWriter {
     if (traced_) [[unlikely]]
       traced_->sent(published_ + 1, length_);
     payload_bytes_ += length_;
-    Ring::Slot& slot = next_slot();
-    std::memcpy(slot.header.data(), &header, sizeof header);
-    slot.length.store(length_, std::memory_order_relaxed);
     data_start_[published_ % Ring::slot_count] = static_cast<uint32_t>(cursor_);
     if (length_ > Ring::inline_size) {
       cursor_ = Ring::place(cursor_, length_) + Ring::footprint(length_);
     }
+    // The reader may be watching this line, so it is filled at one go, and so moves only once.
+    Ring::Slot& slot = slot_after(0);
+    std::memcpy(slot.header.data(), &header, sizeof header);
+    slot.payload = staged_;
+    slot.length.store(length_, std::memory_order_relaxed);
     slot.stamp.store(Ring::stamp_of(++published_), std::memory_order_release);
+    prefetch_for_writing(&slot_after(prefetched_slot));
     return published_;
   }
 
@@ -134,8 +139,8 @@ class RingWriter {
   /// The last message that took effect. Meaningful once the reader has gone.
   Sequence committed() {
     const Sequence finished = consumed();
-    const bool one_more = receipts_.committed.load(std::memory_order_acquire) == finished + 1;
-    return one_more && finished < published_ ? finished + 1 : finished;
+    const Sequence claimed = receipts_.committed.load(std::memory_order_acquire);
+    return claimed > finished && claimed <= published_ ? claimed : finished;
   }
 
   /// Whether trim() has pages worth giving back.
@@ -145,7 +150,11 @@ class RingWriter {
   void trim();
 
  private:
-  Ring::Slot& next_slot() { return storage_.slots[published_ % Ring::slot_count]; }
+  static constexpr uint32_t prefetched_slot = 2;
+
+  Ring::Slot& slot_after(uint32_t skipped) {
+    return storage_.slots[(published_ + skipped) % Ring::slot_count];
+  }
 
   uint64_t bytes_written() const { return cursor_ + published_ * sizeof(Ring::Slot); }
 
@@ -165,6 +174,7 @@ class RingWriter {
   uint64_t cursor_ = 0;
   uint64_t trimmed_at_ = 0;
   uint32_t length_ = 0;
+  alignas(16) std::array<std::byte, Ring::inline_size> staged_{};
   std::array<uint32_t, Ring::slot_count> data_start_{};  // the cursor before each slot's message
 };
 
@@ -203,9 +213,18 @@ class RingReader {
   /// Call it just before the step that the program can see, since programs exit on seeing it.
   void commit() { receipts_.committed.store(consumed_ + 1, std::memory_order_release); }
 
+  /// The writer learns of a small message at the next acknowledge(), and of a large one at once, as
+  /// it may be waiting for the room.
   void consume() {
+    constexpr size_t large = 4096;
     holding_ = false;
-    receipts_.consumed.store(++consumed_, std::memory_order_release);
+    receipts_.committed.store(++consumed_, std::memory_order_release);
+    if (message_.payload.size() >= large) acknowledge();
+  }
+
+  void acknowledge() {
+    if (std::exchange(acknowledged_, consumed_) == consumed_) return;
+    receipts_.consumed.store(consumed_, std::memory_order_release);
   }
 
   Sequence consumed() const { return consumed_; }
@@ -219,6 +238,7 @@ class RingReader {
   const std::unique_ptr<trace::Stream> traced_;
   uint64_t payload_bytes_ = 0;
   Sequence consumed_ = 0;
+  Sequence acknowledged_ = 0;
   uint64_t cursor_ = 0;
   Message message_{};
   bool holding_ = false;

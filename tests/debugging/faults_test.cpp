@@ -112,6 +112,7 @@ TEST(TaskFaults, AProgramThatAsksThenDrainsThenSleepsIsWokenForEachDelay) {
   ASSERT_TRUE(copier.engine.run_until([&] { return !copier.log.endings.empty(); }));
   copier.engine.drain();
   EXPECT_TRUE(copier.log.endings.size() == 2 || copier.engine.readable(60'000));
+  EXPECT_TRUE(copier.await(2));
 }
 
 TEST(TaskFaults, AFatalOneStopsTheContext) {

@@ -117,7 +117,7 @@ void Route::collect(Lane& lane, core::TaskList<SendTask>& into) {
 bool Route::progress() {
   if (!channel_) return false;
   const bool over = closed() || channel_->ended();
-  const bool settled = settle();
+  const bool settled = settle(over);
   if (!over) [[likely]] {
     if (sends_wait_) [[unlikely]]
       look_at_waiting_sends();
@@ -173,9 +173,11 @@ bool Route::publish_queued() {
   return worked;
 }
 
-bool Route::settle() {
+bool Route::settle(bool over) {
   // A refusal is published before its message is consumed, so read in the other order.
-  const fabric::Sequence consumed = published_.empty() ? 0 : channel_->out().consumed();
+  const fabric::Sequence consumed = published_.empty() ? 0
+                                    : over             ? channel_->out().committed()
+                                                       : channel_->out().consumed();
   bool worked = false;
   for (size_t count = 0; count < fabric::Ring::slot_count; ++count) {
     const fabric::Message* message = channel_->in().peek();

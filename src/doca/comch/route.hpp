@@ -59,7 +59,7 @@ class Route final : public fabric::Agent {
   bool progress() override;
   bool describe(fabric::VitalsEntry& entry) override;
   bool publish_queued();
-  bool settle();
+  bool settle(bool over);
   void look_for_stall(const SendTask& task, uint32_t producer_id);
   void look_at_waiting_sends();
   void unqueue(SendTask& task);

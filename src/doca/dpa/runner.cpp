@@ -1,5 +1,7 @@
 #include "doca/dpa/runner.hpp"
 
+#include <sched.h>
+
 #include "base/check_settings.hpp"
 #include "base/thread.hpp"
 #include "doca/dpa/process.hpp"
@@ -90,13 +92,14 @@ Activation::Ending Runner::activate_once() {
 /// False when the thread should end instead.
 bool Runner::await_event() {
   if (look()) return true;
-  if (spinning_helps()) {
-    // Longer than a reply from a thread that had to be woken takes, so that two threads which
-    // answer each other both come to stay awake.
-    constexpr std::chrono::microseconds linger(100);
-    for (const auto until = Clock::now() + linger; Clock::now() < until; cpu_relax()) {
+  // Longer than a reply from a thread that had to be woken takes, so that two threads which
+  // answer each other both come to stay awake.
+  constexpr std::chrono::microseconds linger(100);
+  for (const auto until = Clock::now() + linger; Clock::now() < until;) {
+    for (int looks = 0; looks < 16; ++looks) {
       if (look()) return true;
     }
+    if (!spinning_helps()) sched_yield();
   }
   while (!halting_.load()) {
     poked_.store(false);

@@ -30,9 +30,9 @@ int Cq::poll(std::span<ibv_wc> out) {
   if (size_.load(std::memory_order_relaxed) != 0) {
     const std::lock_guard lock(mutex_);
     for (; count < out.size() && !entries_.empty(); entries_.pop()) {
-      const auto& [completion, freed] = entries_[0];
+      const auto& [completion, slots] = entries_[0];
       out[count++] = completion;
-      if (freed.taken) freed.taken->fetch_sub(freed.count, std::memory_order_relaxed);
+      if (slots.freed) *slots.freed += slots.count;
     }
     size_.store(entries_.size(), std::memory_order_relaxed);
   }

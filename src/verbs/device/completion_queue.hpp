@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "base/counter.hpp"
 #include "fabric/agent.hpp"
 #include "verbs/device/context.hpp"
 #include "verbs/device/extendable.hpp"
@@ -21,7 +22,7 @@ struct CompletionChannel : ibv_comp_channel {
 /// A send queue's slots stay taken until a completion of theirs, or of a later request, is polled.
 /// That is what keeps a program that posts until ENOMEM from overrunning its completion queue.
 struct SendSlots {
-  std::atomic<uint32_t>* taken = nullptr;  // the requester adds; a poller subtracts
+  Counter* freed = nullptr;  // a poller adds, under the queue's mutex; the requester reads
   uint32_t count = 0;
 };
 
@@ -63,7 +64,7 @@ class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
   std::shared_ptr<EventQueue> async_events_;
   std::shared_ptr<fabric::PollSet> poll_set_;
 
-  std::mutex mutex_;  // guards the rest; taken after a queue pair's lock
+  LightMutex mutex_;  // guards the rest; taken after a queue pair's lock
   WorkQueue<Entry> entries_;
   std::atomic<uint32_t> size_{0};  // entries_.size(), for an empty poll to read without the mutex
   Armed armed_ = Armed::no;

@@ -72,7 +72,7 @@ class Srq : public ibv_srq {
   fabric::Domain domain_;
   std::shared_ptr<EventQueue> async_events_;
 
-  std::mutex mutex_;  // guards the rest; taken after a queue pair's lock
+  LightMutex mutex_;  // guards the rest; taken after a queue pair's lock
   ReceiveQueue queue_;
   uint32_t limit_ = 0;
   std::deque<std::shared_ptr<Taker>> starved_;

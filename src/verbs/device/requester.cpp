@@ -121,7 +121,7 @@ void Requester::measure(Work& work, const ibv_send_wr& request) const {
 }
 
 bool Requester::has_room(size_t count) {
-  if (count <= queue_.capacity() - slots_taken_.load(std::memory_order_relaxed)) return true;
+  if (count <= queue_.capacity() - (slots_taken_ - slots_freed_)) return true;
   if (since_signaled_ == queue_.capacity() && since_signaled_ > 0 && !failed_) {
     since_signaled_ = 0;  // said once
     refuse(ENOMEM, rules::verbs_sends_signaled,
@@ -158,7 +158,7 @@ bool Requester::enqueue(const ibv_send_wr& request) {
     connect();
   }
 
-  slots_taken_.fetch_add(1, std::memory_order_relaxed);
+  ++slots_taken_;
   since_signaled_ = work.signaled ? 0 : since_signaled_ + 1;
   Work& queued = queue_.push(work);
   auto* sges = Queue::extra_of<ibv_sge>(queued);
@@ -407,7 +407,7 @@ void Requester::complete(ibv_wc_status status) {
               .opcode = work.opcode,
               .byte_len = status == IBV_WC_SUCCESS ? work.length : 0,
               .qp_num = route_.from_qp},
-             false, {&slots_taken_, std::exchange(unreported_, 0)});
+             false, {&slots_freed_, std::exchange(unreported_, 0)});
   }
   queue_.pop();
   if (sent_ > 0) --sent_;
@@ -427,7 +427,7 @@ void Requester::abort(uint32_t qp_number) {
 void Requester::reset() {
   channel_.reset();
   queue_.clear();
-  slots_taken_.store(0, std::memory_order_relaxed);
+  slots_taken_ = slots_freed_;
   unreported_ = since_signaled_ = sent_ = offset_ = answered_ = idle_passes_ = 0;
   local_error_ = IBV_WC_SUCCESS;
   failed_ = stall_reported_ = false;

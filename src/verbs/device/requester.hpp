@@ -93,7 +93,8 @@ class Requester {
   protocol::Greeting route_{};
   std::unique_ptr<fabric::Channel> channel_;  // null if the peer's process was not there
 
-  std::atomic<uint32_t> slots_taken_{0};
+  uint64_t slots_taken_ = 0;
+  Counter slots_freed_;
   uint32_t unreported_ = 0;      // finished since the last completion, which will free them
   uint32_t since_signaled_ = 0;  // posted since the last signalled request
 

@@ -29,6 +29,10 @@ class Responder {
   bool starved() const { return starved_since_.has_value(); }
 
   bool progress(uint32_t most_pieces = 64);
+  /// Tells a peer that is polling what has been served. One that sleeps hears at the next flush.
+  void acknowledge() {
+    if (serving_.channel) serving_.channel->in().acknowledge();
+  }
   void describe(fabric::VitalsEntry& entry) const;
 
   /// Set once a request has put the queue pair in error, to the event that says so.

@@ -44,7 +44,8 @@ TEST_F(DataPath, EachSendFillsTheOldestReceiveAndGivesAgainWhenThereIsNone) {
 
 TEST_F(DataPath, ContextsThatHaveLongBeenQuietStillHearEverything) {
   const auto poll_in_vain = [&] {
-    for (const Engine* engine : {&server.engine, &client.engine, &producer.engine, &consumer.engine}) {
+    for (const Engine* engine :
+         {&server.engine, &client.engine, &producer.engine, &consumer.engine}) {
       for (int poll = 0; poll < 5000; ++poll) engine->progress();
     }
   };

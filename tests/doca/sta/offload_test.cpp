@@ -61,6 +61,7 @@ TEST_F(StaOffload, AKeyIsInvalidatedOnlyWhenTheHostAsks) {
   host.send(through_key(write_opcode, 0x40));
   ASSERT_TRUE(io_engine.sleep_until([&] { return !journal.transport_errors.empty(); }));
   EXPECT_EQ(journal.transport_errors[0].syndrome, IBV_WC_REM_ACCESS_ERR);
+  expect_refused_access();
 }
 
 TEST_F(StaOffload, SeveralHostsKeepFullQueuesGoing) {

@@ -11,6 +11,13 @@ target_link_options(softdpu PRIVATE
   LINKER:-z,nodelete)  # our threads outlive a dlclose
 softdpu_ship(softdpu lib)
 
+# A message passes through some forty small functions in four layers, so inlining across them pays.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE MATCHES "^Rel")
+  set(whole_program_options -flto=auto --param=max-inline-insns-auto=90
+      --param=max-inline-insns-single=200 --param=early-inlining-insns=14)
+  target_link_options(softdpu PRIVATE ${whole_program_options})
+endif()
+
 # Compiles the current folder's sources into libsoftdpu, as the object library softdpu_<name>.
 # Further arguments are the libraries that they use.
 function(softdpu_layer name)
@@ -18,7 +25,9 @@ function(softdpu_layer name)
   add_library(softdpu_${name} OBJECT ${sources})
   target_include_directories(softdpu_${name} PUBLIC
     ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-  target_compile_options(softdpu_${name} PRIVATE -fno-plt -fno-semantic-interposition)
+  # The library has a few dozen bytes of thread-local data, which fit even when it is dlopened.
+  target_compile_options(softdpu_${name} PRIVATE
+    -fno-plt -fno-semantic-interposition -ftls-model=initial-exec ${whole_program_options})
   target_link_libraries(softdpu_${name} PUBLIC fmt::fmt Threads::Threads PRIVATE ${ARGN})
   target_link_libraries(softdpu PRIVATE softdpu_${name})
 endfunction()

@@ -119,17 +119,20 @@ inline Slot* slot_of(Handle handle) {
 }
 
 template <ObjectClass T>
-T* occupant(const Slot* slot, Handle handle) {
-  if (!slot || slot->handle.load() != handle) return nullptr;
-  for (const Kind* kind = slot->kind.load(std::memory_order_relaxed); kind; kind = kind->base) {
-    if (kind == &T::kind) return static_cast<T*>(slot->object.load(std::memory_order_relaxed));
+[[gnu::always_inline]] inline T* occupant(const Slot* slot, Handle handle) {
+  if (!slot || slot->handle.load() != handle) [[unlikely]]
+    return nullptr;
+  const Kind* kind = slot->kind.load(std::memory_order_relaxed);
+  while (kind != &T::kind) {
+    if (!(kind = kind->base)) [[unlikely]]
+      return nullptr;
   }
-  return nullptr;
+  return static_cast<T*>(slot->object.load(std::memory_order_relaxed));
 }
 
 /// Null if the handle is unknown, destroyed or of another type.
 template <ObjectClass T>
-T* find(Handle handle) {
+[[gnu::always_inline]] inline T* find(Handle handle) {
   return occupant<T>(slot_of(handle), handle);
 }
 

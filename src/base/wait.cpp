@@ -19,17 +19,15 @@ bool spinning_helps() {
   return many_cores;
 }
 
-void note_poll(bool found_work) {
-  // Long enough to cover a round trip between two cores, so that a busy path never yields.
-  // A process pinned to one core gets it too: its peer may be pinned to another.
-  constexpr uint32_t polls_before_yield = 128, polls_between_yields = 8;
-  thread_local uint32_t empty_polls = 0;
-  if (found_work) {
-    empty_polls = 0;
-  } else if (++empty_polls >= polls_before_yield) {
-    empty_polls -= polls_between_yields;
-    sched_yield();
-  }
+void EmptyPolls::yield() {
+  // A thread that has its core to itself waits out a peer's whole batch, so that a busy path never
+  // yields. One whose last yield let another thread run is probably waiting for that thread.
+  constexpr uint32_t patience_alone = 1024, polls_between_yields = 8;
+  constexpr std::chrono::microseconds longest_vain_yield(2);
+  const Clock::time_point before = Clock::now();
+  sched_yield();
+  patience = Clock::now() - before < longest_vain_yield ? patience_alone : patience_in_company;
+  empty = patience - polls_between_yields;
 }
 
 void Backoff::pause() {

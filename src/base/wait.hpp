@@ -43,8 +43,24 @@ inline void full_fence() {
 /// False when the process may use one core only, where spinning delays whatever it waits for.
 bool spinning_helps();
 
+/// One thread's run of polls that found nothing.
+struct EmptyPolls {
+  static constexpr uint32_t patience_in_company = 48;
+
+  void yield();
+
+  uint32_t empty = 0, patience = patience_in_company;
+};
+
 /// A poll that the program repeats says how it went; a run of empty ones yields the core.
-void note_poll(bool found_work);
+inline void note_poll(bool found_work) {
+  thread_local EmptyPolls polls;
+  if (found_work) {
+    polls.empty = 0;
+  } else if (++polls.empty >= polls.patience) [[unlikely]] {
+    polls.yield();
+  }
+}
 
 /// Paces a loop that nothing will wake: spins, then yields, then sleeps for up to 1 ms at a time.
 class Backoff {

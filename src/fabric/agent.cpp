@@ -75,6 +75,10 @@ bool Agent::try_run() {
   if (!locked) return false;
   const bool worked = progress();
   for (Channel* channel : channels_) channel->flush_for_poller();
+  for (size_t i = 0; worked && i < std::min(channels_.size(), watched_lines_.size() / 2); ++i) {
+    watched_lines_[2 * i].store(channels_[i]->in().watched_line(), std::memory_order_relaxed);
+    watched_lines_[2 * i + 1].store(channels_[i]->out().watched_line(), std::memory_order_relaxed);
+  }
   worked_ |= worked;
   return worked;
 }
@@ -98,6 +102,11 @@ bool PollSet::poll() {
     const std::lock_guard lock(list_mutex_);
     copy_ = list_;
     copied_version_ = version_.load(std::memory_order_relaxed);
+  }
+  for (const auto& agent : copy_) {
+    for (const auto& watched : agent->watched_lines_) {
+      if (const void* line = watched.load(std::memory_order_relaxed)) __builtin_prefetch(line);
+    }
   }
   bool worked = false;
   for (const auto& agent : copy_) worked |= agent->try_run();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -73,12 +74,15 @@ class Agent : public std::enable_shared_from_this<Agent> {
   std::vector<std::shared_ptr<PollSet>> sets_;  // under the lock
   bool worked_ = false;                         // under the lock: since the scheduler last looked
   Clock::time_point awaited_;  // under the lock: what has_reached() last set an alarm for
+  // The shared lines that its next run will read. Pollers write these under the lock and prefetch
+  // them without it, so that the misses overlap; a stale address does no harm.
+  std::array<std::atomic<const void*>, 4> watched_lines_{};
   Scheduler& scheduler_;
   uint32_t bell_ = 0;  // under the lock: what peers ring; given with the first channel
 
   // The service thread's alone.
   enum class Duty { dormant, served, polled } duty_ = Duty::dormant;
-  Clock::time_point last_work_;
+  Clock::time_point last_work_, last_heard_;
   bool trim_due_ = false;
 };
 

@@ -154,7 +154,7 @@ void Node::handle(const std::shared_ptr<Peer>& peer, const Peer::Received& messa
     case Control::Kind::ready: return peer->take_ready(control.value != 0);
     case Control::Kind::offer: return take_offer(peer, message);
     case Control::Kind::taken: return void(settle_offer(control.value));
-    case Control::Kind::bell: return scheduler_.ring(static_cast<uint32_t>(control.value));
+    case Control::Kind::bell: return scheduler_.hear(static_cast<uint32_t>(control.value));
     case Control::Kind::dropped:
       if (const auto memory = settle_offer(control.value)) {
         memory->as<Channel::Shared>().ends[1].closed.store(1, std::memory_order_release);

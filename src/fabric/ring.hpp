@@ -128,6 +128,7 @@ class RingWriter {
   bool is_traced() const { return traced_ != nullptr; }
   Sequence published() const { return published_; }
   uint64_t payload_bytes() const { return payload_bytes_; }
+  const void* watched_line() const { return &receipts_.consumed; }
 
   /// The last message that the reader has finished with.
   Sequence consumed() {
@@ -150,7 +151,7 @@ class RingWriter {
   void trim();
 
  private:
-  static constexpr uint32_t prefetched_slot = 2;
+  static constexpr uint32_t prefetched_slot = 6;
 
   Ring::Slot& slot_after(uint32_t skipped) {
     return storage_.slots[(published_ + skipped) % Ring::slot_count];
@@ -187,10 +188,12 @@ class RingReader {
   /// The oldest message, valid until consume(); null if there is none.
   const Message* peek() {
     if (holding_) return &message_;
-    Ring::Slot& slot = storage_.slots[consumed_ % Ring::slot_count];
+    const Ring::Slot& slot = slot_after(0);
     if (slot.stamp.load(std::memory_order_acquire) != Ring::stamp_of(consumed_ + 1)) {
+      found_in_a_row_ = 0;
       return nullptr;
     }
+    read_ahead();
     const size_t length = slot.length.load(std::memory_order_relaxed);
     if (length > max_payload) corrupt_.store(true, std::memory_order_relaxed);
     if (corrupt()) return nullptr;
@@ -228,14 +231,29 @@ class RingReader {
   }
 
   Sequence consumed() const { return consumed_; }
+  const void* watched_line() const { return &slot_after(0); }
   uint64_t payload_bytes() const { return payload_bytes_; }
   /// Any thread.
   bool corrupt() const { return corrupt_.load(std::memory_order_relaxed); }
 
  private:
+  const Ring::Slot& slot_after(uint32_t skipped) const {
+    return storage_.slots[(consumed_ + skipped) % Ring::slot_count];
+  }
+
+  /// Only once the writer is ahead, or this would take away the lines that it is about to fill.
+  void read_ahead() {
+    constexpr uint32_t distance = 6;
+    if (++found_in_a_row_ < 2) return;
+    for (uint32_t skipped = found_in_a_row_ == 2 ? 1 : distance; skipped <= distance; ++skipped) {
+      __builtin_prefetch(&slot_after(skipped));
+    }
+  }
+
   Ring::Storage& storage_;
   Ring::Receipts& receipts_;
   const std::unique_ptr<trace::Stream> traced_;
+  uint32_t found_in_a_row_ = 0;
   uint64_t payload_bytes_ = 0;
   Sequence consumed_ = 0;
   Sequence acknowledged_ = 0;

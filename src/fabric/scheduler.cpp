@@ -79,6 +79,15 @@ void Scheduler::notify_unless_own_thread(bool already_due) const {
 
 void Scheduler::adopt_this_thread() { scheduler_of_this_thread = this; }
 
+void Scheduler::hear(uint32_t bell) {
+  AgentPointer agent;  // outlives the lock
+  const std::lock_guard lock(mutex_);
+  const auto found = bells_.find(bell);
+  if (found == bells_.end() || !(agent = found->second.lock())) return;
+  agent->last_heard_ = Clock::now();
+  rung_.push_back(bell);
+}
+
 Clock::time_point Scheduler::step() {
   now_ = Clock::now();
   take_requests();
@@ -142,7 +151,7 @@ void Scheduler::serve(const AgentPointer& agent) {
     return;
   }
   const Clock::duration idle = now_ - agent->last_work_;
-  if (idle < polled_idleness && hand_to_pollers(agent)) return;
+  if (quiet_time(*agent) < polled_idleness && hand_to_pollers(agent)) return;
   if ((idle < linger && spinning_helps()) || run_guarded([&] { return agent->arm_and_run(); })) {
     return;
   }
@@ -202,7 +211,7 @@ void Scheduler::check_pollers() {
     const Clock::duration unattended = since_polled(*agent, true);
     if (unattended > Clock::duration::zero()) run_guarded([&] { return agent->run_locked(); });
     if (std::exchange(agent->worked_, false)) agent->last_work_ = now_;
-    if (unattended >= poller_absence || now_ - agent->last_work_ >= polled_idleness ||
+    if (unattended >= poller_absence || quiet_time(*agent) >= polled_idleness ||
         agent->channels_.empty()) {
       take_from_pollers(agent);
       start_serving(agent);

@@ -34,6 +34,8 @@ class Scheduler {
   // For the service thread.
   const EventFd& interruption() const { return interruption_; }
   void adopt_this_thread();
+  /// As ring(), for a peer's bell. That counts as traffic, even if nothing is found in a channel.
+  void hear(uint32_t bell);
   /// Does what is due, and says when to call again.
   Clock::time_point step();
 
@@ -49,6 +51,9 @@ class Scheduler {
   void take_from_pollers(const AgentPointer& agent);
   void check_pollers();
   void trim_idle_rings();
+  Clock::duration quiet_time(const Agent& agent) const {
+    return now_ - std::max(agent.last_work_, agent.last_heard_);
+  }
   Clock::duration since_polled(Agent& agent, bool looked_lately) const;
 
   EventFd interruption_;

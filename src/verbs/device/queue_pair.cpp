@@ -124,8 +124,7 @@ bool Qp::post_send_locked(ibv_send_wr*& next) {
   }
   const auto send_what_was_taken = [this] {
     if (attributes_.qp_state == IBV_QPS_ERR) return requester_.abort(qp_num);
-    responder_.acknowledge();  // so that the peer's send completes before our answer to it comes
-    requester_.transmit();
+    requester_.transmit(responder_.incoming());
     requester_.flush_channel();
     notice_failure();
   };

@@ -14,7 +14,7 @@ namespace {
 using protocol::Op;
 
 // From this size, a peer that polls copies faster than the kernel would.
-constexpr uint32_t ring_beats_direct = 1024;
+constexpr uint32_t ring_beats_direct = 1024, worth_inviting = 8192;
 
 uint32_t checked_send_capacity(const ibv_qp_cap& cap) {
   require_within("the send queue's size", cap.max_send_wr, 0,
@@ -218,7 +218,7 @@ protocol::Standing Requester::standing() const {
   return std::bit_cast<protocol::Standing>(channel_->peer_note(protocol::standing_note));
 }
 
-bool Requester::transmit() {
+bool Requester::transmit(fabric::RingReader* incoming) {
   bool worked = false;
   while (!failed_ && sent_ < queue_.size()) {
     Work& work = queue_[sent_];
@@ -236,7 +236,7 @@ bool Requester::transmit() {
       complete(work.outcome.value_or(local_error_));
     } else if (const std::optional<ibv_wc_status> status = try_directly(work)) {
       complete(*status);
-    } else if (fence_holds(work) || !publish(work)) {
+    } else if (fence_holds(work) || !publish(work, incoming)) {
       break;
     }
     worked = true;
@@ -283,6 +283,7 @@ std::optional<ibv_wc_status> Requester::try_directly(Work& work) {
       *channel_, reads ? fabric::Direction::read : fabric::Direction::write,
       {work.key, responder.domain, work.remote_address}, {pieces.data(), count});
   if (!error) return std::nullopt;
+  if (work.length >= worth_inviting) invite_pollers();
   if (*error == fabric::AccessError::none) [[likely]]
     return IBV_WC_SUCCESS;
   // The kernel does not say which side's memory was missing.
@@ -293,8 +294,17 @@ std::optional<ibv_wc_status> Requester::try_directly(Work& work) {
   return IBV_WC_REM_ACCESS_ERR;
 }
 
+// Direct accesses pass the owner by, so its pollers would never take this queue pair on, and the
+// ring never be used. Its service thread hands it to them if it sees them poll between two bells.
+void Requester::invite_pollers() {
+  const Clock::time_point now = Clock::now();
+  if (now < next_invitation_) return;
+  next_invitation_ = now + std::chrono::milliseconds(1);
+  channel_->prod();
+}
+
 // Puts the next piece of `work` in the channel. False if there is no room.
-bool Requester::publish(Work& work) {
+bool Requester::publish(Work& work, fabric::RingReader* incoming) {
   const uint32_t remaining = work.length - offset_;
   const size_t size = work.op == Op::atomic ? sizeof work.atomic
                       : work.op == Op::read ? 0
@@ -309,6 +319,7 @@ bool Requester::publish(Work& work) {
     local_error_ = IBV_WC_LOC_PROT_ERR;
     return true;
   }
+  if (incoming) incoming->acknowledge();
   work.last_message = channel_->out().publish(
       protocol::Request{work.op, work.has_immediate, work.invalidates, work.solicited,
                         work.immediate, remaining, work.key, work.remote_address + offset_});

@@ -25,8 +25,9 @@ class Requester {
   /// Whether `count` more requests fit.
   bool has_room(size_t count);
 
-  /// Sends what it can of the queue.
-  bool transmit();
+  /// Sends what it can of the queue. What was served of `incoming` is acknowledged just ahead of
+  /// it, so that the peer's send completes before our answer comes, and both lines travel at once.
+  bool transmit(fabric::RingReader* incoming = nullptr);
   /// Completes what the peer has finished, and sends more.
   bool progress();
   void flush_channel();
@@ -72,7 +73,8 @@ class Requester {
   protocol::Standing standing() const;
   bool fence_holds(const Work& work) const;
   std::optional<ibv_wc_status> try_directly(Work& work);
-  bool publish(Work& work);
+  void invite_pollers();
+  bool publish(Work& work, fabric::RingReader* incoming);
   bool retire();
   bool retries_ran_out();
   bool take_response(Work& work, bool applied_before_exit);
@@ -109,7 +111,7 @@ class Requester {
   uint64_t succeeded_ = 0, bytes_sent_ = 0, bytes_read_ = 0;
 
   uint32_t idle_passes_ = 0;
-  Clock::time_point stalled_since_;
+  Clock::time_point stalled_since_, next_invitation_;
 };
 
 }  // namespace softdpu::verbs::device

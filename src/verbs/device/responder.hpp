@@ -29,9 +29,8 @@ class Responder {
   bool starved() const { return starved_since_.has_value(); }
 
   bool progress(uint32_t most_pieces = 64);
-  /// Tells a peer that is polling what has been served. One that sleeps hears at the next flush.
-  void acknowledge() {
-    if (serving_.channel) serving_.channel->in().acknowledge();
+  fabric::RingReader* incoming() const {
+    return serving_.channel ? &serving_.channel->in() : nullptr;
   }
   void describe(fabric::VitalsEntry& entry) const;
 

@@ -13,8 +13,7 @@ softdpu_ship(softdpu lib)
 
 # A message passes through some forty small functions in four layers, so inlining across them pays.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE MATCHES "^Rel")
-  set(whole_program_options -flto=auto --param=max-inline-insns-auto=90
-      --param=max-inline-insns-single=200 --param=early-inlining-insns=14)
+  set(whole_program_options -flto=auto)
   target_link_options(softdpu PRIVATE ${whole_program_options})
 endif()
 

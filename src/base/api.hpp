@@ -32,8 +32,8 @@ struct Required {
 
 namespace detail {
 
-[[gnu::cold]] Status null_argument(int position);
-[[gnu::cold]] doca_error_t null_result(Call function);
+[[gnu::cold, gnu::noinline]] Status null_argument(int position);
+[[gnu::cold, gnu::noinline]] doca_error_t null_result(Call function);
 
 /// Turns one C argument into a parameter of the body.
 template <class Param, class Given>
@@ -187,7 +187,7 @@ doca_error_t deliver(Call function, Out* out, Value&& value) {
 }
 
 template <class... Arguments>
-[[gnu::cold]] doca_error_t refuse(Call function, const Arguments&... arguments) {
+[[gnu::cold, gnu::noinline]] doca_error_t refuse(Call function, const Arguments&... arguments) {
   int position = 0;
   doca_error_t code = DOCA_SUCCESS;
   (void)((++position,

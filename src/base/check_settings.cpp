@@ -70,7 +70,7 @@ std::string CheckSettings::copy_variable(size_t index) {
   return fmt::format("SOFTDPU_REPORT_COPY_{}", index + 1);
 }
 
-CheckSettings CheckSettings::from_environment() {
+[[gnu::noinline]] CheckSettings CheckSettings::from_environment() {
   CheckSettings settings;
   for (const auto read : {read_strict, read_repeats, read_stall_delay}) {
     if (Status status = read(settings); !status.ok()) settings.problem = std::move(status);

@@ -62,7 +62,7 @@ bool aimed_at(FaultRule::Subject subject) {
                              [&](const ArmedRule& armed) { return armed.rule.subject == subject; });
 }
 
-FaultEffect strike(FaultRule::Subject subject, const char* name) {
+[[gnu::noinline]] FaultEffect strike(FaultRule::Subject subject, const char* name) {
   FaultEffect sum;
   for (auto& [rule, matched] : armed_rules()) {
     if (rule.subject != subject || fnmatch(rule.pattern.c_str(), name, 0) != 0) continue;

@@ -30,8 +30,8 @@ class LightMutex {
   }
 
  private:
-  [[gnu::cold]] void wait_and_lock();
-  [[gnu::cold]] static void wake_one(const void* word);
+  [[gnu::cold, gnu::noinline]] void wait_and_lock();
+  [[gnu::cold, gnu::noinline]] static void wake_one(const void* word);
 
   std::atomic<uint32_t> held_{0};
   std::atomic<uint32_t> sleepers_{0};

@@ -59,7 +59,7 @@ class Object {
   }
 
   /// "mmap #3", for messages.
-  std::string name() const;
+  [[gnu::cold, gnu::noinline]] std::string name() const;
   const char* kind_name() const { return kind_.name; }
 
   /// Where the program made it, or last took it from its pool; none if a thread of ours made it.
@@ -137,7 +137,7 @@ template <ObjectClass T>
 }
 
 /// The broken rule behind a failed find().
-[[gnu::cold]] Status explain(Handle handle, const Kind& expected);
+[[gnu::cold, gnu::noinline]] Status explain(Handle handle, const Kind& expected);
 
 /// Keeps `object` on the program's behalf until destroy().
 Object& adopt(std::unique_ptr<Object> object);

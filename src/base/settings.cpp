@@ -54,7 +54,7 @@ std::string default_fabric() {
 
 }  // namespace
 
-Settings Settings::from_environment() {
+[[gnu::noinline]] Settings Settings::from_environment() {
   if (const Status problem = CheckSettings::from_environment().problem; !problem.ok()) {
     throw Failure(problem);
   }

@@ -46,18 +46,21 @@ class [[nodiscard]] Status {
 
   /// A copy whose finding has one more line: `what`, then " at " and the source line of `place`, if
   /// there is one. A bare code stays bare. census.hpp does this for lists of objects.
-  [[gnu::cold]] Status noting(std::string what, CodeAddress place = CodeAddress::none) const;
+  [[gnu::cold, gnu::noinline]] Status noting(std::string what,
+                                             CodeAddress place = CodeAddress::none) const;
 
  private:
   doca_error_t code_ = DOCA_SUCCESS;
   std::shared_ptr<const Breach> breach_;
 };
 
-[[gnu::cold]] Status vmisuse(const Rule& rule, fmt::string_view found, fmt::format_args args);
+[[gnu::cold, gnu::noinline]] Status vmisuse(const Rule& rule, fmt::string_view found,
+                                            fmt::format_args args);
 
 /// The status for a broken rule. `found` says what was wrong, with the objects and values.
 template <class... Args>
-Status misuse(const Rule& rule, fmt::format_string<Args...> found, Args&&... args) {
+[[gnu::cold, gnu::noinline]] Status misuse(const Rule& rule, fmt::format_string<Args...> found,
+                                           Args&&... args) {
   return vmisuse(rule, found, fmt::make_format_args(args...));
 }
 

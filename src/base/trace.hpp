@@ -39,8 +39,8 @@ class Stream {
   Stream(std::string name, uint64_t id) : name_(std::move(name)), id_(id) {}
 
   /// Call it before the reader can see the message, as viewers drop an arrow that points backwards.
-  [[gnu::cold]] void sent(uint64_t sequence, uint64_t bytes) const;
-  [[gnu::cold]] void received(uint64_t sequence, uint64_t bytes) const;
+  [[gnu::cold, gnu::noinline]] void sent(uint64_t sequence, uint64_t bytes) const;
+  [[gnu::cold, gnu::noinline]] void received(uint64_t sequence, uint64_t bytes) const;
 
  private:
   void mark(const char* verb, char phase, uint64_t sequence, uint64_t bytes) const;

@@ -60,7 +60,7 @@ bool Agent::run_locked() {
   return worked;
 }
 
-bool Agent::run() {
+[[gnu::noinline]] bool Agent::run() {
   constexpr int most_passes = 8;
   const auto locked = lock();
   for (int pass = 0; pass < most_passes; ++pass) {

@@ -44,7 +44,7 @@ Channel::~Channel() {
   if (listener_) cancel_direct_access(*this);
 }
 
-void Channel::attach(Agent& agent) {
+[[gnu::noinline]] void Channel::attach(Agent& agent) {
   agent.adopt(*this);
   agent_ = &agent;
   mine_.bell.store(agent.bell_, std::memory_order_release);

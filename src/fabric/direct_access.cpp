@@ -145,8 +145,9 @@ bool announce(Call& call, const Channel& channel, Key key) {
 
 }  // namespace
 
-std::optional<AccessError> access_directly(const Channel& channel, Direction direction,
-                                           RemoteSpot remote, std::span<const iovec> local) {
+[[gnu::noinline]] std::optional<AccessError> access_directly(const Channel& channel,
+                                                             Direction direction, RemoteSpot remote,
+                                                             std::span<const iovec> local) {
   constexpr uint64_t largest_call = uint64_t{1} << 30;  // the kernel cuts longer ones short
   uint64_t length = 0;
   for (const iovec& piece : local) length += piece.iov_len;
@@ -207,7 +208,7 @@ void cancel_direct_access(Node& node, Key key) {
   }
 }
 
-void cancel_direct_access(const Channel& channel) {
+[[gnu::noinline]] void cancel_direct_access(const Channel& channel) {
   const Peer& caller = channel.peer();
   NodePage* page = caller.is_self() ? &caller.node().page() : caller.page();
   if (!page) return;

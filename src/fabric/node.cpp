@@ -28,7 +28,7 @@ class Uncancellable {
 
 Address self() { return Node::get().address(); }
 
-Node& Node::join() {
+[[gnu::noinline]] Node& Node::join() {
   struct Nodes {
     std::mutex mutex;
     std::vector<std::unique_ptr<Node>> all;  // this process's, after its ancestors'
@@ -102,8 +102,8 @@ std::shared_ptr<Peer> Node::reach(Address address) {
   return peer;
 }
 
-std::unique_ptr<Channel> Node::open_channel(Address to, std::string_view port,
-                                            ConstBytes greeting) {
+[[gnu::noinline]] std::unique_ptr<Channel> Node::open_channel(Address to, std::string_view port,
+                                                              ConstBytes greeting) {
   if (port.size() > max_port_length || greeting.size() > max_greeting) {
     throw std::logic_error("a channel's port or greeting is too long");
   }

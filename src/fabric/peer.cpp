@@ -81,7 +81,8 @@ bool Peer::try_send(const Outgoing& message) const {
   return errno != EAGAIN && errno != ETOOMANYREFS && errno != ENOBUFS && errno != ENOMEM;
 }
 
-void Peer::send(const Control& control, std::string trailer, std::shared_ptr<Fd> attachment) {
+[[gnu::noinline]] void Peer::send(const Control& control, std::string trailer,
+                                  std::shared_ptr<Fd> attachment) {
   Outgoing message{control, std::move(trailer), std::move(attachment)};
   const std::lock_guard lock(outbox_mutex_);
   if (gone() || (outbox_.empty() && try_send(message))) return;

@@ -315,7 +315,7 @@ Profile read_profile(const std::string& text) {
 
 }  // namespace
 
-Profile load_profile(const std::string& path) try {
+[[gnu::noinline]] Profile load_profile(const std::string& path) try {
   return path.empty() ? Profile::standard() : read_profile(read_text_file(path));
 } catch (const YAML::Exception& error) {
   const int line = std::max(error.mark.line, 0) + 1;

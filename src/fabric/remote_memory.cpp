@@ -128,7 +128,7 @@ std::shared_ptr<RemoteMemory> RemoteMemory::open(Address owner, Key key) {
   return std::make_shared<RemoteMemory>(std::make_shared<MemoryClient>(std::move(channel)), key);
 }
 
-AccessError RemoteMemory::read(uint64_t address, Bytes to) const {
+[[gnu::noinline]] AccessError RemoteMemory::read(uint64_t address, Bytes to) const {
   if (!client_) {
     return RegionAccess(key_, Domain::pci, address, to.size(), Access::remote_read).read(0, to);
   }
@@ -139,7 +139,7 @@ AccessError RemoteMemory::read(uint64_t address, Bytes to) const {
   return direct ? *direct : client_->read(key_, address, to);
 }
 
-AccessError RemoteMemory::write(uint64_t address, ConstBytes from) const {
+[[gnu::noinline]] AccessError RemoteMemory::write(uint64_t address, ConstBytes from) const {
   if (!client_) {
     return RegionAccess(key_, Domain::pci, address, from.size(), Access::remote_write)
         .write_in_order(0, from, [] {});
@@ -151,7 +151,8 @@ AccessError RemoteMemory::write(uint64_t address, ConstBytes from) const {
   return direct ? *direct : client_->write(key_, address, from);
 }
 
-AccessError RemoteMemory::apply(uint64_t address, const AtomicOp& op, uint64_t& before) const {
+[[gnu::noinline]] AccessError RemoteMemory::apply(uint64_t address, const AtomicOp& op,
+                                                  uint64_t& before) const {
   if (client_) return client_->apply(key_, address, op, before);
   return RegionAccess(key_, Domain::pci, address, 8, Access::remote_write).apply(op, before);
 }

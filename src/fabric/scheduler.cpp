@@ -41,7 +41,7 @@ void Scheduler::forget(uint32_t bell) {
   bells_.erase(bell);
 }
 
-void Scheduler::wake(std::weak_ptr<Agent> agent, Clock::time_point when) {
+[[gnu::noinline]] void Scheduler::wake(std::weak_ptr<Agent> agent, Clock::time_point when) {
   std::unique_lock lock(mutex_);
   const bool earlier_one = !alarms_.empty() && alarms_.begin()->first <= when;
   alarms_.emplace(when, std::move(agent));

@@ -23,7 +23,7 @@ Status ReceiveTask::validate() const {
   return aim(trial);
 }
 
-Status ReceiveTask::launch(uint32_t) {
+[[gnu::flatten]] Status ReceiveTask::launch(uint32_t) {
   SOFTDPU_TRY(aim(room));
   immediate.clear();
   producer_id = length = 0;

@@ -38,7 +38,7 @@ void ConnectionProducer::on_idle() {
   --link_->started_endpoints;
 }
 
-Status ConnectionProducer::send(SendTask& task) {
+[[gnu::flatten]] Status ConnectionProducer::send(SendTask& task) {
   for (;;) {  // again if the route has closed, since its consumer may have been restarted
     const Result<Lane*> found = lanes_.to(task.consumer_id);
     SOFTDPU_TRY(found);
@@ -66,7 +66,7 @@ bool ConnectionProducer::withdraw(SendTask& task) {
   return true;
 }
 
-void ConnectionProducer::poll() {
+[[gnu::flatten]] void ConnectionProducer::poll() {
   for (Lane& lane : lanes_) {
     if (!lane.news.load(std::memory_order_relaxed)) continue;
     core::TaskList<SendTask> ended;
@@ -132,7 +132,7 @@ bool ConnectionConsumer::withdraw(ReceiveTask& task) {
   return true;
 }
 
-void ConnectionConsumer::poll() {
+[[gnu::flatten]] void ConnectionConsumer::poll() {
   if (!inlet_ || !inlet_->may_have_news()) return;
   core::TaskList<ReceiveTask> ended;
   const bool open = inlet_->collect(ended);

@@ -57,7 +57,7 @@ bool Inlet::collect(core::TaskList<ReceiveTask>& into) {
   return channel_ != nullptr;
 }
 
-bool Inlet::progress() {
+[[gnu::flatten]] bool Inlet::progress() {
   if (!channel_) return false;
   if (!channel_->ended()) [[likely]]
     return take_messages(64);
@@ -139,7 +139,7 @@ void Inlet::end_receive(ReceiveTask& task, Status outcome) {
   announce();
 }
 
-void Inlet::shut(doca_error_t why) {
+[[gnu::noinline]] void Inlet::shut(doca_error_t why) {
   channel_.reset();
   while (ReceiveTask* task = posted_.front()) end_receive(*task, why);
   announce();

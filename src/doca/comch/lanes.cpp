@@ -10,7 +10,7 @@ void Lanes::open(Link& link, uint32_t producer_id, std::shared_ptr<fabric::PollS
   on_news_ = std::move(on_news);
 }
 
-Result<Lane*> Lanes::add(uint32_t consumer_id) {
+[[gnu::noinline]] Result<Lane*> Lanes::add(uint32_t consumer_id) {
   lanes_.remove_if([](const Lane& lane) { return lane.in_flight == 0 && lane.route->closed(); });
   Result<std::shared_ptr<Route>> route = link_->route_to(consumer_id);
   SOFTDPU_TRY(route);

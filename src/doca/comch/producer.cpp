@@ -32,7 +32,7 @@ Status SendTask::validate() const {
   return aim(trial);
 }
 
-Status SendTask::launch(uint32_t) {
+[[gnu::flatten]] Status SendTask::launch(uint32_t) {
   SOFTDPU_TRY(aim(source));
   source.beware_of_unmapping(flight_watch().closely());
   SOFTDPU_TRY(owner<Producer>().send(*this));

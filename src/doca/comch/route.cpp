@@ -114,7 +114,7 @@ void Route::collect(Lane& lane, core::TaskList<SendTask>& into) {
   while (SendTask* task = lane.ended.pop_front()) into.push_back(*task);
 }
 
-bool Route::progress() {
+[[gnu::flatten]] bool Route::progress() {
   if (!channel_) return false;
   const bool over = closed() || channel_->ended();
   const bool settled = settle(over);

@@ -100,7 +100,7 @@ class Buffer final : public Object {
   static Status require_placement(const Mmap& mmap, AddressRange extent, AddressRange data);
 
   /// The taken buffers that `mmap` counts, or those of `stock`.
-  [[gnu::cold]] static Census census(const Mmap* mmap, const BufferStock* stock);
+  [[gnu::cold, gnu::noinline]] static Census census(const Mmap* mmap, const BufferStock* stock);
 
  private:
   friend class BufferStock;

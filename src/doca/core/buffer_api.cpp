@@ -62,7 +62,7 @@ doca_error_t doca_buf_set_data_len(doca_buf* buf, size_t data_len) {
   return api::call(__func__, &Buffer::set_data_length, buf, data_len);
 }
 
-doca_error_t doca_buf_reset_data_len(doca_buf* buf) {
+[[gnu::flatten]] doca_error_t doca_buf_reset_data_len(doca_buf* buf) {
   return api::call(__func__, &Buffer::set_data_length, buf, size_t{0});
 }
 

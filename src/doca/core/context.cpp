@@ -251,7 +251,7 @@ bool Context::change_state() {
   return true;
 }
 
-bool Context::has_work() {
+[[gnu::noinline]] bool Context::has_work() {
   if (idle()) return false;
   if (interference_) [[unlikely]] {
     const Task* next = due_ != 0 ? completed_.front() : nullptr;

@@ -139,16 +139,16 @@ class Context : public Object {
   friend class TaskPoolBase;
   class InCallback;
 
-  [[gnu::cold]] Status wrong_state(const Rule& rule) const;
-  [[gnu::cold]] Status noting_tasks(const Status& found) const;
-  [[gnu::cold]] void wait_for_stop();
+  [[gnu::cold, gnu::noinline]] Status wrong_state(const Rule& rule) const;
+  [[gnu::cold, gnu::noinline]] Status noting_tasks(const Status& found) const;
+  [[gnu::cold, gnu::noinline]] void wait_for_stop();
   bool progress();
   bool deliver_completion();
   bool change_state();
   bool offer_event();
   bool has_work();
   bool dozes_off() { return bell_ && ++quiet_turns_ == turns_before_dozing && try_to_doze(); }
-  [[gnu::cold]] bool try_to_doze();
+  [[gnu::cold, gnu::noinline]] bool try_to_doze();
   void stay_awake();
   bool can_become_idle();
   void enter(doca_ctx_states previous, doca_ctx_states next);

@@ -9,7 +9,7 @@ namespace softdpu::core {
 namespace {
 
 /// `buffer` is null if its inventory or pool has gone too.
-[[gnu::cold]] void report_release(const Task& task, const Buffer* buffer) {
+[[gnu::cold, gnu::noinline]] void report_release(const Task& task, const Buffer* buffer) {
   const Status found =
       misuse(rules::buffer_is_kept_in_flight, "{} was released while {} was in flight",
              buffer ? buffer->name() : "a buffer", task.name());

@@ -44,8 +44,8 @@ class FlightWatch {
   };
 
   void compare(const Task& task);
-  [[gnu::cold]] void take_snapshots(const Buffer& list, Role role);
-  [[gnu::cold]] Status compare_snapshots(const Task& task) const;
+  [[gnu::cold, gnu::noinline]] void take_snapshots(const Buffer& list, Role role);
+  [[gnu::cold, gnu::noinline]] Status compare_snapshots(const Task& task) const;
 
   std::array<Loan, 3> loans_{};
   uint8_t count_ = 0;

@@ -39,7 +39,7 @@ FaultEffect Interference::next_fault(const Task& task) {
   return *fault;
 }
 
-Status Interference::launch(Task& task, uint32_t flags) {
+[[gnu::noinline]] Status Interference::launch(Task& task, uint32_t flags) {
   const bool flushes = flags & DOCA_TASK_SUBMIT_FLAG_FLUSH;
   if (flushes) flush();
 
@@ -84,7 +84,7 @@ void Interference::drop_held() {
   for (Task* task : std::exchange(held_, {})) context_.complete(*task, Context::flushed);
 }
 
-void Interference::look_for_stall() {
+[[gnu::noinline]] void Interference::look_for_stall() {
   if (Clock::now() < stall_at_) return;
   set_alarm(stall_at_ = no_alarm);
   if (held_.empty()) return;
@@ -115,7 +115,7 @@ bool Interference::withdraw(Task& task) {
   return std::erase(held_, &task) != 0 || flights_.at(&task).doomed || task.withdraw();
 }
 
-void Interference::completed(Task& task) {
+[[gnu::noinline]] void Interference::completed(Task& task) {
   Flight& flight = flights_.at(&task);
   flight.due = std::max(flight.due, Clock::now() + flight.fault.delay);
   leave_line(task, flight.serial);
@@ -127,7 +127,7 @@ bool Interference::is_due(const Task& task) {
   return true;
 }
 
-void Interference::ended(Task& task, const char* how) {
+[[gnu::noinline]] void Interference::ended(Task& task, const char* how) {
   const Flight flight = flights_.extract(&task).mapped();
   leave_line(task, flight.serial);
   if (flight.doomed && flight.fault.fatal) context_.request_stop();

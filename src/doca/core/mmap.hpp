@@ -40,7 +40,7 @@ class Mmap final : public Object {
     return nullptr;
   }
   /// The broken rule, with INVALID_VALUE, behind a null registration().
-  [[gnu::cold]] Status explain_unregistered(const Nic& nic) const;
+  [[gnu::cold, gnu::noinline]] Status explain_unregistered(const Nic& nic) const;
 
   /// For Buffer. Says whether the buffer was counted, and so must be uncounted.
   bool count_buffer() {

@@ -86,9 +86,9 @@ class ProgressEngine : public Object {
 
   void disconnect(Context& context);
   void wake(Context& context);
-  [[gnu::cold]] void wake_the_roused();
-  [[gnu::cold]] Status reentered() const;
-  [[gnu::cold]] void report_second_thread(Call call) const;
+  [[gnu::cold, gnu::noinline]] void wake_the_roused();
+  [[gnu::cold, gnu::noinline]] Status reentered() const;
+  [[gnu::cold, gnu::noinline]] void report_second_thread(Call call) const;
 
   std::shared_ptr<Notifier> notifier_;
   Fd handle_;  // an epoll descriptor

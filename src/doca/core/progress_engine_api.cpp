@@ -40,7 +40,7 @@ doca_error_t doca_pe_connect_ctx(doca_pe* pe, doca_ctx* ctx) {
   return api::call(__func__, &ProgressEngine::connect, pe, ctx);
 }
 
-uint8_t doca_pe_progress(doca_pe* pe) {
+[[gnu::flatten]] uint8_t doca_pe_progress(doca_pe* pe) {
   return api::value<uint8_t>(__func__, 0, &ProgressEngine::progress, pe, Call(__func__));
 }
 
@@ -66,7 +66,7 @@ doca_error_t doca_pe_set_event_mode(doca_pe* pe, doca_pe_event_mode event_mode) 
                    static_cast<uint32_t>(event_mode));
 }
 
-doca_error_t doca_task_submit(doca_task* task) {
+[[gnu::flatten]] doca_error_t doca_task_submit(doca_task* task) {
   return submit_task(__func__, task,
                      [](Task& found) { return found.submit(DOCA_TASK_SUBMIT_FLAG_FLUSH); });
 }

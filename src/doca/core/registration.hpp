@@ -81,7 +81,7 @@ class Registration final : public Object {
   /// What a DPA's mmap handle names; lock-free. Empty if the handle is unknown or has ended.
   static Pin<Registration> find(doca_dpa_dev_mmap_t handle);
   /// The broken rule behind a failed find().
-  [[gnu::cold]] static Status explain(doca_dpa_dev_mmap_t handle);
+  [[gnu::cold, gnu::noinline]] static Status explain(doca_dpa_dev_mmap_t handle);
 
   Registration(std::string owner, std::shared_ptr<Nic> nic, Memory memory);
   ~Registration() override;
@@ -129,7 +129,7 @@ class Registration final : public Object {
   Result<doca_dpa_dev_mmap_t> dpa_handle();
 
  private:
-  [[gnu::cold]] Status refuse(uint64_t address, uint64_t length) const;
+  [[gnu::cold, gnu::noinline]] Status refuse(uint64_t address, uint64_t length) const;
   Result<const ibv_mr*> verbs_region() const;
 
   std::string owner_;

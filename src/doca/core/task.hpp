@@ -117,7 +117,7 @@ class Task : public Object {
 
   enum class Stage : uint8_t { pooled, in_hand, launched, complete, cancelled };
 
-  [[gnu::cold]] Status not_in_hand() const;
+  [[gnu::cold, gnu::noinline]] Status not_in_hand() const;
 
   Context& context_;
   TaskPoolBase& pool_;

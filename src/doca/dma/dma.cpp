@@ -74,7 +74,7 @@ void CopyTask::read_late() {
   if (!now.empty() && now != as_submitted_) outcome_ = copy();
 }
 
-Status CopyTask::launch(uint32_t) {
+[[gnu::flatten]] Status CopyTask::launch(uint32_t) {
   auto& dma = owner<Context>();
   if (dma.reads_late_) [[unlikely]]
     as_submitted_ = read_source();

@@ -131,8 +131,8 @@ class Activation {
     if (here < stack_floor_) [[unlikely]]
       overflow_at(here);
   }
-  [[gnu::cold]] void overflow_at(uint64_t here);
-  [[gnu::cold]] void report_crash();
+  [[gnu::cold, gnu::noinline]] void overflow_at(uint64_t here);
+  [[gnu::cold, gnu::noinline]] void report_crash();
   [[noreturn]] void fail_call(doca_error_t code);
   bool judge(const Access& access, CodeAddress code);
   void warn_if_unwritten(const char* before);
@@ -154,13 +154,13 @@ class Activation {
   std::unique_ptr<AccessCheck> check_;  // from the first access that needs it
   mutable bool warned_of_context_ = false;
   Ending ending_ = Ending::returned;
-  sigjmp_buf exit_;                         // not cleared: it is large, and each activation would pay
+  sigjmp_buf exit_;  // not cleared: it is large, and each activation would pay
   std::shared_ptr<const void> first_kept_;  // apart, so that the usual case allocates nothing
   std::vector<std::shared_ptr<const void>> also_kept_;
 };
 
 /// Makes a finding about a kernel, whose stack is given.
-[[gnu::cold]] void report_kernel(const Stack& stack, const Status& status);
+[[gnu::cold, gnu::noinline]] void report_kernel(const Stack& stack, const Status& status);
 
 /// An entry point calls one of these for each pointer that the kernel gave it, before the body.
 template <class Value>

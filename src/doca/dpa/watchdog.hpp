@@ -42,7 +42,7 @@ class RunTime {
       report_if_overrun();
   }
   bool is_marked() const { return marked_.load(std::memory_order_acquire) != 0; }
-  [[gnu::cold]] void report_if_overrun();
+  [[gnu::cold, gnu::noinline]] void report_if_overrun();
   /// From a signal handler.
   void give_stack(const Stack& stack);
 

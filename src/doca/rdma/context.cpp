@@ -75,7 +75,8 @@ Result<doca_dpa_dev_rdma_t> Context::dpa_handle() const {
   return dpa_path_->handle_as<doca_dpa_dev_rdma_t>();
 }
 
-void Context::finished(Request& request, Connection* connection, const ibv_wc& completion) {
+[[gnu::flatten]] void Context::finished(Request& request, Connection* connection,
+                                        const ibv_wc& completion) {
   Task& task = Task::of(request);
   if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
     return complete(task, DOCA_ERROR_IO_FAILED);
@@ -96,7 +97,7 @@ void Context::release_early_receives() {
   }
 }
 
-void Context::poll() {
+[[gnu::flatten]] void Context::poll() {
   if (!running()) return;
   const bool busy = !dpa_path_ && transport_->poll();
   if (!manager_ || !manager_->is_due(busy)) return;

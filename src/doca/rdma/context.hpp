@@ -101,7 +101,7 @@ class Context final : public core::Context, private Transport::Sink {
   auto manage(Action action);
   Status require_dpa(const Rule& rule) const;
   Status require_callbacks(bool to_listen) const;
-  [[gnu::cold]] Status not_own(const Connection& connection) const;
+  [[gnu::cold, gnu::noinline]] Status not_own(const Connection& connection) const;
 
   const std::shared_ptr<core::Nic> nic_;
   const Port port_;

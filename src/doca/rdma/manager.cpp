@@ -231,7 +231,7 @@ bool Manager::is_due(bool busy) {
   return Clock::now() - last_read_ >= (busy_since_read_ ? busy_read_interval : idle_read_interval);
 }
 
-void Manager::read_events() {
+[[gnu::noinline]] void Manager::read_events() {
   last_read_ = Clock::now();
   busy_since_read_ = false;
   for (rdma_cm_event* read = nullptr; verbs::cm().get_cm_event(channel_.get(), &read) == 0;) {

@@ -45,7 +45,7 @@ class Port {
 bool on_software_device();
 
 /// For a verbs or rdma_cm call that failed with `error`. `doing` completes "cannot ...".
-[[gnu::cold]] Status device_refused(const Port& port, const char* doing, int error);
+[[gnu::cold, gnu::noinline]] Status device_refused(const Port& port, const char* doing, int error);
 
 /// Reads from a descriptor that the provider made will now fail rather than wait.
 void make_nonblocking(int descriptor);

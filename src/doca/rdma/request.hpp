@@ -54,7 +54,8 @@ struct Request : Operation, Linked<Request> {
 std::string describe_operation(const Operation& operation);
 
 /// Puts a failed completion in the program's terms. `connection` may be null for a receive.
-[[gnu::cold]] Status explain_failure(const Operation& operation, const Connection* connection,
-                                     ibv_wc_status status);
+[[gnu::cold, gnu::noinline]] Status explain_failure(const Operation& operation,
+                                                    const Connection* connection,
+                                                    ibv_wc_status status);
 
 }  // namespace softdpu::rdma

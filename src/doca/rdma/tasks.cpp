@@ -44,7 +44,7 @@ Status Task::validate() const {
   return work_.is_receive ? Status{} : usable_connection().status();
 }
 
-Status Task::launch(uint32_t) {
+[[gnu::flatten]] Status Task::launch(uint32_t) {
   auto& rdma = owner<Context>();
   const Status planned = replan();
   Connection* to = nullptr;
@@ -158,7 +158,7 @@ Status Task::aim_at_event() const {
   return {};
 }
 
-Status Task::plan_send(ibv_wr_opcode opcode) const {
+[[gnu::flatten]] Status Task::plan_send(ibv_wr_opcode opcode) const {
   work_.opcode = opcode;
   work_.immediate = immediate;
   return source.was_set() ? gather() : Status{};
@@ -197,7 +197,7 @@ void ReceiveTask::init(core::Buffer* into) {
   connection = {};
 }
 
-Status ReceiveTask::plan() const {
+[[gnu::flatten]] Status ReceiveTask::plan() const {
   operation().is_receive = true;
   if (!destination.was_set()) return {};
   const Result<core::Buffer*> list = require(destination, "destination");

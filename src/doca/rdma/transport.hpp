@@ -91,8 +91,8 @@ class Transport {
   void received(Request& request, const ibv_wc& completion);
   void flush_waiting(Connection& connection);
   void feed_starved();
-  [[gnu::cold]] void note_failure(const Request& request, Connection* connection,
-                                  ibv_wc_status status);
+  [[gnu::cold, gnu::noinline]] void note_failure(const Request& request, Connection* connection,
+                                                 ibv_wc_status status);
 
   Context& context_;
   Sink& sink_;

@@ -6,7 +6,7 @@
 namespace softdpu::verbs::device::entry {
 
 /// Reports the exception being handled, sets errno for it and returns that.
-[[gnu::cold]] int translate_exception(const char* function);
+[[gnu::cold, gnu::noinline]] int translate_exception(const char* function);
 
 /// For a function that returns 0 or an error number. `body` returns one, or nothing.
 template <class Body>

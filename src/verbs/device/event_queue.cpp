@@ -15,7 +15,7 @@ EventQueue::EventQueue()
     : fd_(Fd::open("create an event channel",
                    [] { return eventfd(0, EFD_CLOEXEC | EFD_SEMAPHORE); })) {}
 
-void EventQueue::push(Event event) {
+[[gnu::noinline]] void EventQueue::push(Event event) {
   {
     const std::lock_guard lock(mutex_);
     waiting_.push_back(event);

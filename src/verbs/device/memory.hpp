@@ -52,7 +52,8 @@ class UnmappingGuard {
   void silence() { silent_ = true; }
 
  private:
-  [[gnu::cold]] void report_skipped(const fabric::RegionAccess& region, size_t length) const;
+  [[gnu::cold, gnu::noinline]] void report_skipped(const fabric::RegionAccess& region,
+                                                   size_t length) const;
 
   SpotChecks looks_;
   bool silent_ = false;

@@ -159,7 +159,7 @@ void Qp::offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greetin
   if (attributes_.qp_state != IBV_QPS_ERR) responder_.offer(std::move(channel), greeting);
 }
 
-bool Qp::progress() {
+[[gnu::flatten]] bool Qp::progress() {
   if (attributes_.qp_state != IBV_QPS_RTR && attributes_.qp_state != IBV_QPS_RTS) return false;
   // Acknowledgements first, so that a send usually completes before the reply to it, as on a wire.
   bool worked = requester_.progress();
@@ -187,7 +187,7 @@ void Qp::notice_failure() {
   if (requester_.failed() || responder_.failure()) enter_error();
 }
 
-void Qp::enter_error() {
+[[gnu::noinline]] void Qp::enter_error() {
   if (std::exchange(attributes_.qp_state, IBV_QPS_ERR) == IBV_QPS_ERR) return;
   // A card would by now have taken in what had reached it, such as a departed peer's last message.
   responder_.progress(fabric::Ring::slot_count);

@@ -41,9 +41,9 @@ class RequestFindings {
   }
   const Place& place() const { return place_; }
 
-  [[gnu::cold]] void refused(const Request& request, ibv_wc_status status, protocol::Cause cause,
-                             const fabric::Channel& channel);
-  [[gnu::cold]] void stalled(const Request& request) const;
+  [[gnu::cold, gnu::noinline]] void refused(const Request& request, ibv_wc_status status,
+                                            protocol::Cause cause, const fabric::Channel& channel);
+  [[gnu::cold, gnu::noinline]] void stalled(const Request& request) const;
 
   /// Why the peer refused an access, and what the key is for; empty if it has refused none.
   const std::string& refusal() const { return refusal_; }

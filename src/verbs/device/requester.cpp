@@ -44,7 +44,7 @@ void Requester::start(const protocol::Greeting& route) {
   connect();
 }
 
-void Requester::connect() {
+[[gnu::noinline]] void Requester::connect() {
   give_up_at_.reset();
   channel_.reset();
   const auto process = fabric::find_node(fabric::NodeId{route_.to_qp >> qp_index_bits});
@@ -131,7 +131,7 @@ bool Requester::has_room(size_t count) {
   return false;
 }
 
-ibv_wc_status Requester::change_window(const ibv_send_wr& request) const {
+[[gnu::noinline]] ibv_wc_status Requester::change_window(const ibv_send_wr& request) const {
   if (request.opcode == IBV_WR_BIND_MW) {
     const auto& [window, key, to] = request.bind_mw;
     return static_cast<Window*>(window)->bind({domain_, route_.from_qp}, key, to);
@@ -427,7 +427,7 @@ void Requester::complete(ibv_wc_status status) {
   failed_ |= status != IBV_WC_SUCCESS;
 }
 
-void Requester::abort(uint32_t qp_number) {
+[[gnu::noinline]] void Requester::abort(uint32_t qp_number) {
   route_.from_qp = qp_number;
   if (!failed_) retire();
   channel_.reset();

@@ -68,7 +68,7 @@ class Requester {
   Work describe(const ibv_send_wr& request) const;
   void measure(Work& work, const ibv_send_wr& request) const;
   ibv_wc_status change_window(const ibv_send_wr& request) const;
-  [[gnu::cold]] void interfere(Work& work);
+  [[gnu::cold, gnu::noinline]] void interfere(Work& work);
   void connect();
   protocol::Standing standing() const;
   bool fence_holds(const Work& work) const;
@@ -81,7 +81,7 @@ class Requester {
   void prod_if_stalled();
   void look_for_stall();
   RequestFindings::Request oldest_request() const;
-  [[gnu::cold]] void explain_refusal(ibv_wc_status status, protocol::Cause cause);
+  [[gnu::cold, gnu::noinline]] void explain_refusal(ibv_wc_status status, protocol::Cause cause);
   void complete(ibv_wc_status status);
 
   fabric::Agent& agent_;

@@ -45,7 +45,7 @@ void Responder::start(uint32_t qp_number, const ibv_qp_attr& attributes) {
   if (!choose_caller() && serving_.channel) note_standing();
 }
 
-bool Responder::choose_caller() {
+[[gnu::noinline]] bool Responder::choose_caller() {
   std::erase_if(callers_,
                 [&](const Caller& caller) { return caller.greeting.from_qp != peer_qp_; });
   if (serving_.channel || callers_.empty()) return false;
@@ -63,7 +63,7 @@ void Responder::note_standing(ibv_wc_status refusal, protocol::Cause cause) {
 }
 
 // A receive that was half filled stays in hand, for the next message or to be flushed.
-void Responder::hang_up() {
+[[gnu::noinline]] void Responder::hang_up() {
   serving_.channel.reset();
   starved_since_.reset();
   stall_.end();
@@ -257,7 +257,7 @@ void Responder::fail_receive(ibv_wc_status status) {
   cq_.push({.wr_id = receive_.id, .status = status, .opcode = IBV_WC_RECV, .qp_num = qp_number_});
 }
 
-void Responder::abort(uint32_t qp_number) {
+[[gnu::noinline]] void Responder::abort(uint32_t qp_number) {
   qp_number_ = qp_number;
   while (holds_receive_ || own_receives_.take(receive_)) fail_receive(IBV_WC_WR_FLUSH_ERR);
   reset();

@@ -63,8 +63,9 @@ struct Refusal {
 };
 
 template <class... Args>
-[[noreturn]] void refuse(int error, const Rule& rule, fmt::format_string<Args...> found,
-                         Args&&... args) {
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(int error, const Rule& rule,
+                                                   fmt::format_string<Args...> found,
+                                                   Args&&... args) {
   throw Refusal{error, vmisuse(rule, found, fmt::make_format_args(args...))};
 }
 

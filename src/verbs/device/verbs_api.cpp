@@ -20,7 +20,7 @@ EventQueue& events_of(ibv_comp_channel* channel) {
   return static_cast<CompletionChannel*>(channel)->events;
 }
 
-int poll_cq(ibv_cq* cq, int count, ibv_wc* completions) {
+[[gnu::flatten]] int poll_cq(ibv_cq* cq, int count, ibv_wc* completions) {
   int found = -1;
   entry::status("ibv_poll_cq", [&] {
     found = as_cq(cq).poll({completions, static_cast<size_t>(std::max(count, 0))});
@@ -41,18 +41,18 @@ int post_list(const char* function, Request* next, Request** refused, Post post)
   return error;
 }
 
-int post_send(ibv_qp* qp, ibv_send_wr* list, ibv_send_wr** refused) {
+[[gnu::flatten]] int post_send(ibv_qp* qp, ibv_send_wr* list, ibv_send_wr** refused) {
   const Call call("ibv_post_send");
   return post_list(call.function, list, refused,
                    [&](ibv_send_wr*& next) { return as_qp(qp).post_send(next, call.caller); });
 }
 
-int post_recv(ibv_qp* qp, ibv_recv_wr* list, ibv_recv_wr** refused) {
+[[gnu::flatten]] int post_recv(ibv_qp* qp, ibv_recv_wr* list, ibv_recv_wr** refused) {
   return post_list("ibv_post_recv", list, refused,
                    [qp](ibv_recv_wr*& next) { return as_qp(qp).post_recv(next); });
 }
 
-int post_srq_recv(ibv_srq* srq, ibv_recv_wr* list, ibv_recv_wr** refused) {
+[[gnu::flatten]] int post_srq_recv(ibv_srq* srq, ibv_recv_wr* list, ibv_recv_wr** refused) {
   return post_list("ibv_post_srq_recv", list, refused, [srq](ibv_recv_wr*& next) {
     while (next && as_srq(srq).post(*next)) next = next->next;
     return next == nullptr;

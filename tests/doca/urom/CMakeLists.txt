@@ -6,7 +6,10 @@ include_directories(SYSTEM ${UCX_INCLUDE_DIRS})
 softdpu_test(urom LIBRARIES softdpu CONFINED "*BetweenProcesses*")
 add_dependencies(urom_test doca_urom_daemon)
 target_compile_definitions(urom_test PRIVATE
-  UROM_TEST_PLUGINS="${CMAKE_CURRENT_BINARY_DIR}" $<$<BOOL:${SOFTDPU_SANITIZE}>:UROM_TEST_SANITIZED>)
+  UROM_TEST_PLUGINS="${CMAKE_CURRENT_BINARY_DIR}")
+if(SOFTDPU_SANITIZE)
+  target_compile_definitions(urom_test PRIVATE UROM_TEST_SANITIZED)
+endif()
 
 function(urom_test_plugin name source)
   add_library(urom_test_${name} MODULE ${source})

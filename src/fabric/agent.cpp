@@ -86,7 +86,12 @@ bool Agent::try_run() {
 bool Agent::arm_and_run() {
   for (Channel* channel : channels_) channel->ask_for(Channel::Attention::bell);
   full_fence();
+  catch_up();
   return run_locked();
+}
+
+void Agent::catch_up() {
+  for (Channel* channel : channels_) channel->out().catch_up();
 }
 
 bool PollSet::poll() {

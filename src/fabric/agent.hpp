@@ -67,6 +67,7 @@ class Agent : public std::enable_shared_from_this<Agent> {
   bool run_locked();
   bool try_run();
   bool arm_and_run();
+  void catch_up();
   void adopt(Channel& channel);
 
   mutable LightMutex mutex_;

@@ -57,7 +57,7 @@ void Channel::flush_changes() {
   flushed_at_ = changes();
   in_.acknowledge();
   full_fence();
-  if (theirs_.wants_bell.load(std::memory_order_acquire) && theirs_.wants_bell.exchange(0)) prod();
+  ring();
 }
 
 void Channel::prod() {

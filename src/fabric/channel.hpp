@@ -59,6 +59,12 @@ class Channel {
   /// Has the other process's service thread look now, even if its program seemed to be polling.
   void prod();
 
+  /// As prod(), if the other end asks for the bell. It asks again only once it has heard.
+  void ring() {
+    if (theirs_.wants_bell.load(std::memory_order_acquire) && theirs_.wants_bell.exchange(0))
+      prod();
+  }
+
   /// Whether the other end's program has been polling it lately.
   bool peer_is_polling() const { return theirs_.polled.load(std::memory_order_relaxed) != 0; }
 
@@ -115,13 +121,17 @@ class Channel {
   void flush_changes();
 
   /// Puts off acknowledging a lone message until the agent next runs, so that the program hears of
-  /// it, and can answer, without waiting for that cache line. The service thread runs a polled
-  /// agent itself when its pollers stop.
+  /// it, and can answer, without waiting for that cache line. This process may be stopped before
+  /// then, so the sender catches up by itself: each tick while it polls, and before it sleeps.
   void flush_for_poller() {
     const bool just_consumed =
         std::exchange(consumed_when_polled_, in_.consumed()) != in_.consumed();
     const bool polled = mine_.polled.load(std::memory_order_relaxed) != 0;
-    if (!(just_consumed && polled && changes() == flushed_at_ + 1)) flush();
+    if (just_consumed && polled && changes() == flushed_at_ + 1) {
+      full_fence();
+      if (!theirs_.wants_bell.load(std::memory_order_relaxed)) return;
+    }
+    flush();
   }
 
   enum class Attention { bell, polled };

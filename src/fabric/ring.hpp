@@ -69,10 +69,12 @@ struct Ring {
   static_assert(sizeof(Slot) == cache_line);
 
   /// Written by the reader. The writer watches `consumed`, which is why it changes only once for a
-  /// batch. It reads `committed`, which is never behind, once the reader has gone.
+  /// batch. It seldom reads the others: `finished` is never behind, and `committed` may be one
+  /// ahead of that; see RingReader::commit().
   struct Receipts {
     alignas(2 * cache_line) std::atomic<Sequence> consumed;
-    alignas(2 * cache_line) std::atomic<Sequence> committed;
+    alignas(2 * cache_line) std::atomic<Sequence> finished;
+    std::atomic<Sequence> committed;
   };
 
   struct Storage {
@@ -130,18 +132,17 @@ class RingWriter {
   uint64_t payload_bytes() const { return payload_bytes_; }
   const void* watched_line() const { return &receipts_.consumed; }
 
-  /// The last message that the reader has finished with.
-  Sequence consumed() {
-    const Sequence claimed = receipts_.consumed.load(std::memory_order_acquire);
-    if (claimed > consumed_ && claimed <= published_) consumed_ = claimed;
-    return consumed_;
-  }
+  /// The last message that the reader is known to have finished with.
+  Sequence consumed() { return believe(receipts_.consumed); }
+
+  /// The same, without waiting for its acknowledgement. Too costly for a busy path.
+  Sequence catch_up() { return believe(receipts_.finished); }
 
   /// The last message that took effect. Meaningful once the reader has gone.
   Sequence committed() {
-    const Sequence finished = consumed();
-    const Sequence claimed = receipts_.committed.load(std::memory_order_acquire);
-    return claimed > finished && claimed <= published_ ? claimed : finished;
+    const Sequence finished = catch_up();
+    const bool one_more = receipts_.committed.load(std::memory_order_acquire) == finished + 1;
+    return one_more && finished < published_ ? finished + 1 : finished;
   }
 
   /// Whether trim() has pages worth giving back.
@@ -155,6 +156,12 @@ class RingWriter {
 
   Ring::Slot& slot_after(uint32_t skipped) {
     return storage_.slots[(published_ + skipped) % Ring::slot_count];
+  }
+
+  Sequence believe(const std::atomic<Sequence>& receipt) {
+    const Sequence claimed = receipt.load(std::memory_order_acquire);
+    if (claimed > consumed_ && claimed <= published_) consumed_ = claimed;
+    return consumed_;
   }
 
   uint64_t bytes_written() const { return cursor_ + published_ * sizeof(Ring::Slot); }
@@ -221,7 +228,7 @@ class RingReader {
   void consume() {
     constexpr size_t large = 4096;
     holding_ = false;
-    receipts_.committed.store(++consumed_, std::memory_order_release);
+    receipts_.finished.store(++consumed_, std::memory_order_release);
     if (message_.payload.size() >= large) acknowledge();
   }
 

@@ -208,6 +208,7 @@ void Scheduler::check_pollers() {
   for (const AgentPointer& agent : polled_) {
     const std::unique_lock locked(agent->mutex_, std::try_to_lock);
     if (!locked) continue;  // someone is at it
+    agent->catch_up();
     const Clock::duration unattended = since_polled(*agent, true);
     if (unattended > Clock::duration::zero()) run_guarded([&] { return agent->run_locked(); });
     if (std::exchange(agent->worked_, false)) agent->last_work_ = now_;

@@ -63,6 +63,18 @@ RULE_CASE(MisspellingASetting, "setting.invalid", .says = {"SOFTDPU_STRICT is 'y
   if (doca_devinfo_create_list(&list, &count) == DOCA_SUCCESS) doca_devinfo_destroy_list(list);
 }
 
+RULE_CASE(PuttingTheFabricBelowAFile, "system.call-failed", .says = {"Not a directory"}) {
+  if (faulty) setenv("SOFTDPU_FABRIC", (write_file(scratch() / "file", "") + "/fabric").c_str(), 1);
+  std::vector<char> memory(64);
+  const Dev dev = open_device();
+  const Mmap mmap = started_mmap(dev.get(), memory, pci_access);
+  const void* blob = nullptr;
+  size_t size = 0;
+  EXPECT_EQ(doca_mmap_export_pci(mmap.get(), dev.get(), &blob, &size) != DOCA_SUCCESS, faulty);
+}
+
+// UBSan, which comes with ASan, needs two descriptors to check a virtual call.
+#ifndef __SANITIZE_ADDRESS__
 RULE_CASE(RunningOutOfDescriptors, "system.call-failed", .says = {"Too many open files"}) {
   const Engine first;
   rlimit usual{};
@@ -74,6 +86,7 @@ RULE_CASE(RunningOutOfDescriptors, "system.call-failed", .says = {"Too many open
   ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &usual), 0);
   if (made == DOCA_SUCCESS) doca_pe_destroy(second);
 }
+#endif
 
 /// Has `action` run inside a call, as an mmap's free callback.
 void call_back(std::function<void()> action) {

@@ -161,9 +161,11 @@ void Qp::offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greetin
 
 [[gnu::flatten]] bool Qp::progress() {
   if (attributes_.qp_state != IBV_QPS_RTR && attributes_.qp_state != IBV_QPS_RTS) return false;
-  // Acknowledgements first, so that a send usually completes before the reply to it, as on a wire.
+  // A reply follows the acknowledgement of our send. Seeing it before reading those, and serving
+  // it after, makes the send complete first, as on a wire.
+  const bool quiet = responder_.is_quiet();
   bool worked = requester_.progress();
-  worked |= responder_.progress();
+  if (!quiet) worked |= responder_.progress();
   notice_failure();
   return worked;
 }

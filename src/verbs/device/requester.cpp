@@ -300,7 +300,7 @@ void Requester::invite_pollers() {
   const Clock::time_point now = Clock::now();
   if (now < next_invitation_) return;
   next_invitation_ = now + std::chrono::milliseconds(1);
-  channel_->prod();
+  channel_->ring();
 }
 
 // Puts the next piece of `work` in the channel. False if there is no room.
@@ -429,6 +429,7 @@ void Requester::complete(ibv_wc_status status) {
 
 [[gnu::noinline]] void Requester::abort(uint32_t qp_number) {
   route_.from_qp = qp_number;
+  if (channel_) channel_->out().catch_up();
   if (!failed_) retire();
   channel_.reset();
   failed_ = true;

@@ -202,6 +202,7 @@ bool Responder::fail(ibv_wc_status for_requester, protocol::Cause cause) {
   failure_ = for_requester == IBV_WC_REM_ACCESS_ERR    ? IBV_EVENT_QP_ACCESS_ERR
              : for_requester == IBV_WC_REM_INV_REQ_ERR ? IBV_EVENT_QP_REQ_ERR
                                                        : IBV_EVENT_QP_FATAL;
+  serving_.channel->in().acknowledge();  // or an earlier request could get the blame
   note_standing(for_requester, cause);
   return true;
 }

@@ -28,6 +28,10 @@ class Responder {
   /// A message is waiting for a receive.
   bool starved() const { return starved_since_.has_value(); }
 
+  /// Whether progress() would have nothing to do.
+  bool is_quiet() const {
+    return serving_.channel && !serving_.channel->in().peek() && !serving_.channel->ended();
+  }
   bool progress(uint32_t most_pieces = 64);
   fabric::RingReader* incoming() const {
     return serving_.channel ? &serving_.channel->in() : nullptr;

@@ -1,5 +1,9 @@
 // Tasks that are wrong, and accesses that the peer refuses.
 
+#include <sys/wait.h>
+
+#include <csignal>
+
 #include "doca/rdma/endpoint.hpp"
 
 namespace softdpu::test {
@@ -183,6 +187,35 @@ TEST(RdmaPermissions, EachAccessNeedsItsFlagOnTheTargetsContextAndMmapAndNoOther
     EXPECT_EQ(try_access(flag, rdma_access, rdma_access & ~flag), DOCA_ERROR_IO_FAILED);
     expect_report("rdma.remote-access", std::string("mmap lacks the permission ") + name);
   }
+}
+
+SOFTDPU_PEER(receiver_that_hits_a_breakpoint) {
+  Endpoint end;
+  end.start();
+  end.join(parent);
+  doca_buf* room = end.room(0, 2048);
+  for (bool last = false; !last; last = end.memory[0] != 0) {
+    EXPECT_OK(doca_buf_reset_data_len(room));
+    end.receive(room);
+    const size_t before = end.endings.size();
+    while (end.endings.size() == before) end.engine.progress();
+  }
+  raise(SIGSTOP);
+}
+
+TEST(SoftwareDeviceSends, CompleteThoughTheReceiverIsStoppedJustAfterItsCallback) {
+  const Peer peer(receiver_that_hits_a_breakpoint);
+  Endpoint end;
+  end.start();
+  end.join(peer);
+  const doca_buf* message = end.data(0, 1);
+  for (int sent = 1; sent <= 2000; ++sent) {  // enough for the receiver's pollers to take over
+    end.memory[0] = sent == 2000;
+    end.send(message);
+    ASSERT_OK(end.finish());
+  }
+  ASSERT_EQ(waitpid(peer.pid(), nullptr, WUNTRACED), peer.pid());
+  kill(peer.pid(), SIGCONT);
 }
 
 }  // namespace

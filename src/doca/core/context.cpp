@@ -11,6 +11,12 @@ namespace {
 
 constexpr std::array state_names{"idle", "starting", "running", "stopping"};
 
+void appear_in_top() try {
+  fabric::self();
+} catch (const std::exception&) {
+  // Local work needs no fabric, and whatever does need it will say what is wrong.
+}
+
 }  // namespace
 
 /// While one exists the context cannot become idle or be destroyed, so its caller may go on.
@@ -82,7 +88,7 @@ Status Context::start() {
   SOFTDPU_TRY(require_idle());
   if (!engine_ && !on_dpa()) return misuse(rules::ctx_has_engine, "{} has no engine", name());
   running_due_ = stop_due_ = event_turn_ = false;
-  fabric::self();  // so that `softdpu top` lists a process whose work is all local
+  appear_in_top();
   Status started = on_start();
   if (!started.ok() && started.code() != DOCA_ERROR_IN_PROGRESS) return started;
 

@@ -28,11 +28,13 @@ Result<Mmap*> require_started_mmap(Mmap* mmap, const Object& user) {
 Status BufferStock::add(size_t count) {
   if (count == 0) return misuse(rules::buffers_have_size, "the number of elements is 0");
   if (count > max_stocked_buffers - size_) {
-    return misuse(rules::buffers_are_few_enough, "{} were asked for, and there is room for {}",
-                  count, max_stocked_buffers - size_);
+    return misuse(rules::buffers_are_few_enough,
+                  "{} buffers were asked for, and there is room for {}", count,
+                  max_stocked_buffers - size_);
   }
   free_.reserve(size_ + count);
-  Buffer* batch = batches_.emplace_back(std::make_unique<Buffer[]>(count)).get();
+  Buffer* batch =
+      batches_.emplace_back(std::make_unique<Buffer[]>(static_cast<uint32_t>(count))).get();
   for (size_t index = count; index-- > 0;) {
     batch[index].stock_ = this;
     restock(batch[index]);

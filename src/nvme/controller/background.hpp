@@ -14,10 +14,11 @@ class Background {
   };
 
   /// Both raise `wake`, unless it is null, as each one ends.
-  /// The first holds `capacity` operations, and is null where io_uring is refused.
+  /// The first holds `capacity` operations, none of which may sync, and is null where io_uring is
+  /// refused.
   static std::unique_ptr<Background> with_io_uring(uint32_t capacity,
                                                    std::shared_ptr<EventFd> wake);
-  static std::unique_ptr<Background> with_threads(std::shared_ptr<EventFd> wake);
+  static std::unique_ptr<Background> with_threads(size_t most, std::shared_ptr<EventFd> wake);
 
   virtual ~Background() = default;
 

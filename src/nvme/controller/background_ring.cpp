@@ -35,16 +35,11 @@ class RingBackground final : public Background {
     io_uring_sqe* request = io_uring_get_sqe(&ring_);  // the ring has room for every operation
     const int file = operation.file().descriptor();
     const std::span<const iovec> pieces = operation.pieces();
-    switch (operation.type()) {
-      case Operation::Type::read:
-        io_uring_prep_readv(request, file, pieces.data(), pieces.size(), operation.offset());
-        break;
-      case Operation::Type::write:
-        io_uring_prep_writev2(request, file, pieces.data(), pieces.size(), operation.offset(),
-                              operation.flags());
-        io_uring_sqe_set_flags(request, IOSQE_ASYNC);  // so that SIGXFSZ finds a kernel thread
-        break;
-      case Operation::Type::flush: io_uring_prep_fsync(request, file, IORING_FSYNC_DATASYNC); break;
+    if (operation.type() == Operation::Type::read) {
+      io_uring_prep_readv(request, file, pieces.data(), pieces.size(), operation.offset());
+    } else {
+      io_uring_prep_writev(request, file, pieces.data(), pieces.size(), operation.offset());
+      io_uring_sqe_set_flags(request, IOSQE_ASYNC);  // so that SIGXFSZ finds a kernel thread
     }
     io_uring_sqe_set_data(request, &operation);
   }

@@ -65,11 +65,10 @@ class Crew {
 
 class ThreadBackground final : public Background {
  public:
-  explicit ThreadBackground(std::shared_ptr<EventFd> wake) : wake_(std::move(wake)) {}
+  ThreadBackground(size_t most, std::shared_ptr<EventFd> wake)
+      : wake_(std::move(wake)), crew_(most, [this](Outcome outcome) { add_ended(outcome); }) {}
 
-  void start(Operation& operation) override {
-    (operation.syncs() ? syncs_ : transfers_).add(operation);
-  }
+  void start(Operation& operation) override { crew_.add(operation); }
 
   std::optional<Outcome> take() override {
     const std::lock_guard lock(mutex_);
@@ -91,15 +90,13 @@ class ThreadBackground final : public Background {
   std::shared_ptr<EventFd> wake_;
   std::mutex mutex_;  // guards ended_
   std::deque<Outcome> ended_;
-  // Apart, so that a run of slow flushes leaves threads for the reads.
-  Crew transfers_{8, [this](Outcome outcome) { add_ended(outcome); }};
-  Crew syncs_{4, [this](Outcome outcome) { add_ended(outcome); }};
+  Crew crew_;
 };
 
 }  // namespace
 
-std::unique_ptr<Background> Background::with_threads(std::shared_ptr<EventFd> wake) {
-  return std::make_unique<ThreadBackground>(std::move(wake));
+std::unique_ptr<Background> Background::with_threads(size_t most, std::shared_ptr<EventFd> wake) {
+  return std::make_unique<ThreadBackground>(most, std::move(wake));
 }
 
 }  // namespace softdpu::nvme

@@ -41,6 +41,11 @@ bool is_in_memory(const Fd& file) {
 /// A block device says EINVAL for a range that is not aligned to its own blocks.
 bool is_unsupported(int error) { return error == EOPNOTSUPP || error == ENOSYS || error == EINVAL; }
 
+template <class SystemCall>
+int error_of(SystemCall call) {
+  return TEMP_FAILURE_RETRY(call()) == 0 ? 0 : errno;
+}
+
 }  // namespace
 
 StatusCode status_for_error(int error, bool reading) {
@@ -122,11 +127,13 @@ StatusCode BackingFile::check(uint64_t lba, uint64_t blocks, bool changes) const
 /// Returns the error number, or 0.
 int BackingFile::allocate(int mode, uint64_t lba, uint64_t blocks) const {
   if (blocks == 0) return 0;
-  while (fallocate(descriptor(), mode | FALLOC_FL_KEEP_SIZE, lba * shape_.block_size,
-                   blocks * shape_.block_size) != 0) {
-    if (errno != EINTR) return errno;
-  }
-  return 0;
+  slow_calls_under_way.fetch_add(1, std::memory_order_relaxed);
+  const int error = error_of([&] {
+    return fallocate(descriptor(), mode | FALLOC_FL_KEEP_SIZE, lba * shape_.block_size,
+                     blocks * shape_.block_size);
+  });
+  slow_calls_under_way.fetch_sub(1, std::memory_order_relaxed);
+  return error;
 }
 
 StatusCode BackingFile::discard(uint64_t lba, uint64_t blocks) const {
@@ -158,20 +165,29 @@ StatusCode BackingFile::write_zeroes(uint64_t lba, uint64_t blocks, bool dealloc
 
 StatusCode BackingFile::flush() {
   if (shape_.read_only) return NVME_SC_SUCCESS;
-  syncs_under_way.fetch_add(1, std::memory_order_relaxed);
-  const int error = TEMP_FAILURE_RETRY(fdatasync(descriptor())) == 0 ? 0 : errno;
-  syncs_under_way.fetch_sub(1, std::memory_order_relaxed);
-  return note_flush(error);
+  slow_calls_under_way.fetch_add(1, std::memory_order_relaxed);
+  const int error = sync();
+  slow_calls_under_way.fetch_sub(1, std::memory_order_relaxed);
+  return status_for_error(error, false);
 }
 
-StatusCode BackingFile::note_flush(int error) {
-  if (error == ECANCELED) return status_for_error(error, false);  // it never ran
-  if (error != 0) flush_error_.store(error, std::memory_order_relaxed);
-  return status_for_error(flush_error_.load(std::memory_order_relaxed), false);
+int BackingFile::sync() {
+  const std::lock_guard lock(sync_mutex_);
+  if (const int error = error_of([&] { return fdatasync(descriptor()); })) sync_error_ = error;
+  return sync_error_;
+}
+
+ssize_t BackingFile::write_durably(std::span<const iovec> pieces, uint64_t offset) {
+  const std::lock_guard lock(sync_mutex_);
+  const ssize_t written = pwritev2(descriptor(), pieces.data(), pieces.size(), offset, RWF_DSYNC);
+  if (written >= 0) return written;
+  // Not for a full disk, which mostly refuses the write itself and loses nothing.
+  if (errno == EIO) sync_error_ = EIO;
+  return -errno;
 }
 
 bool BackingFile::expects_delay(Clock::time_point now) const {
-  return syncs_under_way.load(std::memory_order_relaxed) != 0 ||
+  return slow_calls_under_way.load(std::memory_order_relaxed) != 0 ||
          now < slow_until_.load(std::memory_order_relaxed);
 }
 

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <sys/uio.h>
+
 #include <csignal>
 #include <memory>
+#include <mutex>
+#include <span>
 #include <string>
 #include <variant>
 
@@ -34,7 +38,7 @@ class FileSizeGuard {
 };
 
 /// A namespace: a locked file or block device, read and written through the page cache. Any thread
-/// may use it. Its atomics are independent hints and flags, so they are all relaxed.
+/// may use it. Its atomics are independent hints, so they are all relaxed.
 class BackingFile {
  public:
   struct Shape {
@@ -59,24 +63,28 @@ class BackingFile {
   StatusCode discard(uint64_t lba, uint64_t blocks) const;
   StatusCode write_zeroes(uint64_t lba, uint64_t blocks, bool deallocate) const;
   StatusCode flush();
-
-  /// The status of a flush that ended with `error`, or 0. The kernel reports lost data only once,
-  /// and forgets it; we never again claim that all is on the disk.
-  StatusCode note_flush(int error);
+  /// The error number, or 0. The kernel reports lost data only once, and forgets it; we never again
+  /// claim that all is on the disk.
+  int sync();
+  /// The bytes written, or minus the error number.
+  ssize_t write_durably(std::span<const iovec> pieces, uint64_t offset);
 
   /// For the calls that the kernel cannot be asked to try without waiting.
   bool expects_delay(Clock::time_point now) const;
   void note_duration(Clock::time_point start, Clock::time_point end);
 
   std::atomic<bool> can_try_reads{true};  // RWF_NOWAIT works
-  std::atomic<uint32_t> syncs_under_way{0};
+  /// Syncs, and calls that hold the inode's lock. A write may wait for either.
+  mutable std::atomic<uint32_t> slow_calls_under_way{0};
 
  private:
   int allocate(int mode, uint64_t lba, uint64_t blocks) const;
 
   Fd file_;
   Shape shape_;
-  std::atomic<int> flush_error_{0};
+  /// Held from a sync's start until its error is noted, as that may be another command's.
+  std::mutex sync_mutex_;
+  int sync_error_ = 0;
   std::atomic<Clock::time_point> slow_until_{};
 };
 

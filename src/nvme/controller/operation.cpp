@@ -46,7 +46,8 @@ StatusCode Operation::decode(const Submission& command) {
   if (length > longest_transfer) return for_good(NVME_SC_INVALID_FIELD);
   if (const StatusCode refused = file_->check(command.lba, command.blocks(), type_ == Type::write))
     return refused;
-  offset_ = command.lba * block_size;
+  start_ = offset_ = command.lba * block_size;
+  end_ = start_ + length;
   durable_ = type_ == Type::write && (command.control & NVME_IO_FUA);
   return follow_prps(command, length);
 }
@@ -112,27 +113,26 @@ bool Operation::try_cached_read() {
   return true;
 }
 
-ssize_t Operation::call(int extra_flags) const {
-  const int descriptor = file_->descriptor();
+ssize_t Operation::call(int flags) const {
+  if (type_ == Type::flush) return -file_->sync();
   const std::span<const iovec> left = pieces();
-  const int all_flags = flags() | extra_flags;
+  if (durable_) return file_->write_durably(left, offset_);
+  const int descriptor = file_->descriptor();
   ssize_t result = 0;
-  if (type_ == Type::flush) {
-    result = fdatasync(descriptor);
-  } else if (left.size() == 1 && all_flags == 0) {  // the cheaper calls
+  if (left.size() == 1 && flags == 0) {  // the cheaper calls
     const auto [memory, length] = left[0];
     result = type_ == Type::read ? pread(descriptor, memory, length, offset_)
                                  : pwrite(descriptor, memory, length, offset_);
   } else {
     result = (type_ == Type::read ? preadv2 : pwritev2)(descriptor, left.data(), left.size(),
-                                                        offset_, all_flags);
+                                                        offset_, flags);
   }
   return result < 0 ? -errno : result;
 }
 
 void Operation::advance(ssize_t result) {
+  if (type_ == Type::flush) return finish(status_for_error(-result, false));
   if (result == -EINTR || result == -EAGAIN) return;
-  if (type_ == Type::flush) return finish(file_->note_flush(-result));
   // Nothing at all means that someone has cut the file short.
   if (result <= 0)
     return finish(status_for_error(result == 0 ? EIO : -result, type_ == Type::read));

@@ -22,7 +22,7 @@ class Operation {
   void try_at_once();
 
   /// Makes the next call, however long it takes. Returns its result, or minus the error number.
-  ssize_t call(int extra_flags = 0) const;
+  ssize_t call(int flags = 0) const;
   /// Takes the result of that call, whoever made it.
   void advance(ssize_t result);
 
@@ -35,8 +35,13 @@ class Operation {
   BackingFile& file() const { return *file_; }
   std::span<const iovec> pieces() const { return std::span(pieces_).subspan(first_piece_); }
   uint64_t offset() const { return offset_; }
-  int flags() const { return durable_ ? RWF_DSYNC : 0; }
+  /// Such a call is left to call().
   bool syncs() const { return durable_ || type_ == Type::flush; }
+
+  /// Whether two transfers share a block.
+  bool overlaps(const Operation& other) const {
+    return file_ == other.file_ && start_ < other.end_ && other.start_ < end_;
+  }
 
  private:
   StatusCode decode(const Submission& command);
@@ -51,7 +56,7 @@ class Operation {
   bool done_ = true;
   StatusCode status_ = NVME_SC_SUCCESS;
   uint16_t command_id_ = 0;
-  uint64_t offset_ = 0;
+  uint64_t start_ = 0, offset_ = 0, end_ = 0;
   std::vector<iovec> pieces_;  // keeps its capacity from one command to the next
   size_t first_piece_ = 0;
 };

@@ -9,6 +9,7 @@ namespace softdpu::nvme {
 namespace {
 
 constexpr uint16_t cq_doorbell_offset = sizeof(uint32_t);
+constexpr size_t transfer_threads = 8, sync_threads = 4;
 
 Rings lay_out_rings(void* memory, uint32_t depth) {
   if (!memory) throw std::bad_alloc();
@@ -49,13 +50,14 @@ Queue::Queue(Controller& controller, QueueMemory memory)
       DirectDrive(memory.rings().sq),
       controller_(controller),
       memory_(std::move(memory)),
-      operations_(memory_.rings().depth - 1) {
+      operations_(memory_.rings().depth - 1),
+      write_order_(operations_.size()) {
   for (Operation& operation : operations_) spare_.push_back(&operation);
 }
 
 Queue::~Queue() {
   for (Backoff backoff; in_background_ != 0;) {
-    background_->flush();
+    if (transfers_) transfers_->flush();
     if (!take_back()) backoff.pause();
   }
 }
@@ -76,43 +78,69 @@ std::optional<uint32_t> Queue::block_size(uint32_t nsid) const {
 }
 
 void Queue::process() {
-  while (Operation* operation = take_back()) carry_on(*operation);
+  while (in_background_ != 0 && take_back()) {
+  }
   start_new_commands();
-  if (in_background_ != 0) background_->flush();
+  if (in_background_ != 0 && transfers_) transfers_->flush();
 }
 
 // A command starts only if the CQ has a place for its completion, so post() never has to wait.
 void Queue::start_new_commands() {
   const Rings& rings = memory_.rings();
   const uint32_t sq_tail = rings.read(*rings.sq_doorbell), cq_head = rings.read(*rings.cq_doorbell);
-  while (rings.index(sq_head_) != sq_tail &&
-         rings.index(cq_tail_ - cq_head) + in_background_ < operations_.size()) {
+  while (rings.index(sq_head_) != sq_tail && rings.index(cq_tail_ - cq_head) < spare_.size()) {
     const Submission command = rings.submission(sq_head_++);
     Operation& operation = *spare_.back();
     spare_.pop_back();
     operation.prepare(command, controller_.find(command.nsid));
-    operation.try_at_once();
-    carry_on(operation);
+    begin(operation);
   }
 }
 
-void Queue::carry_on(Operation& operation) {
+void Queue::begin(Operation& operation) {
+  const bool writes = !operation.done() && operation.type() == Operation::Type::write;
+  if (writes && write_order_.hold_back(operation)) return;
+  operation.try_at_once();
   if (operation.done()) return post(operation);
-  if (!background_) background_ = Background::with_io_uring(memory_.rings().depth, wake());
-  if (!background_) background_ = Background::with_threads(wake());
-  if (operation.syncs()) operation.file().syncs_under_way.fetch_add(1, std::memory_order_relaxed);
-  background_->start(operation);
+  if (writes) write_order_.add(operation);
+  send_to_background(operation);
+}
+
+Background& Queue::background_for(const Operation& operation) {
+  if (operation.syncs()) {
+    if (!syncs_) syncs_ = Background::with_threads(sync_threads, wake());
+    return *syncs_;
+  }
+  if (!transfers_) transfers_ = Background::with_io_uring(memory_.rings().depth, wake());
+  if (!transfers_) transfers_ = Background::with_threads(transfer_threads, wake());
+  return *transfers_;
+}
+
+void Queue::send_to_background(Operation& operation) {
+  if (operation.syncs())
+    operation.file().slow_calls_under_way.fetch_add(1, std::memory_order_relaxed);
+  background_for(operation).start(operation);
   ++in_background_;
 }
 
-Operation* Queue::take_back() {
-  const auto outcome = in_background_ != 0 ? background_->take() : std::nullopt;
-  if (!outcome) return nullptr;
+/// False if no call has ended.
+bool Queue::take_back() {
+  auto outcome = transfers_ ? transfers_->take() : std::nullopt;
+  if (!outcome && syncs_) outcome = syncs_->take();
+  if (!outcome) return false;
   --in_background_;
-  Operation& operation = *outcome->operation;
-  if (operation.syncs()) operation.file().syncs_under_way.fetch_sub(1, std::memory_order_relaxed);
-  operation.advance(outcome->result);
-  return &operation;
+  carry_on(*outcome->operation, outcome->result);
+  return true;
+}
+
+void Queue::carry_on(Operation& operation, ssize_t result) {
+  if (operation.syncs())
+    operation.file().slow_calls_under_way.fetch_sub(1, std::memory_order_relaxed);
+  operation.advance(result);
+  if (!operation.done()) return send_to_background(operation);
+  if (operation.type() == Operation::Type::write)
+    write_order_.remove(operation, [this](Operation& next) { send_to_background(next); });
+  post(operation);
 }
 
 void Queue::post(Operation& operation) {

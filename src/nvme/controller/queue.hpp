@@ -5,6 +5,7 @@
 #include "base/object.hpp"
 #include "doca/sta/direct_drive.hpp"
 #include "nvme/controller/background.hpp"
+#include "nvme/controller/write_order.hpp"
 
 namespace softdpu::nvme {
 
@@ -46,8 +47,11 @@ class Queue final : public Object, public sta::DirectDrive {
 
  private:
   void start_new_commands();
-  void carry_on(Operation& operation);
-  Operation* take_back();
+  void begin(Operation& operation);
+  Background& background_for(const Operation& operation);
+  void send_to_background(Operation& operation);
+  bool take_back();
+  void carry_on(Operation& operation, ssize_t result);
   void post(Operation& operation);
 
   Controller& controller_;
@@ -55,7 +59,10 @@ class Queue final : public Object, public sta::DirectDrive {
   uint32_t sq_head_ = 0, cq_tail_ = 0;
   std::vector<Operation> operations_;
   std::vector<Operation*> spare_;
-  std::unique_ptr<Background> background_;  // made on first need
+  WriteOrder write_order_;
+  /// Made on first need. Syncs take turns at their file's lock, so they need threads, and their
+  /// own.
+  std::unique_ptr<Background> transfers_, syncs_;
   uint32_t in_background_ = 0;
 };
 

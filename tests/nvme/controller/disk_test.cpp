@@ -1,10 +1,8 @@
 // Reaching the disk, and disks that are slow, full or failing.
 
 #include <fcntl.h>
-#include <linux/fiemap.h>
-#include <linux/fs.h>
-#include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <sys/uio.h>
 
 #include "nvme/controller/drive.hpp"
 
@@ -30,22 +28,6 @@ class NvmeBackground : public NvmeDrive, public testing::WithParamInterface<uint
     posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
     close(file);
   }
-
-  /// Whether the file has data that has no place on the disk yet. Nothing if it cannot be told.
-  std::optional<bool> has_unplaced_data() const {
-    constexpr uint32_t most = 16;
-    std::vector<uint64_t> room((sizeof(fiemap) + most * sizeof(fiemap_extent)) / 8);
-    auto* map = reinterpret_cast<fiemap*>(room.data());
-    map->fm_length = FIEMAP_MAX_OFFSET;
-    map->fm_extent_count = most;
-    const int file = open(path.c_str(), O_RDONLY), result = ioctl(file, FS_IOC_FIEMAP, map);
-    close(file);
-    if (result != 0) return std::nullopt;
-    return std::any_of(
-        map->fm_extents, map->fm_extents + map->fm_mapped_extents, [](const fiemap_extent& extent) {
-          return extent.fe_flags & (FIEMAP_EXTENT_DELALLOC | FIEMAP_EXTENT_UNWRITTEN);
-        });
-  }
 };
 
 constexpr uint32_t no_such_call = 0xffff;
@@ -55,23 +37,52 @@ INSTANTIATE_TEST_SUITE_P(IoUring, NvmeBackground,
                          testing::Values(no_such_call, SYS_io_uring_setup, SYS_io_uring_enter),
                          [](const auto& each) { return refusal_names[each.index]; });
 
-TEST_P(NvmeBackground, FlushAndForceUnitAccessReachTheDisk) {
-  if (!has_unplaced_data().has_value())
-    GTEST_SKIP() << "the scratch folder's file system has no FIEMAP";
-  confined([&] {
+TEST_F(NvmeDisk, FlushAndForceUnitAccessWaitForTheDisk) {
+  on_own_thread([&] {
+    const CallGate gate({SYS_fdatasync, SYS_pwritev2});
+    const auto expect_sync = [&](const auto& cause, int number) {
+      std::thread host([&] { EXPECT_EQ(cause(), status::success); });
+      const seccomp_notif call = gate.next();
+      EXPECT_EQ(call.data.nr, number);
+      EXPECT_TRUE(std::filesystem::equivalent(
+          "/proc/self/fd/" + std::to_string(static_cast<int>(call.data.args[0])), path));
+      gate.pass(call);
+      host.join();
+      return call;
+    };
     put(pattern(page, 1));
-    EXPECT_EQ(ask(transfer(write_opcode, 0)), status::success);
-    EXPECT_EQ(ask(Request(flush_opcode)), status::success);
-    EXPECT_EQ(has_unplaced_data(), false);
 
-    EXPECT_EQ(ask(transfer(write_opcode, 1024).force_unit_access()), status::success);
-    EXPECT_EQ(has_unplaced_data(), false);
+    expect_sync([&] { return ask(Request(flush_opcode)); }, SYS_fdatasync);
+    expect_sync([&] { return softdpu_nvme_flush(controller.get(), 0xffffffff); }, SYS_fdatasync);
+    const seccomp_notif write = expect_sync(
+        [&] { return ask(transfer(write_opcode, 1024).force_unit_access()); }, SYS_pwritev2);
+
+    EXPECT_EQ(static_cast<int>(write.data.args[5]), RWF_DSYNC);
     EXPECT_EQ(in_file(1024, page), pattern(page, 1));
-
-    EXPECT_EQ(ask(transfer(write_opcode, 2048)), status::success);
-    EXPECT_EQ(softdpu_nvme_flush(controller.get(), 0xffffffff), status::success);
-    EXPECT_EQ(has_unplaced_data(), false);
   });
+}
+
+TEST_P(NvmeBackground, AWriteWaitsForEarlierOnesToItsBlocksAndForNoOthers) {
+  const Bytes data = pattern(4 * page, 1);
+  put(data);
+  const auto write = [&](uint16_t id, uint64_t lba) {
+    return Request(write_opcode).id(id).blocks(lba, 8).prps(at_page(id));
+  };
+  confined([&] {
+    const CallGate gate({SYS_pwritev2});
+    send(write(0, 8).force_unit_access());
+    const seccomp_notif slow = gate.next();
+    send(write(1, 12));
+    send(write(2, 16));  // overlaps only the one that waits
+    send(write(3, 0));
+
+    EXPECT_EQ(receive().id(), 3);
+    gate.pass(slow);
+    for (uint16_t id = 0; id < 3; ++id) EXPECT_EQ(receive().id(), id);
+  });
+
+  EXPECT_EQ(in_file(12, page / 2), Bytes(at_page(1), at_page(1) + page / 2));
+  EXPECT_EQ(in_file(16, page), Bytes(at_page(2), at_page(3)));
 }
 
 TEST_P(NvmeBackground, ColdReadsBringTheRightBytes) {
@@ -143,12 +154,59 @@ TEST_F(NvmeDisk, NoFlushSucceedsOnceOneHasLostData) {
   EXPECT_EQ(ask(Request(flush_opcode)), status::write_fault);
 }
 
+TEST_F(NvmeDisk, NoFlushSucceedsOnceADurableWriteWasToldOfLostData) {
+  on_own_thread([&] {
+    fail_call(SYS_pwritev2, EIO);
+    EXPECT_EQ(ask(transfer(write_opcode, 0).force_unit_access()), status::write_fault);
+  });
+
+  EXPECT_EQ(ask(Request(flush_opcode)), status::write_fault);
+}
+
+TEST_F(NvmeDisk, AFlushCannotOvertakeOneThatIsToldOfLostData) {
+  on_own_thread([&] {
+    const CallGate gate({SYS_fdatasync});
+    send(Request(flush_opcode));
+    const seccomp_notif first = gate.next();
+    std::thread other(
+        [&] { EXPECT_EQ(softdpu_nvme_flush(controller.get(), 1), status::write_fault); });
+
+    EXPECT_FALSE(gate.is_reached_within(100));
+    gate.fail(first, EIO);
+    gate.pass(gate.next());
+
+    other.join();
+    EXPECT_EQ(receive().status(), status::write_fault);
+  });
+}
+
+TEST_F(NvmeDisk, AWriteDuringADiscardLeavesTheQueuesThreadFree) {
+  on_own_thread([&] {
+    fail_call(SYS_io_uring_setup, ENOSYS);
+    const CallGate gate({SYS_fallocate, SYS_pwrite64});
+    std::thread discarder(
+        [&] { EXPECT_EQ(softdpu_nvme_discard(controller.get(), 1, 64, 8), status::success); });
+    const seccomp_notif discard = gate.next();
+    std::atomic<uint32_t> queues_thread = 0;
+    std::thread host([&] {
+      queues_thread = gettid();
+      EXPECT_EQ(ask(transfer(write_opcode, 0)), status::success);
+    });
+
+    const seccomp_notif write = gate.next();
+
+    EXPECT_NE(write.pid, queues_thread.load());
+    gate.pass(discard);
+    gate.pass(write);
+    discarder.join();
+    host.join();
+  });
+}
+
 TEST_F(NvmeDisk, AFlushThatHangsHoldsUpNoOtherCommand) {
   on_own_thread([&] {
     fail_call(SYS_io_uring_setup, ENOSYS);
-    // The call waits until this descriptor is closed, and then fails.
-    const int gate =
-        filter_call(SYS_fdatasync, SECCOMP_RET_USER_NOTIF, SECCOMP_FILTER_FLAG_NEW_LISTENER);
+    auto gate = std::make_unique<CallGate>(std::vector<uint32_t>{SYS_fdatasync});
     for (int i = 0; i < 5; ++i) send(Request(flush_opcode));
 
     put(pattern(page, 1));
@@ -159,7 +217,7 @@ TEST_F(NvmeDisk, AFlushThatHangsHoldsUpNoOtherCommand) {
     EXPECT_EQ(receive().id(), 2);
     EXPECT_EQ(got(page), pattern(page, 1));
 
-    close(gate);
+    gate.reset();
     for (int i = 0; i < 5; ++i) EXPECT_EQ(receive().status(), status::write_fault);
   });
 }

@@ -1,17 +1,12 @@
 #pragma once
 
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <softdpu/nvme.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <fstream>
 #include <optional>
-#include <thread>
 
 #include "doca/sta/nvme_bytes.hpp"
+#include "nvme/controller/system_calls.hpp"
 #include "support/command.hpp"
 #include "support/doca_memory.hpp"
 #include "support/eventually.hpp"
@@ -30,28 +25,6 @@ inline Controller new_controller() {
 inline std::string sparse_file(const std::filesystem::path& path, uint64_t size) {
   std::filesystem::resize_file(write_file(path, ""), size);
   return path;
-}
-
-/// Has a system call end with `action` on this thread and those that it starts. Returns seccomp's
-/// result.
-inline int filter_call(uint32_t call, uint32_t action, unsigned flags = 0) {
-  std::array<sock_filter, 4> program{
-      {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-       BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1), BPF_STMT(BPF_RET | BPF_K, action),
-       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)}};
-  const sock_fprog filter{program.size(), program.data()};
-  EXPECT_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
-  const int result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter);
-  EXPECT_GE(result, 0) << std::strerror(errno);
-  return result;
-}
-
-inline void fail_call(uint32_t call, int error) { filter_call(call, SECCOMP_RET_ERRNO | error); }
-
-/// A filter cannot be lifted, so a test that sets one does so on a thread that ends.
-template <class Body>
-void on_own_thread(Body body) {
-  std::thread(body).join();
 }
 
 /// A controller with one namespace, and the test as the host of one of its queues.

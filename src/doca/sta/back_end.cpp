@@ -86,6 +86,10 @@ BackEndQueue::BackEndQueue(BackEnd& back_end, QueueMemory memory, DirectDrive::C
   mapping[MappingFact::direct] = direct_ ? 1 : 0;
 }
 
+bool BackEndQueue::confirms(const Namespace& space) const {
+  return !direct_ || direct_->block_size(space.drive_nsid) == space.block_size;
+}
+
 void BackEndQueue::submit(Command& command, const Staging& staging, Clock::time_point now) {
   const uint16_t id = vacant_.back();
   vacant_.pop_back();
@@ -133,11 +137,13 @@ void BackEndQueue::abandon(Entry& entry, Block block) {
 void BackEndQueue::mark_overdue(Entry& entry) {
   entry.overdue = true;
   ++overdue_;
+  overdue_bytes_ += entry.abandoned.size();
   --std::exchange(entry.space, nullptr)->at_drive;
 }
 
 Block BackEndQueue::reclaim(Entry& entry) {
   abandoned_bytes_ -= entry.abandoned.size();
+  if (entry.overdue) overdue_bytes_ -= entry.abandoned.size();
   return std::exchange(entry.abandoned, {});
 }
 

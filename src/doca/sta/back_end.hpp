@@ -67,6 +67,8 @@ class BackEndQueue final : public Object {
   BackEndQueue(BackEnd& back_end, QueueMemory memory, DirectDrive::Claim direct, bool pretend);
 
   const DirectDrive* direct() const { return direct_.get(); }
+  /// Whether the drive is known to have the namespace with its block size, or cannot be asked.
+  bool confirms(const Namespace& space) const;
   const void* address() const { return memory_.rings.sq; }
 
   size_t outstanding() const { return entries_.size() - vacant_.size(); }
@@ -76,7 +78,8 @@ class BackEndQueue final : public Object {
   /// memory.
   bool quiet() const { return direct_ ? outstanding() == 0 : awaited() == 0; }
   bool has_room() const {
-    return !closing && !vacant_.empty() && abandoned_bytes_ < limits::staged_per_qp;
+    return !closing && !vacant_.empty() && abandoned_bytes_ < limits::abandoned_per_queue &&
+           overdue_bytes_ < limits::overdue_per_queue;
   }
 
   void submit(Command& command, const Staging& staging, Clock::time_point now);
@@ -94,6 +97,7 @@ class BackEndQueue final : public Object {
   }
   /// The command goes on without waiting for the drive, and leaves its block behind.
   void abandon(Entry& entry, Block block);
+  /// For an abandoned one.
   void mark_overdue(Entry& entry);
   /// Takes away the block that an abandoned command left, if any.
   Block reclaim(Entry& entry);
@@ -110,7 +114,7 @@ class BackEndQueue final : public Object {
   std::vector<Entry> entries_;
   std::vector<uint16_t> vacant_;
   uint32_t sq_tail_ = 0, rung_tail_ = 0, cq_head_ = 0;
-  uint32_t overdue_ = 0, abandoned_bytes_ = 0;
+  uint32_t overdue_ = 0, abandoned_bytes_ = 0, overdue_bytes_ = 0;
 };
 
 }  // namespace softdpu::sta

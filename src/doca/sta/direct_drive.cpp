@@ -45,6 +45,13 @@ DirectDrive::Claim DirectDrive::claim(const void* sq, std::shared_ptr<EventFd> w
   return Claim(&drive);
 }
 
+Status DirectDrive::check_block_size(uint32_t nsid, uint32_t expected) const {
+  const uint32_t actual = block_size(nsid).value_or(expected);
+  if (actual == expected) return {};
+  return misuse(rules::sta_value_is_valid,
+                "the drive's namespace {} has blocks of {} bytes, not {}", nsid, actual, expected);
+}
+
 void DirectDrive::Release::operator()(DirectDrive* drive) const {
   drive->use_.store(Use::released, std::memory_order_release);
 }

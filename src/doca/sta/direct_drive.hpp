@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/fd.hpp"
+#include "base/status.hpp"
 
 namespace softdpu::sta {
 
@@ -28,8 +29,11 @@ class DirectDrive {
   /// Reads the doorbells, starts new commands and posts the completions that are ready.
   virtual void process() = 0;
 
-  /// Nothing for an unknown namespace.
+  /// Nothing for an unknown namespace. A known one never changes.
   virtual std::optional<uint32_t> block_size(uint32_t nsid) const = 0;
+  /// Blocks of another size would overrun the engine's buffers, or leave other hosts' bytes in
+  /// them. An unknown namespace passes.
+  Status check_block_size(uint32_t nsid, uint32_t expected) const;
 
  protected:
   explicit DirectDrive(const void* sq);

@@ -32,6 +32,11 @@ inline constexpr uint32_t staging = 32 << 20;
 inline constexpr uint32_t staged_freely = staging / 2;
 inline constexpr uint32_t staged_per_qp = 4 * io_size;
 
+/// A back-end queue takes no new command while it holds this much for commands that nobody awaits,
+/// or for those that have timed out. The first is more than a killed host's few queues leave.
+inline constexpr uint32_t abandoned_per_queue = staging / 4 * 3;
+inline constexpr uint32_t overdue_per_queue = staged_per_qp;
+
 /// How long a host may sit on staging memory, moving nothing, while another can get none.
 inline constexpr std::chrono::seconds host_patience{2};
 

@@ -101,6 +101,7 @@ class Relay {
 
   void send_to_drive(Command& command);
   void submit(Command& command, BackEndQueue& queue);
+  void refuse_unconfirmed(Command& command, const DirectDrive& drive);
   bool serve_drive(BackEnd& back_end);
   bool reap(BackEndQueue& queue);
   void drive_answered(Command& command, const nvme::Completion& completion);

@@ -66,8 +66,18 @@ void Relay::send_to_drive(Command& command) {
 }
 
 void Relay::submit(Command& command, BackEndQueue& queue) {
+  if (command.space->unconfirmed && !queue.confirms(*command.space)) [[unlikely]]
+    return refuse_unconfirmed(command, *queue.direct());
   queue.submit(command, staging_, now_);
   count(queue, DriveCount::submitted);
+}
+
+void Relay::refuse_unconfirmed(Command& command, const DirectDrive& drive) {
+  Namespace& space = *command.space;
+  const Status agreement = drive.check_block_size(space.drive_nsid, space.block_size);
+  if (!agreement.ok() && !std::exchange(space.mismatch_reported, true))
+    report(in_engine, agreement);
+  fail_offloaded(command, nvme::for_good(NVME_SC_INVALID_NS));
 }
 
 bool Relay::serve_drive(BackEnd& back_end) {

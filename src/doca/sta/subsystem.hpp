@@ -32,6 +32,8 @@ struct Namespace final : Object {
   Counters counters{namespace_count_names};
   uint32_t at_drive = 0;  // commands, until they complete or time out
   bool closing = false;
+  bool unconfirmed = false;  // a drive got its NSID later, if at all, so each command is checked
+  bool mismatch_reported = false;
 };
 
 class Subsystem final : public Object {

@@ -25,13 +25,8 @@ void each_namespace_of(const BackEnd& back_end, const Topology& topology, Visit 
   }
 }
 
-/// A drive with larger blocks than the engine was told of would overrun its buffers.
 Status check_block_size(const DirectDrive* drive, uint32_t nsid, uint32_t block_size) {
-  const uint32_t actual = drive ? drive->block_size(nsid).value_or(block_size) : block_size;
-  if (actual == block_size) return {};
-  return misuse(rules::sta_value_is_valid,
-                "the drive's namespace {} has blocks of {} bytes, not {}", nsid, actual,
-                block_size);
+  return drive ? drive->check_block_size(nsid, block_size) : Status{};
 }
 
 Status check_nsid(uint32_t nsid, const char* whose) {
@@ -110,6 +105,7 @@ Result<Namespace*> MainContext::add_namespace(Subsystem& subsystem, uint32_t nsi
   for (const BackEndQueue* queue : back_end.queues)
     SOFTDPU_TRY(check_block_size(queue->direct(), drive_nsid, block_size));
   auto* space = make_for_program<Namespace>(subsystem, nsid, block_size, drive_nsid, back_end);
+  for (const BackEndQueue* queue : back_end.queues) space->unconfirmed |= !queue->confirms(*space);
   subsystem.namespaces.emplace(nsid, space);
   return space;
 }
@@ -183,8 +179,11 @@ Result<BackEndQueue*> MainContext::add_queue(BackEnd& back_end, QueueMemory memo
       blocks_agree = check_block_size(direct.get(), space.drive_nsid, space.block_size);
   });
   SOFTDPU_TRY(blocks_agree);
-  return back_end.queues.emplace_back(make_for_program<BackEndQueue>(
+  BackEndQueue* queue = back_end.queues.emplace_back(make_for_program<BackEndQueue>(
       back_end, std::move(memory), std::move(direct), settings_.null_drive));
+  each_namespace_of(back_end, state->topology,
+                    [&](Namespace& space) { space.unconfirmed |= !queue->confirms(space); });
+  return queue;
 }
 
 Status MainContext::begin_removal(BackEndQueue& queue, Task* task) {

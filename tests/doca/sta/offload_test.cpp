@@ -207,6 +207,30 @@ TEST_F(StaOffload, ConnectionsBeyondTheFirstCompletionQueueAreServed) {
   expect_service(connect());
 }
 
+TEST_F(StaOffload, ADrivesNamespaceThatComesLaterIsServedOnlyIfItsBlockSizeAgrees) {
+  doca_sta_ns_handle* added = nullptr;
+  for (const uint32_t nsid : {2, 3})
+    ASSERT_OK(doca_sta_subsystem_add_ns(subsystem, nsid, 512, nsid, back_end, &added));
+  Host& host = connect();
+  const auto read = [&](uint32_t nsid) {
+    return host.ask(host.transfer(read_opcode, 0, 4096).set(4, 4, nsid));
+  };
+  EXPECT_EQ(read(2), status::invalid_namespace);
+
+  for (const uint32_t block_size : {512, 4096}) {
+    const std::string file =
+        write_file(scratch() / std::to_string(block_size), std::string(65536, 'x'));
+    uint32_t nsid = 0;
+    ASSERT_OK(
+        softdpu_nvme_add_namespace(drive.get(), file.c_str(), block_size, 0, &nsid, nullptr, 0));
+  }
+
+  EXPECT_EQ(read(2), status::success);
+  EXPECT_TRUE(host.data(4096) == Bytes(4096, 'x'));
+  EXPECT_EQ(read(3), status::invalid_namespace);
+  EXPECT_EQ(take_broken_rule(), "sta.value");
+}
+
 class StaNullDrive : public StaWithProgramDrive {
   void SetUp() override {
     setenv("SOFTDPU_STA_DRIVE", "null", 1);

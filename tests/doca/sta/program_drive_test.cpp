@@ -169,6 +169,31 @@ TEST_F(StaProgramDrive, StoppingWaitsForTheDriveAndForTheIoContexts) {
   EXPECT_TRUE(main_engine.sleep_until([&] { return state_of(context) == DOCA_CTX_STATE_IDLE; }));
 }
 
+using StaDeepQueue = StaTarget;
+
+TEST_F(StaDeepQueue, WhatAKilledHostLeavesAtTheDriveHoldsUpNoOther) {
+  ProgramDrive drive(dev.get(), 16);
+  ASSERT_OK(drive.add_to(back_end));
+  ASSERT_OK(doca_sta_subsystem_add_ns(subsystem, 1, 512, 1, back_end, &space));
+  std::vector<Request> orphans;
+  for (int queue = 0; queue < 2; ++queue) {
+    Link& killed = connect();
+    for (int i = 0; i < 4; ++i) {
+      killed.send(killed.transfer(read_opcode, 0, mebibyte));
+      orphans.push_back(drive.take());
+    }
+    close(killed.qp);
+  }
+
+  Host& other = connect();
+  other.send(other.transfer(read_opcode, 0, 4096));
+  drive.complete(drive.take().id());
+
+  EXPECT_EQ(other.receive().status(), status::success);
+  for (const Request& orphan : orphans) drive.complete(orphan.id());
+  remove(drive.handle);
+}
+
 class StaDriveTimeout : public StaWithProgramDrive {
  protected:
   void SetUp() override {

@@ -100,9 +100,10 @@ void Controller::enable() {
 void Controller::keep_alive(const std::stop_token& stop) {
   std::condition_variable_any stopped;
   std::unique_lock lock(mutex_);
+  const Clock::duration interval = destination_.timeout / destination_.keep_alives_per_timeout;
   const auto is_over = [&] { return stop.stop_requested(); };
   try {
-    while (!stopped.wait_for(lock, stop, destination_.timeout / 4, is_over)) {
+    while (!stopped.wait_for(lock, stop, interval, is_over)) {
       // Not execute(): a silent target must not hold up the destructor.
       admin_.submit(0, {.opcode = nvme_admin_keep_alive}, 0);
       Waiter waiter({&admin_});

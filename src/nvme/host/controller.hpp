@@ -18,6 +18,7 @@ struct Destination {
   std::string host_nqn = default_host_nqn();
   /// How long either end waits for a silent other.
   Clock::duration timeout = std::chrono::seconds(30);
+  int keep_alives_per_timeout = 4;
 };
 
 struct Namespace {

@@ -27,6 +27,7 @@ class Queue {
 
   const Shape& shape() const { return shape_; }
   Clock::duration timeout() const { return timeout_; }
+  void set_timeout(Clock::duration timeout) { timeout_ = timeout; }
   std::span<std::byte> buffer(Slot slot) const {
     return {capsule(slot) + sizeof(Command), shape_.buffer_size};
   }
@@ -64,7 +65,7 @@ class Queue {
 
   const std::string target_;
   const Shape shape_;
-  const Clock::duration timeout_;
+  Clock::duration timeout_;
   const size_t stride_;
   CmChannel channel_;
   CmId id_;

@@ -69,11 +69,11 @@ uint64_t Controller::property(uint32_t offset) const {
     case NVME_REG_VS: return version;
     case NVME_REG_CC: return configuration_;
     case NVME_REG_CSTS: {
-      const bool flushed = shutdown_ && shutdown_->has_value();
-      const bool fatal = failed_ || (flushed && *shutdown_ != Status::success);
-      const uint32_t stage = flushed     ? NVME_CSTS_SHST_CMPLT
-                             : shutdown_ ? NVME_CSTS_SHST_OCCUR
-                                         : NVME_CSTS_SHST_NORMAL;
+      const bool flushed = is_shutting_down() && flush_->outcome.has_value();
+      const bool fatal = failed_ || (flushed && flush_->outcome != Status::success);
+      const uint32_t stage = flushed              ? NVME_CSTS_SHST_CMPLT
+                             : is_shutting_down() ? NVME_CSTS_SHST_OCCUR
+                                                  : NVME_CSTS_SHST_NORMAL;
       return NVME_SET(ready_, CSTS_RDY) | NVME_SET(fatal, CSTS_CFS) | NVME_SET(stage, CSTS_SHST);
     }
     default: return 0;  // reserved; `nvme show-regs` reads them all
@@ -81,6 +81,7 @@ uint64_t Controller::property(uint32_t offset) const {
 }
 
 void Controller::configure(uint32_t configuration) {
+  const bool was_shutting_down = is_shutting_down();
   const bool was_enabled = NVME_GET(std::exchange(configuration_, configuration), CC_EN);
   const bool is_enabled = NVME_GET(configuration, CC_EN);
   if (is_enabled && !was_enabled) {
@@ -94,14 +95,23 @@ void Controller::configure(uint32_t configuration) {
     features_.clear();
     end_attachments();
   }
-  if (NVME_GET(configuration, CC_SHN) == NVME_CC_SHN_NONE) {
-    // One that is still flushing stays, so that a host cannot pile up flushes.
-    if (shutdown_ && shutdown_->has_value()) shutdown_.reset();
-  } else if (!shutdown_) {
-    shutdown_ = std::make_shared<std::optional<Status>>();
-    const auto done = [outcome = shutdown_](Status status) { *outcome = status; };
-    is_discovery() ? done(Status::success) : subsystem_.flush(done);
+  if (was_shutting_down || !is_shutting_down()) return;
+  if (is_discovery()) {
+    flush_->outcome = Status::success;
+  } else {
+    flush_->request(subsystem_);
   }
+}
+
+void Controller::ShutdownFlush::request(const Subsystem& subsystem) {
+  outcome.reset();
+  outdated = std::exchange(running, true);
+  if (outdated) return;
+  subsystem.flush([self = shared_from_this(), &subsystem](Status status) {
+    self->running = false;
+    if (self->outdated) return self->request(subsystem);
+    self->outcome = status;
+  });
 }
 
 Parsed<std::shared_ptr<Attachment>> Controller::attach(const ConnectRequest& request) {

@@ -10,11 +10,6 @@
 
 namespace softdpu::nvmf::target {
 
-/// An I/O queue's tie to its controller. Either may end it.
-struct Attachment {
-  bool ended = false;
-};
-
 /// What one host sees of the subsystem, or of discovery, for as long as its admin queue lasts.
 class Controller {
  public:
@@ -38,10 +33,20 @@ class Controller {
   Parsed<std::shared_ptr<Attachment>> attach(const ConnectRequest& request);
 
  private:
+  /// The flush that a shutdown asks for. One runs at a time, so that a host cannot pile them up.
+  struct ShutdownFlush : std::enable_shared_from_this<ShutdownFlush> {
+    void request(const Subsystem& subsystem);
+
+    bool running = false;
+    bool outdated = false;  // the running one began before the latest request
+    std::optional<Status> outcome;
+  };
+
   std::optional<Reply> dispatch(const Command& command);
   Reply access_property(const Command& command);
   uint64_t property(uint32_t offset) const;
   void configure(uint32_t configuration);
+  bool is_shutting_down() const { return NVME_GET(configuration_, CC_SHN) != NVME_CC_SHN_NONE; }
   void end_attachments();
 
   // Each of these is in a file of its name.
@@ -56,8 +61,7 @@ class Controller {
 
   uint32_t configuration_ = 0;
   bool ready_ = false, failed_ = false;
-  /// Set while CC asks for a shutdown, and given a value by the flush that this began.
-  std::shared_ptr<std::optional<Status>> shutdown_;
+  const std::shared_ptr<ShutdownFlush> flush_ = std::make_shared<ShutdownFlush>();
 
   uint32_t keep_alive_ms_;
   std::map<uint8_t, uint32_t> features_;

@@ -10,6 +10,8 @@
 namespace softdpu::nvmf::target {
 namespace {
 
+constexpr uint16_t not_run = NVME_SC_INTERNAL;  // which a host may retry
+
 Status status_of(uint16_t field) { return static_cast<Status>(field & 0x7ff); }
 
 }  // namespace
@@ -34,9 +36,11 @@ Namespace Drive::add(const std::string& nqn, const std::string& path, uint32_t b
           .uuid = namespace_uuid(nqn, full_path)};
 }
 
-void Drive::discard(uint32_t nsid, std::vector<BlockRange> ranges, Done done) {
-  const auto discard_all = [this, nsid, ranges = std::move(ranges)]() -> uint16_t {
+void Drive::discard(Sender sender, uint32_t nsid, std::vector<BlockRange> ranges, Done done) {
+  const auto discard_all = [this, sender = std::move(sender), nsid,
+                            ranges = std::move(ranges)]() -> uint16_t {
     for (const BlockRange& range : ranges) {
+      if (sender->ended) return not_run;
       if (const uint16_t bad = softdpu_nvme_discard(get(), nsid, range.first, range.count)) {
         return bad;
       }
@@ -46,8 +50,9 @@ void Drive::discard(uint32_t nsid, std::vector<BlockRange> ranges, Done done) {
   start({discard_all, std::move(done)});
 }
 
-void Drive::write_zeroes(const Command& command, Done done) {
-  const auto zero = [this, command] {
+void Drive::write_zeroes(Sender sender, const Command& command, Done done) {
+  const auto zero = [this, sender = std::move(sender), command]() -> uint16_t {
+    if (sender->ended) return not_run;
     const uint32_t control = command.cdw12 >> 16;
     const uint16_t status = softdpu_nvme_write_zeroes(
         get(), command.nsid, command.first_block(), command.block_count(), control & NVME_IO_DEAC);

@@ -19,6 +19,7 @@ namespace softdpu::nvmf::target {
 class Drive {
  public:
   using Done = std::function<void(Status)>;
+  using Sender = std::shared_ptr<const Attachment>;
 
   Drive();
 
@@ -26,8 +27,9 @@ class Drive {
   /// Throws with the cause.
   Namespace add(const std::string& nqn, const std::string& path, uint32_t block_size);
 
-  void discard(uint32_t nsid, std::vector<BlockRange> ranges, Done done);
-  void write_zeroes(const Command& command, Done done);
+  /// These two change nothing more once `sender` has ended, as the blocks may have newer data.
+  void discard(Sender sender, uint32_t nsid, std::vector<BlockRange> ranges, Done done);
+  void write_zeroes(Sender sender, const Command& command, Done done);
   void flush(uint32_t nsid, Done done);
   /// Blocks.
   Status flush_all() const;

@@ -9,8 +9,7 @@ void IoQueue::register_callbacks(doca_sta_io* io) {
   check(doca_sta_io_non_offload_register_cb(io, on_command, {}), doing);
   check(doca_sta_io_task_non_offload_set_rdma_read_conf(io, on_fetched<true>, on_fetched<false>),
         doing);
-  check(doca_sta_io_task_non_offload_set_rdma_write_send_conf(io, on_responded<true>,
-                                                              on_responded<false>),
+  check(doca_sta_io_task_non_offload_set_rdma_write_send_conf(io, on_responded, on_responded),
         doing);
   check(doca_sta_io_task_disconnect_set_conf(io, on_disconnected, on_disconnected), doing);
   check(doca_sta_io_event_transport_err_register_cb(io, on_transport_error, {}), doing);
@@ -128,7 +127,7 @@ void IoQueue::execute(const Request& request) {
       if (space) return discard(request, *space);
       break;
     case nvme_cmd_write_zeroes:
-      if (space) return drive_.write_zeroes(command, respond_later(request));
+      if (space) return drive_.write_zeroes(attachment_, command, respond_later(request));
       break;
     case nvme_cmd_flush:
       if (command.nsid == NVME_NSID_ALL) return drive_.flush(command.nsid, respond_later(request));
@@ -146,7 +145,7 @@ void IoQueue::execute(const Request& request) {
 void IoQueue::discard(const Request& request, const Namespace& space) {
   auto parsed = parse_discard(request.command, request.data, space);
   if (const auto* refusal = std::get_if<Reply>(&parsed)) return respond(request, *refusal);
-  drive_.discard(space.id, std::get<std::vector<BlockRange>>(std::move(parsed)),
+  drive_.discard(attachment_, space.id, std::get<std::vector<BlockRange>>(std::move(parsed)),
                  respond_later(request));
 }
 
@@ -163,15 +162,11 @@ void IoQueue::respond(const Request& request, const Reply& reply) {
   auto completion = std::bit_cast<std::array<uint8_t, DOCA_STA_COMPLETION_SIZE>>(
       reply.completion(request.command.id, queue_.queue_id));
   submit(obtain<Task>("respond", doca_sta_io_task_non_offload_rdma_send_alloc_init, offload_.io(),
-                      doca_data{.ptr = this}, handle_, completion.data(), request.token));
+                      doca_data{}, handle_, completion.data(), request.token));
 }
 
-template <bool succeeded>
-void IoQueue::on_responded(Task task, doca_data responder) {
-  free_task(task);
-  IoQueue& queue = *static_cast<IoQueue*>(responder.ptr);
-  if (!succeeded) queue.guarded([&] { queue.close(); });
-}
+// One fails only on a connection that we are closing, or whose transport error is about to say why.
+void IoQueue::on_responded(Task task, doca_data) { free_task(task); }
 
 IoQueue& IoQueue::of(const doca_sta_qp_handle* handle) {
   doca_data queue{};

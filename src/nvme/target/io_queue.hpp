@@ -43,8 +43,7 @@ class IoQueue final : public Connection, public std::enable_shared_from_this<IoQ
                          uint8_t* payload, uint32_t length, bool has_data, doca_data token);
   template <bool succeeded>
   static void on_fetched(Task task, doca_data request);
-  template <bool succeeded>
-  static void on_responded(Task task, doca_data queue);
+  static void on_responded(Task task, doca_data);
   static void on_disconnected(Task task, doca_data queue);
   static void on_transport_error(const doca_sta_event_transport_err* event, doca_data);
 

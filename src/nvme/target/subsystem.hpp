@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <vector>
 
@@ -44,6 +45,11 @@ struct Subsystem {
   std::function<Traffic(uint32_t nsid)> traffic;
   /// Takes every namespace to the disk, and calls `done` later.
   std::function<void(std::function<void(Status)> done)> flush;
+};
+
+/// An I/O queue's tie to its controller. Either may end it; the drive's thread only reads it.
+struct Attachment {
+  std::atomic<bool> ended = false;
 };
 
 /// How a command ends.

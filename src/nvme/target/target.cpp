@@ -90,6 +90,7 @@ void Target::handle(const CmEvent& event) {
   auto* const connection = static_cast<Connection*>(event.id->context);
   if (!connection) throw std::runtime_error("the RDMA device or its address has gone");
   if (event.type == RDMA_CM_EVENT_ESTABLISHED) return connection->established();
+  offload_.progress();  // if STA broke the connection it has said why, and closing would drop that
   connection->close();
 }
 

@@ -61,6 +61,19 @@ TEST_F(Admin, AShutdownCompletesOnlyOnceTheFlushHas) {
   EXPECT_EQ(controller_status(), 0b1011) << "a failed flush is fatal";
 }
 
+TEST_F(Admin, AShutdownIsNotSatisfiedByAFlushThatBeganBeforeIt) {
+  configure(1 | 1 << 14);
+  const auto finish_first = std::exchange(finish_flush_, {});
+  for (const uint32_t value : {0, 1, 1 | 1 << 14}) configure(value);
+  EXPECT_FALSE(finish_flush_) << "flushes do not pile up";
+
+  finish_first(Status::success);
+  EXPECT_EQ(controller_status(), 0b0101);
+  ASSERT_TRUE(finish_flush_);
+  finish_flush_(Status::success);
+  EXPECT_EQ(controller_status(), 0b1001);
+}
+
 TEST_F(Admin, AResetEndsTheIoQueuesAndAnImpossibleConfigurationIsFatal) {
   request_.queue_id = 1;
   const auto queue = std::get<0>(controller_.attach(request_));

@@ -2,6 +2,8 @@
 
 #include <sys/wait.h>
 
+#include "nvme/controller/system_calls.hpp"
+#include "nvme/target/drive.hpp"
 #include "served.hpp"
 
 namespace softdpu::test {
@@ -70,6 +72,34 @@ TEST(Deaths, AKilledHostIsCleanedUp) {
   EXPECT_EQ(bystander.write(0, noise(512, 2)), Status::success);
 }
 
+TEST(Deaths, ADeadHostsWaitingDiscardAndWriteZeroesChangeNothing) {
+  const std::string disk = make_disk("disk");
+  std::vector<Status> outcomes;
+  const auto note = [&](Status status) { outcomes.push_back(status); };
+  on_own_thread([&] {
+    const CallGate gate({SYS_fdatasync});
+    nvmf::target::Drive drive;
+    const uint32_t nsid = drive.add(disk_nqn, disk, 512).id;
+    const auto host = std::make_shared<nvmf::target::Attachment>();
+    drive.flush(nsid, note);
+    const seccomp_notif slow = gate.next();
+    drive.discard(host, nsid, {{0, 8}}, note);
+    drive.write_zeroes(host, nvmf::block_command(nvme_cmd_write_zeroes, nsid, 8, 8), note);
+
+    host->ended = true;
+    gate.pass(slow);
+
+    EXPECT_TRUE(eventually([&] {
+      drive.deliver();
+      return outcomes.size() == 3;
+    }));
+  });
+
+  EXPECT_THAT(outcomes, testing::ElementsAre(Status::success, Status::internal_error,
+                                             Status::internal_error));
+  EXPECT_TRUE(read_file(disk) == noise(mebibyte, 1));
+}
+
 TEST(Deaths, AHostThatFreezesInTheMiddleOfLargeCommandsHoldsUpNoOther) {
   const Served target(make_sparse_disk("disk", 8 * mebibyte));
   const Command host = busy_host({"--pattern", "randrw", "--bs", "1M", "--depth", "64"});
@@ -99,9 +129,9 @@ TEST(Deaths, AHostThatFallsSilentLosesItsControllerAndItsQueues) {
 
 TEST(Deaths, AHostWithNothingToDoSendsKeepAlives) {
   const Served target(make_disk("disk"));
-  nvmf::host::Destination impatient = destination();
-  impatient.timeout = 6s;
-  const nvmf::host::Controller controller(impatient);
+  nvmf::host::Destination talkative = destination();
+  talkative.keep_alives_per_timeout = 600;  // a short timeout would not outlast a stalled machine
+  const nvmf::host::Controller controller(talkative);
   // Only the count of admin commands can change, unless the host is dropped.
   const std::string before = target.statistics();
   EXPECT_TRUE(eventually([&] {
@@ -124,12 +154,13 @@ TEST(Deaths, ADeadTargetIsAnErrorForTheHost) {
 TEST(Deaths, AFrozenTargetIsAnErrorForTheHostAndCarriesOnWhenItThaws) {
   const Served target(make_disk("disk"));
   const Client patient;
-  nvmf::host::Queue waiting(destination().address, {0, 7, 1, 1024}, 2s);
+  nvmf::host::Queue waiting(destination().address, {0, 7, 1, 1024}, destination().timeout);
+  waiting.set_timeout(300ms);
   kill(target.pid(), SIGSTOP);
   waitpid(target.pid(), nullptr, WUNTRACED);
   Command late(nvmf_command({"identify", "--timeout", "200ms"}), careful);
   EXPECT_THAT([&] { send_connect(waiting, destination(), nvmf::any_controller, 0ms); },
-              testing::ThrowsMessage<std::runtime_error>(HasSubstr("no answer for 2 s")));
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr("no answer for 0.3 s")));
   EXPECT_THAT(late.wait(), FailsWith(1, "no answer for 0.2 s"));
 
   kill(target.pid(), SIGCONT);

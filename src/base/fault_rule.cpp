@@ -15,8 +15,8 @@ namespace {
 
 using Subject = FaultRule::Subject;
 
+// Sorted.
 constexpr const char* fallible_functions[] = {
-    // sorted
 #include "fallible_functions.inc"
 };
 

@@ -33,7 +33,7 @@ struct Control {
   Kind kind{};
   // hello: the PID namespace; ready: 1 or 0; offer and its answers: the offer's; bell: the bell
   uint64_t value = 0;
-  Address sender{};    // hello
+  Address sender{};          // hello
   uint64_t port_length = 0;  // offer
 };
 

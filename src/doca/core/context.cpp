@@ -11,10 +11,12 @@ namespace {
 
 constexpr std::array state_names{"idle", "starting", "running", "stopping"};
 
-void appear_in_top() try {
-  fabric::self();
-} catch (const std::exception&) {
-  // Local work needs no fabric, and whatever does need it will say what is wrong.
+void appear_in_top() {
+  try {
+    fabric::self();
+  } catch (const std::exception&) {
+    // Local work needs no fabric, and whatever does need it will say what is wrong.
+  }
 }
 
 }  // namespace

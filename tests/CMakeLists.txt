@@ -11,6 +11,11 @@ target_compile_definitions(test_support PUBLIC
 target_link_libraries(test_support PUBLIC GTest::gmock GTest::gtest)
 set_target_properties(test_support PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+set(confinements no-cross-memory)
+if(NOT SOFTDPU_SANITIZE)
+  list(APPEND confinements unprivileged containers)  # they run no code that the others do not
+endif()
+
 # Builds the current folder's *.cpp as <name>_test, linked with LIBRARIES. Each case runs in a
 # process and a fabric of its own. The cases that match the GoogleTest filter CONFINED run again
 # in each confinement of support/confinement.hpp.
@@ -25,7 +30,7 @@ function(softdpu_test name)
   set(common DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 180)
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. ${common})
   if(arg_CONFINED)
-    foreach(confinement unprivileged no-cross-memory containers)
+    foreach(confinement IN LISTS confinements)
       gtest_discover_tests(${name}_test TEST_PREFIX ${name}.${confinement}.
         TEST_FILTER ${arg_CONFINED} EXTRA_ARGS --confine=${confinement} ${common})
     endforeach()

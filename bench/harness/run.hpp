@@ -71,7 +71,8 @@ class Run {
   /// Zeroed memory that the other process sees too.
   template <class Shared>
   Shared& shared() {
-    static_assert(sizeof(Shared) <= sizeof area_.scratch && alignof(Shared) <= cache_line);
+    static_assert(sizeof(Shared) <= sizeof area_.scratch);
+    static_assert(alignof(Shared) <= cache_line);
     return *reinterpret_cast<Shared*>(area_.scratch.data());
   }
 

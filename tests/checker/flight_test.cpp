@@ -158,8 +158,8 @@ RULE_CASE_F(ComchFlight, UnmappingAComchReceive, "buf.freed-in-flight") {
   own.engine.connect(own.context = doca_comch_consumer_as_ctx(own.consumer));
   own.listen_to(own.context);
   ASSERT_OK(doca_comch_consumer_get_id(own.consumer, &own.id));
-  ASSERT_OK(
-      doca_comch_consumer_task_post_recv_set_conf(own.consumer, own.succeeded, own.failed, 1));
+  ASSERT_OK(doca_comch_consumer_task_post_recv_set_conf(own.consumer, CallbackLog::succeeded,
+                                                        CallbackLog::failed, 1));
   own.start();
   own.post(own.keep(empty_buf(own.inventory.get(), mapped.get(), 0, 64)));
   doca_buf* message = producer.holding("hello");

@@ -10,7 +10,8 @@ using namespace softdpu::core;
 doca_error_t doca_ctx_start(doca_ctx* ctx) { return api::call(__func__, &Context::start, ctx); }
 
 doca_error_t doca_ctx_stop(doca_ctx* ctx) {
-  const auto body = [call = Call(__func__)](Context& context) {
+  const Call call = __func__;
+  const auto body = [call](Context& context) {
     if (context.engine()) context.engine()->admits(call);
     return context.stop();
   };

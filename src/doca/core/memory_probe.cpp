@@ -1,5 +1,6 @@
 #include "doca/core/memory_probe.hpp"
 
+#include <fcntl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@
 #include <span>
 #include <string_view>
 
-#include "fabric/region.hpp"
+#include "base/fd.hpp"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): AddressSanitizer's, if the program has it
 extern "C" [[gnu::weak, gnu::visibility("default")]] int __asan_address_is_poisoned(
@@ -20,19 +21,26 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] int __asan_address_is_poiso
 namespace softdpu::core {
 namespace {
 
-/// Where the kernel refuses to copy for us. Volatile, so that it does not become a checked memcpy.
-__attribute__((no_sanitize("address", "thread"))) void copy_unseen(const volatile char* from,
-                                                                   char* to, size_t length) {
-  for (size_t index = 0; index < length; ++index) to[index] = from[index];
+/// Where the cross-memory call is refused. The kernel still does the reading, so that a guard page
+/// gives an error rather than a crash, and the calls are direct, so that no sanitizer sees it.
+bool peek_through_pipe(uint64_t address, std::span<char> to) {
+  std::array<int, 2> ends{-1, -1};
+  const Fd out =
+      Fd::try_open([&] { return pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) == 0 ? ends[0] : -1; });
+  const Fd in = Fd::try_open([&] { return ends[1]; });
+  for (size_t done = 0; done < to.size();) {
+    const long step = syscall(SYS_write, in.get(), address + done, to.size() - done);
+    if (step <= 0 || syscall(SYS_read, out.get(), &to[done], step) != step) return false;
+    done += step;
+  }
+  return true;
 }
 
 bool peek(uint64_t address, std::span<char> to) {
   const iovec local{to.data(), to.size()}, remote{pointer_to(address), to.size()};
   const long copied = syscall(SYS_process_vm_readv, getpid(), &local, 1, &remote, 1, 0);
   if (copied >= 0 || errno == EFAULT) return copied == static_cast<long>(to.size());
-  if (!fabric::is_mapped({address, to.size()})) return false;
-  copy_unseen(pointer_to<char>(address), to.data(), to.size());
-  return true;
+  return peek_through_pipe(address, to);
 }
 
 std::optional<uint64_t> peek_word(uint64_t address) {

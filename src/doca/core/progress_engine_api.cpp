@@ -80,7 +80,8 @@ doca_error_t doca_task_try_submit(doca_task* task) {
 }
 
 void doca_task_free(doca_task* task) {
-  const auto body = [call = Call(__func__)](Task& found) {
+  const Call call = __func__;
+  const auto body = [call](Task& found) {
     if (const ProgressEngine* engine = found.context().engine()) engine->admits(call);
     return found.free();
   };

@@ -49,8 +49,8 @@ doca_error_t softdpu_nvme_destroy(softdpu_nvme* controller) {
 doca_error_t softdpu_nvme_add_namespace(softdpu_nvme* controller, const char* path,
                                         uint32_t block_size, uint32_t flags, uint32_t* nsid,
                                         char* cause, size_t cause_size) {
-  const auto body = [=, function = Call(__func__)](Controller& found,
-                                                   std::string_view name) -> Result<uint32_t> {
+  const Call function = __func__;
+  const auto body = [=](Controller& found, std::string_view name) -> Result<uint32_t> {
     const auto added = found.add_namespace(std::string(name), block_size, flags);
     if (const Refusal* refusal = std::get_if<Refusal>(&added))
       return explain_refusal(function, *refusal, cause, cause_size);

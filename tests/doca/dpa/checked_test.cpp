@@ -141,7 +141,8 @@ TEST_F(DpaChecked, GlobalsConstantsArgumentsThreadLocalsAndStacksAreSilent) {
 TEST(DpaExamples, AreSilentUnderStrictWithAndWithoutChecks) {
   for (const char* example :
        {DPA_EXAMPLE, DPA_EXAMPLE_CHECKED, ECHO_EXAMPLE, ECHO_EXAMPLE_CHECKED}) {
-    const Outcome outcome = run({SOFTDPU_SDK_DIR "/bin/softdpu", "run", "--strict", "--", example});
+    const std::string launcher = SOFTDPU_SDK_DIR "/bin/softdpu";
+    const Outcome outcome = run({launcher, "run", "--strict", "--", example});
     EXPECT_EQ(outcome.status, 0) << example;
     EXPECT_EQ(outcome.err, "");
     EXPECT_THAT(outcome.out, HasSubstr("6 of 6 "));

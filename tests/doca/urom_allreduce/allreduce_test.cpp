@@ -16,14 +16,15 @@ std::string extended(const std::string& name, const std::string& more) {
 }
 
 Outcome run_job(Words command, const std::string& machines, const std::string& count) {
-  command.insert(command.end(), {SCRIPTS "/job.sh", machines, scratch(), ALLREDUCE, count});
+  command.insert(command.end(),
+                 {std::string(SCRIPTS) + "/job.sh", machines, scratch(), ALLREDUCE, count});
   // MPI and UCX are not instrumented. A sanitizer would blame us for their leaks and their locking,
   // and UCX's hooks on mmap collide with its own. tests/doca/urom has no such exemptions.
   const std::string theirs =
       write_file(scratch() / "suppressions",
                  "race:libuc*.so\nrace:libpmix.so\nrace:libopen-*.so\nrace:libevent*.so\n");
   return run(command, {extended("PATH", SOFTDPU_SDK_DIR "/bin:/usr/sbin"),
-                       "UROM_PLUGIN_PATH=" ALLREDUCE_PLUGINS, "UCX_MEM_EVENTS=no",
+                       std::string("UROM_PLUGIN_PATH=") + ALLREDUCE_PLUGINS, "UCX_MEM_EVENTS=no",
                        "OMPI_MCA_memory=^patcher", extended("ASAN_OPTIONS", "detect_leaks=0"),
                        extended("TSAN_OPTIONS", "detect_deadlocks=0:suppressions=" + theirs)});
 }

@@ -78,7 +78,7 @@ TEST_P(NvmeBackground, AWriteWaitsForEarlierOnesToItsBlocksAndForNoOthers) {
 
     EXPECT_EQ(receive().id(), 3);
     gate.pass(slow);
-    for (uint16_t id = 0; id < 3; ++id) EXPECT_EQ(receive().id(), id);
+    for (uint32_t id = 0; id < 3; ++id) EXPECT_EQ(receive().id(), id);
   });
 
   EXPECT_EQ(in_file(12, page / 2), Bytes(at_page(1), at_page(1) + page / 2));
@@ -90,12 +90,12 @@ TEST_P(NvmeBackground, ColdReadsBringTheRightBytes) {
   std::fstream(path).write(reinterpret_cast<const char*>(data.data()), data.size());
   drop_from_cache();
   confined([&] {
-    for (uint16_t id = 0; id < depth - 1; ++id)
+    for (uint32_t id = 0; id < depth - 1; ++id)
       send(Request(read_opcode)
                .id(id)
                .blocks(id * 257, 16)
                .prps(at_page(3 * id + 2), at_page(3 * id)));
-    for (uint16_t id = 0; id < depth - 1; ++id) EXPECT_EQ(receive().status(), status::success);
+    for (uint32_t id = 0; id < depth - 1; ++id) EXPECT_EQ(receive().status(), status::success);
   });
 
   for (size_t id = 0; id < depth - 1; ++id) {
@@ -125,11 +125,11 @@ TEST_P(NvmeBackground, AFileSizeLimitFailsTheWriteAndKillsNobody) {
 TEST_P(NvmeBackground, DestroyingAQueueWaitsForWhatItHasBegun) {
   put(pattern(page, 1));
   confined([&] {
-    for (uint16_t id = 0; id < depth - 1; ++id)
+    for (uint32_t id = 0; id < depth - 1; ++id)
       send(transfer(write_opcode, id * 8).force_unit_access());
     EXPECT_OK(softdpu_nvme_queue_destroy(queue));
   });
-  for (uint16_t id = 0; id < depth - 1; ++id) EXPECT_EQ(in_file(id * 8, page), pattern(page, 1));
+  for (uint32_t id = 0; id < depth - 1; ++id) EXPECT_EQ(in_file(id * 8, page), pattern(page, 1));
 }
 
 TEST_F(NvmeDisk, AFullDiskIsCapacityExceeded) {

@@ -74,11 +74,11 @@ TEST_F(NvmeQueue, EachBadCommandGetsItsStatusAndChangesNothing) {
 }
 
 TEST_F(NvmeQueue, CompletionsWaitForTheHostToMakeRoom) {
-  for (uint16_t id = 0; id < depth - 1; ++id) send(transfer(0x05, 0).id(id));
+  for (uint32_t id = 0; id < depth - 1; ++id) send(transfer(0x05, 0).id(id));
 
-  for (uint16_t id = depth - 1; id < 2 * depth - 2; ++id) send(transfer(0x05, 0).id(id));
+  for (uint32_t id = depth - 1; id < 2 * depth - 2; ++id) send(transfer(0x05, 0).id(id));
 
-  for (uint16_t id = 0; id < 2 * depth - 2; ++id) EXPECT_EQ(receive().id(), id);
+  for (uint32_t id = 0; id < 2 * depth - 2; ++id) EXPECT_EQ(receive().id(), id);
 }
 
 TEST_F(NvmeQueue, AReadOnlyNamespaceRefusesEveryChange) {

@@ -222,7 +222,7 @@ class Build {
                                     options_.check ? SOFTDPU_DPA_CHECKED_SYMBOL ";" : ""));
     Words shared{"-shared", "-Wl,-Bsymbolic,--build-id", "-Xlinker", "--version-script=" + exports};
     constexpr std::string_view failure = "cannot link the device code";
-    if (family_ == CompilerFamily::clang && flags_.sanitized) {
+    if (family_ == CompilerFamily::clang && flags_.sanitized && !options_.check) {
       // clang links a sanitizer's library only into programs, so only they reveal what is missing.
       run_quietly(compiler_ + inputs +
                       Words{"-Wl,--defsym=main=" SOFTDPU_DPA_IMAGE_SYMBOL,

@@ -5,13 +5,13 @@
 #include "base/faults.hpp"
 #include "fabric/direct_access.hpp"
 #include "fabric/listener.hpp"
-#include "verbs/device/memory_window.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {
-namespace {
 
 using protocol::Op;
+
+namespace {
 
 // From this size, a peer that polls copies faster than the kernel would.
 constexpr uint32_t ring_beats_direct = 1024, worth_inviting = 8192;
@@ -51,127 +51,6 @@ void Requester::start(const protocol::Greeting& route) {
   if (!process) return;
   channel_ = fabric::Channel::open(*process, protocol::port, std::as_bytes(std::span(&route_, 1)));
   if (channel_) channel_->attach(agent_);
-}
-
-Requester::Work Requester::describe(const ibv_send_wr& request) const {
-  using Kind = fabric::AtomicOp::Kind;
-  Work work{.id = request.wr_id,
-            .remote_address = request.wr.rdma.remote_addr,
-            .key = fabric::Key{request.wr.rdma.rkey},
-            .immediate = request.imm_data,
-            .has_immediate = request.opcode == IBV_WR_SEND_WITH_IMM ||
-                             request.opcode == IBV_WR_RDMA_WRITE_WITH_IMM,
-            .signaled = signal_all_ || (request.send_flags & IBV_SEND_SIGNALED),
-            .solicited = (request.send_flags & IBV_SEND_SOLICITED) != 0,
-            .fenced = (request.send_flags & IBV_SEND_FENCE) != 0};
-  const auto be = [&work](Op op, ibv_wc_opcode opcode) {
-    work.op = op;
-    work.opcode = opcode;
-  };
-  switch (request.opcode) {
-    case IBV_WR_SEND:
-    case IBV_WR_SEND_WITH_IMM: be(Op::send, IBV_WC_SEND); break;
-    case IBV_WR_SEND_WITH_INV:
-      be(Op::send, IBV_WC_SEND);
-      work.invalidates = true;
-      work.key = fabric::Key{request.invalidate_rkey};
-      break;
-    case IBV_WR_BIND_MW:
-    case IBV_WR_LOCAL_INV:
-      work.opcode = request.opcode == IBV_WR_BIND_MW ? IBV_WC_BIND_MW : IBV_WC_LOCAL_INV;
-      work.outcome = IBV_WC_WR_FLUSH_ERR;
-      return work;
-    case IBV_WR_RDMA_WRITE:
-    case IBV_WR_RDMA_WRITE_WITH_IMM: be(Op::write, IBV_WC_RDMA_WRITE); break;
-    case IBV_WR_RDMA_READ: be(Op::read, IBV_WC_RDMA_READ); break;
-    case IBV_WR_ATOMIC_FETCH_AND_ADD:
-      be(Op::atomic, IBV_WC_FETCH_ADD);
-      work.atomic = {Kind::fetch_add, request.wr.atomic.compare_add};
-      break;
-    case IBV_WR_ATOMIC_CMP_AND_SWP:
-      be(Op::atomic, IBV_WC_COMP_SWAP);
-      work.atomic = {Kind::compare_swap, request.wr.atomic.swap, request.wr.atomic.compare_add};
-      break;
-    default:
-      refuse(EINVAL, rules::verbs_feature_offered, "the request has opcode {}",
-             static_cast<int>(request.opcode));
-  }
-  if (work.op == Op::atomic) work.key = fabric::Key{request.wr.atomic.rkey};
-  work.is_inline = (request.send_flags & IBV_SEND_INLINE) && !work.awaits_response();
-  measure(work, request);
-  return work;
-}
-
-void Requester::measure(Work& work, const ibv_send_wr& request) const {
-  if (static_cast<uint32_t>(request.num_sge) > sges_each_) {
-    refuse(EINVAL, rules::verbs_request_fits, "the request has {} SGEs; the queue takes {}",
-           request.num_sge, sges_each_);
-  }
-  const SgeList list(request.sg_list, request.num_sge);
-  const uint64_t length = length_of(list);
-  if (work.is_inline && length > inline_size_) {
-    refuse(EINVAL, rules::verbs_request_fits, "{} bytes are to go inline; the queue takes {}",
-           length, inline_size_);
-  }
-  if (work.op == Op::atomic && length < 8) {
-    refuse(EINVAL, rules::verbs_request_fits, "an atomic's result needs 8 bytes, not {}", length);
-  }
-  work.length = work.op == Op::atomic ? 8 : std::min<uint64_t>(length, UINT32_MAX);
-  work.sge_count = list.size();
-}
-
-bool Requester::has_room(size_t count) {
-  if (count <= queue_.capacity() - (slots_taken_ - slots_freed_)) return true;
-  if (since_signaled_ == queue_.capacity() && since_signaled_ > 0 && !failed_) {
-    since_signaled_ = 0;  // said once
-    refuse(ENOMEM, rules::verbs_sends_signaled,
-           "all {} requests in the send queue of {:#x} are unsignalled, so it can never drain",
-           queue_.capacity(), route_.from_qp);
-  }
-  return false;
-}
-
-[[gnu::noinline]] ibv_wc_status Requester::change_window(const ibv_send_wr& request) const {
-  if (request.opcode == IBV_WR_BIND_MW) {
-    const auto& [window, key, to] = request.bind_mw;
-    return static_cast<Window*>(window)->bind({domain_, route_.from_qp}, key, to);
-  }
-  const bool found = Window::invalidate(domain_, fabric::Key{request.invalidate_rkey});
-  return found ? IBV_WC_SUCCESS : IBV_WC_MW_BIND_ERR;
-}
-
-void Requester::interfere(Work& work) {
-  const FaultEffect fault = faults::strike(FaultRule::Subject::send, "rdma");
-  work.severs = fault.disconnect;
-  work.not_before = Clock::now() + fault.delay + (chaos_ ? chaos_.lateness() : Clock::duration{});
-}
-
-bool Requester::enqueue(const ibv_send_wr& request) {
-  Work work = describe(request);
-  if (!has_room(1)) return false;
-  work.place = findings.place();
-  if (interferes_ && !work.outcome) [[unlikely]]
-    interfere(work);
-  if (work.outcome && !failed_) work.outcome = change_window(request);
-  // The peer may have been reset and connected afresh since it hung up.
-  if (queue_.empty() && !failed_ && (!channel_ || channel_->ended())) [[unlikely]] {
-    connect();
-  }
-
-  ++slots_taken_;
-  since_signaled_ = work.signaled ? 0 : since_signaled_ + 1;
-  Work& queued = queue_.push(work);
-  auto* sges = Queue::extra_of<ibv_sge>(queued);
-  auto* bytes = Queue::extra_of<std::byte>(queued);
-  for (const ibv_sge& sge : SgeList(request.sg_list, work.sge_count)) {
-    if (!work.is_inline) {
-      *sges++ = sge;
-    } else if (sge.length != 0) {
-      std::memcpy(bytes, pointer_to(sge.addr), sge.length);
-      bytes += sge.length;
-    }
-  }
-  return true;
 }
 
 bool Requester::progress() {

@@ -62,6 +62,12 @@ TEST(Allreduce, FewerElementsThanRanks) {
   expect_quiet_daemon("first", 4);
 }
 
+TEST(Allreduce, PassesUnderChaos) {
+  for (const char* seed : {"SOFTDPU_CHAOS=1", "SOFTDPU_CHAOS=2"}) {
+    expect_verified(run_job({"env", seed}, "one", "1001"), "1001");
+  }
+}
+
 TEST(Allreduce, RanksOnTwoFabricsInTwoNetworkNamespaces) {
   Words isolate{"unshare", "--net", "--uts", "--pid", "--kill-child", "--mount-proc"};
   if (geteuid() != 0) isolate.emplace_back("--map-root-user");

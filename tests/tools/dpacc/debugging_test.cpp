@@ -24,11 +24,13 @@ TEST_F(Debugging, ABreakpointInAKernelsSourceStopsGdbThere) {
 TEST_F(Debugging, GdbStopsAtAKernelsCrashAndContinuingGivesTheReport) {
   ASSERT_EQ(compile("\n__dpa_rpc__ long entry(void) { return *(volatile long*)0x20000; }").err, "");
   ASSERT_EQ(link().err, "");
-  const Outcome session = run({"gdb", "-nx", "-batch", "-ex", "run", "-ex", "continue", "./host"},
-                              {"DEBUGINFOD_URLS=", "ASAN_OPTIONS=detect_leaks=0"});
+  // It stops short of the end, as gdb 13 can lose track of a process that exits with threads.
+  const Outcome session =
+      run({"gdb", "-nx", "-batch", "-ex", "run", "-ex", "break exit", "-ex", "continue", "./host"},
+          {"DEBUGINFOD_URLS=", "ASAN_OPTIONS=detect_leaks=0"});
   EXPECT_THAT(session.out, testing::ContainsRegex("SIGSEGV.*entry .. at [^\n]*kernel.c:2"));
   EXPECT_THAT(session.err, testing::ContainsRegex("kernel.c:2.*rule dpa.kernel-crashed"));
-  EXPECT_THAT(session.out, HasSubstr("exited with code 01"));
+  EXPECT_THAT(session.out, HasSubstr("hit Breakpoint 1"));
 }
 
 // A program has room for one sanitizer's library. Where this build's is ThreadSanitizer, the fault

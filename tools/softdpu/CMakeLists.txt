@@ -4,8 +4,10 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(softdpu_command ${sources})
 set_target_properties(softdpu_command PROPERTIES OUTPUT_NAME softdpu)
 target_link_libraries(softdpu_command PRIVATE softdpu_base softdpu_fabric rule_catalogue CLI11::CLI11)
-# CLI11 is large, and nothing is gained by optimising it.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Nothing here is busy, and optimising it would cost more time than it ever saved.
+target_compile_options(softdpu_command PRIVATE -O0)
+# CLI11 takes longer to compile than all the rest.
+set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 softdpu_ship(softdpu_command bin)
 
 # A sanitized library can be preloaded into a plain program only behind the sanitizer's runtime.

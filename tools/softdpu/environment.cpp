@@ -12,6 +12,7 @@
 #include "base/settings.hpp"
 #include "base/trace_file.hpp"
 #include "fabric/profile.hpp"
+#include "install.hpp"
 
 namespace softdpu::command {
 namespace {
@@ -81,11 +82,7 @@ void preload_verbs(Editor& editor, const std::string& sdk) {
 
 }  // namespace
 
-std::string sdk_folder() {
-  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
-}
-
-Environment enter_environment(const Options& options) {
+Environment enter_environment(const EnvironmentOptions& options) {
   const std::string sdk = sdk_folder();
   if (sdk.find(':') != std::string::npos) {
     throw std::runtime_error("search paths cannot hold " + sdk + ", which has a colon; move it");

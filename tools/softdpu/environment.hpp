@@ -6,9 +6,8 @@
 
 namespace softdpu::command {
 
-/// The options that `run`, `env` and `devices` share. What is left empty keeps its variable's
-/// value.
-struct Options {
+/// What is left empty keeps its variable's value.
+struct EnvironmentOptions {
   std::string side, fabric, profile;
   bool verbs = false, system_rdma = false;
   std::vector<std::string> faults;
@@ -18,12 +17,9 @@ struct Options {
 /// Variables by name.
 using Environment = std::map<std::string, std::string>;
 
-/// The folder that this program was installed or built in.
-std::string sdk_folder();
-
 /// Sets, in this process, the variables that programs and builds need, and returns them.
 /// Throws if a setting or the profile is bad.
-Environment enter_environment(const Options& options);
+Environment enter_environment(const EnvironmentOptions& options);
 
 /// Commands for a POSIX shell's `eval`.
 std::string as_shell_commands(const Environment& environment);

@@ -4,6 +4,8 @@
 #include <string_view>
 
 #include "base/settings.hpp"
+#include "environment.hpp"
+#include "install.hpp"
 
 namespace softdpu::command {
 namespace {

@@ -3,8 +3,6 @@
 #include <span>
 #include <string>
 
-#include "environment.hpp"
-
 namespace softdpu::command {
 
 /// `softdpu nvmf` is a program of its own, as it may use the public API alone.

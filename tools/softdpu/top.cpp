@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <thread>
 
 #include "base/settings.hpp"
 #include "base/text.hpp"
+#include "output.hpp"
 #include "survey.hpp"
 #include "table.hpp"
 
@@ -181,9 +181,7 @@ void show_top(const TopOptions& options) {
     const TopView view(before, now);
     std::string text = options.json ? view.as_json() : view.as_tables();
     if (!options.once && !options.json) text = redraws ? as_screen(text) : text + '\n';
-    if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
-      throw_errno("write the output");
-    }
+    print(text);
     before = std::move(now);
   } while (!options.once);
 }

@@ -109,6 +109,13 @@ TEST(Env, KeepsTheUsersPathsAndAddsNothingTheSecondTime) {
   EXPECT_EQ(launch({"run", "softdpu", "env"}, own).out, once);
 }
 
+TEST(Demo, RunsTheExampleWithNoCompilerAndTakesTheOptionsOfRun) {
+  const Outcome outcome = launch({"demo", "--strict"}, {"PATH=/nowhere"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr("6 of 6 messages arrived intact"));
+  EXPECT_EQ(launch({"demo", "--fault", "call=doca_dpa_start"}).status, 1);
+}
+
 TEST(Help, ShowsAnExampleAndTheVersion) {
   EXPECT_THAT(launch({"--help"}).out, HasSubstr("softdpu run --side dpu --"));
   EXPECT_THAT(launch({"run", "--help"}).out, HasSubstr("SOFTDPU_FABRIC"));

@@ -1,0 +1,178 @@
+#include "command_line.hpp"
+
+#include <doca_version.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <cstring>
+
+namespace softdpu::command {
+namespace {
+
+constexpr const char* version = "softdpu " SOFTDPU_VERSION " (DOCA API " DOCA_VERSION_STRING ")";
+
+std::string path_problem(const std::string& path) {
+  return path.empty() || path == "--" ? "a path is needed" : "";
+}
+
+void add_path_option(CLI::App& app, const char* name, const char* kind, std::string& path,
+                     const char* help) {
+  app.add_option(name, path, help)->check(path_problem)->type_name(kind);
+}
+
+void add_fabric_option(CLI::App& app, EnvironmentOptions& options) {
+  add_path_option(app, "--fabric", "DIR", options.fabric,
+                  "Processes that share it see each other (SOFTDPU_FABRIC). Default: one per user");
+}
+
+void add_device_options(CLI::App& app, EnvironmentOptions& options) {
+  app.add_option("--side", options.side,
+                 "Whose devices a program sees, and which side a build is for (SOFTDPU_SIDE). "
+                 "Default: host")
+      ->check(CLI::IsMember({"host", "dpu", "both"}).description(""))
+      ->type_name("host|dpu|both");
+  add_fabric_option(app, options);
+  add_path_option(app, "--profile", "FILE", options.profile,
+                  "Device names, PCI addresses and limits (SOFTDPU_PROFILE)");
+  CLI::Option* verbs =
+      app.add_flag("--verbs", options.verbs,
+                   "Show softdpu's devices to the program's own verbs and rdma_cm calls");
+  app.add_flag("--system-rdma", options.system_rdma,
+               "Use this machine's RDMA devices for DOCA RDMA (SOFTDPU_RDMA=system)")
+      ->excludes(verbs);
+}
+
+void add_checker_options(CLI::App& app, CheckerOptions& options) {
+  app.add_flag("--strict", options.strict,
+               "Make the costly checks too, and fail on any finding (SOFTDPU_STRICT=1)");
+  add_path_option(app, "--report", "FILE", options.report,
+                  "Write the findings of all processes as JSON lines (SOFTDPU_REPORT)");
+  app.add_option("--allow", options.allowed, "Silence a rule; may be repeated (SOFTDPU_ALLOW)")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->check(rule_id_problem)
+      ->type_name("RULE");
+  app.add_option("--stall-after", options.stall_after,
+                 "When a wait is a stall; 0 for never (SOFTDPU_STALL_AFTER). Default: 5")
+      ->check(stall_delay_problem)
+      ->type_name("SECONDS");
+}
+
+void add_debugging_options(CLI::App& app, EnvironmentOptions& options) {
+  app.add_option("--fault", options.faults,
+                 "Make something fail, as in call=doca_mmap_start,nth=2,code=NO_MEMORY or "
+                 "task=doca_dma_task_memcpy,delay=10ms or send=rdma,nth=100; may be repeated "
+                 "(SOFTDPU_FAULT)")
+      ->allow_extra_args(false)
+      ->type_name("RULE");
+  app.add_option("--chaos", options.chaos,
+                 "Make the least convenient choices that are legal (SOFTDPU_CHAOS)")
+      ->type_name("SEED");
+  add_path_option(app, "--trace", "FILE", options.trace,
+                  "Write one trace of all processes, for Perfetto (SOFTDPU_TRACE)");
+}
+
+void add_program_options(CLI::App& app, Request& request) {
+  add_device_options(app, request.environment);
+  add_checker_options(app, request.checker);
+  add_debugging_options(app, request.environment);
+}
+
+void add_top_options(CLI::App& app, Request& request) {
+  add_fabric_option(app, request.environment);
+  app.add_flag("--once", request.top.once, "Print once, and exit");
+  app.add_flag("--json", request.top.json, "Print a line of JSON for each refresh");
+  app.add_option("--interval", request.top.interval_seconds,
+                 "The time between refreshes, over which rates are measured. Default: 1")
+      ->check(CLI::Range(0.01, 3600.0).description(""))
+      ->type_name("SECONDS");
+}
+
+void add_verbs(CLI::App& app, Request& request) {
+  const auto add = [&](Verb verb, const char* name, const char* purpose,
+                       const char* footer) -> CLI::App& {
+    CLI::App& command = *app.add_subcommand(name, purpose);
+    command.set_version_flag("--version", version);
+    command.footer(footer);
+    command.callback([&request, verb] { request.verb = verb; });
+    return command;
+  };
+  CLI::App& demo = add(Verb::demo, "demo", "Run an example: DPA kernels exchange RDMA messages",
+                       "Examples:\n"
+                       "  softdpu demo\n"
+                       "  softdpu demo --trace demo.json");
+  add_program_options(demo, request);
+
+  CLI::App& run =
+      add(Verb::run, "run", "Run a program or a build: softdpu run [OPTIONS] -- COMMAND...",
+          "Examples:\n"
+          "  softdpu run -- meson setup build && softdpu run -- ninja -C build\n"
+          "  softdpu run --side dpu -- ./server -p 03:00.0 -r b1:00.0 &\n"
+          "  softdpu run -- ./client -p b1:00.0\n"
+          "  softdpu run --verbs -- ibv_devinfo\n"
+          "  softdpu run --strict --report findings.jsonl -- ctest");
+  add_program_options(run, request);
+
+  add_program_options(add(Verb::env, "env", "Print the environment that `run` sets, for eval",
+                          "Example:\n  eval \"$(softdpu env --side dpu)\""),
+                      request);
+  add(Verb::link_sdk, "link-sdk",
+      "Point /opt/mellanox/doca at this install; never replaces a real SDK",
+      "Example:\n  sudo ~/softdpu/bin/softdpu link-sdk");
+  add_device_options(add(Verb::devices, "devices", "List each side's devices, and how they pair",
+                         "Example:\n  softdpu devices --profile lab.yaml"),
+                     request.environment);
+  add_top_options(add(Verb::top, "top", "Show the fabric's processes, queues and rates",
+                      "Example:\n  softdpu top --once --json"),
+                  request);
+  // Only to be listed: it is a program of its own, which reads its own options.
+  app.add_subcommand("nvmf", "Serve files over NVMe-oF, or act as its host");
+}
+
+/// How many words are ours. The rest is the command to run, and must not be interpreted at all.
+int count_own_words(const CLI::App& run, int argc, char** argv) {
+  if (argc < 2 || argv[1] != run.get_name()) return argc;
+  int next = 2;
+  while (next < argc && argv[next][0] == '-' && std::strcmp(argv[next], "--") != 0) {
+    const CLI::Option* option = run.get_option_no_throw(argv[next++]);
+    if (option && option->get_expected_min() > 0 && next < argc) ++next;
+  }
+  return next;
+}
+
+}  // namespace
+
+std::variant<Request, ExitStatus> read_command_line(int argc, char** argv) {
+  if (argc > 1 && std::strcmp(argv[1], "nvmf") == 0) {
+    return Request{.verb = Verb::nvmf, .words = argv + 2};
+  }
+  Request request;
+  CLI::App app("A BlueField DPU in software: builds and runs DOCA programs with no card.",
+               "softdpu");
+  app.set_version_flag("--version", version);
+  app.require_subcommand(0, 1);
+  add_verbs(app, request);
+  app.footer(
+      "Each subcommand has its own --help.\n\n"
+      "Examples:\n"
+      "  softdpu demo\n"
+      "  softdpu run -- meson setup build && softdpu run -- ninja -C build\n"
+      "  softdpu run --side dpu -- ./server -p 03:00.0 -r b1:00.0 &\n"
+      "  softdpu run -- ./client -p b1:00.0");
+
+  const CLI::App& run = *app.get_subcommand("run");
+  const int own_words = count_own_words(run, argc, argv);
+  request.words = argv + own_words;
+  if (*request.words && std::strcmp(*request.words, "--") == 0) ++request.words;
+  try {
+    app.parse(own_words, argv);
+    if (run && !*request.words) throw CLI::RequiredError("A command to run, after --,");
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? succeeded : bad_usage;
+  }
+  if (!app.get_subcommands().empty()) return request;
+  std::fputs(app.help().c_str(), stderr);
+  return bad_usage;
+}
+
+}  // namespace softdpu::command

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <variant>
+
+#include "checker_options.hpp"
+#include "environment.hpp"
+#include "top.hpp"
+
+namespace softdpu::command {
+
+enum class Verb { run, env, demo, devices, top, nvmf, link_sdk };
+
+/// What the user asked for.
+struct Request {
+  Verb verb{};
+  EnvironmentOptions environment;
+  CheckerOptions checker;
+  TopOptions top;
+  char** words = nullptr;  // for `run` the command, and for `nvmf` its arguments; ends in null
+};
+
+/// The last two are the shell's.
+enum ExitStatus { succeeded = 0, failed = 1, bad_usage = 2, cannot_execute = 126, not_found = 127 };
+
+/// Gives a status instead when it has printed help, the version or a mistake.
+std::variant<Request, ExitStatus> read_command_line(int argc, char** argv);
+
+}  // namespace softdpu::command

@@ -4,6 +4,7 @@
 
 #include "doca/dpa/rules.hpp"
 #include "doca/dpa/thread.hpp"
+#include "doca/dpa/trigger.hpp"
 
 namespace softdpu::dpa {
 namespace {

@@ -5,10 +5,10 @@
 #include <cstring>
 
 #include "doca/core/device.hpp"
+#include "doca/dpa/affinity.hpp"
 #include "doca/dpa/context.hpp"
 #include "doca/dpa/launcher.hpp"
 #include "doca/dpa/rules.hpp"
-#include "doca/dpa/thread.hpp"
 
 namespace softdpu::dpa {
 namespace {

@@ -11,8 +11,8 @@
 #include "doca/dpa/async_ops.hpp"
 #include "doca/dpa/hash_table.hpp"
 #include "doca/dpa/kernel_calls.hpp"
+#include "doca/dpa/notification.hpp"
 #include "doca/dpa/process.hpp"
-#include "doca/dpa/thread.hpp"
 
 namespace softdpu::dpa {
 namespace {

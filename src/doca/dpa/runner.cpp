@@ -7,6 +7,7 @@
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/reactor.hpp"
 #include "doca/dpa/rules.hpp"
+#include "doca/dpa/trigger.hpp"
 
 namespace softdpu::dpa {
 
@@ -162,34 +163,6 @@ Clock::time_point Runner::watch_for_stall(Trigger& trigger) {
                        std::chrono::duration<double>(patience).count())
                     .noting(trigger.name_ + " was created", trigger.origin_));
   return Clock::time_point::max();
-}
-
-void Trigger::connect(std::shared_ptr<Runner> runner) {
-  Runner& connected = *runner;
-  {
-    const std::lock_guard lock(runner_mutex_);
-    runner_ = std::move(runner);
-  }
-  arm();
-  connected.add(*this);
-}
-
-void Trigger::disconnect() {
-  std::unique_lock lock(runner_mutex_);
-  const std::shared_ptr<Runner> runner = std::exchange(runner_, nullptr);
-  lock.unlock();
-  if (runner) runner->remove(*this);
-}
-
-void Trigger::poke() const {
-  const std::lock_guard lock(runner_mutex_);
-  if (runner_) runner_->poke();
-}
-
-void Trigger::fire() {
-  if (!armed() || !armed_.exchange(false)) return;
-  const std::lock_guard lock(runner_mutex_);
-  if (runner_) runner_->activate();
 }
 
 }  // namespace softdpu::dpa

@@ -2,28 +2,9 @@
 
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/rules.hpp"
-#include "fabric/profile.hpp"
+#include "doca/dpa/thread_group.hpp"
 
 namespace softdpu::dpa {
-
-uint32_t Affinity::available_units() {
-  const fabric::Limits& limits = fabric::profile().limits;
-  return limits.dpa_cores * limits.dpa_eus_per_core;
-}
-
-Status Affinity::set(uint32_t unit) {
-  // A card has more units than it offers; naming one of those fails only when the thread starts.
-  constexpr uint32_t nominal_units = 256;
-  const uint32_t units = std::max(nominal_units, available_units());
-  SOFTDPU_TRY(require_in_range("the execution unit", unit, 0, units - 1));
-  unit_ = unit;
-  return {};
-}
-
-Result<uint32_t> Affinity::get() const {
-  if (unit_) return *unit_;
-  return misuse(rules::dpa_eu_is_set, "{} names no execution unit", name());
-}
 
 Thread::Thread(Context& context)
     : Resource(kind, context, true), runner_(std::make_shared<Runner>(*this)) {}
@@ -127,77 +108,6 @@ void Thread::halt() {
 Result<uint32_t> Thread::id() const {
   SOFTDPU_TRY(require_started());
   return id_;
-}
-
-Result<std::unique_ptr<ThreadGroup>> ThreadGroup::create(Context& context, uint32_t size) {
-  const uint32_t most = fabric::profile().limits.dpa_max_threads;
-  SOFTDPU_TRY(require_in_range("the number of threads", size, 1, most));
-  return std::make_unique<ThreadGroup>(context, size);
-}
-
-Status ThreadGroup::set_thread(Thread& thread, uint32_t rank) {
-  SOFTDPU_TRY(require_in_range("the rank", rank, 0, size() - 1));
-  SOFTDPU_TRY(running_process());
-  SOFTDPU_TRY(require_same_process(thread));
-  SOFTDPU_TRY(require_stopped());
-  if (const auto holder = ranks_[rank].pin()) {
-    return misuse(rules::dpa_one_group, "{} already has rank {} in {}", holder->name(), rank,
-                  name());
-  }
-  SOFTDPU_TRY(thread.join(*this, rank));
-  ranks_[rank] = thread;
-  return {};
-}
-
-Status ThreadGroup::start() {
-  SOFTDPU_TRY(running_process());
-  for (uint32_t rank = 0; rank < size(); ++rank) {
-    const auto thread = ranks_[rank].pin();
-    if (!thread || !thread->started()) {
-      return misuse(rules::dpa_group_complete, "rank {} of {} has no {}thread", rank, name(),
-                    thread ? "started " : "");
-    }
-  }
-  set_started(true);
-  return {};
-}
-
-Status ThreadGroup::stop() {
-  SOFTDPU_TRY(require_context());
-  set_started(false);
-  return {};
-}
-
-Result<std::unique_ptr<Notification>> Notification::create(Context& context, Thread& thread) {
-  auto notification = std::make_unique<Notification>(context, thread);
-  SOFTDPU_TRY(notification->require_same_process(thread));
-  return notification;
-}
-
-Status Notification::start() {
-  SOFTDPU_TRY(running_process());
-  SOFTDPU_TRY(Thread::find_started(thread_, *this));
-  set_started(true);
-  return {};
-}
-
-Status Notification::stop() {
-  SOFTDPU_TRY(require_context());
-  set_started(false);
-  return {};
-}
-
-Status Notification::notify() const {
-  SOFTDPU_TRY(require_usable());
-  const Activation& activation = Activation::current();
-  const doca_dpa_app& app = activation.process().image().app();
-  if (app.has_attributes && !(app.attributes & SOFTDPU_DPA_GENERATING_EMPTY_CQE)) [[unlikely]] {
-    activation.warn(misuse(rules::dpa_notify_attribute,
-                           "a card would drop this notification: {} lacks the attribute",
-                           app.name));
-  }
-  runner_->activate();
-  return {};
 }
 
 }  // namespace softdpu::dpa

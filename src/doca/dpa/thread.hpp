@@ -1,34 +1,14 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
+#include "doca/dpa/affinity.hpp"
 #include "doca/dpa/resource.hpp"
 #include "doca/dpa/runner.hpp"
 
 namespace softdpu::dpa {
 
 class ThreadGroup;
-
-/// A doca_dpa_eu_affinity. Execution units are checked, but do not limit what runs at once.
-class Affinity final : public Resource {
- public:
-  static constexpr Kind kind{"DPA affinity", &Resource::kind};
-
-  /// How many execution units programs may use.
-  static uint32_t available_units();
-
-  explicit Affinity(Context& context) : Resource(kind, context) {}
-
-  Status set(uint32_t unit);
-  void clear() { unit_.reset(); }
-  Result<uint32_t> get() const;
-  std::optional<uint32_t> unit() const { return unit_; }
-  Status prepare_destroy() const { return require_context(); }
-
- private:
-  std::optional<uint32_t> unit_;
-};
 
 /// A doca_dpa_thread: its settings and life cycle. Its Runner does the running.
 class Thread final : public Resource {
@@ -73,46 +53,6 @@ class Thread final : public Resource {
   // While started.
   Runner::Plan plan_;
   uint32_t id_ = 0;
-};
-
-/// A doca_dpa_tg.
-class ThreadGroup final : public Resource {
- public:
-  static constexpr Kind kind{"DPA thread group", &Resource::kind};
-
-  static Result<std::unique_ptr<ThreadGroup>> create(Context& context, uint32_t size);
-  ThreadGroup(Context& context, uint32_t size) : Resource(kind, context), ranks_(size) {}
-
-  uint32_t size() const { return ranks_.size(); }
-  Status set_thread(Thread& thread, uint32_t rank);
-  Status start();
-  Status stop();
-  Status prepare_destroy() { return stop(); }
-
- private:
-  std::vector<Ref<Thread>> ranks_;
-};
-
-/// A doca_dpa_notification_completion: activates a thread, with no entry and no arming.
-class Notification final : public Resource {
- public:
-  static constexpr Kind kind{"DPA notification context", &Resource::kind};
-
-  static Result<std::unique_ptr<Notification>> create(Context& context, Thread& thread);
-  Notification(Context& context, Thread& thread)
-      : Resource(kind, context, true), thread_(thread), runner_(thread.runner()) {}
-
-  Ref<Thread> thread() const { return thread_; }
-  Status start();
-  Status stop();
-  Status prepare_destroy() { return stop(); }
-
-  /// For kernels.
-  Status notify() const;
-
- private:
-  const Ref<Thread> thread_;
-  const std::shared_ptr<Runner> runner_;
 };
 
 }  // namespace softdpu::dpa

@@ -4,7 +4,9 @@
 
 #include "doca/dpa/async_ops.hpp"
 #include "doca/dpa/context.hpp"
+#include "doca/dpa/notification.hpp"
 #include "doca/dpa/thread.hpp"
+#include "doca/dpa/thread_group.hpp"
 
 namespace softdpu::dpa {
 namespace {

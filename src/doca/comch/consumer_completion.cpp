@@ -169,7 +169,7 @@ Result<dpa::Home> home_of(const core::Context& endpoint) {
 Status require_same_base(const core::Context& endpoint, const dpa::Completion& completion) {
   const Result<dpa::Home> home = home_of(endpoint);
   SOFTDPU_TRY(home);
-  if (home->process == completion.home().process) return {};
+  if (home->base == completion.home().base) return {};
   return misuse(rules::dpa_same_base,
                 "{} and the completion context belong to different base contexts", endpoint.name());
 }

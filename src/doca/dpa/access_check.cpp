@@ -26,12 +26,12 @@ bool just_overruns(const Access& access, AddressRange range) {
 }
 
 /// Kernels may call the C library while they are being debugged.
-bool is_c_librarys(const Access& access) {
+bool is_c_library_variable(const Access& access) {
   const auto is_at = [&](const void* variable) { return access.address == address_of(variable); };
   return access.length <= sizeof(void*) && (is_at(&errno) || is_at(&stdout) || is_at(&stderr));
 }
 
-Status explain_block(const Access& access, const Heap::Sighting& block) {
+Status explain_block(const Access& access, const Heap::Allocation& block) {
   const auto offset = static_cast<int64_t>(access.address - block.range.start);
   const Status found =
       misuse(block.is_freed ? rules::dpa_memory_is_live : rules::dpa_access_in_allocation,
@@ -119,7 +119,8 @@ Status AccessCheck::judge(const Access& access, CodeAddress code) {
     note_host_access(access, code);
     return {};
   }
-  if (Carrier::is_kernel_stack(access.address, access.length) || is_c_librarys(access)) return {};
+  if (Carrier::is_kernel_stack(access.address, access.length) || is_c_library_variable(access))
+    return {};
 
   if (in_window) {
     return misuse(rules::dpa_memory_is_live, "{}, in {}, which has been stopped", text_of(access),

@@ -17,13 +17,13 @@ class Activation::Residence {
       std::this_thread::sleep_for(carrier_.chaos.lateness());
     activation.carrier_ = &carrier_;
     carrier_.activation = current_ = &activation;
-    carrier_.run_time().begin(activation);
+    carrier_.watch().begin(activation);
   }
   ~Residence() {
-    carrier_.run_time().end();
+    carrier_.watch().end();
     carrier_.activation = current_ = outer_;
     carrier_.kernel_top.store(outer_ ? outer_->stack_top_ : 0, std::memory_order_relaxed);
-    if (outer_) carrier_.run_time().begin(*outer_);
+    if (outer_) carrier_.watch().begin(*outer_);
   }
   Residence(const Residence&) = delete;
   Residence& operator=(const Residence&) = delete;
@@ -120,8 +120,8 @@ Activation* Activation::enter_call(Call function) {
   if (self->process_.faulted() || self->crew_.order() == Crew::Order::stop) [[unlikely]] {
     self->leave(Ending::aborted);
   }
-  if (RunTime& run_time = self->carrier_->run_time(); run_time.is_marked()) [[unlikely]] {
-    run_time.report_if_overrun();
+  if (RunTimeWatch& watch = self->carrier_->watch(); watch.is_marked()) [[unlikely]] {
+    watch.report_if_overrun();
   }
   return self;
 }
@@ -151,7 +151,7 @@ void Activation::keep(std::shared_ptr<const void> memory) {
 }
 
 Status Activation::may_reach(const Object& object, const Home& home) const {
-  if (home.process == process_.id()) return {};
+  if (home.base == process_.base()) return {};
   return misuse(rules::dpa_same_base, "{}() used {}, which belongs to another base context",
                 identity_.function, object.name());
 }

@@ -21,7 +21,7 @@ class Process;
 /// Says which context an object was made on, for the kernels that use it. Copy it from
 /// Context::home() when the object starts.
 struct Home {
-  uint64_t process = 0;
+  Handle base = Handle::null;  // the base context, which owns the Process
   Handle context = Handle::null;
 };
 

@@ -36,12 +36,12 @@ AddressRange stack_of_this_thread() {
 
 }  // namespace
 
-Carrier::Carrier() : stack_(stack_of_this_thread()), run_time_(RunTime::watch_this_thread()) {
+Carrier::Carrier() : stack_(stack_of_this_thread()), watch_(RunTimeWatch::watch_this_thread()) {
   catch_crashes();
   unblock_crash_signals();
 }
 
-Carrier::~Carrier() { run_time_->stop_watching(); }
+Carrier::~Carrier() { watch_->stop_watching(); }
 
 Carrier* Carrier::if_enrolled() {
   if (!has_carrier_key.load(std::memory_order_acquire)) return nullptr;

@@ -35,7 +35,7 @@ class Carrier {
 
   /// Empty if it is not known.
   AddressRange stack() const { return stack_; }
-  RunTime& run_time() const { return *run_time_; }
+  RunTimeWatch& watch() const { return *watch_; }
 
   // Only this thread writes these. `kernel_top` is 0 between activations.
   Activation* volatile activation = nullptr;
@@ -53,7 +53,7 @@ class Carrier {
 
   const AddressRange stack_;
   const SignalStack signal_stack_;
-  const std::shared_ptr<RunTime> run_time_;
+  const std::shared_ptr<RunTimeWatch> watch_;
 };
 
 }  // namespace softdpu::dpa

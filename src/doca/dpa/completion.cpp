@@ -165,7 +165,7 @@ Result<std::unique_ptr<Completion>> Completion::create(Context& context, uint32_
 }
 
 Completion::Completion(Context& context, uint32_t queue_size, const Object* owner)
-    : Resource(kind, context, true),
+    : Resource(kind, context, HoldsContext::yes),
       queue_size_(queue_size),
       queue_(std::make_shared<CompletionQueue>(owner ? *owner : *this, queue_size)) {}
 

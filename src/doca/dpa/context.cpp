@@ -60,9 +60,13 @@ Result<Context::Running> Context::running() const {
   return now;
 }
 
+Status Context::require_base() const {
+  return base_ ? misuse(rules::dpa_set_on_base, "{} is an extended context", name()) : Status{};
+}
+
 Status Context::require_configurable() const {
   if (started()) return misuse(rules::dpa_stopped, "{} is already started", name());
-  return base_ ? misuse(rules::dpa_set_on_base, "{} is an extended context", name()) : Status{};
+  return require_base();
 }
 
 Status Context::set_app(doca_dpa_app* app) {
@@ -73,7 +77,7 @@ Status Context::set_app(doca_dpa_app* app) {
 }
 
 Status Context::set_log_level(doca_dpa_dev_log_level_t level) {
-  if (base_) return misuse(rules::dpa_set_on_base, "{} is an extended context", name());
+  SOFTDPU_TRY(require_base());  // first: an extended context gives NOT_PERMITTED even once started
   SOFTDPU_TRY(require_configurable());
   output_.level = level;
   return {};
@@ -94,7 +98,7 @@ Status Context::start() {
     process = shared->process;
   } else {
     if (!app_) return misuse(rules::dpa_app_before_start, "{} has no app", name());
-    process = std::make_shared<Process>(handle_as<uint64_t>(), *app_, output_);
+    process = std::make_shared<Process>(handle(), *app_, output_);
   }
   auto launcher = std::make_shared<Launcher>(*process, *this);
   const std::lock_guard lock(mutex_);

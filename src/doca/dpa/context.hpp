@@ -37,7 +37,7 @@ class Context final : public core::DpaLink {
   bool started() const override;
   std::shared_ptr<void> hold_heap(AddressRange range) override;
 
-  Home home() const { return {base().handle_as<uint64_t>(), handle()}; }
+  Home home() const { return {base().handle(), handle()}; }
 
   /// BAD_STATE unless started; running() also once it has faulted.
   Result<Running> running() const;
@@ -63,6 +63,7 @@ class Context final : public core::DpaLink {
 
  private:
   const Context& base() const { return base_ ? static_cast<Context&>(*base_.get()) : *this; }
+  Status require_base() const;
   Status require_configurable() const;
   Status require_no_users() const;
   void shut_down();

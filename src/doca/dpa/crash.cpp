@@ -90,7 +90,7 @@ void say_why_it_is_fatal(const char* call) {
 void handle(size_t handler, int number, siginfo_t* info, ucontext_t& context) {
   Carrier* const carrier = Carrier::if_enrolled();
   if (info->si_code == SI_QUEUE && info->si_value.sival_ptr == &stack_request_mark) {
-    if (carrier) carrier->run_time().give_stack(Stack::interrupted(context));
+    if (carrier) carrier->watch().give_stack(Stack::interrupted(context));
     return;
   }
   const Activation* const kernel = carrier ? carrier->activation : nullptr;

@@ -29,7 +29,8 @@ void catch_crashes();
 /// A fault whose signal is blocked kills the process, whatever the handler.
 void unblock_crash_signals();
 
-/// Has `thread` pass its stack to its RunTime, from a signal handler. False if that cannot be done.
+/// Has `thread` pass its stack to its RunTimeWatch, from a signal handler. False if that cannot be
+/// done.
 bool interrupt_for_stack(pthread_t thread);
 
 /// Gives this thread a stack for signal handlers, which an overflow of its own leaves usable.

@@ -47,6 +47,7 @@ class Crew {
   bool empties_within(std::chrono::milliseconds limit);
 
   std::atomic<uint32_t> members_{0};
+  // Only teardown writes it. Kernels read it at each device call, and it publishes nothing.
   std::atomic<Order> order_{Order::work};
   Wakeup emptied_;
 };

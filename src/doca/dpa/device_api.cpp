@@ -26,6 +26,19 @@ Result<uint64_t> element_field(uint64_t handle) {
 
 Output& kernel_output() { return Activation::current().process().output(); }
 
+/// Measures the message between two device calls, where a bad pointer is the kernel's own crash.
+void log_for_kernel(Call function, doca_dpa_dev_log_level_t level, const char* format,
+                    va_list arguments) {
+  const auto is_logged = [=](api::Required<const char*>) { return kernel_output().logs(level); };
+  if (!device_value<bool>(function, is_logged, format)) return;
+  va_list measured;
+  va_copy(measured, arguments);
+  const int length = std::vsnprintf(nullptr, 0, format, measured);
+  va_end(measured);
+  if (length < 0) return;
+  device_call(function, [&] { kernel_output().log(level, length, format, arguments); });
+}
+
 }  // namespace
 }  // namespace softdpu::dpa
 
@@ -77,18 +90,9 @@ void doca_dpa_dev_thread_notify(doca_dpa_dev_notification_completion_t comp_hand
 }
 
 void doca_dpa_dev_log(doca_dpa_dev_log_level_t log_level, const char* format, ...) {
-  const auto is_logged = [=](api::Required<const char*>) {
-    return kernel_output().logs(log_level);
-  };
-  if (!device_value<bool>(__func__, is_logged, format)) return;
   va_list arguments;
   va_start(arguments, format);
-  // Measuring follows each pointer, here where a bad one is the kernel's own crash.
-  const int length = std::vsnprintf(nullptr, 0, format, arguments);
-  va_end(arguments);
-  if (length < 0) return;
-  va_start(arguments, format);
-  device_call(__func__, [&] { kernel_output().log(log_level, length, format, arguments); });
+  log_for_kernel(__func__, log_level, format, arguments);
   va_end(arguments);
 }
 

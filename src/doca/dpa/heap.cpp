@@ -45,7 +45,7 @@ Status Heap::free(uint64_t address, CodeAddress caller) {
   used_ -= block.range.length;
   freed_bytes_ += block.with_margins.length;
   frees_.fetch_add(1, std::memory_order_relaxed);
-  if (!keeping_) release_freed_blocks();
+  if (!keeps_freed_) release_freed_blocks();
   return {};
 }
 
@@ -78,15 +78,15 @@ Result<std::shared_ptr<void>> Heap::hold(uint64_t address, uint64_t length) cons
       .noting("it was allocated", block->allocated_at);
 }
 
-std::optional<Heap::Sighting> Heap::block_around(uint64_t address) const {
+std::optional<Heap::Allocation> Heap::block_around(uint64_t address) const {
   const std::lock_guard lock(mutex_);
   const Block* block = find(address);
-  return block ? std::optional<Sighting>(*block) : std::nullopt;
+  return block ? std::optional<Allocation>(*block) : std::nullopt;
 }
 
 void Heap::keep_freed_blocks() {
   const std::lock_guard lock(mutex_);
-  keeping_ = true;
+  keeps_freed_ = true;
 }
 
 }  // namespace softdpu::dpa

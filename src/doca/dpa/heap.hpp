@@ -29,19 +29,19 @@ class Heap {
   /// From now on freed blocks stay in place, for a kernel that could not be stopped.
   void keep_freed_blocks();
 
-  struct Sighting {
+  struct Allocation {
     AddressRange range;
     CodeAddress allocated_at = CodeAddress::none, freed_at = CodeAddress::none;
     bool is_freed = false;
   };
   /// The allocation that has `address` in it or in its margins.
-  std::optional<Sighting> block_around(uint64_t address) const;
+  std::optional<Allocation> block_around(uint64_t address) const;
 
   /// Counts up with each free().
   uint64_t frees() const { return frees_.load(std::memory_order_relaxed); }
 
  private:
-  struct Block : Sighting {
+  struct Block : Allocation {
     std::shared_ptr<void> memory;
     AddressRange with_margins;
   };
@@ -51,13 +51,14 @@ class Heap {
 
   const uint64_t capacity_;
   const bool checked_;
+  // Written under the mutex. Relaxed: only a kernel that races with the free can miss a step.
   std::atomic<uint64_t> frees_{0};
 
-  mutable std::mutex mutex_;
+  mutable std::mutex mutex_;          // guards the rest
   std::map<uint64_t, Block> blocks_;  // by their end, margin included; some may be freed
   std::deque<uint64_t> freed_;        // their keys, oldest first
   uint64_t used_ = 0, freed_bytes_ = 0;
-  bool keeping_ = false;
+  bool keeps_freed_ = false;
 };
 
 }  // namespace softdpu::dpa

@@ -11,7 +11,7 @@ class Notification final : public Resource {
 
   static Result<std::unique_ptr<Notification>> create(Context& context, Thread& thread);
   Notification(Context& context, Thread& thread)
-      : Resource(kind, context, true), thread_(thread), runner_(thread.runner()) {}
+      : Resource(kind, context, HoldsContext::yes), thread_(thread), runner_(thread.runner()) {}
 
   Ref<Thread> thread() const { return thread_; }
   Status start();

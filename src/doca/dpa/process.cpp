@@ -19,8 +19,8 @@ Process::Waiter::~Waiter() {
   process_.waiters_.erase(place_);
 }
 
-Process::Process(uint64_t id, const doca_dpa_app& app, OutputSettings output)
-    : id_(id),
+Process::Process(Handle base, const doca_dpa_app& app, OutputSettings output)
+    : base_(base),
       image_(app),
       heap_(fabric::profile().limits.dpa_heap_size, image_.is_checked()),
       output_(std::move(output)) {

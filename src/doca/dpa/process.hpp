@@ -31,11 +31,10 @@ class Process : public std::enable_shared_from_this<Process> {
     std::list<std::function<void()>>::iterator place_;
   };
 
-  /// `id` is the base context's handle.
-  Process(uint64_t id, const doca_dpa_app& app, OutputSettings output);
+  Process(Handle base, const doca_dpa_app& app, OutputSettings output);
   ~Process();
 
-  uint64_t id() const { return id_; }
+  Handle base() const { return base_; }
   const Image& image() const { return image_; }
   Heap& heap() { return heap_; }
   Windows& windows() { return windows_; }
@@ -66,12 +65,13 @@ class Process : public std::enable_shared_from_this<Process> {
   void return_thread_id(uint32_t id);
 
  private:
-  const uint64_t id_;
+  const Handle base_;
   Image image_;
   Heap heap_;
   Windows windows_;
   Output output_;
   Workers workers_;
+  // Release-stored once, under the mutex and after `fault_cause_`; kernels acquire it without.
   std::atomic<bool> faulted_{false};
 
   mutable std::mutex mutex_;  // guards the rest, and is held around no other lock

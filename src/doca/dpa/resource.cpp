@@ -7,9 +7,9 @@
 
 namespace softdpu::dpa {
 
-Resource::Resource(const Kind& own_kind, Context& context, bool keeps_context_running)
+Resource::Resource(const Kind& own_kind, Context& context, HoldsContext holds)
     : Object(own_kind), context_(context), home_(context.home()) {
-  context.enrol(handle(), keeps_context_running);
+  context.enrol(handle(), holds == HoldsContext::yes);
 }
 
 Resource::~Resource() {
@@ -30,7 +30,7 @@ Status Resource::require_context() const {
 }
 
 Status Resource::require_same_process(const Resource& other) const {
-  if (home_.process == other.home_.process) return {};
+  if (home_.base == other.home_.base) return {};
   return misuse(rules::dpa_same_base, "{} and {} belong to different base contexts", name(),
                 other.name());
 }

@@ -19,6 +19,9 @@ class Resource : public Object {
   static constexpr Kind kind{"DPA object"};
   static constexpr bool pinned_in_calls = true;
 
+  /// Whether doca_dpa_stop() refuses for as long as the object exists.
+  enum class HoldsContext { no, yes };
+
   ~Resource() override;
 
   Ref<Context> context() const { return context_; }
@@ -44,8 +47,7 @@ class Resource : public Object {
   virtual void lose_context() {}
 
  protected:
-  /// A context cannot be stopped while it has an object that `keeps_context_running`.
-  Resource(const Kind& own_kind, Context& context, bool keeps_context_running = false);
+  Resource(const Kind& own_kind, Context& context, HoldsContext holds = HoldsContext::no);
 
   /// BAD_STATE unless the context exists, is started and has not faulted.
   Result<std::shared_ptr<Process>> running_process() const;

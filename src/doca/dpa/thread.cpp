@@ -7,7 +7,7 @@
 namespace softdpu::dpa {
 
 Thread::Thread(Context& context)
-    : Resource(kind, context, true), runner_(std::make_shared<Runner>(*this)) {}
+    : Resource(kind, context, HoldsContext::yes), runner_(std::make_shared<Runner>(*this)) {}
 
 Result<Pin<Thread>> Thread::find_started(Ref<Thread> thread, const Object& user) {
   Pin<Thread> found = thread.pin();
@@ -36,9 +36,9 @@ Status Thread::set_local_storage(uint64_t address) {
   return {};
 }
 
-Status Thread::set_affinity(const Affinity& affinity) {
+Status Thread::set_affinity(Affinity& affinity) {
   SOFTDPU_TRY(require_stopped());
-  affinity_ = const_cast<Affinity&>(affinity);
+  affinity_ = affinity;
   unit_ = affinity.unit();
   return {};
 }

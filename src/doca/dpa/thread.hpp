@@ -27,7 +27,7 @@ class Thread final : public Resource {
   void get_function(doca_dpa_func_t*& function, uint64_t& argument) const;
   Status set_local_storage(uint64_t address);
   uint64_t local_storage() const { return local_storage_; }
-  Status set_affinity(const Affinity& affinity);
+  Status set_affinity(Affinity& affinity);
   Ref<Affinity> affinity() const { return affinity_; }
   Status join(ThreadGroup& group, uint32_t rank);
 

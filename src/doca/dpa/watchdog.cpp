@@ -47,19 +47,19 @@ class Watchdog {
     return thread_id_ = id.get();
   }
 
-  void add(const std::shared_ptr<RunTime>& thread) {
+  void add(const std::shared_ptr<RunTimeWatch>& thread) {
     const std::lock_guard lock(mutex_);
     watched_.emplace(thread.get(), thread);
   }
 
-  void remove(const RunTime& thread) {
+  void remove(const RunTimeWatch& thread) {
     const std::lock_guard lock(mutex_);
     watched_.erase(&thread);
   }
 
  private:
   /// A timer's signal may arrive after its thread has gone.
-  std::shared_ptr<RunTime> find(const void* thread) {
+  std::shared_ptr<RunTimeWatch> find(const void* thread) {
     const std::lock_guard lock(mutex_);
     const auto found = watched_.find(thread);
     return found == watched_.end() ? nullptr : found->second;
@@ -80,7 +80,7 @@ class Watchdog {
 
   std::mutex mutex_;
   pid_t thread_id_ = 0;
-  std::map<const void*, std::shared_ptr<RunTime>> watched_;
+  std::map<const void*, std::shared_ptr<RunTimeWatch>> watched_;
 };
 
 /// 0 once the clock's thread has gone.
@@ -104,8 +104,8 @@ void report_overrun(const Activation& activation, const Stack& stack) {
 
 void start_watchdog() { Watchdog::instance().start(); }
 
-std::shared_ptr<RunTime> RunTime::watch_this_thread() {
-  auto watched = std::make_shared<RunTime>();
+std::shared_ptr<RunTimeWatch> RunTimeWatch::watch_this_thread() {
+  auto watched = std::make_shared<RunTimeWatch>();
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = look_signal;
@@ -125,12 +125,12 @@ std::shared_ptr<RunTime> RunTime::watch_this_thread() {
   return watched;
 }
 
-void RunTime::stop_watching() {
+void RunTimeWatch::stop_watching() {
   if (timer_) timer_delete(*timer_);
   Watchdog::instance().remove(*this);
 }
 
-void RunTime::look() {
+void RunTimeWatch::look() {
   const std::lock_guard lock(mutex_);
   const auto now = time_on(clock_);
   const uint64_t running = running_.load(std::memory_order_acquire);
@@ -148,13 +148,13 @@ void RunTime::look() {
   }
 }
 
-void RunTime::report_if_overrun() {
+void RunTimeWatch::report_if_overrun() {
   const std::lock_guard lock(mutex_);
   if (marked_.exchange(0) != begun_) return;
   report_overrun(*activation_.load(std::memory_order_relaxed), Stack::current());
 }
 
-Stack RunTime::take_stack() {
+Stack RunTimeWatch::take_stack() {
   stack_wanted_.store(true);
   if (!interrupt_for_stack(thread_)) return {};
   // The thread cannot end meanwhile, but the kernel may have blocked the signal.
@@ -165,7 +165,7 @@ Stack RunTime::take_stack() {
   return stack_;
 }
 
-void RunTime::give_stack(const Stack& stack) {
+void RunTimeWatch::give_stack(const Stack& stack) {
   if (!stack_wanted_.load(std::memory_order_acquire)) return;
   stack_ = stack;
   stack_wanted_.store(false, std::memory_order_release);

@@ -25,9 +25,9 @@ void start_watchdog();
 /// that now and then, so a thread that sleeps, or is stopped in a debugger, costs and counts
 /// nothing. The watchdog marks one that has overrun, which then reports itself at its next device
 /// call. If it makes none before the next look, the watchdog interrupts it and reports for it.
-class RunTime {
+class RunTimeWatch {
  public:
-  static std::shared_ptr<RunTime> watch_this_thread();
+  static std::shared_ptr<RunTimeWatch> watch_this_thread();
   void stop_watching();
 
   // The thread's own.

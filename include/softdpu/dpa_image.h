@@ -71,4 +71,17 @@ struct doca_dpa_app {
   uint32_t attributes;     /* enum softdpu_dpa_attribute bits */
 };
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What the image has for abort() and a failed assert(): faults the kernel's context, and leaves the
+ * kernel. `__assertion` is the condition's text, or NULL. `__code` is where the call returns to. */
+__attribute__((__visibility__("default"), __noreturn__)) void softdpu_dpa_abort(
+    const char* __assertion, const void* __code);
+
+#ifdef __cplusplus
+}
+#endif
+
 #endif /* SOFTDPU_DPA_IMAGE_H_ */

@@ -204,7 +204,7 @@ class Build {
   std::string link_image(const std::vector<Entry>& entries) const {
     const std::string sdk = sdk_folder();
     Words inputs{compile_generated("table", generate::image_table(entries),
-                                   {"-fPIC", "-I", sdk + "/include"})};
+                                   {"-fPIC", "-ffunction-sections", "-I", sdk + "/include"})};
     for (size_t source = 0; source < options_.sources.size(); ++source) {
       inputs.push_back(work_file(source, "o"));
     }

@@ -100,6 +100,15 @@ static const struct softdpu_dpa_entry* const entries[] = {{{addresses}0}};
 
 __attribute__((visibility("default"))) const struct softdpu_dpa_image softdpu_dpa_image = {{
     SOFTDPU_DPA_IMAGE_VERSION, {count}, entries}};
+
+/* The C library's would end the host program. Weak, as device code may have its own. */
+__attribute__((weak, visibility("hidden"))) void abort(void) {{
+  softdpu_dpa_abort(0, __builtin_return_address(0));
+}}
+__attribute__((weak, visibility("hidden"))) void __assert_fail(
+    const char* assertion, const char* file, unsigned line, const char* function) {{
+  softdpu_dpa_abort(assertion, __builtin_return_address(0));
+}}
 )";
 
 // Weak, so that two apps in one program may have an entry of the same name. Each body differs, so

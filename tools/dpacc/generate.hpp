@@ -14,6 +14,7 @@ namespace softdpu::dpacc::generate {
 /// continuation of that source, where their types have a meaning.
 std::string entry_callers(const std::vector<Entry>& entries, size_t source);
 
+/// The table that the image exports, and its own abort() and assert().
 std::string image_table(const std::vector<Entry>& entries);
 
 std::string host_part(const std::vector<Entry>& entries, const std::string& app_name,

@@ -1,5 +1,7 @@
 #include "doca/dpa/activation.hpp"
 
+#include <algorithm>
+#include <cstdlib>
 #include <thread>
 
 #include "doca/dpa/carrier.hpp"
@@ -8,6 +10,13 @@
 #include "doca/dpa/rules.hpp"
 
 namespace softdpu::dpa {
+namespace {
+
+std::string abort_text(const char* assertion) {
+  return assertion ? fmt::format("failed the assertion `{}`", assertion) : "called abort()";
+}
+
+}  // namespace
 
 /// Makes an activation the thread's current one, even if the thread is cancelled in it.
 class Activation::Residence {
@@ -83,6 +92,28 @@ void Activation::report_crash() {
   const uint64_t usable = stack.contains(stack_top_, 1) ? stack_top_ - stack.start : 0;
   const Crash& crash = carrier_->crash;
   fault(crash.stack, misuse(rules::dpa_kernel_survives, "{}", crash.text({stack.start, usable})));
+}
+
+void Activation::abort(const char* assertion, CodeAddress code) {
+  Activation* const self = current_;
+  if (!self) {
+    print_note(fmt::format("device code {}, outside any kernel", abort_text(assertion)));
+    std::abort();
+  }
+  self->require_stack();
+  self->holds_nothing_ = false;
+  self->report_abort(assertion, code);
+  self->leave(Ending::aborted);
+}
+
+void Activation::report_abort(const char* assertion, CodeAddress code) {
+  const Stack whole = Stack::current();
+  const std::span all = whole.addresses();
+  Stack from_caller(code);  // without the image's stand-in for the C library's function
+  if (const auto caller = std::ranges::find(all, code); caller != all.end()) {
+    for (const CodeAddress address : std::span(caller + 1, all.end())) from_caller.push(address);
+  }
+  fault(from_caller, misuse(rules::dpa_kernel_goes_on, "{}", abort_text(assertion)));
 }
 
 /// `cause` says what the kernel did. What others do once the context has faulted is not reported.

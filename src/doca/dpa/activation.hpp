@@ -106,6 +106,10 @@ class Activation {
   /// and leaves nothing locked. It changes no byte, and leaves NULL for the body to refuse.
   static void probe(Call function, const Access& access);
 
+  /// The kernel's abort() or failed assert(), called at `code`. Outside a kernel it ends the
+  /// process.
+  [[noreturn]] static void abort(const char* assertion, CodeAddress code);
+
   // For kernels built with --check.
   static void check_access(const Access& access, CodeAddress code);
   static void note_writeback();
@@ -133,6 +137,7 @@ class Activation {
   }
   [[gnu::cold, gnu::noinline]] void overflow_at(uint64_t here);
   [[gnu::cold, gnu::noinline]] void report_crash();
+  [[gnu::cold, gnu::noinline]] void report_abort(const char* assertion, CodeAddress code);
   [[noreturn]] void fail_call(doca_error_t code);
   bool judge(const Access& access, CodeAddress code);
   void warn_if_unwritten(const char* before);

@@ -5,6 +5,7 @@
 #include <doca_dpa_dev_sync_event.h>
 #include <dpaintrin.h>
 #include <softdpu/dpa_check.h>
+#include <softdpu/dpa_image.h>
 
 #include <cstdio>
 
@@ -47,8 +48,12 @@ using namespace softdpu::dpa;
 
 uint64_t softdpu_dpa_nanoseconds() { return nanoseconds_now(); }
 
+void softdpu_dpa_abort(const char* assertion, const void* code) {
+  Activation::abort(assertion, Call(__func__, code).caller);
+}
+
 void softdpu_dpa_check_access(uintptr_t address, size_t size, int stores, const void* code) {
-  Activation::check_access({address, size, stores != 0}, CodeAddress{address_of(code) - 1});
+  Activation::check_access({address, size, stores != 0}, Call(__func__, code).caller);
 }
 
 void softdpu_dpa_check_writeback() { Activation::note_writeback(); }

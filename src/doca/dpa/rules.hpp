@@ -106,6 +106,9 @@ inline constexpr Rule dpa_external_is_local{
 inline constexpr Rule dpa_kernel_survives{
     "dpa.kernel-crashed", DOCA_ERROR_BAD_STATE,
     "fix the kernel; building it with `dpacc --check` often finds the mistake before the crash"};
+inline constexpr Rule dpa_kernel_goes_on{
+    "dpa.kernel-aborted", DOCA_ERROR_BAD_STATE,
+    "the kernel's own check failed; to look around in gdb, break at softdpu_dpa_abort"};
 
 // Faults in kernels that were built with --check.
 inline constexpr Rule dpa_access_in_allocation{

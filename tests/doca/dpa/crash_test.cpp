@@ -71,6 +71,30 @@ TEST_F(DpaCrash, EachKindIsReportedAtItsLine) {
   close(empty_file);
 }
 
+TEST_F(DpaCrash, AFailedAssertionIsQuotedAndEndsOnlyItsContext) {
+  for (doca_dpa_app* app : {dpa_faulty_app, dpa_checked_app}) {
+    const Dpa doomed = started_dpa(dev.get(), app);
+    EXPECT_EQ(rpc(doomed.get(), halve, uint64_t{6}), 3);
+
+    const std::string report = report_of("dpa.kernel-aborted", doomed.get(), halve, uint64_t{7});
+
+    EXPECT_THAT(report, HasSubstr("the RPC halve() failed the assertion `number % 2 == 0`"));
+    EXPECT_THAT(report, testing::ContainsRegex("\n  at require_even[^\n]*\n +from halve "));
+    EXPECT_THAT(report,
+                AllOf(HasSubstr(kernel_line("require_even")), HasSubstr(kernel_line("halve"))));
+  }
+  EXPECT_EQ(rpc(dpa, halve, uint64_t{8}), 4);
+}
+
+TEST_F(DpaCrash, AbortEndsAThreadAndNotTheProgram) {
+  const WokenThread thread(dpa, aborting_thread, 0);
+  await_fault(dpa);
+
+  EXPECT_EQ(take_broken_rule(), "dpa.kernel-aborted");
+  EXPECT_THAT(last_report(), AllOf(HasSubstr("called abort()\n  at aborting_thread"),
+                                   HasSubstr(kernel_line("aborting_thread"))));
+}
+
 TEST_F(DpaCrash, AKernelThatOverwritesItsReturnAddressIsSurvived) {
   EXPECT_THAT(crash_of(smash_stack, uint64_t{64}), HasSubstr("the RPC smash_stack()"));
 }

@@ -1,9 +1,12 @@
 /* Kernels that go wrong, built both with and without --check. Tests find a line by its comment. */
+#undef NDEBUG
+#include <assert.h>
 #include <doca_dpa_dev_buf.h>
 #include <doca_dpa_dev_comch_msgq.h>
 #include <doca_dpa_dev_rdma.h>
 #include <doca_dpa_dev_sync_event.h>
 #include <dpaintrin.h>
+#include <stdlib.h>
 
 #include "kernels.h"
 
@@ -39,6 +42,17 @@ __dpa_rpc__ UNSANITIZED uint64_t divide(uint64_t dividend, uint64_t divisor) {
 }
 
 __dpa_rpc__ uint64_t run_trap(void) { __builtin_trap(); /* run_trap */ }
+
+__attribute__((noinline)) static void require_even(uint64_t number) {
+  assert(number % 2 == 0); /* require_even */
+}
+
+__dpa_rpc__ uint64_t halve(uint64_t number) {
+  require_even(number); /* halve */
+  return number / 2;
+}
+
+__dpa_global__ void aborting_thread(void) { abort(); /* aborting_thread */ }
 
 __dpa_rpc__ uint64_t call_address(uint64_t address) {
   return ((uint64_t(*)(void))address)() + 1; /* call_address */

@@ -43,6 +43,11 @@ RULE_CASE_F(Faulty, AnRpcThatCrashes, "dpa.rpc-ended-early", .also = {"dpa.kerne
   failing_rpc(dpa, load_word, faulty ? nowhere : memory.address());
 }
 
+RULE_CASE_F(Faulty, AFailedAssertion, "dpa.kernel-aborted", .also = {"dpa.rpc-ended-early"},
+            .says = {kernel_line("require_even")}) {
+  failing_rpc(dpa, halve, uint64_t{faulty ? 7U : 8U});
+}
+
 RULE_CASE_F(Faulty, UsingAContextAfterAFault, "dpa.faulted",
             .environment = {"SOFTDPU_ALLOW=dpa.kernel-crashed,dpa.rpc-ended-early"}) {
   failing_rpc(dpa, run_trap);

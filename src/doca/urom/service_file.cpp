@@ -1,15 +1,14 @@
 #include "doca/urom/service_file.hpp"
 
 #include <arpa/inet.h>
-#include <ifaddrs.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include <climits>
-#include <cstring>
 #include <iterator>
 #include <sstream>
 
+#include "base/interfaces.hpp"
 #include "base/text_file.hpp"
 #include "doca/urom/rules.hpp"
 
@@ -24,27 +23,11 @@ std::string machine_name() {
   return name.data();
 }
 
-bool is_own_address(int family, const void* address) {
-  ifaddrs* first = nullptr;
-  if (getifaddrs(&first) != 0) throw_errno("list this machine's addresses");
-  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> list(first, freeifaddrs);
-  for (const ifaddrs* each = first; each; each = each->ifa_next) {
-    if (!each->ifa_addr || each->ifa_addr->sa_family != family) continue;
-    const auto* own = reinterpret_cast<const char*>(each->ifa_addr);
-    const int order =
-        family == AF_INET
-            ? std::memcmp(own + offsetof(sockaddr_in, sin_addr), address, sizeof(in_addr))
-            : std::memcmp(own + offsetof(sockaddr_in6, sin6_addr), address, sizeof(in6_addr));
-    if (order == 0) return true;
-  }
-  return false;
-}
-
 /// Asks no name server. A name with no domain matches the same name in any domain.
 bool is_this_machine(const std::string& host) {
   in6_addr address{};
   for (const int family : {AF_INET, AF_INET6}) {
-    if (inet_pton(family, host.c_str(), &address) == 1) return is_own_address(family, &address);
+    if (inet_pton(family, host.c_str(), &address) == 1) return an_interface_has(family, &address);
   }
   const auto same = [](const std::string& one, const std::string& other) {
     return strcasecmp(one.c_str(), other.c_str()) == 0;

@@ -1,12 +1,11 @@
 #include "verbs/cm/ip_address.hpp"
 
 #include <arpa/inet.h>
-#include <ifaddrs.h>
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 
+#include "base/interfaces.hpp"
 #include "fabric/profile.hpp"
 
 namespace softdpu::verbs::rdmacm {
@@ -16,17 +15,6 @@ constexpr size_t ipv4_offset = 12;
 
 bool device_has(const fabric::DeviceInfo& device, const IpAddress& address) {
   return device.gid(address.is_ipv4() ? 1 : 0) == address.bytes;
-}
-
-bool an_interface_has(const IpAddress& address) {
-  ifaddrs* first = nullptr;
-  if (getifaddrs(&first) != 0) return false;
-  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> owned(first, freeifaddrs);
-  for (const ifaddrs* entry = first; entry; entry = entry->ifa_next) {
-    const auto own = entry->ifa_addr ? IpAddress::from(*entry->ifa_addr) : std::nullopt;
-    if (own && own->bytes == address.bytes) return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -79,8 +67,9 @@ bool IpAddress::is_loopback() const {
 
 bool IpAddress::is_local() const {
   const auto has_it = [&](const fabric::DeviceInfo& device) { return device_has(device, *this); };
-  return is_loopback() || std::ranges::any_of(fabric::profile().devices, has_it) ||
-         an_interface_has(*this);
+  if (is_loopback() || std::ranges::any_of(fabric::profile().devices, has_it)) return true;
+  return is_ipv4() ? an_interface_has(AF_INET, &bytes[ipv4_offset])
+                   : an_interface_has(AF_INET6, bytes.data());
 }
 
 size_t IpAddress::device_index() const {

@@ -4,7 +4,6 @@
 
 #include <cerrno>
 
-#include "fabric/profile.hpp"
 #include "verbs/cm/endpoints.hpp"
 #include "verbs/cm/queues.hpp"
 #include "verbs/cm_provider.hpp"
@@ -30,18 +29,11 @@ EventChannel* events_of(rdma_event_channel* channel) { return static_cast<EventC
 // Events.
 
 rdma_event_channel* rdma_create_event_channel() {
-  EventChannel* result = nullptr;
-  call(__func__, [&] {
-    auto events = std::make_shared<EventChannel>();
-    result = events.get();
-    result->held_by_program = std::move(events);
-    return 0;
-  });
-  return result;
+  return device::entry::object(__func__, &EventChannel::open_for_program);
 }
 
 void rdma_destroy_event_channel(rdma_event_channel* channel) {
-  if (channel) std::exchange(events_of(channel)->held_by_program, nullptr);
+  if (channel) events_of(channel)->close_for_program();
 }
 
 int rdma_get_cm_event(rdma_event_channel* channel, rdma_cm_event** event) {
@@ -55,23 +47,7 @@ int rdma_ack_cm_event(rdma_cm_event* event) {
   return rdma_seterrno(event ? 0 : EINVAL);
 }
 
-const char* rdma_event_str(rdma_cm_event_type type) {
-  switch (type) {
-#define SOFTDPU_EVENT(name) \
-  case RDMA_CM_EVENT_##name: return "RDMA_CM_EVENT_" #name;
-    // clang-format off
-    SOFTDPU_EVENT(ADDR_RESOLVED) SOFTDPU_EVENT(ADDR_ERROR)
-    SOFTDPU_EVENT(ROUTE_RESOLVED) SOFTDPU_EVENT(ROUTE_ERROR)
-    SOFTDPU_EVENT(CONNECT_REQUEST) SOFTDPU_EVENT(CONNECT_RESPONSE) SOFTDPU_EVENT(CONNECT_ERROR)
-    SOFTDPU_EVENT(UNREACHABLE) SOFTDPU_EVENT(REJECTED) SOFTDPU_EVENT(ESTABLISHED)
-    SOFTDPU_EVENT(DISCONNECTED) SOFTDPU_EVENT(DEVICE_REMOVAL)
-    SOFTDPU_EVENT(MULTICAST_JOIN) SOFTDPU_EVENT(MULTICAST_ERROR)
-    SOFTDPU_EVENT(ADDR_CHANGE) SOFTDPU_EVENT(TIMEWAIT_EXIT)
-    // clang-format on
-#undef SOFTDPU_EVENT
-  }
-  return "UNKNOWN EVENT";
-}
+const char* rdma_event_str(rdma_cm_event_type type) { return event_name(type); }
 
 // Ids.
 
@@ -108,17 +84,8 @@ __be16 rdma_get_dst_port(rdma_cm_id* id) { return htons(Id::of(id).destination_p
 // Devices and addresses.
 
 ibv_context** rdma_get_devices(int* count) {
-  ibv_context** result = nullptr;
   if (count) *count = 0;
-  call(__func__, [&] {
-    const size_t size = fabric::visible_devices().size();
-    auto list = std::make_unique<ibv_context*[]>(size + 1);
-    for (size_t index = 0; index < size; ++index) list[index] = shared_device(index).context;
-    if (count) *count = static_cast<int>(size);
-    result = list.release();
-    return 0;
-  });
-  return result;
+  return device::entry::object(__func__, [&] { return list_shared_devices(count).release(); });
 }
 
 void rdma_free_devices(ibv_context** list) { const std::unique_ptr<ibv_context*[]> owned(list); }
@@ -190,11 +157,7 @@ int rdma_set_local_ece(rdma_cm_id* handle, ibv_ece* ece) {
 }
 
 int rdma_get_remote_ece(rdma_cm_id* handle, ibv_ece* ece) {
-  return call(__func__, handle, [&](Id& id) {
-    if (!ece || id.qp) return EINVAL;
-    *ece = id.remote_ece();
-    return 0;
-  });
+  return call(__func__, handle, [&](Id& id) { return ece ? id.get_remote_ece(*ece) : EINVAL; });
 }
 
 // Queues.

@@ -7,6 +7,7 @@
 #include "base/fork.hpp"
 #include "base/immortal.hpp"
 #include "base/status.hpp"
+#include "fabric/profile.hpp"
 #include "verbs/provider.hpp"
 
 namespace softdpu::verbs::rdmacm {
@@ -49,6 +50,14 @@ SharedDevice shared_device(size_t index) {
   const std::lock_guard lock(open->mutex);
   if (!open->all.contains(key)) open->all.emplace(key, open_shared(index));
   return open->all.at(key);
+}
+
+std::unique_ptr<ibv_context* []> list_shared_devices(int* count) {
+  const size_t size = fabric::visible_devices().size();
+  auto list = std::make_unique<ibv_context*[]>(size + 1);
+  for (size_t index = 0; index < size; ++index) list[index] = shared_device(index).context;
+  if (count) *count = static_cast<int>(size);
+  return list;
 }
 
 }  // namespace softdpu::verbs::rdmacm

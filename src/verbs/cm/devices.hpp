@@ -2,7 +2,7 @@
 
 #include <infiniband/verbs.h>
 
-#include <vector>
+#include <memory>
 
 namespace softdpu::verbs::rdmacm {
 
@@ -20,5 +20,8 @@ struct SharedDevice {
 
 /// Opens the visible device at `index`, the first time. Throws if there is none.
 SharedDevice shared_device(size_t index);
+
+/// The contexts of them all, and then a null. Stores how many there are, unless `count` is null.
+std::unique_ptr<ibv_context*[]> list_shared_devices(int* count);
 
 }  // namespace softdpu::verbs::rdmacm

@@ -13,6 +13,24 @@
 
 namespace softdpu::verbs::rdmacm {
 
+const char* event_name(rdma_cm_event_type type) {
+  switch (type) {
+#define SOFTDPU_EVENT(name) \
+  case RDMA_CM_EVENT_##name: return "RDMA_CM_EVENT_" #name;
+    // clang-format off
+    SOFTDPU_EVENT(ADDR_RESOLVED) SOFTDPU_EVENT(ADDR_ERROR)
+    SOFTDPU_EVENT(ROUTE_RESOLVED) SOFTDPU_EVENT(ROUTE_ERROR)
+    SOFTDPU_EVENT(CONNECT_REQUEST) SOFTDPU_EVENT(CONNECT_RESPONSE) SOFTDPU_EVENT(CONNECT_ERROR)
+    SOFTDPU_EVENT(UNREACHABLE) SOFTDPU_EVENT(REJECTED) SOFTDPU_EVENT(ESTABLISHED)
+    SOFTDPU_EVENT(DISCONNECTED) SOFTDPU_EVENT(DEVICE_REMOVAL)
+    SOFTDPU_EVENT(MULTICAST_JOIN) SOFTDPU_EVENT(MULTICAST_ERROR)
+    SOFTDPU_EVENT(ADDR_CHANGE) SOFTDPU_EVENT(TIMEWAIT_EXIT)
+    // clang-format on
+#undef SOFTDPU_EVENT
+  }
+  return "UNKNOWN EVENT";
+}
+
 Event::Event(rdma_cm_event_type type, int outcome)
     : rdma_cm_event{.event = type, .status = outcome} {}
 
@@ -40,6 +58,12 @@ EventChannel::EventChannel()
 }
 
 EventChannel::~EventChannel() { sem_destroy(&arrivals_); }
+
+EventChannel* EventChannel::open_for_program() {
+  const auto channel = std::make_shared<EventChannel>();
+  channel->held_by_program_ = channel;
+  return channel.get();
+}
 
 // Cancellation leaves this frame without telling ASan, whose red zones would stay on the stack.
 [[gnu::no_sanitize_address]] std::unique_ptr<Event> EventChannel::take() {

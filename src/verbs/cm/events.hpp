@@ -7,6 +7,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include "base/fd.hpp"
 #include "base/wait.hpp"
@@ -16,6 +17,9 @@ namespace softdpu::verbs::rdmacm {
 
 class Link;
 class Mailbox;
+
+/// As rdma_event_str() gives it.
+const char* event_name(rdma_cm_event_type type);
 
 struct Event : rdma_cm_event {
   explicit Event(rdma_cm_event_type type, int outcome = 0);
@@ -38,12 +42,13 @@ class EventChannel : public rdma_event_channel, public std::enable_shared_from_t
   EventChannel();
   ~EventChannel();
 
+  /// The program's reference. Ids, and a thread that is blocked in take(), hold their own.
+  static EventChannel* open_for_program();
+  void close_for_program() { std::exchange(held_by_program_, nullptr); }
+
   /// The oldest event, which counts as unacknowledged from now on. Waits as a read of `fd` would:
   /// null, with errno set, under O_NONBLOCK or after a signal. A cancellation point.
   std::unique_ptr<Event> take();
-
-  /// The program's reference. A thread that is blocked in take() needs one too.
-  std::shared_ptr<EventChannel> held_by_program;
 
  private:
   friend class Mailbox;
@@ -52,6 +57,8 @@ class EventChannel : public rdma_event_channel, public std::enable_shared_from_t
   Events withdraw(const Mailbox& owner);
   std::unique_ptr<Event> try_take();
   void lower_if_empty();
+
+  std::shared_ptr<EventChannel> held_by_program_;
 
   std::mutex mutex_;  // guards the next two, and what is written to the descriptor
   Events events_;

@@ -35,7 +35,7 @@ class Id : public rdma_cm_id {
   int migrate(EventChannel* events);
   int set_option(int level, int name, std::span<const std::byte> value);
   int set_local_ece(const ibv_ece& ece);
-  ibv_ece remote_ece() const;
+  int get_remote_ece(ibv_ece& ece) const;
 
   int bind(const sockaddr& address);
   int resolve_address(const sockaddr* from, const sockaddr& to);
@@ -66,6 +66,7 @@ class Id : public rdma_cm_id {
   enum class Phase { idle, bound, listening, address_resolved, route_resolved, linked };
 
   void prepare(Event& taken);
+  /// A synchronous id waits for the event that ends its call, and returns that event's error.
   int complete();
   void release_event();
 
@@ -75,13 +76,13 @@ class Id : public rdma_cm_id {
   void set_ends(const IpAddress& source, const IpAddress& destination);
   void set_path();
 
+  /// Fills in our side of a request or reply, from the program's parameters and the queue pair.
   int fill(Terms& terms, const rdma_conn_param* parameters, uint8_t data_size) const;
   int describe(const Link::Agreement& agreement, ibv_qp_attr& attributes, int& mask) const;
   int move_qp(ibv_qp* moved, ibv_qp_state state, const Link::Agreement& agreement) const;
   int ready_qp(const Link::Agreement& agreement) const;
   int fail_qp() const;
   Link::Agreement agreement() const { return link_ ? link_->agreement() : Link::Agreement{}; }
-  uint8_t gid_index() const { return source_.is_ipv4() ? 1 : 0; }
 
   std::shared_ptr<Mailbox> mailbox_;
   bool synchronous_ = false;

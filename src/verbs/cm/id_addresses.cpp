@@ -33,7 +33,7 @@ bool local_or_warn(const char* function, const IpAddress& address) {
 IpAddress on_device(IpAddress address) {
   const fabric::DeviceInfo& device = fabric::visible_devices().at(address.device_index());
   if (address.is_ipv4()) {
-    address.bytes = device.gid(1);
+    address.bytes = device.gid(address.gid_index());
   } else {
     std::memcpy(address.bytes.data(), &in6addr_loopback, address.bytes.size());
   }
@@ -155,7 +155,7 @@ void Id::use_device(size_t index) {
   pd = device_.pd;
   port_num = only_port;
   rdma_ib_addr& link_layer = route.addr.addr.ibaddr;
-  software_verbs().query_gid(verbs, only_port, gid_index(), &link_layer.sgid);
+  software_verbs().query_gid(verbs, only_port, source_.gid_index(), &link_layer.sgid);
   link_layer.pkey = default_pkey;
 }
 

@@ -42,7 +42,7 @@ int Id::fill(Terms& terms, const rdma_conn_param* parameters, uint8_t data_size)
       !choose_depth(terms.initiator_depth, asked.initiator_depth, device_.max_initiator_depth)) {
     return EINVAL;
   }
-  software_verbs().query_gid(qp ? qp->context : verbs, only_port, gid_index(), &terms.gid);
+  software_verbs().query_gid(qp ? qp->context : verbs, only_port, source_.gid_index(), &terms.gid);
   terms.qp_num = qp ? qp->qp_num : asked.qp_num;
   terms.srq = qp ? qp->srq != nullptr : asked.srq != 0;
   terms.flow_control = asked.flow_control != 0;
@@ -104,7 +104,11 @@ int Id::set_local_ece(const ibv_ece& ece) {
   return 0;
 }
 
-ibv_ece Id::remote_ece() const { return agreement().theirs.value_or(Terms{}).ece; }
+int Id::get_remote_ece(ibv_ece& ece) const {
+  if (qp) return EINVAL;
+  ece = agreement().theirs.value_or(Terms{}).ece;
+  return 0;
+}
 
 int Id::qp_attributes(ibv_qp_attr& attributes, int& mask) const {
   return describe(agreement(), attributes, mask);
@@ -129,7 +133,7 @@ int Id::describe(const Link::Agreement& agreement, ibv_qp_attr& attributes, int&
     mask = IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
            IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
     attributes.ah_attr = {.grh = {.dgid = theirs.gid,
-                                  .sgid_index = gid_index(),
+                                  .sgid_index = source_.gid_index(),
                                   .hop_limit = path_.hop_limit,
                                   .traffic_class = type_of_service_},
                           .is_global = 1,

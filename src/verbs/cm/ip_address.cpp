@@ -14,7 +14,7 @@ namespace {
 constexpr size_t ipv4_offset = 12;
 
 bool device_has(const fabric::DeviceInfo& device, const IpAddress& address) {
-  return device.gid(address.is_ipv4() ? 1 : 0) == address.bytes;
+  return device.gid(address.gid_index()) == address.bytes;
 }
 
 }  // namespace

@@ -24,6 +24,8 @@ struct IpAddress {
   void store(sockaddr_storage& storage) const;
 
   bool is_ipv4() const;
+  /// Which of a device's GIDs is of its kind.
+  uint8_t gid_index() const { return is_ipv4() ? 1 : 0; }
   bool is_wildcard() const;
   bool is_loopback() const;
 

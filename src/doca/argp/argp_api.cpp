@@ -10,7 +10,7 @@ namespace {
 
 /// Calls `body` with the parser, and returns its Status if it has one.
 template <class Body>
-doca_error_t with_parser(const char* function, Body body) {
+doca_error_t with_parser(Call function, Body body) {
   return api::call(function, [&]() -> Status {
     const Result<std::shared_ptr<Parser>> parser = Parser::current();
     SOFTDPU_TRY(parser);
@@ -25,7 +25,7 @@ doca_error_t with_parser(const char* function, Body body) {
 
 /// As with_parser(), for a body that registers `callback`.
 template <class Callback, class Body>
-doca_error_t with_callback(const char* function, Callback callback, Body body) {
+doca_error_t with_callback(Call function, Callback callback, Body body) {
   const doca_error_t checked = api::call(
       function, [](api::Required<Callback>) {}, callback);
   return checked == DOCA_SUCCESS ? with_parser(function, body) : checked;

@@ -1,97 +1,30 @@
 #include "doca/argp/devices.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <memory>
 #include <set>
 
 #include "base/immortal.hpp"
+#include "doca/argp/device_name.hpp"
 #include "doca/argp/rules.hpp"
 #include "fabric/profile.hpp"
 
 namespace softdpu::argp {
 namespace {
 
-/// Takes text apart from the front.
-struct Cursor {
-  std::string_view rest;
-
-  bool take(std::string_view prefix) {
-    const bool found = rest.starts_with(prefix);
-    if (found) rest.remove_prefix(prefix.size());
-    return found;
-  }
-  bool take(uint32_t& number) {
-    const auto [end, error] = std::from_chars(rest.begin(), rest.end(), number);
-    rest = {end, rest.end()};
-    return error == std::errc{};
-  }
-};
-
-/// "pf0", "pf0vf3" or "c1pf0sf[0-2,5]". The device already says which controller and PF.
-struct RepresentorName {
+/// A sub-function has its parent's address, so only its index names it.
+bool is_named(const doca_devinfo* device, const DeviceName& name) {
   doca_pci_func_type type = DOCA_PCI_FUNC_TYPE_PF;
-  std::vector<std::pair<uint32_t, uint32_t>> ranges{{0, 0}};
-
-  static std::optional<RepresentorName> take(Cursor& text) {
-    uint32_t first = 0, last = 0;
-    if (text.take("c") && !text.take(first)) return std::nullopt;
-    if (!text.take("pf") || !text.take(first)) return std::nullopt;
-    const bool is_vf = text.take("vf");
-    if (!is_vf && !text.take("sf")) return RepresentorName{};
-    RepresentorName name{is_vf ? DOCA_PCI_FUNC_TYPE_VF : DOCA_PCI_FUNC_TYPE_SF, {}};
-    const bool is_list = text.take("[");
-    do {
-      if (!text.take(first)) return std::nullopt;
-      last = first;
-      if (is_list && text.take("-") && (!text.take(last) || last < first)) return std::nullopt;
-      name.ranges.emplace_back(first, last);
-    } while (is_list && text.take(","));
-    return !is_list || text.take("]") ? std::optional(name) : std::nullopt;
+  doca_devinfo_get_pci_func_type(device, &type);
+  if (type == DOCA_PCI_FUNC_TYPE_SF) {
+    uint32_t index = 0;
+    return !name.pci && doca_devinfo_get_sf_index(device, &index) == DOCA_SUCCESS &&
+           index == name.sf_index;
   }
-};
-
-/// "pci/ADDRESS" or "aux/SF-INDEX", then perhaps ",REPRESENTOR", then perhaps ",DEVARGS".
-struct DeviceName {
-  std::optional<fabric::PciAddress> pci;
-  uint32_t sf_index = 0;
-  RepresentorName representor;
-  std::string devargs;
-
-  static std::optional<DeviceName> parse(std::string_view written, bool with_representor) {
-    Cursor text{written};
-    DeviceName name;
-    if (text.take("pci/")) {
-      const std::string_view address = text.rest.substr(0, text.rest.find(','));
-      name.pci = fabric::PciAddress::parse(address);
-      if (!name.pci) return std::nullopt;
-      text.take(address);
-    } else if (!text.take("aux/") || !text.take(name.sf_index)) {
-      return std::nullopt;
-    }
-    if (with_representor && text.take(",")) {
-      const std::optional<RepresentorName> representor = RepresentorName::take(text);
-      if (!representor) return std::nullopt;
-      name.representor = *representor;
-    }
-    if (!text.rest.empty() && !text.take(",")) return std::nullopt;
-    name.devargs = text.rest;
-    return name;
-  }
-
-  /// A sub-function has its parent's address, so only its index names it.
-  bool matches(const doca_devinfo* device) const {
-    doca_pci_func_type type = DOCA_PCI_FUNC_TYPE_PF;
-    doca_devinfo_get_pci_func_type(device, &type);
-    if (type == DOCA_PCI_FUNC_TYPE_SF) {
-      uint32_t index = 0;
-      return !pci && doca_devinfo_get_sf_index(device, &index) == DOCA_SUCCESS && index == sf_index;
-    }
-    std::array<char, DOCA_DEVINFO_PCI_ADDR_SIZE> address{};
-    doca_devinfo_get_pci_addr_str(device, address.data());
-    return pci && pci->text() == address.data();
-  }
-};
+  std::array<char, DOCA_DEVINFO_PCI_ADDR_SIZE> address{};
+  doca_devinfo_get_pci_addr_str(device, address.data());
+  return name.pci && name.pci->text() == address.data();
+}
 
 /// Programs keep the pointer, even past doca_argp_destroy().
 const char* keep_devargs(const std::string& devargs) {
@@ -112,7 +45,7 @@ std::string devices_on(Side side) {
 Result<doca_devinfo*> find_device(const Step& step, const DeviceName& name,
                                   std::span<doca_devinfo*> list) {
   for (doca_devinfo* device : list) {
-    if (name.matches(device)) return device;
+    if (is_named(device, name)) return device;
   }
   const std::string known = settings().system_rdma
                                 ? "doca_caps lists this machine's devices"

@@ -11,9 +11,13 @@ namespace {
 const std::array<Flag, 5>& builtin_flags() {
   const auto flag = [](Builtin builtin, doca_argp_type type, const char* short_name,
                        const char* long_name, const char* arguments, const char* description) {
-    const bool is_level = type == DOCA_ARGP_TYPE_INT;
-    return Flag{short_name, long_name, arguments, description, type,
-                nullptr,    builtin,   false,     !is_level};
+    return Flag{.short_name = short_name,
+                .long_name = long_name,
+                .arguments = arguments,
+                .description = description,
+                .type = type,
+                .builtin = builtin,
+                .cli_only = type != DOCA_ARGP_TYPE_INT};  // a file may give only the log levels
   };
   static Immortal<std::array<Flag, 5>> flags(std::array{
       flag(Builtin::help, DOCA_ARGP_TYPE_BOOLEAN, "h", "help", "", "Show this help"),

@@ -62,7 +62,7 @@ Result<int> int_value(const Step& step) {
 
 Result<double> double_value(const Step& step) {
   std::string_view digits = step.value;
-  if (digits.starts_with('+')) digits.remove_prefix(1);
+  if (digits.starts_with('+') && !digits.starts_with("+-")) digits.remove_prefix(1);
   double value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
   if (error != std::errc{} || end != digits.end() || !std::isfinite(value))

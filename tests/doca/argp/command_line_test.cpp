@@ -45,7 +45,9 @@ TEST_F(ArgpTest, AMistakeIsNamedBeforeAnyCallbackRuns) {
   for (const char* number : {"", "12k", "1.5", "--1", "2147483648", "99999999999999999999"}) {
     EXPECT_REFUSED(start({"-q", "-s", number}), invalid, "argp.bad-value");
   }
-  EXPECT_REFUSED(start({"-q", "--ratio", "1,5"}), invalid, "argp.bad-value");
+  for (const char* number : {"1,5", "+-1", "-+1"}) {
+    EXPECT_REFUSED(start({"-q", "--ratio", number}), invalid, "argp.bad-value");
+  }
   EXPECT_REFUSED(start({"-q", "-s"}), invalid, "argp.bad-value");
   EXPECT_REFUSED(start({"--quick=no"}), invalid, "argp.bad-value");
   EXPECT_REFUSED(start({"-q", "-l", "55"}), invalid, "argp.bad-value");

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "base/object.hpp"
+#include "doca/log/line.hpp"
 #include "doca/log/sink.hpp"
 
 namespace softdpu::log {
@@ -43,13 +44,6 @@ class Backend : public Object {
   std::atomic<uint32_t> lower_{DOCA_LOG_LEVEL_INFO}, upper_{DOCA_LOG_LEVEL_CRIT};
   uint32_t widest_lower_ = DOCA_LOG_LEVEL_TRACE, widest_upper_ = DOCA_LOG_LEVEL_DISABLE;
   std::atomic<Backend*> next_{nullptr};
-};
-
-/// Where a message comes from.
-struct Origin {
-  const char* file;
-  int line;
-  const char* function;
 };
 
 /// The process's backends and sources. Backends are only ever appended, each by a release store

@@ -120,8 +120,7 @@ doca_dpa_dev_completion_element_get_srqn(doca_dpa_dev_completion_element_t comp_
 /** For a receive: the message's length. */
 DOCA_EXPERIMENTAL uint32_t
 doca_dpa_dev_completion_element_get_received_bytes(doca_dpa_dev_completion_element_t comp_element);
-/** For a send completion: 0x8 write, 0xA send (each plus 1 with an immediate), 0x10 read, 0x12 add.
- */
+/** For a SEND type: 0x8 write, 0xA send (each plus 1 with an immediate), 0x10 read, 0x12 add. */
 DOCA_EXPERIMENTAL uint32_t
 doca_dpa_dev_completion_element_get_swqe_opcode(doca_dpa_dev_completion_element_t comp_element);
 /** The request's position in its queue, modulo 65536. */

@@ -6,9 +6,7 @@
 #include <doca_dpa_dev_buf.h>
 #include <doca_dpa_dev_sync_event.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SOFTDPU_BEGIN_C
 
 /** From the host's get_dpa_handle functions. */
 typedef uint64_t doca_dpa_dev_comch_consumer_t;
@@ -18,8 +16,7 @@ typedef uint64_t doca_dpa_dev_comch_producer_t;
 /** One message. doca_dpa_dev_get_completion_user_data() gives its consumer's user data. */
 typedef uint64_t doca_dpa_dev_comch_consumer_completion_element_t;
 
-/** Posts `num_msg` receives, each for one message of immediate data. A consumer starts with none.
- */
+/** Posts `num_msg` receives, each for one message of immediate data. It starts with none. */
 DOCA_EXPERIMENTAL void doca_dpa_dev_comch_consumer_ack(doca_dpa_dev_comch_consumer_t consumer,
                                                        uint32_t num_msg);
 
@@ -61,8 +58,6 @@ DOCA_EXPERIMENTAL void doca_dpa_dev_comch_producer_dma_copy(
     uint64_t dst_addr, doca_dpa_dev_mmap_t src_mmap, uint64_t src_addr, size_t length,
     const uint8_t* imm, uint32_t imm_length, uint32_t flags);
 
-#ifdef __cplusplus
-}
-#endif
+SOFTDPU_END_C
 
 #endif

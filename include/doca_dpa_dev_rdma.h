@@ -6,9 +6,7 @@
 #include <doca_dpa_dev_buf.h>
 #include <doca_dpa_dev_sync_event.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SOFTDPU_BEGIN_C
 
 /** From doca_rdma_get_dpa_handle(). */
 typedef uint64_t doca_dpa_dev_rdma_t;
@@ -107,8 +105,6 @@ DOCA_EXPERIMENTAL void doca_dpa_dev_rdma_signal_add(
     doca_dpa_dev_rdma_t rdma, uint32_t connection_id,
     doca_dpa_dev_sync_event_remote_net_t remote_sync_event, uint64_t count);
 
-#ifdef __cplusplus
-}
-#endif
+SOFTDPU_END_C
 
 #endif

@@ -39,8 +39,7 @@ struct doca_sta_eu_ctr_entry {
   const uint64_t* val;
 };
 
-/** The array has doca_sta_get_max_num_eus_available() slots. `*arr_size` becomes the number used.
- */
+/** The array has doca_sta_get_max_num_eus_available() slots. `*arr_size` becomes those used. */
 DOCA_EXPERIMENTAL doca_error_t doca_sta_get_eu_handle(const struct doca_sta* sta,
                                                       struct doca_sta_eu_handle** eu_handle_arr,
                                                       uint32_t* arr_size);

@@ -103,14 +103,26 @@ void add_verbs(CLI::App& app, Request& request) {
                        "  softdpu demo --trace demo.json");
   add_program_options(demo, request);
 
+  add_device_options(
+      add(Verb::doctor, "doctor", "Check this machine, and say what to do about each problem",
+          "The status is 1 if softdpu cannot work, and 0 if something is only slower or "
+          "optional.\n\n"
+          "Examples:\n"
+          "  softdpu doctor\n"
+          "  softdpu doctor --system-rdma --profile lab.yaml"),
+      request.environment);
+
   CLI::App& run =
       add(Verb::run, "run", "Run a program or a build: softdpu run [OPTIONS] -- COMMAND...",
           "Examples:\n"
           "  softdpu run -- meson setup build && softdpu run -- ninja -C build\n"
+          "  softdpu run --link-sdk -- make\n"
           "  softdpu run --side dpu -- ./server -p 03:00.0 -r b1:00.0 &\n"
           "  softdpu run -- ./client -p b1:00.0\n"
           "  softdpu run --verbs -- ibv_devinfo\n"
           "  softdpu run --strict --report findings.jsonl -- ctest");
+  run.add_flag("--link-sdk", request.link_sdk,
+               "Show this install at /opt/mellanox/doca to this command alone; needs no root");
   add_program_options(run, request);
 
   add_program_options(add(Verb::env, "env", "Print the environment that `run` sets, for eval",
@@ -155,7 +167,7 @@ std::variant<Request, ExitStatus> read_command_line(int argc, char** argv) {
   app.footer(
       "Each subcommand has its own --help.\n\n"
       "Examples:\n"
-      "  softdpu demo\n"
+      "  softdpu doctor && softdpu demo\n"
       "  softdpu run -- meson setup build && softdpu run -- ninja -C build\n"
       "  softdpu run --side dpu -- ./server -p 03:00.0 -r b1:00.0 &\n"
       "  softdpu run -- ./client -p b1:00.0");

@@ -8,7 +8,7 @@
 
 namespace softdpu::command {
 
-enum class Verb { run, env, demo, devices, top, nvmf, link_sdk };
+enum class Verb { run, env, demo, doctor, devices, top, nvmf, link_sdk };
 
 /// What the user asked for.
 struct Request {
@@ -16,6 +16,7 @@ struct Request {
   EnvironmentOptions environment;
   CheckerOptions checker;
   TopOptions top;
+  bool link_sdk = false;
   char** words = nullptr;  // for `run` the command, and for `nvmf` its arguments; ends in null
 };
 

@@ -117,6 +117,7 @@ Environment enter_environment(const EnvironmentOptions& options) {
   editor.prepend("PATH", {sdk + "/bin", sdk + "/tools"});
   editor.prepend("LIBRARY_PATH", {sdk + "/lib"});
   editor.prepend("LD_LIBRARY_PATH", {sdk + "/lib"});
+  editor.prepend("LD_RUN_PATH", {sdk + "/lib"});  // the rpath of a program that is given none
   return editor.changed();
 }
 

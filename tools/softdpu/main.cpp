@@ -10,10 +10,12 @@
 #include "base/text.hpp"
 #include "command_line.hpp"
 #include "device_table.hpp"
+#include "doctor.hpp"
 #include "install.hpp"
 #include "link_sdk.hpp"
 #include "nvmf.hpp"
 #include "output.hpp"
+#include "private_link.hpp"
 #include "strict_run.hpp"
 
 namespace softdpu::command {
@@ -35,6 +37,7 @@ Environment enter_settings(const Request& request) {
 
 int run_program(const Request& request, char* const* command) {
   enter_settings(request);
+  if (request.link_sdk) link_sdk_privately();
   if (!check_settings().fails_at_exit) return become(command);
   return run_strictly([&] { return become(command); });
 }
@@ -57,9 +60,10 @@ int fulfil(const Request& request) {
   switch (request.verb) {
     case Verb::run: return run_program(request, request.words);
     case Verb::demo: return run_demo(request);
+    case Verb::doctor: return examine_machine(request.environment) ? succeeded : failed;
     case Verb::nvmf: return run_nvmf(request.words);
     case Verb::env: print(as_shell_commands(enter_settings(request))); break;
-    case Verb::link_sdk: print(link_sdk(sdk_folder())); break;
+    case Verb::link_sdk: print(link_sdk()); break;
     case Verb::devices:
       enter_environment(request.environment);
       print(device_table(fabric::profile(), settings().side));

@@ -1,7 +1,7 @@
 /* A libibverbs.so.1 that stands in for a machine with RDMA devices. It carries no traffic.
- * Device 0 works, device 1 has no atomics, and the user may not open device 2. No range over 1 MiB
- * can be locked. While MOCK_NIC_UNLOADED is set, the driver is gone. Only GID 1 has a route to
- * other hosts. */
+ * Device 0 works, device 1 has no atomics, and the user may not open device 2, unless
+ * MOCK_NIC_NONE_FORBIDDEN is set. No range over 1 MiB can be locked. While MOCK_NIC_UNLOADED is
+ * set, the driver is gone. Only GID 1 has a route to other hosts. */
 
 #include <errno.h>
 #include <infiniband/verbs.h>
@@ -47,7 +47,7 @@ static int query_port(struct ibv_context* context, uint8_t port, struct ibv_port
 }
 
 struct ibv_context* ibv_open_device(struct ibv_device* device) {
-  if (device == &devices[forbidden]) return fail_with(EACCES);
+  if (device == &devices[forbidden] && !getenv("MOCK_NIC_NONE_FORBIDDEN")) return fail_with(EACCES);
   struct verbs_context* whole = malloc(sizeof *whole);
   if (!whole) return NULL;
   *whole = (struct verbs_context){.query_port = query_port, .sz = sizeof *whole};

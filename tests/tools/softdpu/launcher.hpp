@@ -11,6 +11,10 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
+inline void PrintTo(const Outcome& outcome, std::ostream* stream) {
+  *stream << "status " << outcome.status << ", having printed:\n" << outcome.out << outcome.err;
+}
+
 inline const std::string sdk = std::filesystem::canonical(SOFTDPU_SDK_DIR);
 inline const std::string launcher = sdk + "/bin/softdpu";
 

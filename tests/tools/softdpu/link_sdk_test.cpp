@@ -1,28 +1,13 @@
-#include "launcher.hpp"
+#include "own_opt.hpp"
 
 namespace softdpu::test {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Runs link-sdk in a mount namespace of its own, where a scratch folder is /opt.
-class LinkSdk : public testing::Test {
+class LinkSdk : public OwnOpt {
  protected:
-  void SetUp() override {
-    fs::remove_all(opt);
-    fs::create_directories(opt);
-    if (in_namespace("true").status != 0) GTEST_SKIP() << "cannot make a mount namespace";
-  }
-
-  Outcome in_namespace(const std::string& command) const {
-    Words words{"unshare", "--mount", "sh", "-c", R"(mount --bind "$1" /opt && )" + command,
-                launcher,  opt};
-    if (geteuid() != 0) words.insert(words.begin() + 1, "--map-root-user");
-    return run(words);
-  }
-  Outcome link() const { return in_namespace(R"("$0" link-sdk)"); }
-
-  const fs::path opt = scratch() / "opt", place = opt / "mellanox/doca";
+  Outcome link() const { return as_root(R"("$0" link-sdk)"); }
 };
 
 TEST_F(LinkSdk, LinksOnceAndThenHasNothingToDo) {
@@ -56,6 +41,13 @@ TEST_F(LinkSdk, NeverReplacesARealSdkOrALinkToOne) {
   fs::create_symlink("doca-3", place);
   EXPECT_EQ(link().status, 1);
   EXPECT_EQ(fs::read_symlink(place), "doca-3");
+}
+
+TEST_F(LinkSdk, TellsAnOrdinaryUserOfBothWaysOn) {
+  copy_install();
+  const Outcome outcome = as_user(R"("$0" link-sdk)");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, ContainsRegex("sudo .*/bin/softdpu link-sdk.*softdpu run --link-sdk"));
 }
 
 }  // namespace

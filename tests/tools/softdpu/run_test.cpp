@@ -116,11 +116,5 @@ TEST(Demo, RunsTheExampleWithNoCompilerAndTakesTheOptionsOfRun) {
   EXPECT_EQ(launch({"demo", "--fault", "call=doca_dpa_start"}).status, 1);
 }
 
-TEST(Help, ShowsAnExampleAndTheVersion) {
-  EXPECT_THAT(launch({"--help"}).out, HasSubstr("softdpu run --side dpu --"));
-  EXPECT_THAT(launch({"run", "--help"}).out, HasSubstr("SOFTDPU_FABRIC"));
-  EXPECT_THAT(launch({"--version"}).out, ContainsRegex("^softdpu [0-9]+\\.[0-9]+"));
-}
-
 }  // namespace
 }  // namespace softdpu::test

@@ -10,9 +10,17 @@
 #include <stdexcept>
 
 #include "capabilities.hpp"
+#include "help/introduction.hpp"
 
 namespace softdpu::caps {
 namespace {
+
+constexpr const char* about =
+    R"(Lists devices, representors and capabilities, as a DOCA program would find them.
+
+Examples:
+  softdpu run -- doca_caps --lib rdma
+  softdpu run --side dpu -- doca_caps --list-rep-devs)";
 
 struct Wishes {
   bool devices = false, representors = false, libraries = false;
@@ -168,6 +176,7 @@ void print_devices(const Wishes& wishes, const std::vector<Library>& chosen) {
 
 int main(int argc, char** argv) try {
   using namespace softdpu::caps;
+  softdpu::help::introduce("doca_caps", about, argc, argv);
   const Wishes wishes = read_wishes(argc, argv);
   const std::vector<Library> chosen = chosen_libraries(wishes.library);
   if (wishes.libraries) {

@@ -24,6 +24,10 @@ Prepares a DPA app's attributes for dpacc --dpa-proc-attr. Each feature is off u
     Device_Emulation: false
     Programmable_Congestion_Control: false
     Congestion_Control_Flow_Context_Access: false
+
+Example:
+  dpa-app-attributes2blob attributes.yaml attributes.blob
+  dpacc kernels.c -o kernels.a --app-name=my_app --dpa-proc-attr=attributes.blob
 )";
 
 struct Feature {

@@ -37,6 +37,10 @@ A long option takes one dash or two, and its value after '=' or a space.
   SOFTDPU_DPACC_CHECK       1 for --check
   SOFTDPU_ALLOW             rules for --allow, separated by commas
   CFLAGS                    its -fsanitize flags apply to the device code
+
+Example:
+  dpacc kernels.c -o kernels.a --app-name=my_app --devicecc-options="-Wall -O2"
+  cc host.c kernels.a $(pkg-config --cflags --libs doca-dpa doca-common)
 )";
 
 namespace {

@@ -10,10 +10,12 @@ include(cmake/Compiler.cmake)
 include(cmake/Optional.cmake)
 include(cmake/Layout.cmake)
 include(cmake/Dpa.cmake)
+get_directory_property(SOFTDPU_DPA_FLAGS COMPILE_OPTIONS)  # the preset's warnings and sanitizers
 
 add_subdirectory(src)
 add_subdirectory(tools)
 add_subdirectory(examples)
+softdpu_ship_demo(dpa_initiator_target)
 if(SOFTDPU_BUILD_BENCH)
   add_subdirectory(bench)
 endif()

@@ -12,12 +12,32 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include ${exclusion
 
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
-# Puts a program or library in `folder` (bin, lib or tools) of both trees.
+# All that an install needs.
+add_custom_target(product)
+
+# Puts a program or library in `folder` (bin, lib or tools) of both trees, and gives it the name
+# softdpu::<target>, by which find_package(softdpu) offers some of them.
 function(softdpu_ship target folder)
   set_target_properties(${target} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${SOFTDPU_SDK_DIR}/${folder}
     LIBRARY_OUTPUT_DIRECTORY ${SOFTDPU_SDK_DIR}/${folder})
   install(TARGETS ${target} DESTINATION ${folder})
+  add_dependencies(product ${target})
+  if(folder STREQUAL "lib")
+    add_library(softdpu::${target} ALIAS ${target})
+  else()
+    add_executable(softdpu::${target} ALIAS ${target})
+  endif()
+endfunction()
+
+# Puts the example that `softdpu demo` runs in libexec/ of both trees. It is still built beside the
+# other examples.
+function(softdpu_ship_demo target)
+  get_target_property(folder ${target} BINARY_DIR)
+  file(MAKE_DIRECTORY ${SOFTDPU_SDK_DIR}/libexec)
+  file(CREATE_LINK ${folder}/${target} ${SOFTDPU_SDK_DIR}/libexec/${target} SYMBOLIC)
+  install(TARGETS ${target} DESTINATION libexec)
+  add_dependencies(product ${target})
 endfunction()
 
 # Adds each folder below the current one that has a CMakeLists.txt.

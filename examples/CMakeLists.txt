@@ -1,7 +1,22 @@
-softdpu_add_subdirectories()
+# Builds the examples against an installed softdpu:
+#
+#   softdpu run -- cmake -B build
+#   cmake --build build
 
-# `softdpu demo` runs this one, from an install or from the build tree.
-install(TARGETS dpa_initiator_target DESTINATION libexec)
-file(MAKE_DIRECTORY ${SOFTDPU_SDK_DIR}/libexec)
-file(CREATE_LINK ${CMAKE_CURRENT_BINARY_DIR}/dpa_initiator_target/dpa_initiator_target
-  ${SOFTDPU_SDK_DIR}/libexec/dpa_initiator_target SYMBOLIC)
+if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)  # and not a part of softdpu's own build
+  cmake_minimum_required(VERSION 3.20)
+  project(softdpu_examples LANGUAGES C)
+
+  find_package(softdpu REQUIRED)
+  add_compile_definitions(DOCA_ALLOW_EXPERIMENTAL_API)
+  find_package(PkgConfig QUIET)
+  if(softdpu_urom_FOUND AND PKG_CONFIG_FOUND)
+    pkg_check_modules(UCX QUIET IMPORTED_TARGET ucx)
+  endif()
+endif()
+
+add_subdirectory(bugs)
+add_subdirectory(comch_dpa_echo)
+add_subdirectory(comch_stream)
+add_subdirectory(dpa_initiator_target)
+add_subdirectory(urom_allreduce)

@@ -10,8 +10,11 @@ endif()
 
 add_library(urom_allreduce_plugin MODULE plugin.c reduction.c transport.c)
 set_target_properties(urom_allreduce_plugin PROPERTIES PREFIX "" OUTPUT_NAME allreduce)
-target_link_libraries(urom_allreduce_plugin PRIVATE softdpu PkgConfig::UCX)
+target_link_libraries(urom_allreduce_plugin PRIVATE softdpu::softdpu PkgConfig::UCX)
 
 add_executable(urom_allreduce main.c offload.c transport.c)
-target_link_libraries(urom_allreduce PRIVATE softdpu PkgConfig::UCX MPI::MPI_C)
-add_dependencies(urom_allreduce urom_allreduce_plugin doca_urom_daemon)
+target_link_libraries(urom_allreduce PRIVATE softdpu::softdpu PkgConfig::UCX MPI::MPI_C)
+add_dependencies(urom_allreduce urom_allreduce_plugin)
+if(TARGET doca_urom_daemon)  # in softdpu's own build
+  add_dependencies(urom_allreduce doca_urom_daemon)
+endif()

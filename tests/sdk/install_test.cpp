@@ -73,6 +73,42 @@ TEST(Install, StillBuildsAndRunsProgramsForBothSidesAfterItIsMoved) {
       << preloaded.err;
 }
 
+/// Configures a C project, in the scratch folder, that has these commands.
+Outcome configure_with_cmake(const std::string& commands, const Words& environment = {}) {
+  write_file(scratch() / "CMakeLists.txt",
+             "cmake_minimum_required(VERSION 3.16)\nproject(user C)\n" + commands);
+  return run({SOFTDPU_CMAKE, "-GNinja", "-S", scratch(), "-B", scratch() / "build tree",
+              "-DCMAKE_C_COMPILER=" SOFTDPU_CC, "-DCMAKE_PREFIX_PATH=" SOFTDPU_SDK_DIR},
+             environment);
+}
+
+TEST(CMakePackage, BuildsForTheSideThatIsAskedForAndGivesKernelsTheirFlags) {
+  write_file(scratch() / "program.c", users_program);
+  write_file(scratch() / "kernel.c", R"(#include <doca_dpa_dev.h>
+_Static_assert(sizeof TEXT == sizeof "it's, a text", "the flag was split");
+__dpa_rpc__ uint64_t answer(void) { return 42; })");
+  const Outcome configured = configure_with_cmake(R"(
+find_package(softdpu 0.1 REQUIRED COMPONENTS dpa OPTIONAL_COMPONENTS flow)
+softdpu_add_dpa_app(kernels APP_NAME app SOURCES kernel.c COMPILE_OPTIONS [[-DTEXT="it's, a text"]])
+add_executable(program program.c)
+target_link_libraries(program PRIVATE kernels))",
+                                                  {"SOFTDPU_SIDE=dpu"});
+  ASSERT_EQ(configured.status, 0) << configured.err;
+  const Outcome built = run({SOFTDPU_CMAKE, "--build", scratch() / "build tree"});
+  ASSERT_EQ(built.status, 0) << built.out;
+
+  EXPECT_THAT(run({scratch() / "build tree/program"}, {"LD_LIBRARY_PATH="}).out,
+              testing::EndsWith("for the DPU, 2 devices\n"));
+}
+
+TEST(CMakePackage, NamesALibraryThatItLacks) {
+  const Outcome configured =
+      configure_with_cmake("find_package(softdpu REQUIRED COMPONENTS dma flow)");
+
+  EXPECT_NE(configured.status, 0);
+  EXPECT_THAT(configured.err, testing::HasSubstr("softdpu has no library 'flow'"));
+}
+
 TEST(Install, HasAModuleOnlyForLibrariesThatAreImplemented) {
   const std::set<std::string> exported = exported_symbols();
   for (const auto& entry : std::filesystem::directory_iterator(SOFTDPU_SDK_DIR "/lib/pkgconfig")) {

@@ -1,5 +1,5 @@
-# What a DOCA build looks for in the SDK's folder: link names, pkg-config modules and VERSION files.
-# All paths in them are relative, so the build tree and a moved install use the same files.
+# What a build looks for in the SDK's folder: link names, pkg-config modules, VERSION files and a CMake
+# package. All paths in them are relative, so the build tree and a moved install use the same files.
 
 set(modules doca-common doca-argp doca-comch doca-dma doca-dpa doca-rdma doca-sta libflexio)
 if(UCX_FOUND)
@@ -12,7 +12,8 @@ set(flexio_version 25.4.0)
 
 # A sanitizer's runtime must come first in a program, so programs are built with it too.
 if(SOFTDPU_SANITIZE)
-  set(sanitizer_flags " -fsanitize=${SOFTDPU_SANITIZE}")
+  set(sanitizer_option -fsanitize=${SOFTDPU_SANITIZE})
+  set(sanitizer_flags " ${sanitizer_option}")
 endif()
 
 # doca-common links as -ldoca_common, libflexio as -lflexio.
@@ -66,3 +67,17 @@ foreach(folder . applications)
   file(CONFIGURE OUTPUT ${SOFTDPU_SDK_DIR}/${folder}/VERSION CONTENT "${doca_version}\n")
   install(FILES ${SOFTDPU_SDK_DIR}/${folder}/VERSION DESTINATION ${folder})
 endforeach()
+
+include(CMakePackageConfigHelpers)
+set(package ${SOFTDPU_SDK_DIR}/lib/cmake/softdpu)
+list(TRANSFORM modules REPLACE "^(doca-|lib)" "" OUTPUT_VARIABLE components)
+configure_file(softdpuConfig.cmake.in ${package}/softdpuConfig.cmake @ONLY)
+configure_file(${PROJECT_SOURCE_DIR}/cmake/Dpa.cmake ${package}/Dpa.cmake COPYONLY)
+write_basic_package_version_file(${package}/softdpuConfigVersion.cmake
+  COMPATIBILITY SameMajorVersion)
+install(DIRECTORY ${package} DESTINATION lib/cmake)
+
+# Laid out as in the source tree, so that the links between them hold.
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/softdpu)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
+  DESTINATION share/softdpu PATTERN build EXCLUDE)

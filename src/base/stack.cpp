@@ -43,7 +43,8 @@ Interruption interruption_of(const mcontext_t& registers) {
   const auto* top = reinterpret_cast<const uintptr_t*>(registers.gregs[REG_RSP]);
   return {instruction, in_no_code, in_no_code ? *top : 0};
 #elif defined(__aarch64__)
-  return {registers.pc, registers.fault_address == registers.pc, registers.regs[30]};
+  const bool misaligned = registers.pc % 4 != 0;  // for which the kernel gives no fault address
+  return {registers.pc, misaligned || registers.fault_address == registers.pc, registers.regs[30]};
 #endif
 }
 

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Packs a finished build as a tarball and a Debian package, in BUILD/packages, and prints their paths.
+#
+#   build.sh BUILD
+set -euo pipefail
+umask 022
+
+here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+build=$(realpath "${1:?usage: build.sh BUILD}")
+packages=$build/packages
+version=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$build/CMakeCache.txt")
+name=softdpu-$version-$(uname -m)
+
+rm -rf "$packages"
+mkdir "$packages"
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+cd "$stage"
+
+cmake --install "$build" --prefix "$stage/$name" >/dev/null
+# Code from these libraries' headers is in our binaries, and their licences ask for their notices.
+for library in libcli11-dev libfmt-dev nlohmann-json3-dev; do
+  install -D -m 644 "/usr/share/doc/$library/copyright" "$name/share/softdpu/notices/${library%-dev}"
+done
+tar --create --gzip --sort=name --owner=0 --group=0 --numeric-owner \
+  --file "$packages/$name.tar.gz" "$name"
+echo "$packages/$name.tar.gz"
+
+# The install stays whole, in a folder of its own, so that its headers and modules never shadow a
+# real SDK's. dpkg-shlibdeps expects the folders to have these names.
+root=debian/softdpu
+mkdir -p $root/{DEBIAN,usr/{bin,lib/cmake,share/doc/softdpu}}
+mv "$name" $root/usr/lib/softdpu
+ln -sr $root/usr/lib/softdpu/bin/softdpu $root/usr/bin/
+ln -sr $root/usr/lib/softdpu/lib/cmake/softdpu $root/usr/lib/cmake/
+ln -sr $root/usr/lib/softdpu/share/softdpu/{README.md,docs,examples,notices} \
+  $root/usr/share/doc/softdpu/
+install -m 644 "$here/copyright" $root/usr/share/doc/softdpu/
+install -m 755 "$here/postrm.sh" $root/DEBIAN/postrm
+install -m 644 "$here/control" debian/
+printf 'softdpu (%s) unstable; urgency=medium\n\n  * Version %s.\n\n -- %s <>  %s\n' \
+  "$version" "$version" "$(sed -n 's/^Maintainer: //p' debian/control)" "$(date -R)" >debian/changelog
+
+mapfile -t binaries < <(find $root/usr -type f \( -executable -o -name '*.so*' \))
+dpkg-shlibdeps --warnings=0 "${binaries[@]}"
+dpkg-gencontrol -P$root
+(cd $root && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
+deb=$packages/softdpu_${version}_$(dpkg --print-architecture).deb
+dpkg-deb --root-owner-group --build $root "$deb" >/dev/null
+echo "$deb"

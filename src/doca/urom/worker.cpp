@@ -103,7 +103,7 @@ void Worker::take(LinkId from, const Frame& frame, ConstBytes body) {
 void Worker::take_grant(const Grant& grant) {
   granted_ = grant;
   session_->name_seat(*this, grant.id);
-  process_.store(grant.process, std::memory_order_relaxed);
+  process_.store(std::bit_cast<uint64_t>(grant.process), std::memory_order_relaxed);
   data_ = exchange().connect(grant.process, worker_port);
   const Session::Facts& facts = session_->facts;
   const uint64_t limit = std::min<uint64_t>(facts.message_size, facts.catalog.size_limit);

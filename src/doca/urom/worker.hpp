@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "doca/urom/command_task.hpp"
 #include "doca/urom/service.hpp"
 
@@ -24,7 +26,9 @@ class Worker final : public Client {
   uint32_t group() const { return granted_.group; }
 
   /// Any thread. Means something while the context is running.
-  fabric::Address process() const { return process_.load(std::memory_order_relaxed); }
+  fabric::Address process() const {
+    return std::bit_cast<fabric::Address>(process_.load(std::memory_order_relaxed));
+  }
 
   // For its tasks.
   const Session& session() const { return *session_; }
@@ -63,7 +67,7 @@ class Worker final : public Client {
   std::shared_ptr<Session> session_;
   Grant granted_{.id = DOCA_UROM_WORKER_ID_ANY};
   // Stored before the state becomes RUNNING, whose release and acquire order it.
-  alignas(uint64_t) std::atomic<fabric::Address> process_{};
+  std::atomic<uint64_t> process_{0};  // as an atomic Address, clang would want libatomic
   Phase phase_ = Phase::ended;
   LinkId lease_ = LinkId::none, data_ = LinkId::none;
   std::string obituary_;

@@ -67,5 +67,21 @@ TEST(Help, EveryShippedCommandAndSubcommandHasAnExampleAndAVersion) {
   EXPECT_THAT(seen, testing::IsSupersetOf({"softdpu doctor", "softdpu nvmf serve", "dpacc"}));
 }
 
+TEST(Help, EveryCommandOfDevHasAnExampleAndAVersion) {
+  const std::string dev = SOFTDPU_SOURCE_DIR "/dev";
+  // A command that ignored --help would start its work, so it finds no tools to work with.
+  ASSERT_EQ(shell("for tool in bash cat dirname sed; do ln -sf $(command -v $tool) .; done").status,
+            0);
+  const Words start{"env", "PATH=" + scratch().string(), dev};
+  const std::string help = expect_help_and_version(start, "./dev ");
+  const Words commands = listed_names(lines_under("case $command in", read_file(dev)), " )");
+  EXPECT_THAT(commands, testing::IsSupersetOf({"demo", "install"}));
+  for (const std::string& name : commands) {
+    if (name == "*" || name == "help" || name.starts_with('-')) continue;
+    EXPECT_THAT(listed_names(lines_under("Commands:", help), " "), testing::Contains(name));
+    expect_help_and_version(followed_by(start, name), "./dev " + name);
+  }
+}
+
 }  // namespace
 }  // namespace softdpu::test

@@ -5,3 +5,18 @@ add_test(NAME docs.debugging
           --sdk ${SOFTDPU_SDK_DIR} --cc ${CMAKE_C_COMPILER}
           ${PROJECT_SOURCE_DIR}/docs/debugging.md ${PROJECT_SOURCE_DIR}/examples/bugs)
 set_tests_properties(docs.debugging PROPERTIES TIMEOUT 300)
+
+if(SOFTDPU_SANITIZE)
+  return()  # the rest run no code of the library's that other tests do not
+endif()
+set(python Python3::Interpreter -B)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+add_test(NAME docs.pages
+  COMMAND ${python} ${here}/check_pages.py ${PROJECT_SOURCE_DIR} $<TARGET_FILE:softdpu_command>)
+add_test(NAME docs.planted_mistakes
+  COMMAND ${python} ${here}/check_pages_test.py $<TARGET_FILE:softdpu_command>)
+add_test(NAME docs.commands
+  COMMAND ${python} ${here}/run_commands.py --build ${PROJECT_BINARY_DIR}
+          --cmake ${CMAKE_COMMAND} --ctest ${CMAKE_CTEST_COMMAND})
+set_tests_properties(docs.pages docs.planted_mistakes docs.commands PROPERTIES
+  TIMEOUT 300 SKIP_RETURN_CODE 77)

@@ -57,13 +57,16 @@ def comparable(lines: list[str]) -> list[str]:
     return lines
 
 
+def write_script(path: Path, body: str) -> None:
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+
+
 def environment_for(scratch: Path, sdk: Path, compiler: str) -> dict[str, str]:
     # A sanitized SDK needs the compiler that built it. A link would not do for ccache's wrappers.
     cc = scratch / "bin" / "cc"
     cc.parent.mkdir()
-    cc.write_text(f'#!/bin/sh\nPATH={shlex.quote(os.environ["PATH"])}\n'
-                  f'exec {shlex.quote(compiler)} "$@"\n')
-    cc.chmod(0o755)
+    write_script(cc, f'PATH={shlex.quote(os.environ["PATH"])}\nexec {shlex.quote(compiler)} "$@"')
     inherited = {name: value for name, value in os.environ.items()
                  if not name.startswith("SOFTDPU_") and name != "CFLAGS"}
     return inherited | {"PATH": f"{cc.parent}:{sdk / 'bin'}:{os.environ['PATH']}",

@@ -36,12 +36,11 @@ class OwnOpt : public testing::Test {
   /// `prepare` is a script that runs as root, before `runner` starts the script proper.
   Words command(const Words& runner, const std::string& script,
                 const std::string& prepare = "") const {
-    Words words{"unshare",
-                "--mount",
-                "sh",
-                "-ec",
-                "cd \"$SOFTDPU_TEST_SCRATCH\"; mount --bind opt /opt\n" + prepare + "\nexec \"$@\"",
-                "prepare"};
+    const std::string enter =
+        R"(cd "$SOFTDPU_TEST_SCRATCH"; "$0/tests/support/own_opt.sh" opt "$0" "$1")";
+    Words words{
+        "unshare",          "--mount", "sh", "-ec", enter + "\n" + prepare + "\nshift; exec \"$@\"",
+        SOFTDPU_SOURCE_DIR, sdk};
     if (geteuid() != 0) words.insert(words.begin() + 1, "--map-root-user");
     words.insert(words.end(), runner.begin(), runner.end());
     words.insert(words.end(), {"sh", "-ec", script, install / "bin/softdpu"});

@@ -24,15 +24,14 @@ TEST_F(PrivateLink, AnOrdinaryUserGetsTheLinkAndKeepsTheRestOfOpt) {
       cat /opt/notes /opt/current/hello /opt/tool/disk/mounted
       echo kept >/opt/tool/written
       ! touch /opt/lost'
-    ls /opt)",
+    test ! -e /opt/mellanox)",
                                   "mkdir /opt/tool/disk; mount -t tmpfs none /opt/tool/disk\n"
                                   "echo a mount >/opt/tool/disk/mounted");
 
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.out, install.string() +
                              "\n4242\n4242\nCapEff:\t0000000000000000\n"
-                             "a file\na folder\na mount\n"
-                             "current\nnotes\ntool\n");
+                             "a file\na folder\na mount\n");
   EXPECT_THAT(outcome.err, HasSubstr("Read-only file system"));
   EXPECT_EQ(read_file(opt / "tool/written"), "kept\n");
 }

@@ -1,0 +1,3 @@
+int send_file(const char* path); /* of examples/comch_stream */
+
+int main(void) { return send_file("/proc/self/exe"); }

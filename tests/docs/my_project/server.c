@@ -1,0 +1,5 @@
+#include <stddef.h>
+
+int receive_file(const char* copy_path); /* of examples/comch_stream */
+
+int main(void) { return receive_file(NULL); }

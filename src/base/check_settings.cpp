@@ -6,24 +6,20 @@
 #include <filesystem>
 #include <string_view>
 
+#include "base/environment.hpp"
 #include "base/immortal.hpp"
 #include "base/rules.hpp"
 
 namespace softdpu {
 namespace {
 
-std::string_view check_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
 Status bad_value(const char* name, const char* wanted) {
-  return misuse(rules::setting_is_valid, "{} is '{}', but must be {}", name, check_variable(name),
-                wanted);
+  return misuse(rules::setting_is_valid, "{} is '{}', but must be {}", name,
+                environment_variable(name), wanted);
 }
 
 Status read_strict(CheckSettings& settings) {
-  const std::string_view value = check_variable("SOFTDPU_STRICT");
+  const std::string_view value = environment_variable("SOFTDPU_STRICT");
   settings.fails_at_exit = value == "1";
   settings.costly = value == "1" || value == "checks";
   if (settings.costly || value.empty() || value == "0") return {};
@@ -31,14 +27,14 @@ Status read_strict(CheckSettings& settings) {
 }
 
 Status read_repeats(CheckSettings& settings) {
-  const std::string_view value = check_variable("SOFTDPU_REPEATS");
+  const std::string_view value = environment_variable("SOFTDPU_REPEATS");
   settings.prints_repeats = value == "print";
   if (settings.prints_repeats || value.empty() || value == "count") return {};
   return bad_value("SOFTDPU_REPEATS", "count or print");
 }
 
 Status read_stall_delay(CheckSettings& settings) {
-  const std::string_view value = check_variable("SOFTDPU_STALL_AFTER");
+  const std::string_view value = environment_variable("SOFTDPU_STALL_AFTER");
   if (value.empty()) return {};
   const auto delay = CheckSettings::parse_delay(value);
   if (!delay) return bad_value("SOFTDPU_STALL_AFTER", "a number of seconds, from 0 to 1000000");
@@ -75,16 +71,16 @@ std::string CheckSettings::copy_variable(size_t index) {
   for (const auto read : {read_strict, read_repeats, read_stall_delay}) {
     if (Status status = read(settings); !status.ok()) settings.problem = std::move(status);
   }
-  settings.allowed = split_ids(check_variable("SOFTDPU_ALLOW"));
-  if (const std::string_view path = check_variable("SOFTDPU_REPORT"); !path.empty()) {
+  settings.allowed = split_ids(environment_variable("SOFTDPU_ALLOW"));
+  if (const std::string_view path = environment_variable("SOFTDPU_REPORT"); !path.empty()) {
     std::error_code no_working_directory;
     settings.report = std::filesystem::absolute(path, no_working_directory);
     if (no_working_directory) settings.report = path;
   }
   for (;;) {
     const std::string name = copy_variable(settings.report_copies.size());
-    if (check_variable(name.c_str()).empty()) return settings;
-    settings.report_copies.emplace_back(check_variable(name.c_str()));
+    if (environment_variable(name.c_str()).empty()) return settings;
+    settings.report_copies.emplace_back(environment_variable(name.c_str()));
   }
 }
 

@@ -3,23 +3,18 @@
 #include <unistd.h>
 
 #include <charconv>
-#include <cstdlib>
 #include <string_view>
 
 #include "base/check_settings.hpp"
+#include "base/environment.hpp"
 #include "base/immortal.hpp"
 #include "base/rules.hpp"
 
 namespace softdpu {
 namespace {
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
 Side side_setting() {
-  const std::string_view value = variable("SOFTDPU_SIDE");
+  const std::string_view value = environment_variable("SOFTDPU_SIDE");
   if (value.empty()) return Side::host;
   for (const Side side : {Side::host, Side::dpu, Side::both}) {
     if (value == side_name(side)) return side;
@@ -29,7 +24,7 @@ Side side_setting() {
 }
 
 bool system_rdma_setting() {
-  const std::string_view value = variable("SOFTDPU_RDMA");
+  const std::string_view value = environment_variable("SOFTDPU_RDMA");
   if (value.empty() || value == "software") return false;
   if (value == "system") return true;
   throw Failure(misuse(rules::setting_is_valid,
@@ -37,7 +32,7 @@ bool system_rdma_setting() {
 }
 
 std::optional<uint64_t> chaos_setting() {
-  const std::string_view value = variable("SOFTDPU_CHAOS");
+  const std::string_view value = environment_variable("SOFTDPU_CHAOS");
   if (value.empty()) return std::nullopt;
   uint64_t seed = 0;
   const auto [end, error] = std::from_chars(value.begin(), value.end(), seed);
@@ -58,14 +53,14 @@ std::string default_fabric() {
   if (const Status problem = CheckSettings::from_environment().problem; !problem.ok()) {
     throw Failure(problem);
   }
-  const std::string_view fabric = variable("SOFTDPU_FABRIC");
+  const std::string_view fabric = environment_variable("SOFTDPU_FABRIC");
   return {.side = side_setting(),
           .fabric = fabric.empty() ? default_fabric() : std::string(fabric),
           .system_rdma = system_rdma_setting(),
-          .profile = std::string(variable("SOFTDPU_PROFILE")),
-          .faults = parse_fault_rules(variable("SOFTDPU_FAULT")),
+          .profile = std::string(environment_variable("SOFTDPU_PROFILE")),
+          .faults = parse_fault_rules(environment_variable("SOFTDPU_FAULT")),
           .chaos_seed = chaos_setting(),
-          .trace = std::string(variable("SOFTDPU_TRACE"))};
+          .trace = std::string(environment_variable("SOFTDPU_TRACE"))};
 }
 
 const Settings& settings() {

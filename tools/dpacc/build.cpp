@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 
+#include "base/environment.hpp"
 #include "dpacc/attributes_blob.hpp"
 #include "dpacc/card_limits.hpp"
 #include "dpacc/check_hooks.hpp"
@@ -18,8 +18,8 @@ namespace softdpu::dpacc {
 namespace {
 
 Words compiler_command(const Options& options) {
-  const char* variable = std::getenv("SOFTDPU_DPACC_CC");
-  const std::string given = variable && *variable ? variable : options.compiler;
+  const std::string_view chosen = environment_variable("SOFTDPU_DPACC_CC");
+  const std::string given(chosen.empty() ? options.compiler : chosen);
   if (access(given.c_str(), X_OK) == 0) return {given};  // a path, perhaps with spaces
   Words command = split_flags(given);                    // such as "ccache gcc"
   if (command.empty()) fail("--hostcc names no compiler");

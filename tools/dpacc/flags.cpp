@@ -1,7 +1,8 @@
 #include "dpacc/flags.hpp"
 
-#include <cstdlib>
 #include <initializer_list>
+
+#include "base/environment.hpp"
 
 namespace softdpu::dpacc {
 namespace {
@@ -13,10 +14,7 @@ bool starts_with_any(std::string_view word, std::initializer_list<std::string_vi
   return false;
 }
 
-Words flags_in_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return split_flags(value ? value : "");
-}
+Words flags_in_variable(const char* name) { return split_flags(environment_variable(name)); }
 
 Words select(const Words& flags, std::initializer_list<std::string_view> prefixes) {
   Words selected;

@@ -1,11 +1,11 @@
 #include "dpacc/options.hpp"
 
 #include <cctype>
-#include <cstdlib>
 #include <optional>
 #include <utility>
 
 #include "base/check_settings.hpp"
+#include "base/environment.hpp"
 
 namespace softdpu::dpacc {
 
@@ -141,8 +141,7 @@ void read_argument(ArgumentReader& reader, Options& options) {
 
 void read_environment(Options& options) {
   options.allowed_rules = check_settings().allowed;
-  const char* variable = std::getenv("SOFTDPU_DPACC_CHECK");
-  const std::string_view check = variable ? variable : "";
+  const std::string_view check = environment_variable("SOFTDPU_DPACC_CHECK");
   options.check = check == "1";
   if (!options.check && !check.empty() && check != "0") {
     fail("SOFTDPU_DPACC_CHECK is '{}'; it must be 1 or 0", check);

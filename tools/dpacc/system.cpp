@@ -12,6 +12,8 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/environment.hpp"
+
 namespace softdpu::dpacc {
 namespace {
 
@@ -73,8 +75,8 @@ std::string sdk_folder() { return fs::canonical("/proc/self/exe").parent_path().
 
 WorkFolder::WorkFolder(const std::string& kept) : temporary_(kept.empty()) {
   if (temporary_) {
-    const char* parent = std::getenv("TMPDIR");
-    const fs::path base = fs::absolute(parent && *parent ? parent : "/tmp");
+    const std::string_view parent = environment_variable("TMPDIR");
+    const fs::path base = fs::absolute(parent.empty() ? "/tmp" : parent);
     path_ = base / "dpacc-XXXXXX";
     if (!mkdtemp(path_.data())) {
       fail("cannot make a folder in '{}': {}", base.string(), std::strerror(errno));

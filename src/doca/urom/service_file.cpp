@@ -8,6 +8,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "base/environment.hpp"
 #include "base/interfaces.hpp"
 #include "base/text_file.hpp"
 #include "doca/urom/rules.hpp"
@@ -72,8 +73,8 @@ Result<Words> find_entry(const std::string& path, const std::string& text,
 }  // namespace
 
 Result<Words> consult_service_file(fabric::PciAddress device) {
-  const char* path = std::getenv("DOCA_UROM_SERVICE_FILE");
-  if (!path || !*path) return Words{};
+  const std::string path(environment_variable("DOCA_UROM_SERVICE_FILE"));
+  if (path.empty()) return Words{};
   std::string text;
   try {
     text = read_text_file(path);

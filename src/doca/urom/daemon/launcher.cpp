@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "base/environment.hpp"
 #include "base/settings.hpp"
 
 namespace softdpu::urom {
@@ -41,7 +42,7 @@ WorkerLauncher::WorkerLauncher()
     : program_(std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() /
                "tools/doca_urom_worker") {
   if (faccessat(AT_FDCWD, program_.c_str(), X_OK, AT_EACCESS) != 0) throw_errno("run " + program_);
-  if (const char* wrapper = std::getenv("SOFTDPU_UROM_WRAPPER")) wrapper_ = wrapper;
+  wrapper_ = environment_variable("SOFTDPU_UROM_WRAPPER");
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "base/environment.hpp"
 #include "doca/urom/log.hpp"
 
 namespace softdpu::urom {
@@ -27,8 +28,7 @@ bool PluginFinder::is_news(const std::string& subject, const std::string& text) 
 
 void PluginFinder::scan() {
   plugins_.clear();
-  const char* variable = std::getenv("UROM_PLUGIN_PATH");
-  std::istringstream list(variable ? variable : "");
+  std::istringstream list{std::string(environment_variable("UROM_PLUGIN_PATH"))};
   if (list.str().empty() && is_news("", "unset")) {
     UROM_LOG(WARNING, "UROM_PLUGIN_PATH is not set, so there are no plugins");
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <ctime>
 
+#include "base/environment.hpp"
+
 namespace softdpu::urom {
 namespace {
 
@@ -24,8 +26,7 @@ Clock::duration thread_cpu_time() {
 }  // namespace
 
 Pacer::Pacer() {
-  const char* variable = std::getenv("SOFTDPU_UROM_POLL");
-  const std::string_view mode = variable ? variable : "";
+  const std::string_view mode = environment_variable("SOFTDPU_UROM_POLL");
   naps_ = mode != "busy";
   if (naps_ && !mode.empty() && mode != "adaptive") {
     throw std::runtime_error(

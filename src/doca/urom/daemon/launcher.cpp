@@ -8,6 +8,7 @@
 
 #include "base/environment.hpp"
 #include "base/settings.hpp"
+#include "doca/urom/worker_arguments.hpp"
 
 namespace softdpu::urom {
 namespace {
@@ -57,16 +58,14 @@ std::unique_ptr<Child> WorkerLauncher::launch(
   if (lease.plugins == 0) {
     throw std::runtime_error("a new worker needs plugins; call doca_urom_worker_set_plugins()");
   }
-  Words command;
-  if (wrapped())
-    command = {"/bin/sh", "-c", "exec " + wrapper_ + " \"$@\"", "SOFTDPU_UROM_WRAPPER"};
-  command.insert(command.end(),
-                 {program_, wrapped() ? "--serve-wrapped" : "--serve", std::to_string(ticket),
-                  std::to_string(lease.id), std::to_string(doca_log_level_get_global_lower_limit()),
-                  std::to_string(doca_log_level_get_global_sdk_limit())});
+  WorkerArguments arguments{.wrapped = wrapped(),
+                            .ticket = ticket,
+                            .id = lease.id,
+                            .log_level = doca_log_level_get_global_lower_limit(),
+                            .sdk_log_level = doca_log_level_get_global_sdk_limit()};
   uint64_t missing = lease.plugins;
   for (const auto& [info, path] : plugins) {
-    if ((info.id & missing) != 0) command.push_back(fmt::format("{}:{}", path, info.id));
+    if ((info.id & missing) != 0) arguments.plugins.push_back({path, info.id});
     missing &= ~info.id;
   }
   if (missing != 0) {
@@ -76,6 +75,12 @@ std::unique_ptr<Child> WorkerLauncher::launch(
   for (const uint32_t cpu : lease.cpus) {
     if (!cpus_.empty()) cpus.push_back(cpus_[cpu % cpus_.size()]);
   }
+  Words command;
+  if (wrapped()) {
+    command = {"/bin/sh", "-c", "exec " + wrapper_ + " \"$@\"", "SOFTDPU_UROM_WRAPPER"};
+  }
+  command.push_back(program_);
+  for (std::string& word : arguments.words()) command.push_back(std::move(word));
   return std::make_unique<Child>(command, worker_variables(lease), cpus);
 }
 

@@ -1,7 +1,4 @@
-// The daemon starts doca_urom_worker in one of two ways:
-//
-//   --probe PATH
-//   --serve[-wrapped] TICKET ID LOG_LEVEL SDK_LOG_LEVEL PATH:PLUGIN_ID...
+// The daemon starts doca_urom_worker with `--probe PATH`, or with WorkerArguments.
 
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -12,11 +9,10 @@
 #include "doca/urom/programs.hpp"
 #include "doca/urom/worker/dispatcher.hpp"
 #include "doca/urom/worker/last_words.hpp"
+#include "doca/urom/worker_arguments.hpp"
 
 namespace softdpu::urom {
 namespace {
-
-constexpr size_t first_plugin_argument = 6;
 
 /// Ends without running the file's destructors: it was never opened.
 [[noreturn]] void probe_plugin(const std::string& path) {
@@ -28,23 +24,23 @@ constexpr size_t first_plugin_argument = 6;
   _exit(EXIT_SUCCESS);
 }
 
-void serve_hosts(const std::vector<std::string>& arguments, bool wrapped) {
+void serve_hosts(const WorkerArguments& arguments) {
   // A wrapper's child would not die with the daemon otherwise.
-  if (wrapped) prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (arguments.wrapped) prctl(PR_SET_PDEATHSIG, SIGKILL);
   // Ctrl-C reaches the daemon too, which lets its workers close their plugins.
   std::signal(SIGINT, SIG_IGN);
   doca_log_backend_create_standard();
-  doca_log_level_set_global_lower_limit(std::stoul(arguments[4]));
-  doca_log_level_set_global_sdk_limit(std::stoul(arguments[5]));
+  doca_log_level_set_global_lower_limit(arguments.log_level);
+  doca_log_level_set_global_sdk_limit(arguments.sdk_log_level);
 
-  Dispatcher dispatcher(std::stoull(arguments[3]));
-  for (size_t index = first_plugin_argument; index < arguments.size(); ++index) {
-    const size_t colon = arguments[index].rfind(':');
-    PluginFile file = PluginFile::load(arguments[index].substr(0, colon));
-    if (!wrapped) testament::record_crashes();  // a debugger or valgrind tells of them itself
-    dispatcher.open(std::move(file), std::stoull(arguments[index].substr(colon + 1)));
+  Dispatcher dispatcher(arguments.id);
+  for (const auto& [path, id] : arguments.plugins) {
+    PluginFile file = PluginFile::load(path);
+    if (!arguments.wrapped)
+      testament::record_crashes();  // a debugger or valgrind tells of them itself
+    dispatcher.open(std::move(file), id);
   }
-  dispatcher.serve(std::stoull(arguments[2]));
+  dispatcher.serve(arguments.ticket);
 }
 
 }  // namespace
@@ -52,16 +48,16 @@ void serve_hosts(const std::vector<std::string>& arguments, bool wrapped) {
 
 int softdpu_urom_worker_main(int argc, char** argv) {
   using namespace softdpu::urom;
-  const std::vector<std::string> arguments(argv, argv + argc);
-  const std::string mode = argc > 1 ? argv[1] : "";
+  const std::vector<std::string> words(argv + 1, argv + argc);
   const bool daemon_reads = testament::open();
-  if (mode == "--probe" && argc == 3) probe_plugin(arguments[2]);
-  if (!mode.starts_with("--serve") || arguments.size() <= first_plugin_argument) {
+  if (words.size() == 2 && words[0] == "--probe") probe_plugin(words[1]);
+  const auto arguments = WorkerArguments::parse(words);
+  if (!arguments) {
     std::fputs("doca_urom_worker: this is for doca_urom_daemon to run\n", stderr);
     return 2;
   }
   try {
-    serve_hosts(arguments, mode == "--serve-wrapped");
+    serve_hosts(*arguments);
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {
     if (!daemon_reads) UROM_LOG(ERROR, "{}", error.what());

@@ -38,6 +38,9 @@ const Cm& cm();
 
 const Cm& software_cm();
 
+/// Whether an id that the program gives us is on a device of verbs(), and so was made by cm().
+bool is_on_providers_device(const rdma_cm_id& id);
+
 /// Owns an object of this process's connection manager. Releasing an event acknowledges it, which
 /// destroying or migrating its id waits for. An id's QP is not the id's to destroy.
 struct CmRelease {

@@ -1,5 +1,7 @@
 #include "verbs/provider.hpp"
 
+#include <algorithm>
+
 #include "base/settings.hpp"
 #include "verbs/cm_provider.hpp"
 #include "verbs/system/system_provider.hpp"
@@ -9,5 +11,13 @@ namespace softdpu::verbs {
 const Verbs& verbs() { return settings().system_rdma ? system_verbs() : software_verbs(); }
 
 const Cm& cm() { return settings().system_rdma ? system_cm() : software_cm(); }
+
+bool is_on_providers_device(const rdma_cm_id& id) {
+  int count = 0;
+  const std::unique_ptr<ibv_device*, void (*)(ibv_device**)> devices(
+      verbs().get_device_list(&count), verbs().free_device_list);
+  return id.verbs && devices &&
+         std::count(devices.get(), devices.get() + count, id.verbs->device) != 0;
+}
 
 }  // namespace softdpu::verbs

@@ -42,17 +42,6 @@ const char* why_attempt_ended(rdma_cm_event_type event, int status) {
   }
 }
 
-/// An id from a librdmacm that this process does not use must never reach our manager.
-bool is_providers_device(const ibv_device* device) {
-  int count = 0;
-  ibv_device** list = verbs::verbs().get_device_list(&count);
-  if (!list) return false;
-  bool found = false;
-  for (int i = 0; i < count; ++i) found |= list[i] == device;
-  verbs::verbs().free_device_list(list);
-  return found;
-}
-
 }  // namespace
 
 Manager::Manager(Context& context, Transport& transport)
@@ -169,7 +158,7 @@ void Manager::handle_request(Id id) {
 }
 
 Result<Connection*> Manager::adopt(rdma_cm_id* id) {
-  if (!id->verbs || !is_providers_device(id->verbs->device)) {
+  if (!verbs::is_on_providers_device(*id)) {
     return misuse(rules::rdma_id_is_ours, "the id is not on an RDMA device that softdpu uses");
   }
   Result<Connection*> opened = open_for_request(*id);

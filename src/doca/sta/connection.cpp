@@ -18,17 +18,6 @@ ibv_sge piece_of(const void* memory, size_t length, uint32_t key) {
 
 }  // namespace
 
-Status check_id_is_ours(const rdma_cm_id& id) {
-  int count = 0;
-  const std::unique_ptr<ibv_device*, void (*)(ibv_device**)> devices(
-      verbs::verbs().get_device_list(&count), verbs::verbs().free_device_list);
-  if (id.verbs && devices &&
-      std::count(devices.get(), devices.get() + count, id.verbs->device) != 0) {
-    return {};
-  }
-  return misuse(rules::sta_id_is_acceptable, "the id is not on an RDMA device that softdpu uses");
-}
-
 Connection::Connection(IoContext& context, IoMailbox& mailbox, Port& port, uint16_t slot,
                        uint32_t serial)
     : Object(kind),

@@ -18,9 +18,6 @@ struct RequestId {
   uint32_t connection;  // its serial number
 };
 
-/// Refuses an id that this process's connection manager did not make, and so must not be given.
-Status check_id_is_ours(const rdma_cm_id& id);
-
 /// A doca_sta_qp_handle: a host's I/O queue, as a verbs queue pair and the places for its commands.
 /// Work requests gather until flush(). All is under the engine's lock, unless it says otherwise.
 class Connection final : public Object {

@@ -7,6 +7,7 @@
 
 #include "doca/core/task_api.hpp"
 #include "doca/sta/io_context.hpp"
+#include "doca/sta/rules.hpp"
 
 using namespace softdpu;
 using namespace softdpu::sta;
@@ -18,7 +19,10 @@ using OwnedId = verbs::CmOwned<rdma_cm_id>;
 /// Comes before any other check, since the id is ours to destroy whatever else is wrong.
 doca_error_t take_id(Call function, rdma_cm_id* given, OwnedId& id) {
   const auto body = [&id](rdma_cm_id& offered) -> Status {
-    SOFTDPU_TRY(check_id_is_ours(offered));
+    if (!verbs::is_on_providers_device(offered)) {
+      return misuse(rules::sta_id_is_acceptable,
+                    "the id is not on an RDMA device that softdpu uses");
+    }
     id.reset(&offered);
     return {};
   };

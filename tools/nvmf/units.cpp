@@ -8,7 +8,7 @@
 #include <charconv>
 #include <stdexcept>
 
-#include "nvme/fabrics/names.hpp"
+#include "nvme/fabrics/text.hpp"
 
 namespace softdpu::nvmf::tool {
 namespace {

@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "nvme/fabrics/capsule.hpp"
-#include "nvme/fabrics/names.hpp"
+#include "nvme/fabrics/text.hpp"
 
 namespace softdpu::nvmf {
 namespace {

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "nvme/host/verifier.hpp"
+#include "nvme/host/waiter.hpp"
 
 namespace softdpu::nvmf::host {
 namespace {

@@ -4,6 +4,8 @@
 
 #include <climits>
 
+#include "nvme/host/waiter.hpp"
+
 namespace softdpu::nvmf::host {
 namespace {
 
@@ -175,10 +177,9 @@ Namespace Controller::describe_namespace(uint32_t id) {
   const auto page = identify<nvme_id_ns>(NVME_IDENTIFY_CNS_NS, id);
   const nvme_lbaf& format = page.lbaf[(page.flbas & 0x0f) | (page.flbas & 0x60) >> 1];
   if (format.ds < 9 || format.ds > 20 || page.nsze >> (63 - format.ds) != 0) {
-    throw std::runtime_error(
-        fmt::format("the target says that namespace {} has {} blocks of 2^{} "
-                    "bytes, which cannot be",
-                    id, page.nsze, format.ds));
+    throw std::runtime_error(fmt::format(
+        "the target says that namespace {} has {} blocks of 2^{} bytes, which cannot be", id,
+        page.nsze, format.ds));
   }
   return {id, page.nsze, 1U << format.ds, format.ms, load<Uuid>(bytes_of(page.nguid))};
 }

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "nvme/fabrics/names.hpp"
+#include "nvme/fabrics/text.hpp"
 #include "nvme/host/queue.hpp"
 
 namespace softdpu::nvmf::host {

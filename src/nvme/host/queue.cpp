@@ -5,21 +5,16 @@
 
 #include <stdexcept>
 
+#include "nvme/host/waiter.hpp"
+
 namespace softdpu::nvmf::host {
 namespace {
-
-using namespace std::chrono_literals;
 
 // A send's completion only frees its place in the queue, so few sends ask for one.
 constexpr uint32_t signal_interval = 16;
 constexpr size_t cache_line = 64;
 
 uint32_t send_queue_size(const Queue::Shape& shape) { return shape.depth + 2 * signal_interval; }
-
-std::string silence(Clock::duration timeout) {
-  return fmt::format("no answer for {:g} s (--timeout)",
-                     std::chrono::duration<double>(timeout).count());
-}
 
 std::string why_not_connected(const CmEvent& event) {
   constexpr int refused_by_program = 28;
@@ -96,7 +91,7 @@ void Queue::await(rdma_cm_event_type wanted) {
       if (event->type != wanted) fail(why_not_connected(*event));
       return;
     }
-    if (Clock::now() >= deadline) fail(silence(timeout_));
+    if (Clock::now() >= deadline) fail_for_silence();
     pollfd events{channel_.fd(), POLLIN};
     ::poll(&events, 1, milliseconds_until(deadline));
   }
@@ -202,28 +197,9 @@ void Queue::fail(const std::string& what) const {
   throw std::runtime_error(fmt::format("target {}: {}", target_, what));
 }
 
-void Waiter::idle(Clock::time_point now) {
-  if (now - last_work_ < 200us) return;
-  if (!std::exchange(armed_, true)) {
-    for (Queue* queue : queues_) queue->endpoint_.request_notification();
-    return;  // for the caller to poll once more
-  }
-  std::vector<pollfd> watched;
-  for (const Queue* queue : queues_) {
-    if (queue->closed_) queue->fail("it closed the connection");
-    if (now - last_work_ > queue->timeout_) queue->fail(silence(queue->timeout_));
-    watched.push_back({queue->endpoint_.fd(), POLLIN});
-    watched.push_back({queue->channel_.fd(), POLLIN});
-  }
-  ::poll(watched.data(), watched.size(), 100);
-  for (size_t i = 0; i < queues_.size(); ++i) {
-    Queue& queue = *queues_[i];
-    if (watched[2 * i].revents) queue.endpoint_.clear_notifications();
-    const auto event = watched[2 * i + 1].revents ? queue.channel_.next_event() : std::nullopt;
-    // What was answered before the end is still wanted, so the failure waits for an empty poll.
-    queue.closed_ |= event && event->type != RDMA_CM_EVENT_ADDR_CHANGE;
-  }
-  armed_ = false;
+void Queue::fail_for_silence() const {
+  fail(fmt::format("no answer for {:g} s (--timeout)",
+                   std::chrono::duration<double>(timeout_).count()));
 }
 
 }  // namespace softdpu::nvmf::host

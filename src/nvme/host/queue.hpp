@@ -26,7 +26,6 @@ class Queue {
   ~Queue();
 
   const Shape& shape() const { return shape_; }
-  Clock::duration timeout() const { return timeout_; }
   void set_timeout(Clock::duration timeout) { timeout_ = timeout; }
   std::span<std::byte> buffer(Slot slot) const {
     return {capsule(slot) + sizeof(Command), shape_.buffer_size};
@@ -62,6 +61,7 @@ class Queue {
   void queue_receive(uint64_t index);
   Completion take_response(const ibv_wc& received);
   [[noreturn]] void fail(const std::string& what) const;
+  [[noreturn]] void fail_for_silence() const;
 
   const std::string target_;
   const Shape shape_;
@@ -80,24 +80,6 @@ class Queue {
   std::vector<uint8_t> in_flight_;  // by slot
   std::array<Completion, batch> responses_{};
   bool closed_ = false;
-};
-
-/// What a loop that polls some queues does when it finds nothing: spin briefly, then sleep.
-class Waiter {
- public:
-  explicit Waiter(std::vector<Queue*> queues) : queues_(std::move(queues)) {}
-
-  void worked(Clock::time_point now) {
-    last_work_ = now;
-    armed_ = false;
-  }
-  /// Returns within a tenth of a second. Throws if the target has gone, or is silent for too long.
-  void idle(Clock::time_point now);
-
- private:
-  std::vector<Queue*> queues_;
-  Clock::time_point last_work_ = Clock::now();
-  bool armed_ = false;
 };
 
 }  // namespace softdpu::nvmf::host

@@ -89,9 +89,8 @@ void IoQueue::on_command(doca_sta_qp_handle* handle, doca_data, const uint8_t* c
   const Request request{&queue, load<Command>(std::as_bytes(std::span(command, sizeof(Command)))),
                         std::as_bytes(std::span(payload, length)), token};
   const bool needs_data = request.command.is_connect() || request.command.opcode == nvme_cmd_dsm;
-  queue.guarded([&] {
-    needs_data&& length > 0 && !has_data ? queue.fetch(request) : queue.execute(request);
-  });
+  const bool must_fetch = needs_data && length > 0 && !has_data;
+  queue.guarded([&] { must_fetch ? queue.fetch(request) : queue.execute(request); });
 }
 
 void IoQueue::fetch(const Request& request) {

@@ -6,6 +6,7 @@
 
 #include "nvme/fabrics/names.hpp"
 #include "nvme/fabrics/private_data.hpp"
+#include "nvme/fabrics/text.hpp"
 
 namespace softdpu::nvmf::target {
 

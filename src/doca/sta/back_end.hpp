@@ -6,10 +6,7 @@
 #include "doca/sta/counters.hpp"
 #include "doca/sta/direct_drive.hpp"
 #include "doca/sta/fifo.hpp"
-
-namespace softdpu::core {
-class Mmap;
-}
+#include "doca/sta/queue_memory.hpp"
 
 /// The engine as an NVMe host. All here is under its lock. Statistics may be read from any thread,
 /// so these objects are pinned in calls.
@@ -34,19 +31,6 @@ struct BackEnd final : Object {
   Fifo<Command> backlog;
 };
 
-/// What doca_sta_be_add_queue() is given, once it has been checked.
-struct QueueMemory {
-  struct Doorbell {
-    const core::Mmap& mmap;
-    uint16_t offset;
-  };
-  static Result<QueueMemory> checked(const core::Mmap& sq, Doorbell sq_doorbell,
-                                     const core::Mmap& cq, Doorbell cq_doorbell);
-
-  nvme::Rings rings;
-  std::array<std::shared_ptr<void>, 4> keepers;  // a dma-buf stays mapped while we use it
-};
-
 /// An I/O queue pair of a back end.
 class BackEndQueue final : public Object {
  public:
@@ -63,8 +47,8 @@ class BackEndQueue final : public Object {
     Clock::time_point since;
   };
 
-  /// With `pretend`, and no `direct` drive, commands succeed at once and reads give zeros.
-  BackEndQueue(BackEnd& back_end, QueueMemory memory, DirectDrive::Claim direct, bool pretend);
+  /// With `null_drive`, and no `direct` drive, commands succeed at once and reads give zeros.
+  BackEndQueue(BackEnd& back_end, QueueMemory memory, DirectDrive::Claim direct, bool null_drive);
 
   const DirectDrive* direct() const { return direct_.get(); }
   /// Whether the drive is known to have the namespace with its block size, or cannot be asked.
@@ -110,7 +94,7 @@ class BackEndQueue final : public Object {
  private:
   QueueMemory memory_;
   DirectDrive::Claim direct_;
-  bool pretend_;
+  bool is_null_drive_;
   std::vector<Entry> entries_;
   std::vector<uint16_t> vacant_;
   uint32_t sq_tail_ = 0, rung_tail_ = 0, cq_head_ = 0;

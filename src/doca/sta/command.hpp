@@ -15,9 +15,10 @@ struct Namespace;
 
 /// The memory of a command that the RDMA device reads and writes.
 struct alignas(cache_line) CommandBuffers {
+  static constexpr size_t capsule_size = sizeof(nvme::Submission) + limits::in_capsule_data;
+
   nvme::Completion response;
-  alignas(
-      cache_line) std::array<std::byte, sizeof(nvme::Submission) + limits::in_capsule_data> capsule;
+  alignas(cache_line) std::array<std::byte, capsule_size> capsule;
 };
 
 /// A place for one of a host's commands, from the posting of its receive to its response.

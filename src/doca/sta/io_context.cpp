@@ -223,8 +223,8 @@ Status IoContext::destroy(Connection& connection) {
     connection.port.connections[connection.slot] = nullptr;
   }
   std::erase(connections_, &connection);
-  handles::destroy(
-      connection);  // outside the lock: its id waits for the program's acknowledgements
+  // Outside the lock, as its id waits for the program's acknowledgements.
+  handles::destroy(connection);
   return {};
 }
 

@@ -28,9 +28,9 @@ doca_error_t doca_sta_cap_is_supported(const doca_devinfo* devinfo) {
 }
 
 doca_error_t doca_sta_create(doca_dev* dev, doca_sta** sta) {
-  return api::get(
-      __func__, sta,
-      [](const core::Device& device) { return std::make_unique<MainContext>(device); }, dev);
+  // On a card the engine runs on this device's DPA. Ours is a thread, and has no use for it.
+  const auto body = [](const core::Device&) { return std::make_unique<MainContext>(); };
+  return api::get(__func__, sta, body, dev);
 }
 
 doca_error_t doca_sta_destroy(doca_sta* sta) { return api::destroy<MainContext>(__func__, sta); }

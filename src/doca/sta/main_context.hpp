@@ -39,7 +39,7 @@ class MainContext final : public core::Context {
  public:
   static constexpr Kind kind{"STA context", &Context::kind};
 
-  explicit MainContext(const core::Device& device) : Context(kind), control_(device.nic()) {}
+  MainContext() : Context(kind) {}
 
   Engine& sta_engine() const { return *sta_engine_; }
 
@@ -88,7 +88,6 @@ class MainContext final : public core::Context {
   void destroy_topology();
 
   const EngineSettings settings_ = EngineSettings::from_environment();
-  std::shared_ptr<core::Nic> control_;
   const std::unique_ptr<Engine> sta_engine_ = std::make_unique<Engine>();
   MainMailbox& mailbox_ = sta_engine_->read()->topology.mailbox;
   Allocator allocator_;

@@ -33,16 +33,22 @@ DirectDrive::~DirectDrive() {
                 [this](const auto& known) { return known.second == this; });
 }
 
-DirectDrive::Claim DirectDrive::claim(const void* sq, std::shared_ptr<EventFd> wake) {
+DirectDrive* DirectDrive::find(const void* sq) {
   const std::lock_guard lock(known_drives().mutex);
   const auto found = known_drives().by_queue.find(sq);
-  if (found == known_drives().by_queue.end()) return nullptr;
-  DirectDrive& drive = *found->second;
-  if (Use fresh = Use::fresh; !drive.use_.compare_exchange_strong(fresh, Use::claimed)) {
-    throw Failure(misuse(rules::sta_entry_is_new, "the queue at {} has been added before", sq));
+  return found == known_drives().by_queue.end() ? nullptr : found->second;
+}
+
+DirectDrive::Claim DirectDrive::claim(std::shared_ptr<EventFd> wake) {
+  Use fresh = Use::fresh;
+  // claimed() comes first, since an engine that has the drive may be running it.
+  if (claimed() || has_taken_commands() || !use_.compare_exchange_strong(fresh, Use::claimed)) {
+    throw Failure(
+        misuse(rules::sta_entry_is_new,
+               "that NVMe queue has been added before, or the program has been its host"));
   }
-  drive.wake_ = std::move(wake);
-  return Claim(&drive);
+  wake_ = std::move(wake);
+  return Claim(this);
 }
 
 Status DirectDrive::check_block_size(uint32_t nsid, uint32_t expected) const {

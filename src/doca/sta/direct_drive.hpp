@@ -20,10 +20,12 @@ class DirectDrive {
   };
   using Claim = std::unique_ptr<DirectDrive, Release>;
 
-  /// Null if `sq` is no such queue. Throws Failure if an engine has had it already.
-  /// The drive raises `wake` whenever process() has something new to post.
-  static Claim claim(const void* sq, std::shared_ptr<EventFd> wake);
+  /// Null if `sq` is no such queue.
+  static DirectDrive* find(const void* sq);
 
+  /// An engine starts at the rings' first entries, so this throws Failure if the queue has had
+  /// another host. From now on the drive raises `wake` whenever process() has something to post.
+  Claim claim(std::shared_ptr<EventFd> wake);
   bool claimed() const { return use_.load(std::memory_order_acquire) == Use::claimed; }
 
   /// Reads the doorbells, starts new commands and posts the completions that are ready.
@@ -38,6 +40,8 @@ class DirectDrive {
  protected:
   explicit DirectDrive(const void* sq);
   ~DirectDrive();
+
+  virtual bool has_taken_commands() const = 0;
 
   /// Null unless an engine has claimed it.
   const std::shared_ptr<EventFd>& wake() const { return wake_; }

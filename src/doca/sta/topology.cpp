@@ -172,13 +172,14 @@ Result<BackEndQueue*> MainContext::add_queue(BackEnd& back_end, QueueMemory memo
         return misuse(rules::sta_entry_is_new, "that SQ is {}", queue->name());
     }
   }
-  DirectDrive::Claim direct = DirectDrive::claim(memory.rings.sq, sta_engine_->wake());
+  DirectDrive* const drive = DirectDrive::find(memory.rings.sq);
   Status blocks_agree;
   each_namespace_of(back_end, state->topology, [&](const Namespace& space) {
     if (blocks_agree.ok())
-      blocks_agree = check_block_size(direct.get(), space.drive_nsid, space.block_size);
+      blocks_agree = check_block_size(drive, space.drive_nsid, space.block_size);
   });
   SOFTDPU_TRY(blocks_agree);
+  DirectDrive::Claim direct = drive ? drive->claim(sta_engine_->wake()) : nullptr;
   BackEndQueue* queue = back_end.queues.emplace_back(make_for_program<BackEndQueue>(
       back_end, std::move(memory), std::move(direct), settings_.null_drive));
   each_namespace_of(back_end, state->topology,

@@ -18,13 +18,15 @@ std::variant<uint32_t, Refusal> Controller::add_namespace(const std::string& pat
   }
   const std::lock_guard lock(mutex_);
   const uint32_t count = count_.load(std::memory_order_relaxed);
-  if (count == files_.size()) {
+  if (count == namespaces_.size()) {
     return Refusal{DOCA_ERROR_FULL,
                    fmt::format("cannot serve {}: there are {} namespaces already", path, count)};
   }
   auto opened = BackingFile::open(path, block_size, flags & SOFTDPU_NVME_READ_ONLY);
   if (const Refusal* refusal = std::get_if<Refusal>(&opened)) return *refusal;
-  files_[count] = std::move(std::get<std::unique_ptr<BackingFile>>(opened));
+  auto& file = std::get<std::unique_ptr<BackingFile>>(opened);
+  auto mapped = file->shape().in_memory ? std::make_unique<MappedFile>(*file) : nullptr;
+  namespaces_[count] = {std::move(file), std::move(mapped)};
   count_.store(count + 1, std::memory_order_release);
   return count + 1;
 }

@@ -20,8 +20,11 @@ class Controller final : public Object {
 
   /// Null for an unknown NSID. Takes no lock.
   BackingFile* find(uint32_t nsid) const {
-    return nsid != 0 && nsid <= count_.load(std::memory_order_acquire) ? files_[nsid - 1].get()
-                                                                       : nullptr;
+    return has(nsid) ? namespaces_[nsid - 1].file.get() : nullptr;
+  }
+  /// The same, but also null unless the file is in memory.
+  MappedFile* find_mapped(uint32_t nsid) const {
+    return has(nsid) ? namespaces_[nsid - 1].mapped.get() : nullptr;
   }
   StatusCode flush(uint32_t nsid) const;
 
@@ -30,9 +33,18 @@ class Controller final : public Object {
   void forget(const Queue& queue);
 
  private:
+  struct Namespace {
+    std::unique_ptr<BackingFile> file;
+    std::unique_ptr<MappedFile> mapped;
+  };
+
+  bool has(uint32_t nsid) const {
+    return nsid != 0 && nsid <= count_.load(std::memory_order_acquire);
+  }
+
   std::mutex mutex_;  // for writers
-  /// Only ever grows: a file is stored, then `count_` release-stored; find() acquires it.
-  std::array<std::unique_ptr<BackingFile>, 1024> files_;
+  /// Only ever grows: an entry is stored, then `count_` release-stored; has() acquires it.
+  std::array<Namespace, 1024> namespaces_;
   std::atomic<uint32_t> count_{0};
   std::vector<Queue*> queues_;
 };

@@ -25,6 +25,7 @@ class Operation {
   ssize_t call(int flags = 0) const;
   /// Takes the result of that call, whoever made it.
   void advance(ssize_t result);
+  void finish(StatusCode status);
 
   bool done() const { return done_; }
   StatusCode status() const { return status_; }
@@ -48,7 +49,6 @@ class Operation {
   StatusCode follow_prps(const Submission& command, uint32_t length);
   void add_piece(uint64_t address, uint32_t length);
   bool try_cached_read();
-  void finish(StatusCode status);
 
   BackingFile* file_ = nullptr;
   Type type_ = Type::flush;

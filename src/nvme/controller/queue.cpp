@@ -1,49 +1,14 @@
 #include "nvme/controller/queue.hpp"
 
-#include <doca_mmap.h>
-
 #include "nvme/controller/controller.hpp"
 #include "nvme/controller/rules.hpp"
 
 namespace softdpu::nvme {
 namespace {
 
-constexpr uint16_t cq_doorbell_offset = sizeof(uint32_t);
 constexpr size_t transfer_threads = 8, sync_threads = 4;
 
-Rings lay_out_rings(void* memory, uint32_t depth) {
-  if (!memory) throw std::bad_alloc();
-  auto* sq = static_cast<std::byte*>(memory);
-  auto* doorbells = reinterpret_cast<uint32_t*>(sq + depth * sizeof(Submission));
-  return {sq, reinterpret_cast<std::byte*>(doorbells) + cache_line, doorbells, doorbells + 1,
-          depth};
-}
-
 }  // namespace
-
-QueueMemory::QueueMemory(doca_dev* device, uint32_t depth)
-    : memory_(softdpu_nvme_zmalloc(depth * (sizeof(Submission) + sizeof(Completion)) + cache_line,
-                                   page_size, nullptr),
-              softdpu_nvme_free),
-      rings_(lay_out_rings(memory_.get(), depth)),
-      sq_(map(device, rings_.sq, depth * sizeof(Submission))),
-      cq_(map(device, rings_.cq, depth * sizeof(Completion))),
-      doorbells_(map(device, rings_.sq_doorbell, cache_line)) {}
-
-QueueMemory::Mmap QueueMemory::map(doca_dev* device, void* memory, size_t size) {
-  doca_mmap* made = nullptr;
-  doca_error_t error = doca_mmap_create(&made);
-  Mmap mmap(made, doca_mmap_destroy);
-  if (!error) error = doca_mmap_add_dev(made, device);
-  if (!error) error = doca_mmap_set_memrange(made, memory, size);
-  if (!error) error = doca_mmap_start(made);
-  if (error) throw Failure(error);  // the call has said why
-  return mmap;
-}
-
-softdpu_nvme_queue_layout QueueMemory::layout() const {
-  return {sq_.get(), cq_.get(), doorbells_.get(), 0, cq_doorbell_offset};
-}
 
 Queue::Queue(Controller& controller, QueueMemory memory)
     : Object(kind),
@@ -51,7 +16,8 @@ Queue::Queue(Controller& controller, QueueMemory memory)
       controller_(controller),
       memory_(std::move(memory)),
       operations_(memory_.rings().depth - 1),
-      write_order_(operations_.size()) {
+      write_order_(operations_.size()),
+      batch_(operations_.size()) {
   for (Operation& operation : operations_) spare_.push_back(&operation);
 }
 
@@ -88,13 +54,27 @@ void Queue::process() {
 void Queue::start_new_commands() {
   const Rings& rings = memory_.rings();
   const uint32_t sq_tail = rings.read(*rings.sq_doorbell), cq_head = rings.read(*rings.cq_doorbell);
+  // Only the engine's buffers are sure to be valid, and only its thread to take SIGBUS.
+  const bool may_gather = claimed();
   while (rings.index(sq_head_) != sq_tail && rings.index(cq_tail_ - cq_head) < spare_.size()) {
     const Submission command = rings.submission(sq_head_++);
     Operation& operation = *spare_.back();
     spare_.pop_back();
     operation.prepare(command, controller_.find(command.nsid));
-    begin(operation);
+    MappedFile* const mapped =
+        may_gather && ReadBatch::suits(operation) ? controller_.find_mapped(command.nsid) : nullptr;
+    if (mapped != batch_.file()) run_batch();
+    if (mapped) {
+      batch_.add(operation, *mapped);
+    } else {
+      begin(operation);
+    }
   }
+  run_batch();
+}
+
+void Queue::run_batch() {
+  batch_.run([this](Operation& read) { begin(read); });
 }
 
 void Queue::begin(Operation& operation) {

@@ -1,34 +1,15 @@
 #pragma once
 
-#include <softdpu/nvme.h>
-
 #include "base/object.hpp"
 #include "doca/sta/direct_drive.hpp"
 #include "nvme/controller/background.hpp"
+#include "nvme/controller/queue_memory.hpp"
+#include "nvme/controller/read_batch.hpp"
 #include "nvme/controller/write_order.hpp"
 
 namespace softdpu::nvme {
 
 class Controller;
-
-/// The memory of a queue pair, and the mmaps that STA takes it by.
-class QueueMemory {
- public:
-  /// Throws Failure if an mmap cannot be made.
-  QueueMemory(doca_dev* device, uint32_t depth);
-
-  const Rings& rings() const { return rings_; }
-  softdpu_nvme_queue_layout layout() const;
-
- private:
-  using Mmap = std::unique_ptr<doca_mmap, doca_error_t (*)(doca_mmap*)>;
-
-  static Mmap map(doca_dev* device, void* memory, size_t size);
-
-  std::unique_ptr<void, void (*)(void*)> memory_;
-  Rings rings_;
-  Mmap sq_, cq_, doorbells_;
-};
 
 /// The controller's end of an I/O queue pair. One thread at a time runs it: STA's, if that has it.
 class Queue final : public Object, public sta::DirectDrive {
@@ -46,7 +27,10 @@ class Queue final : public Object, public sta::DirectDrive {
   std::optional<uint32_t> block_size(uint32_t nsid) const override;
 
  private:
+  bool has_taken_commands() const override { return sq_head_ != 0; }
+
   void start_new_commands();
+  void run_batch();
   void begin(Operation& operation);
   Background& background_for(const Operation& operation);
   void send_to_background(Operation& operation);
@@ -60,6 +44,7 @@ class Queue final : public Object, public sta::DirectDrive {
   std::vector<Operation> operations_;
   std::vector<Operation*> spare_;
   WriteOrder write_order_;
+  ReadBatch batch_;  // empty between calls
   /// Made on first need. Syncs take turns at their file's lock, so they need threads, and their
   /// own.
   std::unique_ptr<Background> transfers_, syncs_;

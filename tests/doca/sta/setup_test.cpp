@@ -191,6 +191,55 @@ TEST_F(StaSetup, AQueueNeedsMatchingRingsAndDoorbellsWithinTheirMmap) {
   expect_refusal(four.sq, four.cq, 4, 4);
 }
 
+/// A queue of softdpu's controller, whose one namespace has blocks of 512 bytes.
+class StaOwnQueue : public StaSetup {
+ protected:
+  void SetUp() override {
+    StaSetup::SetUp();
+    const std::string file = write_file(scratch() / "disk.img", std::string(4096, 'x'));
+    softdpu_nvme* made = nullptr;
+    uint32_t nsid = 0;
+    ASSERT_OK(softdpu_nvme_create(&made));
+    drive.reset(made);
+    ASSERT_OK(softdpu_nvme_add_namespace(made, file.c_str(), 512, 0, &nsid, nullptr, 0));
+    ASSERT_OK(softdpu_nvme_queue_create(made, dev.get(), 4, &layout, &queue));
+    ASSERT_OK(doca_sta_be_create(sta, &back_end));
+  }
+
+  doca_error_t add_queue() const {
+    doca_sta_be_q_handle* added = nullptr;
+    return doca_sta_be_add_queue(back_end, layout.sq, layout.doorbells, layout.sq_doorbell_offset,
+                                 layout.cq, layout.doorbells, layout.cq_doorbell_offset, &added);
+  }
+
+  Held<softdpu_nvme, softdpu_nvme_destroy> drive;
+  softdpu_nvme_queue_layout layout{};
+  softdpu_nvme_queue* queue = nullptr;
+  doca_sta_be_handle* back_end = nullptr;
+};
+
+TEST_F(StaOwnQueue, OneThatWasRefusedCanBeAddedOnceTheMistakeIsMended) {
+  doca_sta_subs_handle* subsystem = nullptr;
+  doca_sta_ns_handle* space = nullptr;
+  ASSERT_OK(doca_sta_subsystem_create(sta, "nqn.2024-01.org.example:disk", &subsystem));
+  ASSERT_OK(doca_sta_subsystem_add_ns(subsystem, 1, 4096, 1, back_end, &space));
+  EXPECT_REFUSED(add_queue(), DOCA_ERROR_INVALID_VALUE, "sta.value");
+
+  ASSERT_OK(doca_sta_subsystem_rm_ns(subsystem, space));
+
+  EXPECT_OK(add_queue());
+}
+
+TEST_F(StaOwnQueue, OneThatTheProgramHasSentCommandsToIsRefused) {
+  void* doorbells = nullptr;
+  size_t size = 0;
+  ASSERT_OK(doca_mmap_get_memrange(layout.doorbells, &doorbells, &size));
+  static_cast<uint8_t*>(doorbells)[layout.sq_doorbell_offset] = 1;
+  ASSERT_OK(softdpu_nvme_queue_process(queue));
+
+  EXPECT_REFUSED(add_queue(), DOCA_ERROR_ALREADY_EXIST, "sta.duplicate");
+}
+
 TEST_F(StaSetup, AnAllocatorThatFailsLeavesTheContextIdleAndNothingAllocated) {
   ASSERT_OK(doca_sta_mem_allocator_register(
       sta, ScatteredBus::allocate, ScatteredBus::free,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdio>
 #include <cstring>
 
@@ -85,6 +86,6 @@ int main(int argc, char** argv) try {
   const Request* request = std::get_if<Request>(&read);
   return request ? fulfil(*request) : std::get<ExitStatus>(read);
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "softdpu: %s\n", softdpu::printable(error.what()).c_str());
+  std::fprintf(stderr, "softdpu: %s", softdpu::command::explanation_of(error).c_str());
   return softdpu::command::failed;
 }

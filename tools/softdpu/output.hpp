@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/status.hpp"
+#include "base/text.hpp"
 
 namespace softdpu::command {
 
@@ -12,6 +13,14 @@ inline void print(const std::string& text) {
   if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
     throw_errno("write the output");
   }
+}
+
+/// An error's message, then its rule as the library would print it, if it has one.
+inline std::string explanation_of(const std::exception& error) {
+  const auto* failure = dynamic_cast<const Failure*>(&error);
+  const Status::Breach* breach = failure ? failure->status().breach() : nullptr;
+  return printable(error.what()) + '\n' +
+         (breach ? fmt::format("  rule {}: {}\n", breach->rule.id, breach->rule.advice) : "");
 }
 
 }  // namespace softdpu::command

@@ -10,6 +10,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "output.hpp"
+
 namespace softdpu::command {
 namespace {
 
@@ -24,12 +26,7 @@ constexpr std::chrono::seconds probe_patience{120};
   try {
     status = body();
   } catch (const std::exception& error) {
-    std::puts(error.what());
-    // As the library prints it.
-    const auto* failure = dynamic_cast<const Failure*>(&error);
-    if (const Status::Breach* breach = failure ? failure->status().breach() : nullptr) {
-      fmt::print("  rule {}: {}\n", breach->rule.id, breach->rule.advice);
-    }
+    std::fputs(explanation_of(error).c_str(), stdout);
   }
   std::fflush(stdout);
   _exit(status);

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "base/environment.hpp"
 #include "diagnosis.hpp"
 #include "install.hpp"
 #include "link_sdk.hpp"
@@ -10,8 +11,8 @@
 namespace softdpu::command {
 
 Diagnosis check_compiler() {
-  const char* parent = std::getenv("TMPDIR");
-  std::string folder = fmt::format("{}/softdpu-doctor-XXXXXX", parent && *parent ? parent : "/tmp");
+  const std::string_view parent = environment_variable("TMPDIR");
+  std::string folder = fmt::format("{}/softdpu-doctor-XXXXXX", parent.empty() ? "/tmp" : parent);
   if (!mkdtemp(folder.data())) {
     return {Diagnosis::Grade::optional, fmt::format("cannot make {}", folder),
             "dpacc needs a temporary folder: set TMPDIR to one that you may write"};

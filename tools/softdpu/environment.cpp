@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "base/environment.hpp"
 #include "base/settings.hpp"
 #include "base/trace_file.hpp"
 #include "fabric/profile.hpp"
@@ -20,8 +21,7 @@ namespace {
 using Items = std::vector<std::string>;
 
 std::string inherited(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return value ? value : "";
+  return std::string(environment_variable(name.c_str()));
 }
 
 /// Changes variables and remembers which.

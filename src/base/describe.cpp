@@ -1,12 +1,16 @@
 // describe(), of stack.hpp: keeps what DebugInfo has found out, and gives it a stack to run on.
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 
 #include <future>
 #include <mutex>
 #include <unordered_map>
 
 #include "base/debug_info.hpp"
+#include "base/fd.hpp"
 #include "base/fork.hpp"
 #include "base/immortal.hpp"
 #include "base/thread.hpp"
@@ -48,6 +52,19 @@ bool stack_has_room() {
   return room >= needed && room <= size;
 }
 
+/// libdw ends the process when it runs out of memory, and a file that could not be opened would
+/// count as having no lines for good.
+bool can_afford_reading(const Module& module) {
+  constexpr size_t for_tables = size_t{64} << 20;
+  struct stat status {};
+  const size_t needed = for_tables + (stat(module.path.c_str(), &status) == 0 ? status.st_size : 0);
+  void* room = mmap(nullptr, needed, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (room == MAP_FAILED) return false;
+  munmap(room, needed);
+  return static_cast<bool>(Fd::try_open([] { return open("/", O_PATH | O_CLOEXEC); }));
+}
+
 std::vector<Frame> read_frames(Descriptions& known, const Module& module, uintptr_t offset) {
   DebugInfo& info = known.modules.try_emplace(module.bias, module).first->second;
   std::vector<Frame> frames = info.frames_at(offset);
@@ -72,8 +89,10 @@ std::vector<Frame> describe(CodeAddress address) {
   if (const auto found = known.frames.find(address); found != known.frames.end()) {
     return found->second;
   }
+  const uintptr_t offset = static_cast<uintptr_t>(address) - module->bias;
+  if (!can_afford_reading(*module)) return {Frame{.module = module->path, .offset = offset}};
   std::packaged_task<std::vector<Frame>()> reading(
-      [&] { return read_frames(known, *module, static_cast<uintptr_t>(address) - module->bias); });
+      [&] { return read_frames(known, *module, offset); });
   if (stack_has_room()) {
     reading();
   } else {

@@ -26,8 +26,12 @@ void report_leaks() {
 
 void check_at_exit(int status, void*) try {
   report_leaks();
-  if (findings::summarize() == 0 || !check_settings().fails_at_exit || status != 0) return;
-  write_to_stderr(fmt::format("softdpu: SOFTDPU_STRICT is 1 and there were findings: status {}\n",
+  if (findings::summarize() == 0 || status != 0) return;
+  const bool unheard = check_settings().costly && launcher_missed_a_finding();
+  if (!check_settings().fails_at_exit && !unheard) return;
+  write_to_stderr(fmt::format("softdpu: {}: status {}\n",
+                              unheard ? "--strict could not be told of a finding"
+                                      : "SOFTDPU_STRICT is 1 and there were findings",
                               CheckSettings::strict_status));
   std::exit(CheckSettings::strict_status);  // glibc goes on with the handlers that remain
 } catch (const std::exception&) {           // out of memory: the process may still exit

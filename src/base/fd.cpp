@@ -9,6 +9,8 @@
 
 #include <cerrno>
 
+#include "base/signals.hpp"
+
 namespace softdpu {
 
 // The C library's close, read and write are cancellation points, and our callers hold locks.
@@ -43,9 +45,10 @@ void EventFd::clear() const {
 Fd make_memory_file(const char* name, size_t size) {
   Fd file = Fd::open("create a memory file",
                      [name] { return memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING); });
+  const WriteSignalGuard may_exceed_file_size_limit;
   if (ftruncate(file.get(), static_cast<off_t>(size)) != 0 ||
       fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
-    throw_errno("size a memory file");
+    throw_errno(fmt::format("give a memory file {} bytes", size));
   }
   return file;
 }
@@ -60,7 +63,7 @@ Mapping::Mapping(const Fd& file, size_t size) : size_(size) {
   }
   forks::Ledger ledger;
   address_ = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-  if (address_ == MAP_FAILED) throw_errno("map shared memory");
+  if (address_ == MAP_FAILED) throw_errno(fmt::format("map {} bytes of shared memory", size));
   madvise(address_, size, MADV_DONTDUMP);  // a core dump would fill in every untouched page
   ledger.add(address_, size);
 }

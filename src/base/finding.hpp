@@ -36,4 +36,7 @@ struct Finding {
 void write_to_stderr(const std::string& lines);
 void append_to_reports(const std::string& lines);
 
+/// Whether the file of a `softdpu run` around this process would not take one of its findings.
+bool launcher_missed_a_finding();
+
 }  // namespace softdpu

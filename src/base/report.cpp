@@ -12,6 +12,7 @@
 #include "base/finding.hpp"
 #include "base/findings.hpp"
 #include "base/rules.hpp"
+#include "base/scarcity.hpp"
 #include "base/signals.hpp"
 #include "base/text.hpp"
 
@@ -27,7 +28,7 @@ doca_error_t report_safely(Call where, const Rule& rule, Add add) noexcept {
   try {
     add();
   } catch (const std::exception&) {
-    const SigpipeGuard stderr_may_be_a_closed_pipe;
+    const WriteSignalGuard stderr_may_be_closed_or_full;
     std::fprintf(stderr, "softdpu: %s: no memory to say more\n  rule %s: %s\n", where.function,
                  rule.id, rule.advice);
   }
@@ -36,8 +37,10 @@ doca_error_t report_safely(Call where, const Rule& rule, Add add) noexcept {
   return rule.code;
 }
 
-doca_error_t report_text(Call where, const Rule& rule, const char* found) noexcept {
-  return report_safely(where, rule, [&] { findings::add(where, nullptr, nullptr, {rule, found}); });
+doca_error_t report_text(Call where, const Rule& rule, const char* found, int error = 0) noexcept {
+  return report_safely(where, rule, [&] {
+    findings::add(where, nullptr, nullptr, {rule, found + limits_behind(error)});
+  });
 }
 
 }  // namespace
@@ -75,13 +78,13 @@ __attribute__((no_sanitize("undefined"))) doca_error_t report_current_exception(
   } catch (const Failure& failure) {
     return report(where, failure.status());
   } catch (const std::bad_alloc&) {
-    return report_text(where, rules::memory_suffices, "an allocation failed");
+    return report_text(where, rules::memory_suffices, "an allocation failed", ENOMEM);
   } catch (const std::length_error&) {
     return report_text(where, rules::memory_suffices, "the size asked for is too large");
   } catch (const std::system_error& error) {
     const bool no_memory = error.code() == std::errc::not_enough_memory;
     return report_text(where, no_memory ? rules::memory_suffices : rules::system_call_works,
-                       error.what());
+                       error.what(), error.code().value());
   } catch (const std::exception& error) {
     return report_text(where, rules::nothing_unexpected, error.what());
   } catch (...) {

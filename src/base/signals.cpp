@@ -2,23 +2,21 @@
 
 #include <pthread.h>
 
+#include <array>
 #include <cerrno>
 #include <initializer_list>
+#include <span>
 
 namespace softdpu {
 namespace {
 
-sigset_t only_sigpipe() {
+constexpr std::array write_signals{SIGPIPE, SIGXFSZ};
+
+sigset_t signal_set(std::span<const int> signals) {
   sigset_t set;
   sigemptyset(&set);
-  sigaddset(&set, SIGPIPE);
+  for (const int number : signals) sigaddset(&set, number);
   return set;
-}
-
-bool sigpipe_pending() {
-  sigset_t pending;
-  sigpending(&pending);
-  return sigismember(&pending, SIGPIPE) == 1;
 }
 
 }  // namespace
@@ -34,18 +32,21 @@ AsyncSignalsBlocked::AsyncSignalsBlocked() {
 
 AsyncSignalsBlocked::~AsyncSignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
-SigpipeGuard::SigpipeGuard() {
-  const sigset_t pipe = only_sigpipe();
-  pthread_sigmask(SIG_BLOCK, &pipe, &before_);
-  was_pending_ = sigpipe_pending();
+WriteSignalGuard::WriteSignalGuard() {
+  const sigset_t blocked = signal_set(write_signals);
+  pthread_sigmask(SIG_BLOCK, &blocked, &before_);
+  sigpending(&pending_before_);
 }
 
-SigpipeGuard::~SigpipeGuard() {
+WriteSignalGuard::~WriteSignalGuard() {
   const int caller_errno = errno;
-  if (!was_pending_ && sigpipe_pending()) {
-    const sigset_t pipe = only_sigpipe();
+  sigset_t pending;
+  sigpending(&pending);
+  for (const int number : write_signals) {
+    if (sigismember(&pending, number) != 1 || sigismember(&pending_before_, number) == 1) continue;
+    const sigset_t raised = signal_set({&number, 1});
     const timespec at_once{};
-    sigtimedwait(&pipe, nullptr, &at_once);
+    sigtimedwait(&raised, nullptr, &at_once);
   }
   pthread_sigmask(SIG_SETMASK, &before_, nullptr);
   errno = caller_errno;

@@ -16,17 +16,19 @@ class AsyncSignalsBlocked {
   sigset_t before_{};
 };
 
-/// While one exists, a write to a closed pipe fails with EPIPE and raises no signal.
-class SigpipeGuard {
+/// While one exists, writing to a closed pipe fails with EPIPE, and beyond the limit on a file's
+/// size with EFBIG, and neither raises a signal. Our own threads need none, as they block both for
+/// good.
+class WriteSignalGuard {
  public:
-  SigpipeGuard();
-  ~SigpipeGuard();
-  SigpipeGuard(const SigpipeGuard&) = delete;
-  SigpipeGuard& operator=(const SigpipeGuard&) = delete;
+  WriteSignalGuard();
+  ~WriteSignalGuard();
+  WriteSignalGuard(const WriteSignalGuard&) = delete;
+  WriteSignalGuard& operator=(const WriteSignalGuard&) = delete;
 
  private:
   sigset_t before_{};
-  bool was_pending_ = false;
+  sigset_t pending_before_{};
 };
 
 }  // namespace softdpu

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <string>
+#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -11,11 +13,13 @@ namespace softdpu {
 
 /// Starts one of our threads: named (15 characters at most), and deaf to the program's signals.
 template <class Body>
-std::thread start_thread(const char* name, Body&& body) {
+std::thread start_thread(const char* name, Body&& body) try {
   const AsyncSignalsBlocked inherited;
   std::thread thread(std::forward<Body>(body));
   pthread_setname_np(thread.native_handle(), name);
   return thread;
+} catch (const std::system_error& failure) {
+  throw std::system_error(failure.code(), std::string("cannot start the thread ") + name);
 }
 
 }  // namespace softdpu

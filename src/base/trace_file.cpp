@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "base/rules.hpp"
+#include "base/signals.hpp"
 
 namespace softdpu {
 namespace {
@@ -85,6 +86,7 @@ void TraceFile::restart() {
     .l_len = 1
   };
   if (!locked || fcntl(file_.get(), F_OFD_GETLK, &other) != 0 || other.l_type != F_UNLCK) return;
+  const WriteSignalGuard may_exceed_file_size_limit;
   if (ftruncate(file_.get(), 0) != 0 ||
       !write_at(0, fmt::format("{}{}", trace_opening, trace_closing))) {
     throw_errno("write the trace to " + path_);
@@ -96,13 +98,17 @@ bool TraceFile::try_add(std::string_view events) {
   if (!locked) return false;
   const off_t end = end_of_events();
   const bool first = end == static_cast<off_t>(trace_opening.size());
-  if (ftruncate(file_.get(), end) != 0) throw_errno("add to the trace " + path_);
-  const std::string text =
-      fmt::format("{}{}{}", first ? trace_opening : "", events.substr(first), trace_closing);
-  if (write_at(first ? 0 : end, text)) return true;
+  const auto end_with = [&](std::string_view added) {
+    const std::string text =
+        fmt::format("{}{}{}", first ? trace_opening : "", added, trace_closing);
+    const off_t from = first ? 0 : end;
+    return ftruncate(file_.get(), from) == 0 && write_at(from, text);
+  };
+  const WriteSignalGuard may_exceed_file_size_limit;
+  if (end_with(events.substr(first))) return true;
 
   const int error = errno;
-  if (ftruncate(file_.get(), end) == 0) write_at(end, trace_closing);
+  end_with("");
   errno = error;
   throw_errno("add to the trace " + path_);
 }

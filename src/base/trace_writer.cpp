@@ -42,8 +42,11 @@ Writer& Writer::get() {
 
   const std::lock_guard lock(writers->mutex);
   if (Writer* writer = current_.load(std::memory_order_relaxed)) return *writer;
-  Writer* writer = writers->all.emplace_back(std::make_unique<Writer>(settings().trace)).get();
+  writers->all.reserve(writers->all.size() + 1);
+  auto fresh = std::make_unique<Writer>(settings().trace);
+  Writer* writer = fresh.get();
   start_thread("softdpu-trace", [writer] { writer->serve(); }).detach();
+  writers->all.push_back(std::move(fresh));
   current_.store(writer, std::memory_order_release);
   return *writer;
 }

@@ -9,6 +9,8 @@
 #include <array>
 #include <cerrno>
 
+#include "base/scarcity.hpp"
+#include "base/signals.hpp"
 #include "doca/dpa/rules.hpp"
 #include "fabric/region.hpp"
 
@@ -18,6 +20,7 @@ namespace {
 Fd copy_to_memory_file(const doca_dpa_app& app) {
   Fd file = Fd::open("make a file for the device code",
                      [] { return memfd_create("softdpu-dpa-image", MFD_CLOEXEC); });
+  const WriteSignalGuard may_exceed_file_size_limit;
   for (size_t done = 0; done < app.image_size;) {
     const ssize_t written = write(file.get(), app.image + done, app.image_size - done);
     if (written < 0 && errno != EINTR) throw_errno("write the device code to a memory file");
@@ -91,7 +94,9 @@ Image::Image(const doca_dpa_app& app) : app_(app), file_(copy_to_memory_file(app
   const std::string path = path_for_any_process(file_);
   library_.reset(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
   if (!library_) {
-    throw Failure(misuse(rules::dpa_app_loads, "cannot load {}: {}", app.name, dlerror()));
+    // The loader does not say that it was address space which it lacked.
+    throw Failure(misuse(rules::dpa_app_loads, "cannot load {}: {}{}", app.name, dlerror(),
+                         limits_behind(ENOMEM)));
   }
   table_ = static_cast<const softdpu_dpa_image*>(dlsym(library_.get(), SOFTDPU_DPA_IMAGE_SYMBOL));
   if (!table_ || table_->version != app.version || table_->entry_count != app.entry_count) {

@@ -130,13 +130,18 @@ void Launcher::lead(const std::shared_ptr<Launch>& launch) {
 
 void Launcher::run_rank(Launch& launch, uint32_t rank) {
   launch.start_line.wait([&] { return launch.staffed.load(); });
-  if (!process_.faulted()) {
-    Activation activation(
-        process_, crew_,
-        {Activation::Role::launch, launch.name.c_str(), context_, rank, launch.thread_count});
-    activation.arguments = launch.arguments.block();
-    const auto ending = activation.run([&] { launch.arguments.call(); });
-    if (ending == Activation::Ending::aborted) launch.cut_short.store(true);
+  try {
+    if (!process_.faulted()) {
+      Activation activation(
+          process_, crew_,
+          {Activation::Role::launch, launch.name.c_str(), context_, rank, launch.thread_count});
+      activation.arguments = launch.arguments.block();
+      const auto ending = activation.run([&] { launch.arguments.call(); });
+      if (ending == Activation::Ending::aborted) launch.cut_short.store(true);
+    }
+  } catch (...) {
+    report_current_exception("DPA launch");
+    process_.fault(launch.name + "() could not be started");
   }
   leave(launch, 1);
 }

@@ -4,9 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 
+#include "base/report.hpp"
+#include "base/scarcity.hpp"
 #include "base/signals.hpp"
 
 namespace softdpu::dpa {
@@ -20,6 +23,13 @@ const char* level_tag(doca_dpa_dev_log_level_t level) {
   return level <= DOCA_DPA_DEV_LOG_LEVEL_INFO ? "INF" : "DBG";
 }
 
+void note_lost_output(const std::string& path, int error) {
+  static std::atomic<bool> noted{false};
+  if (error == EPIPE || noted.exchange(true)) return;
+  print_note(fmt::format("cannot add the kernels' output to {}: {}{}", path,
+                         std::generic_category().message(error), limits_behind(error)));
+}
+
 }  // namespace
 
 Sink::Sink(std::string_view path) : path_(path) {
@@ -30,7 +40,7 @@ Sink::Sink(std::string_view path) : path_(path) {
 }
 
 void Sink::write(std::string_view text) const {
-  const SigpipeGuard reader_may_be_gone;
+  const WriteSignalGuard may_be_closed_or_full;
   if (!file_) {
     // Through stdio, to keep its place among what the host prints.
     std::fwrite(text.data(), 1, text.size(), stdout);
@@ -39,7 +49,7 @@ void Sink::write(std::string_view text) const {
   }
   while (!text.empty()) {
     const ssize_t written = ::write(file_->get(), text.data(), text.size());
-    if (written < 0 && errno != EINTR) return;
+    if (written < 0 && errno != EINTR) return note_lost_output(path_, errno);
     if (written > 0) text.remove_prefix(written);
   }
 }

@@ -21,7 +21,7 @@ class StreamSink : public Sink {
 
   // Flushes each line, since scripts wait for a program's prompts through a pipe.
   void write(uint32_t, std::string_view line) override {
-    const SigpipeGuard reader_may_be_gone;
+    const WriteSignalGuard may_be_closed_or_full;
     std::fwrite(line.data(), 1, line.size(), stream_);
     std::fflush(stream_);
   }
@@ -36,7 +36,7 @@ class DescriptorSink : public Sink {
   explicit DescriptorSink(int fd) : fd_(fd) {}
 
   void write(uint32_t, std::string_view line) override {
-    const SigpipeGuard reader_may_be_gone;
+    const WriteSignalGuard may_be_closed_or_full;
     const std::lock_guard lock(mutex_);
     while (!line.empty()) {
       const ssize_t written = ::write(fd_, line.data(), line.size());

@@ -12,6 +12,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/signals.hpp"
+
 namespace softdpu::nvme {
 namespace {
 
@@ -62,19 +64,6 @@ StatusCode status_for_error(int error, bool reading) {
     case ECANCELED: return NVME_SC_INTERNAL;
     default: return for_good(media | (reading ? NVME_SC_READ_ERROR : NVME_SC_WRITE_FAULT));
   }
-}
-
-FileSizeGuard::FileSizeGuard() {
-  sigemptyset(&signal_);
-  sigaddset(&signal_, SIGXFSZ);
-  pthread_sigmask(SIG_BLOCK, &signal_, &before_);
-}
-
-FileSizeGuard::~FileSizeGuard() {
-  if (sigismember(&before_, SIGXFSZ) == 1) return;
-  const timespec at_once{};
-  sigtimedwait(&signal_, nullptr, &at_once);
-  pthread_sigmask(SIG_SETMASK, &before_, nullptr);
 }
 
 std::variant<std::unique_ptr<BackingFile>, Refusal> BackingFile::open(const std::string& path,
@@ -138,14 +127,14 @@ int BackingFile::allocate(int mode, uint64_t lba, uint64_t blocks) const {
 
 StatusCode BackingFile::discard(uint64_t lba, uint64_t blocks) const {
   if (const StatusCode refused = check(lba, blocks, true)) return refused;
-  const FileSizeGuard guard;
+  const WriteSignalGuard guard;
   const int error = allocate(FALLOC_FL_PUNCH_HOLE, lba, blocks);
   return status_for_error(is_unsupported(error) ? 0 : error, false);  // a discard is only advice
 }
 
 StatusCode BackingFile::write_zeroes(uint64_t lba, uint64_t blocks, bool deallocate) const {
   if (const StatusCode refused = check(lba, blocks, true)) return refused;
-  const FileSizeGuard guard;
+  const WriteSignalGuard guard;
   int error = deallocate ? allocate(FALLOC_FL_PUNCH_HOLE, lba, blocks) : EOPNOTSUPP;
   if (is_unsupported(error)) error = allocate(FALLOC_FL_ZERO_RANGE, lba, blocks);
   if (!is_unsupported(error)) return status_for_error(error, false);

@@ -2,7 +2,6 @@
 
 #include <sys/uio.h>
 
-#include <csignal>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -23,19 +22,6 @@ struct Refusal {
 
 /// The status for a system call that failed with `error`.
 StatusCode status_for_error(int error, bool reading);
-
-/// While one exists, a write beyond the file-size limit fails with EFBIG and kills nobody. Our own
-/// threads need none, as they block the signal for good.
-class FileSizeGuard {
- public:
-  FileSizeGuard();
-  ~FileSizeGuard();
-  FileSizeGuard(const FileSizeGuard&) = delete;
-  FileSizeGuard& operator=(const FileSizeGuard&) = delete;
-
- private:
-  sigset_t signal_{}, before_{};
-};
 
 /// A namespace: a locked file or block device, read and written through the page cache. Any thread
 /// may use it. Its atomics are independent hints, so they are all relaxed.

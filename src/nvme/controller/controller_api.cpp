@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "base/api.hpp"
+#include "base/signals.hpp"
 #include "doca/sta/staging.hpp"
 #include "nvme/controller/controller.hpp"
 #include "nvme/controller/rules.hpp"
@@ -87,7 +88,7 @@ doca_error_t softdpu_nvme_queue_destroy(softdpu_nvme_queue* queue) {
 doca_error_t softdpu_nvme_queue_process(softdpu_nvme_queue* queue) {
   const auto body = [](Queue& found) -> Status {
     SOFTDPU_TRY(found.require_unclaimed());
-    const FileSizeGuard guard;
+    const WriteSignalGuard guard;
     found.process();
     return {};
   };

@@ -16,6 +16,10 @@ class BufferArray final : public Object {
 
   static Result<std::unique_ptr<BufferArray>> create(size_t count) {
     if (count == 0) return misuse(rules::buffers_have_size, "the number of elements is 0");
+    if (constexpr size_t most = size_t{1} << 24; count > most) {
+      return misuse(rules::buffers_are_few_enough, "{} buffers were asked for; an array holds {}",
+                    count, most);
+    }
     return std::make_unique<BufferArray>(count);
   }
 

@@ -9,8 +9,8 @@ namespace {
 
 /// The first round. It also shows an allgather that misplaces its data.
 struct Announcement {
-  static constexpr uint32_t current_format = 0x55524f01;  // "URO", version 1
-  uint32_t format;
+  static constexpr uint32_t mark = 0x55524f00, version_mask = 0xff, version = 1;  // "URO"
+  uint32_t format;  // the mark and the version
   uint32_t index;
   uint64_t length;
 };
@@ -42,8 +42,8 @@ doca_error_t Allgather::settle() {
 
 Status Allgather::advance() {
   if (rounds_begun_ == 0) {
-    return begin_round(
-        encode(Announcement{Announcement::current_format, oob_.oob_index, record_.size()}));
+    return begin_round(encode(
+        Announcement{Announcement::mark | Announcement::version, oob_.oob_index, record_.size()}));
   }
   const doca_error_t code = settle();
   if (code == DOCA_ERROR_IN_PROGRESS) return code;
@@ -61,12 +61,16 @@ Result<size_t> Allgather::longest_record() const {
   size_t longest = record_.size();
   for (uint32_t index = 0; index < oob_.n_oob_indexes; ++index) {
     const auto said = decode<Announcement>(record(index)).value_or(Announcement{});
-    if (said.format != Announcement::current_format || said.index != index ||
-        said.length > INT32_MAX) {
+    const uint32_t version = said.format & Announcement::version_mask;
+    const bool marked = said.format - version == Announcement::mark;
+    if (marked && version != Announcement::version) {
       return misuse(rules::urom_domain_forms,
-                    "the allgather did not put the data of process {} at index {}, or that process "
-                    "runs another version",
-                    index, index);
+                    "process {} speaks version {} of a domain's protocol, and this one {}", index,
+                    version, Announcement::version);
+    }
+    if (!marked || said.index != index || said.length > INT32_MAX) {
+      return misuse(rules::urom_domain_forms,
+                    "the allgather did not put the data of process {} at index {}", index, index);
     }
     longest = std::max<size_t>(longest, said.length);
   }

@@ -13,6 +13,14 @@ struct DomainRecord {
   static auto fields(auto& self) { return std::tie(self.members, self.fault); }
 };
 
+constexpr size_t most_in_domain = 1 << 20;  // processes, workers, buffers, or bytes of a key
+
+Status require_domain_room(const char* what, size_t count) {
+  if (count <= most_in_domain) return {};
+  return misuse(rules::urom_setting_is_valid, "{} is {}; the limit is {}", what, count,
+                most_in_domain);
+}
+
 std::string copy_blob(const void* bytes, size_t length) {
   return length == 0 ? std::string() : std::string(static_cast<const char*>(bytes), length);
 }
@@ -34,6 +42,7 @@ Status Domain::set_oob(const doca_urom_domain_oob_coll& oob) {
     return misuse(rules::urom_setting_is_valid, "oob_index is {}, and n_oob_indexes {}",
                   oob.oob_index, oob.n_oob_indexes);
   }
+  SOFTDPU_TRY(require_domain_room("n_oob_indexes", oob.n_oob_indexes));
   oob_ = oob;
   return {};
 }
@@ -41,12 +50,13 @@ Status Domain::set_oob(const doca_urom_domain_oob_coll& oob) {
 Status Domain::set_workers(const uint64_t& first_id, doca_urom_worker* const& first_worker,
                            size_t count) {
   SOFTDPU_TRY(require_idle());
-  std::vector<Local> locals(count);
+  SOFTDPU_TRY(require_domain_room("the number of workers", count));
+  std::vector<Local> locals;
   std::set<uint64_t> ids;
   for (size_t index = 0; index < count; ++index) {
     const Handle handle = to_handle((&first_worker)[index]);
     const uint64_t id = (&first_id)[index];
-    locals[index] = {handles::find<Worker>(handle), {.id = id}};
+    locals.push_back({handles::find<Worker>(handle), {.id = id}});
     if (!locals[index].worker.was_set()) return handles::explain(handle, Worker::kind);
     if (!ids.insert(id).second) {
       return misuse(rules::urom_setting_is_valid, "two workers have the member id {}", id);
@@ -58,7 +68,7 @@ Status Domain::set_workers(const uint64_t& first_id, doca_urom_worker* const& fi
 
 Status Domain::set_buffer_count(size_t count) {
   SOFTDPU_TRY(require_idle());
-  segments_.reserve(count);
+  SOFTDPU_TRY(require_domain_room("the number of buffers", count));
   segments_.clear();
   buffer_count_ = count;
   return {};
@@ -78,6 +88,8 @@ Status Domain::add_buffer(void* address, size_t length, const void* memh, size_t
   if ((!memh && memh_length != 0) || (!mkey && mkey_length != 0)) {
     return misuse(rules::argument_not_null, "memh or mkey is NULL, but has a length");
   }
+  SOFTDPU_TRY(require_domain_room("memh_len", memh_length));
+  SOFTDPU_TRY(require_domain_room("mkey_len", mkey_length));
   segments_.push_back(
       {address_of(address), length, copy_blob(memh, memh_length), copy_blob(mkey, mkey_length)});
   return {};

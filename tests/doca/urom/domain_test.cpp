@@ -167,6 +167,18 @@ TEST_F(Domains, FailWhenTheAllgatherDoes) {
   expect_both_fail(first, second, "did not put the data of process 0 at index 0");
 }
 
+TEST_F(Domains, NameBothVersionsWhenAProcessIsOfAnotherRelease) {
+  doca_urom_domain_oob_coll oob = alone.seat(0);
+  oob.allgather = [](void* sent, void* received, size_t length, void*, void**) {
+    std::memcpy(received, sent, length);
+    ++*static_cast<uint8_t*>(received);
+    return DOCA_SUCCESS;
+  };
+  oob.req_test = oob.req_free = [](void*) { return DOCA_SUCCESS; };
+  EXPECT_FALSE(Domain(worker, 0, oob).start());
+  EXPECT_REPORT("urom.domain-start", "speaks version 2 of a domain's protocol, and this one 1");
+}
+
 TEST_F(Domains, FailWhenAWorkerEndsDuringTheStart) {
   StartedWorker other(host);
   const Domain first(worker, 0, pair.seat(0)), second(other, 1, pair.seat(1));
@@ -204,6 +216,9 @@ TEST_F(Domains, RefuseBadSettings) {
   doca_urom_domain_oob_coll oob = alone.seat(1);
   EXPECT_REFUSED(doca_urom_domain_set_oob(domain.handle, nullptr), invalid, "argument.null");
   EXPECT_REFUSED(doca_urom_domain_set_oob(domain.handle, &oob), invalid, "urom.setting");
+  constexpr uint32_t too_many = (1 << 20) + 1;
+  oob.n_oob_indexes = too_many;
+  EXPECT_REFUSED(doca_urom_domain_set_oob(domain.handle, &oob), invalid, "urom.setting");
   oob.req_free = nullptr;
   EXPECT_REFUSED(doca_urom_domain_set_oob(domain.handle, &oob), invalid, "argument.null");
 
@@ -216,16 +231,17 @@ TEST_F(Domains, RefuseBadSettings) {
   EXPECT_REFUSED(set_workers(ids.data(), nullptr, 1), invalid, "argument.null");
   EXPECT_REFUSED(set_workers(ids.data(), &workers[2], 1), invalid, "handle.null");
   EXPECT_REFUSED(set_workers(ids.data(), workers.data(), 2), invalid, "urom.setting");
-  EXPECT_REFUSED(set_workers(ids.data(), workers.data(), SIZE_MAX), DOCA_ERROR_NO_MEMORY,
-                 "system.out-of-memory");
+  EXPECT_REFUSED(set_workers(ids.data(), workers.data(), too_many), invalid, "urom.setting");
 
   EXPECT_REFUSED(domain.add(0x1000, 8), DOCA_ERROR_BAD_STATE, "urom.buffer-count");
-  EXPECT_REFUSED(domain.count(SIZE_MAX), DOCA_ERROR_NO_MEMORY, "system.out-of-memory");
+  EXPECT_REFUSED(domain.count(too_many), invalid, "urom.setting");
   ASSERT_OK(domain.count(1));
   EXPECT_REFUSED(domain.add(0, 8), invalid, "urom.setting");
   EXPECT_REFUSED(domain.add(0x1000, SIZE_MAX), invalid, "urom.setting");
   EXPECT_REFUSED(doca_urom_domain_add_buffer(domain.handle, &oob, 8, nullptr, 1, nullptr, 0),
                  invalid, "argument.null");
+  EXPECT_REFUSED(domain.add(0x1000, 8, std::string(too_many, 'h')), invalid, "urom.setting");
+  EXPECT_REFUSED(domain.add(0x1000, 8, "", std::string(too_many, 'k')), invalid, "urom.setting");
   ASSERT_OK(domain.add(0x1000, 8));
   EXPECT_REFUSED(domain.add(0x2000, 8), DOCA_ERROR_FULL, "urom.too-many-buffers");
 

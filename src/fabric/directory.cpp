@@ -15,6 +15,7 @@
 #include <cstdio>
 
 #include "base/wait.hpp"
+#include "fabric/private_directory.hpp"
 #include "fabric/rules.hpp"
 
 namespace softdpu::fabric {
@@ -43,22 +44,6 @@ std::string port_entry(uint64_t hash) { return fmt::format("port-{:016x}", hash)
 
 struct flock byte_range(short type, int64_t start, int64_t length) {
   return {.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length};
-}
-
-Fd open_private_directory(const std::string& path) {
-  for (size_t end = path.find('/', 1); end != std::string::npos; end = path.find('/', end + 1)) {
-    mkdir(path.substr(0, end).c_str(), 0700);
-  }
-  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) throw_errno("create the fabric " + path);
-  Fd directory = Fd::open("open the fabric " + path,
-                          [&] { return open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); });
-  struct stat status {};
-  if (fstat(directory.get(), &status) != 0) throw_errno("examine the fabric " + path);
-  if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH))) {
-    throw Failure(misuse(rules::fabric_is_private, "{} has owner {} and mode {:o}; you are user {}",
-                         path, status.st_uid, status.st_mode & 07777, geteuid()));
-  }
-  return directory;
 }
 
 Fd new_socket() {

@@ -10,6 +10,7 @@
 #include "base/immortal.hpp"
 #include "base/settings.hpp"
 #include "base/thread.hpp"
+#include "fabric/refusal.hpp"
 
 namespace softdpu::fabric {
 namespace {
@@ -27,6 +28,8 @@ class Uncancellable {
 }  // namespace
 
 Address self() { return Node::get().address(); }
+
+Status refusal_by(Address address) { return Node::get().refusal_by(address); }
 
 [[gnu::noinline]] Node& Node::join() {
   struct Nodes {
@@ -97,7 +100,6 @@ std::shared_ptr<Peer> Node::reach(Address address) {
   Fd socket = directory_.connect(address.node);
   if (!socket) return nullptr;
   auto peer = std::make_shared<Peer>(*this, std::move(socket), address);
-  if (!peer->same_user()) return nullptr;
   add_peer(peer);
   return peer;
 }
@@ -127,6 +129,14 @@ std::shared_ptr<Mapping> Node::settle_offer(uint64_t id) {
   const std::lock_guard lock(peers_mutex_);
   auto offer = offers_.extract(id);
   return offer ? std::move(offer.mapped().memory) : nullptr;
+}
+
+Status Node::refusal_by(Address address) {
+  const std::lock_guard lock(peers_mutex_);
+  const auto found = refusals_.find(address.node);
+  const bool stands = found != refusals_.end() && found->second.first == address &&
+                      directory_.find(address.node) == address;
+  return stands ? found->second.second : Status{};
 }
 
 bool Node::add_port(const std::string& port, Listener::Accept accept) {

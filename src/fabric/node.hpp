@@ -42,6 +42,8 @@ class Node {
 
   std::unique_ptr<Channel> open_channel(Address to, std::string_view port, ConstBytes greeting);
 
+  Status refusal_by(Address address);
+
   bool add_port(const std::string& port, Listener::Accept accept);
   void remove_port(const std::string& port);
 
@@ -68,11 +70,14 @@ class Node {
   void wait_and_dispatch(Clock::time_point until);
   std::shared_ptr<Peer> find_peer(const void* tag);
   void accept_peers();
+  bool turn_away_a_peer(int error);
   void retry();
   void listen_to(const std::shared_ptr<Peer>& peer);
   void handle(const std::shared_ptr<Peer>& peer, const Peer::Received& message);
   void take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& offer);
   static std::shared_ptr<Mapping> map_offer(Peer& peer, const Peer::Received& offer);
+  void take_answer(Peer& peer, const Peer::Received& answer);
+  void note_refusal(const Peer& peer, const Status& why);
   void drop(const std::shared_ptr<Peer>& peer);
 
   static inline std::atomic<Node*> current_{nullptr};
@@ -87,10 +92,11 @@ class Node {
   Fd epoll_;
   Fd socket_;
 
-  std::mutex peers_mutex_;  // guards these three
+  std::mutex peers_mutex_;  // guards these four
   std::vector<std::shared_ptr<Peer>> peers_;
   std::map<uint64_t, Offer> offers_;
   uint64_t last_offer_ = 0;
+  std::map<NodeId, std::pair<Address, Status>> refusals_;  // each until it takes a channel
 
   std::mutex ports_mutex_;  // held while an Accept runs
   std::map<std::string, Listener::Accept, std::less<>> ports_;

@@ -10,9 +10,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
+#include <thread>
 
 #include "base/report.hpp"
+#include "base/rules.hpp"
+#include "base/scarcity.hpp"
 #include "fabric/node.hpp"
+#include "fabric/profile_summary.hpp"
 #include "fabric/rules.hpp"
 #include "fabric/vitals.hpp"
 
@@ -21,7 +25,9 @@ namespace {
 
 constexpr auto retry_delay = std::chrono::milliseconds(2);
 constexpr auto sweep_delay = std::chrono::milliseconds(20);  // a dying process's locks go last
+constexpr auto scarcity_delay = std::chrono::milliseconds(100);
 constexpr auto never = Clock::time_point::max();
+constexpr const char* accepting = "accepting a connection";
 
 /// Has the kernel mark `word` when the calling thread ends. The thread uses no robust mutex, so
 /// the C library's own list is not missed.
@@ -46,6 +52,11 @@ int milliseconds_until(Clock::time_point deadline) {
   return static_cast<int>(std::clamp<int64_t>(left.count(), 0, 60'000));
 }
 
+Status exhaustion_of(const Peer& peer, const std::string& cause) {
+  return misuse(rules::fabric_peer_has_resources, "process {} cannot take a connection, as it {}",
+                peer.pid(), cause);
+}
+
 }  // namespace
 
 void Node::serve() {
@@ -54,8 +65,8 @@ void Node::serve() {
   for (;;) {
     try {
       wait_and_dispatch(std::min({scheduler_.step(), next_retry_, next_sweep_}));
-      if (retry_wanted_.exchange(false) && next_retry_ == never) {
-        next_retry_ = Clock::now() + retry_delay;
+      if (retry_wanted_.exchange(false)) {
+        next_retry_ = std::min(next_retry_, Clock::now() + retry_delay);
       }
       if (next_retry_ != never && Clock::now() >= next_retry_) retry();
       if (next_sweep_ != never && Clock::now() >= next_sweep_) {
@@ -64,6 +75,9 @@ void Node::serve() {
       }
     } catch (...) {
       report_current_exception("the service thread");
+      std::this_thread::sleep_for(scarcity_delay);  // it would most likely fail again at once
+      retry_wanted_.store(true);                    // a peer may have been left at the socket
+      scheduler_.interrupt();
     }
   }
 }
@@ -98,19 +112,42 @@ std::shared_ptr<Peer> Node::find_peer(const void* tag) {
 }
 
 void Node::accept_peers() {
-  for (;;) {
+  // With no descriptor to spare, accept fails even when nobody is waiting.
+  for (pollfd waiting{socket_.get(), POLLIN, 0};
+       poll(&waiting, 1, 0) != 0 && waiting.revents == POLLIN;) {
     Fd socket = Fd::try_open(
         [this] { return accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK); });
     if (!socket) {
-      // With no descriptor to spare, accept fails even when nobody is waiting.
-      pollfd waiting{socket_.get(), POLLIN, 0};
-      if (errno != EAGAIN && poll(&waiting, 1, 0) > 0) retry_wanted_.store(true);
+      if (errno == EAGAIN) return;
+      if (turn_away_a_peer(errno)) continue;
+      next_retry_ = std::min(next_retry_, Clock::now() + scarcity_delay);
       return;
     }
-    const auto peer = std::make_shared<Peer>(*this, std::move(socket), std::nullopt);
-    const std::lock_guard lock(peers_mutex_);
-    if (peer->same_user()) add_peer(peer);
+    try {
+      const auto peer = std::make_shared<Peer>(*this, std::move(socket), std::nullopt);
+      const std::lock_guard lock(peers_mutex_);
+      add_peer(peer);
+    } catch (...) {
+      report_current_exception(accepting);
+    }
   }
+}
+
+/// Tells the process that has waited longest why we cannot take it, lest it wait for ever.
+bool Node::turn_away_a_peer(int error) {
+  const std::system_error failure(error, std::generic_category(), "cannot accept a socket");
+  report(accepting, misuse(rules::system_call_works, "{}", with_limits(failure)));
+  const Control refusal{.kind = Control::Kind::refusal};
+  const std::string message =
+      std::string(reinterpret_cast<const char*>(&refusal), sizeof refusal) + with_limits(failure);
+  long socket = -1;
+  // Made directly, as TSan knows of only one descriptor table.
+  with_a_spare_descriptor([&, listener = socket_.get()] {
+    socket = syscall(SYS_accept4, listener, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    if (socket < 0) return;
+    syscall(SYS_sendto, socket, message.data(), message.size(), MSG_NOSIGNAL, nullptr, 0);
+  });
+  return socket >= 0;
 }
 
 void Node::retry() {
@@ -142,25 +179,27 @@ void Node::listen_to(const std::shared_ptr<Peer>& peer) {
 void Node::handle(const std::shared_ptr<Peer>& peer, const Peer::Received& message) {
   const Control& control = message.control;
   if (control.version != Control::current_version) {
-    throw Failure(misuse(rules::fabric_versions_match,
-                         "process {} speaks version {} of the fabric's protocol, and this one {}",
-                         peer->pid(), control.version, Control::current_version));
+    note_refusal(*peer,
+                 misuse(rules::fabric_versions_match,
+                        "process {} speaks version {} of the fabric's protocol, and this one {}",
+                        peer->pid(), control.version, Control::current_version));
+    return drop(peer);
   }
   if (!peer->introduced() && control.kind != Control::Kind::hello) {
     throw Failure(DOCA_ERROR_CONNECTION_ABORTED);
   }
   switch (control.kind) {
-    case Control::Kind::hello: return peer->take_hello(message);
+    case Control::Kind::hello:
+      report("meeting a process", require_same_profile(message.trailer, peer->pid()));
+      return peer->take_hello(message);
     case Control::Kind::ready: return peer->take_ready(control.value != 0);
     case Control::Kind::offer: return take_offer(peer, message);
-    case Control::Kind::taken: return void(settle_offer(control.value));
+    case Control::Kind::taken:
+    case Control::Kind::dropped: return take_answer(*peer, message);
     case Control::Kind::bell: return scheduler_.hear(static_cast<uint32_t>(control.value));
-    case Control::Kind::dropped:
-      if (const auto memory = settle_offer(control.value)) {
-        memory->as<Channel::Shared>().ends[1].closed.store(1, std::memory_order_release);
-        scheduler_.ring_all();
-      }
-      return;
+    case Control::Kind::refusal:
+      note_refusal(*peer, exhaustion_of(*peer, message.trailer));
+      return drop(peer);
   }
   throw Failure(DOCA_ERROR_CONNECTION_ABORTED);
 }
@@ -179,7 +218,7 @@ void Node::take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& o
     if (port == ports_.end()) return;
     port->second(std::move(channel), std::as_bytes(std::span(offer.trailer)).subspan(port_length));
   } catch (...) {
-    report_current_exception("accepting a connection");
+    report_current_exception(accepting);
   }
 }
 
@@ -190,9 +229,33 @@ std::shared_ptr<Mapping> Node::map_offer(Peer& peer, const Peer::Received& offer
   auto memory = std::make_shared<Mapping>(offer.attachment, sizeof(Channel::Shared));
   peer.send({.kind = Control::Kind::taken, .value = offer.control.value});
   return memory;
-} catch (...) {
-  peer.send({.kind = Control::Kind::dropped, .value = offer.control.value});
-  throw;
+} catch (const std::exception& failure) {
+  report_current_exception(accepting);
+  const auto* system = dynamic_cast<const std::system_error*>(&failure);
+  peer.send({.kind = Control::Kind::dropped, .value = offer.control.value},
+            system ? with_limits(*system) : "is out of memory");
+  return nullptr;
+}
+
+void Node::take_answer(Peer& peer, const Peer::Received& answer) {
+  const bool taken = answer.control.kind == Control::Kind::taken;
+  const std::shared_ptr<Mapping> memory = settle_offer(answer.control.value);
+  if (taken) {
+    const std::lock_guard lock(peers_mutex_);
+    refusals_.erase(peer.address().node);
+  } else if (memory) {
+    note_refusal(peer, exhaustion_of(peer, answer.trailer));
+    memory->as<Channel::Shared>().ends[1].closed.store(1, std::memory_order_release);
+    scheduler_.ring_all();
+  }
+  peer.take_answer(answer.control.value, taken);
+}
+
+/// Comes before the channels end, so that whoever sees that can learn why.
+void Node::note_refusal(const Peer& peer, const Status& why) {
+  report("meeting a process", why);
+  const std::lock_guard lock(peers_mutex_);
+  if (peer.introduced()) refusals_[peer.address().node] = {peer.address(), why};
 }
 
 void Node::drop(const std::shared_ptr<Peer>& peer) {

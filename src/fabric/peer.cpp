@@ -13,6 +13,8 @@
 
 #include "fabric/channel.hpp"
 #include "fabric/node.hpp"
+#include "fabric/profile_summary.hpp"
+#include "fabric/rules.hpp"
 
 // System calls are made directly here: the C library's are cancellation points, and locks are held.
 
@@ -41,19 +43,24 @@ Peer::Peer(Node& node, Fd socket, std::optional<Address> address)
     : node_(node),
       socket_(std::move(socket)),
       address_(address.value_or(Address{})),
-      introduced_(address.has_value()) {
+      introduced_(address.has_value()),
+      takes_offers_(!address.has_value()) {
   ucred other{};
   socklen_t size = sizeof other;
-  same_user_ = getsockopt(socket_.get(), SOL_SOCKET, SO_PEERCRED, &other, &size) == 0 &&
-               other.uid == geteuid();
-  if (!same_user_) return;
+  if (getsockopt(socket_.get(), SOL_SOCKET, SO_PEERCRED, &other, &size) != 0) {
+    throw_errno("identify a process of the fabric");
+  }
   pid_ = other.pid;
+  if (other.uid != geteuid()) {
+    throw Failure(misuse(rules::fabric_has_one_user, "process {} is user {}, and this one user {}",
+                         pid_, other.uid, geteuid()));
+  }
   // The socket alone would stay open in a child that was cloned behind the C library's back.
   if (pid_ != 0 && pid_ != getpid()) {
     pidfd_ = Fd::try_open([this] { return static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)); });
   }
-  send({.kind = Control::Kind::hello, .value = pid_namespace(), .sender = node.address()}, {},
-       is_self() ? nullptr : node.page_file());
+  send({.kind = Control::Kind::hello, .value = pid_namespace(), .sender = node.address()},
+       summarize_profile(), is_self() ? nullptr : node.page_file());
 }
 
 bool Peer::is_self() const { return address_ == node_.address(); }
@@ -150,8 +157,17 @@ void Peer::take_ready(bool can_cancel) {
   ready_.store(true, std::memory_order_release);
 }
 
-void Peer::await_ready() const {
-  for (Backoff backoff; !ready_.load(std::memory_order_acquire) && !gone();) backoff.pause();
+void Peer::take_answer(uint64_t offer, bool taken) {
+  takes_offers_.store(taken);
+  last_answered_.store(offer);
+}
+
+void Peer::await_ready(uint64_t offer) const {
+  const auto settled = [&] {
+    return ready_.load(std::memory_order_acquire) &&
+           (takes_offers_.load() || last_answered_.load() >= offer);
+  };
+  for (Backoff backoff; !settled() && !gone();) backoff.pause();
 }
 
 void Peer::mark_gone() {

@@ -19,14 +19,17 @@ struct NodePage;
 
 /// What processes say on their socket. Everything else travels in channels.
 struct Control {
+  /// Covers all that processes share: these messages, the NodePage, the rings, and what Comch,
+  /// verbs, the CM, UROM and the vitals say in them. Raise it when any of that changes.
   static constexpr uint32_t current_version = 1;
   enum class Kind : uint32_t {
-    hello,    // the first message each way; carries the sender's NodePage
+    hello,    // the first message each way; carries the sender's NodePage and profile summary
     ready,    // answers a hello: whether the sender can cancel our cross-memory calls
     offer,    // a new channel's memory, followed by its port and greeting
     taken,    // the answers to an offer: the memory was mapped,
-    dropped,  // or could not be
+    dropped,  // or could not be, followed by the cause
     bell,     // run an agent
+    refusal,  // in place of a hello: the sender has no descriptor for us; followed by the cause
   };
 
   uint32_t version = current_version;  // stays first in every version
@@ -47,6 +50,7 @@ class Peer {
   };
 
   /// `address` is known to the side that connected; the other learns it from the hello.
+  /// Throws Failure, having sent nothing, if the process is another user's.
   Peer(Node& node, Fd socket, std::optional<Address> address);
 
   Node& node() const { return node_; }
@@ -66,9 +70,9 @@ class Peer {
 
   /// Its process id, if cross-memory calls to it are safe and have not been refused; else 0.
   pid_t reachable_pid() const { return reachable_pid_.load(std::memory_order_acquire); }
-  /// Waits until reachable_pid() is known, or the process has gone. It takes both service threads,
-  /// so hold no lock.
-  void await_ready() const;
+  /// Waits until reachable_pid() is known, or the process has gone. Unless it has been taking our
+  /// channels, also until it has answered `offer`. It takes both service threads, so hold no lock.
+  void await_ready(uint64_t offer) const;
   void cross_memory_refused() { reachable_pid_.store(0, std::memory_order_relaxed); }
   pid_t pid() const { return pid_; }
 
@@ -77,12 +81,12 @@ class Peer {
   int socket() const { return socket_.get(); }
   int pidfd() const { return pidfd_.get(); }
   bool introduced() const { return introduced_.load(std::memory_order_acquire); }
-  bool same_user() const { return same_user_; }
 
   /// Empty when nothing waits; sets `closed` if nothing ever will.
   std::optional<Received> receive(bool& closed);
   void take_hello(const Received& hello);
   void take_ready(bool can_cancel);
+  void take_answer(uint64_t offer, bool taken);
   /// Returns whether some is left.
   bool send_queued();
   void mark_gone();
@@ -100,7 +104,6 @@ class Peer {
   Fd socket_;
   Fd pidfd_;
   pid_t pid_ = 0;
-  bool same_user_ = false;
   bool same_pid_namespace_ = false;
   Address address_;  // written before `introduced_` is released, and never after
   std::atomic<bool> introduced_;
@@ -109,6 +112,8 @@ class Peer {
   std::atomic<NodePage*> page_{nullptr};
   std::atomic<pid_t> reachable_pid_{0};
   std::atomic<bool> ready_{false};  // released after `reachable_pid_` is stored
+  std::atomic<bool> takes_offers_;
+  std::atomic<uint64_t> last_answered_{0};  // stored once a dropped offer's channel has ended
   std::mutex outbox_mutex_;
   std::deque<Outgoing> outbox_;
 };

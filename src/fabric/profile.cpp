@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 
 #include "base/immortal.hpp"
@@ -10,6 +11,8 @@
 
 namespace softdpu::fabric {
 namespace {
+
+std::atomic<bool> devices_listed{false};
 
 std::optional<unsigned> hex_field(std::string_view digits, unsigned largest) {
   unsigned value = 0;
@@ -94,7 +97,10 @@ const Profile& profile() {
 
 const std::vector<DeviceInfo>& visible_devices() {
   static Immortal<std::vector<DeviceInfo>> seen(profile().seen_from(settings().side));
+  devices_listed.store(true, std::memory_order_relaxed);
   return *seen;
 }
+
+bool has_listed_devices() { return devices_listed.load(std::memory_order_relaxed); }
 
 }  // namespace softdpu::fabric

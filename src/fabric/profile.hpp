@@ -89,4 +89,7 @@ struct Profile {
 const Profile& profile();
 const std::vector<DeviceInfo>& visible_devices();
 
+/// Whether this process has asked for those devices, and so acts on its profile.
+bool has_listed_devices();
+
 }  // namespace softdpu::fabric

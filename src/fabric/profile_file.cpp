@@ -315,6 +315,14 @@ Profile read_profile(const std::string& text) {
 
 }  // namespace
 
+std::vector<std::pair<const char*, uint64_t>> limit_values(const Limits& limits) {
+  std::vector<std::pair<const char*, uint64_t>> values;
+  for (const LimitField& field : limit_fields) {
+    std::visit([&](auto member) { values.emplace_back(field.key, limits.*member); }, field.member);
+  }
+  return values;
+}
+
 [[gnu::noinline]] Profile load_profile(const std::string& path) try {
   return path.empty() ? Profile::standard() : read_profile(read_text_file(path));
 } catch (const YAML::Exception& error) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "base/status.hpp"
 #include "fabric/profile.hpp"
@@ -17,5 +19,8 @@ namespace softdpu::fabric {
 /// The profile in a YAML file, or the standard one if `path` is empty.
 /// Throws Failure with the file, the line and the cause.
 Profile load_profile(const std::string& path);
+
+/// Each limit, with its key in the file.
+std::vector<std::pair<const char*, uint64_t>> limit_values(const Limits& limits);
 
 }  // namespace softdpu::fabric

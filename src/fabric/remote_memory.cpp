@@ -124,7 +124,8 @@ std::shared_ptr<RemoteMemory> RemoteMemory::open(Address owner, Key key) {
   auto channel = node.open_channel(owner, memory_protocol::port, {});
   if (!channel) return nullptr;
   // Until then an access would go through the owner, and wait if that is stopped in the meantime.
-  channel->peer().await_ready();
+  channel->peer().await_ready(channel->id());
+  if (channel->ended()) return nullptr;
   return std::make_shared<RemoteMemory>(std::make_shared<MemoryClient>(std::move(channel)), key);
 }
 

@@ -17,8 +17,8 @@ class MemoryClient;
 /// the work, so they wait while the owner is stopped in a debugger; they fail if it dies.
 class RemoteMemory {
  public:
-  /// Null if the owner has gone. The key is checked on each access. The first call for an owner
-  /// waits for an answer from its service thread, so hold no lock.
+  /// Null if the owner has gone or refuses us. The key is checked on each access. The first call
+  /// for an owner waits for an answer from its service thread, so hold no lock.
   static std::shared_ptr<RemoteMemory> open(Address owner, Key key);
 
   AccessError read(uint64_t address, Bytes to) const;

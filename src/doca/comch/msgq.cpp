@@ -4,6 +4,7 @@
 #include "doca/comch/endpoint_census.hpp"
 #include "fabric/listener.hpp"
 #include "fabric/node.hpp"
+#include "fabric/refusal.hpp"
 
 namespace softdpu::comch {
 namespace {
@@ -61,6 +62,7 @@ class MessageQueue::Loop final : public Link {
     while (channel && !channel->ended()) {
       if (route_added_.wait(routed, Clock::now() + std::chrono::seconds(1))) return channel;
     }
+    if (Status why = fabric::refusal_by(fabric::self()); !why.ok()) throw Failure(why);
     throw std::runtime_error("cannot open a channel within this process");
   }
 

@@ -232,7 +232,10 @@ Result<std::shared_ptr<Route>> Session::route_to(uint32_t consumer_id) {
     const bool all_here = route_added_.wait([&] { return routes_added_ >= opened || closed(); },
                                             Clock::now() + std::chrono::seconds(1));
     held.lock();
-    if (!all_here && !open_route(consumer_id)) return DOCA_ERROR_AGAIN;
+    // A channel that this process could not take never comes, and its consumer stops.
+    const bool may_run =
+        peer_consumers_.contains(consumer_id) || (channel_ && channel_->in().peek());
+    if (!all_here && may_run && !open_route(consumer_id)) return DOCA_ERROR_AGAIN;
   }
   if (!channel_ || channel_->ended()) {
     return misuse(rules::comch_peer_is_connected, "the connection to consumer {} has ended",

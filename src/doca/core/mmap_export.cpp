@@ -4,6 +4,7 @@
 #include "doca/core/device.hpp"
 #include "doca/core/memory_rules.hpp"
 #include "doca/core/mmap.hpp"
+#include "fabric/refusal.hpp"
 #include "fabric/region.hpp"
 #include "fabric/remote_memory.hpp"
 
@@ -59,6 +60,7 @@ Result<Memory> imported_memory(const MmapDescriptor& descriptor) {
   }
   memory.remote = fabric::RemoteMemory::open(descriptor.owner, fabric::Key{descriptor.key});
   if (!memory.remote) {
+    SOFTDPU_TRY(fabric::refusal_by(descriptor.owner));
     return misuse(rules::mmap_exporter_is_alive,
                   "the exporter has ended, or is not on the fabric {}", settings().fabric);
   }

@@ -8,6 +8,7 @@
 #include "doca/core/progress_engine.hpp"
 #include "doca/core/sync_event_link.hpp"
 #include "doca/core/sync_event_rules.hpp"
+#include "fabric/refusal.hpp"
 #include "fabric/region.hpp"
 #include "verbs/provider.hpp"
 
@@ -69,6 +70,7 @@ Result<std::unique_ptr<SyncEvent>> SyncEvent::import(Device&, Blob blob) {
   auto event = std::make_unique<SyncEvent>();
   event->import_ = std::make_shared<SyncEventImport>(event->counter_);
   if (!event->import_->open(*address)) {
+    SOFTDPU_TRY(fabric::refusal_by(address->exporter));
     return misuse(rules::sync_event_exporter_is_there, "the exported event is not on this fabric");
   }
   return event;

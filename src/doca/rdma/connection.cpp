@@ -54,6 +54,13 @@ std::string gid_text(const void* gid) {
   return inet_ntop(AF_INET6, gid, text.data(), text.size());
 }
 
+bool receives_from(ibv_qp& queue_pair, uint32_t peer) {
+  ibv_qp_attr now{};
+  ibv_qp_init_attr unused{};
+  return verbs::verbs().query_qp(&queue_pair, &now, IBV_QP_STATE | IBV_QP_DEST_QPN, &unused) == 0 &&
+         now.qp_state == IBV_QPS_RTR && now.dest_qp_num == peer;
+}
+
 /// Destroying an id waits until its events are acknowledged, and a program that disconnects is
 /// likely to be holding one. Nor can it be put off: the program may destroy its event channel next.
 void destroy_programs_id(verbs::CmOwned<rdma_cm_id> id) {
@@ -174,27 +181,29 @@ Result<ibv_mtu> Connection::join(const void* description, size_t size) {
   path.grh.sgid_index = settings.gid_index;
   path.grh.hop_limit = hop_limit;
   std::memcpy(path.grh.dgid.raw, peer->gid.data(), peer->gid.size());
-  int error = verbs::verbs().modify_qp(qp_.get(), &attributes,
-                                       IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU |
-                                           IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
-                                           IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
-  if (error == 0) {
-    attributes.qp_state = IBV_QPS_RTS;
-    attributes.sq_psn = first_psn_;
-    attributes.timeout = ack_timeout;
-    attributes.retry_cnt = transport_retries;
-    attributes.rnr_retry = settings.rnr_retry_count;
-    attributes.max_rd_atomic = std::min(port.reads_issued, peer->reads_served);
-    error =
-        verbs::verbs().modify_qp(qp_.get(), &attributes,
-                                 IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
-                                     IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC);
+  // An earlier call may have got this far, and the peer's connection to us must not be lost.
+  if (!receives_from(*qp_, peer->qp_number)) {
+    const int error = verbs::verbs().modify_qp(
+        qp_.get(), &attributes,
+        IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
+            IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
+    if (error != 0) {
+      return misuse(rules::rdma_peer_is_addressable, "{} cannot reach {} from its GID {}: {}",
+                    port.device_name(), gid_text(peer->gid.data()), settings.gid_index,
+                    std::strerror(error));
+    }
   }
-  if (error != 0) {
-    return misuse(rules::rdma_peer_is_addressable, "{} cannot reach {} from its GID {}: {}",
-                  port.device_name(), gid_text(peer->gid.data()), settings.gid_index,
-                  std::strerror(error));
-  }
+  attributes.qp_state = IBV_QPS_RTS;
+  attributes.sq_psn = first_psn_;
+  attributes.timeout = ack_timeout;
+  attributes.retry_cnt = transport_retries;
+  attributes.rnr_retry = settings.rnr_retry_count;
+  attributes.max_rd_atomic = std::min(port.reads_issued, peer->reads_served);
+  const int error =
+      verbs::verbs().modify_qp(qp_.get(), &attributes,
+                               IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
+                                   IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC);
+  if (error != 0) return device_refused(port, "ready a queue pair to send", error);
   peer_permissions = peer->permissions;
   phase = Phase::established;
   announced = true;

@@ -14,9 +14,9 @@
 ///   worker process  -- daemon           `ready`; the process ends when the link does
 namespace softdpu::urom {
 
-// The number is the protocol's version.
-inline constexpr std::string_view daemon_port = "urom-daemon/1";
-inline constexpr std::string_view worker_port = "urom-worker/1";
+// The fabric's version covers this protocol, so processes of two releases find and name each other.
+inline constexpr std::string_view daemon_port = "urom-daemon";
+inline constexpr std::string_view worker_port = "urom-worker";
 
 /// Message sizes count the header of a command or notification.
 inline constexpr size_t default_message_size = 4096;

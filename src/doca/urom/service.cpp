@@ -2,6 +2,7 @@
 
 #include "base/settings.hpp"
 #include "doca/urom/service_file.hpp"
+#include "fabric/refusal.hpp"
 
 namespace softdpu::urom {
 
@@ -83,6 +84,7 @@ Status Service::on_start() {
   std::optional<Catalog> catalog = daemon ? fetch_catalog(*daemon) : std::nullopt;
   if (!catalog) {
     close_exchange();
+    if (daemon) SOFTDPU_TRY(fabric::refusal_by(*daemon));
     return misuse(rules::urom_daemon_runs, "no doca_urom_daemon runs on the fabric {}",
                   settings().fabric);
   }

@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include "rig.hpp"
 
 namespace softdpu::test {
@@ -10,6 +12,33 @@ std::map<std::string, uint64_t> ids_by_name(const Host& host) {
 }
 
 using testing::Pair;
+
+TEST(TheDaemon, RefusesTheFabricOfAnotherUser) {
+  if (geteuid() != 0) GTEST_SKIP() << "giving a folder away needs root";
+  const std::string fabric = scratch() / "fabric";
+  std::filesystem::create_directory(fabric);
+  ASSERT_EQ(chown(fabric.c_str(), 1234, 1234), 0);
+  const Outcome ran = run({daemon_program}, {"SOFTDPU_SIDE=dpu"});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.err, HasSubstr(fabric + " belongs to user 1234, and you are user 0"));
+  EXPECT_TRUE(std::filesystem::is_empty(fabric));
+}
+
+#ifndef __SANITIZE_ADDRESS__  // UBSan, which comes with it, needs descriptors to check a call
+TEST(TheDaemon, TellsAHostWhenItHasNoDescriptorLeft) {
+  const Daemon daemon;
+  rlimit usual{};
+  ASSERT_EQ(prlimit(daemon.pid(), RLIMIT_NOFILE, nullptr, &usual), 0);
+  const rlimit none_free{3, usual.rlim_max};
+  ASSERT_EQ(prlimit(daemon.pid(), RLIMIT_NOFILE, &none_free, nullptr), 0);
+  Host host;
+  EXPECT_EQ(host.start(), DOCA_ERROR_CONNECTION_ABORTED);
+  EXPECT_REPORT("fabric.peer-exhausted", "meeting a process");
+  EXPECT_REPORT("fabric.peer-exhausted", "doca_ctx_start");
+  ASSERT_EQ(prlimit(daemon.pid(), RLIMIT_NOFILE, &usual, nullptr), 0);
+  EXPECT_OK(host.start());
+}
+#endif
 
 TEST(Plugins, AreNumberedInTheOrderOfTheFoldersAndKeepTheirIds) {
   const std::string first = scratch() / "first: with a space";

@@ -147,15 +147,15 @@ Fd Directory::connect(NodeId node) const {
 
 bool Directory::publish(std::string_view port) {
   const uint64_t hash = port_hash(port);
+  const std::string entry = port_entry(hash);
+  const std::string text =
+      fmt::format("{} {} {}", static_cast<uint32_t>(address_.node), address_.incarnation, port);
   const std::lock_guard lock(mutex_);
   // A lock with no live publication behind it is a sweeper's, or one about to be written.
   const auto give_up = Clock::now() + std::chrono::seconds(1);
   for (Backoff backoff; !try_lock(port_lock(hash)); backoff.pause()) {
     if (find(port) || Clock::now() > give_up) return false;
   }
-  const std::string entry = port_entry(hash);
-  const std::string text =
-      fmt::format("{} {} {}", static_cast<uint32_t>(address_.node), address_.incarnation, port);
   unlinkat(directory_.get(), entry.c_str(), 0);
   if (symlinkat(text.c_str(), directory_.get(), entry.c_str()) != 0) {
     unlock(port_lock(hash));

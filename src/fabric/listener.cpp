@@ -9,7 +9,12 @@ namespace softdpu::fabric {
 std::unique_ptr<Listener> Listener::open(std::string port, Accept accept) {
   Node& node = Node::get();
   if (!node.add_port(port, std::move(accept))) return nullptr;
-  return std::unique_ptr<Listener>(new Listener(node, std::move(port)));
+  try {
+    return std::unique_ptr<Listener>(new Listener(node, std::move(port)));
+  } catch (...) {
+    node.remove_port(port);  // NOLINT(bugprone-use-after-move): only the allocation throws
+    throw;
+  }
 }
 
 std::unique_ptr<Listener> Listener::publish(std::string port, Accept accept) {

@@ -117,12 +117,14 @@ std::shared_ptr<Peer> Node::reach(Address address) {
   const std::lock_guard lock(peers_mutex_);
   std::shared_ptr<Peer> peer = reach(to);
   if (!peer) return nullptr;
-  offers_.emplace(++last_offer_, Offer{peer, memory});
-  memory->as<Channel::Shared>().id.store(last_offer_);
+  memory->as<Channel::Shared>().id.store(++last_offer_);
+  // Made before the offer, or a failure would leave the peer with a channel that nobody closes.
+  std::unique_ptr<Channel> channel(new Channel(peer, memory, port, 0));
+  offers_.emplace(last_offer_, Offer{peer, std::move(memory)});
   // Within one process both ends use one mapping, which also lets TSan follow the ring.
   peer->send({.kind = Control::Kind::offer, .value = last_offer_, .port_length = port.size()},
              std::move(trailer), peer->is_self() ? nullptr : std::move(file));
-  return std::unique_ptr<Channel>(new Channel(std::move(peer), std::move(memory), port, 0));
+  return channel;
 }
 
 std::shared_ptr<Mapping> Node::settle_offer(uint64_t id) {

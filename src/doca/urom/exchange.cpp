@@ -80,9 +80,10 @@ bool Exchange::send_backlog(Link& link) {
 
 bool Exchange::progress() {
   bool worked = false, any_ended = false;
-  for (const auto& link : links_) any_ended |= link->ended = link->channel->ended();
+  for (const auto& link : links_) link->ended = link->channel->ended();
   for (const auto& link : links_) {
     worked |= receive(*link);
+    any_ended |= link->ended;
     if (!link->backlog.empty()) worked |= send_backlog(*link);
   }
   if (!any_ended) [[likely]]
@@ -101,6 +102,11 @@ bool Exchange::receive(Link& link) {
     const fabric::Message* piece = in.peek();
     if (!piece) break;
     const auto frame = piece->header<Frame>();
+    const size_t received = link.partial.size() + piece->payload.size();
+    if (frame.topic == Topic::closed || received > frame.length) [[unlikely]] {
+      link.ended = true;  // its peer is broken
+      break;
+    }
     if (link.partial.empty() && piece->payload.size() == frame.length) [[likely]] {
       post(link.id, frame, piece->payload);
       continue;

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "base/yaml.hpp"
 #include "flexio/rules.hpp"
 
 namespace softdpu::flexio {
@@ -101,7 +102,7 @@ Result<std::unique_ptr<Resources>> Resources::parse(std::string_view application
                                                     std::string_view text) try {
   if (text.ends_with('\0') && text.find('\0') == text.size() - 1) text.remove_suffix(1);
   std::vector<YAML::Node> entries;
-  for (const YAML::Node& document : YAML::LoadAll(std::string(text))) {
+  for (const YAML::Node& document : load_yaml_documents(std::string(text))) {
     find_entries(document, application, 0, entries);
   }
   if (entries.empty()) {

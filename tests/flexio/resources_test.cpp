@@ -78,6 +78,7 @@ TEST(Resources, ABadFileGetsItsLineAndCause) {
            {"app:\n  EUs: [1]\n  cores: [2]\n", "line 3: unknown list 'cores'"},
            {"app:\n  partition: ROOT\n", "line 2: the application lists no EUs"},
            {"- {name: app, EUs: [1]}\n- {name: app, EUs: [2]}\n", "line 2: 'app' appears twice"},
+           {"{app: {EUs: [1]}},\n", "line 1: stray punctuation"},
            {"app:\n  EUs: [1, 2\n", "line 3: "}}) {
     EXPECT_EQ(read("app", text), nullptr) << text;
     EXPECT_EQ(take_broken_rule(), "flexio.bad-resources-file");

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <stdexcept>
 
+#include "base/yaml.hpp"
 #include "dpacc/attributes_blob.hpp"
 
 namespace {
@@ -88,7 +89,7 @@ std::string with_plain_blanks(std::string text) {
 
 uint32_t read_attributes(const std::string& text) {
   std::optional<uint32_t> features;
-  for (const YAML::Node& document : YAML::LoadAll(with_plain_blanks(text))) {
+  for (const YAML::Node& document : softdpu::load_yaml_documents(with_plain_blanks(text))) {
     if (!document.IsNull() && !document.IsMap()) reject(document, "expected 'Feature_list:'");
     for (const auto& item : document) {
       if (item.first.Scalar() != "Feature_list") {

@@ -35,6 +35,7 @@ TEST_F(Attributes, ABadFileGetsItsLineAndCause) {
            {"Feature_list:\n  - Device_Emulation\n", ":2: error: Feature_list must hold"},
            {"Feature_list:\n  Device_Emulation: no\n  Device_Emulation: yes\n",
             ":3: error: Device_Emulation is listed twice"},
+           {"{Feature_list: {}},\n", "in.yaml:1: error: stray punctuation"},
            {"Feature_list: {\n", "in.yaml:2: error: "}}) {
     const Outcome outcome = convert(text);
     EXPECT_EQ(outcome.status, 1) << text;

@@ -1,0 +1,203 @@
+// What a queue pair reads from its peer: requests, and the answers to its own.
+
+#include <infiniband/verbs.h>
+
+#include <bit>
+
+#include "fuzz/arena.hpp"
+#include "fuzz/puppet.hpp"
+#include "support/eventually.hpp"
+#include "verbs/device/protocol.hpp"
+
+namespace softdpu::test {
+namespace {
+
+namespace protocol = verbs::device::protocol;
+
+/// A queue pair of the library's, whose peer is a puppet.
+class PuppetsQueuePair {
+ public:
+  PuppetsQueuePair() {
+    ibv_device** devices = ibv_get_device_list(nullptr);
+    context_ = ibv_open_device(devices[0]);
+    ibv_free_device_list(devices);
+    pd_ = ibv_alloc_pd(context_);
+    cq_ = ibv_create_cq(context_, 2 * Move::most, nullptr, nullptr, 0);
+    regions = {enrol(arena.writable(), all_access),
+               enrol(arena.readable(), IBV_ACCESS_REMOTE_READ)};
+    ibv_qp_init_attr init{.send_cq = cq_,
+                          .recv_cq = cq_,
+                          .cap = {Move::most, Move::most, 1, 1},
+                          .qp_type = IBV_QPT_RC,
+                          .sq_sig_all = 1};
+    qp = ibv_create_qp(pd_, &init);
+    INVARIANT(qp);
+  }
+  ~PuppetsQueuePair() {
+    ibv_destroy_qp(qp);
+    for (ibv_mr* region : regions) ibv_dereg_mr(region);
+    ibv_destroy_cq(cq_);
+    ibv_dealloc_pd(pd_);
+    ibv_close_device(context_);
+  }
+
+  /// Starts afresh, and can then receive.
+  void reconnect() {
+    enter({.qp_state = IBV_QPS_RESET});
+    arena.restore();
+    enter({.qp_state = IBV_QPS_INIT, .qp_access_flags = all_access, .port_num = 1},
+          IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+    ibv_qp_attr ready{.qp_state = IBV_QPS_RTR,
+                      .path_mtu = IBV_MTU_1024,
+                      .dest_qp_num = puppets_number,
+                      .ah_attr = {.is_global = 1, .port_num = 1}};
+    ibv_query_gid(context_, 1, 0, &ready.ah_attr.grh.dgid);
+    enter(ready, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
+                     IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
+  }
+
+  void enter(ibv_qp_attr attributes, int mask = 0) const {
+    INVARIANT(ibv_modify_qp(qp, &attributes, mask | IBV_QP_STATE) == 0);
+  }
+
+  /// The start of the writable range.
+  ibv_sge room(uint32_t length) const { return {arena.writable().start, length, regions[0]->lkey}; }
+
+  /// Fails the queue pair. Each of the `posted` requests must then have completed once, in order.
+  std::vector<ibv_wc> finish(size_t posted) const {
+    enter({.qp_state = IBV_QPS_ERR});
+    std::vector<ibv_wc> all(posted + 1);
+    INVARIANT(ibv_poll_cq(cq_, static_cast<int>(all.size()), all.data()) == int(posted));
+    all.pop_back();
+    for (size_t index = 0; index < posted; ++index) INVARIANT(all[index].wr_id == index);
+    return all;
+  }
+
+  const uint32_t puppets_number =
+      static_cast<uint32_t>(fabric::self().node) << (24 - fabric::node_id_bits) | 1;
+  Arena arena;
+  std::array<ibv_mr*, 2> regions{};
+  ibv_qp* qp = nullptr;
+
+ private:
+  static constexpr unsigned all_access = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE |
+                                         IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC;
+
+  ibv_mr* enrol(AddressRange range, unsigned access) const {
+    return ibv_reg_mr_iova2(pd_, pointer_to(range.start), range.length, range.start, access);
+  }
+
+  ibv_context* context_;
+  ibv_pd* pd_;
+  ibv_cq* cq_;
+};
+
+TEST_F(Fuzz, verbs_requests) {
+  using protocol::Request;
+  constexpr uint32_t receive_size = 300;
+  PuppetsQueuePair ours;
+  const fabric::Address library = library_node();
+
+  // An input's keys 0 and 1 are the regions', and its addresses count from their starts.
+  const auto run = [&](Input input) {
+    ours.reconnect();
+    const std::vector<Move> moves = Move::all_in(input);
+    for (uint64_t id = 0; id < moves.size(); ++id) {
+      ibv_sge room = ours.room(receive_size);
+      ibv_recv_wr receive{id, nullptr, &room, 1}, *refused = nullptr;
+      INVARIANT(ibv_post_recv(ours.qp, &receive, &refused) == 0);
+    }
+    const protocol::Greeting greeting{ours.puppets_number, ours.qp->qp_num};
+    const auto requester =
+        Puppet::holding(fabric::Channel::open(library, protocol::port, raw(spell(greeting))));
+    for (Move move : moves) {
+      auto request = move.header<Request>();
+      const auto index = static_cast<uint32_t>(request.key);
+      if (index < 2) request.key = fabric::Key{ours.regions[index]->rkey};
+      request.address += address_of(ours.regions[index % 2]->addr);
+      move.set_header(request);
+      if (move.kind != Move::Kind::send || !requester->play(move)) continue;
+
+      std::string data;
+      for (const Puppet::Heard& response : requester->settle()) data += response.payload;
+      if (requester->ended()) break;
+      if (request.op != protocol::Op::read) continue;
+      INVARIANT(data.size() == request.remaining);
+      INVARIANT(Arena::holds(ours.arena.writable(), request.address, data) ||
+                Arena::holds(ours.arena.readable(), request.address, data));
+    }
+    const bool all_served = !requester->ended();
+    for (const ibv_wc& received : ours.finish(moves.size())) {
+      if (received.status != IBV_WC_SUCCESS) continue;
+      INVARIANT(received.byte_len <=
+                (received.opcode == IBV_WC_RECV ? receive_size : Arena::range_size));
+    }
+    INVARIANT(ours.arena.is_intact());
+    return all_served;
+  };
+  using enum protocol::Op;
+  const auto piece = [](protocol::Op op, uint32_t remaining, size_t size, uint64_t address = 0) {
+    return Move::send(Request{.op = op, .remaining = remaining, .address = address}, size);
+  };
+  drive({run,
+         {spell(piece(send, 300, 200), piece(send, 100, 100), piece(send, 0, 0)),
+          spell(piece(write, 300, 200), piece(write, 100, 100, 200), piece(read, 8, 0, 196)),
+          spell(Move::send(Request{.op = write, .has_immediate = 1, .remaining = 8}, 8),
+                Move::send(Request{.op = read, .remaining = 40'000, .key = fabric::Key{1}})),
+          spell(Move::send(Request{.op = atomic, .remaining = 8, .address = 39'992}, 0,
+                           spell(fabric::AtomicOp{fabric::AtomicOp::Kind::compare_swap, 5})))},
+         {},
+         100});
+}
+
+TEST_F(Fuzz, verbs_responses) {
+  PuppetsQueuePair ours;
+  PuppetPort port{std::string(protocol::port)};
+  constexpr uint32_t longest = 35'000;
+  static constexpr std::array<std::pair<ibv_wr_opcode, uint32_t>, 4> requests{
+      {{IBV_WR_RDMA_READ, 100},
+       {IBV_WR_SEND, 16},
+       {IBV_WR_ATOMIC_FETCH_AND_ADD, 8},
+       {IBV_WR_RDMA_READ, longest}}};
+
+  const auto run = [&](Input input) {
+    ours.reconnect();
+    ours.enter({.qp_state = IBV_QPS_RTS, .max_rd_atomic = 4}, IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
+                                                                  IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
+                                                                  IBV_QP_MAX_QP_RD_ATOMIC);
+    const auto responder = port.accept();
+    for (uint64_t id = 0; id < requests.size(); ++id) {
+      ibv_sge room = ours.room(requests[id].second);
+      ibv_send_wr request{.wr_id = id, .sg_list = &room, .num_sge = 1}, *refused = nullptr;
+      request.opcode = requests[id].first;
+      INVARIANT(ibv_post_send(ours.qp, &request, &refused) == 0);
+    }
+    for (const Move& move : Move::all_in(input)) responder->play(move);
+    responder->close();
+
+    bool all_succeeded = true;
+    for (const ibv_wc& completion : ours.finish(requests.size())) {
+      uint32_t status = 0;
+      std::memcpy(&status, &completion.status, sizeof status);
+      INVARIANT(status <= IBV_WC_GENERAL_ERR);  // programs index tables with it
+      INVARIANT(all_succeeded || status == IBV_WC_WR_FLUSH_ERR);
+      all_succeeded &= status == IBV_WC_SUCCESS;
+    }
+    INVARIANT(ours.arena.is_intact(longest));
+    return all_succeeded;
+  };
+  const auto answer = [](size_t size) { return Move::send(protocol::Response{}, size); };
+  const auto standing = [](uint8_t refusal) {
+    const protocol::Standing note{.access = IBV_ACCESS_REMOTE_READ, .refusal = refusal};
+    return Move::note(protocol::standing_note, std::bit_cast<uint64_t>(note));
+  };
+  const Move consume = Move::consume();
+  drive({run,
+         {spell(standing(IBV_WC_SUCCESS), answer(100), consume, consume, answer(8), consume,
+                answer(30'000), answer(5'000), consume)},
+         {},
+         100});
+}
+
+}  // namespace
+}  // namespace softdpu::test

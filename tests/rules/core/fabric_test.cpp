@@ -73,7 +73,7 @@ RULE_CASE_F(WithFabric, MeetingAProcessOfALaterRelease, "fabric.version-mismatch
   ASSERT_OK(join());
   // A mock peer answers this process's greeting in kind. The version comes first in all of them.
   const int node = connect_to_only_node(folder);
-  std::array<uint32_t, 64> greeting{};
+  std::array<uint32_t, 1024> greeting{};
   const ssize_t size = recv(node, greeting.data(), sizeof greeting, 0);
   ASSERT_GT(size, 0);
   if (faulty) ++greeting[0];

@@ -46,5 +46,5 @@ dpkg-shlibdeps --warnings=0 "${binaries[@]}"
 dpkg-gencontrol -P$root
 (cd $root && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
 deb=$packages/softdpu_${version}_$(dpkg --print-architecture).deb
-dpkg-deb --root-owner-group --build $root "$deb" >/dev/null
+dpkg-deb --root-owner-group -Zgzip -z6 --build $root "$deb" >/dev/null
 echo "$deb"

@@ -76,7 +76,7 @@ TEST_F(Fuzz, comch_control) {
                 Move::note(comch::settings_note, comch::stopping_flag)),
           spell(started, Move::send(Header{consumer_started, 2}),
                 Move::send(Header{consumer_expired, 1}))},
-         {},
+         {spell(Move::send(Header{message}, longest + 1)), spell(started, started)},
          100});
 }
 

@@ -124,7 +124,7 @@ bool Session::progress() {
 
   const bool peer_stopping = (peer_settings & stopping_flag) != 0;
   const bool received = connected_ && receive(ended || peer_stopping);
-  if (!ended) return send_backlog() || received || connecting;
+  if (!ended && !peer_broken_) return send_backlog() || received || connecting;
 
   end(peer_stopping ? ControlEvent::Kind::closed : ControlEvent::Kind::died);
   return true;
@@ -152,12 +152,14 @@ bool Session::receive(bool everything) {
     if (!message) break;
     const auto [kind, consumer_id] = message->header<ControlHeader>();
     if (kind == ControlHeader::Kind::message) {
+      peer_broken_ = message->payload.size() > settings_.max_message_size;
+      if (peer_broken_) break;  // the program would copy it into too small a buffer
       if (!everything && unread_.load() >= settings_.receive_queue_size) break;
       ++unread_;
       post(ControlEvent::Kind::message, 0, message->payload);
     } else if (kind == ControlHeader::Kind::consumer_started) {
-      peer_consumers_.insert(consumer_id);
-      post(ControlEvent::Kind::consumer_started, consumer_id);
+      const bool is_new = peer_consumers_.insert(consumer_id).second;
+      if (is_new) post(ControlEvent::Kind::consumer_started, consumer_id);
     } else if (peer_consumers_.erase(consumer_id) != 0) {
       post(ControlEvent::Kind::consumer_expired, consumer_id);
     }

@@ -101,6 +101,7 @@ class Session final : public fabric::Agent, public Link {
 
   std::unique_ptr<fabric::Channel> channel_;
   bool connected_ = false;
+  bool peer_broken_ = false;  // it has sent what it may not, and counts as dead
   std::deque<Outgoing> backlog_;
   std::array<Ids, 2> ids_;
   std::set<uint32_t> peer_consumers_;  // started, as far as the mailbox has heard

@@ -20,6 +20,12 @@ std::string resealed(core::BlobFormat format, std::string_view payload) {
   return spell(core::make_blob_header(format, raw(payload))).append(payload);
 }
 
+/// An input that flips bits of the first genuine blob's payload, from `offset` on.
+template <class Mask>
+std::string forged_at(size_t offset, Mask mask) {
+  return spell(Forgery{0, 1, 0}) + std::string(offset, '\0') + spell(mask);
+}
+
 /// `import` says whether the product took the blob.
 Target blob_target(const Inputs& genuine, const std::function<bool(std::string_view)>& import,
                    const Inputs& finds = {}) {
@@ -93,7 +99,8 @@ TEST_F(Fuzz, mmap_blob) {
   };
   drive(blob_target({export_pci(writable.get(), dev), export_pci(readable.get(), dev),
                      export_rdma(writable.get(), dev)},
-                    import));
+                    import,
+                    {forged_at(16, UINT64_MAX), forged_at(16, Arena::range_size)}));  // the length
 }
 
 TEST_F(Fuzz, sync_event_blob) {
@@ -154,7 +161,7 @@ TEST_F(Fuzz, rdma_blob) {
     engine.drain();
     return taken;
   };
-  drive(blob_target({genuine}, import));
+  drive(blob_target({genuine}, import, {forged_at(28, uint8_t{0x80})}));  // the MTU
   engine.stop(doca_rdma_as_ctx(made));
 }
 

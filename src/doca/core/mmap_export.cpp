@@ -47,7 +47,19 @@ Status require_listed_device(const Device& device) {
                 device.name());
 }
 
+/// A checksum shows only that the bytes are as they were sealed.
+bool could_be_exported(const MmapDescriptor& descriptor) {
+  const auto [start, length] = descriptor.range;
+  return descriptor.route <= MmapDescriptor::Route::rdma &&
+         Memory::of_program(pointer_to(start), length).ok() &&
+         Permissions::checked(descriptor.permissions).ok();
+}
+
 Result<Memory> imported_memory(const MmapDescriptor& descriptor) {
+  if (!could_be_exported(descriptor)) {
+    return misuse(rules::descriptor_is_intact,
+                  "no mmap has the descriptor's range, permissions or kind of export");
+  }
   Memory memory{.range = descriptor.range, .permissions = {descriptor.permissions}};
   memory.rkey = descriptor.key;
   if (descriptor.route == MmapDescriptor::Route::rdma) {

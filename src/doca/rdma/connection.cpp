@@ -151,6 +151,9 @@ Status Connection::check_compatible(const Description& peer) const {
     return misuse(rules::rdma_description_is_usable, "the peer is on {}, and {} is on {}",
                   link_name(peer.link), context_.name(), link_name(own.link));
   }
+  if (peer.mtu < IBV_MTU_256 || peer.mtu > IBV_MTU_4096) {
+    return misuse(rules::rdma_description_is_usable, "the peer's MTU code is {}", peer.mtu);
+  }
   if (peer.grh != own.grh) {
     return misuse(rules::rdma_description_is_usable, "only {} has GRH enabled",
                   own.grh ? context_.name() : "the peer");

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "base/text_file.hpp"
+#include "base/yaml.hpp"
 
 namespace softdpu::fabric {
 namespace {
@@ -280,7 +281,7 @@ std::vector<YAML::Node> read_documents(std::string text) {
     text.replace(at, no_break_space.size(), " ");
   }
   try {
-    return YAML::LoadAll(text);
+    return load_yaml_documents(text);
   } catch (const YAML::ParserException& error) {
     const bool has_tab = text.find('\t') != std::string::npos;
     reject(error.mark, "this is not valid YAML: " + error.msg +

@@ -88,7 +88,7 @@ TEST_F(Fuzz, profile) {
           "  - {name: mlx5_0, side: dpu, pci: 03:00.0}\n"
           "  - {name: b, side: dpu, pci: 0000:03:00.1, representors: [v, s]}\n"
           "  - {name: c, side: DPU, pci: 03:00.0, type: sf, sf_index: 2, interface: s}\n"},
-         {},
+         {",", "{version: 1},"},  // yaml-cpp read these for ever
          200});
 }
 

@@ -145,7 +145,7 @@ TEST_F(Fuzz, argp_json) {
   };
   drive({run,
          {R"({"doca_general_flags": {"log-level": 60.0}, // a comment
-              "doca_program_flags": {"size": 2, "ratio": -1e-3, /* and */ "tag": ["\u00e9\"", 7,],},})",
+              "doca_program_flags": {"size": -2, "ratio": -1e-3, /* and */ "tag": ["\u00e9\"", 7,],},})",
           R"({"doca_dpdk_flags": {"core-list": "0-1", "flags": "-v  -x", "devices": [
                 {"device": "sf", "id": "4", "hws": true, "sft": false}]}})",
           std::string("\xff\xfe{\0\r\0\n\0}\0", 10)},

@@ -213,6 +213,9 @@ TEST_F(Fuzz, nvme_admin) {
               identify(NVME_IDENTIFY_CNS_CTRL) + log(NVME_LOG_LID_DISCOVER),
           enabled + identify(NVME_IDENTIFY_CNS_CTRL) + identify(NVME_IDENTIFY_CNS_NS) +
               log(NVME_LOG_LID_SMART) + admin_capsule(nvme_admin_async_event, 0, 0, 0),
+          enabled + identify(NVME_IDENTIFY_CNS_NS_DESC_LIST) +
+              identify(NVME_IDENTIFY_CNS_NS_ACTIVE_LIST) + log(NVME_LOG_LID_FW_SLOT) +
+              log(NVME_LOG_LID_CMD_EFFECTS),
           enabled + admin_capsule(nvme_admin_set_features, 0, 0, NVME_FEAT_FID_NUM_QUEUES) +
               admin_capsule(nvme_admin_get_features, 0, 0, NVME_FEAT_FID_VOLATILE_WC) +
               connect_capsule("subsystem", 1, 1) + property(NVME_REG_CAP) +

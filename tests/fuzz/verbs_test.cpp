@@ -60,6 +60,18 @@ class PuppetsQueuePair {
     INVARIANT(ibv_modify_qp(qp, &attributes, mask | IBV_QP_STATE) == 0);
   }
 
+  /// Reads the arena between two of the queue pair's calls. The ring orders that as well, but TSan
+  /// cannot follow a ring through two mappings.
+  bool holds(uint64_t address, std::string_view bytes) const {
+    ibv_qp_attr attributes{};
+    ibv_qp_init_attr init{};
+    ibv_query_qp(qp, &attributes, IBV_QP_STATE, &init);
+    const bool found = Arena::holds(arena.writable(), address, bytes) ||
+                       Arena::holds(arena.readable(), address, bytes);
+    ibv_query_qp(qp, &attributes, IBV_QP_STATE, &init);
+    return found;
+  }
+
   /// The start of the writable range.
   ibv_sge room(uint32_t length) const { return {arena.writable().start, length, regions[0]->lkey}; }
 
@@ -123,8 +135,7 @@ TEST_F(Fuzz, verbs_requests) {
       if (requester->ended()) break;
       if (request.op != protocol::Op::read) continue;
       INVARIANT(data.size() == request.remaining);
-      INVARIANT(Arena::holds(ours.arena.writable(), request.address, data) ||
-                Arena::holds(ours.arena.readable(), request.address, data));
+      INVARIANT(ours.holds(request.address, data));
     }
     const bool all_served = !requester->ended();
     for (const ibv_wc& received : ours.finish(moves.size())) {

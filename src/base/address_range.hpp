@@ -20,7 +20,8 @@ struct AddressRange {
 
   /// Safe for any values of `from` and `count`.
   bool contains(uint64_t from, uint64_t count) const {
-    return from >= start && count <= length && from - start <= length - count;
+    const uint64_t offset = from - start;  // if `from` is lower, this wraps to more than `length`
+    return offset <= length && count <= length - offset;
   }
 };
 

@@ -17,7 +17,7 @@
 namespace softdpu {
 namespace handles {
 
-std::array<std::atomic<Slot*>, 1U << (index_bits - chunk_bits)> chunks{};
+constinit Chunk first_chunk{};
 
 namespace {
 
@@ -25,7 +25,21 @@ namespace {
 constexpr unsigned tag_shift = 52, generation_shift = index_shift + index_bits;
 constexpr uint64_t tag = 0x5d9;
 constexpr uint32_t generation_mask = (1U << (tag_shift - generation_shift)) - 1;
-using Chunk = std::array<Slot, 1U << chunk_bits>;
+
+/// Release-stored under the table's mutex; lookups acquire them. The first stays null.
+std::array<std::atomic<Chunk*>, 1U << (index_bits - chunk_bits)> later_chunks{};
+
+Slot* slot_at(uint32_t index) {
+  const uint32_t number = index >> chunk_bits;
+  Chunk* chunk = number == 0 ? &first_chunk : later_chunks[number].load(std::memory_order_acquire);
+  return chunk ? &(*chunk)[index % chunk->size()] : nullptr;
+}
+
+/// An object that the program owns.
+struct Adoption {
+  std::unique_ptr<Object> object;
+  uint64_t order;
+};
 
 /// What is remembered of an object that the program has destroyed.
 struct Grave {
@@ -39,11 +53,12 @@ struct Table {
   std::mutex mutex;
   std::vector<std::unique_ptr<Chunk>> storage;
   std::deque<uint32_t> vacant;  // oldest first, so a generation takes long to come round
-  uint32_t used = 0;
+  uint32_t used = 1;
   std::unordered_map<const Kind*, uint32_t> made;
-  std::unordered_map<const Object*, uint64_t> adopted;  // by this process, and in which order
+  std::unordered_map<const Object*, Adoption> adopted;
   uint64_t adoptions = 0;
-  std::array<Grave, 256> graves;  // the latest
+  uint64_t inherited_adoptions = 0;  // those from before a fork
+  std::array<Grave, 256> graves;     // the latest
   uint64_t burials = 0;
 };
 
@@ -55,7 +70,7 @@ Table& table() {
 Table::Table() {
   pthread_atfork([] { table().mutex.lock(); }, [] { table().mutex.unlock(); },
                  [] {
-                   table().adopted.clear();
+                   table().inherited_adoptions = table().adoptions;
                    table().mutex.unlock();
                  });
 }
@@ -78,14 +93,16 @@ uint32_t take_index(Table& table) {
     return index;
   }
   if (table.used == 1U << index_bits) throw std::bad_alloc();
-  if (table.used >> chunk_bits == table.storage.size()) {
-    Slot* chunk = table.storage.emplace_back(std::make_unique<Chunk>())->data();
-    chunks[table.used >> chunk_bits].store(chunk, std::memory_order_release);
+  if (!slot_at(table.used)) {
+    Chunk* chunk = table.storage.emplace_back(std::make_unique<Chunk>()).get();
+    later_chunks[table.used >> chunk_bits].store(chunk, std::memory_order_release);
   }
   return table.used++;
 }
 
 }  // namespace
+
+Slot* slot_of(Handle handle) noexcept { return slot_at(index_of(handle)); }
 
 Status explain(Handle handle, const Kind& expected) {
   const auto value = static_cast<uint64_t>(handle);
@@ -102,21 +119,20 @@ Status explain(Handle handle, const Kind& expected) {
 }
 
 Object& adopt(std::unique_ptr<Object> object) {
-  Slot* slot = slot_of(object->handle());
   Table& all = table();
   const std::lock_guard lock(all.mutex);
-  all.adopted.emplace(object.get(), ++all.adoptions);
-  slot->owned = std::move(object);
-  return *slot->owned;
+  Adoption& adoption = all.adopted[object.get()];
+  adoption = {std::move(object), ++all.adoptions};
+  return *adoption.object;
 }
 
 void destroy(Object& object) {
   Grave grave{object.handle(), object.name(), object.origin(), program_caller()};
-  const std::unique_ptr<Object> last = std::move(slot_of(object.handle())->owned);
+  std::unique_ptr<Object> last;
   {
     Table& all = table();
     const std::lock_guard lock(all.mutex);
-    all.adopted.erase(&object);
+    if (auto adoption = all.adopted.extract(&object)) last = std::move(adoption.mapped().object);
     all.graves[all.burials++ % all.graves.size()] = std::move(grave);
   }
   object.retire();
@@ -126,7 +142,9 @@ void visit_owned(const std::function<void(const Object&)>& visit) {
   Table& all = table();
   const std::lock_guard lock(all.mutex);
   std::map<uint64_t, const Object*> in_order;
-  for (const auto& [object, position] : all.adopted) in_order.emplace(position, object);
+  for (const auto& [object, adoption] : all.adopted) {
+    if (adoption.order > all.inherited_adoptions) in_order.emplace(adoption.order, object);
+  }
   for (const auto& [position, object] : in_order) visit(*object);
 }
 
@@ -134,10 +152,9 @@ void visit_all(const Kind& kind, const std::function<void(const Object&)>& visit
   Table& all = table();
   const std::lock_guard lock(all.mutex);
   for (uint32_t index = 0; index < all.used; ++index) {
-    const Slot& slot = (*all.storage[index >> chunk_bits])[index & ((1U << chunk_bits) - 1)];
-    if (slot.handle.load() == Handle::null) continue;
-    for (const Kind* its = slot.kind.load(); its; its = its->base) {
-      if (its == &kind) visit(*slot.object.load());
+    const Slot& slot = *slot_at(index);
+    if (slot.handle.load() != Handle::null && slot.kind.load()->is_a(kind)) {
+      visit(*slot.object.load());
     }
   }
 }

@@ -15,8 +15,20 @@ namespace softdpu {
 
 /// The run-time type of an Object. Each class declares `static constexpr Kind kind`.
 struct Kind {
+  constexpr explicit Kind(const char* shown_as) : name(shown_as) {}
+  constexpr Kind(const char* shown_as, const Kind* derived_from)
+      : name(shown_as), base(derived_from), root(base->root), derived(true) {}
+
+  bool is_a(const Kind& other) const {
+    const Kind* kind = this;
+    while (kind && kind != &other) kind = kind->base;
+    return kind != nullptr;
+  }
+
   const char* name;            // as messages show it: "mmap", "RDMA context"
   const Kind* base = nullptr;  // a handle is also accepted where its base's is expected
+  const Kind* root = this;
+  bool derived = false;
 };
 
 /// What a program holds in place of a pointer: a tag, a generation and an index into the handle
@@ -102,38 +114,46 @@ struct Slot {
   std::atomic<const Kind*> kind{nullptr};
   std::atomic<uint32_t> pins{0};
   uint32_t generation = 0;
-  std::unique_ptr<Object> owned;  // set while the program owns the object
 };
 
-inline constexpr unsigned index_shift = 4, index_bits = 26, chunk_bits = 12;
-extern std::array<std::atomic<Slot*>, 1U << (index_bits - chunk_bits)> chunks;
+inline constexpr unsigned index_shift = 5, index_bits = 26, chunk_bits = 16;
+static_assert(sizeof(Slot) == 1U << index_shift, "a handle holds its slot's offset in a chunk");
+
+/// The table grows by chunks. Few programs outgrow the first, which is found without a load. Its
+/// slot 0 is never used, so that the null handle leads to no object.
+using Chunk = std::array<Slot, 1U << chunk_bits>;
+extern Chunk first_chunk;
 
 inline uint32_t index_of(Handle handle) {
   return (static_cast<uint64_t>(handle) >> index_shift) & ((1U << index_bits) - 1);
 }
 
-inline Slot* slot_of(Handle handle) {
-  const uint32_t index = index_of(handle);
-  Slot* chunk = chunks[index >> chunk_bits].load(std::memory_order_acquire);
-  return chunk && handle != Handle::null ? chunk + (index & ((1U << chunk_bits) - 1)) : nullptr;
+/// Where the handle's index leads, whatever is there now; null if beyond the table.
+[[gnu::noinline]] Slot* slot_of(Handle handle) noexcept;
+
+/// Null unless the handle is live, or is the null handle.
+[[gnu::always_inline]] inline Slot* slot_holding(Handle handle) {
+  const uint64_t offset = static_cast<uint64_t>(handle) & (sizeof(Chunk) - sizeof(Slot));
+  Slot* slot = pointer_to<Slot>(address_of(&first_chunk) + offset);
+  if (slot->handle.load() == handle) [[likely]]
+    return slot;
+  slot = slot_of(handle);
+  return slot && slot->handle.load() == handle ? slot : nullptr;
 }
 
 template <ObjectClass T>
-[[gnu::always_inline]] inline T* occupant(const Slot* slot, Handle handle) {
-  if (!slot || slot->handle.load() != handle) [[unlikely]]
+[[gnu::always_inline]] inline T* occupant(const Slot& slot) {
+  const Kind* kind = slot.kind.load(std::memory_order_relaxed);
+  if (!kind || !(T::kind.derived ? kind->is_a(T::kind) : kind->root == &T::kind)) [[unlikely]]
     return nullptr;
-  const Kind* kind = slot->kind.load(std::memory_order_relaxed);
-  while (kind != &T::kind) {
-    if (!(kind = kind->base)) [[unlikely]]
-      return nullptr;
-  }
-  return static_cast<T*>(slot->object.load(std::memory_order_relaxed));
+  return static_cast<T*>(slot.object.load(std::memory_order_relaxed));
 }
 
 /// Null if the handle is unknown, destroyed or of another type.
 template <ObjectClass T>
 [[gnu::always_inline]] inline T* find(Handle handle) {
-  return occupant<T>(slot_of(handle), handle);
+  const Slot* slot = slot_holding(handle);
+  return slot ? occupant<T>(*slot) : nullptr;
 }
 
 /// The broken rule behind a failed find().
@@ -158,13 +178,12 @@ template <class T>
 class Pin {
  public:
   Pin() = default;
-  explicit Pin(Handle handle) {
-    handles::Slot* slot = handles::slot_of(handle);
-    if (!slot || !handles::occupant<T>(slot, handle)) return;
-    slot->pins.fetch_add(1);
-    slot_ = slot;
-    object_ = handles::occupant<T>(slot, handle);
-    if (!object_) release();
+  explicit Pin(Handle handle) : slot_(handles::slot_holding(handle)) {
+    if (!slot_) return;
+    slot_->pins.fetch_add(1);
+    if (slot_->handle.load() == handle) object_ = handles::occupant<T>(*slot_);
+    if (!object_) [[unlikely]]
+      release();
   }
   Pin(Pin&& other) noexcept
       : slot_(std::exchange(other.slot_, nullptr)),
@@ -200,7 +219,10 @@ class Ref {
 
   Handle handle() const { return handle_; }
   bool was_set() const { return handle_ != Handle::null; }
-  T* get() const { return handles::find<T>(handle_); }
+  T* get() const {
+    const handles::Slot* slot = handles::slot_holding(handle_);
+    return slot ? static_cast<T*>(slot->object.load(std::memory_order_relaxed)) : nullptr;
+  }
   Pin<T> pin() const { return Pin<T>(handle_); }
   bool operator==(const Ref&) const = default;
 

@@ -54,16 +54,23 @@ ErrorText text_of(doca_error_t code) {
 
 }  // namespace
 
-Status::Status(const Rule& rule, std::string found)
-    : code_(rule.code), breach_(std::make_shared<Breach>(Breach{rule, std::move(found)})) {}
+Status::Status(doca_error_t code, Breach breach)
+    : word_(address_of(new Shared{code, std::move(breach)}) | has_breach |
+            (code == DOCA_SUCCESS ? 0 : failed)) {}
+
+void Status::share(uint64_t word) noexcept {
+  shared(word).owners.fetch_add(1, std::memory_order_relaxed);
+}
+
+void Status::release(uint64_t word) noexcept {
+  if (shared(word).owners.fetch_sub(1, std::memory_order_acq_rel) == 1) delete &shared(word);
+}
 
 Status Status::noting(std::string what, CodeAddress place) const {
-  if (!breach_) return *this;
-  auto longer = std::make_shared<Breach>(*breach_);
-  longer->notes.push_back({std::move(what), place});
-  Status noted = *this;
-  noted.breach_ = std::move(longer);
-  return noted;
+  if (!breach()) return *this;
+  Breach longer = *breach();
+  longer.notes.push_back({std::move(what), place});
+  return {code(), std::move(longer)};
 }
 
 Status vmisuse(const Rule& rule, fmt::string_view found, fmt::format_args args) {

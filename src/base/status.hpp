@@ -3,6 +3,7 @@
 #include <doca_error.h>
 #include <fmt/core.h>
 
+#include <atomic>
 #include <exception>
 #include <memory>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/address_range.hpp"
 #include "base/call.hpp"
 
 namespace softdpu {
@@ -37,12 +39,29 @@ class [[nodiscard]] Status {
   };
 
   Status() = default;
-  Status(doca_error_t code) : code_(code) {}
-  Status(const Rule& rule, std::string found);
+  Status(doca_error_t code)
+      : word_(code == DOCA_SUCCESS ? 0 : uint64_t{static_cast<uint32_t>(code)} << 32 | failed) {}
+  Status(const Rule& rule, std::string found) : Status(rule.code, {rule, std::move(found)}) {}
 
-  bool ok() const { return code_ == DOCA_SUCCESS; }
-  doca_error_t code() const { return code_; }
-  const Breach* breach() const { return breach_.get(); }
+  Status(const Status& other) : word_(other.word_) {
+    if (word_ & has_breach) [[unlikely]]
+      share(word_);
+  }
+  Status(Status&& other) noexcept : word_(std::exchange(other.word_, 0)) {}
+  Status& operator=(Status other) noexcept {
+    std::swap(word_, other.word_);
+    return *this;
+  }
+  ~Status() {
+    if (word_ & has_breach) [[unlikely]]
+      release(word_);
+  }
+
+  bool ok() const { return !(word_ & failed); }
+  doca_error_t code() const {
+    return word_ & has_breach ? shared(word_).code : static_cast<doca_error_t>(word_ >> 32);
+  }
+  const Breach* breach() const { return word_ & has_breach ? &shared(word_).breach : nullptr; }
 
   /// A copy whose finding has one more line: `what`, then " at " and the source line of `place`, if
   /// there is one. A bare code stays bare. census.hpp does this for lists of objects.
@@ -50,8 +69,23 @@ class [[nodiscard]] Status {
                                              CodeAddress place = CodeAddress::none) const;
 
  private:
-  doca_error_t code_ = DOCA_SUCCESS;
-  std::shared_ptr<const Breach> breach_;
+  struct Shared {
+    doca_error_t code;
+    Breach breach;
+    std::atomic<uint32_t> owners{1};  // statuses on any thread; the last one deletes it
+  };
+  static constexpr uint64_t failed = 1, has_breach = 2;
+
+  Status(doca_error_t code, Breach breach);
+  static Shared& shared(uint64_t word) {
+    return *pointer_to<Shared>(word & ~(failed | has_breach));
+  }
+  [[gnu::cold, gnu::noinline]] static void share(uint64_t word) noexcept;
+  [[gnu::cold, gnu::noinline]] static void release(uint64_t word) noexcept;
+
+  // Every step of the busy path returns a Status, so it is one word: those two flags, with either
+  // the address of a Shared or a bare code in the upper half.
+  uint64_t word_ = 0;
 };
 
 [[gnu::cold, gnu::noinline]] Status vmisuse(const Rule& rule, fmt::string_view found,

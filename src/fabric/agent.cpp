@@ -8,7 +8,7 @@
 
 namespace softdpu::fabric {
 
-Agent::Agent() : scheduler_(Node::get().scheduler()) {}
+Agent::Agent() : watched_lines_{this, this, this, this}, scheduler_(Node::get().scheduler()) {}
 
 Agent::~Agent() {
   if (bell_ != 0) scheduler_.forget(bell_);
@@ -75,12 +75,12 @@ bool Agent::try_run() {
   if (!locked) return false;
   const bool worked = progress();
   for (Channel* channel : channels_) channel->flush_for_poller();
-  for (size_t i = 0; worked && i < std::min(channels_.size(), watched_lines_.size() / 2); ++i) {
+  if (!worked) return false;
+  for (size_t i = 0; i < std::min(channels_.size(), watched_lines_.size() / 2); ++i) {
     watched_lines_[2 * i].store(channels_[i]->in().watched_line(), std::memory_order_relaxed);
     watched_lines_[2 * i + 1].store(channels_[i]->out().watched_line(), std::memory_order_relaxed);
   }
-  worked_ |= worked;
-  return worked;
+  return worked_ = true;
 }
 
 bool Agent::arm_and_run() {
@@ -102,20 +102,24 @@ bool PollSet::poll() {
     ~Leave() { flag.clear(std::memory_order_release); }
   } const leave{in_poll_};
 
-  if (version_.load(std::memory_order_relaxed) != copied_version_) {
-    const Agents outdated = std::move(copy_);  // an agent's destructor must not run under the mutex
-    const std::lock_guard lock(list_mutex_);
-    copy_ = list_;
-    copied_version_ = version_.load(std::memory_order_relaxed);
-  }
+  if (version_.load(std::memory_order_relaxed) != copied_version_) [[unlikely]]
+    refresh_copy();
   for (const auto& agent : copy_) {
+#pragma GCC unroll 4
     for (const auto& watched : agent->watched_lines_) {
-      if (const void* line = watched.load(std::memory_order_relaxed)) __builtin_prefetch(line);
+      __builtin_prefetch(watched.load(std::memory_order_relaxed));
     }
   }
   bool worked = false;
   for (const auto& agent : copy_) worked |= agent->try_run();
   return worked;
+}
+
+void PollSet::refresh_copy() {
+  const Agents outdated = std::move(copy_);  // an agent's destructor must not run under the mutex
+  const std::lock_guard lock(list_mutex_);
+  copy_ = list_;
+  copied_version_ = version_.load(std::memory_order_relaxed);
 }
 
 void PollSet::rest() {

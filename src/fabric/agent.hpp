@@ -77,7 +77,7 @@ class Agent : public std::enable_shared_from_this<Agent> {
   Clock::time_point awaited_;  // under the lock: what has_reached() last set an alarm for
   // The shared lines that its next run will read. Pollers write these under the lock and prefetch
   // them without it, so that the misses overlap; a stale address does no harm.
-  std::array<std::atomic<const void*>, 4> watched_lines_{};
+  std::array<std::atomic<const void*>, 4> watched_lines_;
   Scheduler& scheduler_;
   uint32_t bell_ = 0;  // under the lock: what peers ring; given with the first channel
 
@@ -106,6 +106,7 @@ class PollSet {
   friend class Scheduler;
   using Agents = std::vector<std::shared_ptr<Agent>>;
 
+  [[gnu::noinline]] void refresh_copy();
   void add(const std::shared_ptr<Agent>& agent);
   void remove(const std::shared_ptr<Agent>& agent);
   /// An agent holds its sets, so a copy that no poller refreshes would keep both alive for ever.

@@ -42,11 +42,7 @@ class Channel {
   /// Copies and publishes one message; false while the ring is full.
   template <MessageHeader Header>
   [[nodiscard]] bool try_send(const Header& header, ConstBytes payload = {}) {
-    std::byte* room = out_.reserve(payload.size());
-    if (!room) return false;
-    if (!payload.empty()) std::memcpy(room, payload.data(), payload.size());
-    out_.publish(header);
-    return true;
+    return out_.try_publish(header, payload) != 0;
   }
 
   /// Makes sure that the other agent notices what was published, consumed or noted. It follows
@@ -57,7 +53,7 @@ class Channel {
   }
 
   /// Has the other process's service thread look now, even if its program seemed to be polling.
-  void prod();
+  [[gnu::noinline]] void prod();
 
   /// As prod(), if the other end asks for the bell. It asks again only once it has heard.
   void ring() {
@@ -124,6 +120,7 @@ class Channel {
   /// it, and can answer, without waiting for that cache line. This process may be stopped before
   /// then, so the sender catches up by itself: each tick while it polls, and before it sleeps.
   void flush_for_poller() {
+    if (changes() == flushed_at_) return;
     const bool just_consumed =
         std::exchange(consumed_when_polled_, in_.consumed()) != in_.consumed();
     const bool polled = mine_.polled.load(std::memory_order_relaxed) != 0;
@@ -131,7 +128,7 @@ class Channel {
       full_fence();
       if (!theirs_.wants_bell.load(std::memory_order_relaxed)) return;
     }
-    flush();
+    flush_changes();
   }
 
   enum class Attention { bell, polled };

@@ -35,6 +35,8 @@ Key KeyTable::add(const Region::Spec& spec) {
 
 void KeyTable::grant(Key key, const Region::Spec& spec) {
   Entry& own = *entry(key);
+  own.grant = {spec.range, spec.domain, spec.access};
+  own.memory = spec.foreign ? nullptr : static_cast<std::byte*>(spec.memory);
   own.spec = &spec;
   own.key.store(key);
 

@@ -15,11 +15,13 @@ namespace softdpu::fabric {
 /// This process's keys. Our own checks use this private table, never the copy that peers can see.
 class KeyTable {
  public:
-  /// `key` is release-stored after `spec`. An access counts itself into `users`, then reads `key`;
-  /// revocation clears `key`, then reads `users` (all seq_cst).
-  struct Entry {
+  /// `key` is release-stored after the rest. An access counts itself into `users`, then reads
+  /// `key`; revocation clears `key`, then reads `users` (all seq_cst).
+  struct alignas(cache_line) Entry {
     std::atomic<Key> key{};
     std::atomic<uint32_t> users{0};
+    Grant grant{};                // this and `memory` repeat `spec`, to be in this cache line
+    std::byte* memory = nullptr;  // null if it is foreign
     const Region::Spec* spec = nullptr;
     uint32_t generation = 0;
   };

@@ -96,10 +96,8 @@ RegionAccess::RegionAccess(Key key, Domain domain, uint64_t address, uint64_t le
   users_->fetch_add(1);
   if (entry->key.load() != key) return;
   spec_ = entry->spec;
-  error_ = Grant{spec_->range, spec_->domain, spec_->access}.check(domain, address, length, wanted);
-  if (ok() && !spec_->foreign) {
-    memory_ = pointer_to<std::byte>(address_of(spec_->memory) + (address - spec_->range.start));
-  }
+  error_ = entry->grant.check(domain, address, length, wanted);
+  if (ok() && entry->memory) memory_ = entry->memory + (address - entry->grant.range.start);
 }
 
 AccessError RegionAccess::read(uint64_t offset, Bytes to) const {

@@ -1,15 +1,18 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <new>
 #include <span>
 #include <type_traits>
 #include <utility>
 
+#include "base/bytes.hpp"
 #include "base/trace.hpp"
 #include "base/wait.hpp"
 
@@ -28,10 +31,17 @@ inline size_t next_piece(uint64_t remaining) {
 }
 
 template <class Header>
-concept MessageHeader = std::is_trivially_copyable_v<Header> && sizeof(Header) <= header_size;
+concept MessageHeader = std::is_trivially_copyable_v<Header> && sizeof(Header) <= header_size &&
+                        alignof(Header) <= 8;
 
 /// Counts the messages of one direction, from 1.
 using Sequence = uint64_t;
+
+/// What a writer can tell of the traffic around a message. It changes only how a reader batches.
+enum class Pace : uint8_t { unknown, lone, stream };
+
+/// For a writer that has `in_flight` messages which the reader is not known to have consumed.
+inline Pace pace_of(size_t in_flight) { return in_flight < 4 ? Pace::lone : Pace::stream; }
 
 /// A message being read. The header is a private copy; the payload is still in shared memory,
 /// where a broken peer could change it, so copy whatever must be checked.
@@ -62,25 +72,47 @@ struct Ring {
 
   struct alignas(cache_line) Slot {
     std::atomic<uint32_t> stamp;  // stamp_of() the message's Sequence
-    std::atomic<uint32_t> length;
+    std::atomic<uint16_t> length;
+    std::atomic<Pace> pace;
+    std::atomic<uint8_t> touched;  // means nothing; see RingReader::begin_batch()
     std::array<std::byte, header_size> header;
     std::array<std::byte, inline_size> payload;
   };
   static_assert(sizeof(Slot) == cache_line);
 
-  /// Written by the reader. The writer watches `consumed`, which is why it changes only once for a
-  /// batch. It seldom reads the others: `finished` is never behind, and `committed` may be one
-  /// ahead of that; see RingReader::commit().
+  /// The writer watches `consumed`, which is why the reader changes it only once for a batch. It
+  /// seldom reads the next two: `finished` is never behind, and `committed` may be one ahead of
+  /// that; see RingReader::commit(). The writer release-stores `published` after each stamp, and
+  /// the reader acquires it only during a stream. They lie apart, as CPUs fetch a line's neighbours
+  /// too.
   struct Receipts {
-    alignas(2 * cache_line) std::atomic<Sequence> consumed;
-    alignas(2 * cache_line) std::atomic<Sequence> finished;
+    alignas(8 * cache_line) std::atomic<Sequence> consumed;
+    alignas(8 * cache_line) std::atomic<Sequence> finished;
     std::atomic<Sequence> committed;
+    alignas(8 * cache_line) std::atomic<Sequence> published;
   };
 
   struct Storage {
     std::array<Slot, slot_count> slots;
     std::array<std::byte, data_size> data;
   };
+
+  /// The slots of each page are used in a scrambled order. If they were not, the reader's CPU would
+  /// fetch ahead, and take away the very lines that the writer is about to fill.
+  static constexpr auto slot_order = [] {
+    constexpr uint32_t in_page = 64;
+    std::array<uint8_t, slot_count> order{};
+    for (uint32_t turn = 0; turn < slot_count; ++turn) {
+      const uint32_t step = turn % in_page;
+      order[turn] = turn - step + step * (step + 1) / 2 % in_page;
+    }
+    return order;
+  }();
+
+  /// The slot for the message that follows `count` others.
+  static Slot& slot(Storage& storage, Sequence count) {
+    return storage.slots[slot_order[count % slot_count]];
+  }
 
   /// Never 0, so a slot that was trimmed away reads as empty.
   static uint32_t stamp_of(Sequence sequence) { return static_cast<uint32_t>(sequence << 1 | 1); }
@@ -102,29 +134,33 @@ class RingWriter {
   /// Room for the next message's payload, of at most max_payload bytes; null while the ring is
   /// full. Nothing changes until publish().
   std::byte* reserve(size_t length) {
-    if (!fits(length) && (consumed(), !fits(length))) return nullptr;
+    if (!has_room(length)) return nullptr;
     length_ = static_cast<uint32_t>(length);
-    if (length <= Ring::inline_size) return staged_.data();
-    return &storage_.data[Ring::place(cursor_, length) % Ring::data_size];
+    // The reader may be watching the slot's line, so that is filled at one go, to move only once.
+    return length <= Ring::inline_size ? staged_.data() : data_room(length);
   }
 
   template <MessageHeader Header>
   Sequence publish(const Header& header) {
-    if (traced_) [[unlikely]]
-      traced_->sent(published_ + 1, length_);
-    payload_bytes_ += length_;
-    data_start_[published_ % Ring::slot_count] = static_cast<uint32_t>(cursor_);
-    if (length_ > Ring::inline_size) {
-      cursor_ = Ring::place(cursor_, length_) + Ring::footprint(length_);
-    }
-    // The reader may be watching this line, so it is filled at one go, and so moves only once.
+    const uint32_t length = length_;
+    note_message(length);
     Ring::Slot& slot = slot_after(0);
-    std::memcpy(slot.header.data(), &header, sizeof header);
     slot.payload = staged_;
-    slot.length.store(length_, std::memory_order_relaxed);
-    slot.stamp.store(Ring::stamp_of(++published_), std::memory_order_release);
-    prefetch_for_writing(&slot_after(prefetched_slot));
-    return published_;
+    return stamp(slot, header, length, Pace::unknown);
+  }
+
+  /// All three steps, for a payload that is in one piece. 0 while the ring is full.
+  template <MessageHeader Header>
+  [[nodiscard]] Sequence try_publish(const Header& header, ConstBytes payload,
+                                     Pace pace = Pace::unknown) {
+    const size_t length = payload.size();
+    if (!has_room(length)) [[unlikely]]
+      return 0;
+    Ring::Slot& slot = slot_after(0);
+    std::byte* room = length <= Ring::inline_size ? slot.payload.data() : data_room(length);
+    note_message(length);
+    copy_bytes(room, payload.data(), length);
+    return stamp(slot, header, length, pace);
   }
 
   bool is_traced() const { return traced_ != nullptr; }
@@ -154,8 +190,33 @@ class RingWriter {
  private:
   static constexpr uint32_t prefetched_slot = 6;
 
-  Ring::Slot& slot_after(uint32_t skipped) {
-    return storage_.slots[(published_ + skipped) % Ring::slot_count];
+  Ring::Slot& slot_after(uint32_t skipped) { return Ring::slot(storage_, published_ + skipped); }
+
+  bool has_room(size_t length) { return fits(length) || (consumed(), fits(length)); }
+
+  std::byte* data_room(size_t length) {
+    return &storage_.data[Ring::place(cursor_, length) % Ring::data_size];
+  }
+
+  void note_message(size_t length) {
+    if (traced_) [[unlikely]]
+      traced_->sent(published_ + 1, length);
+    payload_bytes_ += length;
+    data_start_[published_ % Ring::slot_count] = static_cast<uint32_t>(cursor_);
+    if (length > Ring::inline_size)
+      cursor_ = Ring::place(cursor_, length) + Ring::footprint(length);
+  }
+
+  template <class Header>
+  Sequence stamp(Ring::Slot& slot, const Header& header, size_t length, Pace pace) {
+    const Sequence sequence = ++published_;
+    new (slot.header.data()) Header(header);
+    slot.length.store(static_cast<uint16_t>(length), std::memory_order_relaxed);
+    slot.pace.store(pace, std::memory_order_relaxed);
+    slot.stamp.store(Ring::stamp_of(sequence), std::memory_order_release);
+    receipts_.published.store(sequence, std::memory_order_release);
+    if (pace != Pace::lone) prefetch_for_writing(&slot_after(prefetched_slot));
+    return sequence;
   }
 
   Sequence believe(const std::atomic<Sequence>& receipt) {
@@ -196,14 +257,13 @@ class RingReader {
   const Message* peek() {
     if (holding_) return &message_;
     const Ring::Slot& slot = slot_after(0);
-    if (slot.stamp.load(std::memory_order_acquire) != Ring::stamp_of(consumed_ + 1)) {
-      found_in_a_row_ = 0;
+    if (!is_filled(slot)) return nullptr;
+    const size_t length = slot.length.load(std::memory_order_relaxed);
+    streaming_ = slot.pace.load(std::memory_order_relaxed) == Pace::stream;
+    if (length > max_payload || corrupt()) [[unlikely]] {
+      corrupt_.store(true, std::memory_order_relaxed);
       return nullptr;
     }
-    read_ahead();
-    const size_t length = slot.length.load(std::memory_order_relaxed);
-    if (length > max_payload) corrupt_.store(true, std::memory_order_relaxed);
-    if (corrupt()) return nullptr;
     message_.raw_header = slot.header;
     if (length <= Ring::inline_size) {
       message_.payload = {slot.payload.data(), length};
@@ -217,6 +277,29 @@ class RingReader {
     payload_bytes_ += length;
     holding_ = true;
     return &message_;
+  }
+
+  /// Whether peek() may find one.
+  bool has_message() const { return streaming_ ? backlog() != 0 : is_filled(slot_after(0)); }
+
+  /// Once has_message(): how many to ask peek() for now, up to `most`. It may leave some, so look
+  /// again soon.
+  ///
+  /// After a lone message, a look at the next slot would only add a cache miss to its latency. A
+  /// reader that follows a stream closely takes each line away as the writer is filling it, so it
+  /// takes only what has been published, and fetches those lines at once. It also writes to them:
+  /// on some CPUs, the writer's prefetch does nothing for a line that it still shares.
+  size_t begin_batch(size_t most) {
+    if (!streaming_) {
+      return slot_after(0).pace.load(std::memory_order_relaxed) == Pace::lone ? 1 : most;
+    }
+    const size_t count = std::min<Sequence>(backlog(), most);
+    for (size_t skipped = 0; skipped < count; ++skipped) {
+      Ring::Slot& slot = slot_after(skipped);
+      prefetch_for_writing(&slot);
+      slot.touched.store(1, std::memory_order_relaxed);
+    }
+    return count;
   }
 
   /// Records that the message counts as delivered, should this process end before consume().
@@ -238,35 +321,37 @@ class RingReader {
   }
 
   Sequence consumed() const { return consumed_; }
-  const void* watched_line() const { return &slot_after(0); }
+  const void* watched_line() const {
+    return streaming_ ? static_cast<const void*>(&receipts_.published) : &slot_after(0);
+  }
   uint64_t payload_bytes() const { return payload_bytes_; }
   /// Any thread.
   bool corrupt() const { return corrupt_.load(std::memory_order_relaxed); }
 
  private:
-  const Ring::Slot& slot_after(uint32_t skipped) const {
-    return storage_.slots[(consumed_ + skipped) % Ring::slot_count];
+  Ring::Slot& slot_after(uint32_t skipped) const {
+    return Ring::slot(storage_, consumed_ + skipped);
   }
 
-  /// Only once the writer is ahead, or this would take away the lines that it is about to fill.
-  void read_ahead() {
-    constexpr uint32_t distance = 6;
-    if (++found_in_a_row_ < 2) return;
-    for (uint32_t skipped = found_in_a_row_ == 2 ? 1 : distance; skipped <= distance; ++skipped) {
-      __builtin_prefetch(&slot_after(skipped));
-    }
+  bool is_filled(const Ring::Slot& next) const {
+    return next.stamp.load(std::memory_order_acquire) == Ring::stamp_of(consumed_ + 1);
+  }
+
+  /// peek() can be a message ahead of the count.
+  Sequence backlog() const {
+    return std::max(receipts_.published.load(std::memory_order_acquire), consumed_) - consumed_;
   }
 
   Ring::Storage& storage_;
   Ring::Receipts& receipts_;
   const std::unique_ptr<trace::Stream> traced_;
-  uint32_t found_in_a_row_ = 0;
   uint64_t payload_bytes_ = 0;
   Sequence consumed_ = 0;
   Sequence acknowledged_ = 0;
   uint64_t cursor_ = 0;
   Message message_{};
   bool holding_ = false;
+  bool streaming_ = false;  // as the last message was marked
   std::atomic<bool> corrupt_{false};
 };
 

@@ -11,26 +11,24 @@ Status ReceiveTask::init(core::Buffer* destination) {
   return owner<Consumer>().require_own(destination);
 }
 
-Status ReceiveTask::aim(Scatter& scatter) const {
-  const core::Buffer* list = buffer.get();
+Status ReceiveTask::aim(Scatter& scatter, const core::Buffer* list, bool wary) const {
   if (!list && buffer.was_set()) return handles::explain(buffer.handle(), core::Buffer::kind);
-  SOFTDPU_TRY(scatter.aim(list, owner<Consumer>().nic(), core::Use::write));
+  SOFTDPU_TRY(scatter.aim(list, owner<Consumer>().nic(), core::Use::write, wary));
   return owner<Consumer>().require_own(list);
 }
 
 Status ReceiveTask::validate() const {
   Scatter trial;
-  return aim(trial);
+  return aim(trial, buffer.get(), false);
 }
 
 [[gnu::flatten]] Status ReceiveTask::launch(uint32_t) {
-  SOFTDPU_TRY(aim(room));
+  const core::Buffer* list = buffer.get();
+  SOFTDPU_TRY(aim(room, list, flight_watch().closely()));
   immediate.clear();
   producer_id = length = 0;
-  outcome = {};
   ended = false;
-  room.beware_of_unmapping(flight_watch().closely());
-  flight_watch().add(buffer.get(), core::FlightWatch::Role::destination);
+  flight_watch().add(list, core::FlightWatch::Role::destination);
   return owner<Consumer>().post(*this);
 }
 
@@ -56,7 +54,7 @@ Status Consumer::set_immediate_length(uint32_t length) {
 Status Consumer::require_own(const core::Buffer* list) const {
   if (!list || !mmap_.was_set()) return {};
   for (const core::Buffer& member : list->list()) {
-    if (Ref(member.mmap()) == mmap_) continue;
+    if (member.is_in(mmap_)) continue;
     return misuse(rules::comch_buffer_is_in_mmap, "{} is not in the mmap of {}", member.name(),
                   name());
   }

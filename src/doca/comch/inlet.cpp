@@ -25,10 +25,12 @@ void Inlet::close() {
 
 void Inlet::post(ReceiveTask& task) {
   const auto held = lock();
+  task.outcome = {};
   posted_.push_back(task);
   if (!channel_) return shut(DOCA_ERROR_CONNECTION_RESET);
   grant(1);  // needs no flush: producers read the note when they submit
-  if (std::exchange(message_waits_, false)) [[unlikely]] {
+  if (message_waits_) [[unlikely]] {
+    message_waits_ = false;
     take_messages(fabric::Ring::slot_count);
     channel_->flush();
   }
@@ -53,14 +55,14 @@ bool Inlet::has_news() const {
 bool Inlet::collect(core::TaskList<ReceiveTask>& into) {
   const auto held = lock();
   news_.store(false, std::memory_order_relaxed);
-  while (ReceiveTask* task = ended_.pop_front()) into.push_back(*task);
+  into.splice(ended_);
   return channel_ != nullptr;
 }
 
 [[gnu::flatten]] bool Inlet::progress() {
   if (!channel_) return false;
   if (!channel_->ended()) [[likely]]
-    return take_messages(64);
+    return channel_->in().has_message() && take_messages(channel_->in().begin_batch(64));
   take_messages(fabric::Ring::slot_count);
   shut(DOCA_ERROR_CONNECTION_RESET);
   return true;
@@ -74,37 +76,62 @@ bool Inlet::describe(fabric::VitalsEntry& entry) {
   return true;
 }
 
-bool Inlet::take_messages(size_t most) {
+[[gnu::flatten]] bool Inlet::take_messages(size_t most) {
   fabric::RingReader& in = channel_->in();
   size_t taken = 0;
   for (; taken < most; ++taken) {
     const fabric::Message* fragment = in.peek();
-    if (!fragment) break;
-    const auto header = fragment->header<FragmentHeader>();
-    message_waits_ = header.waits && posted_.empty();
-    if (message_waits_) break;
-    if (header.last && !channel_->out().reserve(0)) break;  // it may need a refusal
-
-    fabric::ConstBytes bytes = fragment->payload;
-    if (header.first) {
-      const size_t immediate = std::min<size_t>(header.immediate_length, bytes.size());
-      begin_message(header, bytes.first(std::min<size_t>(immediate, immediate_length_)));
-      bytes = bytes.subspan(immediate);
-    }
-    if (filling_) fill(bytes);
-
-    if (header.last && filling_) {
-      filling_->length = static_cast<uint32_t>(filling_->room.size() - filling_->room.remaining());
-      end_receive(*filling_, {});
-      ++received_;
-    } else if (header.last) {
-      refusal_.last_fragment = in.consumed() + 1;
-      channel_->out().publish(refusal_);
-      grant(1);
-    }
+    if (!fragment || !(take_at_once(*fragment) || take_fragment(*fragment))) break;
     in.consume();
   }
   return taken != 0;
+}
+
+/// The usual message is one fragment, for a receive with one buffer.
+bool Inlet::take_at_once(const fabric::Message& fragment) {
+  const auto header = fragment.header<FragmentHeader>();
+  const fabric::ConstBytes bytes = fragment.payload;
+  ReceiveTask* task = posted_.front();
+  if (!task || !header.first || !header.last || header.immediate_length != 0) return false;
+  const bool filled = task->room.with_lone_piece([bytes](core::Bytes room) {
+    if (bytes.size() > room.size()) return false;
+    copy_bytes(room.data(), bytes.data(), bytes.size());
+    return true;
+  });
+  if (!filled) return false;
+  task->producer_id = header.producer_id;
+  task->immediate.clear();
+  task->length = static_cast<uint32_t>(bytes.size());
+  end_receive(*task);
+  ++received_;
+  return true;
+}
+
+/// False if it must stay in the ring for now.
+[[gnu::flatten]] bool Inlet::take_fragment(const fabric::Message& fragment) {
+  const auto header = fragment.header<FragmentHeader>();
+  message_waits_ = header.waits && posted_.empty();
+  if (message_waits_) return false;
+  if (header.last && !channel_->out().reserve(0)) return false;  // it may need a refusal
+
+  fabric::ConstBytes bytes = fragment.payload;
+  if (header.first) {
+    const size_t immediate = std::min<size_t>(header.immediate_length, bytes.size());
+    begin_message(header, bytes.first(std::min<size_t>(immediate, immediate_length_)));
+    bytes = bytes.subspan(immediate);
+  }
+  if (filling_) fill(bytes);
+
+  if (header.last && filling_) {
+    filling_->length = static_cast<uint32_t>(filling_->room.size() - filling_->room.remaining());
+    end_receive(*filling_);
+    ++received_;
+  } else if (header.last) {
+    refusal_.last_fragment = channel_->in().consumed() + 1;
+    channel_->out().publish(refusal_);
+    grant(1);
+  }
+  return true;
 }
 
 void Inlet::begin_message(const FragmentHeader& header, fabric::ConstBytes immediate) {
@@ -126,14 +153,13 @@ void Inlet::fill(fabric::ConstBytes bytes) {
   if (room.write(bytes.first(std::min<uint64_t>(bytes.size(), room.remaining())))) return;
   refusal_.reason = Refusal::Reason::no_receive;
   grant(-1);
-  end_receive(*filling_,
-              misuse(rules::buffer_outlives_task, "its mmap stopped while it was posted"));
+  filling_->outcome = misuse(rules::buffer_outlives_task, "its mmap stopped while it was posted");
+  end_receive(*filling_);
 }
 
-void Inlet::end_receive(ReceiveTask& task, Status outcome) {
+void Inlet::end_receive(ReceiveTask& task) {
   filling_ = nullptr;
   posted_.remove(task);
-  task.outcome = std::move(outcome);
   task.ended = true;
   ended_.push_back(task);
   announce();
@@ -141,7 +167,10 @@ void Inlet::end_receive(ReceiveTask& task, Status outcome) {
 
 [[gnu::noinline]] void Inlet::shut(doca_error_t why) {
   channel_.reset();
-  while (ReceiveTask* task = posted_.front()) end_receive(*task, why);
+  while (ReceiveTask* task = posted_.front()) {
+    task->outcome = why;
+    end_receive(*task);
+  }
   announce();
 }
 
@@ -151,6 +180,7 @@ void Inlet::grant(int credits) {
 }
 
 void Inlet::announce() {
+  if (may_have_news()) return;
   news_.store(true, std::memory_order_relaxed);
   on_news_();
 }

@@ -13,7 +13,8 @@ namespace softdpu::comch {
 /// the program calls us, so that the producers' sends complete. Each call takes the agent's lock.
 class Inlet final : public fabric::Agent {
  public:
-  /// `on_news` is called under the lock, and never after close().
+  /// `on_news` is called under the lock when collect() comes to have something; never after
+  /// close().
   Inlet(std::shared_ptr<fabric::PollSet> pollers, std::function<void()> on_news,
         uint32_t immediate_length);
 
@@ -36,10 +37,12 @@ class Inlet final : public fabric::Agent {
  private:
   bool progress() override;
   bool describe(fabric::VitalsEntry& entry) override;
-  bool take_messages(size_t most);
+  [[gnu::noinline]] bool take_messages(size_t most);
+  bool take_at_once(const fabric::Message& fragment);
+  [[gnu::noinline]] bool take_fragment(const fabric::Message& fragment);
   void begin_message(const FragmentHeader& header, fabric::ConstBytes immediate);
   void fill(fabric::ConstBytes bytes);
-  void end_receive(ReceiveTask& task, Status outcome);
+  void end_receive(ReceiveTask& task);
   void shut(doca_error_t why);
   void grant(int credits);
   void announce();

@@ -21,22 +21,21 @@ Status SendTask::require_immediate_within(uint32_t accepted) const {
                 consumer_id, accepted);
 }
 
-Status SendTask::aim(Scatter& scatter) const {
-  const core::Buffer* list = buffer.get();
+Status SendTask::aim(Scatter& scatter, const core::Buffer* list, bool wary) const {
   if (!list && buffer.was_set()) return handles::explain(buffer.handle(), core::Buffer::kind);
-  return scatter.aim(list, owner<Producer>().nic(), core::Use::read);
+  return scatter.aim(list, owner<Producer>().nic(), core::Use::read, wary);
 }
 
 Status SendTask::validate() const {
   Scatter trial;
-  return aim(trial);
+  return aim(trial, buffer.get(), false);
 }
 
 [[gnu::flatten]] Status SendTask::launch(uint32_t) {
-  SOFTDPU_TRY(aim(source));
-  source.beware_of_unmapping(flight_watch().closely());
+  const core::Buffer* list = buffer.get();
+  SOFTDPU_TRY(aim(source, list, flight_watch().closely()));
   SOFTDPU_TRY(owner<Producer>().send(*this));
-  flight_watch().add(buffer.get(), core::FlightWatch::Role::source);
+  flight_watch().add(list, core::FlightWatch::Role::source);
   return {};
 }
 

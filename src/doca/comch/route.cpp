@@ -48,7 +48,7 @@ int64_t Route::spare_credit() const {
 Status Route::send(SendTask& task, Lane& lane) {
   const auto held = lock();
   if (closed() || channel_->ended()) [[unlikely]] {
-    progress();
+    close();
     return DOCA_ERROR_NOT_FOUND;
   }
   SOFTDPU_TRY(task.require_immediate_within(immediate_length_));
@@ -59,14 +59,38 @@ Status Route::send(SendTask& task, Lane& lane) {
     sends_wait_ = true;
   }
   ++sent_;
-  task.routing = {&lane, SendStage::queued};
-  if (chaos_) [[unlikely]]
-    task.routing.not_before = Clock::now() + chaos_.lateness();
+  task.routing.lane = &lane;
   task.outcome = {};
-  queued_.push_back(task);
-  publish_queued();
+  if (!publish_at_once(task)) enqueue(task);
   channel_->flush();
   return {};
+}
+
+/// The usual message is one fragment from one buffer, with nothing ahead of it.
+bool Route::publish_at_once(SendTask& task) {
+  if (!queued_.empty() || chaos_ || task.immediate.size() != 0) return false;
+  return task.source.with_lone_piece([&](fabric::ConstBytes bytes) {
+    if (bytes.size() > fabric::max_payload) return false;
+    const FragmentHeader header{.producer_id = task.routing.lane->producer_id,
+                                .length = static_cast<uint32_t>(bytes.size()),
+                                .first = true,
+                                .last = true,
+                                .waits = task.waits};
+    const fabric::Sequence fragment =
+        channel_->out().try_publish(header, bytes, fabric::pace_of(published_.size()));
+    if (fragment == 0) return false;
+    task.routing.last_fragment = fragment;
+    task.routing.stage = SendStage::published;
+    published_.push_back(task);
+    return true;
+  });
+}
+
+void Route::enqueue(SendTask& task) {
+  task.routing.stage = SendStage::queued;
+  if (chaos_) task.routing.not_before = Clock::now() + chaos_.lateness();
+  queued_.push_back(task);
+  publish_queued();
 }
 
 /// `task` has no credit. Any new credit ends a wait, so a send that succeeds pays nothing for this.
@@ -92,8 +116,11 @@ void Route::withdraw(SendTask& task) {
   switch (task.routing.stage) {
     case SendStage::queued: return unqueue(task);
     case SendStage::published: return published_.remove(task);
-    case SendStage::ended: return task.routing.lane->ended.remove(task);
+    case SendStage::ended: break;
   }
+  Lane& lane = *task.routing.lane;
+  lane.ended.remove(task);
+  lane.news.store(!lane.ended.empty(), std::memory_order_relaxed);
 }
 
 /// A message with no last fragment takes no receive, so its credit comes back.
@@ -111,25 +138,31 @@ bool Route::has_news(const Lane& lane) const {
 void Route::collect(Lane& lane, core::TaskList<SendTask>& into) {
   const auto held = lock();
   lane.news.store(false, std::memory_order_relaxed);
-  while (SendTask* task = lane.ended.pop_front()) into.push_back(*task);
+  into.splice(lane.ended);
 }
 
 [[gnu::flatten]] bool Route::progress() {
   if (!channel_) return false;
-  const bool over = closed() || channel_->ended();
-  const bool settled = settle(over);
-  if (!over) [[likely]] {
-    if (sends_wait_) [[unlikely]]
-      look_at_waiting_sends();
-    return publish_queued() || settled;
+  if (closed() || channel_->ended()) [[unlikely]] {
+    close();
+    return true;
   }
+  const bool settled = settle(false);
+  if (sends_wait_) [[unlikely]]
+    look_at_waiting_sends();
+  return (!queued_.empty() && publish_queued()) || settled;
+}
 
+void Route::close() {
+  if (!channel_) return;
+  settle(true);
   closed_.store(true, std::memory_order_relaxed);
   channel_.reset();
-  for (auto* list : {&published_, &queued_}) {
-    while (SendTask* task = list->pop_front()) end_send(*task, DOCA_ERROR_CONNECTION_RESET);
+  published_.splice(queued_);
+  while (SendTask* task = published_.pop_front()) {
+    task->outcome = DOCA_ERROR_CONNECTION_RESET;
+    end_send(*task);
   }
-  return true;
 }
 
 bool Route::describe(fabric::VitalsEntry& entry) {
@@ -140,7 +173,7 @@ bool Route::describe(fabric::VitalsEntry& entry) {
   return true;
 }
 
-bool Route::publish_queued() {
+[[gnu::flatten]] bool Route::publish_queued() {
   fabric::RingWriter& out = channel_->out();
   bool worked = false;
   while (SendTask* task = queued_.front()) {
@@ -157,7 +190,8 @@ bool Route::publish_queued() {
     if (!immediate.empty()) std::memcpy(room, immediate.data(), immediate.size());
     if (!source.read({room + immediate.size(), length})) [[unlikely]] {
       unqueue(*task);
-      end_send(*task, misuse(rules::buffer_outlives_task, "its mmap stopped before it was sent"));
+      task->outcome = misuse(rules::buffer_outlives_task, "its mmap stopped before it was sent");
+      end_send(*task);
       continue;
     }
     const bool last = source.remaining() == 0;
@@ -178,6 +212,16 @@ bool Route::settle(bool over) {
   const fabric::Sequence consumed = published_.empty() ? 0
                                     : over             ? channel_->out().committed()
                                                        : channel_->out().consumed();
+  bool worked = channel_->in().has_message() && take_refusals();
+  for (SendTask* task; (task = published_.front()) && task->routing.last_fragment <= consumed;) {
+    published_.remove(*task);
+    end_send(*task);
+    worked = true;
+  }
+  return worked;
+}
+
+bool Route::take_refusals() {
   bool worked = false;
   for (size_t count = 0; count < fabric::Ring::slot_count; ++count) {
     const fabric::Message* message = channel_->in().peek();
@@ -198,19 +242,14 @@ bool Route::settle(bool over) {
                         : misuse(rules::comch_receive_stays_posted,
                                  "consumer {} gave up the receive for this message", consumer_id_);
   }
-  while (!published_.empty() && published_.front()->routing.last_fragment <= consumed) {
-    SendTask& task = *published_.pop_front();
-    end_send(task, std::move(task.outcome));
-    worked = true;
-  }
   return worked;
 }
 
-void Route::end_send(SendTask& task, Status outcome) {
+void Route::end_send(SendTask& task) {
   Lane& lane = *task.routing.lane;
-  task.outcome = std::move(outcome);
   task.routing.stage = SendStage::ended;
   lane.ended.push_back(task);
+  if (lane.news.load(std::memory_order_relaxed)) return;
   lane.news.store(true, std::memory_order_relaxed);
   lane.on_news();
 }

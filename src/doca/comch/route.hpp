@@ -17,7 +17,7 @@ class Route;
 struct Lane {
   std::shared_ptr<Route> route;
   uint32_t producer_id = 0;
-  std::function<void()> on_news;  // called under the route's lock
+  std::function<void()> on_news;  // called under the route's lock, when `news` becomes true
   size_t in_flight = 0;           // the producer's alone
 
   // Under the route's lock; `news` is also read without it, as a hint.
@@ -58,12 +58,16 @@ class Route final : public fabric::Agent {
  private:
   bool progress() override;
   bool describe(fabric::VitalsEntry& entry) override;
-  bool publish_queued();
+  bool publish_at_once(SendTask& task);
+  [[gnu::noinline]] void enqueue(SendTask& task);
+  [[gnu::noinline]] bool publish_queued();
+  [[gnu::cold, gnu::noinline]] void close();
+  [[gnu::noinline]] bool take_refusals();
   bool settle(bool over);
-  void look_for_stall(const SendTask& task, uint32_t producer_id);
-  void look_at_waiting_sends();
+  [[gnu::noinline]] void look_for_stall(const SendTask& task, uint32_t producer_id);
+  [[gnu::noinline]] void look_at_waiting_sends();
   void unqueue(SendTask& task);
-  static void end_send(SendTask& task, Status outcome);
+  static void end_send(SendTask& task);
 
   const uint32_t consumer_id_;
   const uint32_t immediate_length_;

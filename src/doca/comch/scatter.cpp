@@ -8,10 +8,26 @@
 
 namespace softdpu::comch {
 
-Status Scatter::aim(const core::Buffer* list, const core::Nic& nic, core::Use use) {
+Status Scatter::aim(const core::Buffer* list, const core::Nic& nic, core::Use use, bool wary) {
+  rewind();
+  wary_ = wary;
+  const core::Registration* registration =
+      list && !list->next() && !wary ? list->try_reach(nic, use) : nullptr;
+  if (!registration) [[unlikely]]
+    return aim_at_list(list, nic, use);
+  const AddressRange range = use == core::Use::read ? list->data() : list->tail();
+  std::byte* local = registration->local(range.start);
+  if (!local || range.length > fabric::profile().limits.comch_max_buffer_size) [[unlikely]]
+    return aim_at_list(list, nic, use);
+  lone_ = {*registration, {local, range.length}};
+  size_ = range.length;
+  return {};
+}
+
+Status Scatter::aim_at_list(const core::Buffer* list, const core::Nic& nic, core::Use use) {
+  lone_ = {};
   pieces_.clear();
   size_ = 0;
-  rewind();
   if (!list) return {};
 
   bool imported = false;
@@ -49,7 +65,7 @@ Status Scatter::aim(const core::Buffer* list, const core::Nic& nic, core::Use us
 template <class Copy>
 bool Scatter::advance(size_t length, Copy copy) {
   for (size_t moved = 0; moved < length;) {
-    const Piece& piece = pieces_[piece_];
+    const Piece& piece = lone_.registration.was_set() ? lone_ : pieces_[piece_];
     const size_t step = std::min(length - moved, piece.bytes.size() - offset_);
     const Pin<const core::Registration> started = piece.registration.pin();
     if (!started && piece.registration.was_set()) return false;

@@ -12,11 +12,17 @@ namespace softdpu::comch {
 class Scatter {
  public:
   /// Takes the data sections of `list` to read, or its tail room to write. It may be null.
-  Status aim(const core::Buffer* list, const core::Nic& nic, core::Use use);
+  /// `wary` has the copying skip memory that is gone, at a system call a piece. A card would use
+  /// the pages that it had pinned; the task's FlightWatch reports it.
+  Status aim(const core::Buffer* list, const core::Nic& nic, core::Use use, bool wary = false);
 
-  /// Has the copying skip memory that is gone, at a system call a piece. A card would use the pages
-  /// that it had pinned; the task's FlightWatch reports it.
-  void beware_of_unmapping(bool wary) { wary_ = wary; }
+  /// The usual case, at the least cost: calls `use(bytes)` if they are all in one local piece that
+  /// needs no wariness, and returns what that does. Otherwise false.
+  template <class Use>
+  bool with_lone_piece(Use use) const {
+    const Pin<const core::Registration> started = lone_.registration.pin();
+    return started && use(lone_.bytes);
+  }
 
   uint64_t size() const { return size_; }
   uint64_t remaining() const { return size_ - done_; }
@@ -32,9 +38,12 @@ class Scatter {
     core::Bytes bytes;
   };
 
+  [[gnu::noinline]] Status aim_at_list(const core::Buffer* list, const core::Nic& nic,
+                                       core::Use use);
   template <class Copy>
   bool advance(size_t length, Copy copy);
 
+  Piece lone_;  // if its registration is set, it stands in for `pieces_`
   std::vector<Piece> pieces_;
   std::vector<std::byte> staged_;  // a source that is in another process
   uint64_t size_ = 0;

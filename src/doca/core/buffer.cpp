@@ -38,7 +38,7 @@ Status require_data_inside(AddressRange extent, AddressRange data) {
                 data.start, extent.length, extent.start);
 }
 
-Status noting_release(const Status& found, const Buffer& buffer) {
+[[gnu::cold, gnu::noinline]] Status noting_release(const Status& found, const Buffer& buffer) {
   if (buffer.references() != 0 || buffer.released_at() == CodeAddress::none) return found;
   return found.noting("it was released", buffer.released_at());
 }
@@ -54,14 +54,24 @@ Result<Mmap*> Buffer::require_mmap() const {
   return noting_release(misuse(rules::buffer_outlives_task, "{} {}", name(), fate), *this);
 }
 
+const Registration* Buffer::try_reach(const Nic& nic, Use use) const {
+  const Mmap* mmap = references_ != 0 ? mmap_.get() : nullptr;
+  const Registration* found = mmap ? mmap->registration(nic) : nullptr;
+  return found && found->allows(extent_.start, extent_.length, use) ? found : nullptr;
+}
+
 Result<const Registration*> Buffer::reach(const Nic& nic, Use use) const {
+  if (const Registration* registration = try_reach(nic, use)) [[likely]]
+    return registration;
+  return explain_unreachable(nic, use);
+}
+
+Status Buffer::explain_unreachable(const Nic& nic, Use use) const {
   const auto mmap = require_mmap();
   SOFTDPU_TRY(mmap);
   const Registration* registration = (*mmap)->registration(nic);
-  if (!registration) [[unlikely]]
-    return (*mmap)->explain_unregistered(nic);
-  SOFTDPU_TRY(registration->check(extent_.start, extent_.length, use));
-  return registration;
+  if (!registration) return (*mmap)->explain_unregistered(nic);
+  return registration->check(extent_.start, extent_.length, use);
 }
 
 Result<uint32_t> Buffer::lkey(const Nic& nic, Use use) const {
@@ -124,6 +134,7 @@ void Buffer::grow(uint64_t length) {
     const uint64_t share = std::min(length, member.tail().length);
     member.data_.length += share;
     length -= share;
+    if (length == 0) return;
   }
 }
 

@@ -49,10 +49,14 @@ class Buffer final : public Object {
   CodeAddress released_at() const { return released_at_; }
   /// Null if the mmap has been destroyed.
   Mmap* mmap() const { return mmap_.get(); }
+  bool is_in(Ref<Mmap> mmap) const { return mmap_ == mmap; }
 
   /// The way to its memory from `nic`: for lkey(), read() and write(). Fails, with INVALID_VALUE,
   /// if it was given back, its mmap is not started on that device, or `use` is not permitted.
   Result<const Registration*> reach(const Nic& nic, Use use) const;
+
+  /// The same, but null in place of a reason.
+  const Registration* try_reach(const Nic& nic, Use use) const;
 
   /// reach(), then the key for the local side of a work request.
   Result<uint32_t> lkey(const Nic& nic, Use use) const;
@@ -106,6 +110,7 @@ class Buffer final : public Object {
   friend class BufferStock;
 
   Result<Mmap*> require_mmap() const;
+  [[gnu::cold, gnu::noinline]] Status explain_unreachable(const Nic& nic, Use use) const;
   void give_back(CodeAddress place);
 
   AddressRange extent_;

@@ -168,7 +168,8 @@ void Context::flush_held_tasks() {
 }
 
 void Context::fail(Task& task, const Status& why) {
-  if (why.breach() && !task.cancelled()) task.report_flight(why);
+  if (why.breach() && !task.cancelled()) [[unlikely]]
+    task.report_flight(why);
   complete(task, why.code());
 }
 
@@ -204,7 +205,7 @@ bool Context::progress() {
     due_ = completed_.size();
     if (due_ == 0) {
       if (!stop_due_ && !running_due_ && offer_event()) return true;
-      return change_state();
+      return (stop_due_ || running_due_ || !running()) && change_state();
     }
     event_turn_ = true;
   }
@@ -212,11 +213,12 @@ bool Context::progress() {
 }
 
 bool Context::deliver_completion() {
-  if (interference_ && !interference_->is_due(*completed_.front())) [[unlikely]] {
+  Task& task = *completed_.front();
+  if (interference_ && !interference_->is_due(task)) [[unlikely]] {
     rearm();
     return false;
   }
-  Task& task = *completed_.pop_front();
+  completed_.remove(task);
   --due_;
   --in_flight_;
   ++delivered_;

@@ -62,11 +62,7 @@ class Context : public Object {
   /// As complete(), with the code of `why`, and prints the rule that it names, if any.
   void fail(Task& task, const Status& why);
 
-  /// Completes every task of `tasks`, in order, as flushed by a stop.
-  template <class T>
-  void flush_all(TaskList<T>& tasks) {
-    while (T* task = tasks.pop_front()) complete(*task, flushed);
-  }
+  /// The status of a task that a stop ended.
   static constexpr doca_error_t flushed = DOCA_ERROR_IO_FAILED;
 
   /// Refuses unless the context is idle. For api::destroy(); a subclass may hide it and add more.
@@ -144,7 +140,7 @@ class Context : public Object {
   [[gnu::cold, gnu::noinline]] void wait_for_stop();
   bool progress();
   bool deliver_completion();
-  bool change_state();
+  [[gnu::cold, gnu::noinline]] bool change_state();
   bool offer_event();
   bool has_work();
   bool dozes_off() { return bell_ && ++quiet_turns_ == turns_before_dozing && try_to_doze(); }

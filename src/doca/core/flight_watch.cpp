@@ -9,7 +9,7 @@ namespace softdpu::core {
 namespace {
 
 /// `buffer` is null if its inventory or pool has gone too.
-[[gnu::cold, gnu::noinline]] void report_release(const Task& task, const Buffer* buffer) {
+void report_release(const Task& task, const Buffer* buffer) {
   const Status found =
       misuse(rules::buffer_is_kept_in_flight, "{} was released while {} was in flight",
              buffer ? buffer->name() : "a buffer", task.name());
@@ -22,7 +22,7 @@ namespace {
 
 void FlightWatch::add(const Buffer* list, Role role) {
   if (!list || list->references() == 0 || count_ == loans_.size()) return;
-  loans_[count_++] = {list->handle(), list->releases()};
+  loans_[count_++] = {*list, list->releases()};
   if (closely_) [[unlikely]]
     take_snapshots(*list, role);
 }
@@ -40,16 +40,25 @@ void FlightWatch::take_snapshots(const Buffer& list, Role role) {
   }
 }
 
-void FlightWatch::compare(const Task& task) {
+bool FlightWatch::Loan::kept() const {
+  const Buffer* found = buffer.get();
+  return found && found->releases() == releases;
+}
+
+void FlightWatch::end(const Task& task) const {
+  for (uint8_t index = 0; index < count_; ++index) {
+    if (closely_ || !loans_[index].kept()) [[unlikely]]
+      return report_worst(task);
+  }
+}
+
+void FlightWatch::report_worst(const Task& task) const {
   // Any other code comes with a finding of its own.
   if (task.status() != DOCA_SUCCESS && task.status() != DOCA_ERROR_IO_FAILED) return;
   for (const Loan& loan : std::span(loans_.data(), count_)) {
-    const Buffer* buffer = handles::find<Buffer>(loan.buffer);
-    if (!buffer || buffer->releases() != loan.releases) [[unlikely]]
-      return report_release(task, buffer);
+    if (!loan.kept()) return report_release(task, loan.buffer.get());
   }
-  if (closely_) [[unlikely]]
-    task.report_flight(compare_snapshots(task));
+  if (closely_) task.report_flight(compare_snapshots(task));
 }
 
 Status FlightWatch::compare_snapshots(const Task& task) const {

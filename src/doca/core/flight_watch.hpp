@@ -27,13 +27,13 @@ class FlightWatch {
   void add(const Buffer* list, Role role);
 
   /// Reports the worst that happened, if anything did.
-  void end(const Task& task) {
-    if (count_ != 0) compare(task);
-  }
+  void end(const Task& task) const;
 
  private:
   struct Loan {
-    Handle buffer;
+    bool kept() const;
+
+    Ref<const Buffer> buffer;
     uint32_t releases;
   };
   struct Snapshot {
@@ -43,7 +43,7 @@ class FlightWatch {
     std::optional<uint64_t> fingerprint;  // of a source
   };
 
-  void compare(const Task& task);
+  [[gnu::cold, gnu::noinline]] void report_worst(const Task& task) const;
   [[gnu::cold, gnu::noinline]] void take_snapshots(const Buffer& list, Role role);
   [[gnu::cold, gnu::noinline]] Status compare_snapshots(const Task& task) const;
 

@@ -104,8 +104,17 @@ Result<bool> ProgressEngine::progress(Call call) {
   } const entered{in_progress_ = true};
 
   // A context in the middle of a round needs nothing new to deliver.
-  const bool moved =
-      has_agents_ && (awake_.empty() || awake_[next_]->due_ == 0) && notifier_->agents_->poll();
+  if (awake_.empty() || awake_[next_]->due_ == 0) return look_for_work();
+  Context& context = *awake_[next_];
+  if (++next_ == awake_.size()) next_ = 0;
+  if (!context.deliver_completion()) [[unlikely]]
+    return look_for_work();
+  note_poll(true);
+  return true;
+}
+
+[[gnu::flatten]] bool ProgressEngine::look_for_work() {
+  const bool moved = has_agents_ && notifier_->agents_->poll();
   if (notifier_->any_roused_.load(std::memory_order_relaxed)) [[unlikely]]
     wake_the_roused();
 

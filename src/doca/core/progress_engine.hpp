@@ -84,6 +84,7 @@ class ProgressEngine : public Object {
  private:
   friend class Context;
 
+  [[gnu::noinline]] bool look_for_work();
   void disconnect(Context& context);
   void wake(Context& context);
   [[gnu::cold, gnu::noinline]] void wake_the_roused();

@@ -208,7 +208,7 @@ Status Registration::copy_from(uint64_t address, const Registration& source,
 }
 
 Result<const ibv_mr*> Registration::verbs_region() const {
-  if (const ibv_mr* known = region_.load(std::memory_order_acquire)) [[likely]]
+  if (const ibv_mr* known = known_region()) [[likely]]
     return known;
   const std::lock_guard lock(registering_);
   if (owned_region_) return owned_region_.get();

@@ -95,11 +95,13 @@ class Registration final : public Object {
   /// Whether the device may use these bytes as the local side of an operation: they are in range,
   /// not an RDMA import, and writable if need be. Fails with INVALID_VALUE.
   Status check(uint64_t address, uint64_t length, Use use) const {
-    const bool permitted = use == Use::read || memory_.permissions.any_of(Permissions::writes);
-    const bool reachable = memory_.place != Memory::Place::rdma_import;
-    if (permitted && reachable && memory_.range.contains(address, length)) [[likely]]
+    if (allows(address, length, use)) [[likely]]
       return {};
     return refuse(address, length);
+  }
+  bool allows(uint64_t address, uint64_t length, Use use) const {
+    return (use == Use::read || memory_.permissions.any_of(Permissions::writes)) &&
+           memory_.place != Memory::Place::rdma_import && memory_.range.contains(address, length);
   }
 
   /// Where an address in the range is in this process; null for an import.
@@ -116,6 +118,8 @@ class Registration final : public Object {
   /// The key for the local side of a work request, in nic().pd(); a PCI import has one too.
   /// The first call registers the memory with verbs.
   Result<uint32_t> lkey() const;
+  /// Null until then.
+  const ibv_mr* known_region() const { return region_.load(std::memory_order_acquire); }
 
   /// The key for the remote side: an RDMA import's, or for other memory the one that peers use.
   Result<uint32_t> rkey() const;

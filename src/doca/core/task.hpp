@@ -9,6 +9,7 @@
 #include <typeinfo>
 #include <vector>
 
+#include "base/list.hpp"
 #include "base/object.hpp"
 #include "base/spot_checks.hpp"
 #include "doca/core/engine_rules.hpp"
@@ -46,7 +47,7 @@ class TaskObserver {
 ///
 /// A task and its handle last as long as the context, since programs read tasks that they have
 /// freed; init() must reset whatever an earlier use left. All of this is for the engine's thread.
-class Task : public Object {
+class Task : public Object, public Linked {
  public:
   static constexpr Kind kind{"task"};
 
@@ -112,8 +113,6 @@ class Task : public Object {
   friend class Context;
   friend class Interference;
   friend class TaskPoolBase;
-  template <class>
-  friend class TaskList;
 
   enum class Stage : uint8_t { pooled, in_hand, launched, complete, cancelled };
 
@@ -122,60 +121,16 @@ class Task : public Object {
   Context& context_;
   TaskPoolBase& pool_;
   TaskObserver* observer_ = nullptr;
-  Task* previous_ = nullptr;
-  Task* next_ = nullptr;
   doca_error_t status_ = DOCA_SUCCESS;
   Stage stage_ = Stage::pooled;
   CodeAddress submitted_at_ = CodeAddress::none;
   FlightWatch watch_;
 };
 
-/// A queue that allocates nothing. A task is in one list at most: between launch() and
-/// Context::complete() that may be any of its context's, under whatever lock guards that list.
+/// A task is in one list at most: between launch() and Context::complete() that may be any of its
+/// context's, under whatever lock guards that list.
 template <class T = Task>
-class TaskList {
- public:
-  TaskList() = default;
-  TaskList(const TaskList&) = delete;
-  TaskList& operator=(const TaskList&) = delete;
-
-  bool empty() const { return size_ == 0; }
-  size_t size() const { return size_; }
-
-  /// These give null where there is no such task.
-  T* front() const { return static_cast<T*>(first_); }
-  T* back() const { return static_cast<T*>(last_); }
-  static T* after(const Task& task) { return static_cast<T*>(task.next_); }
-  T* pop_front() { return take(front()); }
-  T* pop_back() { return take(back()); }
-
-  void push_back(T& entry) {
-    Task& task = entry;
-    task.previous_ = last_;
-    task.next_ = nullptr;
-    (last_ ? last_->next_ : first_) = &task;
-    last_ = &task;
-    ++size_;
-  }
-
-  /// `entry` must be in this list.
-  void remove(T& entry) {
-    Task& task = entry;
-    (task.previous_ ? task.previous_->next_ : first_) = task.next_;
-    (task.next_ ? task.next_->previous_ : last_) = task.previous_;
-    --size_;
-  }
-
- private:
-  T* take(T* task) {
-    if (task) remove(*task);
-    return task;
-  }
-
-  Task* first_ = nullptr;
-  Task* last_ = nullptr;
-  size_t size_ = 0;
-};
+using TaskList = List<T>;
 
 /// What TaskPool does without knowing the type of its tasks.
 class TaskPoolBase {

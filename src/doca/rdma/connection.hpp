@@ -36,7 +36,7 @@ struct Description {
 
 /// A doca_rdma_connection: a queue pair, and how far it has got in meeting its peer.
 /// Its context's Transport owns it and runs its send queue.
-class Connection final : public Object, public Linked<Connection> {
+class Connection final : public Object, public Linked {
  public:
   static constexpr Kind kind{"RDMA connection"};
 
@@ -102,7 +102,6 @@ class Connection final : public Object, public Linked<Connection> {
   // The send queue, oldest first.
   List<Request> posted_;
   List<Request> waiting_;
-  uint32_t posted_count_ = 0;
   uint32_t unsignalled_ = 0;  // at the end of `posted_`
   uint16_t next_index_ = 0;
   bool starved_ = false;  // it is in its transport's list of those waiting for a credit

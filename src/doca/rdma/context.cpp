@@ -82,11 +82,14 @@ Result<doca_dpa_dev_rdma_t> Context::dpa_handle() const {
     return complete(task, DOCA_ERROR_IO_FAILED);
   if (!task.cancelled()) task.succeed(completion, connection);
   const bool unannounced = connection && !connection->announced;
-  if (request.is_receive && (unannounced || !early_receives_.empty())) [[unlikely]] {
-    if (unannounced) manager_->establish(*connection);
-    return early_receives_.push_back(task);
-  }
+  if (request.is_receive && (unannounced || !early_receives_.empty())) [[unlikely]]
+    return hold_early_receive(task, connection);
   complete(task);
+}
+
+void Context::hold_early_receive(Task& task, Connection* connection) {
+  if (connection && !connection->announced) manager_->establish(*connection);
+  early_receives_.push_back(task);
 }
 
 void Context::release_early_receives() {
@@ -100,13 +103,19 @@ void Context::release_early_receives() {
 [[gnu::flatten]] void Context::poll() {
   if (!running()) return;
   const bool busy = !dpa_path_ && transport_->poll();
-  if (!manager_ || !manager_->is_due(busy)) return;
+  if (manager_ && manager_->is_due(busy)) read_events();
+}
+
+void Context::read_events() {
   const auto locked = transport_->lock();
   manager_->read_events();
 }
 
 bool Context::deliver_event() {
-  if (!manager_ || !manager_->has_notice() || !running()) return false;
+  return manager_ && manager_->has_notice() && running() && deliver_notice();
+}
+
+bool Context::deliver_notice() {
   auto locked = transport_->lock();
   const std::optional<Manager::Notice> notice = manager_->take_notice();
   if (!notice) return false;

@@ -96,6 +96,9 @@ class Context final : public core::Context, private Transport::Sink {
   void finished(Request& request, Connection* connection, const ibv_wc& completion) override;
 
   Status start_on_dpa();
+  [[gnu::noinline]] void read_events();
+  [[gnu::noinline]] bool deliver_notice();
+  [[gnu::cold, gnu::noinline]] void hold_early_receive(Task& task, Connection* connection);
   void release_early_receives();
   template <class Action>
   auto manage(Action action);

@@ -115,7 +115,7 @@ Status DpaPath::require_room() const {
 }
 
 DpaPath::Work& DpaPath::take_work() {
-  Work& work = spare_.empty() ? all_work_.emplace_back() : static_cast<Work&>(spare_.pop());
+  Work& work = spare_.empty() ? all_work_.emplace_back() : static_cast<Work&>(*spare_.pop_front());
   static_cast<Operation&>(work) = {};
   work.element = {};
   work.unflushed = false;
@@ -333,7 +333,7 @@ void DpaPath::finished(Request& request, Connection* connection, const ibv_wc& c
     --receives_posted_;
     ++receives_unacknowledged_;
   }
-  if (!attachment_ || (succeeded && !work.reports_success)) return spare_.push(work);
+  if (!attachment_ || (succeeded && !work.reports_success)) return spare_.push_back(work);
 
   dpa::Element& element = work.element;
   element.type = type_of(work, completion);
@@ -348,7 +348,7 @@ void DpaPath::finished(Request& request, Connection* connection, const ibv_wc& c
     element.received_bytes = completion.byte_len;
     if (completion.wc_flags & IBV_WC_WITH_IMM) element.immediate = completion.imm_data;
   }
-  unread_.push(work);
+  unread_.push_back(work);
   if (!in_poll_) attachment_->signal();
 }
 
@@ -360,9 +360,9 @@ size_t DpaPath::poll(std::span<dpa::Element> room) {
   in_poll_ = false;
   size_t count = 0;
   for (; count < room.size() && !unread_.empty(); ++count) {
-    auto& work = static_cast<Work&>(unread_.pop());
+    auto& work = static_cast<Work&>(*unread_.pop_front());
     room[count] = work.element;
-    spare_.push(work);
+    spare_.push_back(work);
   }
   return count;
 }

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <span>
 
+#include "base/list.hpp"
 #include "base/status.hpp"
-#include "doca/rdma/list.hpp"
 
 namespace softdpu::core {
 struct Memory;
@@ -45,7 +45,7 @@ struct Operation {
 };
 
 /// An operation on its way through a Transport, which keeps it until it tells its Sink.
-struct Request : Operation, Linked<Request> {
+struct Request : Operation, Linked {
   Connection* connection = nullptr;              // a receive has none
   CodeAddress submitted_at = CodeAddress::none;  // a task's
 };

@@ -19,10 +19,7 @@ Task::Task(const Kind& kind, core::TaskPoolBase& pool) : core::Task(kind, pool),
 
 Status Task::replan() const {
   operation() = {};
-  work_.storage.clear();
-  SOFTDPU_TRY(plan());
-  work_.pieces = work_.storage;
-  return {};
+  return plan();
 }
 
 Result<Connection*> Task::usable_connection() const {
@@ -68,7 +65,8 @@ Status Task::validate() const {
 
 void Task::succeed(const ibv_wc&, Connection*) {
   result_length = work_.length;
-  core::Buffer* filled = (work_.is_atomic() ? result : destination).get();
+  const Ref<core::Buffer>& target = work_.is_atomic() ? result : destination;
+  core::Buffer* filled = target.was_set() ? target.get() : nullptr;
   if (filled && filled->references() != 0) filled->grow(result_length);
 }
 
@@ -99,12 +97,31 @@ Status Task::add_piece(const core::Buffer& buffer, AddressRange range, core::Use
   SOFTDPU_TRY(lkey);
   if (range.length == 0) return {};  // to some NICs an empty piece means 2 GiB
   SOFTDPU_TRY(check_length(work_.length + range.length));
+  work_.storage.resize(work_.pieces.size());
   work_.storage.push_back({range.start, static_cast<uint32_t>(range.length), *lkey});
+  work_.pieces = work_.storage;
   work_.length += range.length;
   return {};
 }
 
+bool Task::take_lone_buffer(const core::Buffer* buffer, core::Use use) const {
+  if (!buffer || buffer->next()) return false;
+  const auto& rdma = owner<Context>();
+  const core::Registration* registration = buffer->try_reach(rdma.nic(), use);
+  const ibv_mr* region = registration ? registration->known_region() : nullptr;
+  const AddressRange range = use == core::Use::read ? buffer->data() : buffer->tail();
+  if (!region || range.length == 0 || range.length > rdma.port().max_message_size) return false;
+  work_.length = static_cast<uint32_t>(range.length);
+  work_.lone_piece = {range.start, work_.length, region->lkey};
+  work_.pieces = {&work_.lone_piece, 1};
+  return true;
+}
+
 Status Task::gather() const {
+  return take_lone_buffer(source.get(), core::Use::read) ? Status{} : gather_list();
+}
+
+Status Task::gather_list() const {
   const Result<core::Buffer*> list = require(source, "source");
   SOFTDPU_TRY(list);
   SOFTDPU_TRY(check_list(**list, owner<Context>().settings().send_list_length));
@@ -164,7 +181,7 @@ Status Task::aim_at_event() const {
   return source.was_set() ? gather() : Status{};
 }
 
-Status Task::plan_write(ibv_wr_opcode opcode) const {
+[[gnu::flatten]] Status Task::plan_write(ibv_wr_opcode opcode) const {
   SOFTDPU_TRY(plan_send(opcode));
   if (!source.was_set() && !destination.was_set()) return {};
   const Result<core::Buffer*> remote = require(destination, "destination");
@@ -199,14 +216,18 @@ void ReceiveTask::init(core::Buffer* into) {
 
 [[gnu::flatten]] Status ReceiveTask::plan() const {
   operation().is_receive = true;
-  if (!destination.was_set()) return {};
+  if (!destination.was_set() || take_lone_buffer(destination.get(), core::Use::write)) return {};
+  return plan_list();
+}
+
+Status ReceiveTask::plan_list() const {
   const Result<core::Buffer*> list = require(destination, "destination");
   SOFTDPU_TRY(list);
   const auto& rdma = owner<Context>();
   return offer_room(**list, rdma.settings().receive_list_length, rdma.port().max_message_size);
 }
 
-void ReceiveTask::succeed(const ibv_wc& completion, Connection* through) {
+[[gnu::flatten]] void ReceiveTask::succeed(const ibv_wc& completion, Connection* through) {
   const bool has_immediate = (completion.wc_flags & IBV_WC_WITH_IMM) != 0;
   connection = through;
   result_length = completion.byte_len;

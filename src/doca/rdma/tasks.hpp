@@ -46,6 +46,10 @@ class Task : public core::Task {
   /// As much of the tail room as `most`.
   Status offer_room(const core::Buffer& list, uint32_t longest_list, uint64_t most) const;
 
+  /// The usual case, at the least cost: all the data or room of a good buffer that heads no list.
+  /// False, with nothing done, for any other.
+  bool take_lone_buffer(const core::Buffer* buffer, core::Use use) const;
+
   Status aim_at(const core::Buffer& remote, uint64_t address) const;
   Status aim_at_event() const;
 
@@ -57,12 +61,14 @@ class Task : public core::Task {
   struct Work : Request {
     explicit Work(Task& owner) : task(owner) {}
     Task& task;
-    std::vector<ibv_sge> storage;  // behind `pieces`
+    ibv_sge lone_piece{};  // this or `storage` is behind `pieces`
+    std::vector<ibv_sge> storage;
   };
 
   Status launch(uint32_t flags) override;
   Status validate() const override;
   Status replan() const;
+  [[gnu::noinline]] Status gather_list() const;
   Result<Connection*> usable_connection() const;
   Status add_piece(const core::Buffer& buffer, AddressRange range, core::Use use) const;
   Status check_list(const core::Buffer& list, uint32_t longest) const;
@@ -82,6 +88,7 @@ class ReceiveTask final : public Task {
 
  private:
   Status plan() const override;
+  [[gnu::noinline]] Status plan_list() const;
 };
 
 class SendTask final : public Task {

@@ -122,10 +122,11 @@ void Transport::shut(Connection& connection) {
   connection.qp_.reset();
   drain();
   by_qp_number_.erase(connection.qp_number());
+  last_found_ = nullptr;
 
   while (!connection.posted_.empty()) {
     // One that asked for no entry, and got no failure, may well have succeeded long ago.
-    const Request& oldest = connection.posted_.front();
+    const Request& oldest = *connection.posted_.front();
     const bool awaited = (oldest.flags & IBV_SEND_SIGNALED) != 0;
     if (awaited) note_failure(oldest, &connection, IBV_WC_WR_FLUSH_ERR);
     retire(connection, outcome(awaited ? IBV_WC_WR_FLUSH_ERR : IBV_WC_SUCCESS));
@@ -154,19 +155,24 @@ void Transport::stop() {
   }
   receives_.reset();
   for (List<Request>* list : {&posted_receives_, &waiting_receives_}) {
-    while (!list->empty()) sink_.finished(list->pop(), nullptr, outcome(IBV_WC_WR_FLUSH_ERR));
+    while (!list->empty())
+      sink_.finished(*list->pop_front(), nullptr, outcome(IBV_WC_WR_FLUSH_ERR));
   }
   waiting_ = 0;
 }
 
 uint16_t Transport::hold(Connection& connection, Request& request) {
   request.connection = &connection;
-  connection.waiting_.push(request);
+  connection.waiting_.push_back(request);
   ++waiting_;
   return connection.next_index_++;
 }
 
 uint16_t Transport::send(Connection& connection, Request& request) {
+  if (connection.waiting_.empty() && !connection.broken_ && has_room(connection)) [[likely]] {
+    request.connection = &connection;
+    if (post_send(connection, request)) return connection.next_index_++;
+  }
   const uint16_t index = hold(connection, request);
   advance(connection);
   return index;
@@ -182,15 +188,20 @@ void Transport::advance(Connection& connection) {
   while (!connection.waiting_.empty()) {
     if (connection.broken_) [[unlikely]] {
       // These fail after the posted ones that are sure to get an entry.
-      if (connection.posted_count_ <= connection.unsignalled_) flush_waiting(connection);
+      if (connection.posted_.size() <= connection.unsignalled_) flush_waiting(connection);
       return;
     }
-    if (connection.posted_count_ == send_depth_) return;
+    if (connection.posted_.size() == send_depth_) return;
     if (sends_posted_ == send_credits_) {
-      if (!std::exchange(connection.starved_, true)) starved_.push(connection);
+      if (!std::exchange(connection.starved_, true)) starved_.push_back(connection);
       return;
     }
-    connection.broken_ = !post_send(connection, connection.waiting_.front());
+    Request& request = *connection.waiting_.pop_front();
+    if (post_send(connection, request)) {
+      --waiting_;
+    } else {
+      connection.waiting_.push_front(request);
+    }
   }
 }
 
@@ -212,22 +223,23 @@ bool Transport::post_send(Connection& connection, Request& request) {
   }
   ibv_send_wr* refused = nullptr;
   if (const int error = ibv_post_send(connection.qp_.get(), &work, &refused)) [[unlikely]] {
-    if (!mark_explained(connection)) {
-      report(in_data_path, device_refused(context_.port(), "take a work request", error));
-    }
+    connection.broken_ = true;
+    if (!mark_explained(connection)) report_refusal("take a work request", error);
     return false;
   }
-  connection.posted_.push(connection.waiting_.pop());
+  connection.posted_.push_back(request);
   connection.unsignalled_ = signalled ? 0 : connection.unsignalled_ + 1;
-  ++connection.posted_count_;
   ++sends_posted_;
-  --waiting_;
   return true;
+}
+
+void Transport::report_refusal(const char* doing, int error) const {
+  report(in_data_path, device_refused(context_.port(), doing, error));
 }
 
 void Transport::flush_waiting(Connection& connection) {
   while (!connection.waiting_.empty()) {
-    Request& request = connection.waiting_.pop();
+    Request& request = *connection.waiting_.pop_front();
     --waiting_;
     note_failure(request, &connection, IBV_WC_WR_FLUSH_ERR);
     sink_.finished(request, &connection, outcome(IBV_WC_WR_FLUSH_ERR));
@@ -236,35 +248,39 @@ void Transport::flush_waiting(Connection& connection) {
 
 void Transport::feed_starved() {
   while (!starved_.empty() && sends_posted_ < send_credits_) {
-    Connection& connection = starved_.pop();
+    Connection& connection = *starved_.pop_front();
     connection.starved_ = false;
     advance(connection);
   }
 }
 
 uint16_t Transport::receive(Request& request) {
-  waiting_receives_.push(request);
-  ++waiting_;
-  post_receives();
+  if (waiting_receives_.empty() && has_room_to_receive()) [[likely]] {
+    post_receive(request);
+  } else {
+    waiting_receives_.push_back(request);
+    ++waiting_;
+  }
   return next_receive_index_++;
 }
 
 void Transport::post_receives() {
-  while (!waiting_receives_.empty() && receives_posted_ < receive_depth_ && !stopping_) {
-    Request& request = waiting_receives_.pop();
+  while (!waiting_receives_.empty() && has_room_to_receive()) {
     --waiting_;
-    ibv_recv_wr work{.wr_id = address_of(&request),
-                     .sg_list = request.pieces.data(),
-                     .num_sge = static_cast<int>(request.pieces.size())};
-    ibv_recv_wr* refused = nullptr;
-    if (const int error = ibv_post_srq_recv(receives_.get(), &work, &refused)) [[unlikely]] {
-      report(in_data_path, device_refused(context_.port(), "take a receive", error));
-      sink_.finished(request, nullptr, outcome(IBV_WC_LOC_QP_OP_ERR));
-      continue;
-    }
-    posted_receives_.push(request);
-    ++receives_posted_;
+    post_receive(*waiting_receives_.pop_front());
   }
+}
+
+void Transport::post_receive(Request& request) {
+  ibv_recv_wr work{.wr_id = address_of(&request),
+                   .sg_list = request.pieces.data(),
+                   .num_sge = static_cast<int>(request.pieces.size())};
+  ibv_recv_wr* refused = nullptr;
+  if (const int error = ibv_post_srq_recv(receives_.get(), &work, &refused)) [[unlikely]] {
+    report_refusal("take a receive", error);
+    return sink_.finished(request, nullptr, outcome(IBV_WC_LOC_QP_OP_ERR));
+  }
+  posted_receives_.push_back(request);
 }
 
 bool Transport::poll() {
@@ -284,36 +300,42 @@ bool Transport::drain() {
 }
 
 void Transport::retire(Connection& connection, const ibv_wc& completion) {
-  --connection.posted_count_;
   --sends_posted_;
-  sink_.finished(connection.posted_.pop(), &connection, completion);
+  sink_.finished(*connection.posted_.pop_front(), &connection, completion);
 }
 
 void Transport::sent(Request& request, const ibv_wc& completion) {
   Connection& connection = *request.connection;
-  while (&connection.posted_.front() != &request) retire(connection, outcome(IBV_WC_SUCCESS));
+  while (connection.posted_.front() != &request) retire(connection, outcome(IBV_WC_SUCCESS));
   if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
     note_failure(request, &connection, completion.status);
   retire(connection, completion);
+  if (waiting_ == 0) return;
   feed_starved();  // first, so that one busy connection cannot keep the credits
   advance(connection);
 }
 
 void Transport::received(Request& request, const ibv_wc& completion) {
   posted_receives_.remove(request);
-  --receives_posted_;
   if (completion.status == IBV_WC_WR_FLUSH_ERR) [[unlikely]] {
     // Its connection ended in mid-message. The receive belongs to them all, so it goes back.
-    waiting_receives_.push(request);
+    waiting_receives_.push_back(request);
     ++waiting_;
   } else {
-    const auto found = by_qp_number_.find(completion.qp_num);
-    Connection* connection = found != by_qp_number_.end() ? found->second : nullptr;
+    Connection* connection = find_by_qp_number(completion.qp_num);
     if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
       note_failure(request, connection, completion.status);
     sink_.finished(request, connection, completion);
   }
-  post_receives();
+  if (waiting_ != 0) post_receives();
+}
+
+Connection* Transport::find_by_qp_number(uint32_t number) {
+  if (!last_found_ || last_found_->qp_number() != number) {
+    const auto found = by_qp_number_.find(number);
+    last_found_ = found != by_qp_number_.end() ? found->second : nullptr;
+  }
+  return last_found_;
 }
 
 void Transport::note_failure(const Request& request, Connection* connection, ibv_wc_status status) {

@@ -83,14 +83,24 @@ class Transport {
 
  private:
   Result<verbs::Owned<ibv_qp>> make_queue_pair();
-  void advance(Connection& connection);
+  bool has_room(const Connection& connection) const {
+    return connection.posted_.size() < send_depth_ && sends_posted_ < send_credits_;
+  }
+  bool has_room_to_receive() const {
+    return posted_receives_.size() < receive_depth_ && !stopping_;
+  }
+  [[gnu::noinline]] void advance(Connection& connection);
+  /// False if the device refuses, which breaks the connection.
   bool post_send(Connection& connection, Request& request);
-  void post_receives();
+  [[gnu::noinline]] void post_receives();
+  void post_receive(Request& request);
+  Connection* find_by_qp_number(uint32_t number);
+  [[gnu::cold, gnu::noinline]] void report_refusal(const char* doing, int error) const;
   void retire(Connection& connection, const ibv_wc& completion);
   void sent(Request& request, const ibv_wc& completion);
   void received(Request& request, const ibv_wc& completion);
   void flush_waiting(Connection& connection);
-  void feed_starved();
+  [[gnu::noinline]] void feed_starved();
   [[gnu::cold, gnu::noinline]] void note_failure(const Request& request, Connection* connection,
                                                  ibv_wc_status status);
 
@@ -110,13 +120,13 @@ class Transport {
   verbs::Owned<ibv_srq> receives_;
   std::vector<std::unique_ptr<Connection>> connections_;  // by id
   std::unordered_map<uint32_t, Connection*> by_qp_number_;
-  uint32_t lowest_free_ = 0;  // no id below it is free
+  Connection* last_found_ = nullptr;  // in that map
+  uint32_t lowest_free_ = 0;          // no id below it is free
 
   List<Request> posted_receives_;
   List<Request> waiting_receives_;
   List<Connection> starved_;
   uint32_t sends_posted_ = 0;
-  uint32_t receives_posted_ = 0;
   size_t waiting_ = 0;  // sends and receives
   uint16_t next_receive_index_ = 0;
   bool stopping_ = false;

@@ -30,7 +30,7 @@ int Cq::poll(std::span<ibv_wc> out) {
   if (size_.load(std::memory_order_relaxed) != 0) {
     const std::lock_guard lock(mutex_);
     for (; count < out.size() && !entries_.empty(); entries_.pop()) {
-      const auto& [completion, slots] = entries_[0];
+      const auto& [completion, slots] = entries_.front();
       out[count++] = completion;
       if (slots.freed) *slots.freed += slots.count;
     }
@@ -42,28 +42,33 @@ int Cq::poll(std::span<ibv_wc> out) {
 
 void Cq::push(const ibv_wc& completion, bool solicited, SendSlots freed) {
   std::unique_lock lock(mutex_);
-  if (entries_.full()) [[unlikely]] {
-    if (std::exchange(overrun_, true)) return;
-    report_as("the RDMA device", "IBV_EVENT_CQ_ERR",
-              misuse(rules::verbs_cq_has_room,
-                     "a completion of queue pair {:#x} was lost: all {} entries are in use",
-                     completion.qp_num, entries_.capacity()));
-    return async_events_->push({static_cast<ibv_cq*>(this), IBV_EVENT_CQ_ERR});
-  }
-  entries_.push({completion, freed});
+  if (entries_.full()) [[unlikely]]
+    return overrun(completion.qp_num);
+  entries_.emplace([&] { return Entry{completion, freed}; });
   size_.store(entries_.size(), std::memory_order_relaxed);
   const bool urgent = solicited || completion.status != IBV_WC_SUCCESS;
   if (armed_ == Armed::no || (armed_ == Armed::for_solicited && !urgent)) return;
   armed_ = Armed::no;
   poll_set_->resume();
   lock.unlock();
-  completion_events().push({static_cast<ibv_cq*>(this)});
+  notify();
+}
+
+void Cq::notify() { completion_events().push({static_cast<ibv_cq*>(this)}); }
+
+void Cq::overrun(uint32_t qp_number) {
+  if (std::exchange(overrun_, true)) return;
+  report_as("the RDMA device", "IBV_EVENT_CQ_ERR",
+            misuse(rules::verbs_cq_has_room,
+                   "a completion of queue pair {:#x} was lost: all {} entries are in use",
+                   qp_number, entries_.capacity()));
+  async_events_->push({static_cast<ibv_cq*>(this), IBV_EVENT_CQ_ERR});
 }
 
 void Cq::purge(uint32_t qp_number) {
   const std::lock_guard lock(mutex_);
   for (uint32_t left = entries_.size(); left > 0; --left) {
-    const Entry oldest = entries_[0];
+    const Entry oldest = entries_.front();
     entries_.pop();
     if (oldest.completion.qp_num != qp_number) entries_.push(oldest);
   }
@@ -84,7 +89,7 @@ void Cq::resize(int entries) {
   WorkQueue<Entry> resized(checked_cq_size(entries));
   const std::lock_guard lock(mutex_);
   require_within("the number of entries", entries, entries_.size(), max_cq_entries);
-  for (; !entries_.empty(); entries_.pop()) resized.push(entries_[0]);
+  for (; !entries_.empty(); entries_.pop()) resized.push(entries_.front());
   entries_ = std::move(resized);
   cqe = entries;
 }

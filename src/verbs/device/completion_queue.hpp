@@ -58,6 +58,8 @@ class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
     SendSlots freed;
   };
 
+  [[gnu::noinline]] void notify();
+  [[gnu::cold, gnu::noinline]] void overrun(uint32_t qp_number);
   EventQueue& completion_events() const { return static_cast<CompletionChannel*>(channel)->events; }
 
   Users::Use uses_channel_;

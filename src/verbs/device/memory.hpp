@@ -49,6 +49,7 @@ class UnmappingGuard {
   bool skips(const fabric::RegionAccess& region, size_t length) {
     return gone(region, length) && (report_skipped(region, length), true);
   }
+  bool is_watching() const { return looks_.due(); }
   void silence() { silent_ = true; }
 
  private:

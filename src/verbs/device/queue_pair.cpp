@@ -106,6 +106,11 @@ std::string Qp::last_refusal() const {
 bool Qp::post_send(ibv_send_wr*& next, CodeAddress caller) {
   const auto locked = lock();
   requester_.findings.posting_from(caller);
+  if (attributes_.qp_state == IBV_QPS_RTS) [[likely]] {
+    while (next && requester_.send_at_once(*next, responder_.incoming())) next = next->next;
+    requester_.flush_channel();
+    if (!next) return true;
+  }
   return post_send_locked(next);
 }
 
@@ -117,7 +122,7 @@ bool Qp::post_all_or_none(std::span<ibv_send_wr> linked, CodeAddress caller) {
   return linked.empty() || (requester_.has_room(linked.size()) && post_send_locked(next));
 }
 
-bool Qp::post_send_locked(ibv_send_wr*& next) {
+[[gnu::flatten]] bool Qp::post_send_locked(ibv_send_wr*& next) {
   if (attributes_.qp_state < IBV_QPS_RTS) {
     refuse(EINVAL, rules::verbs_queue_ready, "queue pair {:#x} is in state {}", qp_num,
            state_name(attributes_.qp_state));
@@ -185,14 +190,16 @@ void Qp::reset() {
 }
 
 void Qp::notice_failure() {
+  if (!requester_.failed() && !responder_.failure()) [[likely]]
+    return;
   if (const auto event = responder_.failure()) raise(*event);
-  if (requester_.failed() || responder_.failure()) enter_error();
+  enter_error();
 }
 
 [[gnu::noinline]] void Qp::enter_error() {
   if (std::exchange(attributes_.qp_state, IBV_QPS_ERR) == IBV_QPS_ERR) return;
   // A card would by now have taken in what had reached it, such as a departed peer's last message.
-  responder_.progress(fabric::Ring::slot_count);
+  responder_.progress(true);
   responder_.abort(qp_num);  // first, so that a queue pair connected to itself hears its refusal
   requester_.abort(qp_num);
   if (srq) raise(IBV_EVENT_QP_LAST_WQE_REACHED);

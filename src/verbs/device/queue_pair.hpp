@@ -41,13 +41,15 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
     Users::Use pd, send_cq, recv_cq, srq;
   };
 
-  bool post_send_locked(ibv_send_wr*& next);
+  [[gnu::noinline]] bool post_send_locked(ibv_send_wr*& next);
   bool progress() override;
   bool describe(fabric::VitalsEntry& entry) override;
   void reset();
   void notice_failure();
   void enter_error();
-  void raise(ibv_event_type type) { async_events_->push({static_cast<ibv_qp*>(this), type}); }
+  [[gnu::cold, gnu::noinline]] void raise(ibv_event_type type) {
+    async_events_->push({static_cast<ibv_qp*>(this), type});
+  }
 
   const uint32_t generation_ = forks::generation();
   std::unique_ptr<Uses> uses_;

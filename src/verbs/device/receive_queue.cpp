@@ -1,5 +1,7 @@
 #include "verbs/device/receive_queue.hpp"
 
+#include <algorithm>
+
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {
@@ -10,6 +12,17 @@ uint32_t checked_receive_capacity(uint32_t capacity, uint32_t sges_each) {
                  fabric::profile().limits.rdma_max_queue_size);
   require_within("the number of SGEs in a receive", sges_each, 0, max_sge);
   return capacity;
+}
+
+void copy_sges(ibv_sge* to, const ibv_sge* from, uint32_t count) {
+  if (count == 1) [[likely]] {
+    // Field by field: the caller has just stored them so, and a wider load would wait for that.
+    to->addr = from->addr;
+    to->length = from->length;
+    to->lkey = from->lkey;
+  } else {
+    std::copy_n(from, count, to);
+  }
 }
 
 }  // namespace
@@ -26,16 +39,16 @@ bool ReceiveQueue::post(const ibv_recv_wr& request) {
   }
   if (posted_.full()) return false;
   auto* sges = posted_.extra_of<ibv_sge>(posted_.push({request.wr_id, count}));
-  for (uint32_t i = 0; i < count; ++i) sges[i] = request.sg_list[i];
+  copy_sges(sges, request.sg_list, count);
   return true;
 }
 
 bool ReceiveQueue::take(Receive& out) {
   if (posted_.empty()) return false;
-  Posted& oldest = posted_[0];
+  Posted& oldest = posted_.front();
   out.id = oldest.id;
   out.sge_count = oldest.sge_count;
-  for (uint32_t i = 0; i < out.sge_count; ++i) out.sges[i] = posted_.extra_of<ibv_sge>(oldest)[i];
+  copy_sges(out.sges.data(), posted_.extra_of<ibv_sge>(oldest), oldest.sge_count);
   posted_.pop();
   return true;
 }
@@ -56,6 +69,12 @@ Srq::Srq(Pd& pd, ibv_srq_init_attr& init)
 bool Srq::post(const ibv_recv_wr& request) {
   std::unique_lock lock(mutex_);
   if (!queue_.post(request)) return false;
+  if (!starved_.empty()) [[unlikely]]
+    feed_starved(lock);
+  return true;
+}
+
+void Srq::feed_starved(std::unique_lock<LightMutex>& lock) {
   while (!starved_.empty() && queue_.size() > 0) {
     const std::shared_ptr<Taker> taker = std::move(starved_.front());
     starved_.pop_front();
@@ -64,21 +83,27 @@ bool Srq::post(const ibv_recv_wr& request) {
     if (const auto agent = taker->agent.lock()) agent->run();
     lock.lock();
   }
-  return true;
 }
 
 bool Srq::take(Receive& out, const std::shared_ptr<Taker>& taker) {
   const std::lock_guard lock(mutex_);
-  if (!queue_.take(out)) {
-    if (!taker->listed) starved_.push_back(taker);
-    taker->listed = true;
+  if (!queue_.take(out)) [[unlikely]] {
+    if (!taker->listed) list_as_starved(taker);
     return false;
   }
-  if (queue_.size() < limit_) {
-    limit_ = 0;
-    async_events_->push({static_cast<ibv_srq*>(this), IBV_EVENT_SRQ_LIMIT_REACHED});
-  }
+  if (queue_.size() < limit_) [[unlikely]]
+    announce_limit();
   return true;
+}
+
+void Srq::list_as_starved(const std::shared_ptr<Taker>& taker) {
+  starved_.push_back(taker);
+  taker->listed = true;
+}
+
+void Srq::announce_limit() {
+  limit_ = 0;
+  async_events_->push({static_cast<ibv_srq*>(this), IBV_EVENT_SRQ_LIMIT_REACHED});
 }
 
 uint32_t Srq::posted() {

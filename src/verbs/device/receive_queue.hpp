@@ -68,6 +68,10 @@ class Srq : public ibv_srq {
   Users users;
 
  private:
+  [[gnu::noinline]] void feed_starved(std::unique_lock<LightMutex>& lock);
+  [[gnu::noinline]] void list_as_starved(const std::shared_ptr<Taker>& taker);
+  [[gnu::cold, gnu::noinline]] void announce_limit();
+
   Users::Use uses_pd_;
   fabric::Domain domain_;
   std::shared_ptr<EventQueue> async_events_;

@@ -56,7 +56,7 @@ void Requester::start(const protocol::Greeting& route) {
 bool Requester::progress() {
   if (queue_.empty() || failed_) return false;
   const bool retired = retire();
-  if (transmit() || retired) return true;
+  if ((sent_ < queue_.size() && transmit()) || retired) return true;
   prod_if_stalled();
   look_for_stall();
   return false;
@@ -67,18 +67,18 @@ void Requester::look_for_stall() {
   if (standing().cause != protocol::Cause::long_without_receive) [[likely]]
     return;
   // The request that waits is the first one that the peer has not consumed.
-  if (sent_ > 0 && queue_[0].last_message <= channel_->out().consumed()) return;
+  if (sent_ > 0 && queue_.front().last_message <= channel_->out().consumed()) return;
   stall_reported_ = true;
   findings.stalled(oldest_request());
 }
 
-RequestFindings::Request Requester::oldest_request() const {
-  const Work& work = queue_[0];
+[[gnu::noinline]] RequestFindings::Request Requester::oldest_request() const {
+  const Work& work = queue_.front();
   return {route_.from_qp, work.id, work.op, work.length, work.key, work.remote_address, work.place};
 }
 
 void Requester::explain_refusal(ibv_wc_status status, protocol::Cause cause) {
-  if (cause == protocol::Cause::none || queue_[0].op == Op::send) return;
+  if (cause == protocol::Cause::none || queue_.front().op == Op::send) return;
   findings.refused(oldest_request(), status, cause, *channel_);
 }
 
@@ -97,7 +97,7 @@ protocol::Standing Requester::standing() const {
   return std::bit_cast<protocol::Standing>(channel_->peer_note(protocol::standing_note));
 }
 
-bool Requester::transmit(fabric::RingReader* incoming) {
+[[gnu::flatten]] bool Requester::transmit(fabric::RingReader* incoming) {
   bool worked = false;
   while (!failed_ && sent_ < queue_.size()) {
     Work& work = queue_[sent_];
@@ -214,24 +214,33 @@ bool Requester::publish(Work& work, fabric::RingReader* incoming) {
 
 bool Requester::retire() {
   if (!channel_ || (sent_ == 0 && offset_ == 0)) return false;
-  const bool ended = channel_->ended();
-  const auto refusal = static_cast<ibv_wc_status>(ended ? standing().refusal : 0);
-  // A peer that died just after it applied a request had no time to consume it.
-  const fabric::Sequence finished =
-      ended && refusal == IBV_WC_SUCCESS ? channel_->out().committed() : channel_->out().consumed();
   const fabric::Sequence responses_before = channel_->in().consumed();
   const uint32_t size_before = queue_.size();
+  if (channel_->ended()) [[unlikely]] {
+    retire_after_end();
+  } else {
+    retire_up_to(channel_->out().consumed(), false);
+  }
+  return queue_.size() != size_before || channel_->in().consumed() != responses_before;
+}
+
+void Requester::retire_up_to(fabric::Sequence finished, bool ended) {
   while (sent_ > 0 && !failed_) {
-    Work& work = queue_[0];
+    Work& work = queue_.front();
     const bool applied = work.last_message <= finished;
     if (work.awaits_response() ? !take_response(work, ended && applied) : !applied) break;
     complete(IBV_WC_SUCCESS);
   }
-  if (ended && !failed_ && !queue_.empty() && (refusal != IBV_WC_SUCCESS || retries_ran_out())) {
-    if (refusal != IBV_WC_SUCCESS) explain_refusal(refusal, standing().cause);
-    complete(refusal != IBV_WC_SUCCESS ? refusal : IBV_WC_RETRY_EXC_ERR);
-  }
-  return queue_.size() != size_before || channel_->in().consumed() != responses_before;
+}
+
+void Requester::retire_after_end() {
+  const auto refusal = static_cast<ibv_wc_status>(standing().refusal);
+  const bool refused = refusal != IBV_WC_SUCCESS;
+  // A peer that died just after it applied a request had no time to consume it.
+  retire_up_to(refused ? channel_->out().consumed() : channel_->out().committed(), true);
+  if (failed_ || queue_.empty() || !(refused || retries_ran_out())) return;
+  if (refused) explain_refusal(refusal, standing().cause);
+  complete(refused ? refusal : IBV_WC_RETRY_EXC_ERR);
 }
 
 // We know at once that the peer has gone, but a card retries for a while. Programs count on that:
@@ -245,7 +254,7 @@ bool Requester::retries_ran_out() {
 }
 
 // True once the whole response is in place.
-bool Requester::take_response(Work& work, bool applied_before_exit) {
+[[gnu::flatten]] bool Requester::take_response(Work& work, bool applied_before_exit) {
   const auto store = [&](fabric::ConstBytes piece) {
     if (piece.size() > work.length - answered_) {
       complete(IBV_WC_BAD_RESP_ERR);
@@ -272,8 +281,8 @@ bool Requester::take_response(Work& work, bool applied_before_exit) {
 void Requester::prod_if_stalled() {
   constexpr uint32_t passes_between_looks = 32;
   constexpr auto patience = std::chrono::microseconds(40);
-  if (!channel_ || queue_.empty() || queue_[0].op == Op::send || !channel_->peer_is_polling() ||
-      ++idle_passes_ % passes_between_looks != 0) {
+  if (!channel_ || queue_.empty() || queue_.front().op == Op::send ||
+      !channel_->peer_is_polling() || ++idle_passes_ % passes_between_looks != 0) {
     return;
   }
   if (idle_passes_ == passes_between_looks) {
@@ -285,7 +294,7 @@ void Requester::prod_if_stalled() {
 }
 
 void Requester::complete(ibv_wc_status status) {
-  const Work& work = queue_[0];
+  const Work& work = queue_.front();
   ++unreported_;
   if (status == IBV_WC_SUCCESS) {
     ++succeeded_;

@@ -18,6 +18,10 @@ class Requester {
 
   void start(const protocol::Greeting& route);
 
+  /// The usual request, at the least cost: a send of one piece with nothing waiting ahead of it is
+  /// taken and sent, as transmit() would. False, with nothing done, for any other.
+  bool send_at_once(const ibv_send_wr& request, fabric::RingReader* incoming);
+
   /// False if the queue is full.
   bool enqueue(const ibv_send_wr& request);
   /// Refuses a request that enqueue() would.
@@ -27,7 +31,7 @@ class Requester {
 
   /// Sends what it can of the queue. What was served of `incoming` is acknowledged just ahead of
   /// it, so that the peer's send completes before our answer comes, and both lines travel at once.
-  bool transmit(fabric::RingReader* incoming = nullptr);
+  [[gnu::noinline]] bool transmit(fabric::RingReader* incoming = nullptr);
   /// Completes what the peer has finished, and sends more.
   bool progress();
   void flush_channel();
@@ -76,13 +80,16 @@ class Requester {
   void invite_pollers();
   bool publish(Work& work, fabric::RingReader* incoming);
   bool retire();
+  [[gnu::cold, gnu::noinline]] void retire_after_end();
+  void retire_up_to(fabric::Sequence finished, bool ended);
   bool retries_ran_out();
-  bool take_response(Work& work, bool applied_before_exit);
+  [[gnu::noinline]] bool take_response(Work& work, bool applied_before_exit);
   void prod_if_stalled();
   void look_for_stall();
   RequestFindings::Request oldest_request() const;
   [[gnu::cold, gnu::noinline]] void explain_refusal(ibv_wc_status status, protocol::Cause cause);
   void complete(ibv_wc_status status);
+  void count_in(const Work& work);
 
   fabric::Agent& agent_;
   Cq& cq_;

@@ -102,6 +102,55 @@ void Requester::interfere(Work& work) {
   work.not_before = Clock::now() + fault.delay + (chaos_ ? chaos_.lateness() : Clock::duration{});
 }
 
+void Requester::count_in(const Work& work) {
+  ++slots_taken_;
+  since_signaled_ = work.signaled ? 0 : since_signaled_ + 1;
+}
+
+bool Requester::send_at_once(const ibv_send_wr& request, fabric::RingReader* incoming) {
+  const unsigned flags = request.send_flags;
+  const bool has_immediate = request.opcode == IBV_WR_SEND_WITH_IMM;
+  if ((request.opcode != IBV_WR_SEND && !has_immediate) || request.num_sge != 1 ||
+      (flags & IBV_SEND_FENCE) || sent_ != queue_.size() || !channel_ || failed_ || interferes_ ||
+      slots_taken_ - slots_freed_ == queue_.capacity() || channel_->ended()) {
+    return false;
+  }
+  const ibv_sge piece = *request.sg_list;
+  if (piece.length > std::min<size_t>(longest_message_, fabric::max_payload)) return false;
+
+  std::optional<fabric::RegionAccess> region;
+  const std::byte* bytes = pointer_to<std::byte>(piece.addr);
+  if (flags & IBV_SEND_INLINE) {
+    if (piece.length > inline_size_) return false;
+  } else {
+    region.emplace(fabric::Key{piece.lkey}, domain_, piece.addr, piece.length,
+                   fabric::Access::local_read);
+    bytes = region->memory();
+    if (!bytes || unmapping.is_watching()) return false;
+  }
+  if (incoming) incoming->acknowledge();
+  const fabric::Sequence message =
+      channel_->out().try_publish(protocol::Request{.op = Op::send,
+                                                    .has_immediate = has_immediate,
+                                                    .solicited = (flags & IBV_SEND_SOLICITED) != 0,
+                                                    .immediate = request.imm_data,
+                                                    .remaining = piece.length},
+                                  {bytes, piece.length}, fabric::pace_of(sent_));
+  if (message == 0) return false;
+
+  count_in(queue_.emplace([&] {
+    return Work{.id = request.wr_id,
+                .last_message = message,
+                .length = piece.length,
+                .opcode = IBV_WC_SEND,
+                .op = Op::send,
+                .signaled = signal_all_ || (flags & IBV_SEND_SIGNALED),
+                .place = findings.place()};
+  }));
+  ++sent_;
+  return true;
+}
+
 bool Requester::enqueue(const ibv_send_wr& request) {
   Work work = describe(request);
   if (!has_room(1)) return false;
@@ -114,8 +163,7 @@ bool Requester::enqueue(const ibv_send_wr& request) {
     connect();
   }
 
-  ++slots_taken_;
-  since_signaled_ = work.signaled ? 0 : since_signaled_ + 1;
+  count_in(work);
   Work& queued = queue_.push(work);
   auto* sges = Queue::extra_of<ibv_sge>(queued);
   auto* bytes = Queue::extra_of<std::byte>(queued);

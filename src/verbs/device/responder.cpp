@@ -21,6 +21,7 @@ Responder::Responder(fabric::Agent& agent, Cq& cq, fabric::Domain domain,
       cq_(cq),
       domain_(domain),
       shared_receives_(static_cast<Srq*>(init.srq)),
+      receive_domain_(shared_receives_ ? shared_receives_->domain() : domain),
       own_receives_(init.cap.max_recv_wr, init.cap.max_recv_sge) {}
 
 void Responder::offer(std::unique_ptr<fabric::Channel> channel,
@@ -70,23 +71,47 @@ void Responder::note_standing(ibv_wc_status refusal, protocol::Cause cause) {
   offset_ = 0;
 }
 
-bool Responder::progress(uint32_t most_pieces) {
+[[gnu::flatten]] bool Responder::progress(bool whole_ring) {
   if (!serving_.channel) return started_ && !callers_.empty() && choose_caller();
   const bool ended = serving_.channel->ended();
-  uint32_t pieces = 0;
+  const size_t most_pieces =
+      ended || whole_ring ? fabric::Ring::slot_count : serving_.channel->in().begin_batch(64);
+  size_t pieces = 0;
   for (; pieces < most_pieces && serving_.channel && !failure_; ++pieces) {
     const fabric::Message* message = serving_.channel->in().peek();
-    if (!message || !serve(message->header<Request>(), message->payload)) {
+    if (message && receive_at_once(message->header<Request>(), message->payload)) continue;
+    if (!message || !serve(*message)) {
       // A requester that has gone does not try again.
       if (!ended && serving_.channel && !serving_.channel->in().corrupt()) return pieces > 0;
       hang_up();
     }
   }
+  return pieces > 0;
+}
+
+/// The usual request, at the least cost: a send in one piece, for a receive with one.
+bool Responder::receive_at_once(const Request& request, fabric::ConstBytes payload) {
+  if (request.op != protocol::Op::send || payload.size() != request.remaining || offset_ != 0 ||
+      request.invalidates || starved_since_ || unmapping.is_watching() || !take_receive()) {
+    return false;
+  }
+  const ibv_sge& room = receive_.sges[0];
+  if (receive_.sge_count == 0 || payload.size() > room.length) return false;
+  {
+    const fabric::RegionAccess region(fabric::Key{room.lkey}, receive_domain_, room.addr,
+                                      payload.size(), fabric::Access::local_write);
+    if (!region.memory()) return false;
+    copy_bytes(region.memory(), payload.data(), payload.size());
+  }
+  complete_receive(request, IBV_WC_RECV);
+  consume(true, payload.size());
   return true;
 }
 
-bool Responder::serve(const Request& request, fabric::ConstBytes payload) {
+[[gnu::flatten]] bool Responder::serve(const fabric::Message& message) {
   using protocol::Op;
+  const auto request = message.header<Request>();
+  const fabric::ConstBytes payload = message.payload;
   const bool carries_data = request.op == Op::send || request.op == Op::write;
   if (carries_data && payload.size() > request.remaining) return fail(IBV_WC_REM_INV_REQ_ERR);
   if (request.op == Op::send) return serve_send(request, payload);
@@ -106,8 +131,7 @@ bool Responder::serve_send(const Request& request, fabric::ConstBytes piece) {
     fail_receive(IBV_WC_LOC_LEN_ERR);
     return fail(IBV_WC_REM_INV_REQ_ERR);
   }
-  const fabric::Domain domain = shared_receives_ ? shared_receives_->domain() : domain_;
-  if (!scatter(receive_.list(), domain, offset_, piece, unmapping)) {
+  if (!scatter(receive_.list(), receive_domain_, offset_, piece, unmapping)) {
     fail_receive(IBV_WC_LOC_PROT_ERR);
     return fail(IBV_WC_REM_OP_ERR);
   }
@@ -211,12 +235,16 @@ bool Responder::refuse_access(fabric::AccessError error) {
   return fail(IBV_WC_REM_ACCESS_ERR, protocol::cause_of(error));
 }
 
-bool Responder::hold_receive() {
+bool Responder::take_receive() {
   if (!holds_receive_) {
     holds_receive_ =
         shared_receives_ ? shared_receives_->take(receive_, taker_) : own_receives_.take(receive_);
   }
-  if (holds_receive_) {
+  return holds_receive_;
+}
+
+bool Responder::hold_receive() {
+  if (take_receive()) {
     if (starved_since_ && stall_.end()) note_standing();
     starved_since_.reset();
     return true;
@@ -236,21 +264,24 @@ bool Responder::hold_receive() {
 }
 
 void Responder::complete_receive(const Request& request, ibv_wc_opcode opcode) {
-  ibv_wc completion{.wr_id = receive_.id,
-                    .opcode = opcode,
-                    .byte_len = offset_ + request.remaining,
-                    .qp_num = qp_number_,
-                    .src_qp = peer_qp_};
-  if (request.has_immediate) {
-    completion.imm_data = request.immediate;
-    completion.wc_flags = IBV_WC_WITH_IMM;
-  } else if (request.invalidates) {
-    completion.invalidated_rkey = static_cast<uint32_t>(request.key);
-    completion.wc_flags = IBV_WC_WITH_INV;
-  }
   holds_receive_ = false;
   serving_.channel->in().commit();
-  cq_.push(completion, request.solicited);
+  uint32_t flags = 0, value = 0;
+  if (request.has_immediate) {
+    flags = IBV_WC_WITH_IMM;
+    value = request.immediate;
+  } else if (request.invalidates) {
+    flags = IBV_WC_WITH_INV;
+    value = static_cast<uint32_t>(request.key);  // invalidated_rkey shares imm_data's place
+  }
+  cq_.push({.wr_id = receive_.id,
+            .opcode = opcode,
+            .byte_len = offset_ + request.remaining,
+            .imm_data = value,
+            .qp_num = qp_number_,
+            .src_qp = peer_qp_,
+            .wc_flags = flags},
+           request.solicited);
 }
 
 void Responder::fail_receive(ibv_wc_status status) {

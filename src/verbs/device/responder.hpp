@@ -30,9 +30,9 @@ class Responder {
 
   /// Whether progress() would have nothing to do.
   bool is_quiet() const {
-    return serving_.channel && !serving_.channel->in().peek() && !serving_.channel->ended();
+    return serving_.channel && !serving_.channel->in().has_message() && !serving_.channel->ended();
   }
-  bool progress(uint32_t most_pieces = 64);
+  [[gnu::noinline]] bool progress(bool whole_ring = false);
   fabric::RingReader* incoming() const {
     return serving_.channel ? &serving_.channel->in() : nullptr;
   }
@@ -60,7 +60,8 @@ class Responder {
   void hang_up();
 
   // Each returns whether it got anywhere.
-  bool serve(const Request& request, fabric::ConstBytes payload);
+  bool receive_at_once(const Request& request, fabric::ConstBytes payload);
+  [[gnu::noinline]] bool serve(const fabric::Message& message);
   bool serve_send(const Request& request, fabric::ConstBytes piece);
   bool serve_write(const Request& request, fabric::ConstBytes piece);
   bool serve_read(const Request& request);
@@ -69,6 +70,7 @@ class Responder {
   bool refuse_access(fabric::AccessError error);
 
   fabric::Key key_of(const Request& request) const;
+  bool take_receive();
   bool hold_receive();
   void complete_receive(const Request& request, ibv_wc_opcode opcode);
   void fail_receive(ibv_wc_status status);
@@ -78,6 +80,7 @@ class Responder {
   Cq& cq_;
   const fabric::Domain domain_;
   Srq* const shared_receives_;
+  const fabric::Domain receive_domain_;
   std::shared_ptr<Srq::Taker> taker_;
   ReceiveQueue own_receives_;
 

@@ -18,20 +18,44 @@ class WorkQueue {
   explicit WorkQueue(uint32_t capacity, size_t extra = 0)
       : stride_((sizeof(Entry) + extra + 7) / 8 * 8),
         capacity_(capacity),
-        storage_(std::make_unique_for_overwrite<std::byte[]>(stride_ * capacity)) {}
+        storage_(std::make_unique_for_overwrite<std::byte[]>(stride_ * capacity)),
+        end_(storage_.get() + stride_ * capacity) {
+    clear();
+  }
 
   uint32_t capacity() const { return capacity_; }
   uint32_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   bool full() const { return size_ == capacity_; }
 
+  Entry& front() const { return entry_at(oldest_); }
   /// Counting from the oldest.
   Entry& operator[](uint32_t position) const {
-    return *std::launder(reinterpret_cast<Entry*>(slot(position)));
+    const size_t offset = stride_ * position;
+    const auto before_end = static_cast<size_t>(end_ - oldest_);
+    return entry_at(offset < before_end ? oldest_ + offset
+                                        : storage_.get() + (offset - before_end));
   }
-  Entry& push(const Entry& entry) { return *new (slot(size_++)) Entry(entry); }
-  void pop() { first_ = --size_ == 0 || first_ + 1 == capacity_ ? 0 : first_ + 1; }
-  void clear() { first_ = size_ = 0; }
+
+  /// Builds the entry in its place: `make` returns it.
+  template <class Make>
+  Entry& emplace(Make make) {
+    std::byte* slot = vacant_;
+    vacant_ = after(slot);
+    ++size_;
+    return *new (slot) Entry(make());
+  }
+  Entry& push(const Entry& entry) {
+    return emplace([&entry] { return entry; });
+  }
+  void pop() {
+    if (--size_ == 0) return clear();
+    oldest_ = after(oldest_);
+  }
+  void clear() {
+    oldest_ = vacant_ = storage_.get();
+    size_ = 0;
+  }
 
   template <class Extra>
   static Extra* extra_of(Entry& entry) {
@@ -39,16 +63,18 @@ class WorkQueue {
   }
 
  private:
-  std::byte* slot(uint32_t position) const {
-    const uint32_t index = first_ + position;
-    return &storage_[stride_ * (index < capacity_ ? index : index - capacity_)];
+  static Entry& entry_at(std::byte* slot) { return *std::launder(reinterpret_cast<Entry*>(slot)); }
+  std::byte* after(std::byte* slot) const {
+    return slot + stride_ == end_ ? storage_.get() : slot + stride_;
   }
 
   size_t stride_;
   uint32_t capacity_;
-  uint32_t first_ = 0;
   uint32_t size_ = 0;
   std::unique_ptr<std::byte[]> storage_;
+  std::byte* end_;
+  std::byte* oldest_ = nullptr;
+  std::byte* vacant_ = nullptr;
 };
 
 }  // namespace softdpu::verbs::device

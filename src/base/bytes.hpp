@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+namespace softdpu {
+
+/// As memcpy, but a word or two is moved without a call, which would cost more than the copy.
+inline void copy_bytes(std::byte* to, const std::byte* from, size_t count) {
+  constexpr size_t word = 8;
+  if (count - word <= word) {
+    std::memcpy(to, from, word);
+    std::memcpy(to + count - word, from + count - word, word);
+  } else if (count != 0) {
+    std::memcpy(to, from, count);
+  }
+}
+
+}  // namespace softdpu

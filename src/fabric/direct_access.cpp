@@ -77,8 +77,9 @@ std::optional<uint64_t> locate(const NodePage::PublishedKey& published, RemoteSp
   return published.memory.load(acquire) + (remote.address - grant.range.start);
 }
 
-std::optional<AccessError> access_own(Direction direction, RemoteSpot remote,
-                                      std::span<const iovec> local, uint64_t length) {
+[[gnu::noinline]] std::optional<AccessError> access_own(Direction direction, RemoteSpot remote,
+                                                        std::span<const iovec> local,
+                                                        uint64_t length) {
   const RegionAccess region(remote.key, remote.domain, remote.address, length,
                             access_for(direction));
   if (!region.ok()) return std::nullopt;
@@ -143,11 +144,16 @@ bool announce(Call& call, const Channel& channel, Key key) {
   return !channel.ended();
 }
 
+[[gnu::cold, gnu::noinline]] void trace_access(Direction direction, Clock::time_point start,
+                                               long bytes, pid_t owner) {
+  trace::slice("memory", direction == Direction::read ? "read" : "write", start,
+               trace::Details().add("bytes", bytes).add("owner", owner));
+}
+
 }  // namespace
 
-[[gnu::noinline]] std::optional<AccessError> access_directly(const Channel& channel,
-                                                             Direction direction, RemoteSpot remote,
-                                                             std::span<const iovec> local) {
+[[gnu::flatten, gnu::noinline]] std::optional<AccessError> access_directly(
+    const Channel& channel, Direction direction, RemoteSpot remote, std::span<const iovec> local) {
   constexpr uint64_t largest_call = uint64_t{1} << 30;  // the kernel cuts longer ones short
   uint64_t length = 0;
   for (const iovec& piece : local) length += piece.iov_len;
@@ -186,10 +192,7 @@ bool announce(Call& call, const Channel& channel, Key key) {
   const long moved =
       syscall(direction == Direction::read ? SYS_process_vm_readv : SYS_process_vm_writev, pid,
               local.data(), local.size(), call->remote.data(), tail ? 2 : 1, 0);
-  if (channel.is_traced() && moved > 0) [[unlikely]] {
-    trace::slice("memory", direction == Direction::read ? "read" : "write", start,
-                 trace::Details().add("bytes", moved).add("owner", pid));
-  }
+  if (channel.is_traced() && moved > 0) trace_access(direction, start, moved, pid);
   if (moved == static_cast<long>(length)) return AccessError::none;
   if (moved < 0 && errno != EFAULT) {
     if (errno != ENOMEM && errno != EINTR) owner.cross_memory_refused();

@@ -20,6 +20,7 @@ class Scatter {
   /// needs no wariness, and returns what that does. Otherwise false.
   template <class Use>
   bool with_lone_piece(Use use) const {
+    if (!lone_.registration.was_set()) return false;
     const Pin<const core::Registration> started = lone_.registration.pin();
     return started && use(lone_.bytes);
   }

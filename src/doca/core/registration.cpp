@@ -196,7 +196,12 @@ Status Registration::copy_from(uint64_t address, const Registration& source,
   SOFTDPU_TRY(check(address, length, Use::write));
   if (const std::byte* from = source.local(source_address)) return write(address, {from, length});
   if (std::byte* to = local(address)) return source.read(source_address, {to, length});
+  return relay(address, source, source_address, length);
+}
 
+/// From one import to another.
+Status Registration::relay(uint64_t address, const Registration& source, uint64_t source_address,
+                           uint64_t length) const {
   std::array<std::byte, 32 << 10> staging;
   for (uint64_t done = 0; done < length;) {
     const Bytes piece(staging.data(), std::min<uint64_t>(staging.size(), length - done));

@@ -134,7 +134,9 @@ class Registration final : public Object {
 
  private:
   [[gnu::cold, gnu::noinline]] Status refuse(uint64_t address, uint64_t length) const;
-  Result<const ibv_mr*> verbs_region() const;
+  [[gnu::noinline]] Status relay(uint64_t address, const Registration& source,
+                                 uint64_t source_address, uint64_t length) const;
+  [[gnu::noinline]] Result<const ibv_mr*> verbs_region() const;
 
   std::string owner_;
   std::shared_ptr<Nic> nic_;

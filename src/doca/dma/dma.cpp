@@ -46,7 +46,23 @@ Status CopyTask::validate() const {
   return {};
 }
 
+// The usual copy, between two good buffers that head no lists, needs no walks.
 Status CopyTask::copy() {
+  const Context& dma = owner<Context>();
+  const core::Buffer *from = source.get(), *to = destination.get();
+  if (!from || !to || from->next() || to->next()) return copy_lists();
+  const core::Registration* from_memory = from->try_reach(*dma.nic_, core::Use::read);
+  const core::Registration* to_memory = to->try_reach(*dma.nic_, core::Use::write);
+  const AddressRange data = from->data(), room = to->tail();
+  if (!from_memory || !to_memory || data.length == 0 ||
+      data.length > std::min<uint64_t>(room.length, dma.limits_.dma_max_buffer_size)) {
+    return copy_lists();
+  }
+  copied_ = data.length;
+  return to_memory->copy_from(room.start, *from_memory, data.start, data.length);
+}
+
+Status CopyTask::copy_lists() {
   SOFTDPU_TRY(validate());
   const auto copied = destination.get()->copy_to_tail(*owner<Context>().nic_, *source.get());
   SOFTDPU_TRY(copied);
@@ -68,7 +84,7 @@ std::vector<std::byte> CopyTask::read_source() const {
 
 // Putting the copy off would hang a program that waits for its effect without polling. Copying a
 // source again only if it has changed shows the same bugs.
-void CopyTask::read_late() {
+[[gnu::noinline]] void CopyTask::read_late() {
   if (!outcome_.ok()) return;
   const std::vector<std::byte> now = read_source();
   if (!now.empty() && now != as_submitted_) outcome_ = copy();
@@ -113,7 +129,7 @@ Status Context::on_start() {
 }
 
 // One task a round, so that each destination grows just ahead of its own callback.
-void Context::poll() {
+[[gnu::flatten]] void Context::poll() {
   CopyTask* task = unreported_.pop_front();
   if (!task) return;
   if (reads_late_) [[unlikely]]
@@ -123,14 +139,18 @@ void Context::poll() {
     complete(*task);
     return;
   }
+  halt_at(*task);
+}
+
+void Context::halt_at(CopyTask& task) {
   // Whatever was wrong, the device has one code for it.
-  if (const Status::Breach* breach = task->outcome_.breach()) {
+  if (const Status::Breach* breach = task.outcome_.breach()) {
     const Rule rule{breach->rule.id, DOCA_ERROR_IO_FAILED, breach->rule.advice};
     Status failure(rule, breach->found);
     for (const auto& [what, place] : breach->notes) failure = failure.noting(what, place);
-    fail(*task, failure);
+    fail(task, failure);
   } else {
-    complete(*task, flushed);
+    complete(task, flushed);
   }
   request_stop();
 }

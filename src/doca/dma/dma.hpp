@@ -30,7 +30,8 @@ class CopyTask final : public core::Task {
   bool withdraw() override;
   bool works_at_launch() const override { return true; }
   Status copy();
-  std::vector<std::byte> read_source() const;
+  [[gnu::noinline]] Status copy_lists();
+  [[gnu::noinline]] std::vector<std::byte> read_source() const;
   void read_late();
 
   Status outcome_;  // of the last copy()
@@ -58,6 +59,7 @@ class Context final : public core::Context {
 
   Status on_start() override;
   void poll() override;
+  [[gnu::cold, gnu::noinline]] void halt_at(CopyTask& task);
   bool arm() override { return !unreported_.empty(); }
 
   std::shared_ptr<core::Nic> nic_;

@@ -1,5 +1,7 @@
 #include "doca/dpa/completion.hpp"
 
+#include "base/light_mutex.hpp"
+
 #include <vector>
 
 #include "doca/dpa/rules.hpp"
@@ -142,7 +144,7 @@ class CompletionQueue final : public Trigger {
     }
   }
 
-  std::mutex mutex_;
+  LightMutex mutex_;
   std::vector<Element> ring_;
   uint64_t acknowledged_ = 0, read_ = 0, filled_ = 0;
   std::vector<Source*> sources_;

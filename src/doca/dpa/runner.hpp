@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/light_mutex.hpp"
 #include "doca/dpa/activation.hpp"
 #include "doca/dpa/crew.hpp"
 #include "doca/dpa/image.hpp"
@@ -64,7 +65,7 @@ class Runner : public std::enable_shared_from_this<Runner> {
   uint64_t activations_ = 0;  // these two are the OS thread's
   CodeAddress rescheduled_at_ = CodeAddress::none;
 
-  std::mutex triggers_mutex_;
+  LightMutex triggers_mutex_;
   std::vector<Trigger*> triggers_;
 
   // Anyone sets these and then notifies; only the OS thread clears the first two. They are seq_cst,

@@ -182,7 +182,7 @@ Status DpaPath::plan(Work& work, const Post& post) const {
   return {};
 }
 
-Status DpaPath::post(const Post& post) {
+[[gnu::flatten]] Status DpaPath::post(const Post& post) {
   const dpa::Activation& kernel = dpa::Activation::current();
   SOFTDPU_TRY(kernel.may_use(*this, home_));
   if (post.flags & ~known_submit_flags) [[unlikely]] {
@@ -248,7 +248,7 @@ void DpaPath::submit(Work& work, const char* function, uint32_t connection_id,
   after_post();
 }
 
-Status DpaPath::receive(const char* function, Place into, uint64_t length) {
+[[gnu::flatten]] Status DpaPath::receive(const char* function, Place into, uint64_t length) {
   const dpa::Activation& kernel = dpa::Activation::current();
   SOFTDPU_TRY(kernel.may_use(*this, home_));
   const auto locked = transport_->lock();
@@ -326,7 +326,8 @@ void DpaPath::watch_over_posts() try {
   report_current_exception("RDMA data path");
 }
 
-void DpaPath::finished(Request& request, Connection* connection, const ibv_wc& completion) {
+[[gnu::noinline]] void DpaPath::finished(Request& request, Connection* connection,
+                                         const ibv_wc& completion) {
   auto& work = static_cast<Work&>(request);
   const bool succeeded = completion.status == IBV_WC_SUCCESS;
   if (work.is_receive) {

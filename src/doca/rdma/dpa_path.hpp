@@ -110,7 +110,7 @@ class DpaPath final : public Object, public Transport::Sink, private dpa::Source
   uint64_t receives_unacknowledged_ = 0;
 
   std::thread watcher_;
-  std::condition_variable watcher_is_due_;
+  std::condition_variable_any watcher_is_due_;
   Clock::duration watcher_pause_ = Clock::duration::max();
   bool posted_since_look_ = false;
   bool backlog_since_look_ = false;

@@ -178,7 +178,7 @@ uint16_t Transport::send(Connection& connection, Request& request) {
   return index;
 }
 
-void Transport::flush_held() {
+[[gnu::noinline]] void Transport::flush_held() {
   for (const auto& connection : connections_) {
     if (connection) advance(*connection);
   }
@@ -283,7 +283,7 @@ void Transport::post_receive(Request& request) {
   posted_receives_.push_back(request);
 }
 
-bool Transport::poll() {
+[[gnu::flatten, gnu::noinline]] bool Transport::poll() {
   std::array<ibv_wc, poll_batch> batch;
   const int count = ibv_poll_cq(completions_.get(), poll_batch, batch.data());
   for (int i = 0; i < count; ++i) {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/light_mutex.hpp"
 #include "doca/rdma/connection.hpp"
 
 namespace softdpu::rdma {
@@ -39,7 +40,7 @@ class Transport {
   /// Throws Failure if the device refuses.
   Transport(Context& context, Demand demand, Sink& sink);
 
-  [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
+  [[nodiscard]] std::unique_lock<LightMutex> lock() { return std::unique_lock(mutex_); }
 
   /// Makes a connection, with the lowest id that is free.
   Result<Connection*> open();
@@ -106,7 +107,7 @@ class Transport {
 
   Context& context_;
   Sink& sink_;
-  std::mutex mutex_;
+  LightMutex mutex_;
 
   const uint32_t send_depth_;
   const uint32_t signal_interval_;

@@ -142,9 +142,16 @@ std::optional<ibv_wc_status> Requester::try_directly(Work& work) {
       channel_->ended() || (work.length >= ring_beats_direct && channel_->peer_is_polling())) {
     return std::nullopt;
   }
+  // Making and unmaking the arrays for the longest list would double the cost of a short one.
+  return work.sge_count <= 1 ? reach_directly<1>(work, responder.domain)
+                             : reach_directly<max_sge>(work, responder.domain);
+}
 
-  std::array<std::optional<fabric::RegionAccess>, max_sge> regions;
-  std::array<iovec, max_sge> pieces;
+template <size_t most_pieces>
+std::optional<ibv_wc_status> Requester::reach_directly(Work& work, fabric::Domain remote_domain) {
+  const bool reads = work.op == Op::read;
+  std::array<std::optional<fabric::RegionAccess>, most_pieces> regions;
+  std::array<iovec, most_pieces> pieces;
   size_t count = 0;
   if (work.is_inline) {
     pieces[count++] = {Queue::extra_of<std::byte>(work), work.length};
@@ -160,7 +167,7 @@ std::optional<ibv_wc_status> Requester::try_directly(Work& work) {
   }
   const auto error = fabric::access_directly(
       *channel_, reads ? fabric::Direction::read : fabric::Direction::write,
-      {work.key, responder.domain, work.remote_address}, {pieces.data(), count});
+      {work.key, remote_domain, work.remote_address}, {pieces.data(), count});
   if (!error) return std::nullopt;
   if (work.length >= worth_inviting) invite_pollers();
   if (*error == fabric::AccessError::none) [[likely]]

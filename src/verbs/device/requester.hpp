@@ -77,6 +77,8 @@ class Requester {
   protocol::Standing standing() const;
   bool fence_holds(const Work& work) const;
   std::optional<ibv_wc_status> try_directly(Work& work);
+  template <size_t most_pieces>
+  std::optional<ibv_wc_status> reach_directly(Work& work, fabric::Domain remote_domain);
   void invite_pollers();
   bool publish(Work& work, fabric::RingReader* incoming);
   bool retire();

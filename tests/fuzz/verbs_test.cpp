@@ -157,7 +157,9 @@ TEST_F(Fuzz, verbs_requests) {
                 Move::send(Request{.op = read, .remaining = 40'000, .key = fabric::Key{1}})),
           spell(Move::send(Request{.op = atomic, .remaining = 8, .address = 39'992}, 0,
                            spell(fabric::AtomicOp{fabric::AtomicOp::Kind::compare_swap, 5})))},
-         {},
+         {spell(piece(write, 300, 200), piece(read, 8, 0)),  // read on past the checked range
+          spell(piece(write, 300, 200), piece(read, 0, 0)),  // was answered with 4 GiB
+          spell(piece(write, 4000, 2000), piece(send, 0, 0))},
          100});
 }
 
@@ -206,7 +208,7 @@ TEST_F(Fuzz, verbs_responses) {
   drive({run,
          {spell(standing(IBV_WC_SUCCESS), answer(100), consume, consume, answer(8), consume,
                 answer(30'000), answer(5'000), consume)},
-         {},
+         {spell(standing(200))},
          100});
 }
 

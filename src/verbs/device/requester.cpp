@@ -94,7 +94,9 @@ void Requester::describe(fabric::VitalsEntry& entry) const {
 }
 
 protocol::Standing Requester::standing() const {
-  return std::bit_cast<protocol::Standing>(channel_->peer_note(protocol::standing_note));
+  auto noted = std::bit_cast<protocol::Standing>(channel_->peer_note(protocol::standing_note));
+  if (noted.refusal > IBV_WC_GENERAL_ERR) noted.refusal = IBV_WC_BAD_RESP_ERR;
+  return noted;
 }
 
 [[gnu::flatten]] bool Requester::transmit(fabric::RingReader* incoming) {

@@ -114,6 +114,7 @@ bool Responder::receive_at_once(const Request& request, fabric::ConstBytes paylo
   const fabric::ConstBytes payload = message.payload;
   const bool carries_data = request.op == Op::send || request.op == Op::write;
   if (carries_data && payload.size() > request.remaining) return fail(IBV_WC_REM_INV_REQ_ERR);
+  if (!fits_request_in_hand(request)) return fail(IBV_WC_REM_INV_REQ_ERR);
   if (request.op == Op::send) return serve_send(request, payload);
   if (request.op == Op::write && (access_ & IBV_ACCESS_REMOTE_WRITE)) {
     return serve_write(request, payload);
@@ -143,6 +144,14 @@ bool Responder::serve_send(const Request& request, fabric::ConstBytes piece) {
   if (last) complete_receive(request, IBV_WC_RECV);
   consume(last, piece.size());
   return true;
+}
+
+/// The pieces of a request must add up, as `offset_` is trusted to lie within it.
+bool Responder::fits_request_in_hand(const Request& piece) {
+  const bool reads = piece.op == protocol::Op::read;  // one piece, which is served in steps
+  const std::pair whole{piece.op, uint64_t{piece.remaining} + (reads ? 0 : offset_)};
+  if (offset_ == 0) in_hand_ = whole;
+  return in_hand_ == whole;
 }
 
 bool Responder::serve_write(const Request& request, fabric::ConstBytes piece) {

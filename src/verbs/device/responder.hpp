@@ -69,6 +69,7 @@ class Responder {
   bool fail(ibv_wc_status for_requester, protocol::Cause cause = {});
   bool refuse_access(fabric::AccessError error);
 
+  bool fits_request_in_hand(const Request& piece);
   fabric::Key key_of(const Request& request) const;
   bool take_receive();
   bool hold_receive();
@@ -94,7 +95,8 @@ class Responder {
 
   Receive receive_;
   bool holds_receive_ = false;
-  uint32_t offset_ = 0;  // how much of the request in hand is done
+  uint32_t offset_ = 0;                        // how much of the request in hand is done
+  std::pair<protocol::Op, uint64_t> in_hand_;  // its operation and length
   std::optional<Clock::time_point> starved_since_;
   StallWatch stall_{agent_};
   std::optional<ibv_event_type> failure_;

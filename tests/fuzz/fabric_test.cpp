@@ -64,6 +64,7 @@ class SpoiledRing {
 
   void read() {
     const bool was_corrupt = reader_.corrupt();
+    INVARIANT(!reader_.has_message() || reader_.begin_batch(4) <= 4);
     const fabric::Message* message = reader_.peek();
     if (!message) return;
     INVARIANT(!was_corrupt && message->payload.size() <= fabric::max_payload);

@@ -30,6 +30,19 @@ class RingModel {
     }
   }
 
+  void write_at_once(Dice dice) {
+    const auto pace = static_cast<fabric::Pace>(dice[3] % 3);
+    for (uint32_t count = burst(dice[0]); count > 0; --count) {
+      const size_t length = length_of(dice[1], dice[2] + count);
+      const Sequence sequence = lengths_.size() + 1;
+      const auto payload = std::as_bytes(std::span(payload_of(sequence), length));
+      const Sequence published = writer_.try_publish(header_of(sequence), payload, pace);
+      if (published == 0) return require_full(length);
+      AGREE(published, sequence);
+      lengths_.push_back(length);
+    }
+  }
+
   /// As a sender does when its source turns out to be gone.
   void abandon_a_write(Dice dice) {
     const size_t length = length_of(dice[0], dice[1]);
@@ -38,6 +51,17 @@ class RingModel {
 
   void read(Dice dice) {
     for (uint32_t count = burst(dice[0]); count > 0 && next_is_right(); --count) {
+      reader_.consume();
+      committed_ = ++read_;
+    }
+  }
+
+  void read_a_batch(Dice dice) {
+    if (!reader_.has_message()) return;
+    const size_t most = 1 + dice[0] % 64;
+    size_t count = reader_.begin_batch(most);
+    AGREE(count >= 1 && count <= most, true);
+    for (; count > 0 && next_is_right(); --count) {
       reader_.consume();
       committed_ = ++read_;
     }
@@ -68,6 +92,7 @@ class RingModel {
     AGREE(writer_.published(), lengths_.size());
     AGREE(reader_.consumed(), read_);
     AGREE(writer_.consumed() >= acknowledged_ && writer_.consumed() <= read_, true);
+    AGREE(reader_.has_message(), read_ < lengths_.size());
     AGREE(reader_.corrupt(), false);
   }
 
@@ -97,16 +122,19 @@ class RingModel {
     return &source[sequence % 1009];
   }
 
-  /// A ring may be full early, by what it loses to rounding and at its end, but by no more.
   std::byte* reserve(size_t length) {
     std::byte* room = writer_.reserve(length);
-    if (room) return room;
+    if (!room) require_full(length);
+    return room;
+  }
+
+  /// A ring may be full early, by what it loses to rounding and at its end, but by no more.
+  void require_full(size_t length) const {
     size_t bytes = length + 2 * max_payload;
     for (size_t index = acknowledged_; index < lengths_.size(); ++index) {
       bytes += lengths_[index] + cache_line;
     }
     AGREE(lengths_.size() - acknowledged_ >= Ring::slot_count || bytes > Ring::data_size, true);
-    return nullptr;
   }
 
   /// False if there is no message.
@@ -133,9 +161,9 @@ class RingModel {
 TEST(Ring, DeliversWhatAQueueWouldAndFillsOnlyWhenItMust) {
   using M = RingModel;
   check_model<M>({{"write", &M::write},
-                  {"write", &M::write},
+                  {"write_at_once", &M::write_at_once},
                   {"read", &M::read},
-                  {"read", &M::read},
+                  {"read_a_batch", &M::read_a_batch},
                   {"peek", &M::peek},
                   {"commit", &M::commit},
                   {"acknowledge", &M::acknowledge},

@@ -15,11 +15,12 @@ using Action = struct sigaction;
 
 // A handler that the program installs over ours may call ours in its turn. So each time we step in
 // front we do so as another function, which knows what it displaced, and no chain becomes a ring.
-// An entry is written once, under the mutex, before its function is installed.
+// An entry is written once, under the mutex, before its function is installed. `count` is stored
+// after it, and the handler loads that first, on whichever thread it runs.
 constexpr size_t handler_count = 8;
 struct Displaced {
   std::array<Action, handler_count> actions;
-  size_t count;
+  std::atomic<size_t> count;
 };
 std::array<Displaced, NSIG> displaced;
 std::mutex installing;
@@ -74,7 +75,9 @@ void handle(const Action& earlier, int number, siginfo_t* info, ucontext_t& cont
 template <size_t handler>
 void on_signal(int number, siginfo_t* info, void* context) {
   const int caller_errno = errno;
-  handle(displaced[number].actions[handler], number, info, *static_cast<ucontext_t*>(context));
+  const Displaced& earlier = displaced[number];
+  handle(handler < earlier.count ? earlier.actions[handler] : Action{}, number, info,
+         *static_cast<ucontext_t*>(context));
   errno = caller_errno;
 }
 
@@ -106,7 +109,10 @@ bool step_in_front(int number, Catcher catcher) {
     if (now.sa_sigaction == same.sa_sigaction && now.sa_flags == same.sa_flags) handler = used;
   }
   if (handler == handler_count) return false;
-  if (handler == earlier.count) earlier.actions[earlier.count++] = now;
+  if (handler == earlier.count) {
+    earlier.actions[handler] = now;
+    ++earlier.count;
+  }
   Action ours{};
   ours.sa_sigaction = handlers[handler];
   ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;

@@ -25,7 +25,7 @@ Direction direction_of(const Submission& command) {
 }
 
 Fault fault_at(uint16_t location, nvme::StatusCode status) {
-  return {nvme::for_good(status), location};
+  return {nvme::do_not_retry(status), location};
 }
 
 std::optional<Fault> find_in_capsule(const Submission& command, size_t present, DataPlace& data) {

@@ -21,7 +21,7 @@ constexpr bool is_block_size(uint32_t size) {
 using StatusCode = uint16_t;
 
 /// For a failure that a retry would only repeat.
-constexpr StatusCode for_good(StatusCode code) { return code | NVME_SC_DNR; }
+constexpr StatusCode do_not_retry(StatusCode code) { return code | NVME_SC_DNR; }
 
 struct Submission {
   uint8_t opcode;

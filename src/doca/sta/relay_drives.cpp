@@ -55,7 +55,7 @@ void Relay::count(BackEndQueue& queue, DriveCount what) {
 }
 
 void Relay::send_to_drive(Command& command) {
-  if (!command.space) return fail_offloaded(command, nvme::for_good(NVME_SC_INVALID_NS));
+  if (!command.space) return fail_offloaded(command, nvme::do_not_retry(NVME_SC_INVALID_NS));
   BackEnd& back_end = command.space->back_end;
   if (BackEndQueue* queue = back_end.backlog.empty() ? back_end.choose_queue() : nullptr) {
     return submit(command, *queue);
@@ -77,7 +77,7 @@ void Relay::refuse_unconfirmed(Command& command, const DirectDrive& drive) {
   const Status agreement = drive.check_block_size(space.drive_nsid, space.block_size);
   if (!agreement.ok() && !std::exchange(space.mismatch_reported, true))
     report(in_engine, agreement);
-  fail_offloaded(command, nvme::for_good(NVME_SC_INVALID_NS));
+  fail_offloaded(command, nvme::do_not_retry(NVME_SC_INVALID_NS));
 }
 
 bool Relay::serve_drive(BackEnd& back_end) {

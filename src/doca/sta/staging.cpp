@@ -1,10 +1,8 @@
 #include "doca/sta/staging.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
-#include "base/wait.hpp"
 #include "doca/sta/rules.hpp"
 
 namespace softdpu::sta {
@@ -18,27 +16,6 @@ uint64_t page_address(const std::byte* page, doca_sta_vtophys_cb_t translate) {
 }
 
 }  // namespace
-
-// calloc() leaves fresh pages untouched, but does not align. Its pointer is kept before the result.
-void* allocate_plainly(size_t size, size_t alignment, uint64_t* address) {
-  if (alignment != 0 && !std::has_single_bit(alignment)) return nullptr;
-  alignment = std::max(alignment, cache_line);
-  if (size > SIZE_MAX - alignment) return nullptr;
-  auto* whole = static_cast<std::byte*>(std::calloc(1, size + alignment));
-  if (!whole) return nullptr;
-  std::byte* memory = whole + (alignment - reinterpret_cast<uintptr_t>(whole) % alignment);
-  std::memcpy(memory - sizeof whole, &whole, sizeof whole);
-  if (address) *address = translate_plainly(memory, 0);
-  return memory;
-}
-
-void free_plainly(void* memory) {
-  if (memory) std::free(static_cast<void**>(memory)[-1]);
-}
-
-uint64_t translate_plainly(const void* memory, uint32_t) {
-  return memory ? reinterpret_cast<uintptr_t>(memory) : DOCA_STA_VTOPHYS_ERROR;
-}
 
 Staging::PageTable::PageTable(Memory memory, const std::byte* data, doca_sta_vtophys_cb_t translate)
     : entries(std::move(memory)) {

@@ -1,27 +1,15 @@
 #pragma once
 
-#include <doca_sta_mem.h>
-
 #include <array>
 #include <memory>
 #include <optional>
 #include <span>
 
+#include "doca/sta/allocator.hpp"
 #include "doca/sta/limits.hpp"
 #include "doca/sta/nvme_format.hpp"
 
 namespace softdpu::sta {
-
-/// Ordinary memory, whose addresses are its pointers. Pages cost nothing until they are touched.
-void* allocate_plainly(size_t size, size_t alignment, uint64_t* address);
-void free_plainly(void* memory);
-uint64_t translate_plainly(const void* memory, uint32_t size);
-
-struct Allocator {
-  doca_sta_zmalloc_cb_t allocate = allocate_plainly;
-  doca_sta_free_cb_t free = free_plainly;
-  doca_sta_vtophys_cb_t translate = translate_plainly;
-};
 
 /// A power of two of staging pages, aligned to its size. Empty by default.
 struct Block {

@@ -56,13 +56,13 @@ StatusCode status_for_error(int error, bool reading) {
     case 0: return NVME_SC_SUCCESS;
     case ENOSPC:
     case EDQUOT:
-    case EFBIG: return for_good(NVME_SC_CAP_EXCEEDED);
+    case EFBIG: return do_not_retry(NVME_SC_CAP_EXCEEDED);
     case EROFS:
-    case EPERM: return for_good(NVME_SC_NS_WRITE_PROTECTED);
-    case EFAULT: return for_good(NVME_SC_DATA_XFER_ERROR);
+    case EPERM: return do_not_retry(NVME_SC_NS_WRITE_PROTECTED);
+    case EFAULT: return do_not_retry(NVME_SC_DATA_XFER_ERROR);
     case ENOMEM:
     case ECANCELED: return NVME_SC_INTERNAL;
-    default: return for_good(media | (reading ? NVME_SC_READ_ERROR : NVME_SC_WRITE_FAULT));
+    default: return do_not_retry(media | (reading ? NVME_SC_READ_ERROR : NVME_SC_WRITE_FAULT));
   }
 }
 
@@ -108,8 +108,8 @@ std::variant<std::unique_ptr<BackingFile>, Refusal> BackingFile::open(const std:
 }
 
 StatusCode BackingFile::check(uint64_t lba, uint64_t blocks, bool changes) const {
-  if (changes && shape_.read_only) return for_good(NVME_SC_NS_WRITE_PROTECTED);
-  if (lba > shape_.blocks || blocks > shape_.blocks - lba) return for_good(NVME_SC_LBA_RANGE);
+  if (changes && shape_.read_only) return do_not_retry(NVME_SC_NS_WRITE_PROTECTED);
+  if (lba > shape_.blocks || blocks > shape_.blocks - lba) return do_not_retry(NVME_SC_LBA_RANGE);
   return NVME_SC_SUCCESS;
 }
 

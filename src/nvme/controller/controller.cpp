@@ -32,7 +32,8 @@ std::variant<uint32_t, Refusal> Controller::add_namespace(const std::string& pat
 }
 
 StatusCode Controller::flush(uint32_t nsid) const {
-  if (nsid != NVME_NSID_ALL) return find(nsid) ? find(nsid)->flush() : for_good(NVME_SC_INVALID_NS);
+  if (nsid != NVME_NSID_ALL)
+    return find(nsid) ? find(nsid)->flush() : do_not_retry(NVME_SC_INVALID_NS);
   StatusCode first_failure = NVME_SC_SUCCESS;
   for (uint32_t each = 1; BackingFile* file = find(each); ++each) {
     const StatusCode status = file->flush();

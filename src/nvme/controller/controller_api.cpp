@@ -4,7 +4,7 @@
 
 #include "base/api.hpp"
 #include "base/signals.hpp"
-#include "doca/sta/staging.hpp"
+#include "doca/sta/allocator.hpp"
 #include "nvme/controller/controller.hpp"
 #include "nvme/controller/rules.hpp"
 
@@ -30,7 +30,7 @@ template <class Act>
 uint16_t act_on_namespace(Call function, softdpu_nvme* controller, uint32_t nsid, Act act) {
   const auto body = [&](const Controller& found) {
     const BackingFile* file = found.find(nsid);
-    return file ? act(*file) : for_good(NVME_SC_INVALID_NS);
+    return file ? act(*file) : do_not_retry(NVME_SC_INVALID_NS);
   };
   return api::value<uint16_t>(function, NVME_SC_INTERNAL, body, controller);
 }

@@ -34,16 +34,16 @@ StatusCode Operation::decode(const Submission& command) {
     case nvme_cmd_read: type_ = Type::read; break;
     case nvme_cmd_write: type_ = Type::write; break;
     case nvme_cmd_flush: type_ = Type::flush; break;
-    default: return for_good(NVME_SC_INVALID_OPCODE);
+    default: return do_not_retry(NVME_SC_INVALID_OPCODE);
   }
   if (command.flags & (Submission::fused_flags | Submission::sgl_flags))
-    return for_good(NVME_SC_INVALID_FIELD);
-  if (!file_) return for_good(NVME_SC_INVALID_NS);
+    return do_not_retry(NVME_SC_INVALID_FIELD);
+  if (!file_) return do_not_retry(NVME_SC_INVALID_NS);
   if (type_ == Type::flush) return NVME_SC_SUCCESS;
 
   const uint32_t block_size = file_->shape().block_size;
   const uint32_t length = command.blocks() * block_size;
-  if (length > longest_transfer) return for_good(NVME_SC_INVALID_FIELD);
+  if (length > longest_transfer) return do_not_retry(NVME_SC_INVALID_FIELD);
   if (const StatusCode refused = file_->check(command.lba, command.blocks(), type_ == Type::write))
     return refused;
   start_ = offset_ = command.lba * block_size;
@@ -53,7 +53,7 @@ StatusCode Operation::decode(const Submission& command) {
 }
 
 StatusCode Operation::follow_prps(const Submission& command, uint32_t length) {
-  constexpr StatusCode misaligned = for_good(NVME_SC_PRP_INVALID_OFFSET);
+  constexpr StatusCode misaligned = do_not_retry(NVME_SC_PRP_INVALID_OFFSET);
   if (command.prp1 % sizeof(uint32_t) != 0) return misaligned;
   const uint32_t first = std::min<uint32_t>(length, page_size - command.prp1 % page_size);
   add_piece(command.prp1, first);
@@ -63,7 +63,7 @@ StatusCode Operation::follow_prps(const Submission& command, uint32_t length) {
   uint64_t list = command.prp2;
   if (listed && list % sizeof list != 0) return misaligned;
   while (length != 0) {
-    if (listed && list == 0) return for_good(NVME_SC_DATA_XFER_ERROR);
+    if (listed && list == 0) return do_not_retry(NVME_SC_DATA_XFER_ERROR);
     const uint64_t entry = listed ? prp_entry_at(list) : command.prp2;
     if (entry % page_size != 0) return misaligned;
     list += sizeof list;

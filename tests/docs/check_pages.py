@@ -95,7 +95,8 @@ class Manual:
             elif rule and any(id.startswith(rule[1] + ".") for id in self.rules()):
                 known = span in self.rules() or span.rpartition(".")[2] in ("md", "c", "h", "cpp")
             elif path:
-                known = any((tree / span).exists() for tree in (self.root, self.install))
+                source = re.sub(r"\w+_test$", "", span)  # a test program is built from its folder
+                known = any((tree / source).exists() for tree in (self.root, self.install))
             else:
                 known = not variable or variable[0] in self.sources()
             if not known:

@@ -11,6 +11,7 @@
 
 #include "base/scarcity.hpp"
 #include "base/signals.hpp"
+#include "base/write_all.hpp"
 #include "doca/dpa/rules.hpp"
 #include "fabric/region.hpp"
 
@@ -21,10 +22,8 @@ Fd copy_to_memory_file(const doca_dpa_app& app) {
   Fd file = Fd::open("make a file for the device code",
                      [] { return memfd_create("softdpu-dpa-image", MFD_CLOEXEC); });
   const WriteSignalGuard may_exceed_file_size_limit;
-  for (size_t done = 0; done < app.image_size;) {
-    const ssize_t written = write(file.get(), app.image + done, app.image_size - done);
-    if (written < 0 && errno != EINTR) throw_errno("write the device code to a memory file");
-    if (written > 0) done += written;
+  if (!write_all(file.get(), {reinterpret_cast<const char*>(app.image), app.image_size})) {
+    throw_errno("write the device code to a memory file");
   }
   return file;
 }

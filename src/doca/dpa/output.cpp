@@ -1,7 +1,6 @@
 #include "doca/dpa/output.hpp"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -11,6 +10,7 @@
 #include "base/report.hpp"
 #include "base/scarcity.hpp"
 #include "base/signals.hpp"
+#include "base/write_all.hpp"
 
 namespace softdpu::dpa {
 namespace {
@@ -47,11 +47,7 @@ void Sink::write(std::string_view text) const {
     std::fflush(stdout);
     return;
   }
-  while (!text.empty()) {
-    const ssize_t written = ::write(file_->get(), text.data(), text.size());
-    if (written < 0 && errno != EINTR) return note_lost_output(path_, errno);
-    if (written > 0) text.remove_prefix(written);
-  }
+  if (!write_all(file_->get(), text)) note_lost_output(path_, errno);
 }
 
 void Output::log(doca_dpa_dev_log_level_t level, size_t length, const char* format,

@@ -4,11 +4,11 @@
 #include <syslog.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <mutex>
 #include <string>
 
 #include "base/signals.hpp"
+#include "base/write_all.hpp"
 #include "doca/log/rules.hpp"
 
 // Programs log from their signal handlers, so every lock here is recursive, as stdio's are.
@@ -38,12 +38,7 @@ class DescriptorSink : public Sink {
   void write(uint32_t, std::string_view line) override {
     const WriteSignalGuard may_be_closed_or_full;
     const std::lock_guard lock(mutex_);
-    while (!line.empty()) {
-      const ssize_t written = ::write(fd_, line.data(), line.size());
-      if (written < 0 && errno == EINTR) continue;
-      if (written <= 0) return;
-      line.remove_prefix(written);
-    }
+    write_all(fd_, line);
   }
   bool is_stderr() const override { return fd_ == STDERR_FILENO; }
 

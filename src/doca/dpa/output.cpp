@@ -37,6 +37,8 @@ Sink::Sink(std::string_view path) : path_(path) {
   constexpr int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC | O_NONBLOCK;
   file_ = std::make_shared<Fd>(
       Fd::open(fmt::format("open '{}'", path), [&] { return open(path_.c_str(), flags, 0666); }));
+  // Only opening must not wait. A pipe whose reader is slow would otherwise lose lines.
+  fcntl(file_->get(), F_SETFL, O_APPEND);
 }
 
 void Sink::write(std::string_view text) const {

@@ -22,7 +22,7 @@ class Sink {
 
   const std::string& path() const { return path_; }
 
-  /// Writes the text in one piece, now. What cannot be written is dropped.
+  /// Writes the text now, waiting for room as stdout would. An error drops it.
   void write(std::string_view text) const;
 
  private:

@@ -31,10 +31,10 @@ enum class Topic : uint32_t {
   catalog,  // asked with no body; answered with a Catalog
   group,    // asked with a tag, and the group id as word; answered with the tag and the ids
 
-  lease,     // a Lease
-  grant,     // a Grant
-  release,   // asked, then answered once the worker has ended or still has other leases
-  obituary,  // a sentence: why there is no worker, or no longer one
+  lease,      // a Lease
+  grant,      // a Grant
+  release,    // asked, then answered once the worker has ended or still has other leases
+  no_worker,  // a sentence: why there is no worker, or no longer one
 
   ready,  // the tag is the worker's ticket
 

@@ -26,7 +26,7 @@ Status Worker::on_start() {
   wanted_.net_devices = session_->facts.net_devices;
   data_ = LinkId::none;
   abandoned_ = 0;
-  obituary_.clear();
+  why_lost_.clear();
   phase_ = Phase::asking;
   exchange().send(lease_, {Topic::lease}, bytes_of(encode(wanted_)));
   return DOCA_ERROR_IN_PROGRESS;
@@ -47,9 +47,9 @@ void Worker::on_idle() {
 
 void Worker::poll() {
   Client::poll();
-  if (phase_ != Phase::bereaved) [[likely]]
+  if (phase_ != Phase::lost) [[likely]]
     return;
-  if (!obituary_.empty() || Clock::now() >= patience_ends_) lose_process();
+  if (!why_lost_.empty() || Clock::now() >= patience_ends_) lose_process();
 }
 
 Status Worker::require_plugin(uint64_t id) const {
@@ -84,18 +84,18 @@ void Worker::take(LinkId from, const Frame& frame, ConstBytes body) {
     take_answer(frame, body);
   } else if (from == data_) {
     // Programs abort on a failed task, so the reason should be printed first, if it comes soon.
-    phase_ = Phase::bereaved;
+    phase_ = Phase::lost;
     patience_ends_ = Clock::now() + std::chrono::milliseconds(200);
   } else if (frame.topic == Topic::grant) {
     take_grant(decode<Grant>(body).value_or(Grant{}));
-  } else if (frame.topic == Topic::obituary) {
+  } else if (frame.topic == Topic::no_worker) {
     // A running worker's last notifications may be behind this letter, but are in the same mail:
     // the Exchange reads the lease, its older link, first.
-    obituary_ = text_of(body);
+    why_lost_ = text_of(body);
     if (phase_ == Phase::asking) return lose_process();
-    phase_ = Phase::bereaved;
+    phase_ = Phase::lost;
   } else if (frame.topic == Topic::closed) {
-    if (obituary_.empty()) obituary_ = "its daemon has ended";
+    if (why_lost_.empty()) why_lost_ = "its daemon has ended";
     lose_process();
   }
 }
@@ -136,7 +136,7 @@ void Worker::take_answer(const Frame& frame, ConstBytes body) {
 }
 
 void Worker::lose_process() {
-  const std::string why = obituary_.empty() ? "its process has ended" : obituary_;
+  const std::string why = why_lost_.empty() ? "its process has ended" : why_lost_;
   if (std::exchange(phase_, Phase::ended) == Phase::asking) {
     return fail_start(misuse(rules::urom_worker_starts, "{} cannot start: {}", name(), why));
   }

@@ -42,7 +42,7 @@ class Worker final : public Client {
   enum class Phase {
     asking,     // for a lease
     working,    // with one
-    bereaved,   // the process has gone or crashed, and the daemon has said or will say why
+    lost,       // the process has gone or crashed, and the daemon has said or will say why
     releasing,  // the lease
     ended,
   };
@@ -52,7 +52,7 @@ class Worker final : public Client {
   bool drained() override { return phase_ == Phase::ended; }
   void on_idle() override;
   void poll() override;
-  bool arm() override { return phase_ == Phase::bereaved || Client::arm(); }
+  bool arm() override { return phase_ == Phase::lost || Client::arm(); }
 
   void take(LinkId from, const Frame& frame, ConstBytes body) override;
   void take_grant(const Grant& grant);
@@ -70,8 +70,8 @@ class Worker final : public Client {
   std::atomic<uint64_t> process_{0};  // as an atomic Address, clang would want libatomic
   Phase phase_ = Phase::ended;
   LinkId lease_ = LinkId::none, data_ = LinkId::none;
-  std::string obituary_;
-  Clock::time_point patience_ends_;  // for an obituary
+  std::string why_lost_;
+  Clock::time_point patience_ends_;  // for the daemon to say why
   Unanswered<CommandTask> unanswered_;
   uint64_t abandoned_ = 0;  // commands that ended with no notification, and may yet get one
 };

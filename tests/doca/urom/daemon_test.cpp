@@ -165,7 +165,7 @@ std::string log_under(const std::string& wrapper, puppet_verb verb) {
   EXPECT_EQ(worker.ask({PUPPET_ECHO}, "wrapped"), success("wrapped"));
   EXPECT_EQ(worker.ask({verb}), Answer{DOCA_ERROR_CONNECTION_RESET});
   EXPECT_EQ(take_broken_rule(), "urom.worker-ended");
-  EXPECT_TRUE(daemon.says("][bury] worker "));
+  EXPECT_TRUE(daemon.says("][announce_end] worker "));
   return daemon.log();
 }
 

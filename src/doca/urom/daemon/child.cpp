@@ -40,7 +40,7 @@ Words our_environment_with(const Words& variables) {
 iovec part(const char* text) { return {const_cast<char*>(text), std::strlen(text)}; }
 
 /// Between fork and exec in a process that had threads, so it makes system calls only.
-[[noreturn]] void become(char** argv, char** envp, const cpu_set_t& cpus, int testament_file,
+[[noreturn]] void become(char** argv, char** envp, const cpu_set_t& cpus, int report_file,
                          pid_t daemon) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != daemon) _exit(EXIT_FAILURE);
@@ -48,30 +48,30 @@ iovec part(const char* text) { return {const_cast<char*>(text), std::strlen(text
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
   if (CPU_COUNT(&cpus) != 0) sched_setaffinity(0, sizeof cpus, &cpus);
-  dup2(testament_file, testament::descriptor);
-  fcntl(testament::descriptor, F_SETFD, 0);
+  dup2(report_file, exit_report::descriptor);
+  fcntl(exit_report::descriptor, F_SETFD, 0);
   execve(argv[0], argv, envp);
   const char* reason = strerrordesc_np(errno);
-  auto kind = testament::Kind::failure;
+  auto kind = exit_report::Kind::failure;
   const std::array parts{iovec{&kind, sizeof kind}, part("cannot run "), part(argv[0]), part(": "),
                          part(reason ? reason : "unknown error")};
   [[maybe_unused]] const ssize_t written =
-      writev(testament::descriptor, parts.data(), parts.size());
+      writev(exit_report::descriptor, parts.data(), parts.size());
   _exit(127);
 }
 
 }  // namespace
 
 Child::Child(const Words& command, const Words& variables, const std::vector<int>& cpus)
-    : testament_(Fd::open("create a memory file",
-                          [] { return memfd_create("softdpu-testament", MFD_CLOEXEC); })) {
+    : report_file_(Fd::open("create a memory file",
+                            [] { return memfd_create("softdpu-exit-report", MFD_CLOEXEC); })) {
   const Words environment = our_environment_with(variables);
   std::vector<char*> argv = c_strings(command), envp = c_strings(environment);
   cpu_set_t affinity;
   CPU_ZERO(&affinity);
   for (const int cpu : cpus) CPU_SET(cpu, &affinity);
 
-  const int inherited = fcntl(testament_.get(), F_DUPFD_CLOEXEC, 0);  // a fork closes every Fd
+  const int inherited = fcntl(report_file_.get(), F_DUPFD_CLOEXEC, 0);  // a fork closes every Fd
   if (inherited < 0) throw_errno("copy a descriptor");
   const pid_t daemon = getpid();
   pid_ = fork();
@@ -101,14 +101,14 @@ bool Child::ends_by(Clock::time_point deadline) {
 }
 
 int Child::reported_signal() const {
-  std::array<char, testament::signal_offset + 1> header{};
-  const bool crashed = pread(testament_.get(), header.data(), header.size(), 0) > 0 &&
-                       header.front() == static_cast<char>(testament::Kind::stack);
+  std::array<char, exit_report::signal_offset + 1> header{};
+  const bool crashed = pread(report_file_.get(), header.data(), header.size(), 0) > 0 &&
+                       header.front() == static_cast<char>(exit_report::Kind::stack);
   return crashed ? header.back() : 0;
 }
 
 std::string Child::cause() const {
-  if (auto own = last_words(testament::Kind::failure)) return std::move(*own);
+  if (auto own = report_of(exit_report::Kind::failure)) return std::move(*own);
   const int status = status_.value_or(0);
   const int reported = reported_signal();
   if (reported == 0 && WIFEXITED(status))
@@ -118,19 +118,19 @@ std::string Child::cause() const {
   return fmt::format("its process was killed by SIG{} ({})", name ? name : "RT", strsignal(signal));
 }
 
-std::optional<std::string> Child::last_words(testament::Kind kind) const {
-  std::string bytes(2 + Stack::capacity * sizeof(testament::StackFrame), '\0');
-  const ssize_t size = pread(testament_.get(), bytes.data(), bytes.size(), 0);
+std::optional<std::string> Child::report_of(exit_report::Kind kind) const {
+  std::string bytes(2 + Stack::capacity * sizeof(exit_report::StackFrame), '\0');
+  const ssize_t size = pread(report_file_.get(), bytes.data(), bytes.size(), 0);
   if (size < 1 || bytes.front() != static_cast<char>(kind)) return std::nullopt;
   return bytes.substr(1, size - 1);
 }
 
 // Here, and not in the crashed process: its heap may be broken, and its hosts are waiting.
 Words Child::stack() const {
-  const std::string bytes = last_words(testament::Kind::stack).value_or("");
+  const std::string bytes = report_of(exit_report::Kind::stack).value_or("");
   std::map<std::string, DebugInfo> modules;
   Words lines;
-  testament::StackFrame raw{};
+  exit_report::StackFrame raw{};
   for (size_t at = 1; at + sizeof raw <= bytes.size(); at += sizeof raw) {
     std::memcpy(&raw, &bytes[at], sizeof raw);
     raw.module.back() = '\0';

@@ -8,7 +8,7 @@
 
 #include "base/fd.hpp"
 #include "base/wait.hpp"
-#include "doca/urom/testament.hpp"
+#include "doca/urom/exit_report.hpp"
 
 namespace softdpu::urom {
 
@@ -32,20 +32,21 @@ class Child {
   bool has_ended();
   bool ends_by(Clock::time_point deadline);
   /// It has ended, or has crashed and may still be writing a core dump. Never blocks.
-  bool is_done_for() { return has_ended() || reported_signal() != 0; }
+  bool is_over() { return has_ended() || reported_signal() != 0; }
 
-  // Once it is done for.
+  // Once it is over.
   bool ended_cleanly() const { return status_ == 0; }
   /// Its own reason, or such as "its process was killed by SIGSEGV (Segmentation fault)".
   std::string cause() const;
-  std::optional<std::string> last_words(testament::Kind kind) const;
+  /// What follows the first byte of its exit report, if that is of this kind.
+  std::optional<std::string> report_of(exit_report::Kind kind) const;
   /// A line for each function, if it crashed.
   Words stack() const;
 
  private:
   int reported_signal() const;
 
-  Fd testament_;
+  Fd report_file_;
   pid_t pid_ = 0;
   std::optional<int> status_;
 };

@@ -121,13 +121,12 @@ void Daemon::lease(LinkId host, Lease wanted) try {
   }
 } catch (const std::runtime_error& refusal) {
   UROM_LOG(WARNING, "refusing a host: {}", refusal.what());
-  exchange_->send(host, {Topic::obituary}, bytes_of(refusal.what()));
+  exchange_->send(host, {Topic::no_worker}, bytes_of(refusal.what()));
 }
 
 Daemon::Process* Daemon::find(uint64_t id) {
   for (auto& [ticket, process] : processes_) {
-    if (process.grant.id == id && !process.leaving && !process.child->is_done_for())
-      return &process;
+    if (process.grant.id == id && !process.leaving && !process.child->is_over()) return &process;
   }
   return nullptr;
 }
@@ -187,11 +186,11 @@ void Daemon::dismiss(Process& process) {
 }
 
 void Daemon::reap() {
-  std::vector<const Process*> fallen;
+  std::vector<const Process*> just_ended;
   for (auto& [ticket, process] : processes_) {
-    if (!process.buried && process.child->is_done_for()) {
-      bury(process);
-      fallen.push_back(&process);
+    if (!process.end_announced && process.child->is_over()) {
+      announce_end(process);
+      just_ended.push_back(&process);
     } else if (Clock::now() >= process.kill_at) {
       UROM_LOG(WARNING, "killing worker {}, which has not ended in {} seconds", process.grant.id,
                time_to_leave.count());
@@ -200,18 +199,18 @@ void Daemon::reap() {
     }
   }
   // Reading debug information is slow, so every host hears first.
-  for (const Process* process : fallen) {
+  for (const Process* process : just_ended) {
     int depth = 0;
     for (const std::string& line : process->child->stack()) {
       UROM_LOG(ERROR, "worker {}:   #{} {}", process->grant.id, depth++, line);
     }
   }
   std::erase_if(processes_, [](const auto& each) {
-    return each.second.buried && each.second.child->has_ended();
+    return each.second.end_announced && each.second.child->has_ended();
   });
 }
 
-void Daemon::bury(Process& process) {
+void Daemon::announce_end(Process& process) {
   const bool as_asked = process.child->ended_cleanly() && (stopping_ || process.leases.empty());
   const std::string cause = as_asked ? "its daemon was stopped" : process.child->cause();
   if (as_asked) {
@@ -220,10 +219,10 @@ void Daemon::bury(Process& process) {
     UROM_LOG(ERROR, "worker {} has failed: {}", process.grant.id, cause);
   }
   for (const LinkId host : process.leases)
-    exchange_->send(host, {Topic::obituary}, bytes_of(cause));
+    exchange_->send(host, {Topic::no_worker}, bytes_of(cause));
   for (const LinkId host : process.released) exchange_->send(host, {Topic::release});
   process.leases.clear();
-  process.buried = process.leaving = true;
+  process.end_announced = process.leaving = true;
   if (!stopping_) process.kill_at = Clock::time_point::max();  // that would cut a core dump short
 }
 

@@ -24,9 +24,9 @@ class Daemon {
     std::unique_ptr<Child> child;
     LinkId link = LinkId::none;  // once it is ready
     std::set<LinkId> leases;
-    std::set<LinkId> released;  // those that wait for it to end
-    bool leaving = false;       // it takes no new lease, and its id is free
-    bool buried = false;        // its hosts have been told; it may still be writing a core dump
+    std::set<LinkId> released;   // those that wait for it to end
+    bool leaving = false;        // it takes no new lease, and its id is free
+    bool end_announced = false;  // its hosts have been told; it may still be writing a core dump
     Clock::time_point kill_at = Clock::time_point::max();
   };
 
@@ -43,7 +43,7 @@ class Daemon {
   void end_lease(LinkId host, bool host_waits);
   void dismiss(Process& process);
   void reap();
-  void bury(Process& process);
+  void announce_end(Process& process);
 
   const uint64_t size_limit_;
   Fd signals_;

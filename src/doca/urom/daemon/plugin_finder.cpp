@@ -90,7 +90,7 @@ const PluginFinder::Probe& PluginFinder::probe(const std::string& file) {
     Child child({worker_program_, "--probe", file}, {});
     if (!child.ends_by(Clock::now() + probe_patience)) {
       known = {stamp, {}, fmt::format("it did not load in {} seconds", probe_patience.count())};
-    } else if (const auto version = child.last_words(testament::Kind::version)) {
+    } else if (const auto version = child.report_of(exit_report::Kind::version)) {
       known = {stamp, std::stoull(*version)};
     } else {
       known = {.failure = child.cause()};  // a library that it lacks may be there next time

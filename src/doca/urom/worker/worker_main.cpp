@@ -8,7 +8,7 @@
 #include "doca/urom/log.hpp"
 #include "doca/urom/programs.hpp"
 #include "doca/urom/worker/dispatcher.hpp"
-#include "doca/urom/worker/last_words.hpp"
+#include "doca/urom/worker/exit_reporter.hpp"
 #include "doca/urom/worker_arguments.hpp"
 
 namespace softdpu::urom {
@@ -17,9 +17,9 @@ namespace {
 /// Ends without running the file's destructors: it was never opened.
 [[noreturn]] void probe_plugin(const std::string& path) {
   try {
-    testament::write(testament::Kind::version, std::to_string(PluginFile::load(path).version));
+    exit_report::write(exit_report::Kind::version, std::to_string(PluginFile::load(path).version));
   } catch (const std::exception& error) {
-    testament::write(testament::Kind::failure, error.what());
+    exit_report::write(exit_report::Kind::failure, error.what());
   }
   _exit(EXIT_SUCCESS);
 }
@@ -37,7 +37,7 @@ void serve_hosts(const WorkerArguments& arguments) {
   for (const auto& [path, id] : arguments.plugins) {
     PluginFile file = PluginFile::load(path);
     if (!arguments.wrapped)
-      testament::record_crashes();  // a debugger or valgrind tells of them itself
+      exit_report::record_crashes();  // a debugger or valgrind tells of them itself
     dispatcher.open(std::move(file), id);
   }
   dispatcher.serve(arguments.ticket);
@@ -49,7 +49,7 @@ void serve_hosts(const WorkerArguments& arguments) {
 int softdpu_urom_worker_main(int argc, char** argv) {
   using namespace softdpu::urom;
   const std::vector<std::string> words(argv + 1, argv + argc);
-  const bool daemon_reads = testament::open();
+  const bool daemon_reads = exit_report::open();
   if (words.size() == 2 && words[0] == "--probe") probe_plugin(words[1]);
   const auto arguments = WorkerArguments::parse(words);
   if (!arguments) {
@@ -61,7 +61,7 @@ int softdpu_urom_worker_main(int argc, char** argv) {
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {
     if (!daemon_reads) UROM_LOG(ERROR, "{}", error.what());
-    testament::write(testament::Kind::failure, error.what());
+    exit_report::write(exit_report::Kind::failure, error.what());
     return EXIT_FAILURE;
   }
 }

@@ -5,7 +5,7 @@
 
 /// A process that the daemon starts gets a memory file, which the daemon reads once the process has
 /// ended or crashed. The first byte says what follows.
-namespace softdpu::urom::testament {
+namespace softdpu::urom::exit_report {
 
 inline constexpr int descriptor = 3;
 
@@ -24,4 +24,4 @@ struct StackFrame {
   std::array<char, 1016> module;  // a path, terminated
 };
 
-}  // namespace softdpu::urom::testament
+}  // namespace softdpu::urom::exit_report

@@ -1,4 +1,4 @@
-#include "doca/urom/worker/last_words.hpp"
+#include "doca/urom/worker/exit_reporter.hpp"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -11,11 +11,11 @@
 
 #include "base/stack.hpp"
 
-namespace softdpu::urom::testament {
+namespace softdpu::urom::exit_report {
 namespace {
 
 std::atomic<bool> have_file{false};
-pid_t testator = 0;  // a plugin's forked child has the file and the handler too
+pid_t worker_pid = 0;  // a plugin's forked child has the file and the handler too
 
 void append(const void* bytes, size_t size) {
   if (have_file) have_file = ::write(descriptor, bytes, size) >= 0;
@@ -50,7 +50,7 @@ void record_crash(int signal, const ucontext_t& context) {
 }
 
 void on_fatal_signal(int signal, siginfo_t*, void* context) {
-  if (getpid() == testator) record_crash(signal, *static_cast<ucontext_t*>(context));
+  if (getpid() == worker_pid) record_crash(signal, *static_cast<ucontext_t*>(context));
   std::signal(signal, SIG_DFL);
   raise(signal);
 }
@@ -58,7 +58,7 @@ void on_fatal_signal(int signal, siginfo_t*, void* context) {
 }  // namespace
 
 bool open() {
-  testator = getpid();
+  worker_pid = getpid();
   have_file = fcntl(descriptor, F_GET_SEALS) >= 0 && fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0;
   return have_file;
 }
@@ -84,4 +84,4 @@ void record_crashes() {
   }
 }
 
-}  // namespace softdpu::urom::testament
+}  // namespace softdpu::urom::exit_report

@@ -2,10 +2,10 @@
 
 #include <string_view>
 
-#include "doca/urom/testament.hpp"
+#include "doca/urom/exit_report.hpp"
 
-/// The worker's side of its testament.
-namespace softdpu::urom::testament {
+/// The worker's side of its exit report.
+namespace softdpu::urom::exit_report {
 
 /// Call first. False if the daemon's file is not there, in which case nothing is written.
 bool open();
@@ -17,4 +17,4 @@ void write(Kind kind, std::string_view text);
 /// Call it again after loading libraries: UCX installs handlers of its own.
 void record_crashes();
 
-}  // namespace softdpu::urom::testament
+}  // namespace softdpu::urom::exit_report

@@ -47,15 +47,15 @@ Status Domain::set_oob(const doca_urom_domain_oob_coll& oob) {
   return {};
 }
 
-Status Domain::set_workers(const uint64_t& first_id, doca_urom_worker* const& first_worker,
-                           size_t count) {
+Status Domain::set_workers(api::Required<const uint64_t*> member_ids,
+                           api::Required<doca_urom_worker* const*> workers, size_t count) {
   SOFTDPU_TRY(require_idle());
   SOFTDPU_TRY(require_domain_room("the number of workers", count));
   std::vector<Local> locals;
   std::set<uint64_t> ids;
   for (size_t index = 0; index < count; ++index) {
-    const Handle handle = to_handle((&first_worker)[index]);
-    const uint64_t id = (&first_id)[index];
+    const Handle handle = to_handle(workers.pointer[index]);
+    const uint64_t id = member_ids.pointer[index];
     locals.push_back({handles::find<Worker>(handle), {.id = id}});
     if (!locals[index].worker.was_set()) return handles::explain(handle, Worker::kind);
     if (!ids.insert(id).second) {

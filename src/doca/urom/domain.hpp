@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/api.hpp"
 #include "doca/urom/allgather.hpp"
 #include "doca/urom/worker.hpp"
 
@@ -14,7 +15,8 @@ class Domain final : public Client {
   Domain() : Client(kind) {}
 
   Status set_oob(const doca_urom_domain_oob_coll& oob);
-  Status set_workers(const uint64_t& first_id, doca_urom_worker* const& first_worker, size_t count);
+  Status set_workers(api::Required<const uint64_t*> member_ids,
+                     api::Required<doca_urom_worker* const*> workers, size_t count);
   Status set_buffer_count(size_t count);
   Status add_buffer(void* address, size_t length, const void* memh, size_t memh_length,
                     const void* mkey, size_t mkey_length);

@@ -18,6 +18,7 @@ enum class Kind : char {
 /// The signal's byte is 0 until the stack is whole. The worker then sets it and sends the daemon a
 /// SIGCHLD, since a core dump may put off its end for minutes.
 inline constexpr int signal_offset = 1;
+inline constexpr int frames_offset = signal_offset + 1;
 
 struct StackFrame {
   uint64_t offset;                // in the module; the address itself if there is none

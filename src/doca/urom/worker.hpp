@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "base/api.hpp"
 #include "doca/urom/command_task.hpp"
 #include "doca/urom/service.hpp"
 
@@ -21,7 +22,7 @@ class Worker final : public Client {
   Status set_plugins(uint64_t mask);
   Status set_cpus(const doca_cpu_set_t& set);
   Status set_max_tasks(uint32_t count);
-  Status set_environment(char* const& first, size_t count);
+  Status set_environment(api::Required<char* const*> entries, size_t count);
   uint64_t id() const { return granted_.id; }
   uint32_t group() const { return granted_.group; }
 

@@ -56,7 +56,7 @@ Status Worker::set_max_tasks(uint32_t count) {
   return {};
 }
 
-Status Worker::set_environment(char* const& first, size_t count) {
+Status Worker::set_environment(api::Required<char* const*> entries, size_t count) {
   SOFTDPU_TRY(require_idle());
   constexpr size_t most = 4096;
   if (count == 0 || count > most) {
@@ -64,7 +64,7 @@ Status Worker::set_environment(char* const& first, size_t count) {
                   most);
   }
   std::vector<std::string> environment;
-  for (const char* given : std::span(&first, count)) {
+  for (const char* given : std::span(entries.pointer, count)) {
     if (!given) return misuse(rules::argument_not_null, "env[{}] is NULL", environment.size());
     const std::string_view entry = given;
     if (entry.starts_with('=') || entry.find('=') == std::string_view::npos ||

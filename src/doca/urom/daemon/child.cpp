@@ -101,7 +101,7 @@ bool Child::ends_by(Clock::time_point deadline) {
 }
 
 int Child::reported_signal() const {
-  std::array<char, exit_report::signal_offset + 1> header{};
+  std::array<char, exit_report::frames_offset> header{};
   const bool crashed = pread(report_file_.get(), header.data(), header.size(), 0) > 0 &&
                        header.front() == static_cast<char>(exit_report::Kind::stack);
   return crashed ? header.back() : 0;
@@ -119,7 +119,8 @@ std::string Child::cause() const {
 }
 
 std::optional<std::string> Child::report_of(exit_report::Kind kind) const {
-  std::string bytes(2 + Stack::capacity * sizeof(exit_report::StackFrame), '\0');
+  std::string bytes(exit_report::frames_offset + Stack::capacity * sizeof(exit_report::StackFrame),
+                    '\0');
   const ssize_t size = pread(report_file_.get(), bytes.data(), bytes.size(), 0);
   if (size < 1 || bytes.front() != static_cast<char>(kind)) return std::nullopt;
   return bytes.substr(1, size - 1);
@@ -131,6 +132,7 @@ Words Child::stack() const {
   std::map<std::string, DebugInfo> modules;
   Words lines;
   exit_report::StackFrame raw{};
+  // `bytes` begins with the signal's.
   for (size_t at = 1; at + sizeof raw <= bytes.size(); at += sizeof raw) {
     std::memcpy(&raw, &bytes[at], sizeof raw);
     raw.module.back() = '\0';

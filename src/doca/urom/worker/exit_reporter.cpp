@@ -14,6 +14,7 @@
 namespace softdpu::urom::exit_report {
 namespace {
 
+// Cleared by whichever thread ends the report, perhaps in a signal handler. It publishes nothing.
 std::atomic<bool> have_file{false};
 pid_t worker_pid = 0;  // a plugin's forked child has the file and the handler too
 
@@ -38,7 +39,7 @@ StackFrame locate(CodeAddress address) {
 void record_crash(int signal, const ucontext_t& context) {
   static std::atomic_flag recording;
   while (recording.test_and_set()) pause();  // another thread is about to end the process
-  const std::array<char, 2> header{static_cast<char>(Kind::stack), 0};
+  const std::array<char, frames_offset> header{static_cast<char>(Kind::stack), 0};
   append(header.data(), header.size());
   const Stack stack = Stack::interrupted(context);
   for (const CodeAddress address : stack.addresses()) {

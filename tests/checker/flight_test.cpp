@@ -152,14 +152,7 @@ RULE_CASE_F(ComchFlight, RewritingAComchSource, "buf.rewritten-in-flight") {
 RULE_CASE_F(ComchFlight, UnmappingAComchReceive, "buf.freed-in-flight") {
   const Pages pages;
   const Mmap mapped = started_mmap(server.dev.get(), pages.start, Pages::size, pci_access);
-  ComchConsumer own(server);
-  ASSERT_OK(doca_comch_consumer_destroy(own.consumer));
-  ASSERT_OK(doca_comch_consumer_create(server.connection, mapped.get(), &own.consumer));
-  own.engine.connect(own.context = doca_comch_consumer_as_ctx(own.consumer));
-  own.listen_to(own.context);
-  ASSERT_OK(doca_comch_consumer_get_id(own.consumer, &own.id));
-  ASSERT_OK(doca_comch_consumer_task_post_recv_set_conf(own.consumer, CallbackLog::succeeded,
-                                                        CallbackLog::failed, 1));
+  ComchConsumer own(server, Pages::size, mapped.get());
   own.start();
   own.post(own.keep(empty_buf(own.inventory.get(), mapped.get(), 0, 64)));
   doca_buf* message = producer.holding("hello");

@@ -39,10 +39,4 @@ inline std::string query_report(const std::string& path, const std::string& expr
   return read.out;
 }
 
-inline size_t occurrences(const std::string& text, const std::string& words) {
-  size_t count = 0;
-  for (size_t at = 0; (at = text.find(words, at)) != std::string::npos; ++at) ++count;
-  return count;
-}
-
 }  // namespace softdpu::test

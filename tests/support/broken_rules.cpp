@@ -50,4 +50,10 @@ std::string last_report() {
   return transcript.last_report;
 }
 
+void expect_report(const std::string& rule, const std::string& words, const char* file, int line) {
+  const testing::ScopedTrace caller(file, line, "the report was expected here");
+  EXPECT_EQ(take_broken_rule(), rule);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, words, last_report());
+}
+
 }  // namespace softdpu::test

@@ -14,6 +14,10 @@ std::string take_broken_rule();
 /// The full text of the report that was taken last.
 std::string last_report();
 
+/// The next report names `rule`, and says `words`.
+void expect_report(const std::string& rule, const std::string& words = "",
+                   const char* file = __builtin_FILE(), int line = __builtin_LINE());
+
 /// Starts reading what is written to stderr. The tests' main() calls it.
 void watch_stderr();
 

@@ -107,4 +107,10 @@ std::string write_file(const std::filesystem::path& path, const std::string& tex
   return path;
 }
 
+size_t occurrences(const std::string& text, const std::string& part) {
+  size_t count = 0;
+  for (size_t at = 0; (at = text.find(part, at)) != std::string::npos; ++at) ++count;
+  return count;
+}
+
 }  // namespace softdpu::test

@@ -10,6 +10,11 @@ namespace softdpu::test {
 
 using Words = std::vector<std::string>;
 
+inline Words operator+(Words front, const Words& back) {
+  front.insert(front.end(), back.begin(), back.end());
+  return front;
+}
+
 struct Redirect {
   int from, to;
 };
@@ -56,5 +61,7 @@ std::filesystem::path scratch();
 std::string read_file(const std::filesystem::path& path);
 /// Returns the path, for use in a command.
 std::string write_file(const std::filesystem::path& path, const std::string& text);
+
+size_t occurrences(const std::string& text, const std::string& part);
 
 }  // namespace softdpu::test

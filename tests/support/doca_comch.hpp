@@ -211,11 +211,11 @@ struct ComchProducer : ComchEndpoint {
   doca_comch_producer* producer = nullptr;
 };
 
-/// Not started.
+/// Not started. It receives into its own memory, unless it is given an mmap.
 struct ComchConsumer : ComchEndpoint {
-  explicit ComchConsumer(const ComchEnd& end, size_t size = 1 << 16)
+  explicit ComchConsumer(const ComchEnd& end, size_t size = 1 << 16, doca_mmap* into = nullptr)
       : ComchEndpoint(end, size, DOCA_ACCESS_FLAG_PCI_READ_WRITE) {
-    EXPECT_OK(doca_comch_consumer_create(end.connection, mmap.get(), &consumer));
+    EXPECT_OK(doca_comch_consumer_create(end.connection, into ? into : mmap.get(), &consumer));
     context = doca_comch_consumer_as_ctx(consumer);
     engine.connect(context);
     listen_to(context);

@@ -16,4 +16,14 @@ template <class Done>
   return true;
 }
 
+/// The same, with naps: for a long wait on work that needs the cores.
+template <class Done>
+[[nodiscard]] bool patiently(Done done) {
+  return eventually([&] {
+    if (done()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    return false;
+  });
+}
+
 }  // namespace softdpu::test

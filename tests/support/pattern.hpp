@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace softdpu::test {
@@ -15,6 +16,12 @@ inline std::vector<uint8_t> pattern(size_t size, uint64_t seed) {
     *next = static_cast<uint8_t>(state >> 56);
   }
   return bytes;
+}
+
+/// The same, for files and messages.
+inline std::string noise(size_t size, uint64_t seed = 1) {
+  const std::vector<uint8_t> bytes = pattern(size, seed);
+  return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace softdpu::test

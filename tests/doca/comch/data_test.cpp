@@ -231,14 +231,7 @@ TEST_F(DataPath, AReceiveWhoseMmapHasStoppedFailsWithItsSend) {
   EXPECT_OK(doca_mmap_start(mmap));
   const Buf room = empty_buf(consumer.inventory.get(), mmap, 0, 8);
 
-  ComchConsumer second(server);
-  EXPECT_OK(doca_comch_consumer_destroy(second.consumer));
-  EXPECT_OK(doca_comch_consumer_create(server.connection, mmap, &second.consumer));
-  EXPECT_OK(doca_comch_consumer_get_id(second.consumer, &second.id));
-  second.engine.connect(second.context = doca_comch_consumer_as_ctx(second.consumer));
-  second.listen_to(second.context);
-  EXPECT_OK(doca_comch_consumer_task_post_recv_set_conf(second.consumer, CallbackLog::succeeded,
-                                                        CallbackLog::failed, 1));
+  ComchConsumer second(server, memory.size(), mmap);
   second.start();
   second.post(room.get());
 

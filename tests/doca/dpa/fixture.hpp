@@ -2,7 +2,6 @@
 
 #include <doca_buf_array.h>
 #include <gmock/gmock.h>
-#include <sched.h>
 
 #include <filesystem>
 #include <optional>
@@ -14,6 +13,7 @@
 #include "support/other_threads.hpp"
 #include "support/pattern.hpp"
 #include "support/peer.hpp"
+#include "support/profile.hpp"
 
 extern "C" {
 extern doca_dpa_app *dpa_test_app, *dpa_plain_app;
@@ -40,19 +40,6 @@ namespace softdpu::test {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-/// For a peer, before its first call.
-inline void keep_to_one_core() {
-  cpu_set_t cores{};
-  CPU_SET(sched_getcpu(), &cores);
-  ASSERT_EQ(sched_setaffinity(0, sizeof cores, &cores), 0);
-}
-
-/// For a peer's environment.
-inline std::string profile_with(const std::string& limit) {
-  return "SOFTDPU_PROFILE=" +
-         write_file(scratch() / "profile.yaml", "version: 1\nlimits:\n  " + limit + "\n");
-}
 
 using Group = Held<doca_dpa_tg, doca_dpa_thread_group_destroy>;
 using Affinity = Held<doca_dpa_eu_affinity, doca_dpa_eu_affinity_destroy>;

@@ -15,10 +15,7 @@ struct Release {
 
 std::string await_overrun() {
   std::string rule;
-  EXPECT_TRUE(eventually([&] {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));  // leaves the core to the kernel
-    return !(rule = take_broken_rule()).empty();
-  }));
+  EXPECT_TRUE(patiently([&] { return !(rule = take_broken_rule()).empty(); }));
   EXPECT_EQ(rule, "dpa.run-time-exceeded");
   return last_report();
 }

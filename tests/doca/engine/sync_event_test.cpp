@@ -1,10 +1,7 @@
 #include <unistd.h>
 
-#include <atomic>
-#include <thread>
-
 #include "event_context.hpp"
-#include "support/command.hpp"
+#include "support/other_threads.hpp"
 #include "support/peer.hpp"
 
 namespace softdpu::test {
@@ -12,31 +9,22 @@ namespace {
 
 constexpr uint64_t whole = UINT64_MAX;
 
-/// Runs a call that blocks, and returns once its thread is asleep in the kernel.
-class Sleeper {
+/// A call that is blocked, on a thread of its own.
+class Waiter {
  public:
   template <class Call>
-  explicit Sleeper(Call call)
-      : thread_([this, call] {
-          folder_ = "/proc/" + std::filesystem::read_symlink("/proc/thread-self").string();
-          begun_ = true;
-          result_ = call();
-        }) {
-    EXPECT_TRUE(eventually([this] {
-      return begun_ && read_file(folder_ + "/stat").find(") S ") != std::string::npos;
-    }));
+  explicit Waiter(Call call) : sleeper_([this, call] { result_ = call(); }) {
+    EXPECT_FALSE(sleeper_.returned);
   }
 
   doca_error_t result() {
-    thread_.join();
+    sleeper_.join();
     return result_;
   }
 
  private:
-  std::string folder_;
-  std::atomic<bool> begun_{false};
   doca_error_t result_ = DOCA_ERROR_UNKNOWN;
-  std::thread thread_;
+  Sleeper sleeper_;
 };
 
 uint64_t add_to(doca_sync_event* event, uint64_t amount) {
@@ -78,21 +66,21 @@ TEST_F(SyncEvent, ItStartsAtZeroAndWaitsCompareTheMaskedValue) {
   EXPECT_OK(doca_sync_event_wait_neq(event, 0x1234, 0xff));
   EXPECT_OK(doca_sync_event_wait_gt_yield(event, 0x33, 0xff));
 
-  Sleeper greater([&] { return doca_sync_event_wait_gt(event, 0x34, 0xff); });
-  Sleeper other([&] { return doca_sync_event_wait_neq_yield(event, 0x1234, whole); });
+  Waiter greater([&] { return doca_sync_event_wait_gt(event, 0x34, 0xff); });
+  Waiter other([&] { return doca_sync_event_wait_neq_yield(event, 0x1234, whole); });
   add_to(event, 1);
   EXPECT_OK(greater.result());
   EXPECT_OK(other.result());
 }
 
 TEST_F(SyncEvent, ASleepingWaiterSeesAValueThatOnlyPasses) {
-  Sleeper waiter([&] { return doca_sync_event_wait_eq(event, 2, whole); });
+  Waiter waiter([&] { return doca_sync_event_wait_eq(event, 2, whole); });
   for (int step = 0; step < 3; ++step) add_to(event, 1);
   EXPECT_OK(waiter.result());
 }
 
 TEST_F(SyncEvent, DestroyingItReleasesItsWaiters) {
-  Sleeper waiter([&] { return doca_sync_event_wait_gt(event, 0, whole); });
+  Waiter waiter([&] { return doca_sync_event_wait_gt(event, 0, whole); });
   owned.reset();
   EXPECT_REFUSED(waiter.result(), DOCA_ERROR_SHUTDOWN, "sync-event.destroyed-while-awaited");
   EXPECT_REFUSED(doca_sync_event_update_set(event, 1), DOCA_ERROR_INVALID_VALUE,
@@ -145,7 +133,7 @@ TEST_F(SyncEvent, EventsShareAValueInTheProgramsMemory) {
   EXPECT_OK(doca_sync_event_start(by_address.get()));
   EXPECT_OK(doca_sync_event_start(by_buffer.get()));
 
-  Sleeper waiter([&] { return doca_sync_event_wait_eq(by_buffer.get(), 42, whole); });
+  Waiter waiter([&] { return doca_sync_event_wait_eq(by_buffer.get(), 42, whole); });
   EXPECT_EQ(add_to(by_address.get(), 2), 40);
   EXPECT_OK(waiter.result());
   EXPECT_EQ(words, std::vector<uint64_t>({0, 42}));
@@ -327,7 +315,7 @@ TEST_F(SharedSyncEvent, AnImportersWaiterSleepsAndAStoppedExportCannotBeImported
   const std::string blob = pci_blob(event, dev.get());
   const OwnedSyncEvent imported = import_event(dev.get(), blob);
   EXPECT_OK(doca_sync_event_start(imported.get()));
-  Sleeper waiter([&] { return doca_sync_event_wait_eq(imported.get(), 5, whole); });
+  Waiter waiter([&] { return doca_sync_event_wait_eq(imported.get(), 5, whole); });
   EXPECT_OK(doca_sync_event_update_set(event, 5));
   EXPECT_EQ(value_of(imported.get()), 5);
   EXPECT_OK(waiter.result());

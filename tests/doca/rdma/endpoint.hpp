@@ -61,12 +61,6 @@ inline Addr new_addr(const std::string& text, uint16_t port,
   return Addr(address);
 }
 
-/// The next report names `rule`, and says `words`.
-inline void expect_report(const std::string& rule, const std::string& words = "") {
-  EXPECT_EQ(take_broken_rule(), rule);
-  EXPECT_THAT(last_report(), HasSubstr(words));
-}
-
 /// A context on the first device, with registered memory. It is idle until start().
 class RdmaSide {
  public:

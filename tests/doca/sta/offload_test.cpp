@@ -191,13 +191,7 @@ TEST_F(StaOffload, AnIdleEngineSleepsUntilTheNextCapsule) {
   EXPECT_EQ(host.ask(Request(flush_opcode)), status::success);
 
   // Longer than any of the engine's timers, so one that still ran would show.
-  EXPECT_TRUE(eventually([] {
-    const OtherThreads before = OtherThreads::look("softdpu-sta");
-    std::this_thread::sleep_for(std::chrono::milliseconds(250));
-    const OtherThreads after = OtherThreads::look("softdpu-sta");
-    return before.all_asleep && after.all_asleep && before.switches == after.switches &&
-           after.switches != 0;
-  }));
+  EXPECT_TRUE(come_to_rest(std::chrono::milliseconds(250), "softdpu-sta"));
 
   expect_service(host, 2);
 }

@@ -1,6 +1,6 @@
-#include <sched.h>
 
 #include "rig.hpp"
+#include "support/other_threads.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -9,12 +9,6 @@ using Commands = WithWorker;
 using CommandTask = doca_urom_worker_cmd_task;
 
 constexpr size_t most_echoed = 4096 - sizeof(urom_worker_cmd) - sizeof(puppet_order);
-
-size_t payload_length(CommandTask* task) {
-  size_t length = 0;
-  EXPECT_OK(doca_buf_get_data_len(doca_urom_worker_cmd_task_get_payload(task), &length));
-  return length;
-}
 
 TEST_F(Commands, CarryEverySizeThereAndBackBetweenProcesses) {
   for (const size_t size :
@@ -31,7 +25,7 @@ TEST_F(Commands, AFreshPayloadIsFullAndSoIsAReusedOne) {
   for (int use = 0; use < 2; ++use) {
     CommandTask* task = nullptr;
     ASSERT_OK(doca_urom_worker_cmd_task_allocate(worker.handle, &task));
-    EXPECT_EQ(payload_length(task), 4096U - 24);
+    EXPECT_EQ(data_length(doca_urom_worker_cmd_task_get_payload(task)), 4096U - 24);
     EXPECT_EQ(doca_urom_worker_cmd_task_get_response(task), nullptr);
     ASSERT_OK(doca_urom_worker_cmd_task_release(task));
     EXPECT_EQ(worker.ask({PUPPET_ECHO}), success());
@@ -95,7 +89,7 @@ TEST_F(Commands, ResponsesAreWhatThePluginPacksUpToTheLimit) {
 
 TEST_F(Commands, APayloadCannotOutgrowTheMessageSize) {
   CommandTask* task = worker.prepare({PUPPET_ECHO}, noise(most_echoed + 1));
-  EXPECT_NE(take_broken_rule(), "");
+  EXPECT_EQ(take_broken_rule(), "buf.data-outside-buffer");
   EXPECT_THAT(last_report(), testing::ContainsRegex("4073 bytes .* buffer of 4072 bytes"));
   EXPECT_OK(doca_urom_worker_cmd_task_release(task));
 }
@@ -206,10 +200,7 @@ TEST_F(Commands, GetTheirBuffersBackAfterTheProgramReleasedThem) {
 }
 
 TEST(OneCore, IsEnoughForAPollingHostAndItsWorker) {
-  cpu_set_t one;
-  CPU_ZERO(&one);
-  CPU_SET(sched_getcpu(), &one);
-  ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+  keep_to_one_core();
   const Daemon daemon;
   const StartedHost host;
   StartedWorker worker(host);

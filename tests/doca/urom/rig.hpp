@@ -44,7 +44,7 @@ inline bool has_ended(pid_t pid) {
 class Daemon {
  public:
   explicit Daemon(const Words& flags = {}, const Words& environment = {})
-      : command_(with({daemon_program}, flags), with(prepare(), environment)) {
+      : command_(Words{daemon_program} + flags, prepare() + environment) {
     EXPECT_TRUE(says("ready on the fabric")) << log();
   }
 
@@ -63,7 +63,7 @@ class Daemon {
 
   [[nodiscard]] bool says(const std::string& text) const {
     const auto said = [&] { return log().find(text) != std::string::npos; };
-    return eventually([&] { return said() || has_ended(pid()) || usleep(1000) != 0; }) && said();
+    return patiently([&] { return said() || has_ended(pid()); }) && said();
   }
 
   Outcome end(int signal) {
@@ -75,10 +75,6 @@ class Daemon {
   bool expects_errors = false;
 
  private:
-  static Words with(Words first, const Words& more) {
-    first.insert(first.end(), more.begin(), more.end());
-    return first;
-  }
   static Words prepare() {
     install_plugin("puppet");
     return {"SOFTDPU_SIDE=dpu", "UROM_PLUGIN_PATH=" + plugin_folder()};
@@ -154,11 +150,6 @@ inline std::ostream& operator<<(std::ostream& out, const Answer& answer) {
 }
 
 inline Answer success(const std::string& response = "") { return {DOCA_SUCCESS, response}; }
-
-inline std::string noise(size_t size, uint64_t seed = 1) {
-  const std::vector<uint8_t> bytes = pattern(size, seed);
-  return {bytes.begin(), bytes.end()};
-}
 
 /// A worker context for the puppet, idle at first. It takes the context's user data.
 class Worker {

@@ -45,13 +45,6 @@ class NvmeDrive : public ::testing::Test {
     return nsid;
   }
 
-  static uint8_t* start_of(doca_mmap* mmap) {
-    void* start = nullptr;
-    size_t size = 0;
-    EXPECT_OK(doca_mmap_get_memrange(mmap, &start, &size));
-    return static_cast<uint8_t*>(start);
-  }
-
   void ring(uint16_t doorbell, uint32_t position) const {
     position %= depth;
     std::memcpy(start_of(layout.doorbells) + doorbell, &position, sizeof position);

@@ -12,17 +12,6 @@ namespace softdpu::test {
 using testing::HasSubstr;
 using testing::Not;
 
-inline Words operator+(Words left, const Words& right) {
-  left.insert(left.end(), right.begin(), right.end());
-  return left;
-}
-
-inline size_t occurrences(const std::string& text, const std::string& part) {
-  size_t count = 0;
-  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-  return count;
-}
-
 /// Works in a folder of its own, whose name needs quoting.
 class Toolchain : public testing::Test {
  protected:

@@ -27,10 +27,8 @@ TEST(Bench, FourHostsWithFourQueuesVerifyAndTheApplicationSeesNoReadOrWrite) {
   }
   // A line of progress comes after a second of work.
   for (const Command& host : hosts) {
-    ASSERT_TRUE(eventually([&] {
-      std::this_thread::sleep_for(10ms);  // the cores are wanted elsewhere
-      return host.output().find("IOPS") != std::string::npos;
-    })) << host.output();
+    ASSERT_TRUE(patiently([&] { return host.output().find("IOPS") != std::string::npos; }))
+        << host.output();
   }
   EXPECT_THAT(target.statistics(), HasSubstr(" io_queues=16\n"));
 
@@ -121,7 +119,7 @@ TEST(Bench, NoticesALostWrite) {
 
 TEST(Bench, RefusesWorkloadsThatCannotRun) {
   const Served target(make_disk("disk"), {"--block-size", "4096"});
-  const auto with = [](const Words& options) { return run_nvmf(joined({"bench"}, options)); };
+  const auto with = [](const Words& options) { return run_nvmf(Words{"bench"} + options); };
   EXPECT_THAT(with({"--bs", "512"}), FailsWith(1, "multiples of the namespace's block, 4096"));
   EXPECT_THAT(with({"--bs", "2M"}), FailsWith(1, "at most 1048576 bytes"));
   EXPECT_THAT(with({"--depth", "129"}), FailsWith(1, "a depth of 128, not 129"));

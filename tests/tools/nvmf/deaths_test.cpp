@@ -15,7 +15,7 @@ size_t descriptors_of(pid_t pid) {
 }
 
 Command busy_host(const Words& options = {}) {
-  return Command(nvmf_command(joined({"bench", "--duration", "1h", "--queues", "2"}, options)),
+  return Command(nvmf_command(Words{"bench", "--duration", "1h", "--queues", "2"} + options),
                  careful);
 }
 

@@ -2,16 +2,17 @@
 
 #include "nvme/target/identity.hpp"
 #include "served.hpp"
+#include "support/other_threads.hpp"
 
 namespace softdpu::test {
 namespace {
 
 Outcome try_to_serve(const Words& options) {
-  return run_nvmf(joined({"serve", "--nqn", disk_nqn}, options));
+  return run_nvmf(Words{"serve", "--nqn", disk_nqn} + options);
 }
 
 nlohmann::json only_subsystem(const Words& options = {}) {
-  return json_from(joined({"identify"}, options)).at("subsystems").at(0);
+  return json_from(Words{"identify"} + options).at("subsystems").at(0);
 }
 
 TEST(Serve, ListensAtTheDefaultAddressAndStopsCleanlyUnderAHost) {
@@ -50,7 +51,7 @@ TEST(Serve, RefusesFilesThatItCannotServeWithTheCause) {
 
 TEST(Serve, RefusesBadOptions) {
   const auto with = [disk = make_disk("disk")](const Words& options) {
-    return try_to_serve(joined({"--namespace", disk}, options));
+    return try_to_serve(Words{"--namespace", disk} + options);
   };
   EXPECT_THAT(with({"--listen", "127.0.0.1:65536"}), FailsWith(2, "'65536' is not a port"));
   EXPECT_THAT(with({"--block-size", "520"}), FailsWith(2, "520 is not 512, 1024"));
@@ -164,28 +165,12 @@ TEST(Serve, WorksOnEverySide) {
   EXPECT_THAT(run_nvmf({"identify", "--side", "left"}), FailsWith(1, "'left'"));
 }
 
-/// How often each thread has been scheduled; empty if one is running.
-std::string activity_of(pid_t pid) {
-  std::string activity;
-  for (const auto& task :
-       std::filesystem::directory_iterator("/proc/" + std::to_string(pid) + "/task")) {
-    const std::string status = read_file(task.path() / "status");
-    if (status.find("State:\tR") != std::string::npos) return {};
-    activity += status.substr(std::min(status.size(), status.find("voluntary_ctxt_switches")));
-  }
-  return activity;
-}
-
 TEST(Serve, NoThreadRunsWhileTheHostsAreIdle) {
   const Served target(make_disk("disk"));
   const Client client;
   client.read(0, 4096);
   // TSan has a thread of its own, which wakes every 100 ms.
-  EXPECT_TRUE(eventually([&] {
-    const std::string before = activity_of(target.pid());
-    std::this_thread::sleep_for(60ms);
-    return !before.empty() && before == activity_of(target.pid());
-  }));
+  EXPECT_TRUE(come_to_rest(60ms, "", std::to_string(target.pid())));
 }
 
 }  // namespace

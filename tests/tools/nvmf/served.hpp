@@ -33,12 +33,7 @@ constexpr size_t mebibyte = 1 << 20;
 /// A leak, or any finding of the checker's, fails the program.
 inline const Words careful{"ASAN_OPTIONS=detect_leaks=1", "SOFTDPU_STRICT=1"};
 
-inline Words joined(Words front, const Words& back) {
-  front.insert(front.end(), back.begin(), back.end());
-  return front;
-}
-
-inline Words nvmf_command(const Words& words) { return joined({launcher, "nvmf"}, words); }
+inline Words nvmf_command(const Words& words) { return Words{launcher, "nvmf"} + words; }
 inline Outcome run_nvmf(const Words& words) { return run(nvmf_command(words), careful); }
 
 /// Runs a shell script in the scratch folder, where `nvmf` is `softdpu nvmf`.
@@ -49,7 +44,7 @@ inline Outcome script(const std::string& text) {
 }
 
 inline nlohmann::json json_from(const Words& words) {
-  const Outcome outcome = run_nvmf(joined(words, {"--json"}));
+  const Outcome outcome = run_nvmf(words + Words{"--json"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   return nlohmann::json::parse(outcome.out);
 }
@@ -57,11 +52,6 @@ inline nlohmann::json json_from(const Words& words) {
 MATCHER_P2(FailsWith, status, text, "") {
   *result_listener << "status " << arg.status << ": " << arg.err;
   return arg.status == status && arg.err.find(text) != std::string::npos;
-}
-
-inline std::string noise(size_t size, uint64_t seed) {
-  const std::vector<uint8_t> bytes = pattern(size, seed);
-  return {bytes.begin(), bytes.end()};
 }
 
 inline std::string make_disk(const std::string& name, size_t size = mebibyte) {
@@ -78,10 +68,10 @@ inline std::string make_sparse_disk(const std::string& name, size_t size) {
 class Served {
  public:
   explicit Served(const std::string& file, const Words& options = {}, const Words& prefix = {})
-      : command_(joined(prefix, nvmf_command(joined(
-                                    {"serve", "--nqn", disk_nqn, "--namespace", file}, options))),
-                 careful) {
-    if (!eventually([&] { return has_said("listening") || has_said("softdpu nvmf:"); }) ||
+      : command_(
+            prefix + nvmf_command(Words{"serve", "--nqn", disk_nqn, "--namespace", file} + options),
+            careful) {
+    if (!patiently([&] { return has_said("listening") || has_said("softdpu nvmf:"); }) ||
         !has_said("listening")) {
       throw std::runtime_error("the target did not start: " + output());
     }

@@ -1,13 +1,11 @@
 #include <fcntl.h>
 #include <pthread.h>
 
-#include <atomic>
 #include <csignal>
-#include <thread>
 
 #include "cm_fixtures.hpp"
-#include "support/command.hpp"
 #include "support/eventually.hpp"
+#include "support/other_threads.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -21,32 +19,6 @@ class CmEvents : public CmTest {
     EXPECT_TRUE(client.readable(60'000));
     return id;
   }
-};
-
-/// A thread that has gone to sleep inside `body`.
-class Sleeper {
- public:
-  template <class Body>
-  explicit Sleeper(Body body)
-      : thread_([this, body] {
-          id_ = gettid();
-          body();
-          returned = true;
-        }) {
-    EXPECT_TRUE(eventually([&] {
-      const std::string stat = read_file("/proc/self/task/" + std::to_string(id_) + "/stat");
-      return returned || stat.find(") S ") != std::string::npos;
-    }));
-  }
-
-  pthread_t handle() { return thread_.native_handle(); }
-  void join() { thread_.join(); }
-
-  std::atomic<bool> returned{false};
-
- private:
-  std::atomic<pid_t> id_{0};
-  std::thread thread_;
 };
 
 TEST_F(CmEvents, TheDescriptorIsReadableOnlyWhileAnEventWaits) {

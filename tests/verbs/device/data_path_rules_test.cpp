@@ -12,6 +12,7 @@
 
 #include "endpoint.hpp"
 #include "support/command.hpp"
+#include "support/other_threads.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -201,12 +202,7 @@ TEST_F(SoftwareDeviceTwoProcessPeer, AnIdleProcessComesToRest) {
   ASSERT_EQ(endpoint.perform(send, {message.whole()}), IBV_WC_SUCCESS);
 
   // Once its last timers have run, the service thread is asleep, and is not woken again.
-  EXPECT_TRUE(eventually([] {
-    const std::string sleeps = service_thread_status("voluntary_ctxt_switches");
-    std::this_thread::sleep_for(std::chrono::milliseconds(300));
-    return service_thread_status("voluntary_ctxt_switches") == sleeps &&
-           service_thread_status("State").starts_with('S');
-  }));
+  EXPECT_TRUE(come_to_rest(std::chrono::milliseconds(300), "softdpu\n"));
   peer.signal();
 }
 
@@ -237,10 +233,7 @@ TEST(SoftwareDeviceTwoProcess, ALargeSendFinishesThoughTheSenderNeverCallsAgain)
 
 // Spins with no help from the test: only the library may give the core away.
 void bounce_on_one_core(const Wire& wire, int core, bool serves) {
-  cpu_set_t one;
-  CPU_ZERO(&one);
-  CPU_SET(core, &one);
-  ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+  keep_to_one_core(core);
   const Card card;
   const Endpoint endpoint(card, {.depth = 256});
   Memory memory(card, 16);

@@ -23,11 +23,6 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-Words operator+(Words first, const Words& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 Words words(const std::string& line) {
   std::istringstream stream(line);
   return {std::istream_iterator<std::string>(stream), {}};
@@ -95,10 +90,7 @@ class VerbsProgram : public testing::Test {
     Command server(under_softdpu(server_line, "dpu"));
     EXPECT_TRUE(eventually([&] { return something_listens() || has_ended(server); }));
     Command client(under_softdpu(client_line));
-    const bool ended = eventually([&] {
-      std::this_thread::sleep_for(std::chrono::milliseconds(2));  // both cores are theirs
-      return has_ended(client) && has_ended(server);
-    });
+    const bool ended = patiently([&] { return has_ended(client) && has_ended(server); });
     Outputs outputs{server.output(), client.output()};
     SCOPED_TRACE("server:\n" + outputs.server + "client:\n" + outputs.client);
     EXPECT_TRUE(ended);

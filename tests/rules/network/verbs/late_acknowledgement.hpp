@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <thread>
 
 #include "support/eventually.hpp"
@@ -12,10 +11,7 @@ namespace softdpu::test {
 template <class Acknowledge>
 std::jthread acknowledge_once_reported(const char* rule, Acknowledge acknowledge) {
   return std::jthread([=] {
-    EXPECT_TRUE(eventually([&] {
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));  // the report takes seconds
-      return was_reported(rule);
-    }));
+    EXPECT_TRUE(patiently([&] { return was_reported(rule); }));
     acknowledge();
   });
 }

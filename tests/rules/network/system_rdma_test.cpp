@@ -1,4 +1,4 @@
-// The rules for --system-rdma. Each corrected twin leaves the option out, and so needs no device.
+// --system-rdma and its rules. Each corrected twin leaves the option out, so needs no device.
 
 #include <dlfcn.h>
 #include <doca_dev.h>
@@ -34,6 +34,21 @@ RULE_CASE(AskingForSystemRdmaAndOurVerbs, "system-rdma.with-verbs") {
   ASSERT_NE(dlopen(SOFTDPU_SDK_DIR "/lib/libsoftdpu_verbs.so", RTLD_NOW | RTLD_GLOBAL), nullptr);
   if (faulty) setenv("SOFTDPU_RDMA", "system", 1);
   EXPECT_EQ(list_devices(), if_faulty(DOCA_ERROR_INITIALIZATION));
+}
+
+TEST(SystemRdma, DevicesAreListedOnlyIfTheMachineHasOne) {
+  setenv("SOFTDPU_RDMA", "system", 1);
+  if (std::filesystem::exists("/dev/infiniband/uverbs0")) {
+    EXPECT_OK(list_devices());
+  } else {
+    EXPECT_REFUSED(list_devices(), DOCA_ERROR_NOT_FOUND, "system-rdma.no-device");
+  }
+}
+
+TEST(SystemRdma, RdmaCoreIsNotLoadedUnlessAskedFor) {
+  unsetenv("SOFTDPU_RDMA");
+  EXPECT_OK(list_devices());
+  EXPECT_EQ(dlopen("libibverbs.so.1", RTLD_LAZY | RTLD_NOLOAD), nullptr);
 }
 
 }  // namespace

@@ -8,19 +8,21 @@ namespace {
 using Pacing = WithService;
 using namespace std::chrono_literals;
 
+std::chrono::duration<double> cpu_time_of(pid_t pid) {
+  clockid_t clock{};
+  timespec used{};
+  EXPECT_EQ(clock_getcpuclockid(pid, &clock), 0);
+  EXPECT_EQ(clock_gettime(clock, &used), 0);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+}
+
 /// What the process uses of one core, once it has had time to settle.
 double share_of_a_core(pid_t pid) {
-  clockid_t clock{};
-  EXPECT_EQ(clock_getcpuclockid(pid, &clock), 0);
-  const auto seconds = [](clockid_t which) {
-    timespec now{};
-    EXPECT_EQ(clock_gettime(which, &now), 0);
-    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-  };
   std::this_thread::sleep_for(300ms);
-  const double used = seconds(clock), began = seconds(CLOCK_MONOTONIC);
+  const auto used = cpu_time_of(pid);
+  const auto began = std::chrono::steady_clock::now();
   std::this_thread::sleep_for(500ms);
-  return (seconds(clock) - used) / (seconds(CLOCK_MONOTONIC) - began);
+  return (cpu_time_of(pid) - used) / (std::chrono::steady_clock::now() - began);
 }
 
 uint64_t naps_of(pid_t pid) {
@@ -67,7 +69,8 @@ TEST_F(Pacing, ASettingTurnsNapsOff) {
   ASSERT_TRUE(worker.start());
   const pid_t pid = worker.pid();
   const uint64_t naps = naps_of(pid);
-  std::this_thread::sleep_for(200ms);
+  const auto used = cpu_time_of(pid);
+  ASSERT_TRUE(patiently([&] { return cpu_time_of(pid) - used > 100ms; }));
   EXPECT_LT(naps_of(pid) - naps, 20U);
 
   daemon.expects_errors = true;

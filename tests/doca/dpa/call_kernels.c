@@ -58,6 +58,11 @@ __dpa_rpc__ uint64_t log_each_level(void) {
   return 0;
 }
 
+__dpa_rpc__ uint64_t log_padded(doca_dpa_dev_log_level_t level, int width) {
+  doca_dpa_dev_log(level, "%*d\n", width, (int)level);
+  return 0;
+}
+
 __dpa_rpc__ uint64_t trace_times(uint64_t count) {
   for (uint64_t i = 0; i < count; i++) doca_dpa_dev_trace(i, 2, 3, 4, UINT64_MAX);
   return 0;

@@ -22,10 +22,11 @@ extern doca_dpa_app *dpa_test_app, *dpa_plain_app;
 doca_dpa_func_t
   // call_kernels.c
   next_count, counter_address, weigh, invert_bytes, rank_and_count, local_storage_in_rpc,
-  reschedule_in_rpc, notify_each, notify_one, log_each_level, trace_times, flush_trace, table_add,
-  table_remove, table_find, set_add_and_get, wait_in_rpc, read_entry, counter_of, acknowledge, arm,
-  choose_and_arm, post_copy, buffer_at, aim_at_end, post_buffer_copy, post_wait_gt, post_wait_ne,
-  swap_external, swap_in_buffer, read_clocks, fixed_reciprocal, fixed_power, fixed_logarithm,
+  reschedule_in_rpc, notify_each, notify_one, log_each_level, log_padded, trace_times, flush_trace,
+  table_add, table_remove, table_find, set_add_and_get, wait_in_rpc, read_entry, counter_of,
+  acknowledge, arm, choose_and_arm, post_copy, buffer_at, aim_at_end, post_buffer_copy,
+  post_wait_gt, post_wait_ne, swap_external, swap_in_buffer, read_clocks, fixed_reciprocal,
+  fixed_power, fixed_logarithm,
   // thread_kernels.c
   scripted_thread, returning_thread, thread_without_argument, lingering_thread, polling_thread,
   endless_thread, meeting_thread, empty_kernel, record_identity, append_digit, count_down,

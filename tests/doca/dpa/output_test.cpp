@@ -29,6 +29,17 @@ TEST(DpaOutput, TheLogHoldsMessagesUpToItsLevel) {
             default_lines + "[DOCA][DPA DEVICE][DBG] debug 100%\n");
 }
 
+TEST(DpaOutput, AKernelMayChooseTheLevelAsItRunsAndALongMessageArrivesWhole) {
+  const std::string path = scratch() / "log";
+  const Bench bench(path);
+
+  rpc(bench.dpa, log_padded, DOCA_DPA_DEV_LOG_LEVEL_DISABLE, 1);
+  rpc(bench.dpa, log_padded, DOCA_DPA_DEV_LOG_LEVEL_WARNING, 5000);
+  rpc(bench.dpa, log_padded, DOCA_DPA_DEV_LOG_LEVEL_DEBUG, 1);
+
+  EXPECT_EQ(read_file(path), "[DOCA][DPA DEVICE][WRN] " + std::string(4998, ' ') + "40\n");
+}
+
 TEST(DpaOutput, ByDefaultInfoAndTracesGoToStdout) {
   const Bench bench;
   testing::internal::CaptureStdout();

@@ -83,6 +83,17 @@ TEST_F(BufferTest, ReuseAimsItElsewhereInItsMmap) {
   EXPECT_EQ(layout(buf.get()), (Layout{200, 60, 200, 0}));
 }
 
+TEST_F(BufferTest, ReuseMayPutTheDataAnywhereWithinTheNewRange) {
+  const Buf buf = empty(0, 8);
+
+  ASSERT_OK(doca_buf_inventory_buf_reuse_by_args(buf.get(), &memory[100], 50, &memory[110], 40));
+  EXPECT_REFUSED(
+      doca_buf_inventory_buf_reuse_by_args(buf.get(), &memory[200], 50, &memory[210], 41),
+      DOCA_ERROR_INVALID_VALUE, "buf.data-outside-buffer");
+
+  EXPECT_EQ(layout(buf.get()), (Layout{100, 50, 110, 40}));
+}
+
 TEST_F(BufferTest, ItGoesBackWithItsLastReference) {
   doca_buf* buf = empty(0, 8).release();
   uint16_t before = 0;

@@ -279,6 +279,23 @@ TEST_F(CmConnections, AnIdsSharedReceiveQueueServesItsQueuePair) {
   expect_message_passes(active, passive);
 }
 
+TEST_F(CmConnections, TheExtendedFormsMakeAnIdsQueuesToo) {
+  const auto active = client.calling(door), passive = server.requested();
+  ibv_srq_init_attr_ex shared{.attr = {.max_wr = 8, .max_sge = 1}};
+  ibv_qp_init_attr_ex queues{.cap = small_qp().cap, .qp_type = IBV_QPT_RC, .sq_sig_all = 1};
+  MUST(rdma_create_srq_ex(passive.get(), &shared));
+  MUST(rdma_create_qp_ex(passive.get(), &queues));
+  MUST(rdma_accept(passive.get(), nullptr));
+  client.expect(RDMA_CM_EVENT_ESTABLISHED);
+
+  EXPECT_EQ(passive->qp->srq, passive->srq);
+  expect_message_passes(active, passive);
+
+  rdma_destroy_qp(passive.get());
+  rdma_destroy_srq(passive.get());
+  EXPECT_EQ(passive->srq, nullptr);
+}
+
 TEST_F(CmConnections, EndpointsConnectWithNoEventChannel) {
   listener.reset();
   const auto endpoint = [&](int flags) {

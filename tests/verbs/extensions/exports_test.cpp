@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <link.h>
+#include <array>
 #include <sstream>
 
 #include "support/command.hpp"
@@ -40,8 +41,32 @@ TEST(Queries, TheOldAndNewFormsAgree) {
   EXPECT_EQ(device.phys_port_cnt_ex, 1U);
   EXPECT_EQ(device.orig_attr.node_guid, ibv_get_device_guid(card.context->device));
   EXPECT_EQ(old_port.gid_tbl_len, port.gid_tbl_len);
+  EXPECT_EQ(old_port.port_cap_flags2, 0x5a5a) << "the old form's struct ends before this";
   EXPECT_EQ(ibv_get_pkey_index(card.context.get(), 1, 0xffff), 0);
   EXPECT_GE(ibv_get_device_index(card.context->device), 0);
+}
+
+TEST(Queries, APortHasTheDefaultPartitionKey) {
+  const Card card;
+  __be16 key = 0;
+
+  ASSERT_EQ(ibv_query_pkey(card.context.get(), 1, 0, &key), 0);
+
+  EXPECT_EQ(key, 0xffff);
+}
+
+TEST(Queries, ASharedReceiveQueueGivesItsSizeAndItsLimit) {
+  const Card card;
+  ibv_srq_init_attr init{.attr = {.max_wr = 5, .max_sge = 2}};
+  const auto srq = hold(ibv_create_srq(card.pd.get(), &init), ibv_destroy_srq);
+  ibv_srq_attr limit{.srq_limit = 3}, seen{};
+  ASSERT_EQ(ibv_modify_srq(srq.get(), &limit, IBV_SRQ_LIMIT), 0);
+
+  ASSERT_EQ(ibv_query_srq(srq.get(), &seen), 0);
+
+  EXPECT_GE(seen.max_wr, 5U);
+  EXPECT_GE(seen.max_sge, 2U);
+  EXPECT_EQ(seen.srq_limit, 3U);
 }
 
 TEST(Queries, AnAddressHandleNeedsAGid) {
@@ -62,16 +87,37 @@ TEST(SoftwareDeviceExports, WhatIsNotOfferedIsRefused) {
   const ibv_gid group{};
   ibv_ece ece{};
   ibv_xrcd_init_attr xrc{};
+  ibv_wc completion{};
+  ibv_ah_attr path{};
+  std::array<uint8_t, ETHERNET_LL_SIZE> mac{};
 
   EXPECT_EQ(ibv_attach_mcast(endpoint.qp(), &group, 0), EOPNOTSUPP);
+  EXPECT_EQ(ibv_detach_mcast(endpoint.qp(), &group, 0), EOPNOTSUPP);
   EXPECT_EQ(ibv_query_ece(endpoint.qp(), &ece), EOPNOTSUPP);
+  EXPECT_EQ(ibv_set_ece(endpoint.qp(), &ece), EOPNOTSUPP);
+  EXPECT_EQ(ibv_init_ah_from_wc(card.context.get(), 1, &completion, nullptr, &path), -1);
+  EXPECT_EQ(ibv_resolve_eth_l2_from_gid(card.context.get(), &path, mac.data(), nullptr),
+            -EOPNOTSUPP);
   const auto refused = [](const void* made) {
     return !made && std::exchange(errno, 0) == EOPNOTSUPP;
   };
   errno = 0;
   EXPECT_TRUE(refused(ibv_open_xrcd(card.context.get(), &xrc)));
+  EXPECT_TRUE(refused(ibv_create_ah_from_wc(card.pd.get(), &completion, nullptr, 1)));
+  EXPECT_TRUE(refused(ibv_import_device(-1)));
   EXPECT_TRUE(refused(ibv_import_pd(card.context.get(), 1)));
+  EXPECT_TRUE(refused(ibv_import_mr(card.pd.get(), 1)));
+  EXPECT_TRUE(refused(ibv_import_dm(card.context.get(), 1)));
   EXPECT_TRUE(refused(ibv_reg_dmabuf_mr(card.pd.get(), 0, 4096, 0, -1, 0)));
+}
+
+TEST(SoftwareDeviceExports, ForkingNeedsNoPreparationAndAWriteIsNotPromisedInOrder) {
+  const Card card;
+  const Endpoint endpoint(card);
+
+  EXPECT_EQ(ibv_fork_init(), 0);
+  EXPECT_EQ(ibv_is_fork_initialized(), IBV_FORK_UNNEEDED);
+  EXPECT_EQ(ibv_query_qp_data_in_order(endpoint.qp(), IBV_WR_RDMA_WRITE, 0), 0);
 }
 
 // As on a ConnectX; Soft-RoCE leaves them.

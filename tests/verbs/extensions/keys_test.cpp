@@ -136,6 +136,20 @@ TEST_F(SoftwareDeviceKeys, AZeroBasedWindowCountsFromItsStartAndKeepsItsRegion) 
   EXPECT_EQ(take_broken_rule(), "verbs.in-use");
 }
 
+TEST_F(Keys, ARegionAnswersToTheAddressThatItWasGiven) {
+  std::vector<uint8_t> bytes(64);
+  // A kernel's device needs the two addresses at the same place in their pages.
+  const uint64_t iova = 0x70'0000 + reinterpret_cast<uintptr_t>(bytes.data()) % getpagesize();
+  const auto region = hold(
+      (ibv_reg_mr_iova)(card.pd.get(), bytes.data(), bytes.size(), iova, all_access), ibv_dereg_mr);
+
+  EXPECT_EQ(write({iova + 32, region->rkey}), IBV_WC_SUCCESS);
+
+  EXPECT_EQ(std::vector(bytes.begin() + 32, bytes.end()), source.bytes);
+  EXPECT_EQ(write({reinterpret_cast<uintptr_t>(bytes.data()), region->rkey}),
+            IBV_WC_REM_ACCESS_ERR);
+}
+
 // Soft-RoCE cannot register again.
 TEST_F(SoftwareDeviceKeys, ARegionKeepsItsKeyThroughNewRightsMemoryAndDomain) {
   ibv_mr* const mr = target.mr.get();

@@ -11,6 +11,8 @@ target_compile_definitions(test_support PUBLIC
 target_link_libraries(test_support PUBLIC GTest::gmock GTest::gtest)
 set_target_properties(test_support PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+include(BuildTime.cmake)
+
 set(confinements no-cross-memory)
 if(NOT SOFTDPU_SANITIZE)
   list(APPEND confinements unprivileged containers)  # they run no code that the others do not
@@ -24,9 +26,7 @@ function(softdpu_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE test_support ${arg_LIBRARIES})
-  # Optimising the tests, or giving them a unit each, would triple the time to build them.
-  target_compile_options(${name}_test PRIVATE -O0)
-  set_target_properties(${name}_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  softdpu_build_quickly(${name}_test)
   set(common DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 180)
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. ${common})
   if(arg_CONFINED)

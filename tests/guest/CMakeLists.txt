@@ -1,4 +1,4 @@
 # Not known to ctest: it runs only in the two guests of two_hosts.sh.
 add_executable(two_hosts_test two_hosts_test.cpp)
 target_link_libraries(two_hosts_test PRIVATE test_support softdpu)
-target_compile_options(two_hosts_test PRIVATE -O0)
+softdpu_build_quickly(two_hosts_test)

@@ -220,7 +220,35 @@ TEST_F(DataPath, AFreedReceiveIsNeverWrittenOrCalledBack) {
   EXPECT_OK(doca_ctx_stop(consumer.context));
 }
 
-TEST_F(DataPath, AReceiveWhoseMmapHasStoppedFailsWithItsSend) {
+/// Takes the number of messages that go first: after a few dozen, the library takes short cuts.
+struct DataPathAfter : DataPath, testing::WithParamInterface<size_t> {};
+INSTANTIATE_TEST_SUITE_P(Messages, DataPathAfter, testing::Values(0, 40));
+
+TEST_P(DataPathAfter, EachSmallLengthArrivesWholeAndOneByteTooManyIsRefused) {
+  constexpr size_t longest = 70;
+  for (size_t count = 0; count < GetParam(); ++count) {
+    consumer.post(consumer.room(8));
+    EXPECT_OK(send("first"));
+  }
+  const std::string text =
+      "The quick brown fox jumps over the lazy dog, 0123456789 times over, in all.";
+  std::vector<doca_buf*> rooms;
+  for (size_t length = 1; length <= longest; ++length) {
+    consumer.post(rooms.emplace_back(consumer.room(length)));
+    EXPECT_OK(send(text.substr(0, length)));
+  }
+  ASSERT_TRUE(consumer.await_endings(GetParam() + longest));
+  for (size_t length = 1; length <= longest; ++length) {
+    EXPECT_EQ(text_of(rooms[length - 1]), text.substr(0, length));
+  }
+
+  consumer.post(consumer.room(8));
+  EXPECT_OK(send("123456789"));
+  ASSERT_TRUE(producer.await_endings(GetParam() + longest + 1));
+  EXPECT_REFUSED(producer.endings.back().status, DOCA_ERROR_TOO_BIG, "comch.no-room");
+}
+
+TEST_P(DataPathAfter, AReceiveWhoseMmapHasStoppedFailsWithItsSend) {
   doca_mmap* mmap = nullptr;
   EXPECT_OK(doca_mmap_create(&mmap));
   const Mmap owned(mmap);
@@ -233,14 +261,20 @@ TEST_F(DataPath, AReceiveWhoseMmapHasStoppedFailsWithItsSend) {
 
   ComchConsumer second(server, memory.size(), mmap);
   second.start();
+  for (size_t count = 1; count <= GetParam(); ++count) {
+    second.post(room.get());
+    EXPECT_OK(producer.send(second.id, producer.holding(std::string(8, '\0'))));
+    ASSERT_TRUE(second.await_endings(count));
+    EXPECT_OK(doca_buf_reset_data_len(room.get()));
+  }
   second.post(room.get());
 
   EXPECT_OK(doca_mmap_stop(mmap));
   EXPECT_OK(producer.send(second.id, producer.holding("late")));
-  ASSERT_TRUE(second.await_endings(1));
-  EXPECT_REFUSED(second.endings[0].status, DOCA_ERROR_INVALID_VALUE, "buf.released-in-use");
-  ASSERT_TRUE(producer.await_endings(1));
-  EXPECT_REFUSED(producer.endings[0].status, DOCA_ERROR_IO_FAILED, "comch.receive-withdrawn");
+  ASSERT_TRUE(second.await_endings(GetParam() + 1));
+  EXPECT_REFUSED(second.endings.back().status, DOCA_ERROR_INVALID_VALUE, "buf.released-in-use");
+  ASSERT_TRUE(producer.await_endings(GetParam() + 1));
+  EXPECT_REFUSED(producer.endings.back().status, DOCA_ERROR_IO_FAILED, "comch.receive-withdrawn");
   EXPECT_EQ(memory, std::vector<char>(8));
 }
 

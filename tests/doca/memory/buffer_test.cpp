@@ -44,6 +44,23 @@ struct BufferTest : MemoryTest {
   Inventory inventory = started_inventory(4);
 };
 
+TEST_F(BufferTest, EachOfAHundredThousandHandlesNamesItsOwnBuffer) {
+  constexpr size_t count = 100'000;
+  inventory = started_inventory(count);
+  std::vector<Buf> taken;
+  for (size_t index = 0; index < count; ++index) taken.push_back(full(index % 4001, 1));
+  for (size_t index = 0; index < count; ++index) {
+    ASSERT_EQ(layout(taken[index].get())[0], index % 4001);
+  }
+
+  const std::array stale{taken.front().get(), taken.back().get()};
+  taken.clear();
+  inventory.reset();
+  for (doca_buf* buf : stale) {
+    EXPECT_REFUSED(doca_buf_reset_data_len(buf), DOCA_ERROR_INVALID_VALUE, "handle.destroyed");
+  }
+}
+
 TEST_F(BufferTest, TheDataSectionMovesOnlyWithinTheBuffer) {
   EXPECT_EQ(layout(full(10, 100).get()), (Layout{10, 100, 10, 100}));
   const Buf buf = empty(10, 100);

@@ -206,6 +206,46 @@ TEST_F(SoftwareDeviceErrors, ABadLocalKeyIsAProtectionError) {
   EXPECT_EQ(sender.perform(Endpoint::request(IBV_WR_SEND), {bad}), IBV_WC_LOC_PROT_ERR);
 }
 
+/// After a few dozen messages, the device takes short cuts.
+struct SoftwareDeviceErrorsWhenBusy : Errors {
+  SoftwareDeviceErrorsWhenBusy() {
+    connect(sender, receiver);
+    for (size_t length = 1; length <= source.bytes.size(); ++length) {
+      std::ranges::fill(target.bytes, 0);
+      receiver.post_receive({target.whole()});
+      EXPECT_EQ(send(source.sge(0, length)), IBV_WC_SUCCESS);
+      EXPECT_EQ(receiver.next().byte_len, length);
+      std::vector<uint8_t> expected = source.part(0, length);
+      expected.resize(target.bytes.size());
+      EXPECT_EQ(target.bytes, expected);
+    }
+    std::ranges::fill(target.bytes, 0);
+  }
+  ~SoftwareDeviceErrorsWhenBusy() override { EXPECT_EQ(target.bytes, std::vector<uint8_t>(64)); }
+
+  ibv_wc_status send(ibv_sge piece) const {
+    return sender.perform(Endpoint::request(IBV_WR_SEND), {piece});
+  }
+};
+
+TEST_F(SoftwareDeviceErrorsWhenBusy, ASendFromBeyondItsRegionFails) {
+  receiver.post_receive({target.whole()});
+  EXPECT_EQ(send(source.sge(57, 8)), IBV_WC_LOC_PROT_ERR);
+}
+
+TEST_F(SoftwareDeviceErrorsWhenBusy, AReceiveThatIsTooShortFails) {
+  receiver.post_receive({target.sge(0, 7)});
+  EXPECT_EQ(send(source.sge(0, 8)), IBV_WC_REM_INV_REQ_ERR);
+  EXPECT_EQ(receiver.next().status, IBV_WC_LOC_LEN_ERR);
+}
+
+TEST_F(SoftwareDeviceErrorsWhenBusy, AReceiveWhoseRegionHasGoneFails) {
+  receiver.post_receive({target.whole()});
+  target.mr.reset();
+  EXPECT_EQ(send(source.sge(0, 8)), IBV_WC_REM_OP_ERR);
+  EXPECT_EQ(receiver.next().status, IBV_WC_LOC_PROT_ERR);
+}
+
 TEST_F(SoftwareDeviceErrors, AQueuePairConnectedToItselfLearnsWhyItFailed) {
   sender.connect_to(sender.address());
 

@@ -88,17 +88,22 @@ std::string how_to_allow_cross_memory_calls() {
   return "run both programs in one PID namespace that has its own /proc, and allow them ptrace";
 }
 
+std::string how_to_mend_fabric(const std::string& failure) {
+  const auto mentions = [&](const char* words) { return failure.find(words) != std::string::npos; };
+  if (mentions(std::strerror(EMFILE))) return "raise the limit on descriptors: ulimit -n 1024";
+  if (mentions("RLIMIT_"))
+    return "raise that limit with ulimit; docs/limits.md says what a process needs";
+  return "a fabric needs a directory of yours where sockets and file locks work: name one with "
+         "--fabric or SOFTDPU_FABRIC";
+}
+
 }  // namespace
 
 FabricDiagnoses check_fabric() {
   using Grade = Diagnosis::Grade;
   const auto broken = [](const Probe::Outcome& outcome) {
-    const bool starved = outcome.output.find(std::strerror(EMFILE)) != std::string::npos;
-    return FabricDiagnoses{Diagnosis::of_failure(
-        Grade::broken, outcome,
-        starved ? "raise the limit on descriptors: ulimit -n 1024"
-                : "a fabric needs a directory of yours where sockets and file locks work: name one "
-                  "with --fabric or SOFTDPU_FABRIC")};
+    return FabricDiagnoses{
+        Diagnosis::of_failure(Grade::broken, outcome, how_to_mend_fabric(outcome.output))};
   };
   Probe owner(lend_word);
   uint32_t node = 0, incarnation = 0, key = 0;

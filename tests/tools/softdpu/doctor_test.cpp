@@ -106,6 +106,11 @@ TEST_F(Doctor, ALowDescriptorLimitIsOptionalUntilItStopsTheFabric) {
   EXPECT_THAT(starved, Diagnoses("BROKEN", "fabric", "Too many open files", "ulimit -n"));
 }
 
+TEST_F(Doctor, AFileSizeLimitThatStopsSharedMemoryIsBroken) {
+  EXPECT_THAT(quickly({}, {"prlimit", "--fsize=1000000"}),
+              Diagnoses("BROKEN", "fabric", "RLIMIT_FSIZE", "raise that limit"));
+}
+
 TEST_F(Doctor, OneCoreIsSlower) {
   EXPECT_THAT(quickly({}, {"taskset", "--cpu-list", std::to_string(sched_getcpu())}),
               Diagnoses("slower", "cores", "only one", "two"));

@@ -99,7 +99,8 @@ int create_srq(Id& id, ibv_pd* pd, ibv_srq_init_attr& attributes) {
 
 int create_srq(Id& id, ibv_srq_init_attr_ex& attributes) {
   const auto given = [&](uint32_t member) { return (attributes.comp_mask & member) != 0; };
-  if (given(IBV_SRQ_INIT_ATTR_TYPE) && attributes.srq_type != IBV_SRQT_BASIC) return EOPNOTSUPP;
+  if (!given(IBV_SRQ_INIT_ATTR_TYPE)) return EINVAL;
+  if (attributes.srq_type != IBV_SRQT_BASIC) return EOPNOTSUPP;
   ibv_srq_init_attr plain{attributes.srq_context, attributes.attr};
   const int error = create_srq(id, given(IBV_SRQ_INIT_ATTR_PD) ? attributes.pd : nullptr, plain);
   attributes.attr = plain.attr;

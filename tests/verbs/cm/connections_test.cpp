@@ -283,6 +283,9 @@ TEST_F(CmConnections, TheExtendedFormsMakeAnIdsQueuesToo) {
   const auto active = client.calling(door), passive = server.requested();
   ibv_srq_init_attr_ex shared{.attr = {.max_wr = 8, .max_sge = 1}};
   ibv_qp_init_attr_ex queues{.cap = small_qp().cap, .qp_type = IBV_QPT_RC, .sq_sig_all = 1};
+  EXPECT_ERRNO(rdma_create_srq_ex(passive.get(), &shared), EINVAL);
+  shared.comp_mask = IBV_SRQ_INIT_ATTR_TYPE;
+  shared.srq_type = IBV_SRQT_BASIC;
   MUST(rdma_create_srq_ex(passive.get(), &shared));
   MUST(rdma_create_qp_ex(passive.get(), &queues));
   MUST(rdma_accept(passive.get(), nullptr));

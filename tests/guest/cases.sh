@@ -2,14 +2,21 @@
 # Runs inside the guest: each case of the GoogleTest programs given, in a process of its own, on the
 # kernel's device. Suites whose name begins with SoftwareDevice concern only ours, and are left out.
 #
-#   cases.sh PATTERN PROGRAM...      PATTERN is a GoogleTest filter, such as '*'
+#   cases.sh PATTERN PROGRAM... [-- PATTERN PROGRAM...]
+#
+# A PATTERN is a GoogleTest filter, such as '*', for the programs that follow it.
 set -euo pipefail
 export SOFTDPU_RDMA=system
 
-filter=$1'-SoftwareDevice*:*/SoftwareDevice*'
-shift
 passed=0 failures=()
-for program in "$@"; do
+set -- -- "$@"
+while (($#)); do
+  if [[ $1 == -- ]]; then
+    filter=$2'-SoftwareDevice*:*/SoftwareDevice*'
+    shift 2
+  fi
+  program=$1
+  shift
   listing=$("$program" --gtest_list_tests --gtest_filter="$filter")
   mapfile -t cases < <(awk '/^[^ ]/ { suite = $1 } /^  / { print suite $1 }' <<<"$listing")
   for case in "${cases[@]}"; do

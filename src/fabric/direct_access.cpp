@@ -36,15 +36,38 @@ pid_t this_thread() {
   return id;
 }
 
+constexpr uint32_t owner_shift = 32 - node_id_bits, users_mask = (1U << owner_shift) - 1;
+
+/// The state of a slot that is in use for a call to `owner`, with no holds.
+uint32_t state_for(NodeId owner) {
+  return static_cast<uint32_t>(owner) << owner_shift | Call::in_use;
+}
+
+/// An owner that died while cancelling has left its holds on the slot.
+[[gnu::noinline]] bool is_held_by_the_dead(Node& node, uint32_t state) {
+  return !(state & Call::in_use) && !node.directory().find(NodeId{state >> owner_shift});
+}
+
+/// Keeps a slot from being reused. False unless it is in use for a call to `owner`.
+bool take_hold(Call& call, NodeId owner) {
+  uint32_t state = call.state.load();
+  while ((state & (~users_mask | Call::in_use)) == state_for(owner)) {
+    if (call.state.compare_exchange_weak(state, state + Call::one_hold)) return true;
+  }
+  return false;
+}
+
 /// Holds one of this process's call slots, if any was free.
 class CallSlot {
  public:
-  explicit CallSlot(NodePage& page) {
+  explicit CallSlot(const Peer& owner) {
+    NodePage& page = owner.node().page();
     const pid_t thread = this_thread();
     for (size_t step = 0; step < page.calls.size() && !call_; ++step) {
       Call& call = page.calls[(thread + step) % page.calls.size()];
-      uint32_t free = 0;
-      if (call.state.compare_exchange_strong(free, Call::in_use)) call_ = &call;
+      uint32_t state = call.state.load(std::memory_order_relaxed);
+      if ((state & users_mask) != 0 && !is_held_by_the_dead(owner.node(), state)) continue;
+      if (call.state.compare_exchange_strong(state, state_for(owner.address().node))) call_ = &call;
     }
     if (call_) call_->thread.store(thread, std::memory_order_relaxed);
   }
@@ -120,8 +143,7 @@ void cancel_calls(const Peer& caller, NodePage& page, Matches matches) {
       const uint64_t key = call.key.load();
       return matches(key, call.channel.load());
     };
-    if (!pending()) continue;
-    call.state.fetch_add(Call::one_hold);
+    if (!pending() || !take_hold(call, caller.node().address().node)) continue;
     if (pending()) {
       // The tail first: a call that found only the body zeroed would store its last bytes alone.
       call.remote[1].length.store(0);
@@ -160,7 +182,7 @@ bool announce(Call& call, const Channel& channel, Key key) {
   Peer& owner = channel.peer();
   const pid_t pid = owner.reachable_pid();
   if (length == 0 || length > largest_call || (pid == 0 && !owner.is_self())) return std::nullopt;
-  const CallSlot slot(owner.node().page());
+  const CallSlot slot(owner);
   Call* call = slot.get();
   if (!call) return std::nullopt;
   if (owner.is_self()) {

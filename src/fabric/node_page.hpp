@@ -51,11 +51,12 @@ struct NodePage {
     struct Piece {
       std::atomic<uint64_t> address, length;  // laid out as an iovec
     };
-    std::atomic<uint32_t> state;  // in_use by the caller, plus holds by owners; reused only at 0
+    /// `in_use` by the caller, plus the owner's holds, with the owner's node in the top bits. The
+    /// caller reuses it once there are no holds, or the owner has died with some.
+    std::atomic<uint32_t> state;
     std::atomic<int32_t> thread;
-    std::atomic<uint64_t> key;  // the owner's node in the high half; 0 between calls
-    std::atomic<uint64_t>
-        channel;  // the one whose closing also cancels it, if any; stored before `key`
+    std::atomic<uint64_t> key;      // the owner's node in the high half; 0 between calls
+    std::atomic<uint64_t> channel;  // closing it cancels the call too; stored before `key`
     std::array<Piece, 2> remote;
   };
 

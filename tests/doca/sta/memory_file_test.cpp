@@ -7,7 +7,7 @@
 #include <map>
 
 #include "doca/sta/target.hpp"
-#include "nvme/controller/system_calls.hpp"
+#include "support/system_calls.hpp"
 
 namespace softdpu::test {
 namespace {

@@ -6,11 +6,11 @@
 #include <optional>
 
 #include "doca/sta/nvme_bytes.hpp"
-#include "nvme/controller/system_calls.hpp"
 #include "support/command.hpp"
 #include "support/doca_memory.hpp"
 #include "support/eventually.hpp"
 #include "support/pattern.hpp"
+#include "support/system_calls.hpp"
 
 namespace softdpu::test {
 

@@ -2,9 +2,9 @@
 
 #include <sys/wait.h>
 
-#include "nvme/controller/system_calls.hpp"
 #include "nvme/target/drive.hpp"
 #include "served.hpp"
+#include "support/system_calls.hpp"
 
 namespace softdpu::test {
 namespace {

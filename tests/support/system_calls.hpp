@@ -13,7 +13,7 @@
 #include <thread>
 #include <vector>
 
-/// A slow or failing disk, made by filtering the test's own system calls.
+/// Slow or failing system calls, made by filtering the test's own.
 namespace softdpu::test {
 
 /// Has `calls` end with `action` on this thread and those that it starts. Returns seccomp's result.

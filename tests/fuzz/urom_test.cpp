@@ -36,12 +36,13 @@ TEST_F(Fuzz, urom_frames) {
     return delivered == sent;
   };
   const Frame long_one{Topic::command, 40'000, 1, 2};
-  drive({run,
-         {spell(Move::send(Frame{Topic::catalog}), Move::send(Frame{Topic::obituary, 3}, 0, "why")),
-          spell(Move::send(long_one, 32'768), Move::send(long_one, 7'232))},
-         {spell(Move::send(Frame{Topic::closed}), Move::send(Frame{Topic::catalog})),
-          spell(Move::send(Frame{Topic::command, 1}, 2), Move::send(Frame{Topic::command, 1}, 1))},
-         100});
+  drive(
+      {run,
+       {spell(Move::send(Frame{Topic::catalog}), Move::send(Frame{Topic::no_worker, 3}, 0, "why")),
+        spell(Move::send(long_one, 32'768), Move::send(long_one, 7'232))},
+       {spell(Move::send(Frame{Topic::closed}), Move::send(Frame{Topic::catalog})),
+        spell(Move::send(Frame{Topic::command, 1}, 2), Move::send(Frame{Topic::command, 1}, 1))},
+       100});
   exchange->close_all();
 }
 

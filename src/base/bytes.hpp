@@ -2,8 +2,12 @@
 
 #include <cstddef>
 #include <cstring>
+#include <span>
 
 namespace softdpu {
+
+using Bytes = std::span<std::byte>;
+using ConstBytes = std::span<const std::byte>;
 
 /// As memcpy, but a word or two is moved without a call, which would cost more than the copy.
 inline void copy_bytes(std::byte* to, const std::byte* from, size_t count) {

@@ -10,6 +10,7 @@
 #include <cerrno>
 
 #include "base/signals.hpp"
+#include "base/uncancellable.hpp"
 
 namespace softdpu {
 
@@ -18,14 +19,12 @@ namespace softdpu {
 Fd::~Fd() {
   if (!*this) return;
   const int caller_errno = errno;
-  int cancel_state = 0;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   {
+    const Uncancellable uncancellable;
     forks::Ledger ledger;
     ledger.remove(fd_);
     close(fd_);
   }
-  pthread_setcancelstate(cancel_state, nullptr);
   errno = caller_errno;
 }
 

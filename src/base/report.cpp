@@ -1,7 +1,6 @@
 #include "base/report.hpp"
 
 #include <cxxabi.h>
-#include <pthread.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -15,6 +14,7 @@
 #include "base/scarcity.hpp"
 #include "base/signals.hpp"
 #include "base/text.hpp"
+#include "base/uncancellable.hpp"
 
 namespace softdpu {
 namespace {
@@ -23,8 +23,7 @@ namespace {
 template <class Add>
 doca_error_t report_safely(Call where, const Rule& rule, Add add) noexcept {
   const int caller_errno = errno;
-  int cancellation = 0;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+  const Uncancellable uncancellable;
   try {
     add();
   } catch (const std::exception&) {
@@ -32,7 +31,6 @@ doca_error_t report_safely(Call where, const Rule& rule, Add add) noexcept {
     std::fprintf(stderr, "softdpu: %s: no memory to say more\n  rule %s: %s\n", where.function,
                  rule.id, rule.advice);
   }
-  pthread_setcancelstate(cancellation, nullptr);
   errno = caller_errno;
   return rule.code;
 }

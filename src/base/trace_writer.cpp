@@ -1,19 +1,14 @@
 #include "base/trace_writer.hpp"
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <memory>
 #include <system_error>
-#include <vector>
 
-#include "base/immortal.hpp"
 #include "base/report.hpp"
 #include "base/settings.hpp"
 #include "base/text.hpp"
-#include "base/thread.hpp"
 #include "base/wait.hpp"
 
 namespace softdpu::trace {
@@ -29,26 +24,8 @@ std::string naming_event(const char* what, std::string_view name) {
 }  // namespace
 
 Writer& Writer::get() {
-  if (Writer* writer = current_.load(std::memory_order_acquire)) return *writer;
-  struct Writers {
-    std::mutex mutex;
-    std::vector<std::unique_ptr<Writer>> all;  // this process's, after its ancestors'
-  };
-  static Immortal<Writers> writers;
-  [[maybe_unused]] static const int fork_handler = pthread_atfork(nullptr, nullptr, [] {
-    current_.store(nullptr, std::memory_order_relaxed);
-    std::construct_at(&writers->mutex);  // its holder, if any, did not come along
-  });
-
-  const std::lock_guard lock(writers->mutex);
-  if (Writer* writer = current_.load(std::memory_order_relaxed)) return *writer;
-  writers->all.reserve(writers->all.size() + 1);
-  auto fresh = std::make_unique<Writer>(settings().trace);
-  Writer* writer = fresh.get();
-  start_thread("softdpu-trace", [writer] { writer->serve(); }).detach();
-  writers->all.push_back(std::move(fresh));
-  current_.store(writer, std::memory_order_release);
-  return *writer;
+  Writer* writer = PerProcess<Writer>::current();
+  return writer ? *writer : PerProcess<Writer>::start("softdpu-trace", settings().trace);
 }
 
 Writer::Writer(const std::string& path) : process_(getpid()), file_(path) {
@@ -106,7 +83,7 @@ bool Writer::try_flush() {
 }
 
 void Writer::flush_at_exit() {
-  Writer* writer = current_.load(std::memory_order_acquire);
+  Writer* writer = PerProcess<Writer>::current();
   if (!writer) return;
   // The process that holds the file may be stopped in a debugger.
   const auto give_up = Clock::now() + std::chrono::seconds(5);

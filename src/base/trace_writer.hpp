@@ -1,10 +1,10 @@
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <string>
 
+#include "base/per_process.hpp"
 #include "base/trace_file.hpp"
 
 namespace softdpu::trace {
@@ -22,13 +22,13 @@ class Writer {
   void add(std::string_view members);
 
  private:
+  friend class PerProcess<Writer>;
+
   [[gnu::destructor]] static void flush_at_exit();
 
   [[noreturn]] void serve();
   bool try_flush();
   void add_locked(int thread, std::string_view members);
-
-  static inline std::atomic<Writer*> current_{nullptr};
 
   const int process_;
 

@@ -1,13 +1,12 @@
 #include "fabric/direct_access.hpp"
 
-#include <fcntl.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <string_view>
 
+#include "base/thread_state.hpp"
 #include "fabric/channel.hpp"
 #include "fabric/node.hpp"
 #include "fabric/peer.hpp"
@@ -119,20 +118,10 @@ std::optional<uint64_t> locate(const NodePage::PublishedKey& published, RemoteSp
   return AccessError::none;
 }
 
-// A thread in the middle of a copy is running or in uninterruptible sleep. One that is stopped,
-// frozen or asleep is outside the call, and will find the lengths zeroed.
+// A thread that is stopped, frozen or asleep is outside the call, and will find the lengths zeroed.
 bool may_be_copying(pid_t process, pid_t thread) {
-  const std::string path = fmt::format("/proc/{}/task/{}/stat", process, thread);
-  const Fd file = Fd::try_open([&] {
-    return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path.c_str(), O_RDONLY | O_CLOEXEC));
-  });
-  if (!file) return errno != ENOENT && errno != ESRCH;
-  std::array<char, 128> buffer{};
-  const long size = syscall(SYS_read, file.get(), buffer.data(), buffer.size());
-  const std::string_view text(buffer.data(), std::max(size, 0L));
-  const size_t name_end = text.rfind(") ");
-  if (name_end == std::string_view::npos || name_end + 2 == text.size()) return false;
-  return text[name_end + 2] == 'R' || text[name_end + 2] == 'D';
+  const ThreadState state = state_of_thread(process, thread);
+  return state == ThreadState::running || state == ThreadState::unknown;
 }
 
 /// Cancels those of `caller`'s calls, listed in `page`, for which `matches(key, channel)` holds.

@@ -2,61 +2,27 @@
 
 #include "fabric/node.hpp"
 
-#include <pthread.h>
 #include <sys/epoll.h>
 
 #include <stdexcept>
 
-#include "base/immortal.hpp"
 #include "base/settings.hpp"
-#include "base/thread.hpp"
+#include "base/uncancellable.hpp"
 #include "fabric/refusal.hpp"
 
 namespace softdpu::fabric {
-namespace {
-
-/// Holds off cancellation while we make calls that are cancellation points.
-class Uncancellable {
- public:
-  Uncancellable() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
-  ~Uncancellable() { pthread_setcancelstate(before_, nullptr); }
-
- private:
-  int before_ = 0;
-};
-
-}  // namespace
 
 Address self() { return Node::get().address(); }
 
 Status refusal_by(Address address) { return Node::get().refusal_by(address); }
 
 [[gnu::noinline]] Node& Node::join() {
-  struct Nodes {
-    std::mutex mutex;
-    std::vector<std::unique_ptr<Node>> all;  // this process's, after its ancestors'
-  };
-  static Immortal<Nodes> nodes;
-  [[maybe_unused]] static const int fork_handler = pthread_atfork(nullptr, nullptr, [] {
-    current_.store(nullptr, std::memory_order_relaxed);
-    std::construct_at(&nodes->mutex);  // its holder, if any, did not come along
-  });
-
-  const Uncancellable uncancellable;
-  const std::lock_guard lock(nodes->mutex);
-  if (Node* joined = current_.load(std::memory_order_relaxed)) return *joined;
-  nodes->all.reserve(nodes->all.size() + 1);
-  auto fresh = std::make_unique<Node>(settings().fabric);
-  Node* node = fresh.get();
-  start_thread("softdpu", [node] { node->serve(); }).detach();
-  nodes->all.push_back(std::move(fresh));
-  current_.store(node, std::memory_order_release);
-  return *node;
+  return PerProcess<Node>::start("softdpu", settings().fabric);
 }
 
 // Runs after the program's own exit handlers and destructors, which may still need the fabric.
 void Node::leave() {
-  if (Node* node = current_.load(std::memory_order_acquire)) node->directory_.leave();
+  if (Node* node = PerProcess<Node>::current()) node->directory_.leave();
 }
 
 Node::Node(const std::string& path)

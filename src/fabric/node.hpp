@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/per_process.hpp"
 #include "fabric/directory.hpp"
 #include "fabric/key_table.hpp"
 #include "fabric/listener.hpp"
@@ -22,7 +23,7 @@ class Node {
  public:
   /// Joins the fabric at the first call, and again in a forked child.
   static Node& get() {
-    Node* node = current_.load(std::memory_order_acquire);
+    Node* node = PerProcess<Node>::current();
     return node ? *node : join();
   }
 
@@ -51,6 +52,8 @@ class Node {
   void retry_later();
 
  private:
+  friend class PerProcess<Node>;
+
   /// A channel that its listener's process has not mapped yet.
   struct Offer {
     std::shared_ptr<Peer> peer;
@@ -80,8 +83,6 @@ class Node {
   void note_refusal(const Peer& peer, const Status& why);
   void drop(const std::shared_ptr<Peer>& peer);
 
-  static inline std::atomic<Node*> current_{nullptr};
-
   const uint32_t generation_ = forks::generation();
   Directory directory_;
   std::shared_ptr<Fd> page_file_;
@@ -101,7 +102,7 @@ class Node {
   std::mutex ports_mutex_;  // held while an Accept runs
   std::map<std::string, Listener::Accept, std::less<>> ports_;
 
-  std::atomic<bool> retry_wanted_{false};
+  std::atomic<bool> retry_wanted_{false};  // any thread sets it, and the service thread clears it
   Clock::time_point next_retry_ = Clock::time_point::max();  // the service thread's, as is the next
   Clock::time_point next_sweep_ = Clock::time_point::max();
 };

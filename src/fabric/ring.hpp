@@ -18,9 +18,6 @@
 
 namespace softdpu::fabric {
 
-using Bytes = std::span<std::byte>;
-using ConstBytes = std::span<const std::byte>;
-
 inline constexpr size_t header_size = 24;
 inline constexpr size_t max_payload = size_t{32} << 10;
 

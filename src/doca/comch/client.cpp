@@ -43,12 +43,12 @@ Status Client::on_start() {
   static std::atomic<uint64_t> clients{0};
   const Greeting greeting{++clients, 0, max_message_size()};
   const auto session = std::make_shared<Session>(open_mailbox(), port, greeting.client_serial);
-  auto listener = fabric::Listener::open(
-      client_port(greeting.client_serial),
-      [session](std::unique_ptr<fabric::Channel> channel, fabric::ConstBytes bytes) {
-        if (Greeting consumer{}; consumer.read(bytes))
-          session->add_route(std::move(channel), consumer);
-      });
+  auto listener =
+      fabric::Listener::open(client_port(greeting.client_serial),
+                             [session](std::unique_ptr<fabric::Channel> channel, ConstBytes bytes) {
+                               if (Greeting consumer{}; consumer.read(bytes))
+                                 session->add_route(std::move(channel), consumer);
+                             });
   auto channel = fabric::Channel::open(*server, port, greeting.bytes());
   if (!channel) {
     discard_mailbox();

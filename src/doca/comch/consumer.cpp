@@ -43,10 +43,7 @@ Consumer::Consumer(const Kind& kind, std::shared_ptr<core::Nic> nic, uint32_t id
 
 Status Consumer::set_immediate_length(uint32_t length) {
   SOFTDPU_TRY(require_idle());
-  if (length > Immediate::limit()) {
-    return misuse(rules::comch_setting_fits, "{} bytes of immediate data; the limit is {}", length,
-                  Immediate::limit());
-  }
+  SOFTDPU_TRY(Immediate::require_settable(length));
   immediate_length_ = length;
   return {};
 }

@@ -93,10 +93,7 @@ Status ConsumerCompletion::set_max_receives(uint32_t count) {
 
 Status ConsumerCompletion::set_immediate_length(uint32_t length) {
   SOFTDPU_TRY(require_stopped());
-  if (length > Immediate::limit()) {
-    return misuse(rules::comch_setting_fits, "{} bytes of immediate data; the limit is {}", length,
-                  Immediate::limit());
-  }
+  SOFTDPU_TRY(Immediate::require_settable(length));
   immediate_length_ = length;
   return {};
 }

@@ -20,6 +20,12 @@ class Immediate {
     return wanted < capacity ? wanted : capacity;
   }
 
+  static Status require_settable(uint32_t length) {
+    if (length <= limit()) return {};
+    return misuse(rules::comch_setting_fits, "{} bytes of immediate data; the limit is {}", length,
+                  limit());
+  }
+
   /// For the program's bytes.
   Status assign_checked(const void* data, uint32_t length) {
     if (length != 0 && !data) {

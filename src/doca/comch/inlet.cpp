@@ -90,10 +90,10 @@ bool Inlet::describe(fabric::VitalsEntry& entry) {
 /// The usual message is one fragment, for a receive with one buffer.
 bool Inlet::take_at_once(const fabric::Message& fragment) {
   const auto header = fragment.header<FragmentHeader>();
-  const fabric::ConstBytes bytes = fragment.payload;
+  const ConstBytes bytes = fragment.payload;
   ReceiveTask* task = posted_.front();
   if (!task || !header.first || !header.last || header.immediate_length != 0) return false;
-  const bool filled = task->room.with_lone_piece([bytes](core::Bytes room) {
+  const bool filled = task->room.with_lone_piece([bytes](Bytes room) {
     if (bytes.size() > room.size()) return false;
     copy_bytes(room.data(), bytes.data(), bytes.size());
     return true;
@@ -114,7 +114,7 @@ bool Inlet::take_at_once(const fabric::Message& fragment) {
   if (message_waits_) return false;
   if (header.last && !channel_->out().reserve(0)) return false;  // it may need a refusal
 
-  fabric::ConstBytes bytes = fragment.payload;
+  ConstBytes bytes = fragment.payload;
   if (header.first) {
     const size_t immediate = std::min<size_t>(header.immediate_length, bytes.size());
     begin_message(header, bytes.first(std::min<size_t>(immediate, immediate_length_)));
@@ -134,7 +134,7 @@ bool Inlet::take_at_once(const fabric::Message& fragment) {
   return true;
 }
 
-void Inlet::begin_message(const FragmentHeader& header, fabric::ConstBytes immediate) {
+void Inlet::begin_message(const FragmentHeader& header, ConstBytes immediate) {
   filling_ = posted_.front();
   if (!filling_) {
     refusal_.reason = Refusal::Reason::no_receive;
@@ -148,7 +148,7 @@ void Inlet::begin_message(const FragmentHeader& header, fabric::ConstBytes immed
   }
 }
 
-void Inlet::fill(fabric::ConstBytes bytes) {
+void Inlet::fill(ConstBytes bytes) {
   Scatter& room = filling_->room;
   if (room.write(bytes.first(std::min<uint64_t>(bytes.size(), room.remaining())))) return;
   refusal_.reason = Refusal::Reason::no_receive;

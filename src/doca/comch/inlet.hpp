@@ -40,8 +40,8 @@ class Inlet final : public fabric::Agent {
   [[gnu::noinline]] bool take_messages(size_t most);
   bool take_at_once(const fabric::Message& fragment);
   [[gnu::noinline]] bool take_fragment(const fabric::Message& fragment);
-  void begin_message(const FragmentHeader& header, fabric::ConstBytes immediate);
-  void fill(fabric::ConstBytes bytes);
+  void begin_message(const FragmentHeader& header, ConstBytes immediate);
+  void fill(ConstBytes bytes);
   void end_receive(ReceiveTask& task);
   void shut(doca_error_t why);
   void grant(int credits);

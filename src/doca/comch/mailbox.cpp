@@ -5,7 +5,7 @@
 namespace softdpu::comch {
 
 void Mailbox::add(ControlEvent::Kind kind, std::shared_ptr<Session> session, uint32_t consumer_id,
-                  fabric::ConstBytes message) {
+                  ConstBytes message) {
   const std::lock_guard lock(mutex_);
   const size_t count = count_.load(std::memory_order_relaxed);
   if (count == ring_.size()) {
@@ -44,7 +44,7 @@ void Mailbox::take(core::TaskList<MessageTask>& ended) {
   if (!any_ended_.load(std::memory_order_relaxed)) return;
   const std::lock_guard lock(mutex_);
   any_ended_.store(false, std::memory_order_relaxed);
-  while (MessageTask* task = ended_.pop_front()) ended.push_back(*task);
+  ended.splice(ended_);
 }
 
 bool Mailbox::has_events() const {

@@ -49,7 +49,7 @@ class Mailbox {
   explicit Mailbox(std::shared_ptr<core::Bell> bell) : bell_(std::move(bell)) {}
 
   void add(ControlEvent::Kind kind, std::shared_ptr<Session> session, uint32_t consumer_id = 0,
-           fabric::ConstBytes message = {});
+           ConstBytes message = {});
   void add(MessageTask& ended);
 
   /// Swaps the oldest event with `event`, whose storage is then reused. False if there is none.

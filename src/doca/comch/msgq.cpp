@@ -2,23 +2,12 @@
 
 #include "doca/comch/dpa_rules.hpp"
 #include "doca/comch/endpoint_census.hpp"
+#include "doca/comch/endpoint_ids.hpp"
 #include "fabric/listener.hpp"
 #include "fabric/node.hpp"
 #include "fabric/refusal.hpp"
 
 namespace softdpu::comch {
-namespace {
-
-const char* plural_of(Link::Role role) {
-  return role == Link::Role::producer ? "producers" : "consumers";
-}
-
-uint32_t device_limit_of(Link::Role role) {
-  const fabric::Limits& limits = fabric::profile().limits;
-  return role == Link::Role::producer ? limits.comch_max_producers : limits.comch_max_consumers;
-}
-
-}  // namespace
 
 /// A started MsgQ. Its consumers open their data channels to this process, so messages travel as
 /// a connection's do. The queue's settings cannot change while it exists.
@@ -27,30 +16,24 @@ class MessageQueue::Loop final : public Link {
   explicit Loop(const MessageQueue& queue)
       : queue_(queue), port_(fmt::format("comch-msgq/{}", queue.handle_as<uint64_t>())) {
     listener_ = fabric::Listener::open(
-        port_, [this](std::unique_ptr<fabric::Channel> channel, fabric::ConstBytes bytes) {
+        port_, [this](std::unique_ptr<fabric::Channel> channel, ConstBytes bytes) {
           if (Greeting greeting{}; greeting.read(bytes)) add_route(std::move(channel), greeting);
         });
   }
 
   uint32_t count(Role role) const {
     const std::lock_guard lock(mutex_);
-    return in_use_[static_cast<size_t>(role)];
+    return ids_.in_use(role);
   }
 
   Result<uint32_t> take_id(Role role) override {
-    const auto index = static_cast<size_t>(role);
     const std::lock_guard lock(mutex_);
-    if (in_use_[index] == queue_.terms(role).most || last_id_[index] == UINT32_MAX) {
-      return misuse(rules::comch_endpoints_suffice, "{} has {} {}; the limit is {}", queue_.name(),
-                    in_use_[index], plural_of(role), queue_.terms(role).most);
-    }
-    ++in_use_[index];
-    return ++last_id_[index];
+    return ids_.take(role, queue_.terms(role).most, queue_.name());
   }
 
   void release_id(Role role) override {
     const std::lock_guard lock(mutex_);
-    --in_use_[static_cast<size_t>(role)];
+    ids_.release(role);
   }
 
   std::unique_ptr<fabric::Channel> announce_consumer(uint32_t id,
@@ -107,8 +90,8 @@ class MessageQueue::Loop final : public Link {
   const MessageQueue& queue_;
   const std::string port_;
 
-  mutable std::mutex mutex_;  // guards these three
-  std::array<uint32_t, 2> last_id_{}, in_use_{};
+  mutable std::mutex mutex_;  // guards these two
+  EndpointIds ids_;
   std::map<uint32_t, std::shared_ptr<Route>> routes_;
 
   Wakeup route_added_;

@@ -25,9 +25,9 @@ struct Greeting {
   uint32_t consumer_id;    // 0 on a control channel
   uint32_t size_limit;     // of a control message, or of a consumer's immediate data
 
-  fabric::ConstBytes bytes() const { return std::as_bytes(std::span(this, 1)); }
+  ConstBytes bytes() const { return std::as_bytes(std::span(this, 1)); }
 
-  bool read(fabric::ConstBytes from) {
+  bool read(ConstBytes from) {
     if (from.size() == sizeof *this) std::memcpy(this, from.data(), sizeof *this);
     return from.size() == sizeof *this;
   }

@@ -1,8 +1,7 @@
 #include "doca/comch/route.hpp"
 
-#include <fstream>
-
 #include "base/report.hpp"
+#include "base/thread_state.hpp"
 #include "doca/core/memory_rules.hpp"
 #include "fabric/peer.hpp"
 
@@ -12,13 +11,8 @@ using SendStage = decltype(SendTask::routing)::Stage;
 
 namespace {
 
-/// By a debugger or by job control.
 bool is_stopped(const fabric::Peer& process) {
-  std::string status;
-  std::getline(std::ifstream(fmt::format("/proc/{}/stat", process.pid())), status);
-  const size_t name_end = status.rfind(") ");
-  if (name_end == std::string::npos) return false;
-  return status[name_end + 2] == 'T' || status[name_end + 2] == 't';
+  return state_of_thread(process.pid(), process.pid()) == ThreadState::stopped;
 }
 
 }  // namespace
@@ -69,7 +63,7 @@ Status Route::send(SendTask& task, Lane& lane) {
 /// The usual message is one fragment from one buffer, with nothing ahead of it.
 bool Route::publish_at_once(SendTask& task) {
   if (!queued_.empty() || chaos_ || task.immediate.size() != 0) return false;
-  return task.source.with_lone_piece([&](fabric::ConstBytes bytes) {
+  return task.source.with_lone_piece([&](ConstBytes bytes) {
     if (bytes.size() > fabric::max_payload) return false;
     const FragmentHeader header{.producer_id = task.routing.lane->producer_id,
                                 .length = static_cast<uint32_t>(bytes.size()),
@@ -179,8 +173,7 @@ bool Route::describe(fabric::VitalsEntry& entry) {
   while (SendTask* task = queued_.front()) {
     if (chaos_ && !has_reached(task->routing.not_before)) [[unlikely]]
       break;
-    const fabric::ConstBytes immediate =
-        mid_message_ ? fabric::ConstBytes{} : task->immediate.bytes();
+    const ConstBytes immediate = mid_message_ ? ConstBytes{} : task->immediate.bytes();
     Scatter& source = task->source;
     const size_t length = std::min(source.remaining(), fabric::max_payload - immediate.size());
     std::byte* room = out.reserve(immediate.size() + length);

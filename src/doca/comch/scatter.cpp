@@ -83,13 +83,13 @@ bool Scatter::advance(size_t length, Copy copy) {
   return true;
 }
 
-bool Scatter::read(core::Bytes to) {
+bool Scatter::read(Bytes to) {
   return advance(to.size(), [to](const std::byte* mine, size_t at, size_t length) {
     std::memcpy(to.data() + at, mine, length);
   });
 }
 
-bool Scatter::write(core::ConstBytes from) {
+bool Scatter::write(ConstBytes from) {
   return advance(from.size(), [from](std::byte* mine, size_t at, size_t length) {
     std::memcpy(mine, from.data() + at, length);
   });

@@ -30,13 +30,13 @@ class Scatter {
   void rewind() { done_ = piece_ = offset_ = 0; }
 
   /// These move the next bytes, which must not exceed remaining(). False if the mmap has stopped.
-  bool read(core::Bytes to);
-  bool write(core::ConstBytes from);
+  bool read(Bytes to);
+  bool write(ConstBytes from);
 
  private:
   struct Piece {
     Ref<const core::Registration> registration;  // not set for `staged_`
-    core::Bytes bytes;
+    Bytes bytes;
   };
 
   [[gnu::noinline]] Status aim_at_list(const core::Buffer* list, const core::Nic& nic,

@@ -10,7 +10,7 @@ class Server::Door {
   Door(const Server& server, Session::Settings settings)
       : server_(server), settings_(std::move(settings)) {}
 
-  void operator()(std::unique_ptr<fabric::Channel> channel, fabric::ConstBytes bytes) {
+  void operator()(std::unique_ptr<fabric::Channel> channel, ConstBytes bytes) {
     Greeting greeting{};
     if (!greeting.read(bytes)) return;
     const fabric::Address client = channel->peer_address();

@@ -1,6 +1,5 @@
 #include "doca/comch/session.hpp"
 
-#include "base/faults.hpp"
 #include "doca/comch/route.hpp"
 
 namespace softdpu::comch {
@@ -61,7 +60,7 @@ void Session::shut() {
 }
 
 std::optional<doca_error_t> Session::send(MessageTask& task) {
-  if (breaks_at_send()) return DOCA_ERROR_CONNECTION_RESET;
+  if (has_faults_ && breaks_at_send()) return DOCA_ERROR_CONNECTION_RESET;
   const auto held = lock();
   if (!channel_ || channel_->ended()) return DOCA_ERROR_CONNECTION_RESET;
   const ControlHeader header{ControlHeader::Kind::message};
@@ -97,7 +96,7 @@ bool Session::send_backlog() {
   bool worked = false;
   for (; !backlog_.empty(); backlog_.pop_front(), worked = true) {
     const auto [header, task] = backlog_.front();
-    if (!channel_->try_send(header, task ? task->message : fabric::ConstBytes{})) break;
+    if (!channel_->try_send(header, task ? task->message : ConstBytes{})) break;
     if (!task) continue;
     task->outcome = DOCA_SUCCESS;
     settings_.mailbox->add(*task);
@@ -105,7 +104,7 @@ bool Session::send_backlog() {
   return worked;
 }
 
-void Session::post(ControlEvent::Kind kind, uint32_t consumer_id, fabric::ConstBytes message) {
+void Session::post(ControlEvent::Kind kind, uint32_t consumer_id, ConstBytes message) {
   settings_.mailbox->add(kind, std::static_pointer_cast<Session>(shared_from_this()), consumer_id,
                          message);
 }
@@ -169,23 +168,13 @@ bool Session::receive(bool everything) {
 }
 
 Result<uint32_t> Session::take_id(Role role) {
-  const fabric::Limits& limits = fabric::profile().limits;
-  const bool producing = role == Role::producer;
-  const uint32_t most = producing ? limits.comch_max_producers : limits.comch_max_consumers;
   const auto held = lock();
-  Ids& ids = ids_[static_cast<size_t>(role)];
-  if (ids.in_use == most || ids.last == UINT32_MAX) {
-    return misuse(rules::comch_endpoints_suffice, "the connection has {} {}; the limit is {}",
-                  ids.in_use, producing ? "producers" : "consumers", most);
-  }
-  ++ids.in_use;
-  if (++ids.last == 0xffff) ++ids.last;  // programs use it, like 0, to mean "none"
-  return ids.last;
+  return ids_.take(role, device_limit_of(role), "the connection");
 }
 
 void Session::release_id(Role role) {
   const auto held = lock();
-  --ids_[static_cast<size_t>(role)].in_use;
+  ids_.release(role);
 }
 
 std::unique_ptr<fabric::Channel> Session::announce_consumer(uint32_t id,

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "base/faults.hpp"
+#include "doca/comch/endpoint_ids.hpp"
 #include "doca/comch/link.hpp"
 #include "doca/comch/mailbox.hpp"
 #include "doca/comch/protocol.hpp"
@@ -70,9 +72,6 @@ class Session final : public fabric::Agent, public Link {
     ControlHeader header;
     MessageTask* task;  // null for news of a consumer
   };
-  struct Ids {
-    uint32_t last = 0, in_use = 0;
-  };
 
   bool progress() override;
   void attach(std::unique_ptr<fabric::Channel> channel);
@@ -80,7 +79,7 @@ class Session final : public fabric::Agent, public Link {
   bool receive(bool everything);
   bool send_backlog();
   void tell(ControlHeader::Kind kind, uint32_t consumer_id);
-  void post(ControlEvent::Kind kind, uint32_t consumer_id = 0, fabric::ConstBytes message = {});
+  void post(ControlEvent::Kind kind, uint32_t consumer_id = 0, ConstBytes message = {});
   void shut();
   void end(ControlEvent::Kind how);
   std::shared_ptr<Route> open_route(uint32_t consumer_id) const;
@@ -88,6 +87,9 @@ class Session final : public fabric::Agent, public Link {
   const Settings settings_;
   const std::string peer_port_;
   const uint64_t client_serial_;
+  const bool has_faults_ = faults::aimed_at(FaultRule::Subject::send);
+
+  // Written under the lock, and read without it, as is `routes_added_`.
   std::atomic<uint32_t> peer_message_size_{0};
   std::atomic<bool> closed_{false};
 
@@ -103,7 +105,7 @@ class Session final : public fabric::Agent, public Link {
   bool connected_ = false;
   bool peer_broken_ = false;  // it has sent what it may not, and counts as dead
   std::deque<Outgoing> backlog_;
-  std::array<Ids, 2> ids_;
+  EndpointIds ids_;
   std::set<uint32_t> peer_consumers_;  // started, as far as the mailbox has heard
   std::map<uint32_t, std::shared_ptr<Route>> routes_;
   uint64_t channels_opened_ = 0;

@@ -48,8 +48,12 @@ Mmap::Mmap() : Object(kind) {}
 
 Mmap::~Mmap() = default;
 
+Status Mmap::require_not_imported() const {
+  return imported() ? misuse(rules::mmap_import_is_fixed, "{} is an import", name()) : Status{};
+}
+
 Status Mmap::require_stopped() const {
-  if (imported()) return misuse(rules::mmap_import_is_fixed, "{} is an import", name());
+  SOFTDPU_TRY(require_not_imported());
   if (started_) return misuse(rules::mmap_set_before_start, "{} is already started", name());
   return {};
 }
@@ -129,7 +133,7 @@ Status Mmap::set_max_devices(uint32_t count) {
 }
 
 Status Mmap::require_device_change() const {
-  if (imported()) return misuse(rules::mmap_import_is_fixed, "{} is an import", name());
+  SOFTDPU_TRY(require_not_imported());
   if (started_) return misuse(rules::mmap_devices_before_start, "{} is already started", name());
   if (memory_.place == Memory::Place::dpa_heap) {
     return misuse(rules::mmap_dpa_range_has_device, "{} is DPA heap", name());
@@ -177,7 +181,7 @@ void Mmap::register_devices() {
 }
 
 Status Mmap::start() {
-  if (imported()) return misuse(rules::mmap_import_is_fixed, "{} is an import", name());
+  SOFTDPU_TRY(require_not_imported());
   if (exported()) return misuse(rules::mmap_starts_once, "{} is started and exported", name());
   if (started_) return {};
   if (range().length == 0) return misuse(rules::mmap_has_range, "{} has no range", name());

@@ -82,6 +82,7 @@ class Mmap final : public Object {
  private:
   struct Exports;
 
+  Status require_not_imported() const;
   Status require_stopped() const;
   Status require_no_range() const;
   Status require_device_change() const;

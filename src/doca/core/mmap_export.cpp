@@ -87,7 +87,7 @@ bool Mmap::exported() const {
 }
 
 Status Mmap::export_pci(const Device& device, const void*& blob, size_t& size) {
-  if (imported()) return misuse(rules::mmap_import_is_fixed, "{} is an import", name());
+  SOFTDPU_TRY(require_not_imported());
   SOFTDPU_TRY(require_registration(*device.nic()));
   SOFTDPU_TRY(require_export_permission(*this, Permissions::pci));
 

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/address_range.hpp"
+#include "base/bytes.hpp"
 #include "base/object.hpp"
 
 struct ibv_mr;
@@ -20,9 +21,6 @@ namespace softdpu::core {
 
 class DpaLink;
 class Nic;
-
-using Bytes = std::span<std::byte>;
-using ConstBytes = std::span<const std::byte>;
 
 /// A set of doca_access_flag bits.
 struct Permissions {

@@ -12,15 +12,14 @@ std::string sync_event_port(uint64_t serial) { return fmt::format("sync-event/{}
 SyncEventAddress SyncEventExport::open() {
   static std::atomic<uint64_t> exports{0};
   const SyncEventAddress address{fabric::self(), ++exports};
-  listener_ =
-      fabric::Listener::open(sync_event_port(address.serial),
-                             [this](std::unique_ptr<fabric::Channel> importer, fabric::ConstBytes) {
-                               const auto held = lock();
-                               publish_value();
-                               importer->set_note(value_note, published_);
-                               importers_.emplace_back(std::move(importer))->attach(*this);
-                               for (const auto& each : importers_) each->flush();
-                             });
+  listener_ = fabric::Listener::open(sync_event_port(address.serial),
+                                     [this](std::unique_ptr<fabric::Channel> importer, ConstBytes) {
+                                       const auto held = lock();
+                                       publish_value();
+                                       importer->set_note(value_note, published_);
+                                       importers_.emplace_back(std::move(importer))->attach(*this);
+                                       for (const auto& each : importers_) each->flush();
+                                     });
   return address;
 }
 

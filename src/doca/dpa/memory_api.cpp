@@ -32,7 +32,7 @@ Status with_dpa_bytes(const Context& context, uint64_t address, size_t size, Use
   SOFTDPU_TRY(running);
   const auto held = running->process->hold_memory(address, size);
   SOFTDPU_TRY(held);
-  const core::Bytes bytes(pointer_to<std::byte>(address), size);
+  const Bytes bytes(pointer_to<std::byte>(address), size);
   if constexpr (std::is_void_v<decltype(use(bytes))>) {
     use(bytes);
     return {};
@@ -43,17 +43,17 @@ Status with_dpa_bytes(const Context& context, uint64_t address, size_t size, Use
 
 Status fill(const Context& context, uint64_t address, int value, size_t size) {
   return with_dpa_bytes(context, address, size,
-                        [&](core::Bytes bytes) { std::memset(bytes.data(), value, size); });
+                        [&](Bytes bytes) { std::memset(bytes.data(), value, size); });
 }
 
 Status copy_in(const Context& context, uint64_t to, api::Required<void*> from, size_t size) {
   return with_dpa_bytes(context, to, size,
-                        [&](core::Bytes bytes) { std::memmove(bytes.data(), from, size); });
+                        [&](Bytes bytes) { std::memmove(bytes.data(), from, size); });
 }
 
 Status copy_out(const Context& context, api::Required<void*> to, uint64_t from, size_t size) {
   return with_dpa_bytes(context, from, size,
-                        [&](core::Bytes bytes) { std::memmove(to, bytes.data(), size); });
+                        [&](Bytes bytes) { std::memmove(to, bytes.data(), size); });
 }
 
 /// The way to `size` bytes from the start of the buffer's data.
@@ -70,7 +70,7 @@ Result<const core::Registration*> reach_data(const Context& context, const core:
 
 Status copy_from_buffer(const Context& context, uint64_t to, const core::Buffer& from,
                         size_t size) {
-  return with_dpa_bytes(context, to, size, [&](core::Bytes bytes) -> Status {
+  return with_dpa_bytes(context, to, size, [&](Bytes bytes) -> Status {
     const auto memory = reach_data(context, from, size, core::Use::read);
     SOFTDPU_TRY(memory);
     return (*memory)->read(from.data().start, bytes);
@@ -78,7 +78,7 @@ Status copy_from_buffer(const Context& context, uint64_t to, const core::Buffer&
 }
 
 Status copy_to_buffer(const Context& context, const core::Buffer& to, uint64_t from, size_t size) {
-  return with_dpa_bytes(context, from, size, [&](core::Bytes bytes) -> Status {
+  return with_dpa_bytes(context, from, size, [&](Bytes bytes) -> Status {
     const auto memory = reach_data(context, to, size, core::Use::write);
     SOFTDPU_TRY(memory);
     return (*memory)->write(to.data().start, bytes);

@@ -13,7 +13,7 @@
 /// a struct that lists its members in `static auto fields(auto& self)`.
 namespace softdpu::urom {
 
-using fabric::ConstBytes;
+using ConstBytes;
 
 static_assert(std::endian::native == std::endian::little, "domains may span architectures");
 

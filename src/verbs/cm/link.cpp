@@ -18,7 +18,7 @@ constexpr std::chrono::seconds farewell_limit(4);
 constexpr std::chrono::seconds time_wait(1);
 
 template <class Value>
-Value copy_of(fabric::ConstBytes payload) {
+Value copy_of(ConstBytes payload) {
   Value value{};
   std::memcpy(&value, payload.data(), std::min(payload.size(), sizeof value));
   return value;
@@ -208,7 +208,7 @@ void Link::learn(const Terms& theirs) {
   agreement_.ours.initiator_depth = theirs.responder_resources;
 }
 
-void Link::send(Header header, fabric::ConstBytes payload) {
+void Link::send(Header header, ConstBytes payload) {
   // An end sends three messages at most, so only a peer that has broken the ring can make this
   // fail.
   if (channel_->try_send(header, payload)) channel_->flush();

@@ -75,7 +75,7 @@ class Link : public fabric::Agent {
   void on_rejected(RejectReason reason, const PrivateData& data);
   void on_disconnected(int status);
   void learn(const Terms& theirs);
-  void send(Header header, fabric::ConstBytes payload = {});
+  void send(Header header, ConstBytes payload = {});
   void enter(State state, Clock::duration limit);
 
   // All under the lock.

@@ -37,8 +37,7 @@ bool wildcard_covers(std::string_view wildcard, std::string_view host) {
   return wildcard == any_family || wildcard == (ipv4 ? any_ipv4 : any_ipv6);
 }
 
-void take_request(Mailbox& mailbox, std::unique_ptr<fabric::Channel> channel,
-                  fabric::ConstBytes greeting) {
+void take_request(Mailbox& mailbox, std::unique_ptr<fabric::Channel> channel, ConstBytes greeting) {
   Request request{};
   if (greeting.size() != sizeof request) return;
   std::memcpy(&request, greeting.data(), sizeof request);

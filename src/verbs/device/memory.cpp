@@ -119,13 +119,12 @@ uint64_t length_of(SgeList list) {
   return length;
 }
 
-bool gather(SgeList list, fabric::Domain domain, uint64_t offset, fabric::Bytes to,
-            UnmappingGuard& guard) {
+bool gather(SgeList list, fabric::Domain domain, uint64_t offset, Bytes to, UnmappingGuard& guard) {
   return for_each_piece(list, domain, Access::local_read, offset, to, guard,
                         [](const auto& region, auto piece) { return region.read(0, piece); });
 }
 
-bool scatter(SgeList list, fabric::Domain domain, uint64_t offset, fabric::ConstBytes from,
+bool scatter(SgeList list, fabric::Domain domain, uint64_t offset, ConstBytes from,
              UnmappingGuard& guard) {
   return for_each_piece(list, domain, Access::local_write, offset, from, guard,
                         [](const auto& region, auto piece) { return region.write(0, piece); });

@@ -67,9 +67,8 @@ uint64_t length_of(SgeList list);
 /// Copy to or from a list, from `offset` bytes into it, checking each key that is used.
 /// False if one does not allow it. The list must be long enough. Memory that `guard`
 /// finds unmapped is skipped, as a card would use the pages that it had pinned.
-bool gather(SgeList list, fabric::Domain domain, uint64_t offset, fabric::Bytes to,
-            UnmappingGuard& guard);
-bool scatter(SgeList list, fabric::Domain domain, uint64_t offset, fabric::ConstBytes from,
+bool gather(SgeList list, fabric::Domain domain, uint64_t offset, Bytes to, UnmappingGuard& guard);
+bool scatter(SgeList list, fabric::Domain domain, uint64_t offset, ConstBytes from,
              UnmappingGuard& guard);
 
 }  // namespace softdpu::verbs::device

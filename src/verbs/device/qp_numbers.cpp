@@ -56,7 +56,7 @@ void QpNumbers::catch_up(const ibv_pd* pd) {
   for (const auto& qp : members) qp->run();
 }
 
-void QpNumbers::accept(std::unique_ptr<fabric::Channel> channel, fabric::ConstBytes greeting) {
+void QpNumbers::accept(std::unique_ptr<fabric::Channel> channel, ConstBytes greeting) {
   protocol::Greeting route{};
   if (greeting.size() != sizeof route) return;
   std::memcpy(&route, greeting.data(), sizeof route);

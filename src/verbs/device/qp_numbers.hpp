@@ -26,7 +26,7 @@ class QpNumbers {
   void catch_up(const ibv_pd* pd);
 
  private:
-  void accept(std::unique_ptr<fabric::Channel> channel, fabric::ConstBytes greeting);
+  void accept(std::unique_ptr<fabric::Channel> channel, ConstBytes greeting);
 
   std::mutex mutex_;
   std::unordered_map<uint32_t, std::shared_ptr<Qp>> queue_pairs_;

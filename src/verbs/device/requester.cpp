@@ -264,7 +264,7 @@ bool Requester::retries_ran_out() {
 
 // True once the whole response is in place.
 [[gnu::flatten]] bool Requester::take_response(Work& work, bool applied_before_exit) {
-  const auto store = [&](fabric::ConstBytes piece) {
+  const auto store = [&](ConstBytes piece) {
     if (piece.size() > work.length - answered_) {
       complete(IBV_WC_BAD_RESP_ERR);
     } else if (!scatter(list_of(work), domain_, answered_, piece, unmapping)) {

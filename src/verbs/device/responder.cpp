@@ -90,7 +90,7 @@ void Responder::note_standing(ibv_wc_status refusal, protocol::Cause cause) {
 }
 
 /// The usual request, at the least cost: a send in one piece, for a receive with one.
-bool Responder::receive_at_once(const Request& request, fabric::ConstBytes payload) {
+bool Responder::receive_at_once(const Request& request, ConstBytes payload) {
   if (request.op != protocol::Op::send || payload.size() != request.remaining || offset_ != 0 ||
       request.invalidates || starved_since_ || unmapping.is_watching() || !take_receive()) {
     return false;
@@ -111,7 +111,7 @@ bool Responder::receive_at_once(const Request& request, fabric::ConstBytes paylo
 [[gnu::flatten]] bool Responder::serve(const fabric::Message& message) {
   using protocol::Op;
   const auto request = message.header<Request>();
-  const fabric::ConstBytes payload = message.payload;
+  const ConstBytes payload = message.payload;
   const bool carries_data = request.op == Op::send || request.op == Op::write;
   if (carries_data && payload.size() > request.remaining) return fail(IBV_WC_REM_INV_REQ_ERR);
   if (!fits_request_in_hand(request)) return fail(IBV_WC_REM_INV_REQ_ERR);
@@ -126,7 +126,7 @@ bool Responder::receive_at_once(const Request& request, fabric::ConstBytes paylo
   return fail(IBV_WC_REM_INV_REQ_ERR, protocol::Cause::queue_pair_rights);
 }
 
-bool Responder::serve_send(const Request& request, fabric::ConstBytes piece) {
+bool Responder::serve_send(const Request& request, ConstBytes piece) {
   if (!hold_receive()) return false;
   if (offset_ == 0 && request.remaining > length_of(receive_.list())) {
     fail_receive(IBV_WC_LOC_LEN_ERR);
@@ -154,7 +154,7 @@ bool Responder::fits_request_in_hand(const Request& piece) {
   return in_hand_ == whole;
 }
 
-bool Responder::serve_write(const Request& request, fabric::ConstBytes piece) {
+bool Responder::serve_write(const Request& request, ConstBytes piece) {
   const bool last = piece.size() == request.remaining;
   const bool completes = last && request.has_immediate;
   if (completes && !hold_receive()) return false;
@@ -189,7 +189,7 @@ bool Responder::serve_read(const Request& request) {
   return true;
 }
 
-bool Responder::serve_atomic(const Request& request, fabric::ConstBytes payload) {
+bool Responder::serve_atomic(const Request& request, ConstBytes payload) {
   fabric::AtomicOp op{};
   if (payload.size() != sizeof op) return fail(IBV_WC_REM_INV_REQ_ERR);
   if (request.address % 8 != 0) {

@@ -60,12 +60,12 @@ class Responder {
   void hang_up();
 
   // Each returns whether it got anywhere.
-  bool receive_at_once(const Request& request, fabric::ConstBytes payload);
+  bool receive_at_once(const Request& request, ConstBytes payload);
   [[gnu::noinline]] bool serve(const fabric::Message& message);
-  bool serve_send(const Request& request, fabric::ConstBytes piece);
-  bool serve_write(const Request& request, fabric::ConstBytes piece);
+  bool serve_send(const Request& request, ConstBytes piece);
+  bool serve_write(const Request& request, ConstBytes piece);
   bool serve_read(const Request& request);
-  bool serve_atomic(const Request& request, fabric::ConstBytes payload);
+  bool serve_atomic(const Request& request, ConstBytes payload);
   bool fail(ibv_wc_status for_requester, protocol::Cause cause = {});
   bool refuse_access(fabric::AccessError error);
 

@@ -66,7 +66,6 @@ inline void note_poll(bool found_work) {
 class Backoff {
  public:
   void pause();
-  void reset() { rounds_ = 0; }
 
  private:
   uint32_t rounds_ = 0;

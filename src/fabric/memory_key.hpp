@@ -41,13 +41,13 @@ const char* describe(AccessError error);
 
 /// An operation on one aligned 64-bit word.
 struct AtomicOp {
-  enum class Kind : uint64_t { fetch_add, compare_swap, exchange } kind;
+  enum class Kind : uint64_t { fetch_add, compare_swap } kind;
   uint64_t operand;
   uint64_t expected = 0;  // for compare_swap
 
   uint64_t applied_to(uint64_t value) const {
     if (kind == Kind::fetch_add) return value + operand;
-    return kind == Kind::compare_swap && value != expected ? value : operand;
+    return value == expected ? operand : value;
   }
 };
 

@@ -70,12 +70,8 @@ ControlContext::ControlContext(const Kind& kind, core::Device& device, std::stri
       nic_(device.nic()),
       device_(device),
       service_(service),
-      max_message_size_(message_size_limit()),
+      max_message_size_(fabric::profile().limits.comch_max_message_size),
       receive_queue_size_(std::min(fabric::profile().limits.comch_max_receive_queue_size, 1024U)) {}
-
-uint32_t ControlContext::message_size_limit() {
-  return std::min<uint32_t>(fabric::profile().limits.comch_max_message_size, fabric::max_payload);
-}
 
 Status ControlContext::check_name(std::string_view name) {
   const uint32_t most = fabric::profile().limits.comch_max_name_length;
@@ -86,9 +82,9 @@ Status ControlContext::check_name(std::string_view name) {
 
 Status ControlContext::set_max_message_size(uint32_t size) {
   SOFTDPU_TRY(require_idle());
-  if (size == 0 || size > message_size_limit()) {
+  if (size == 0 || size > fabric::profile().limits.comch_max_message_size) {
     return misuse(rules::comch_setting_fits, "a message size of {}; it may be 1 to {}", size,
-                  message_size_limit());
+                  fabric::profile().limits.comch_max_message_size);
   }
   max_message_size_ = size;
   return {};

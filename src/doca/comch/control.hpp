@@ -65,9 +65,6 @@ class ControlContext : public core::Context {
     return Context::prepare_destroy(rules::comch_is_idle_to_destroy);
   }
 
-  /// The most that can be sent, whatever the profile says.
-  static uint32_t message_size_limit();
-
   core::TaskPool<MessageTask> sends;
 
  protected:

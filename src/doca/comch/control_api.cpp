@@ -42,9 +42,7 @@ doca_error_t doca_comch_cap_get_max_name_len(const doca_devinfo* devinfo, uint32
 }
 
 doca_error_t doca_comch_cap_get_max_msg_size(const doca_devinfo* devinfo, uint32_t* size) {
-  return api::get(
-      __func__, size, [](const core::DevInfo&) { return ControlContext::message_size_limit(); },
-      devinfo);
+  return cap::limit(__func__, devinfo, size, &Limits::comch_max_message_size);
 }
 
 doca_error_t doca_comch_cap_get_max_recv_queue_size(const doca_devinfo* devinfo, uint32_t* size) {

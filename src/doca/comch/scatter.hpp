@@ -14,7 +14,7 @@ class Scatter {
   /// Takes the data sections of `list` to read, or its tail room to write. It may be null.
   /// `wary` has the copying skip memory that is gone, at a system call a piece. A card would use
   /// the pages that it had pinned; the task's FlightWatch reports it.
-  Status aim(const core::Buffer* list, const core::Nic& nic, core::Use use, bool wary = false);
+  Status aim(const core::Buffer* list, const core::Nic& nic, core::Use use, bool wary);
 
   /// The usual case, at the least cost: calls `use(bytes)` if they are all in one local piece that
   /// needs no wariness, and returns what that does. Otherwise false.

@@ -15,7 +15,6 @@ const char* blob_kind_name(BlobKind kind) {
     case BlobKind::sync_event_pci: return "a sync event exported over PCI";
     case BlobKind::sync_event_net: return "a sync event exported over the network";
     case BlobKind::rdma_connection: return "an RDMA connection";
-    case BlobKind::rdma_address: return "an RDMA address";
   }
   return "something unknown";
 }

@@ -19,13 +19,7 @@
 namespace softdpu::core {
 
 /// Stored in blobs: add to the end.
-enum class BlobKind : uint16_t {
-  mmap = 1,
-  sync_event_pci,
-  sync_event_net,
-  rdma_connection,
-  rdma_address
-};
+enum class BlobKind : uint16_t { mmap = 1, sync_event_pci, sync_event_net, rdma_connection };
 
 struct BlobFormat {
   BlobKind kind;

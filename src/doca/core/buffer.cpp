@@ -118,17 +118,6 @@ Status Buffer::read(const Nic& nic, uint64_t offset, Bytes to) const {
                       read_piece);
 }
 
-Status Buffer::write_tail(const Nic& nic, uint64_t offset, ConstBytes from) const {
-  const auto write_piece = [&](const Buffer& member, uint64_t address, uint64_t done,
-                               uint64_t length) -> Status {
-    const auto memory = member.reach(nic, Use::write);
-    SOFTDPU_TRY(memory);
-    return (*memory)->write(address, from.subspan(done, length));
-  };
-  return visit_pieces(*this, &Buffer::tail, offset, from.size(), rules::buffer_has_room,
-                      write_piece);
-}
-
 void Buffer::grow(uint64_t length) {
   for (Buffer& member : list()) {
     const uint64_t share = std::min(length, member.tail().length);
@@ -136,12 +125,6 @@ void Buffer::grow(uint64_t length) {
     length -= share;
     if (length == 0) return;
   }
-}
-
-Status Buffer::append(const Nic& nic, ConstBytes from) {
-  SOFTDPU_TRY(write_tail(nic, 0, from));
-  grow(from.size());
-  return {};
 }
 
 Result<uint64_t> Buffer::copy_to_tail(const Nic& nic, const Buffer& source) const {

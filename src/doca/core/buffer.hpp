@@ -30,7 +30,8 @@ struct ListShape {
 
 /// A doca_buf, and the list that it heads. It exists as long as its inventory or pool does, taken
 /// or not. Tasks take no reference, so they keep a Ref and check() it when they need the memory.
-/// Nothing here locks, allocates or calls the system, but to reach a PCI import.
+/// Nothing here locks, allocates or calls the system, but census(), a first lkey(), and reaching a
+/// PCI import.
 class Buffer final : public Object {
  public:
   static constexpr Kind kind{"buffer"};
@@ -76,15 +77,11 @@ class Buffer final : public Object {
 
   /// Reads from the joined data sections, starting `offset` bytes in.
   Status read(const Nic& nic, uint64_t offset, Bytes to) const;
-  /// Writes into the joined tail room, starting `offset` bytes in. The data sections stay as they
-  /// are, so a message can land in pieces and be counted once, with grow().
-  Status write_tail(const Nic& nic, uint64_t offset, ConstBytes from) const;
-  /// The same for all the data of another list. Gives its length.
+  /// Writes all the data of another list into the joined tail room, and gives its length. The data
+  /// sections stay as they are until grow().
   Result<uint64_t> copy_to_tail(const Nic& nic, const Buffer& source) const;
   /// Counts `length` bytes of tail room as data, filling each member in turn.
   void grow(uint64_t length);
-  /// write_tail(), then grow().
-  Status append(const Nic& nic, ConstBytes from);
 
   // The rest answers the API's calls.
 
@@ -92,7 +89,7 @@ class Buffer final : public Object {
   Status set_data(void* data, size_t length);
   Status set_data_length(size_t length);
   Status add_reference(uint16_t* before);
-  Status drop_reference(uint16_t* before, CodeAddress place = CodeAddress::none);
+  Status drop_reference(uint16_t* before, CodeAddress place);
   Buffer& last();
   Result<uint32_t> list_length() const;
   Status chain(Buffer& list);

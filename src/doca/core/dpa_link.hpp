@@ -35,7 +35,6 @@ class DpaLink : public Object {
 
     explicit operator bool() const { return dpa_ != nullptr; }
     DpaLink* get() const { return dpa_; }
-    DpaLink* operator->() const { return dpa_; }
 
    private:
     DpaLink* dpa_ = nullptr;
@@ -43,7 +42,6 @@ class DpaLink : public Object {
 
   /// The device that it was created on, or extended to.
   virtual const std::shared_ptr<Nic>& nic() const = 0;
-  virtual bool started() const = 0;
 
   /// Null unless `range` lies in allocated heap. Otherwise the memory stays mapped for as long as
   /// the result is held, even if the program frees it or destroys this context.

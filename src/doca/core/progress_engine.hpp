@@ -71,7 +71,7 @@ class ProgressEngine : public Object {
   void unwatch(int descriptor);
 
   Status connect(Context& context);
-  Result<bool> progress(Call call = "doca_pe_progress");
+  Result<bool> progress(Call call);
   size_t tasks_in_flight() const;
 
   int notification_handle() const { return handle_.get(); }

@@ -109,7 +109,7 @@ uint64_t SyncCounter::watch(SyncCondition condition, Action action) {
   return id;
 }
 
-bool SyncCounter::forget(uint64_t id) {
+void SyncCounter::forget(uint64_t id) {
   Action forgotten;  // destroyed after the lock is released, as it may own anything
   const std::lock_guard lock(mutex_);
   std::erase_if(watchers_, [&](Watcher& watcher) {
@@ -117,7 +117,6 @@ bool SyncCounter::forget(uint64_t id) {
     return watcher.id == id;
   });
   awaited_.store(!waiters_.empty() || !watchers_.empty());
-  return forgotten != nullptr;
 }
 
 void SyncCounter::poll_for_stores() {

@@ -83,9 +83,9 @@ class SyncCounter {
   Outcome wait(SyncCondition condition, const std::atomic<bool>* cancelled);
   void wake_waiters() { wakeup_.notify_all(); }
 
-  /// Returns an id for forget(), which says whether the action was still to run.
+  /// Returns an id for forget().
   uint64_t watch(SyncCondition condition, Action action);
-  bool forget(uint64_t id);
+  void forget(uint64_t id);
 
  private:
   struct Watcher {

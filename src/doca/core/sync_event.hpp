@@ -29,10 +29,10 @@ class SyncWatch {
     std::swap(id_, other.id_);
     return *this;
   }
-  ~SyncWatch() { cancel(); }
-
-  /// True if the action will never run. False if it has run or is running: this does not wait.
-  bool cancel() { return counter_ && std::exchange(counter_, nullptr)->forget(id_); }
+  /// Does not wait for an action that is running.
+  ~SyncWatch() {
+    if (counter_) counter_->forget(id_);
+  }
 
  private:
   std::shared_ptr<SyncCounter> counter_;

@@ -34,7 +34,7 @@ class Context final : public core::DpaLink {
   Context(std::shared_ptr<core::Nic> nic, Context* base);
 
   const std::shared_ptr<core::Nic>& nic() const override { return nic_; }
-  bool started() const override;
+  bool started() const;
   std::shared_ptr<void> hold_heap(AddressRange range) override;
 
   Home home() const { return {base().handle(), handle()}; }

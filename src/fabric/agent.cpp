@@ -70,7 +70,7 @@ bool Agent::run_locked() {
   return true;
 }
 
-bool Agent::try_run() {
+bool Agent::run_for_poller() {
   const std::unique_lock locked(mutex_, std::try_to_lock);
   if (!locked) return false;
   const bool worked = progress();
@@ -111,7 +111,7 @@ bool PollSet::poll() {
     }
   }
   bool worked = false;
-  for (const auto& agent : copy_) worked |= agent->try_run();
+  for (const auto& agent : copy_) worked |= agent->run_for_poller();
   return worked;
 }
 

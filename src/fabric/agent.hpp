@@ -65,7 +65,7 @@ class Agent : public std::enable_shared_from_this<Agent> {
   friend class Scheduler;
 
   bool run_locked();
-  bool try_run();
+  bool run_for_poller();
   bool arm_and_run();
   void catch_up();
   void adopt(Channel& channel);

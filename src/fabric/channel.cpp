@@ -16,22 +16,22 @@ std::unique_ptr<Channel> Channel::open(Address to, std::string_view port, ConstB
 }
 
 Channel::Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, std::string_view port,
-                 size_t side)
+                 Side side)
     : peer_(std::move(peer)),
       memory_(std::move(memory)),
       mine_(memory_->as<Shared>().ends[side]),
       theirs_(memory_->as<Shared>().ends[1 - side]),
       port_(port),
       id_(memory_->as<Shared>().id.load()),
-      listener_(side == 1),
+      is_listener_(side == listener),
       out_(memory_->as<Shared>().rings[side], memory_->as<Shared>().receipts[side], traced(side)),
       in_(memory_->as<Shared>().rings[1 - side], memory_->as<Shared>().receipts[1 - side],
           traced(1 - side)) {}
 
 std::unique_ptr<trace::Stream> Channel::traced(size_t direction) const {
   if (port_ == vitals_port || !trace::enabled()) return nullptr;
-  const Address opener = listener_ ? peer_->address() : peer_->node().address();
-  const uint64_t channel = scramble(std::bit_cast<uint64_t>(opener), id_);
+  const Address first = is_listener_ ? peer_->address() : peer_->node().address();
+  const uint64_t channel = scramble(std::bit_cast<uint64_t>(first), id_);
   return std::make_unique<trace::Stream>(port_, scramble(channel, direction));
 }
 
@@ -41,7 +41,7 @@ Channel::~Channel() {
   mine_.closed.store(1, std::memory_order_release);
   ++notes_set_;
   flush();  // its fence pairs with the one in a direct access
-  if (listener_) cancel_direct_access(*this);
+  if (is_listener_) cancel_direct_access(*this);
 }
 
 [[gnu::noinline]] void Channel::attach(Agent& agent) {

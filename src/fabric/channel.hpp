@@ -101,7 +101,9 @@ class Channel {
     alignas(cache_line) std::array<std::atomic<uint64_t>, 2> notes;
   };
 
-  /// Index 0 is the opener's end, and the direction in which it writes.
+  /// Indexes an end, and the direction in which it writes.
+  enum Side : size_t { opener, listener };
+
   struct Shared {
     std::atomic<uint64_t> id;  // unique in the opener's process, which writes it before the offer
     std::array<End, 2> ends;
@@ -110,7 +112,7 @@ class Channel {
   };
 
   Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, std::string_view port,
-          size_t side);
+          Side side);
   std::unique_ptr<trace::Stream> traced(size_t direction) const;
 
   uint64_t changes() const { return out_.published() + in_.consumed() + notes_set_; }
@@ -143,7 +145,7 @@ class Channel {
   End& theirs_;
   const std::string port_;
   const uint64_t id_;
-  const bool listener_;
+  const bool is_listener_;
   RingWriter out_;
   RingReader in_;
   Agent* agent_ = nullptr;

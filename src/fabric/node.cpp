@@ -85,7 +85,7 @@ std::shared_ptr<Peer> Node::reach(Address address) {
   if (!peer) return nullptr;
   memory->as<Channel::Shared>().id.store(++last_offer_);
   // Made before the offer, or a failure would leave the peer with a channel that nobody closes.
-  std::unique_ptr<Channel> channel(new Channel(peer, memory, port, 0));
+  std::unique_ptr<Channel> channel(new Channel(peer, memory, port, Channel::opener));
   offers_.emplace(last_offer_, Offer{peer, std::move(memory)});
   // Within one process both ends use one mapping, which also lets TSan follow the ring.
   peer->send({.kind = Control::Kind::offer, .value = last_offer_, .port_length = port.size()},

@@ -211,7 +211,7 @@ void Node::take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& o
     std::shared_ptr<Mapping> memory = peer->is_self() ? settle_offer(id) : map_offer(*peer, offer);
     if (!memory) return;
     const std::string_view name = std::string_view(offer.trailer).substr(0, port_length);
-    std::unique_ptr<Channel> channel(new Channel(peer, std::move(memory), name, 1));
+    std::unique_ptr<Channel> channel(new Channel(peer, std::move(memory), name, Channel::listener));
     if (name == vitals_port) return send_vitals(*this, std::move(channel));
     const std::lock_guard lock(ports_mutex_);
     const auto port = ports_.find(name);
@@ -245,7 +245,8 @@ void Node::take_answer(Peer& peer, const Peer::Received& answer) {
     refusals_.erase(peer.address().node);
   } else if (memory) {
     note_refusal(peer, exhaustion_of(peer, answer.trailer));
-    memory->as<Channel::Shared>().ends[1].closed.store(1, std::memory_order_release);
+    memory->as<Channel::Shared>().ends[Channel::listener].closed.store(1,
+                                                                       std::memory_order_release);
     scheduler_.ring_all();
   }
   peer.take_answer(answer.control.value, taken);

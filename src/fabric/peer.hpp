@@ -111,8 +111,8 @@ class Peer {
   std::unique_ptr<Mapping> page_mapping_;
   std::atomic<NodePage*> page_{nullptr};
   std::atomic<pid_t> reachable_pid_{0};
-  std::atomic<bool> ready_{false};  // released after `reachable_pid_` is stored
-  std::atomic<bool> takes_offers_;
+  std::atomic<bool> ready_{false};          // released after `reachable_pid_` is stored
+  std::atomic<bool> takes_offers_;          // the service thread stores it before the next
   std::atomic<uint64_t> last_answered_{0};  // stored once a dropped offer's channel has ended
   std::mutex outbox_mutex_;
   std::deque<Outgoing> outbox_;

@@ -115,7 +115,7 @@ class MemoryClient {
 
   std::mutex mutex_;
   std::unique_ptr<Channel> channel_;
-  Counted counted_{[this](VitalsEntry& entry) { describe(entry); }};
+  VitalsSource vitals_{[this](VitalsEntry& entry) { describe(entry); }};
 };
 
 std::shared_ptr<RemoteMemory> RemoteMemory::open(Address owner, Key key) {

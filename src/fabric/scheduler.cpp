@@ -125,7 +125,7 @@ void Scheduler::take_requests() {
       const auto locked = agent->lock();
       // A bell means that the pollers have stopped or gone to sleep: they must show up anew.
       if (rung) {
-        since_polled(*agent, true);
+        note_polls(*agent, LastLook::recent);
         for (const auto& set : agent->sets_) set->last_polled_ = {};
       }
       take_from_pollers(agent);
@@ -164,28 +164,34 @@ void Scheduler::serve(const AgentPointer& agent) {
   }
 }
 
-/// How long ago a poller last ran one of the agent's sets, at most; for ever if one is asleep.
 /// A raised flag only says "since the last look", which is as good as now if that was a tick ago.
-Clock::duration Scheduler::since_polled(Agent& agent, bool looked_lately) const {
-  Clock::time_point latest{};
-  bool resting = false;
+void Scheduler::note_polls(const Agent& agent, LastLook last_look) const {
   for (const auto& set : agent.sets_) {
     if (set->polled_.load(std::memory_order_relaxed)) {
       set->polled_.store(false, std::memory_order_relaxed);
-      set->last_polled_ = looked_lately ? now_ : set->last_look_;
+      set->last_polled_ = last_look == LastLook::recent ? now_ : set->last_look_;
     }
     set->last_look_ = now_;
-    latest = std::max(latest, set->last_polled_);
-    resting |= set->resting_.load(std::memory_order_relaxed);
   }
-  return resting ? Clock::duration::max() : now_ - latest;
+}
+
+/// How long ago a poller last ran one of the agent's sets, at most; for ever if one is asleep.
+Clock::duration Scheduler::since_polled(const Agent& agent, LastLook last_look) const {
+  note_polls(agent, last_look);
+  Clock::time_point latest{};
+  for (const auto& set : agent.sets_) {
+    if (set->resting_.load(std::memory_order_relaxed)) return Clock::duration::max();
+    latest = std::max(latest, set->last_polled_);
+  }
+  return now_ - latest;
 }
 
 bool Scheduler::hand_to_pollers(const AgentPointer& agent) {
-  if (agent->channels_.empty() || since_polled(*agent, false) >= poller_absence) return false;
+  if (agent->channels_.empty() || since_polled(*agent, LastLook::unknown) >= poller_absence)
+    return false;
   for (const auto& set : agent->sets_) set->add(agent);
   // A poller that went to sleep just before the add has not armed this agent.
-  if (since_polled(*agent, false) >= poller_absence) {
+  if (since_polled(*agent, LastLook::unknown) >= poller_absence) {
     take_from_pollers(agent);
     return false;
   }
@@ -209,7 +215,7 @@ void Scheduler::check_pollers() {
     const std::unique_lock locked(agent->mutex_, std::try_to_lock);
     if (!locked) continue;  // someone is at it
     agent->catch_up();
-    const Clock::duration unattended = since_polled(*agent, true);
+    const Clock::duration unattended = since_polled(*agent, LastLook::recent);
     if (unattended > Clock::duration::zero()) run_guarded([&] { return agent->run_locked(); });
     if (std::exchange(agent->worked_, false)) agent->last_work_ = now_;
     if (unattended >= poller_absence || quiet_time(*agent) >= polled_idleness ||

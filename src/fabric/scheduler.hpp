@@ -54,7 +54,9 @@ class Scheduler {
   Clock::duration quiet_time(const Agent& agent) const {
     return now_ - std::max(agent.last_work_, agent.last_heard_);
   }
-  Clock::duration since_polled(Agent& agent, bool looked_lately) const;
+  enum class LastLook { recent, unknown };
+  void note_polls(const Agent& agent, LastLook last_look) const;
+  Clock::duration since_polled(const Agent& agent, LastLook last_look) const;
 
   EventFd interruption_;
 

@@ -17,7 +17,7 @@ namespace {
 struct CountedObjects {
   CountedObjects();
   std::mutex mutex;
-  std::unordered_set<const Counted*> all;
+  std::unordered_set<const VitalsSource*> all;
 };
 
 CountedObjects& counted_objects() {
@@ -73,19 +73,20 @@ class VitalsSender final : public Agent {
 
 }  // namespace
 
-Counted::Counted(std::function<void(VitalsEntry&)> describe) : describe_(std::move(describe)) {
+VitalsSource::VitalsSource(std::function<void(VitalsEntry&)> describe)
+    : describe_(std::move(describe)) {
   const std::lock_guard lock(counted_objects().mutex);
   counted_objects().all.insert(this);
 }
 
-Counted::~Counted() {
+VitalsSource::~VitalsSource() {
   const std::lock_guard lock(counted_objects().mutex);
   counted_objects().all.erase(this);
 }
 
-void Counted::describe_all(std::vector<VitalsEntry>& entries) {
+void VitalsSource::describe_all(std::vector<VitalsEntry>& entries) {
   const std::lock_guard lock(counted_objects().mutex);
-  for (const Counted* counted : counted_objects().all) {
+  for (const VitalsSource* counted : counted_objects().all) {
     counted->describe_(entries.emplace_back(VitalsEntry{.id = address_of(counted)}));
   }
 }
@@ -97,7 +98,7 @@ void send_vitals(Node& node, std::unique_ptr<Channel> channel) {
   for (const std::shared_ptr<Agent>& agent : node.scheduler().agents()) {
     if (const std::optional<VitalsEntry> entry = agent->vitals()) entries.push_back(*entry);
   }
-  Counted::describe_all(entries);
+  VitalsSource::describe_all(entries);
   entries.push_back({.kind = VitalsEntry::Kind::end});
   std::make_shared<VitalsSender>(std::move(entries))->start(std::move(channel));
 }

@@ -44,12 +44,12 @@ struct VitalsEntry {
 
 /// Puts something that is no Agent in this process's vitals, for as long as it exists. Make it the
 /// last member. `describe` runs on the service thread, so it reads atomics and constants alone.
-class Counted {
+class VitalsSource {
  public:
-  explicit Counted(std::function<void(VitalsEntry&)> describe);
-  ~Counted();
-  Counted(const Counted&) = delete;
-  Counted& operator=(const Counted&) = delete;
+  explicit VitalsSource(std::function<void(VitalsEntry&)> describe);
+  ~VitalsSource();
+  VitalsSource(const VitalsSource&) = delete;
+  VitalsSource& operator=(const VitalsSource&) = delete;
 
   static void describe_all(std::vector<VitalsEntry>& entries);
 

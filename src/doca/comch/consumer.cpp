@@ -72,7 +72,7 @@ void Consumer::finish(ReceiveTask& task) {
     task.producer_id = 0;
     task.immediate.clear();
   }
-  fail(task, task.outcome);
+  complete_with(task, task.outcome);
 }
 
 }  // namespace softdpu::comch

@@ -72,7 +72,7 @@ bool ConnectionProducer::withdraw(SendTask& task) {
     core::TaskList<SendTask> ended;
     lane.route->collect(lane, ended);
     lane.in_flight -= ended.size();
-    while (SendTask* task = ended.pop_front()) fail(*task, task->outcome);
+    while (SendTask* task = ended.pop_front()) complete_with(*task, task->outcome);
   }
 }
 

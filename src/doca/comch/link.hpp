@@ -41,6 +41,7 @@ class Link {
   /// Whether an endpoint may start with its data path where it is.
   virtual Status require_place(Role, const core::Context&) const { return {}; }
 
+  /// Each endpoint's own thread counts it in and out.
   std::atomic<uint32_t> started_endpoints{0};
 };
 

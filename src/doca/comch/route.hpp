@@ -71,7 +71,7 @@ class Route final : public fabric::Agent {
 
   const uint32_t consumer_id_;
   const uint32_t immediate_length_;
-  std::atomic<bool> closed_{false};
+  std::atomic<bool> closed_{false};  // abandon() sets it without the lock, then wakes the agent
 
   std::unique_ptr<fabric::Channel> channel_;
   core::TaskList<SendTask> queued_;     // not yet wholly in the ring

@@ -220,7 +220,7 @@ Status Buffer::drop_reference(uint16_t* before, CodeAddress place) {
 }
 
 void Buffer::give_back(CodeAddress place) {
-  if (counted_) mmap_.get()->uncount_buffer();  // an mmap outlives the buffers that it counts
+  if (vitals_) mmap_.get()->uncount_buffer();  // an mmap outlives the buffers that it counts
   references_ = 0;
   ++releases_;
   released_at_ = place;

@@ -119,7 +119,7 @@ class Buffer final : public Object {
   CodeAddress released_at_ = CodeAddress::none;
   uint32_t releases_ = 0;
   uint16_t references_ = 0;
-  bool counted_ = false;  // by its mmap
+  bool vitals_ = false;  // by its mmap
 };
 
 }  // namespace softdpu::core

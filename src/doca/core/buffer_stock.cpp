@@ -47,7 +47,7 @@ Buffer& BufferStock::take(Mmap& mmap, AddressRange extent, AddressRange data) {
   Buffer& buffer = *free_.back();
   free_.pop_back();
   buffer.mmap_ = mmap;
-  buffer.counted_ = mmap.count_buffer();
+  buffer.vitals_ = mmap.count_buffer();
   buffer.extent_ = extent;
   buffer.data_ = data;
   buffer.references_ = 1;

@@ -167,10 +167,10 @@ void Context::flush_held_tasks() {
   rearm();
 }
 
-void Context::fail(Task& task, const Status& why) {
-  if (why.breach() && !task.cancelled()) [[unlikely]]
-    task.report_flight(why);
-  complete(task, why.code());
+void Context::complete_with(Task& task, const Status& outcome) {
+  if (outcome.breach() && !task.cancelled()) [[unlikely]]
+    task.report_flight(outcome);
+  complete(task, outcome.code());
 }
 
 void Context::cancel(Task& task) {
@@ -290,14 +290,14 @@ bool Context::try_to_doze() {
   quiet_turns_ = 0;
   if (interference_ || !(running() || idle())) return false;
   bell_->set_dozing(true);
-  dozing_ = !has_work();
-  if (!dozing_) bell_->set_dozing(false);
-  return dozing_;
+  skipped_ = !has_work();
+  if (!skipped_) bell_->set_dozing(false);
+  return skipped_;
 }
 
 void Context::stay_awake() {
   quiet_turns_ = 0;
-  if (dozing_) [[unlikely]]
+  if (skipped_) [[unlikely]]
     engine_->wake(*this);
 }
 

@@ -59,8 +59,8 @@ class Context : public Object {
   /// Ends a launched task, which must be in no TaskList. Its callback runs in a progress call.
   void complete(Task& task, doca_error_t status = DOCA_SUCCESS);
 
-  /// As complete(), with the code of `why`, and prints the rule that it names, if any.
-  void fail(Task& task, const Status& why);
+  /// As complete(), with the code of `outcome`, and prints the rule that it names, if any.
+  void complete_with(Task& task, const Status& outcome);
 
   /// The status of a task that a stop ended.
   static constexpr doca_error_t flushed = DOCA_ERROR_IO_FAILED;
@@ -170,7 +170,7 @@ class Context : public Object {
   static constexpr uint32_t turns_before_dozing = 500;
   std::shared_ptr<Bell> bell_;
   uint32_t quiet_turns_ = 0;
-  bool dozing_ = false;
+  bool skipped_ = false;  // it is dozing, and out of the engine's `awake_`
 
   TaskList<> completed_;
   size_t due_ = 0;        // how many of `completed_` belong to this round
@@ -182,7 +182,7 @@ class Context : public Object {
   bool stop_due_ = false;
   bool warned_of_cancel_ = false;
 
-  fabric::Counted counted_{[this](fabric::VitalsEntry& entry) { describe(entry); }};
+  fabric::VitalsSource vitals_{[this](fabric::VitalsEntry& entry) { describe(entry); }};
 };
 
 }  // namespace softdpu::core

@@ -124,7 +124,7 @@ Status Device::close(Handle handle) {
   return {};
 }
 
-doca_error_t cap::supported(const char* function, const doca_devinfo* devinfo, bool yes) {
+doca_error_t cap::supported(Call function, const doca_devinfo* devinfo, bool yes) {
   return api::call(
       function,
       [yes](const DevInfo&) { return Status(yes ? DOCA_SUCCESS : DOCA_ERROR_NOT_SUPPORTED); },

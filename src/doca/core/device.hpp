@@ -125,17 +125,17 @@ class Representor final : public Object {
 namespace cap {
 
 /// For a query that answers by its return code.
-doca_error_t supported(const char* function, const doca_devinfo* devinfo, bool yes = true);
+doca_error_t supported(Call function, const doca_devinfo* devinfo, bool yes = true);
 
 template <class Out>
-doca_error_t value(const char* function, const doca_devinfo* devinfo, Out* out,
+doca_error_t value(Call function, const doca_devinfo* devinfo, Out* out,
                    std::type_identity_t<Out> answer) {
   return api::get(
       function, out, [answer](const DevInfo&) { return answer; }, devinfo);
 }
 
 template <class Out, class Limit>
-doca_error_t limit(const char* function, const doca_devinfo* devinfo, Out* out,
+doca_error_t limit(Call function, const doca_devinfo* devinfo, Out* out,
                    Limit fabric::Limits::*which) {
   return api::get(
       function, out, [which](const DevInfo&) { return fabric::profile().limits.*which; }, devinfo);

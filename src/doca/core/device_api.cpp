@@ -90,7 +90,7 @@ Status require_answer_room(uint32_t given, size_t needed) {
 
 /// A getter of text, which `describe` takes from the devinfo.
 template <class Info, class Opaque>
-doca_error_t get_device_text(const char* function, const Opaque* devinfo, char* out, uint32_t size,
+doca_error_t get_device_text(Call function, const Opaque* devinfo, char* out, uint32_t size,
                              uint32_t needed, std::string (*describe)(const Info&)) {
   const auto copy = [&](const Info& info, api::Required<char*> text) -> Status {
     SOFTDPU_TRY(require_answer_room(size, needed));
@@ -102,7 +102,7 @@ doca_error_t get_device_text(const char* function, const Opaque* devinfo, char* 
 
 template <size_t needed>
 doca_error_t get_device_address(
-    const char* function, const doca_devinfo* devinfo, uint8_t* out, uint32_t size,
+    Call function, const doca_devinfo* devinfo, uint8_t* out, uint32_t size,
     Result<std::array<uint8_t, needed>> (*find)(const fabric::DeviceInfo&)) {
   const auto copy = [&](const DevInfo& device, api::Required<uint8_t*> bytes) -> Status {
     SOFTDPU_TRY(require_answer_room(size, needed));
@@ -114,8 +114,7 @@ doca_error_t get_device_address(
   return api::call(function, copy, devinfo, out);
 }
 
-Result<bool> has_pci_address(const char* function, const fabric::DeviceInfo& device,
-                             std::string_view text,
+Result<bool> has_pci_address(Call function, const fabric::DeviceInfo& device, std::string_view text,
                              Status (*warn_if_nothing_at)(fabric::PciAddress)) {
   const auto address = fabric::PciAddress::parse(text);
   if (!address) return misuse(rules::pci_address_is_valid, "\"{}\" is no PCI address", text);
@@ -163,7 +162,7 @@ doca_error_t doca_devinfo_get_pci_addr_str(const doca_devinfo* devinfo, char* pc
 
 doca_error_t doca_devinfo_is_equal_pci_addr(const doca_devinfo* devinfo, const char* pci_addr_str,
                                             uint8_t* is_equal) {
-  const char* function = __func__;
+  const Call function = __func__;
   const auto compare = [function](const DevInfo& device, std::string_view text) {
     return has_pci_address(function, device.info(), text, warn_if_no_device_at);
   };
@@ -287,7 +286,7 @@ doca_error_t doca_devinfo_rep_get_pci_addr_str(const doca_devinfo_rep* devinfo_r
 
 doca_error_t doca_devinfo_rep_is_equal_pci_addr(const doca_devinfo_rep* devinfo_rep,
                                                 const char* pci_addr_str, uint8_t* is_equal) {
-  const char* function = __func__;
+  const Call function = __func__;
   const auto compare = [function](const RepInfo& rep, std::string_view text) {
     return has_pci_address(function, rep.function(), text, warn_if_no_representor_at);
   };

@@ -75,7 +75,7 @@ void Interference::flush() {
   for (; !held_.empty(); held_.pop_front()) {
     Task& task = *held_.front();
     const Status started = start(task, flights_.at(&task));
-    if (!started.ok()) context_.fail(task, started);
+    if (!started.ok()) context_.complete_with(task, started);
   }
 }
 

@@ -13,7 +13,7 @@ Status InvalidateTask::validate() const {
 }
 
 Status InvalidateTask::launch(uint32_t) {
-  context().fail(*this, validate());
+  context().complete_with(*this, validate());
   return {};
 }
 

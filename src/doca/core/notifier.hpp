@@ -69,7 +69,7 @@ class Bell {
 
   const std::shared_ptr<Notifier> notifier_;
   const Handle context_;
-  std::atomic<bool> dozing_{false};
+  std::atomic<bool> dozing_{false};  // the engine sets it; the engine or the first ringer clears it
 };
 
 }  // namespace softdpu::core

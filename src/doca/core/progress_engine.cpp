@@ -55,7 +55,7 @@ void ProgressEngine::disconnect(Context& context) {
 }
 
 void ProgressEngine::wake(Context& context) {
-  if (!std::exchange(context.dozing_, false)) return;
+  if (!std::exchange(context.skipped_, false)) return;
   context.bell_->set_dozing(false);
   awake_.push_back(&context);
 }

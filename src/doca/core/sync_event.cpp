@@ -268,7 +268,7 @@ void SyncEvent::poll() {
     const SyncCounter::Outcome outcome = task.waiter_.outcome.load(std::memory_order_acquire);
     if (outcome == SyncCounter::Outcome::pending) continue;
     delist(task);  // also waits until the updater has finished with our notifier
-    fail(task, outcome == SyncCounter::Outcome::met ? Status{} : abandoned());
+    complete_with(task, outcome == SyncCounter::Outcome::met ? Status{} : abandoned());
   }
 }
 

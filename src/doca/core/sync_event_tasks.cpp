@@ -21,14 +21,14 @@ Status SyncGetTask::launch(uint32_t) {
 }
 
 Status SyncSetTask::launch(uint32_t) {
-  context().fail(*this, owner<SyncEvent>().set(value).status());
+  context().complete_with(*this, owner<SyncEvent>().set(value).status());
   return {};
 }
 
 Status SyncAddTask::launch(uint32_t) {
   const Result<uint64_t> before = owner<SyncEvent>().add(increment);
   if (before.ok() && fetched) *fetched = *before;
-  context().fail(*this, before.status());
+  context().complete_with(*this, before.status());
   return {};
 }
 

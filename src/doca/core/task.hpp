@@ -42,7 +42,7 @@ class TaskObserver {
 ///     void init(Buffer& from, Buffer* to);  // the allocation's arguments; may return a Status
 ///     Ref<Buffer> source, destination;
 ///    private:
-///     Status launch(uint32_t) override { return owner<Dma>().enqueue(*this); }
+///     Status launch(uint32_t flags) override;
 ///   };
 ///
 /// A task and its handle last as long as the context, since programs read tasks that they have

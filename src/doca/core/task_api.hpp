@@ -6,13 +6,13 @@
 
 /// The entry points that every type of task has, each in one line:
 ///
-///   return task_api::configure(__func__, &Dma::copies, dma, on_success, on_error, num_tasks);
-///   return task_api::allocate(__func__, task, &Dma::copies, dma, user_data, src, dst);
+///   return task_api::configure(__func__, &Context::copies, dma, on_success, on_error, num_tasks);
+///   return task_api::allocate(__func__, task, &Context::copies, dma, user_data, src, dst);
 ///   return task_api::as_task<CopyTask>(__func__, task);
 ///   return task_api::get<doca_buf*>(__func__, &CopyTask::source, task);
 ///   task_api::set(__func__, &CopyTask::source, task, src);
 ///
-/// `Dma::copies` is a public TaskPool<CopyTask>. as_context() is here too.
+/// `Context::copies` is a public TaskPool<CopyTask>. as_context() is here too.
 namespace softdpu::task_api {
 
 namespace detail {

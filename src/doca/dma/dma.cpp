@@ -148,7 +148,7 @@ void Context::halt_at(CopyTask& task) {
     const Rule rule{breach->rule.id, DOCA_ERROR_IO_FAILED, breach->rule.advice};
     Status failure(rule, breach->found);
     for (const auto& [what, place] : breach->notes) failure = failure.noting(what, place);
-    fail(task, failure);
+    complete_with(task, failure);
   } else {
     complete(task, flushed);
   }

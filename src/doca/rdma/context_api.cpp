@@ -10,7 +10,7 @@
 namespace softdpu::rdma {
 namespace {
 
-doca_error_t get_limit(const char* function, const doca_devinfo* devinfo, uint32_t* out,
+doca_error_t get_limit(Call function, const doca_devinfo* devinfo, uint32_t* out,
                        uint32_t Port::*limit) {
   const auto body = [limit](const core::DevInfo& device) {
     return Port(core::Nic::of(device.info())->context()).*limit;
@@ -35,8 +35,7 @@ Status copy_gids(const core::DevInfo& device, uint32_t first, uint32_t count,
 }
 
 template <class Out, class Value>
-doca_error_t get_setting(const char* function, const doca_rdma* rdma, Out* out,
-                         Value Settings::*setting) {
+doca_error_t get_setting(Call function, const doca_rdma* rdma, Out* out, Value Settings::*setting) {
   const auto body = [setting](const Context& context) { return context.settings().*setting; };
   return api::get(function, out, body, rdma);
 }

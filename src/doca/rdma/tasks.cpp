@@ -51,7 +51,7 @@ Status Task::validate() const {
     to = *usable;
   }
   if (!planned.ok()) [[unlikely]] {
-    rdma.fail(*this, planned);
+    rdma.complete_with(*this, planned);
     return {};
   }
   work_.submitted_at = submitted_at();

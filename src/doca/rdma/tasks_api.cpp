@@ -6,7 +6,7 @@
 namespace softdpu::rdma {
 namespace {
 
-doca_error_t supports_atomics(const char* function, const doca_devinfo* devinfo) {
+doca_error_t supports_atomics(Call function, const doca_devinfo* devinfo) {
   const auto body = [](const core::DevInfo& device) -> Status {
     const bool yes = Port(core::Nic::of(device.info())->context()).atomics;
     return yes ? DOCA_SUCCESS : DOCA_ERROR_NOT_SUPPORTED;

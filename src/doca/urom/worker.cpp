@@ -120,8 +120,8 @@ void Worker::take_answer(const Frame& frame, ConstBytes body) {
   if (frame.topic == Topic::rejection) [[unlikely]] {
     if (!task) return;  // the plugin's own notification came first
     ++abandoned_;
-    fail(*task,
-         body.empty() ? Status(status) : misuse(rules::urom_message_fits, "{}", text_of(body)));
+    complete_with(*task, body.empty() ? Status(status)
+                                      : misuse(rules::urom_message_fits, "{}", text_of(body)));
   } else if (task) [[likely]] {
     complete(*task,
              task->take_response(body, verdict.response_length) ? status : DOCA_ERROR_TOO_BIG);

@@ -25,7 +25,7 @@ class Requester {
   /// False if the queue is full.
   bool enqueue(const ibv_send_wr& request);
   /// Refuses a request that enqueue() would.
-  void check(const ibv_send_wr& request) const { describe(request); }
+  void check(const ibv_send_wr& request) const { work_for(request); }
   /// Whether `count` more requests fit.
   bool has_room(size_t count);
 
@@ -69,7 +69,7 @@ class Requester {
   using Queue = WorkQueue<Work>;
 
   static SgeList list_of(Work& work) { return {Queue::extra_of<ibv_sge>(work), work.sge_count}; }
-  Work describe(const ibv_send_wr& request) const;
+  Work work_for(const ibv_send_wr& request) const;
   void measure(Work& work, const ibv_send_wr& request) const;
   ibv_wc_status change_window(const ibv_send_wr& request) const;
   [[gnu::cold, gnu::noinline]] void interfere(Work& work);

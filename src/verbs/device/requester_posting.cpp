@@ -9,7 +9,7 @@ namespace softdpu::verbs::device {
 
 using protocol::Op;
 
-Requester::Work Requester::describe(const ibv_send_wr& request) const {
+Requester::Work Requester::work_for(const ibv_send_wr& request) const {
   using Kind = fabric::AtomicOp::Kind;
   Work work{.id = request.wr_id,
             .remote_address = request.wr.rdma.remote_addr,
@@ -152,7 +152,7 @@ bool Requester::send_at_once(const ibv_send_wr& request, fabric::RingReader* inc
 }
 
 bool Requester::enqueue(const ibv_send_wr& request) {
-  Work work = describe(request);
+  Work work = work_for(request);
   if (!has_room(1)) return false;
   work.place = findings.place();
   if (interferes_ && !work.outcome) [[unlikely]]

@@ -4,7 +4,7 @@
 
 #include "base/census.hpp"
 #include "base/check_settings.hpp"
-#include "base/finding.hpp"
+#include "base/finding_output.hpp"
 #include "base/findings.hpp"
 #include "base/report.hpp"
 #include "base/rules.hpp"

@@ -12,6 +12,7 @@
 
 #include "base/check_settings.hpp"
 #include "base/finding.hpp"
+#include "base/finding_output.hpp"
 #include "base/immortal.hpp"
 #include "base/report_listener.hpp"
 #include "base/text.hpp"

@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "base/finding.hpp"
+#include "base/finding_output.hpp"
 #include "base/findings.hpp"
 #include "base/rules.hpp"
 #include "base/scarcity.hpp"

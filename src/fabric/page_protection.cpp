@@ -1,6 +1,8 @@
 #include "fabric/page_protection.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -34,6 +36,11 @@ std::optional<uint64_t> first_protected_address(AddressRange range, bool writing
     }
   }
   return std::nullopt;
+}
+
+bool is_mapped(AddressRange range) {
+  const uint64_t slack = range.start % static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  return syscall(SYS_msync, range.start - slack, range.length + slack, MS_ASYNC) == 0;
 }
 
 }  // namespace softdpu::fabric

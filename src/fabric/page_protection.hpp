@@ -6,6 +6,9 @@
 
 namespace softdpu::fabric {
 
+/// Whether every page of the range is mapped. Touches none of them.
+bool is_mapped(AddressRange range);
+
 /// The first address in `range` that this process may not read, or with `writing` may not write.
 /// Touches no page. Empty if there is none, or if there is no /proc to ask.
 std::optional<uint64_t> first_protected_address(AddressRange range, bool writing);

@@ -1,9 +1,5 @@
 #include "fabric/region.hpp"
 
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "fabric/direct_access.hpp"
 #include "fabric/node.hpp"
 #include "fabric/remote_memory.hpp"
@@ -46,25 +42,6 @@ std::atomic_ref<uint64_t> word_at(std::byte* at) {
 }
 
 }  // namespace
-
-Domain new_domain() {
-  static std::atomic<uint32_t> last{0};
-  return Domain{last.fetch_add(1, std::memory_order_relaxed) + 1};
-}
-
-const char* describe(AccessError error) {
-  switch (error) {
-    case AccessError::none: return "of nothing";
-    case AccessError::unknown_key: return "the memory is not registered, or no longer";
-    case AccessError::wrong_domain: return "the key belongs to another protection domain";
-    case AccessError::out_of_range: return "it lies outside the registered range";
-    case AccessError::not_permitted: return "the memory's permissions do not allow it";
-    case AccessError::misaligned: return "the address is not a multiple of 8";
-    case AccessError::unmapped: return "the owner has unmapped or protected the memory";
-    case AccessError::owner_gone: return "the process that owns the memory has ended";
-  }
-  return "the owner gave an unknown reason";
-}
 
 Region::Region(Spec spec)
     : node_(Node::get()), spec_(std::move(spec)), key_(node_.keys().add(spec_)) {}
@@ -157,11 +134,6 @@ AccessError RegionAccess::apply(const AtomicOp& op, uint64_t& before,
 
 void RegionAccess::stored() const {
   if (remote_ && spec_->on_remote_store) spec_->on_remote_store();
-}
-
-bool is_mapped(AddressRange range) {
-  const uint64_t slack = range.start % static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
-  return syscall(SYS_msync, range.start - slack, range.length + slack, MS_ASYNC) == 0;
 }
 
 }  // namespace softdpu::fabric

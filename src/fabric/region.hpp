@@ -96,7 +96,4 @@ class RegionAccess {
   AccessError error_ = AccessError::unknown_key;
 };
 
-/// Whether every page of the range is mapped. Touches none of them.
-bool is_mapped(AddressRange range);
-
 }  // namespace softdpu::fabric

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/finding.hpp"
+#include "base/finding_output.hpp"
 #include "dpacc/rules.hpp"
 
 namespace softdpu::dpacc {

@@ -14,7 +14,7 @@
 
 #include "base/check_settings.hpp"
 #include "base/fd.hpp"
-#include "base/finding.hpp"
+#include "base/finding_output.hpp"
 #include "base/text.hpp"
 
 namespace softdpu::command {

@@ -1,6 +1,7 @@
 #include <doca_comch_consumer.h>
 
 #include "doca/comch/endpoints.hpp"
+#include "doca/core/capability.hpp"
 #include "doca/core/task_api.hpp"
 
 using namespace softdpu;

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "doca/comch/dpa_checks.hpp"
 #include "doca/comch/dpa_rules.hpp"
 #include "doca/comch/endpoint_census.hpp"
 #include "doca/dpa/context.hpp"
@@ -9,53 +10,6 @@
 #include "doca/dpa/thread.hpp"
 
 namespace softdpu::comch {
-
-ArrivalQueue::ArrivalQueue(std::unique_ptr<dpa::Completion> entries)
-    : Object(kind),
-      entries_(std::move(entries)),
-      ring_(std::make_shared<Ring>(entries_->queue_size(), name())) {}
-
-ArrivalQueue::~ArrivalQueue() {
-  retire();
-  entries_->retire();
-}
-
-dpa::Element ArrivalQueue::record(const ReceiveTask& receive, uint32_t user_data) {
-  const auto place = static_cast<uint32_t>(recorded_++ & (ring_->arrivals.size() - 1));
-  Arrival& arrival = ring_->arrivals[place];
-  arrival.immediate.assign(receive.immediate.bytes());
-  arrival.producer_id = receive.producer_id;
-  return {.type = DOCA_DPA_DEV_COMP_RECV_SEND,
-          .user_data = user_data,
-          .received_bytes = receive.immediate.size(),
-          .keeper = handle(),
-          .place = place};
-}
-
-Result<const ArrivalQueue::Arrival*> ArrivalQueue::find(uint64_t element) {
-  const Result<dpa::Element> entry = dpa::find_element(element);
-  SOFTDPU_TRY(entry);
-  if (entry->keeper == Handle::null) {
-    return misuse(rules::comch_element_is_message, "element {:#x} is not a consumer's", element);
-  }
-  const Pin<ArrivalQueue> queue(entry->keeper);
-  if (!queue) return handles::explain(entry->keeper, kind);
-  dpa::Activation::current().keep(queue->ring_);
-  return &queue->ring_->arrivals[entry->place];
-}
-
-Result<const uint8_t*> ArrivalQueue::immediate_of(uint64_t element, uint32_t& length) {
-  const Result<const Arrival*> arrival = find(element);
-  SOFTDPU_TRY(arrival);
-  length = (*arrival)->immediate.size();
-  return reinterpret_cast<const uint8_t*>((*arrival)->immediate.bytes().data());
-}
-
-Result<uint32_t> ArrivalQueue::producer_of(uint64_t element) {
-  const Result<const Arrival*> arrival = find(element);
-  SOFTDPU_TRY(arrival);
-  return (*arrival)->producer_id;
-}
 
 ConsumerCompletion::ConsumerCompletion()
     : Object(kind), max_consumers_(std::bit_ceil(fabric::profile().limits.comch_max_consumers)) {}
@@ -151,24 +105,6 @@ void ConsumerCompletion::claim(uint32_t receives) {
   report("doca_ctx_start", misuse(rules::comch_completion_holds_receives,
                                   "the consumers of {} may post {} receives; it holds {}", name(),
                                   total, max_receives_));
-}
-
-Result<uint32_t> rounded_count(const char* what, uint32_t wanted, uint32_t most) {
-  if (wanted != 0 && wanted <= most) return std::bit_ceil(wanted);
-  return misuse(rules::comch_setting_fits, "{} {}; there may be 1 to {}", wanted, what, most);
-}
-
-Result<dpa::Home> home_of(const core::Context& endpoint) {
-  if (endpoint.on_dpa()) return static_cast<const dpa::Context*>(endpoint.dpa())->home();
-  return misuse(rules::comch_path_is_on_dpa, "{} is on the CPU", endpoint.name());
-}
-
-Status require_same_base(const core::Context& endpoint, const dpa::Completion& completion) {
-  const Result<dpa::Home> home = home_of(endpoint);
-  SOFTDPU_TRY(home);
-  if (home->base == completion.home().base) return {};
-  return misuse(rules::dpa_same_base,
-                "{} and the completion context belong to different base contexts", endpoint.name());
 }
 
 }  // namespace softdpu::comch

@@ -2,68 +2,6 @@
 
 namespace softdpu::comch {
 
-Connection::Connection(ControlContext& owner, std::shared_ptr<Session> session)
-    : Object(kind), owner_(owner), session_(std::move(session)) {
-  session_->connection = *this;
-}
-
-Status Connection::require_established() const {
-  const State now = state.load();
-  if (now == State::established) return {};
-  return misuse(rules::comch_connection_is_established, "{} {}", name(),
-                now == State::connecting ? "is still connecting" : "has ended");
-}
-
-Status Connection::update_info() {
-  if (state == State::connecting) return DOCA_ERROR_CONNECTION_INPROGRESS;
-  if (state == State::ended) return DOCA_ERROR_CONNECTION_ABORTED;
-  snapshot_ = counters;
-  return {};
-}
-
-Result<uint64_t> Connection::counter(uint32_t which) const {
-  switch (which) {
-    case DOCA_COMCH_COUNTER_SENT_MESSAGES: return snapshot_.sent_messages;
-    case DOCA_COMCH_COUNTER_SENT_BYTES: return snapshot_.sent_bytes;
-    case DOCA_COMCH_COUNTER_RECV_MESSAGES: return snapshot_.received_messages;
-    case DOCA_COMCH_COUNTER_RECV_BYTES: return snapshot_.received_bytes;
-    default: return misuse(rules::comch_counter_is_known, "there is no counter {}", which);
-  }
-}
-
-Status MessageTask::init(Connection& peer, const void* bytes, uint32_t length) {
-  const auto& sender = owner<ControlContext>();
-  SOFTDPU_TRY(sender.require_own(peer));
-  if (!bytes) return misuse(rules::argument_not_null, "the message is NULL");
-  if (length > sender.max_message_size()) {
-    return misuse(rules::comch_message_fits, "the message has {} bytes; {} sends at most {}",
-                  length, sender.name(), sender.max_message_size());
-  }
-  if (const uint32_t most = peer.session()->peer_message_size(); length > most) {
-    return misuse(rules::comch_message_fits, "the message has {} bytes; the peer takes at most {}",
-                  length, most);
-  }
-  connection = peer;
-  const auto* first = static_cast<const std::byte*>(bytes);
-  message.assign(first, first + length);
-  return {};
-}
-
-Status MessageTask::launch(uint32_t) {
-  const Connection* peer = connection.get();
-  if (!peer || peer->state != Connection::State::established) {
-    return misuse(rules::comch_peer_is_connected, "the connection of {} has ended", name());
-  }
-  if (const auto ended = peer->session()->send(*this))
-    owner<ControlContext>().finish(*this, *ended);
-  return {};
-}
-
-bool MessageTask::withdraw() {
-  const Connection* peer = connection.get();
-  return peer && peer->session()->withdraw(*this);
-}
-
 ControlContext::ControlContext(const Kind& kind, core::Device& device, std::string_view service)
     : Context(kind),
       sends(*this, fabric::profile().limits.comch_max_send_tasks),

@@ -2,6 +2,7 @@
 
 #include "doca/comch/client.hpp"
 #include "doca/comch/server.hpp"
+#include "doca/core/capability.hpp"
 #include "doca/core/task_api.hpp"
 
 using namespace softdpu;

@@ -2,7 +2,9 @@
 
 #include <doca_dpa.h>
 
+#include "doca/comch/dpa_checks.hpp"
 #include "doca/dpa/rules.hpp"
+#include "fabric/poll_set.hpp"
 
 namespace softdpu::comch {
 

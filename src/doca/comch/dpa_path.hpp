@@ -4,7 +4,7 @@
 
 #include "doca/comch/dpa_rules.hpp"
 #include "doca/dpa/completion.hpp"
-#include "fabric/agent.hpp"
+#include "fabric/poll_set.hpp"
 
 namespace softdpu::comch {
 

@@ -1,7 +1,8 @@
 #include "doca/comch/dpa_producer.hpp"
 
-#include "doca/comch/consumer_completion.hpp"
+#include "doca/comch/dpa_checks.hpp"
 #include "doca/dpa/rules.hpp"
+#include "fabric/poll_set.hpp"
 
 namespace softdpu::comch {
 namespace {

@@ -1,4 +1,5 @@
 #include "doca/comch/endpoints.hpp"
+#include "fabric/poll_set.hpp"
 
 namespace softdpu::comch {
 namespace {

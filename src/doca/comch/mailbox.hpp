@@ -1,36 +1,15 @@
 #pragma once
 
-#include <doca_comch.h>
-
 #include <mutex>
 #include <vector>
 
+#include "doca/comch/message_task.hpp"
 #include "doca/core/progress_engine.hpp"
-#include "doca/core/task.hpp"
 #include "fabric/ring.hpp"
 
 namespace softdpu::comch {
 
-class Connection;
 class Session;
-
-/// A control message to send. It keeps a copy, since programs reuse their buffers at once.
-class MessageTask final : public core::Task {
- public:
-  static constexpr Kind kind{"Comch send task", &Task::kind};
-  using Opaque = doca_comch_task_send;
-
-  explicit MessageTask(core::TaskPoolBase& pool) : Task(kind, pool) {}
-  Status init(Connection& peer, const void* bytes, uint32_t length);
-
-  std::vector<std::byte> message;
-  Ref<Connection> connection;
-  doca_error_t outcome = DOCA_SUCCESS;  // set by whoever gives it to the mailbox
-
- private:
-  Status launch(uint32_t flags) override;
-  bool withdraw() override;
-};
 
 /// Something that happened on a connection.
 struct ControlEvent {

@@ -95,7 +95,7 @@ void Route::look_for_stall(const SendTask& task, uint32_t producer_id) {
             misuse(rules::comch_send_finds_receive,
                    "producer {} has waited {} for consumer {} to post a receive; it has posted {} "
                    "in all",
-                   producer_id, verbs::StallWatch::delay_text(), consumer_id_, credit_));
+                   producer_id, fabric::StallWatch::delay_text(), consumer_id_, credit_));
 }
 
 void Route::look_at_waiting_sends() {

@@ -7,7 +7,7 @@
 #include "doca/comch/protocol.hpp"
 #include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
-#include "verbs/stall_watch.hpp"
+#include "fabric/stall_watch.hpp"
 
 namespace softdpu::comch {
 
@@ -81,7 +81,7 @@ class Route final : public fabric::Agent {
   uint64_t sent_ = 0;
   uint64_t credit_ = 0;  // as last read
 
-  verbs::StallWatch stall_{*this};
+  fabric::StallWatch stall_{*this};
   uint64_t credit_at_stall_ = 0;
   bool sends_wait_ = false;  // some were sent without credit
 };

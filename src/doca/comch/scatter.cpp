@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "doca/comch/rules.hpp"
+#include "fabric/page_protection.hpp"
 #include "fabric/profile.hpp"
 #include "fabric/region.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "base/api.hpp"
 #include "doca/core/dpa_link.hpp"
+#include "doca/core/kernel_memory.hpp"
 #include "doca/core/memory_rules.hpp"
 #include "doca/core/mmap.hpp"
 

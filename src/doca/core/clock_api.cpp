@@ -1,5 +1,6 @@
 #include <doca_clock.h>
 
+#include "doca/core/capability.hpp"
 #include "doca/core/device.hpp"
 #include "doca/core/memory_rules.hpp"
 

@@ -1,5 +1,6 @@
 #include <doca_ctx.h>
 
+#include "doca/core/capability.hpp"
 #include "doca/core/context.hpp"
 #include "doca/core/device.hpp"
 #include "doca/core/progress_engine.hpp"

@@ -119,27 +119,4 @@ class Representor final : public Object {
   RepInfo devinfo_;
 };
 
-/// Whole bodies for capability queries. Each checks the devinfo first.
-///
-///   return cap::limit(__func__, devinfo, size, &fabric::Limits::dma_max_buffer_size);
-namespace cap {
-
-/// For a query that answers by its return code.
-doca_error_t supported(Call function, const doca_devinfo* devinfo, bool yes = true);
-
-template <class Out>
-doca_error_t value(Call function, const doca_devinfo* devinfo, Out* out,
-                   std::type_identity_t<Out> answer) {
-  return api::get(
-      function, out, [answer](const DevInfo&) { return answer; }, devinfo);
-}
-
-template <class Out, class Limit>
-doca_error_t limit(Call function, const doca_devinfo* devinfo, Out* out,
-                   Limit fabric::Limits::*which) {
-  return api::get(
-      function, out, [which](const DevInfo&) { return fabric::profile().limits.*which; }, devinfo);
-}
-
-}  // namespace cap
 }  // namespace softdpu::core

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/immortal.hpp"
+#include "doca/core/capability.hpp"
 #include "doca/core/device.hpp"
 #include "doca/core/device_facts.hpp"
 #include "doca/core/memory_rules.hpp"

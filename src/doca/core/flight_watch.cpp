@@ -3,6 +3,7 @@
 #include "base/report.hpp"
 #include "doca/core/buffer.hpp"
 #include "doca/core/task.hpp"
+#include "fabric/page_protection.hpp"
 #include "fabric/region.hpp"
 
 namespace softdpu::core {

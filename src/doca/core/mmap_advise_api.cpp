@@ -1,5 +1,6 @@
 #include <doca_mmap_advise.h>
 
+#include "doca/core/capability.hpp"
 #include "doca/core/mmap_advise.hpp"
 #include "doca/core/task_api.hpp"
 

@@ -1,3 +1,4 @@
+#include "doca/core/capability.hpp"
 #include "doca/core/device.hpp"
 #include "doca/core/dpa_link.hpp"
 #include "doca/core/mmap.hpp"

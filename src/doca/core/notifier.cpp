@@ -1,7 +1,7 @@
 #include "doca/core/notifier.hpp"
 
 #include "base/wait.hpp"
-#include "fabric/agent.hpp"
+#include "fabric/poll_set.hpp"
 
 namespace softdpu::core {
 

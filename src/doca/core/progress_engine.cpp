@@ -6,7 +6,7 @@
 #include "base/report.hpp"
 #include "base/wait.hpp"
 #include "doca/core/context.hpp"
-#include "fabric/agent.hpp"
+#include "fabric/poll_set.hpp"
 
 namespace softdpu::core {
 

@@ -8,6 +8,7 @@
 #include "doca/core/progress_engine.hpp"
 #include "doca/core/sync_event_link.hpp"
 #include "doca/core/sync_event_rules.hpp"
+#include "fabric/page_protection.hpp"
 #include "fabric/refusal.hpp"
 #include "fabric/region.hpp"
 #include "verbs/provider.hpp"

@@ -1,6 +1,7 @@
 #include <doca_sync_event.h>
 
 #include "doca/core/buffer.hpp"
+#include "doca/core/capability.hpp"
 #include "doca/core/device.hpp"
 #include "doca/core/sync_event.hpp"
 #include "doca/core/task_api.hpp"

@@ -1,3 +1,4 @@
+#include "doca/core/capability.hpp"
 #include "doca/core/task_api.hpp"
 #include "doca/dma/dma.hpp"
 

@@ -3,11 +3,12 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "doca/core/dpa_link.hpp"
+#include "doca/core/kernel_memory.hpp"
 #include "doca/core/registration.hpp"
 #include "doca/dpa/carrier.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/rules.hpp"
+#include "fabric/page_protection.hpp"
 #include "fabric/region.hpp"
 
 namespace softdpu::dpa {

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "doca/core/capability.hpp"
 #include "doca/core/device.hpp"
 #include "doca/dpa/affinity.hpp"
 #include "doca/dpa/context.hpp"

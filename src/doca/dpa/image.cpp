@@ -13,6 +13,7 @@
 #include "base/signals.hpp"
 #include "base/write_all.hpp"
 #include "doca/dpa/rules.hpp"
+#include "fabric/page_protection.hpp"
 #include "fabric/region.hpp"
 
 namespace softdpu::dpa {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "doca/core/capability.hpp"
 #include "doca/core/task_api.hpp"
 #include "doca/dpa/completion.hpp"
 #include "doca/rdma/context.hpp"

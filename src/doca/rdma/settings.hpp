@@ -3,6 +3,7 @@
 #include <doca_rdma.h>
 
 #include <cstdint>
+#include "doca/core/memory.hpp"
 
 namespace softdpu::rdma {
 
@@ -24,11 +25,7 @@ struct Settings {
   bool grh = true;
 
   /// The permissions, as a queue pair takes them.
-  unsigned verbs_access() const {
-    return ((permissions & DOCA_ACCESS_FLAG_RDMA_READ) ? IBV_ACCESS_REMOTE_READ : 0) |
-           ((permissions & DOCA_ACCESS_FLAG_RDMA_WRITE) ? IBV_ACCESS_REMOTE_WRITE : 0) |
-           ((permissions & DOCA_ACCESS_FLAG_RDMA_ATOMIC) ? IBV_ACCESS_REMOTE_ATOMIC : 0);
-  }
+  unsigned verbs_access() const { return core::Permissions{permissions}.remote_verbs_access(); }
 };
 
 }  // namespace softdpu::rdma

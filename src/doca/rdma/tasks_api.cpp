@@ -1,5 +1,6 @@
 #include <doca_rdma.h>
 
+#include "doca/core/capability.hpp"
 #include "doca/core/task_api.hpp"
 #include "doca/rdma/context.hpp"
 

@@ -7,7 +7,7 @@
 #include "base/report.hpp"
 #include "doca/rdma/context.hpp"
 #include "doca/rdma/rules.hpp"
-#include "verbs/stall_watch.hpp"
+#include "fabric/stall_watch.hpp"
 
 namespace softdpu::rdma {
 namespace {
@@ -39,7 +39,7 @@ void report_stall(const std::string& connection, uint64_t wr_id) {
   report_at(request.submitted_at, in_data_path,
             misuse(rules::rdma_send_finds_receive,
                    "{} on {} has waited {} for the peer to post a receive",
-                   describe_operation(request), connection, verbs::StallWatch::delay_text()));
+                   describe_operation(request), connection, fabric::StallWatch::delay_text()));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <doca_sta.h>
 
+#include "doca/core/capability.hpp"
 #include "doca/core/task_api.hpp"
 #include "doca/sta/main_context.hpp"
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/counter.hpp"
-#include "fabric/agent.hpp"
+#include "fabric/poll_set.hpp"
 #include "verbs/device/context.hpp"
 #include "verbs/device/extendable.hpp"
 #include "verbs/device/work_queue.hpp"

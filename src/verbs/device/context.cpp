@@ -3,24 +3,11 @@
 #include <cstdio>
 #include <cstring>
 
-#include "base/census.hpp"
 #include "base/immortal.hpp"
 #include "fabric/node_page.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {
-
-void Users::require_none(const char* what, const char* users) const {
-  const uint32_t count = count_.load();
-  if (count == 0) return;
-  Census holders;
-  handles::visit_all(Use::kind, [&](const Object& object) {
-    const auto& use = static_cast<const Use&>(object);
-    if (use.users_ == this) holders.add(use.holder_, use.holder_, use.origin());
-  });
-  throw Refusal{EBUSY, holders.explain(misuse(rules::verbs_object_unused, "the {} still has {} {}",
-                                              what, count, users))};
-}
 
 Device::Device(const fabric::DeviceInfo& info) : ibv_device{}, info(info) {
   node_type = IBV_NODE_CA;

@@ -6,9 +6,9 @@
 #include <memory>
 #include <vector>
 
-#include "base/object.hpp"
 #include "fabric/profile.hpp"
 #include "verbs/device/event_queue.hpp"
+#include "verbs/device/users.hpp"
 
 /// The software RDMA device. Each class extends the C struct that programs hold a pointer to.
 namespace softdpu::verbs::device {
@@ -23,37 +23,6 @@ inline constexpr int gid_table_length = 8;  // as on a card, the last entries ar
 /// A queue pair's number holds its process's node above this many bits, so the number alone is
 /// enough to reach it.
 inline constexpr uint32_t qp_index_bits = 14;
-
-/// Counts the objects that keep one from being destroyed.
-class Users {
- public:
-  /// It is an Object so that a refusal can find it, and say where its holder was made.
-  class Use final : public Object {
-   public:
-    static constexpr Kind kind{"use of a verbs object"};
-
-    /// `holder` is "a queue pair", or the like.
-    Use(Users* users, const char* holder) : Object(kind), users_(users), holder_(holder) {
-      if (users_) ++users_->count_;
-    }
-    ~Use() override {
-      retire();
-      if (users_) --users_->count_;
-    }
-
-   private:
-    friend class Users;
-
-    Users* users_;
-    const char* holder_;
-  };
-
-  /// Refuses with EBUSY if there are any.
-  void require_none(const char* what, const char* users) const;
-
- private:
-  std::atomic<uint32_t> count_{0};
-};
 
 struct Device : ibv_device {
   explicit Device(const fabric::DeviceInfo& info);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/spot_checks.hpp"
+#include "fabric/page_protection.hpp"
 #include "fabric/region.hpp"
 #include "verbs/device/context.hpp"
 

@@ -4,8 +4,8 @@
 #include "base/stack.hpp"
 #include "fabric/node.hpp"
 #include "fabric/peer.hpp"
+#include "fabric/stall_watch.hpp"
 #include "verbs/device/rules.hpp"
-#include "verbs/stall_watch.hpp"
 
 namespace softdpu::verbs::device {
 namespace {
@@ -84,7 +84,7 @@ void RequestFindings::stalled(const Request& request) const {
   report_request(
       request, nullptr,
       misuse(rules::verbs_send_finds_receive, "{} has waited {} for the peer to post a receive",
-             describe_request(request), StallWatch::delay_text()));
+             describe_request(request), fabric::StallWatch::delay_text()));
 }
 
 void RequestFindings::report_request(const Request& request, const char* outcome,

@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "fabric/channel.hpp"
+#include "fabric/stall_watch.hpp"
 #include "fabric/vitals.hpp"
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/protocol.hpp"
 #include "verbs/device/receive_queue.hpp"
-#include "verbs/stall_watch.hpp"
 
 namespace softdpu::verbs::device {
 
@@ -98,7 +98,7 @@ class Responder {
   uint32_t offset_ = 0;                        // how much of the request in hand is done
   std::pair<protocol::Op, uint64_t> in_hand_;  // its operation and length
   std::optional<Clock::time_point> starved_since_;
-  StallWatch stall_{agent_};
+  fabric::StallWatch stall_{agent_};
   std::optional<ibv_event_type> failure_;
 };
 

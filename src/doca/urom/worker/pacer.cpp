@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "base/environment.hpp"
+#include "fabric/poll_set.hpp"
 
 namespace softdpu::urom {
 namespace {

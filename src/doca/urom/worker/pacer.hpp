@@ -2,6 +2,7 @@
 
 #include "base/fd.hpp"
 #include "doca/urom/exchange.hpp"
+#include "fabric/poll_set.hpp"
 
 namespace softdpu::urom {
 

@@ -7,14 +7,14 @@
 
 #include "fabric/agent.hpp"
 
-namespace softdpu::verbs {
+namespace softdpu::fabric {
 
 /// Tells when an agent's wait has lasted SOFTDPU_STALL_AFTER. It counts ticks that the service
 /// thread makes on request, so the agent reads no clock, and time spent stopped in a debugger is
 /// one tick. Calls need the agent's lock.
 class StallWatch {
  public:
-  explicit StallWatch(fabric::Agent& agent) : agent_(agent) {}
+  explicit StallWatch(Agent& agent) : agent_(agent) {}
 
   /// Call whenever the wait is found to go on; the agent is woken to look again after each tick.
   /// True once in each wait. `excused()` is asked at each tick, and starts the count again.
@@ -43,11 +43,11 @@ class StallWatch {
 
   bool ticked();
 
-  fabric::Agent& agent_;
+  Agent& agent_;
   std::shared_ptr<Ticker> ticker_;
   uint32_t ticks_ = 0;
   bool begun_ = false;
   bool reported_ = false;
 };
 
-}  // namespace softdpu::verbs
+}  // namespace softdpu::fabric

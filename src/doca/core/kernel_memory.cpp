@@ -1,4 +1,4 @@
-#include "doca/core/dpa_link.hpp"
+#include "doca/core/kernel_memory.hpp"
 
 #include <map>
 #include <mutex>

@@ -1,12 +1,12 @@
-#include "verbs/stall_watch.hpp"
+#include "fabric/stall_watch.hpp"
 
 #include "base/check_settings.hpp"
 
-namespace softdpu::verbs {
+namespace softdpu::fabric {
 
 /// The watch writes `due_`, then release-stores `pending_`; the service thread acquires it, and
 /// release-stores false when it has read `due_` for the last time.
-class StallWatch::Ticker final : public fabric::Agent {
+class StallWatch::Ticker final : public Agent {
  public:
   explicit Ticker(std::weak_ptr<Agent> watcher) : watcher_(std::move(watcher)) {}
 
@@ -48,4 +48,4 @@ std::string StallWatch::delay_text() {
   return fmt::format("{:g} s", std::chrono::duration<double>(check_settings().stall_after).count());
 }
 
-}  // namespace softdpu::verbs
+}  // namespace softdpu::fabric

@@ -1,0 +1,65 @@
+#include "fabric/poll_set.hpp"
+
+namespace softdpu::fabric {
+
+bool PollSet::poll() {
+  if (!polled_.load(std::memory_order_relaxed)) polled_.store(true, std::memory_order_relaxed);
+  if (in_poll_.test_and_set(std::memory_order_acquire)) return false;
+  struct Leave {
+    std::atomic_flag& flag;
+    ~Leave() { flag.clear(std::memory_order_release); }
+  } const leave{in_poll_};
+
+  if (version_.load(std::memory_order_relaxed) != copied_version_) [[unlikely]]
+    refresh_copy();
+  for (const auto& agent : copy_) {
+#pragma GCC unroll 4
+    for (const auto& watched : agent->watched_lines_) {
+      __builtin_prefetch(watched.load(std::memory_order_relaxed));
+    }
+  }
+  bool worked = false;
+  for (const auto& agent : copy_) worked |= agent->run_for_poller();
+  return worked;
+}
+
+void PollSet::refresh_copy() {
+  const Agents outdated = std::move(copy_);  // an agent's destructor must not run under the mutex
+  const std::lock_guard lock(list_mutex_);
+  copy_ = list_;
+  copied_version_ = version_.load(std::memory_order_relaxed);
+}
+
+void PollSet::rest() {
+  resting_.store(true, std::memory_order_relaxed);
+  std::unique_lock lock(list_mutex_);
+  const Agents busy = list_;
+  lock.unlock();
+  for (const auto& agent : busy) {
+    const auto locked = agent->lock();
+    if (agent->arm_and_run()) agent->wake();
+  }
+}
+
+void PollSet::add(const std::shared_ptr<Agent>& agent) {
+  const std::lock_guard lock(list_mutex_);
+  list_.push_back(agent);
+  version_.fetch_add(1, std::memory_order_relaxed);
+}
+
+void PollSet::remove(const std::shared_ptr<Agent>& agent) {
+  const std::lock_guard lock(list_mutex_);
+  std::erase(list_, agent);
+  version_.fetch_add(1, std::memory_order_relaxed);
+}
+
+bool PollSet::drop_stale_copy() {
+  if (in_poll_.test_and_set(std::memory_order_acquire)) return false;
+  const Agents outdated = std::move(copy_);
+  copy_.clear();
+  copied_version_ = version_.load(std::memory_order_relaxed) - 1;
+  in_poll_.clear(std::memory_order_release);
+  return true;
+}
+
+}  // namespace softdpu::fabric

@@ -13,8 +13,8 @@ void write_by_rdma(Run& run, const Device& device, doca_rdma* rdma,
   Sender sender(run, device);
   const auto allocate = [&](doca_buf* source, size_t slot) {
     doca_rdma_task_write* task = nullptr;
-    MUST(doca_rdma_task_write_allocate_init(rdma, connection, source, remote.empty(slot), {},
-                                            &task));
+    MUST(doca_rdma_task_write_allocate_init(rdma, connection, source, remote.as_destination(slot),
+                                            {}, &task));
     return doca_rdma_task_write_as_task(task);
   };
   sender.allocate_tasks(allocate, &remote);

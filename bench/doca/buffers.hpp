@@ -23,8 +23,8 @@ class Buffers {
   /// `exporter` is doca_mmap_export_pci or doca_mmap_export_rdma.
   std::string describe(decltype(&doca_mmap_export_pci) exporter, const Device& device) const;
 
-  doca_buf* empty(size_t slot) const { return buffers_[slot].get(); }
-  doca_buf* full(size_t slot) const;
+  doca_buf* as_destination(size_t slot) const { return buffers_[slot].get(); }
+  doca_buf* as_source(size_t slot) const;
 
  private:
   static doca_error_t release(doca_buf* buffer) { return doca_buf_dec_refcount(buffer, nullptr); }

@@ -17,8 +17,8 @@ class Copier {
     device.start(doca_dma_as_ctx(dma_.get()));
     const auto allocate = [&](doca_buf* source, size_t slot) {
       doca_dma_task_memcpy* task = nullptr;
-      MUST(
-          doca_dma_task_memcpy_alloc_init(dma_.get(), source, destinations.empty(slot), {}, &task));
+      MUST(doca_dma_task_memcpy_alloc_init(dma_.get(), source, destinations.as_destination(slot),
+                                           {}, &task));
       return doca_dma_task_memcpy_as_task(task);
     };
     sender_.allocate_tasks(allocate, &destinations);

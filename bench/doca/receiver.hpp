@@ -20,7 +20,8 @@ class Receiver {
   void post_tasks(const std::function<doca_task*(doca_buf* destination)>& allocate) {
     slots_.resize(depth());
     for (size_t i = 0; i < slots_.size(); ++i) {
-      slots_[i] = {this, allocate(buffers_.empty(i)), buffers_.empty(i), memory_.slot(i)};
+      slots_[i] = {this, allocate(buffers_.as_destination(i)), buffers_.as_destination(i),
+                   memory_.slot(i)};
       doca_task_set_user_data(slots_[i].task, {.ptr = &slots_[i]});
       MUST(doca_task_submit(slots_[i].task));
     }

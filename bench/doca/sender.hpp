@@ -16,8 +16,8 @@ class Sender {
                       const Buffers* destinations = nullptr) {
     slots_.resize(memory_.layout.slots);
     for (size_t i = 0; i < slots_.size(); ++i) {
-      slots_[i] = {this, allocate(sources_.full(i), i),
-                   destinations ? destinations->empty(i) : nullptr};
+      slots_[i] = {this, allocate(sources_.as_source(i), i),
+                   destinations ? destinations->as_destination(i) : nullptr};
       doca_task_set_user_data(slots_[i].task, {.ptr = &slots_[i]});
     }
   }

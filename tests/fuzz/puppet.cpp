@@ -57,7 +57,7 @@ bool Puppet::play(const Move& move) {
 
 std::vector<Puppet::Heard> Puppet::settle(const std::function<void()>& nudge) {
   std::vector<Heard> heard;
-  const auto text = [](fabric::ConstBytes bytes) {
+  const auto text = [](ConstBytes bytes) {
     return std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   };
   const auto settled = [&] {
@@ -87,7 +87,7 @@ void Puppet::close() {
 }
 
 PuppetPort::PuppetPort(std::string port)
-    : listener_(fabric::Listener::open(std::move(port), [this](auto channel, fabric::ConstBytes) {
+    : listener_(fabric::Listener::open(std::move(port), [this](auto channel, ConstBytes) {
         auto puppet = Puppet::holding(std::move(channel));
         const std::lock_guard lock(mutex_);
         called_.swap(puppet);

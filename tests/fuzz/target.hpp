@@ -49,7 +49,7 @@ std::string spell(const Plain&... parts) {
   return bytes;
 }
 
-inline fabric::ConstBytes raw(std::string_view text) { return std::as_bytes(std::span(text)); }
+inline ConstBytes raw(std::string_view text) { return std::as_bytes(std::span(text)); }
 
 /// Flips the bits of `bytes` that are set in `mask`. Inputs change what the product made in this
 /// way, as its addresses and keys differ from run to run.

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <string>
 
+#include "base/scarcity.hpp"
 #include "base/status.hpp"
 #include "base/text.hpp"
 
@@ -19,7 +20,8 @@ inline void print(const std::string& text) {
 inline std::string explanation_of(const std::exception& error) {
   const auto* failure = dynamic_cast<const Failure*>(&error);
   const Status::Breach* breach = failure ? failure->status().breach() : nullptr;
-  return printable(error.what()) + '\n' +
+  const auto* system = dynamic_cast<const std::system_error*>(&error);
+  return printable(system ? with_limits(*system) : error.what()) + '\n' +
          (breach ? fmt::format("  rule {}: {}\n", breach->rule.id, breach->rule.advice) : "");
 }
 

@@ -289,6 +289,31 @@ TEST_F(Sweep, FileSize) {
                     calls_that_map);
 }
 
+TEST(RdmaConnect, AMessageThatCameAfterAFailedAttemptCompletesAfterTheNext) {
+  Endpoint sender, receiver;
+  sender.start();
+  receiver.start();
+  const std::string description = sender.export_connection();
+  sender.connect(receiver.export_connection());
+  receiver.receive(receiver.room(0, 8));
+  {
+    const Squeeze no_room_for_a_channel(RLIMIT_FSIZE, 0);
+    EXPECT_NE(doca_rdma_connect(receiver.rdma, description.data(), description.size(),
+                                receiver.connection),
+              DOCA_SUCCESS);
+  }
+  EXPECT_THAT(take_reports(), HasSubstr("RLIMIT_FSIZE"));
+  sender.put(0, pattern(8, 1));
+  sender.send(sender.data(0, 8));
+  ASSERT_OK(sender.finish());
+  receiver.engine.drain();
+
+  receiver.connect(description);
+
+  EXPECT_OK(receiver.finish());
+  EXPECT_EQ(receiver.bytes(0, 8), pattern(8, 1));
+}
+
 TEST_F(Sweep, Threads) {
   REQUIRE_ROOT();  // the limit counts all the threads of a user, and spares root
   const uid_t user = test_user(0);

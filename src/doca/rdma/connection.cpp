@@ -54,13 +54,6 @@ std::string gid_text(const void* gid) {
   return inet_ntop(AF_INET6, gid, text.data(), text.size());
 }
 
-bool receives_from(ibv_qp& queue_pair, uint32_t peer) {
-  ibv_qp_attr now{};
-  ibv_qp_init_attr unused{};
-  return verbs::verbs().query_qp(&queue_pair, &now, IBV_QP_STATE | IBV_QP_DEST_QPN, &unused) == 0 &&
-         now.qp_state == IBV_QPS_RTR && now.dest_qp_num == peer;
-}
-
 /// Destroying an id waits until its events are acknowledged, and a program that disconnects is
 /// likely to be holding one. Nor can it be put off: the program may destroy its event channel next.
 void destroy_programs_id(verbs::CmOwned<rdma_cm_id> id) {
@@ -132,6 +125,13 @@ Description Connection::own_description(const ibv_gid& gid) const {
   return own;
 }
 
+void Connection::tell_peer_of_end() {
+  if (!cm_id || !takes_work()) return;
+  // Only an established id can disconnect, and the client's word of that may still be on its way.
+  if (phase == Phase::accepted) verbs::cm().notify(cm_id.get(), IBV_EVENT_COMM_EST);
+  verbs::cm().disconnect(cm_id.get());  // fails if the peer has gone first, which is as good
+}
+
 Result<std::span<const std::byte>> Connection::export_description() {
   const uint32_t index = context_.settings().gid_index;
   const Result<ibv_gid> gid = context_.port().gid(index);
@@ -185,7 +185,7 @@ Result<ibv_mtu> Connection::join(const void* description, size_t size) {
   path.grh.hop_limit = hop_limit;
   std::memcpy(path.grh.dgid.raw, peer->gid.data(), peer->gid.size());
   // An earlier call may have got this far, and the peer's connection to us must not be lost.
-  if (!receives_from(*qp_, peer->qp_number)) {
+  if (receives_from_ != peer->qp_number) {
     const int error = verbs::verbs().modify_qp(
         qp_.get(), &attributes,
         IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
@@ -195,6 +195,7 @@ Result<ibv_mtu> Connection::join(const void* description, size_t size) {
                     port.device_name(), gid_text(peer->gid.data()), settings.gid_index,
                     std::strerror(error));
     }
+    receives_from_ = peer->qp_number;
   }
   attributes.qp_state = IBV_QPS_RTS;
   attributes.sq_psn = first_psn_;

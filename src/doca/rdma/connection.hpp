@@ -71,6 +71,7 @@ class Connection final : public Object, public Linked {
   /// The connection manager's flow: what to offer the peer, and joining what `cm_id` has learnt.
   rdma_conn_param offer() const;
   Result<rdma_conn_param> join_through_manager();
+  void tell_peer_of_end();
 
   Result<Address*> peer_address() const;
 
@@ -97,6 +98,7 @@ class Connection final : public Object, public Linked {
   verbs::Owned<ibv_qp> qp_;  // null once it is shut
   const uint32_t qp_number_ = qp_->qp_num;
   uint32_t first_psn_ = 0;
+  std::optional<uint32_t> receives_from_;  // the queue pair of a join() that got half-way
   std::optional<core::Blob<Description>> exported_;
 
   // The send queue, oldest first.

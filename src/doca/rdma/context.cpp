@@ -88,7 +88,7 @@ Result<doca_dpa_dev_rdma_t> Context::dpa_handle() const {
 }
 
 void Context::hold_early_receive(Task& task, Connection* connection) {
-  if (connection && !connection->announced) manager_->establish(*connection);
+  if (manager_ && connection && !connection->announced) manager_->establish(*connection);
   early_receives_.push_back(task);
 }
 
@@ -181,10 +181,14 @@ Status Context::connect(api::Required<const void*> description, size_t size,
                         Connection& connection) {
   SOFTDPU_TRY(require_running());
   SOFTDPU_TRY(require_own(connection));
-  const auto locked = transport_->lock();
+  auto locked = transport_->lock();
   const Result<ibv_mtu> mtu = connection.join(description, size);
   SOFTDPU_TRY(mtu);
   agreed_mtu_ = std::min(agreed_mtu_, *mtu);
+  locked.unlock();
+  if (early_receives_.empty()) return {};
+  release_early_receives();  // they came after an attempt that failed half-way
+  rearm();
   return {};
 }
 

@@ -208,9 +208,8 @@ void Manager::establish(Connection& connection) {
 
 void Manager::end(Connection& connection) {
   if (!connection.cm_id) return;
-  // Either fails if the peer has gone first, which is as good.
   if (connection.phase == Phase::requested) verbs::cm().reject(connection.cm_id.get(), nullptr, 0);
-  if (connection.takes_work()) verbs::cm().disconnect(connection.cm_id.get());
+  connection.tell_peer_of_end();
 }
 
 bool Manager::is_due(bool busy) {

@@ -149,9 +149,7 @@ void Transport::stop() {
   for (const auto& connection : connections_) {
     if (!connection) continue;
     shut(*connection);
-    if (connection->cm_id && connection->takes_work()) {
-      verbs::cm().disconnect(connection->cm_id.get());
-    }
+    connection->tell_peer_of_end();
   }
   receives_.reset();
   for (List<Request>* list : {&posted_receives_, &waiting_receives_}) {

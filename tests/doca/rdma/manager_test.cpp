@@ -220,6 +220,17 @@ TEST_F(RdmaManager, StoppingEndsConnectionsWhoseHandlesLastUntilIdle) {
   EXPECT_OK(doca_rdma_connection_disconnect(client.connection));
 }
 
+TEST_F(RdmaManager, AServerThatStopsJustAfterAcceptingIsSeenToLeave) {
+  server.receive(nullptr);  // keeps it from going idle, which would destroy the id
+  request();
+  server.accept();
+  EXPECT_EQ(doca_ctx_stop(server.context()), DOCA_ERROR_IN_PROGRESS);
+
+  const std::string first = client.hear();
+  EXPECT_THAT(first == "established" ? client.hear() : first, testing::AnyOf("left", "failure"));
+  take_reports();
+}
+
 SOFTDPU_PEER(rdma_client) {
   ManagedEndpoint end;
   end.start();

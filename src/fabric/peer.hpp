@@ -21,7 +21,7 @@ struct NodePage;
 struct Control {
   /// Covers all that processes share: these messages, the NodePage, the rings, and what Comch,
   /// verbs, the CM, UROM and the vitals say in them. Raise it when any of that changes.
-  static constexpr uint32_t current_version = 1;
+  static constexpr uint32_t current_version = 2;
   enum class Kind : uint32_t {
     hello,    // the first message each way; carries the sender's NodePage and profile summary
     ready,    // answers a hello: whether the sender can cancel our cross-memory calls

@@ -21,9 +21,10 @@ inline std::string server_port(const std::string& function, const std::string& n
 inline std::string client_port(uint64_t serial) { return "comch-client/" + std::to_string(serial); }
 
 struct Greeting {
-  uint64_t client_serial;  // with the client's address, names the connection
-  uint32_t consumer_id;    // 0 on a control channel
-  uint32_t size_limit;     // of a control message, or of a consumer's immediate data
+  uint64_t client_serial;       // with the client's address, names the connection
+  uint32_t consumer_id;         // 0 on a control channel
+  uint32_t size_limit;          // of a control message, or of a consumer's immediate data
+  uint64_t channel_serial = 0;  // counts a connection's data channels from one end
 
   ConstBytes bytes() const { return std::as_bytes(std::span(this, 1)); }
 
@@ -44,8 +45,9 @@ struct ControlHeader {
 inline constexpr size_t settings_note = 0;
 inline constexpr uint64_t stopping_flag = uint64_t{1} << 32;
 
-/// This note counts the data channels that its sender has opened. They travel by another way than
-/// messages, and the count tells a consumer that is on its way from one that does not exist.
+/// This note is the latest `channel_serial` among its sender's running consumers. Their channels
+/// travel by another way than messages, in order, so it tells a consumer that is on its way from
+/// one that does not exist.
 inline constexpr size_t opened_note = 1;
 
 // A data channel.

@@ -184,18 +184,23 @@ std::unique_ptr<fabric::Channel> Session::announce_consumer(uint32_t id,
   if (!channel_) return nullptr;
   const fabric::Address peer = channel_->peer_address();
   held.unlock();
-  const Greeting greeting{client_serial_, id, immediate_length};
+  const Greeting greeting{client_serial_, id, immediate_length, ++channels_opened_};
   std::unique_ptr<fabric::Channel> data = fabric::Channel::open(peer, peer_port_, greeting.bytes());
   held.lock();
   if (!data || !channel_) return nullptr;
-  channel_->set_note(opened_note, ++channels_opened_);
+  own_consumers_[greeting.channel_serial] = id;
+  channel_->set_note(opened_note, greeting.channel_serial);
   tell(ControlHeader::Kind::consumer_started, id);
   return data;
 }
 
 void Session::expire_consumer(uint32_t id) {
   const auto held = lock();
-  if (channel_) tell(ControlHeader::Kind::consumer_expired, id);
+  std::erase_if(own_consumers_, [id](const auto& entry) { return entry.second == id; });
+  if (!channel_) return;
+  // Its channel may be one that the peer could not take, and must not wait for.
+  channel_->set_note(opened_note, own_consumers_.empty() ? 0 : own_consumers_.rbegin()->first);
+  tell(ControlHeader::Kind::consumer_expired, id);
 }
 
 void Session::add_route(std::unique_ptr<fabric::Channel> channel, const Greeting& greeting) {
@@ -205,7 +210,7 @@ void Session::add_route(std::unique_ptr<fabric::Channel> channel, const Greeting
   if (closed()) return route->abandon();
   std::erase_if(routes_, [](const auto& entry) { return entry.second->closed(); });
   routes_[greeting.consumer_id] = std::move(route);
-  ++routes_added_;
+  latest_route_ = greeting.channel_serial;
   route_added_.notify_all();
 }
 
@@ -220,7 +225,7 @@ Result<std::shared_ptr<Route>> Session::route_to(uint32_t consumer_id) {
     // What the peer has opened is on its way to our own service thread, so this wait is brief.
     const uint64_t opened = channel_->peer_note(opened_note);
     held.unlock();
-    const bool all_here = route_added_.wait([&] { return routes_added_ >= opened || closed(); },
+    const bool all_here = route_added_.wait([&] { return latest_route_ >= opened || closed(); },
                                             Clock::now() + std::chrono::seconds(1));
     held.lock();
     // A channel that this process could not take never comes, and its consumer stops.

@@ -89,7 +89,7 @@ class Session final : public fabric::Agent, public Link {
   const uint64_t client_serial_;
   const bool has_faults_ = faults::aimed_at(FaultRule::Subject::send);
 
-  // Written under the lock, and read without it, as is `routes_added_`.
+  // Written under the lock, and read without it, as is `latest_route_`.
   std::atomic<uint32_t> peer_message_size_{0};
   std::atomic<bool> closed_{false};
 
@@ -97,9 +97,10 @@ class Session final : public fabric::Agent, public Link {
   // the queue's size runs the agent, which may have left messages in the ring.
   std::atomic<uint32_t> unread_{0};
 
-  // Held from opening a data channel until it is counted, so that the count covers every channel
-  // that the peer gets before that one. Taken before the agent's lock.
+  // Held from opening a data channel until it is noted, so that the peer gets them in the order of
+  // their serials. Taken before the agent's lock.
   std::mutex opening_;
+  uint64_t channels_opened_ = 0;  // under it
 
   std::unique_ptr<fabric::Channel> channel_;
   bool connected_ = false;
@@ -108,8 +109,8 @@ class Session final : public fabric::Agent, public Link {
   EndpointIds ids_;
   std::set<uint32_t> peer_consumers_;  // started, as far as the mailbox has heard
   std::map<uint32_t, std::shared_ptr<Route>> routes_;
-  uint64_t channels_opened_ = 0;
-  std::atomic<uint64_t> routes_added_{0};
+  std::map<uint64_t, uint32_t> own_consumers_;  // those that run, by their channel's serial
+  std::atomic<uint64_t> latest_route_{0};
   Wakeup route_added_;
 };
 

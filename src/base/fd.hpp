@@ -27,7 +27,7 @@ class Fd {
   static Fd try_open(Open open) {
     forks::Ledger ledger;
     const int fd = open();
-    if (fd >= 0) ledger.add(fd);
+    if (fd >= 0) ledger.add_or_close(fd);
     return Fd(fd);
   }
 

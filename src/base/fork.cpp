@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -49,7 +50,14 @@ Resources::Resources() {
 uint32_t generation() { return forks_so_far.load(std::memory_order_relaxed); }
 
 Ledger::Ledger() : lock_(resources().mutex) {}
-void Ledger::add(int fd) { resources().fds.insert(fd); }
+
+void Ledger::add_or_close(int fd) try {
+  resources().fds.insert(fd);
+} catch (const std::bad_alloc&) {
+  syscall(SYS_close, fd);
+  throw;
+}
+
 void Ledger::remove(int fd) { resources().fds.erase(fd); }
 void Ledger::add(void* mapping, size_t size) { resources().mappings.emplace(mapping, size); }
 void Ledger::remove(void* mapping) { resources().mappings.erase(mapping); }

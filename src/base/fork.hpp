@@ -15,7 +15,7 @@ uint32_t generation();
 class Ledger {
  public:
   Ledger();
-  void add(int fd);
+  void add_or_close(int fd);  // closes it, and throws, if there is no memory
   void remove(int fd);
   void add(void* mapping, size_t size);
   void remove(void* mapping);

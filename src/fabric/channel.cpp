@@ -28,6 +28,14 @@ Channel::Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, st
       in_(memory_->as<Shared>().rings[1 - side], memory_->as<Shared>().receipts[1 - side],
           traced(1 - side)) {}
 
+void Channel::refuse(Peer& opening_peer, const Mapping& memory) {
+  auto& ends = memory.as<Shared>().ends;
+  ends[listener].closed.store(1, std::memory_order_release);
+  full_fence();  // pairs with the one in attach(), after which the opener looks for itself
+  const uint32_t bell = ends[opener].bell.load(std::memory_order_acquire);
+  if (bell != 0) opening_peer.send({.kind = Control::Kind::bell, .value = bell});
+}
+
 std::unique_ptr<trace::Stream> Channel::traced(size_t direction) const {
   if (port_ == vitals_port || !trace::enabled()) return nullptr;
   const Address first = is_listener_ ? peer_->address() : peer_->node().address();

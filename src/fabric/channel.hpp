@@ -113,6 +113,8 @@ class Channel {
 
   Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, std::string_view port,
           Side side);
+  /// Ends a channel whose listening end could not be made.
+  static void refuse(Peer& opening_peer, const Mapping& memory);
   std::unique_ptr<trace::Stream> traced(size_t direction) const;
 
   uint64_t changes() const { return out_.published() + in_.consumed() + notes_set_; }

@@ -207,11 +207,12 @@ void Node::handle(const std::shared_ptr<Peer>& peer, const Peer::Received& messa
 void Node::take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& offer) {
   const uint64_t id = offer.control.value, port_length = offer.control.port_length;
   if (port_length > offer.trailer.size()) throw Failure(DOCA_ERROR_CONNECTION_ABORTED);
+  std::shared_ptr<Mapping> memory;
   try {
-    std::shared_ptr<Mapping> memory = peer->is_self() ? settle_offer(id) : map_offer(*peer, offer);
+    memory = peer->is_self() ? settle_offer(id) : map_offer(*peer, offer);
     if (!memory) return;
     const std::string_view name = std::string_view(offer.trailer).substr(0, port_length);
-    std::unique_ptr<Channel> channel(new Channel(peer, std::move(memory), name, Channel::listener));
+    std::unique_ptr<Channel> channel(new Channel(peer, memory, name, Channel::listener));
     if (name == vitals_port) return send_vitals(*this, std::move(channel));
     const std::lock_guard lock(ports_mutex_);
     const auto port = ports_.find(name);
@@ -219,6 +220,7 @@ void Node::take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& o
     port->second(std::move(channel), std::as_bytes(std::span(offer.trailer)).subspan(port_length));
   } catch (...) {
     report_current_exception(accepting);
+    if (memory) Channel::refuse(*peer, *memory);
   }
 }
 

@@ -12,6 +12,7 @@ namespace softdpu::crash_signals {
 namespace {
 
 using Action = struct sigaction;
+using Handler = void (*)(int, siginfo_t*, void*);
 
 // A handler that the program installs over ours may call ours in its turn. So each time we step in
 // front we do so as another function, which knows what it displaced, and no chain becomes a ring.
@@ -81,14 +82,33 @@ void on_signal(int number, siginfo_t* info, void* context) {
   errno = caller_errno;
 }
 
-constexpr std::array<void (*)(int, siginfo_t*, void*), handler_count> handlers{
-    on_signal<0>, on_signal<1>, on_signal<2>, on_signal<3>,
-    on_signal<4>, on_signal<5>, on_signal<6>, on_signal<7>};
+constexpr std::array<Handler, handler_count> handlers{on_signal<0>, on_signal<1>, on_signal<2>,
+                                                      on_signal<3>, on_signal<4>, on_signal<5>,
+                                                      on_signal<6>, on_signal<7>};
 
 /// Reads the installed action into `now`.
 bool is_in_front(int number, Action& now) {
   sigaction(number, nullptr, &now);
   return std::find(handlers.begin(), handlers.end(), now.sa_sigaction) != handlers.end();
+}
+
+/// With `installing` held. Installs a handler that chains to `next`; null if none is left.
+Handler install_ahead_of(int number, const Action& next, Action& replaced) {
+  Displaced& earlier = displaced[number];
+  size_t handler = earlier.count;
+  for (size_t used = 0; used < earlier.count; ++used) {
+    const Action& same = earlier.actions[used];
+    if (next.sa_sigaction == same.sa_sigaction && next.sa_flags == same.sa_flags) handler = used;
+  }
+  if (handler == handler_count) return nullptr;
+  if (handler == earlier.count) {
+    earlier.actions[handler] = next;
+    ++earlier.count;
+  }
+  Action ours{};
+  ours.sa_sigaction = handlers[handler];
+  ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+  return sigaction(number, &ours, &replaced) == 0 ? ours.sa_sigaction : nullptr;
 }
 
 }  // namespace
@@ -102,21 +122,15 @@ bool step_in_front(int number, Catcher catcher) {
 
   const std::lock_guard lock(installing);
   if (is_in_front(number, now)) return true;
-  Displaced& earlier = displaced[number];
-  size_t handler = earlier.count;
-  for (size_t used = 0; used < earlier.count; ++used) {
-    const Action& same = earlier.actions[used];
-    if (now.sa_sigaction == same.sa_sigaction && now.sa_flags == same.sa_flags) handler = used;
+  // The program may install another at any moment, which must then be the one that we chain to.
+  for (Handler expected = now.sa_sigaction;;) {
+    Action replaced{};
+    const Handler ours = install_ahead_of(number, now, replaced);
+    if (!ours && expected != now.sa_sigaction) sigaction(number, &now, nullptr);
+    if (!ours || replaced.sa_sigaction == expected) return ours != nullptr;
+    expected = ours;
+    now = replaced;
   }
-  if (handler == handler_count) return false;
-  if (handler == earlier.count) {
-    earlier.actions[handler] = now;
-    ++earlier.count;
-  }
-  Action ours{};
-  ours.sa_sigaction = handlers[handler];
-  ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-  return sigaction(number, &ours, nullptr) == 0;
 }
 
 }  // namespace softdpu::crash_signals

@@ -87,7 +87,9 @@ Status explain_destroyed(const Table& table, Handle handle, const Kind& expected
 }
 
 uint32_t take_index(Table& table) {
-  if (!table.vacant.empty()) {
+  // Letting some lie fallow makes a stale handle take half a billion objects to come back.
+  constexpr size_t fallow = 256;
+  if (table.vacant.size() > fallow || (table.used == 1U << index_bits && !table.vacant.empty())) {
     const uint32_t index = table.vacant.front();
     table.vacant.pop_front();
     return index;

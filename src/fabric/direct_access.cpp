@@ -60,13 +60,11 @@ bool take_hold(Call& call, NodeId owner) {
 class CallSlot {
  public:
   explicit CallSlot(const Peer& owner) {
-    NodePage& page = owner.node().page();
     const pid_t thread = this_thread();
-    for (size_t step = 0; step < page.calls.size() && !call_; ++step) {
-      Call& call = page.calls[(thread + step) % page.calls.size()];
-      uint32_t state = call.state.load(std::memory_order_relaxed);
-      if ((state & users_mask) != 0 && !is_held_by_the_dead(owner.node(), state)) continue;
-      if (call.state.compare_exchange_strong(state, state_for(owner.address().node))) call_ = &call;
+    call_ = claim(owner, thread, [](uint32_t state) { return (state & users_mask) == 0; });
+    if (!call_) [[unlikely]] {
+      call_ = claim(owner, thread,
+                    [&](uint32_t state) { return is_held_by_the_dead(owner.node(), state); });
     }
     if (call_) call_->thread.store(thread, std::memory_order_relaxed);
   }
@@ -81,6 +79,19 @@ class CallSlot {
   Call* get() const { return call_; }
 
  private:
+  template <class IsFree>
+  static Call* claim(const Peer& owner, pid_t thread, IsFree is_free) {
+    auto& calls = owner.node().page().calls;
+    for (size_t step = 0; step < calls.size(); ++step) {
+      Call& call = calls[(thread + step) % calls.size()];
+      uint32_t state = call.state.load(std::memory_order_relaxed);
+      if (is_free(state) &&
+          call.state.compare_exchange_strong(state, state_for(owner.address().node)))
+        return &call;
+    }
+    return nullptr;
+  }
+
   Call* call_ = nullptr;
 };
 

@@ -33,7 +33,9 @@ void Activation::check_access(const Access& access, CodeAddress code) {
   Activation* const self = current_;
   if (!self || access.length == 0) return;  // the image also packs arguments, for the host
   const uint64_t here = address_of(__builtin_frame_address(0));
-  if (AddressRange{here, self->stack_top_ - here}.contains(access.address, access.length) ||
+  const uint64_t top =
+      here <= self->stack_top_ ? self->stack_top_ : UINT64_MAX;  // a stack of its own
+  if (AddressRange{here, top - here}.contains(access.address, access.length) ||
       (self->check_ && self->check_->recognises(access, code)) ||
       self->arguments.contains(access.address, access.length)) {
     return;

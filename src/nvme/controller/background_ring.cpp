@@ -11,7 +11,7 @@ class RingBackground final : public Background {
     forks::Ledger ledger;
     made_ = io_uring_queue_init(capacity, &ring_, 0) == 0;
     if (!made_) return;
-    ledger.add(ring_.ring_fd);
+    ledger.add_or_close(ring_.ring_fd);
     io_uring_ring_dontfork(&ring_);
   }
 

@@ -78,7 +78,8 @@ bool MappedFile::try_read(std::span<const Read> reads) {
   std::call_once(mapped_, &MappedFile::map, this);
   // Each time, since the program may install a handler of its own at any moment.
   return bytes_ && crash_signals::step_in_front(SIGBUS, catch_missing_page) &&
-         copy_unless_it_faults({bytes_, size_}, reads);
+         copy_unless_it_faults({bytes_, size_}, reads) &&
+         is_whole();  // it may have been cut meanwhile
 }
 
 // Through a mapping, reading a hole would fill it, and the rest of a page that was cut short would

@@ -13,8 +13,6 @@
 /// a struct that lists its members in `static auto fields(auto& self)`.
 namespace softdpu::urom {
 
-using ConstBytes;
-
 static_assert(std::endian::native == std::endian::little, "domains may span architectures");
 
 inline ConstBytes bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }

@@ -228,7 +228,6 @@ TEST_F(RdmaManager, AServerThatStopsJustAfterAcceptingIsSeenToLeave) {
 
   const std::string first = client.hear();
   EXPECT_THAT(first == "established" ? client.hear() : first, testing::AnyOf("left", "failure"));
-  take_reports();
 }
 
 SOFTDPU_PEER(rdma_client) {

@@ -28,8 +28,8 @@ std::string Buffers::describe(decltype(&doca_mmap_export_pci) exporter,
 doca_buf* Buffers::as_source(size_t slot) const {
   size_t size = 0;
   MUST(doca_buf_get_len(as_destination(slot), &size));
-  MUST(doca_buf_set_data_len(empty(slot), size));
-  return empty(slot);
+  MUST(doca_buf_set_data_len(as_destination(slot), size));
+  return as_destination(slot);
 }
 
 void Buffers::take_buffers(const Layout& layout) {

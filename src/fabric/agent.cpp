@@ -38,6 +38,8 @@ bool Agent::has_reached(Clock::time_point when) {
   return false;
 }
 
+bool Agent::is_on_service_thread() const { return scheduler_.is_own_thread(); }
+
 std::optional<VitalsEntry> Agent::vitals() {
   const auto locked = lock();
   if (channels_.empty()) return std::nullopt;

@@ -42,6 +42,8 @@ class Agent : public std::enable_shared_from_this<Agent> {
   /// Whether it is `when` yet; if not, the agent runs then. Lock held.
   bool has_reached(Clock::time_point when);
 
+  bool is_on_service_thread() const;
+
   /// Takes the lock. Empty if there is nothing to show.
   std::optional<VitalsEntry> vitals();
 

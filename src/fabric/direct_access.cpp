@@ -145,9 +145,9 @@ void cancel_calls(const Peer& caller, NodePage& page, Matches matches) {
     };
     if (!pending() || !take_hold(call, caller.node().address().node)) continue;
     if (pending()) {
-      // The tail first: a call that found only the body zeroed would store its last bytes alone.
-      call.remote[1].length.store(0);
-      call.remote[0].length.store(0);
+      // The last first: a call that found only earlier ones zeroed would store last bytes alone.
+      for (size_t left = call.remote.size(); left > 0; --left)
+        call.remote[left - 1].length.store(0);
       full_fence();
       for (Backoff backoff; pending() && !caller.gone(); backoff.pause()) {
         // A copy within this process is no system call, so zeroing does not stop it.
@@ -161,7 +161,7 @@ void cancel_calls(const Peer& caller, NodePage& page, Matches matches) {
 /// Makes `call` visible to the owner. False if the owner had already closed the channel.
 bool announce(Call& call, const Channel& channel, Key key) {
   call.channel.store(channel.id(), std::memory_order_relaxed);
-  call.key.store(call_key(channel.peer_address(), key));
+  call.key.store(call_key(channel.peer_address(), key), std::memory_order_release);
   full_fence();
   return !channel.ended();
 }
@@ -172,6 +172,71 @@ bool announce(Call& call, const Channel& channel, Key key) {
                trace::Details().add("bytes", bytes).add("owner", owner));
 }
 
+/// One system call on another process's memory under one key, which that process can cancel.
+class CrossMemoryCall {
+ public:
+  CrossMemoryCall(Call& slot, const Channel& channel, Direction direction, Key key, Domain domain)
+      : slot_(slot),
+        channel_(channel),
+        page_(*channel.peer().page()),
+        published_(page_.keys[key_index(key)]),
+        revocations_(published_.revocations.load()),
+        direction_(direction),
+        key_(key),
+        domain_(domain) {}
+
+  /// False if the key does not allow it.
+  bool add(uint64_t address, uint64_t length) {
+    const std::optional<uint64_t> target =
+        locate(published_, {key_, domain_, address}, length, access_for(direction_));
+    if (!target) return false;
+    const uint64_t tail = direction_ == Direction::write && length > 8 ? 8 : 0;
+    add_piece(*target, length - tail);
+    if (tail != 0) add_piece(*target + length - tail, tail);
+    return true;
+  }
+
+  /// How many bytes moved before any that are missing. Empty if the call was not allowed.
+  std::optional<uint64_t> make(pid_t owner, std::span<const iovec> local) {
+    // The owner's death is checked last, as its process id could by now be another's.
+    if (!announce(slot_, channel_, key_) || !still_allowed() ||
+        (page_.life.load() & FUTEX_OWNER_DIED)) {
+      return std::nullopt;
+    }
+    const Clock::time_point start = channel_.is_traced() ? Clock::now() : Clock::time_point{};
+    const long moved =
+        syscall(direction_ == Direction::read ? SYS_process_vm_readv : SYS_process_vm_writev, owner,
+                local.data(), local.size(), slot_.remote.data(), pieces_, 0);
+    if (channel_.is_traced() && moved > 0) trace_access(direction_, start, moved, owner);
+    if (moved >= 0 || errno == EFAULT) return std::max(moved, 0L);
+    if (errno != ENOMEM && errno != EINTR) channel_.peer().cross_memory_refused();
+    return std::nullopt;
+  }
+
+  bool still_allowed() const {
+    return !channel_.ended() && published_.key.load() == key_ &&
+           published_.revocations.load() == revocations_;
+  }
+
+ private:
+  void add_piece(uint64_t address, uint64_t length) {
+    Call::Piece& piece = slot_.remote[pieces_++];
+    piece.address.store(address, std::memory_order_relaxed);
+    piece.length.store(length, std::memory_order_relaxed);
+  }
+
+  Call& slot_;
+  const Channel& channel_;
+  const NodePage& page_;
+  const NodePage::PublishedKey& published_;
+  const uint64_t revocations_;
+  const Direction direction_;
+  const Key key_;
+  const Domain domain_;
+  size_t pieces_ = 0;
+};
+static_assert(2 * SmallWrite::most_at_once <= std::tuple_size_v<decltype(Call::remote)>);
+
 }  // namespace
 
 [[gnu::flatten, gnu::noinline]] std::optional<AccessError> access_directly(
@@ -179,49 +244,49 @@ bool announce(Call& call, const Channel& channel, Key key) {
   constexpr uint64_t largest_call = uint64_t{1} << 30;  // the kernel cuts longer ones short
   uint64_t length = 0;
   for (const iovec& piece : local) length += piece.iov_len;
-  Peer& owner = channel.peer();
+  const Peer& owner = channel.peer();
   const pid_t pid = owner.reachable_pid();
   if (length == 0 || length > largest_call || (pid == 0 && !owner.is_self())) return std::nullopt;
   const CallSlot slot(owner);
-  Call* call = slot.get();
-  if (!call) return std::nullopt;
+  if (!slot.get()) return std::nullopt;
   if (owner.is_self()) {
-    if (!announce(*call, channel, remote.key)) return std::nullopt;
+    if (!announce(*slot.get(), channel, remote.key)) return std::nullopt;
     return access_own(direction, remote, local, length);
   }
 
-  const NodePage& page = *owner.page();
-  const NodePage::PublishedKey& published = page.keys[key_index(remote.key)];
-  const uint64_t revocations = published.revocations.load();
-  const std::optional<uint64_t> target = locate(published, remote, length, access_for(direction));
-  if (!target) return std::nullopt;
-  const uint64_t tail = direction == Direction::write && length > 8 ? 8 : 0;
-  call->remote[0].address.store(*target, std::memory_order_relaxed);
-  call->remote[0].length.store(length - tail, std::memory_order_relaxed);
-  call->remote[1].address.store(*target + length - tail, std::memory_order_relaxed);
-  call->remote[1].length.store(tail, std::memory_order_relaxed);
-  const auto still_allowed = [&] {
-    return !channel.ended() && published.key.load() == remote.key &&
-           published.revocations.load() == revocations;
-  };
-  // The owner's death is checked last, as its process id could by now be another's.
-  if (!announce(*call, channel, remote.key) || !still_allowed() ||
-      (page.life.load() & FUTEX_OWNER_DIED)) {
-    return std::nullopt;
-  }
+  CrossMemoryCall call(*slot.get(), channel, direction, remote.key, remote.domain);
+  if (!call.add(remote.address, length)) return std::nullopt;
+  const std::optional<uint64_t> moved = call.make(pid, local);
+  if (moved == length) return AccessError::none;
+  return moved && call.still_allowed() ? std::optional(AccessError::unmapped) : std::nullopt;
+}
 
-  const Clock::time_point start = channel.is_traced() ? Clock::now() : Clock::time_point{};
-  const long moved =
-      syscall(direction == Direction::read ? SYS_process_vm_readv : SYS_process_vm_writev, pid,
-              local.data(), local.size(), call->remote.data(), tail ? 2 : 1, 0);
-  if (channel.is_traced() && moved > 0) trace_access(direction, start, moved, pid);
-  if (moved == static_cast<long>(length)) return AccessError::none;
-  if (moved < 0 && errno != EFAULT) {
-    if (errno != ENOMEM && errno != EINTR) owner.cross_memory_refused();
-    return std::nullopt;
+[[gnu::flatten, gnu::noinline]] size_t write_directly(const Channel& channel, Key key,
+                                                      Domain domain,
+                                                      std::span<const SmallWrite> writes) {
+  const Peer& owner = channel.peer();
+  const pid_t pid = owner.reachable_pid();
+  if (pid == 0 || owner.is_self()) return 0;
+  const CallSlot slot(owner);
+  if (!slot.get()) return 0;
+
+  CrossMemoryCall call(*slot.get(), channel, Direction::write, key, domain);
+  std::array<iovec, SmallWrite::most_at_once> local;
+  size_t count = 0;
+  for (const auto& [address, bytes] : writes) {
+    if (count == local.size() || !call.add(address, bytes.size())) break;
+    local[count++] = {const_cast<std::byte*>(bytes.data()), bytes.size()};
   }
-  if (!still_allowed()) return std::nullopt;
-  return AccessError::unmapped;
+  uint64_t moved = count == 0 ? 0 : call.make(pid, {local.data(), count}).value_or(0);
+  size_t landed = 0;
+  while (landed < count && moved >= local[landed].iov_len) moved -= local[landed++].iov_len;
+  return landed;
+}
+
+bool can_write_directly(const Channel& channel, RemoteSpot remote, uint64_t length) {
+  const Peer& owner = channel.peer();
+  return owner.reachable_pid() != 0 && !owner.is_self() &&
+         locate(owner.page()->keys[key_index(remote.key)], remote, length, Access::remote_write);
 }
 
 void cancel_direct_access(Node& node, Key key) {

@@ -57,7 +57,7 @@ struct NodePage {
     std::atomic<int32_t> thread;
     std::atomic<uint64_t> key;      // the owner's node in the high half; 0 between calls
     std::atomic<uint64_t> channel;  // closing it cancels the call too; stored before `key`
-    std::array<Piece, 2> remote;
+    std::array<Piece, 32> remote;
   };
 
   /// A robust futex of the service thread: the kernel marks it when the process dies or execs.

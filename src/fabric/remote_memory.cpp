@@ -1,6 +1,5 @@
 #include "fabric/remote_memory.hpp"
 
-#include "fabric/direct_access.hpp"
 #include "fabric/node.hpp"
 #include "fabric/peer.hpp"
 #include "fabric/vitals.hpp"
@@ -19,8 +18,8 @@ class MemoryClient {
 
   /// Direct accesses take no lock, so any number of threads add to these.
   struct Traffic {
-    void add(size_t length) {
-      accesses.fetch_add(1, std::memory_order_relaxed);
+    void add(size_t length, size_t count = 1) {
+      accesses.fetch_add(count, std::memory_order_relaxed);
       bytes.fetch_add(length, std::memory_order_relaxed);
     }
     std::atomic<uint64_t> accesses{0}, bytes{0};
@@ -150,6 +149,19 @@ std::shared_ptr<RemoteMemory> RemoteMemory::open(Address owner, Key key) {
   const auto direct = access_directly(client_->channel(), Direction::write,
                                       {key_, Domain::pci, address}, {&local, 1});
   return direct ? *direct : client_->write(key_, address, from);
+}
+
+bool RemoteMemory::can_write_directly(uint64_t address, uint64_t length) const {
+  return client_ &&
+         fabric::can_write_directly(client_->channel(), {key_, Domain::pci, address}, length);
+}
+
+size_t RemoteMemory::write_directly(std::span<const SmallWrite> writes) const {
+  const size_t landed = fabric::write_directly(client_->channel(), key_, Domain::pci, writes);
+  size_t length = 0;
+  for (const SmallWrite& write : writes.first(landed)) length += write.bytes.size();
+  client_->writes.add(length, landed);
+  return landed;
 }
 
 [[gnu::noinline]] AccessError RemoteMemory::apply(uint64_t address, const AtomicOp& op,

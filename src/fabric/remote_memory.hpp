@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "fabric/address.hpp"
+#include "fabric/direct_access.hpp"
 #include "fabric/memory_key.hpp"
 #include "fabric/ring.hpp"
 
@@ -25,6 +26,10 @@ class RemoteMemory {
   AccessError write(uint64_t address, ConstBytes from) const;
   /// Needs Access::remote_write.
   AccessError apply(uint64_t address, const AtomicOp& op, uint64_t& before) const;
+
+  /// See direct_access.hpp. These never wait for the owner.
+  bool can_write_directly(uint64_t address, uint64_t length) const;
+  size_t write_directly(std::span<const SmallWrite> writes) const;
 
   RemoteMemory(std::shared_ptr<MemoryClient> client, Key key)
       : client_(std::move(client)), key_(key) {}

@@ -73,8 +73,10 @@ std::vector<std::shared_ptr<Agent>> Scheduler::agents() {
   return all;
 }
 
+bool Scheduler::is_own_thread() const { return scheduler_of_this_thread == this; }
+
 void Scheduler::notify_unless_own_thread(bool already_due) const {
-  if (!already_due && scheduler_of_this_thread != this) interrupt();
+  if (!already_due && !is_own_thread()) interrupt();
 }
 
 void Scheduler::adopt_this_thread() { scheduler_of_this_thread = this; }

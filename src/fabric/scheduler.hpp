@@ -28,6 +28,7 @@ class Scheduler {
   void ring_all();
   /// Those that have had a channel.
   std::vector<std::shared_ptr<Agent>> agents();
+  bool is_own_thread() const;
   /// Makes the service thread call step() soon.
   void interrupt() const { interruption_.raise(); }
 

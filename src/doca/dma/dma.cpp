@@ -46,20 +46,54 @@ Status CopyTask::validate() const {
   return {};
 }
 
-// The usual copy, between two good buffers that head no lists, needs no walks.
-Status CopyTask::copy() {
+std::optional<CopyTask::LoneCopy> CopyTask::as_lone_copy() const {
   const Context& dma = owner<Context>();
   const core::Buffer *from = source.get(), *to = destination.get();
-  if (!from || !to || from->next() || to->next()) return copy_lists();
+  if (!from || !to || from->next() || to->next()) return std::nullopt;
   const core::Registration* from_memory = from->try_reach(*dma.nic_, core::Use::read);
   const core::Registration* to_memory = to->try_reach(*dma.nic_, core::Use::write);
   const AddressRange data = from->data(), room = to->tail();
   if (!from_memory || !to_memory || data.length == 0 ||
       data.length > std::min<uint64_t>(room.length, dma.limits_.dma_max_buffer_size)) {
-    return copy_lists();
+    return std::nullopt;
   }
-  copied_ = data.length;
-  return to_memory->copy_from(room.start, *from_memory, data.start, data.length);
+  return LoneCopy{*from_memory, *to_memory, data, room.start};
+}
+
+Status CopyTask::copy() {
+  const std::optional<LoneCopy> lone = as_lone_copy();
+  if (!lone) return copy_lists();
+  copied_ = lone->data.length;
+  return lone->to.copy_from(lone->room, lone->from, lone->data.start, lone->data.length);
+}
+
+/// False, with nothing done to this task, unless it is a small write to an import that is sure to
+/// need no help from the owner.
+bool CopyTask::gather() {
+  const std::optional<LoneCopy> lone = as_lone_copy();
+  if (!lone || lone->data.length > fabric::SmallWrite::longest) return false;
+  const auto [start, length] = lone->data;
+  const std::shared_ptr<fabric::RemoteMemory>& remote = lone->to.memory().remote;
+  const std::byte* bytes = lone->from.local(start);
+  if (!remote || !bytes || !lone->from.check(start, length, core::Use::read).ok() ||
+      !lone->to.check(lone->room, length, core::Use::write).ok() ||
+      !remote->can_write_directly(lone->room, length)) {
+    return false;
+  }
+  auto& dma = owner<Context>();
+  if (!dma.writes_) dma.writes_ = std::make_shared<GatheredWrites>();
+  if (!dma.writes_->add(remote, lone->room, {bytes, length})) return false;
+  copied_ = length;
+  dma.gathered_.push_back(*this);
+  if (dma.gathered_.size() == fabric::SmallWrite::most_at_once) dma.settle_gathered();
+  return true;
+}
+
+void CopyTask::carry_out() {
+  auto& dma = owner<Context>();
+  outcome_ = dma.halted_ ? Status(Context::flushed) : copy();
+  dma.halted_ = !outcome_.ok();
+  dma.unreported_.push_back(*this);
 }
 
 Status CopyTask::copy_lists() {
@@ -94,16 +128,19 @@ std::vector<std::byte> CopyTask::read_source() const {
   auto& dma = owner<Context>();
   if (dma.reads_late_) [[unlikely]]
     as_submitted_ = read_source();
-  outcome_ = dma.halted_ ? Status(Context::flushed) : copy();
-  dma.halted_ = !outcome_.ok();
-  dma.unreported_.push_back(*this);
+  if (!dma.is_streaming() || flight_watch().closely() || !gather()) {
+    if (!dma.gathered_.empty()) dma.settle_gathered();
+    carry_out();
+  }
   flight_watch().add(source.get(), core::FlightWatch::Role::source);
   flight_watch().add(destination.get(), core::FlightWatch::Role::destination);
   return {};
 }
 
 bool CopyTask::withdraw() {
-  owner<Context>().unreported_.remove(*this);
+  auto& dma = owner<Context>();
+  if (!dma.gathered_.empty()) dma.settle_gathered();
+  dma.unreported_.remove(*this);
   return true;
 }
 
@@ -128,8 +165,23 @@ Status Context::on_start() {
   return {};
 }
 
+bool Context::is_streaming() const {
+  const bool has_backlog = unreported_.size() >= fabric::SmallWrite::least_backlog;
+  return (has_backlog || !gathered_.empty()) && gathers_ && !halted_;
+}
+
+void Context::settle_gathered() {
+  for (size_t landed = writes_->settle(); landed > 0; --landed) {
+    CopyTask& task = *gathered_.pop_front();
+    task.outcome_ = {};
+    unreported_.push_back(task);
+  }
+  while (CopyTask* task = gathered_.pop_front()) task->carry_out();
+}
+
 // One task a round, so that each destination grows just ahead of its own callback.
 [[gnu::flatten]] void Context::poll() {
+  if (unreported_.empty() && !gathered_.empty()) settle_gathered();
   CopyTask* task = unreported_.pop_front();
   if (!task) return;
   if (reads_late_) [[unlikely]]

@@ -3,9 +3,11 @@
 #include <doca_dma.h>
 
 #include "base/settings.hpp"
+#include "base/trace.hpp"
 #include "doca/core/buffer.hpp"
 #include "doca/core/context.hpp"
 #include "doca/core/device.hpp"
+#include "doca/dma/gathered_writes.hpp"
 
 namespace softdpu::dma {
 
@@ -25,10 +27,20 @@ class CopyTask final : public core::Task {
  private:
   friend class Context;
 
+  /// A copy between two good buffers that head no lists.
+  struct LoneCopy {
+    const core::Registration &from, &to;
+    AddressRange data;
+    uint64_t room;
+  };
+
+  std::optional<LoneCopy> as_lone_copy() const;
   Status launch(uint32_t flags) override;
   Status validate() const override;
   bool withdraw() override;
   bool works_at_launch() const override { return true; }
+  void carry_out();
+  bool gather();
   Status copy();
   [[gnu::noinline]] Status copy_lists();
   [[gnu::noinline]] std::vector<std::byte> read_source() const;
@@ -60,13 +72,18 @@ class Context final : public core::Context {
   Status on_start() override;
   void poll() override;
   [[gnu::cold, gnu::noinline]] void halt_at(CopyTask& task);
-  bool arm() override { return !unreported_.empty(); }
+  bool arm() override { return !unreported_.empty() || !gathered_.empty(); }
+  bool is_streaming() const;
+  [[gnu::noinline]] void settle_gathered();
 
   std::shared_ptr<core::Nic> nic_;
   const fabric::Limits& limits_;
   core::TaskList<CopyTask> unreported_;
-  bool halted_ = false;  // a copy has failed, so later ones are flushed
+  core::TaskList<CopyTask> gathered_;       // later than those, and in `writes_`
+  std::shared_ptr<GatheredWrites> writes_;  // made at first need
+  bool halted_ = false;                     // a copy has failed, so later ones are flushed
   bool ordered_ = false;
+  const bool gathers_ = !trace::enabled() && !settings().chaos_seed;  // both follow each copy
   const bool reads_late_ = settings().chaos_seed.has_value();
 };
 

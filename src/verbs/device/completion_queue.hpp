@@ -41,6 +41,7 @@ class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
   void push(const ibv_wc& completion, bool solicited = false, SendSlots freed = {});
   /// Drops the completions of a queue pair that is being reset or destroyed, as a ConnectX does.
   void purge(uint32_t qp_number);
+  uint32_t unpolled() const { return size_.load(std::memory_order_relaxed); }
   const std::shared_ptr<fabric::PollSet>& poll_set() const { return poll_set_; }
 
   Users users;

@@ -129,6 +129,7 @@ bool Qp::post_all_or_none(std::span<ibv_send_wr> linked, CodeAddress caller) {
   }
   const auto send_what_was_taken = [this] {
     if (attributes_.qp_state == IBV_QPS_ERR) return requester_.abort(qp_num);
+    if (requester_.hold_back()) return;
     requester_.transmit(responder_.incoming());
     requester_.flush_channel();
     notice_failure();
@@ -183,6 +184,7 @@ bool Qp::describe(fabric::VitalsEntry& entry) {
 }
 
 void Qp::reset() {
+  requester_.send_gathered();
   cq_of(send_cq).purge(qp_num);
   if (recv_cq != send_cq) cq_of(recv_cq).purge(qp_num);
   requester_.reset();
@@ -198,6 +200,7 @@ void Qp::notice_failure() {
 
 [[gnu::noinline]] void Qp::enter_error() {
   if (std::exchange(attributes_.qp_state, IBV_QPS_ERR) == IBV_QPS_ERR) return;
+  requester_.send_gathered();
   // A card would by now have taken in what had reached it, such as a departed peer's last message.
   responder_.progress(true);
   responder_.abort(qp_num);  // first, so that a queue pair connected to itself hears its refusal

@@ -1,9 +1,6 @@
 #include "verbs/device/requester.hpp"
 
-#include <array>
-
 #include "base/faults.hpp"
-#include "fabric/direct_access.hpp"
 #include "fabric/listener.hpp"
 #include "verbs/device/rules.hpp"
 
@@ -12,9 +9,6 @@ namespace softdpu::verbs::device {
 using protocol::Op;
 
 namespace {
-
-// From this size, a peer that polls copies faster than the kernel would.
-constexpr uint32_t ring_beats_direct = 1024, worth_inviting = 8192;
 
 uint32_t checked_send_capacity(const ibv_qp_cap& cap) {
   require_within("the send queue's size", cap.max_send_wr, 0,
@@ -55,6 +49,8 @@ void Requester::start(const protocol::Greeting& route) {
 
 bool Requester::progress() {
   if (queue_.empty() || failed_) return false;
+  if (gathered_ != 0 && channel_->is_polled() && agent_.is_on_service_thread()) [[unlikely]]
+    pause_gathering();
   const bool retired = retire();
   if ((sent_ < queue_.size() && transmit()) || retired) return true;
   prod_if_stalled();
@@ -101,6 +97,7 @@ protocol::Standing Requester::standing() const {
 
 [[gnu::flatten]] bool Requester::transmit(fabric::RingReader* incoming) {
   bool worked = false;
+  gathered_ = 0;
   while (!failed_ && sent_ < queue_.size()) {
     Work& work = queue_[sent_];
     if (interferes_) [[unlikely]] {
@@ -115,6 +112,8 @@ protocol::Standing Requester::standing() const {
     if (local_error_ != IBV_WC_SUCCESS || work.outcome) {
       if (sent_ > 0) break;
       complete(work.outcome.value_or(local_error_));
+    } else if (sent_ == 0 && queue_.size() > 1 && write_several()) {
+      // They have completed.
     } else if (const std::optional<ibv_wc_status> status = try_directly(work)) {
       complete(*status);
     } else if (fence_holds(work) || !publish(work, incoming)) {
@@ -130,65 +129,6 @@ bool Requester::fence_holds(const Work& work) const {
     if (queue_[earlier].awaits_response()) return true;
   }
   return false;
-}
-
-// Only the oldest request may go this way, as it would overtake what is still in the channel.
-std::optional<ibv_wc_status> Requester::try_directly(Work& work) {
-  const bool reads = work.op == Op::read;
-  if (sent_ > 0 || offset_ > 0 || work.length == 0 || work.has_immediate ||
-      (!reads && work.op != Op::write)) {
-    return std::nullopt;
-  }
-  const protocol::Standing responder = standing();
-  if (!(responder.access & (reads ? IBV_ACCESS_REMOTE_READ : IBV_ACCESS_REMOTE_WRITE)) ||
-      channel_->ended() || (work.length >= ring_beats_direct && channel_->peer_is_polling())) {
-    return std::nullopt;
-  }
-  // Making and unmaking the arrays for the longest list would double the cost of a short one.
-  return work.sge_count <= 1 ? reach_directly<1>(work, responder.domain)
-                             : reach_directly<max_sge>(work, responder.domain);
-}
-
-template <size_t most_pieces>
-std::optional<ibv_wc_status> Requester::reach_directly(Work& work, fabric::Domain remote_domain) {
-  const bool reads = work.op == Op::read;
-  std::array<std::optional<fabric::RegionAccess>, most_pieces> regions;
-  std::array<iovec, most_pieces> pieces;
-  size_t count = 0;
-  if (work.is_inline) {
-    pieces[count++] = {Queue::extra_of<std::byte>(work), work.length};
-  } else {
-    for (const ibv_sge& sge : list_of(work)) {
-      if (sge.length == 0) continue;
-      const auto& region =
-          regions[count].emplace(fabric::Key{sge.lkey}, domain_, sge.addr, sge.length,
-                                 reads ? fabric::Access::local_write : fabric::Access::local_read);
-      if (!region.memory()) return std::nullopt;
-      pieces[count++] = {region.memory(), sge.length};
-    }
-  }
-  const auto error = fabric::access_directly(
-      *channel_, reads ? fabric::Direction::read : fabric::Direction::write,
-      {work.key, remote_domain, work.remote_address}, {pieces.data(), count});
-  if (!error) return std::nullopt;
-  if (work.length >= worth_inviting) invite_pollers();
-  if (*error == fabric::AccessError::none) [[likely]]
-    return IBV_WC_SUCCESS;
-  // The kernel does not say which side's memory was missing.
-  for (size_t index = 0; index < count && regions[index]; ++index) {
-    if (unmapping.skips(*regions[index], pieces[index].iov_len)) return IBV_WC_REM_ACCESS_ERR;
-  }
-  explain_refusal(IBV_WC_REM_ACCESS_ERR, protocol::cause_of(*error));
-  return IBV_WC_REM_ACCESS_ERR;
-}
-
-// Direct accesses pass the owner by, so its pollers would never take this queue pair on, and the
-// ring never be used. Its service thread hands it to them if it sees them poll between two bells.
-void Requester::invite_pollers() {
-  const Clock::time_point now = Clock::now();
-  if (now < next_invitation_) return;
-  next_invitation_ = now + std::chrono::milliseconds(1);
-  channel_->ring();
 }
 
 // Puts the next piece of `work` in the channel. False if there is no room.

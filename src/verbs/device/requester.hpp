@@ -29,6 +29,12 @@ class Requester {
   /// Whether `count` more requests fit.
   bool has_room(size_t count);
 
+  /// Whether the one request that was just taken may wait, with others like it, for the next
+  /// progress(); see fabric::SmallWrite. If not, call transmit().
+  bool hold_back();
+  /// Before the queue pair is reset or fails: a card would have sent those by now.
+  void send_gathered();
+
   /// Sends what it can of the queue. What was served of `incoming` is acknowledged just ahead of
   /// it, so that the peer's send completes before our answer comes, and both lines travel at once.
   [[gnu::noinline]] bool transmit(fabric::RingReader* incoming = nullptr);
@@ -80,6 +86,12 @@ class Requester {
   template <size_t most_pieces>
   std::optional<ibv_wc_status> reach_directly(Work& work, fabric::Domain remote_domain);
   void invite_pollers();
+  bool is_small_write(const Work& work) const;
+  bool takes_direct_writes(protocol::Standing responder) const;
+  [[gnu::noinline]] bool arrange_to_run();
+  [[gnu::cold, gnu::noinline]] void pause_gathering();
+  /// Makes and completes some of the oldest requests with one call. False if none.
+  [[gnu::noinline]] bool write_several();
   bool publish(Work& work, fabric::RingReader* incoming);
   bool retire();
   [[gnu::cold, gnu::noinline]] void retire_after_end();
@@ -121,6 +133,9 @@ class Requester {
 
   uint32_t idle_passes_ = 0;
   Clock::time_point stalled_since_, next_invitation_;
+
+  uint32_t gathered_ = 0;  // if not 0, the whole queue is waiting for progress()
+  Clock::time_point next_waking_, paused_until_;
 };
 
 }  // namespace softdpu::verbs::device

@@ -1,1 +1,1 @@
-softdpu_test(dma LIBRARIES softdpu CONFINED "DmaBetweenProcesses.*")
+softdpu_test(dma LIBRARIES softdpu CONFINED "*BetweenProcesses.*")

@@ -19,13 +19,13 @@ inline Bytes slice(const Bytes& bytes, size_t offset, size_t length) {
 struct Copier {
   static constexpr uint32_t task_count = 8;
 
-  Copier() {
+  explicit Copier(uint32_t tasks = task_count) {
     EXPECT_OK(doca_dma_create(dev.get(), &dma));
     context = doca_dma_as_ctx(dma);
     engine.connect(context);
     log.listen_to(context);
-    EXPECT_OK(doca_dma_task_memcpy_set_conf(dma, CallbackLog::succeeded, CallbackLog::failed,
-                                            task_count));
+    EXPECT_OK(
+        doca_dma_task_memcpy_set_conf(dma, CallbackLog::succeeded, CallbackLog::failed, tasks));
     EXPECT_OK(doca_ctx_start(context));
   }
   ~Copier() {

@@ -1,65 +1,7 @@
-#include <atomic>
-#include <cstdlib>
-
-#include "doca/dma/copier.hpp"
-#include "support/peer.hpp"
+#include "doca/dma/owner.hpp"
 
 namespace softdpu::test {
 namespace {
-
-constexpr size_t shared_size = 300'001;
-
-enum class Order { send_memory, spin_until_last_byte_changes, stop_mmap, leave };
-
-/// A host program that exports a pattern, with no progress engine, and then blocks for orders.
-SOFTDPU_PEER(memory_owner) {
-  const Dev dev = open_device();
-  Bytes memory = pattern(shared_size, parent.receive<uint64_t>());
-  const Mmap mmap = started_mmap(dev.get(), memory, parent.receive<uint32_t>());
-  const std::string blob = export_pci(mmap.get(), dev.get());
-  parent.send_bytes(blob.data(), blob.size());
-  for (Order order{}; (order = parent.receive<Order>()) != Order::leave;) {
-    if (order == Order::spin_until_last_byte_changes) {
-      const std::atomic_ref last(memory.back());
-      const uint8_t before = last;
-      parent.signal();
-      while (last == before) {
-      }
-    } else if (order == Order::stop_mmap) {
-      EXPECT_OK(doca_mmap_stop(mmap.get()));
-    }
-    parent.send_bytes(memory.data(), memory.size());
-  }
-}
-
-/// The owner's process, and its memory as an import.
-struct Owner {
-  Owner(doca_dev* dev, uint32_t access = pci_access, uint64_t seed = 1) {
-    process.send(seed);
-    process.send(access);
-    mmap = import_mmap(dev, process.receive_bytes());
-  }
-  ~Owner() {
-    if (!killed) process.send(Order::leave);
-  }
-
-  Bytes memory_sent() const {
-    const std::string bytes = process.receive_bytes();
-    return {bytes.begin(), bytes.end()};
-  }
-  Bytes memory_after(Order order = Order::send_memory) const {
-    process.send(order);
-    return memory_sent();
-  }
-
-  Peer process{memory_owner, {"SOFTDPU_SIDE=host"}};
-  Mmap mmap;
-  bool killed = false;
-};
-
-struct OnTheDpu {
-  OnTheDpu() { setenv("SOFTDPU_SIDE", "dpu", 1); }
-};
 
 struct DmaToAnOwner : testing::Test, OnTheDpu, Copier {
   doca_error_t read_all(const Owner& owner) {

@@ -3,5 +3,5 @@ softdpu_test(limits LIBRARIES softdpu limits_kernels)
 add_dependencies(limits_test softdpu_command softdpu_nvmf)
 string(REPLACE "," ";" sanitizers "${SOFTDPU_SANITIZE}")
 target_compile_definitions(limits_test PRIVATE
-  $<$<BOOL:${SOFTDPU_SANITIZE}>:LIMITS_TEST_SANITIZED>
+  "$<$<BOOL:${sanitizers}>:LIMITS_TEST_SANITIZED>"
   "$<$<IN_LIST:undefined,${sanitizers}>:LIMITS_TEST_UBSAN>")

@@ -78,7 +78,8 @@ Outcome configure_with_cmake(const std::string& commands, const Words& environme
   write_file(scratch() / "CMakeLists.txt",
              "cmake_minimum_required(VERSION 3.16)\nproject(user C)\n" + commands);
   return run({SOFTDPU_CMAKE, "-GNinja", "-S", scratch(), "-B", scratch() / "build tree",
-              "-DCMAKE_C_COMPILER=" SOFTDPU_CC, "-DCMAKE_PREFIX_PATH=" SOFTDPU_SDK_DIR},
+              std::string("-DCMAKE_C_COMPILER=") + SOFTDPU_CC,
+              std::string("-DCMAKE_PREFIX_PATH=") + SOFTDPU_SDK_DIR},
              environment);
 }
 

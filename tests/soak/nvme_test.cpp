@@ -101,8 +101,8 @@ std::filesystem::path soak_disk() { return scratch() / "disk"; }
 
 Program nvme_target() {
   std::filesystem::resize_file(write_file(soak_disk(), ""), extents * extent_size);
-  return {{SOFTDPU_SDK_DIR "/bin/softdpu", "nvmf", "serve", "--nqn", soak_nqn, "--namespace",
-           soak_disk()},
+  return {{std::string(SOFTDPU_SDK_DIR) + "/bin/softdpu", "nvmf", "serve", "--nqn", soak_nqn,
+           "--namespace", soak_disk()},
           {},
           "listening"};
 }

@@ -26,6 +26,7 @@ class Link {
   /// The follower's part, until the leader calls meet().
   void answer_pings() {
     receiver.on_message = [this] { sender.send(1); };
+    sender.send(receiver.received());  // the first may have come during the constructor's meet()
     meet();
   }
   void meet() {

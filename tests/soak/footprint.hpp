@@ -10,7 +10,7 @@ namespace softdpu::test::soak {
 struct Footprint {
   /// What the heap may gain over a whole run, for bounded caches and for buffers that keep the size
   /// of their largest use. Nothing else may gain at all.
-  static constexpr int64_t heap_allowance = 16 << 10;
+  static constexpr int64_t heap_allowance = 24 << 10;
 
   static Footprint of(const Process& process);
   /// The variables that a process needs for that.

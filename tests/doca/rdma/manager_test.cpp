@@ -226,8 +226,12 @@ TEST_F(RdmaManager, AServerThatStopsJustAfterAcceptingIsSeenToLeave) {
   server.accept();
   EXPECT_EQ(doca_ctx_stop(server.context()), DOCA_ERROR_IN_PROGRESS);
 
-  const std::string first = client.hear();
-  EXPECT_THAT(first == "established" ? client.hear() : first, testing::AnyOf("left", "failure"));
+  if (const std::string first = client.hear(); first == "established") {
+    EXPECT_EQ(client.hear(), "left");
+  } else {
+    EXPECT_EQ(first, "failure");
+    EXPECT_EQ(take_broken_rule(), "rdma.connect-failed");
+  }
 }
 
 SOFTDPU_PEER(rdma_client) {

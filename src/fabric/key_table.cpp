@@ -39,6 +39,7 @@ void KeyTable::grant(Key key, const Region::Spec& spec) {
   own.memory = spec.foreign ? nullptr : static_cast<std::byte*>(spec.memory);
   own.spec = &spec;
   own.key.store(key);
+  if (spec.pass_locks && own.memory) own.key_for_lock_holders.store(key);
 
   // Foreign and watched memory needs code to run here, so peers must ask for it.
   if (!spec.foreign && !spec.on_remote_store) {
@@ -57,6 +58,7 @@ void KeyTable::revoke(Key key) {
   page_.keys[key_index(key)].key.store(Key{});
   page_.keys[key_index(key)].revocations.fetch_add(1);
   own.key.store(Key{});
+  own.key_for_lock_holders.store(Key{});
   for (Backoff backoff; own.users.load() != 0;) backoff.pause();
 }
 

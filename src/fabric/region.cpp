@@ -60,9 +60,20 @@ void Region::change(Spec spec) {
 
 void Region::revoke() {
   node_.keys().revoke(key_);
+  if (spec_.pass_locks) spec_.pass_locks();
   if (allows(spec_.access, Access::remote_read) || allows(spec_.access, Access::remote_write)) {
     cancel_direct_access(node_, key_);
   }
+}
+
+std::byte* local_bytes(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted) {
+  const KeyTable::Entry* entry = Node::get().keys().entry(key);
+  if (!entry || key == Key{} ||
+      entry->key_for_lock_holders.load(std::memory_order_acquire) != key ||
+      entry->grant.check(domain, address, length, wanted) != AccessError::none) {
+    return nullptr;
+  }
+  return entry->memory + (address - entry->grant.range.start);
 }
 
 RegionAccess::RegionAccess(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted)

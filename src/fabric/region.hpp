@@ -26,6 +26,10 @@ class Region {
 
     /// Runs after each remote write or atomic, on whichever thread served it; it must not block.
     std::function<void()> on_remote_store;
+
+    /// Allows local_bytes(). Runs once the key is revoked, and waits for each lock that a caller
+    /// of that may be holding.
+    void (*pass_locks)() = nullptr;
   };
 
   /// Throws Failure when the process has no key left.
@@ -47,6 +51,11 @@ class Region {
   Spec spec_;
   Key key_;
 };
+
+/// A local access with the same checks as a RegionAccess, but without its two locked instructions.
+/// The bytes are good while the caller holds a lock that the region's `pass_locks` waits for.
+/// Null if a check fails, or the region has no such function or is foreign.
+std::byte* local_bytes(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted);
 
 /// One checked access to part of a region of this process. Deregistration waits while it exists.
 class RegionAccess {

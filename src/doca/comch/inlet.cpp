@@ -78,27 +78,25 @@ bool Inlet::describe(fabric::VitalsEntry& entry) {
 
 [[gnu::flatten]] bool Inlet::take_messages(size_t most) {
   fabric::RingReader& in = channel_->in();
+  Scatter::Hold hold;
   size_t taken = 0;
   for (; taken < most; ++taken) {
     const fabric::Message* fragment = in.peek();
-    if (!fragment || !(take_at_once(*fragment) || take_fragment(*fragment))) break;
+    if (!fragment || !(take_at_once(*fragment, hold) || take_fragment(*fragment))) break;
     in.consume();
   }
   return taken != 0;
 }
 
 /// The usual message is one fragment, for a receive with one buffer.
-bool Inlet::take_at_once(const fabric::Message& fragment) {
+bool Inlet::take_at_once(const fabric::Message& fragment, Scatter::Hold& hold) {
   const auto header = fragment.header<FragmentHeader>();
   const ConstBytes bytes = fragment.payload;
   ReceiveTask* task = posted_.front();
   if (!task || !header.first || !header.last || header.immediate_length != 0) return false;
-  const bool filled = task->room.with_lone_piece([bytes](Bytes room) {
-    if (bytes.size() > room.size()) return false;
-    copy_bytes(room.data(), bytes.data(), bytes.size());
-    return true;
-  });
-  if (!filled) return false;
+  const Bytes* room = task->room.lone_piece(hold);
+  if (!room || bytes.size() > room->size()) return false;
+  copy_bytes(room->data(), bytes.data(), bytes.size());
   task->producer_id = header.producer_id;
   task->immediate.clear();
   task->length = static_cast<uint32_t>(bytes.size());

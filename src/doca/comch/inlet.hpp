@@ -38,7 +38,7 @@ class Inlet final : public fabric::Agent {
   bool progress() override;
   bool describe(fabric::VitalsEntry& entry) override;
   [[gnu::noinline]] bool take_messages(size_t most);
-  bool take_at_once(const fabric::Message& fragment);
+  bool take_at_once(const fabric::Message& fragment, Scatter::Hold& hold);
   [[gnu::noinline]] bool take_fragment(const fabric::Message& fragment);
   void begin_message(const FragmentHeader& header, ConstBytes immediate);
   void fill(ConstBytes bytes);

@@ -62,22 +62,22 @@ Status Route::send(SendTask& task, Lane& lane) {
 
 /// The usual message is one fragment from one buffer, with nothing ahead of it.
 bool Route::publish_at_once(SendTask& task) {
-  if (!queued_.empty() || chaos_ || task.immediate.size() != 0) return false;
-  return task.source.with_lone_piece([&](ConstBytes bytes) {
-    if (bytes.size() > fabric::max_payload) return false;
-    const FragmentHeader header{.producer_id = task.routing.lane->producer_id,
-                                .length = static_cast<uint32_t>(bytes.size()),
-                                .first = true,
-                                .last = true,
-                                .waits = task.waits};
-    const fabric::Sequence fragment =
-        channel_->out().try_publish(header, bytes, fabric::pace_of(published_.size()));
-    if (fragment == 0) return false;
-    task.routing.last_fragment = fragment;
-    task.routing.stage = SendStage::published;
-    published_.push_back(task);
-    return true;
-  });
+  const Bytes* bytes = task.source.lone_piece();
+  if (!bytes || bytes->size() > fabric::max_payload || !queued_.empty() || chaos_ ||
+      task.immediate.size() != 0)
+    return false;
+  const FragmentHeader header{.producer_id = task.routing.lane->producer_id,
+                              .length = static_cast<uint32_t>(bytes->size()),
+                              .first = true,
+                              .last = true,
+                              .waits = task.waits};
+  const fabric::Sequence fragment =
+      channel_->out().try_publish(header, *bytes, fabric::pace_of(published_.size()));
+  if (fragment == 0) return false;
+  task.routing.last_fragment = fragment;
+  task.routing.stage = SendStage::published;
+  published_.push_back(task);
+  return true;
 }
 
 void Route::enqueue(SendTask& task) {

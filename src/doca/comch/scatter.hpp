@@ -11,18 +11,22 @@ namespace softdpu::comch {
 /// that is under way and fails the later ones.
 class Scatter {
  public:
+  using Hold = Pin<const core::Registration>;
+
   /// Takes the data sections of `list` to read, or its tail room to write. It may be null.
   /// `wary` has the copying skip memory that is gone, at a system call a piece. A card would use
   /// the pages that it had pinned; the task's FlightWatch reports it.
   Status aim(const core::Buffer* list, const core::Nic& nic, core::Use use, bool wary);
 
-  /// The usual case, at the least cost: calls `use(bytes)` if they are all in one local piece that
-  /// needs no wariness, and returns what that does. Otherwise false.
-  template <class Use>
-  bool with_lone_piece(Use use) const {
-    if (!lone_.registration.was_set()) return false;
-    const Pin<const core::Registration> started = lone_.registration.pin();
-    return started && use(lone_.bytes);
+  /// The usual case, at the least cost: the bytes, if they are all in one local piece that needs no
+  /// wariness. They are good for the call that aimed at them, whose buffer holds their mmap.
+  const Bytes* lone_piece() const { return lone_.registration.was_set() ? &lone_.bytes : nullptr; }
+
+  /// The same at any later time, while `hold` lasts. One hold serves a run of pieces of one mmap.
+  const Bytes* lone_piece(Hold& hold) const {
+    if (!lone_piece()) return nullptr;
+    if (!hold || hold->handle() != lone_.registration.handle()) hold = lone_.registration.pin();
+    return hold ? &lone_.bytes : nullptr;
   }
 
   uint64_t size() const { return size_; }

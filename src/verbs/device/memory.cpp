@@ -2,6 +2,7 @@
 
 #include "base/report.hpp"
 #include "fabric/page_protection.hpp"
+#include "verbs/device/qp_numbers.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {
@@ -47,6 +48,7 @@ fabric::Region::Spec checked(const Pd& pd, unsigned access, fabric::Region::Spec
   }
   if (access & IBV_ACCESS_ZERO_BASED) spec.range.start = 0;
   spec.domain = pd.domain;
+  spec.pass_locks = [] { QpNumbers::get().pass_locks(); };
   spec.access = Access{access & rights};
   return spec;
 }

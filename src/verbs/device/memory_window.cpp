@@ -72,6 +72,7 @@ ibv_wc_status Window::bind(User user, uint32_t key, const ibv_mw_bind_info& to) 
   fabric::Region::Spec spec = mr.spec();
   spec.memory = pointer_to(address_of(spec.memory) + (to.addr - spec.range.start));
   spec.range = {to.mw_access_flags & IBV_ACCESS_ZERO_BASED ? 0 : to.addr, to.length};
+  spec.pass_locks = nullptr;  // a binding ends under a queue pair's lock
   spec.access = fabric::Access{to.mw_access_flags & window_rights};
   binding_.emplace(mr, std::move(spec), handle | (key & tag_mask), user.qp_number);
   return IBV_WC_SUCCESS;

@@ -46,14 +46,29 @@ void QpNumbers::release(const Qp& qp) {
   queue_pairs_.erase(qp.qp_num);
 }
 
-void QpNumbers::catch_up(const ibv_pd* pd) {
-  std::vector<std::shared_ptr<Qp>> members;
-  std::unique_lock lock(mutex_);
-  for (const auto& [number, qp] : queue_pairs_) {
-    if (qp->pd == pd && !qp->inherited()) members.push_back(qp);
+/// Skips those of a forked child's parent. It allocates nothing, and `visit` may take a queue
+/// pair's lock.
+template <class Visit>
+void QpNumbers::for_each(Visit visit) {
+  for (uint32_t after = 0;;) {
+    std::unique_lock lock(mutex_);
+    const auto next = queue_pairs_.upper_bound(after);
+    if (next == queue_pairs_.end()) return;
+    after = next->first;
+    const std::shared_ptr<Qp> qp = next->second;
+    lock.unlock();
+    if (!qp->inherited()) visit(*qp);
   }
-  lock.unlock();
-  for (const auto& qp : members) qp->run();
+}
+
+void QpNumbers::catch_up(const ibv_pd* pd) {
+  for_each([pd](Qp& qp) {
+    if (qp.pd == pd) qp.run();
+  });
+}
+
+void QpNumbers::pass_locks() {
+  for_each([](const Qp& qp) { qp.lock().unlock(); });
 }
 
 void QpNumbers::accept(std::unique_ptr<fabric::Channel> channel, ConstBytes greeting) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
-#include <unordered_map>
 
 #include "fabric/listener.hpp"
 
@@ -25,11 +25,16 @@ class QpNumbers {
   /// Hold no queue pair's lock.
   void catch_up(const ibv_pd* pd);
 
+  /// Returns once every queue pair has let go of its lock, if it held it. Hold none.
+  void pass_locks();
+
  private:
+  template <class Visit>
+  void for_each(Visit visit);
   void accept(std::unique_ptr<fabric::Channel> channel, ConstBytes greeting);
 
   std::mutex mutex_;
-  std::unordered_map<uint32_t, std::shared_ptr<Qp>> queue_pairs_;
+  std::map<uint32_t, std::shared_ptr<Qp>> queue_pairs_;
   uint32_t last_index_ = 0;
 
   std::mutex listener_mutex_;  // apart, as accept() runs under a lock that listening takes

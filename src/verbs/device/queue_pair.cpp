@@ -54,12 +54,12 @@ Qp::Qp(Pd& pd, const ibv_qp_init_attr& init)
 void Qp::destroy() {
   if (inherited()) return uses_.reset();
   const std::shared_ptr<fabric::Agent> keep = shared_from_this();
-  QpNumbers::get().release(*this);
   {
     const auto locked = lock();
     attributes_.qp_state = IBV_QPS_ERR;
     reset();
   }
+  QpNumbers::get().release(*this);  // only now, as pass_locks() must find one that is at work
   async_events_->forget(static_cast<ibv_qp*>(this), "ibv_destroy_qp");
   uses_.reset();
 }

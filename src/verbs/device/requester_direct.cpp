@@ -134,7 +134,6 @@ void Requester::send_gathered() {
   if (!takes_direct_writes(responder)) return false;
 
   const fabric::Key key = queue_.front().key;
-  std::array<std::optional<fabric::RegionAccess>, fabric::SmallWrite::most_at_once> regions;
   std::array<fabric::SmallWrite, fabric::SmallWrite::most_at_once> writes;
   size_t count = 0;
   for (; count < std::min<size_t>(queue_.size(), writes.size()); ++count) {
@@ -143,10 +142,8 @@ void Requester::send_gathered() {
     const std::byte* bytes = Queue::extra_of<std::byte>(work);
     if (!work.is_inline) {
       const ibv_sge& sge = list_of(work).front();
-      bytes = regions[count]
-                  .emplace(fabric::Key{sge.lkey}, domain_, sge.addr, sge.length,
-                           fabric::Access::local_read)
-                  .memory();
+      bytes = fabric::local_bytes(fabric::Key{sge.lkey}, domain_, sge.addr, sge.length,
+                                  fabric::Access::local_read);
     }
     if (!bytes) break;
     writes[count] = {work.remote_address, {bytes, work.length}};

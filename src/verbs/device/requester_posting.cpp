@@ -118,14 +118,12 @@ bool Requester::send_at_once(const ibv_send_wr& request, fabric::RingReader* inc
   const ibv_sge piece = *request.sg_list;
   if (piece.length > std::min<size_t>(longest_message_, fabric::max_payload)) return false;
 
-  std::optional<fabric::RegionAccess> region;
   const std::byte* bytes = pointer_to<std::byte>(piece.addr);
   if (flags & IBV_SEND_INLINE) {
     if (piece.length > inline_size_) return false;
   } else {
-    region.emplace(fabric::Key{piece.lkey}, domain_, piece.addr, piece.length,
-                   fabric::Access::local_read);
-    bytes = region->memory();
+    bytes = fabric::local_bytes(fabric::Key{piece.lkey}, domain_, piece.addr, piece.length,
+                                fabric::Access::local_read);
     if (!bytes || unmapping.is_watching()) return false;
   }
   if (incoming) incoming->acknowledge();

@@ -97,12 +97,10 @@ bool Responder::receive_at_once(const Request& request, ConstBytes payload) {
   }
   const ibv_sge& room = receive_.sges[0];
   if (receive_.sge_count == 0 || payload.size() > room.length) return false;
-  {
-    const fabric::RegionAccess region(fabric::Key{room.lkey}, receive_domain_, room.addr,
-                                      payload.size(), fabric::Access::local_write);
-    if (!region.memory()) return false;
-    copy_bytes(region.memory(), payload.data(), payload.size());
-  }
+  std::byte* bytes = fabric::local_bytes(fabric::Key{room.lkey}, receive_domain_, room.addr,
+                                         payload.size(), fabric::Access::local_write);
+  if (!bytes) return false;
+  copy_bytes(bytes, payload.data(), payload.size());
   complete_receive(request, IBV_WC_RECV);
   consume(true, payload.size());
   return true;

@@ -130,6 +130,31 @@ TEST(SoftwareDeviceTwoProcess, NoWriteLandsOnceTheQueuePairIsDestroyed) {
   fence_under_fire(Fence::destroying_the_queue_pair, true);
 }
 
+TEST(SoftwareDeviceThreads, NoMessageLandsOnceAnotherThreadsDeregistrationHasReturned) {
+  const Card card;
+  const Memory message(card, std::vector<uint8_t>(16 << 10, 0xff));
+  for (int round = 0; round < 30; ++round) {
+    const Endpoint sender(card), receiver(card);
+    connect(sender, receiver);
+    Memory memory(card, message.bytes.size());
+    std::atomic<int> received{0};
+    std::thread traffic([&, room = memory.whole()] {
+      for (ibv_wc_status status = IBV_WC_SUCCESS; status == IBV_WC_SUCCESS; ++received) {
+        receiver.post_receive({room});
+        sender.perform(Endpoint::request(IBV_WR_SEND), {message.whole()});
+        status = receiver.next().status;
+      }
+    });
+    EXPECT_TRUE(eventually([&] { return received.load(std::memory_order_relaxed) > 40; }));
+
+    memory.mr.reset();
+    std::memset(memory.bytes.data(), 0, memory.bytes.size());
+
+    traffic.join();
+    ASSERT_TRUE(memory.bytes == std::vector<uint8_t>(memory.bytes.size()));
+  }
+}
+
 // Polls while the parent sends `count` messages, then stops polling, with one receive still posted.
 SOFTDPU_PEER(polls_then_blocks) {
   const auto count = parent.receive<int>();

@@ -106,8 +106,10 @@ def _one_sided() -> Iterator[Row]:
     for size in (8, MIB):
         for key, title, case in (("dma", "DMA", "dma-sleeping"),
                                  ("rdma-write", "RDMA write", "rdma-write-sleeping")):
+            ungathered = [Case(case, options=("--window", "1"))] if size == 8 else []
             yield Row(f"sleeping/{key}/{_slug(size)}", f"{SIZE_NAMES[size]} to a sleeper: {title}",
-                      Case(case, size), throughput(size), Goal(0.9, [Case("bare-writev", size)]))
+                      Case(case, size), throughput(size), Goal(0.9, [Case("bare-writev", size)]),
+                      also=ungathered)
     yield Row("local/dma", "1 MiB local DMA", Case("dma-local", MIB), throughput(MIB),
               Goal(0.9, [Case("bare-memcpy", MIB)]))
 

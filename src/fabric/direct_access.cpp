@@ -17,6 +17,9 @@ namespace {
 using Call = NodePage::Call;
 static_assert(sizeof(Call::Piece) == sizeof(iovec));
 
+// In no process's memory. The kernel stops at the first such piece, so what does land is in order.
+constexpr uint64_t nowhere = 0xff80'0000'0000'0000;
+
 uint64_t call_key(Address owner, Key key) {
   return uint64_t{static_cast<uint32_t>(owner.node)} << 32 | static_cast<uint32_t>(key);
 }
@@ -129,7 +132,7 @@ std::optional<uint64_t> locate(const NodePage::PublishedKey& published, RemoteSp
   return AccessError::none;
 }
 
-// A thread that is stopped, frozen or asleep is outside the call, and will find the lengths zeroed.
+// A thread that is stopped, frozen or asleep is outside the call, and will find it cancelled.
 bool may_be_copying(pid_t process, pid_t thread) {
   const ThreadState state = state_of_thread(process, thread);
   return state == ThreadState::running || state == ThreadState::unknown;
@@ -145,12 +148,10 @@ void cancel_calls(const Peer& caller, NodePage& page, Matches matches) {
     };
     if (!pending() || !take_hold(call, caller.node().address().node)) continue;
     if (pending()) {
-      // The last first: a call that found only earlier ones zeroed would store last bytes alone.
-      for (size_t left = call.remote.size(); left > 0; --left)
-        call.remote[left - 1].length.store(0);
+      for (Call::Piece& piece : call.remote) piece.address.store(nowhere);
       full_fence();
       for (Backoff backoff; pending() && !caller.gone(); backoff.pause()) {
-        // A copy within this process is no system call, so zeroing does not stop it.
+        // A copy within this process is no system call, so that does not stop it.
         if (!caller.is_self() && !may_be_copying(caller.pid(), call.thread.load())) break;
       }
     }

@@ -2,12 +2,11 @@
 
 #include <sys/uio.h>
 
-#include <chrono>
 #include <optional>
 #include <span>
 
-#include "base/bytes.hpp"
 #include "fabric/memory_key.hpp"
+#include "fabric/small_write.hpp"
 
 namespace softdpu::fabric {
 
@@ -28,19 +27,6 @@ struct RemoteSpot {
 /// the key does not allow it outright. The caller then asks the owner, who also explains any error.
 std::optional<AccessError> access_directly(const Channel& channel, Direction direction,
                                            RemoteSpot remote, std::span<const iovec> local);
-
-/// One cross-memory call costs several times what each small write adds to it. So a program that
-/// has many completions still to collect has its next small writes gathered, and made at one go.
-struct SmallWrite {
-  static constexpr size_t longest = 256, most_at_once = 16;
-  /// How many uncollected completions show that the program has more to do than wait for this one.
-  static constexpr size_t least_backlog = 4;
-  /// How long to do without gathering, once a program has left gathered writes unattended.
-  static constexpr std::chrono::milliseconds pause_after_neglect{100};
-
-  uint64_t address;
-  ConstBytes bytes;  // not empty
-};
 
 /// Makes them in order, each as access_directly() would, and says how many of the first have
 /// landed. Any others must go that way, which explains what is wrong.

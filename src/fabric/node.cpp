@@ -9,6 +9,7 @@
 #include "base/settings.hpp"
 #include "base/uncancellable.hpp"
 #include "fabric/refusal.hpp"
+#include "fabric/small_write.hpp"
 
 namespace softdpu::fabric {
 
@@ -22,7 +23,10 @@ Status refusal_by(Address address) { return Node::get().refusal_by(address); }
 
 // Runs after the program's own exit handlers and destructors, which may still need the fabric.
 void Node::leave() {
-  if (Node* node = PerProcess<Node>::current()) node->directory_.leave();
+  Node* node = PerProcess<Node>::current();
+  if (!node) return;
+  UnmadeWrites::await_none();
+  node->directory_.leave();
 }
 
 Node::Node(const std::string& path)

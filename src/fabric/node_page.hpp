@@ -43,8 +43,8 @@ struct NodePage {
   };
 
   /// A cross-memory call that a thread of this process is about to make, or is making.
-  /// The kernel reads `remote` on entry, so the memory's owner can cancel the call by zeroing the
-  /// lengths. The caller stores `key` last, fences, and then checks the owner's PublishedKey; the
+  /// The kernel reads `remote` on entry, so the memory's owner can cancel the call by spoiling the
+  /// addresses. The caller stores `key` last, fences, and then checks the owner's PublishedKey; the
   /// owner clears that, fences, and then reads `key` here.
   struct alignas(cache_line) Call {
     static constexpr uint32_t in_use = 1, one_hold = 2;

@@ -60,7 +60,7 @@ void Region::change(Spec spec) {
 
 void Region::revoke() {
   node_.keys().revoke(key_);
-  if (spec_.pass_locks) spec_.pass_locks();
+  if (spec_.pass_locks) spec_.pass_locks(spec_.domain);
   if (allows(spec_.access, Access::remote_read) || allows(spec_.access, Access::remote_write)) {
     cancel_direct_access(node_, key_);
   }

@@ -29,7 +29,7 @@ class Region {
 
     /// Allows local_bytes(). Runs once the key is revoked, and waits for each lock that a caller
     /// of that may be holding.
-    void (*pass_locks)() = nullptr;
+    void (*pass_locks)(Domain) = nullptr;
   };
 
   /// Throws Failure when the process has no key left.

@@ -176,7 +176,7 @@ void Context::settle_gathered() {
     task.outcome_ = {};
     unreported_.push_back(task);
   }
-  while (CopyTask* task = gathered_.pop_front()) task->carry_out();
+  while (CopyTask* task = gathered_.pop_front()) task->carry_out();  // which explains the failure
 }
 
 // One task a round, so that each destination grows just ahead of its own callback.

@@ -13,6 +13,7 @@ bool GatheredWrites::add(const std::shared_ptr<fabric::RemoteMemory>& to, uint64
   if (count_ == writes_.size() || (count_ != 0 && to != to_)) return false;
   if (!watched_ && !start_watching()) return false;
   if (count_ == 0) to_ = to;
+  if (!unmade_) unmade_.emplace();
   std::byte* copy = &bytes_[std::exchange(bytes_used_, bytes_used_ + bytes.size())];
   copy_bytes(copy, bytes.data(), bytes.size());
   writes_[count_++] = {address, {copy, bytes.size()}};
@@ -30,6 +31,11 @@ size_t GatheredWrites::settle() {
 
 void GatheredWrites::write_the_rest() {
   if (landed_ < count_) landed_ += to_->write_directly({&writes_[landed_], count_ - landed_});
+  for (; landed_ < count_; ++landed_) {  // the owner's help is needed after all
+    if (to_->write(writes_[landed_].address, writes_[landed_].bytes) != fabric::AccessError::none)
+      break;
+  }
+  unmade_.reset();
 }
 
 bool GatheredWrites::start_watching() {

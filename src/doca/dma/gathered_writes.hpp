@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 
 #include "fabric/agent.hpp"
 #include "fabric/remote_memory.hpp"
@@ -16,7 +17,7 @@ class GatheredWrites final : public fabric::Agent {
   /// False if there is no room, if the others are for another import, or if gathering has paused.
   bool add(const std::shared_ptr<fabric::RemoteMemory>& to, uint64_t address, ConstBytes bytes);
 
-  /// Makes and forgets them all. Says how many of the first have landed.
+  /// Makes and forgets them all. Says how many have landed; the next one, if any, has failed.
   size_t settle();
 
  private:
@@ -28,6 +29,7 @@ class GatheredWrites final : public fabric::Agent {
   std::array<fabric::SmallWrite, fabric::SmallWrite::most_at_once> writes_{};
   std::array<std::byte, fabric::SmallWrite::most_at_once * fabric::SmallWrite::longest> bytes_{};
   size_t count_ = 0, landed_ = 0, bytes_used_ = 0;
+  std::optional<fabric::UnmadeWrites> unmade_;
 
   bool watched_ = false;  // the service thread will look at `next_look_`
   bool settled_since_look_ = false;

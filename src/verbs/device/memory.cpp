@@ -48,7 +48,7 @@ fabric::Region::Spec checked(const Pd& pd, unsigned access, fabric::Region::Spec
   }
   if (access & IBV_ACCESS_ZERO_BASED) spec.range.start = 0;
   spec.domain = pd.domain;
-  spec.pass_locks = [] { QpNumbers::get().pass_locks(); };
+  spec.pass_locks = [](fabric::Domain domain) { QpNumbers::get().pass_locks(domain); };
   spec.access = Access{access & rights};
   return spec;
 }

@@ -41,9 +41,11 @@ class Mr : public ibv_mr {
 class UnmappingGuard {
  public:
   /// Whether the first `length` bytes of an access are known to be gone.
+  bool gone(const std::byte* memory, size_t length) {
+    return looks_.take() && memory && !fabric::is_mapped({address_of(memory), length});
+  }
   bool gone(const fabric::RegionAccess& region, size_t length) {
-    return looks_.take() && region.memory() &&
-           !fabric::is_mapped({address_of(region.memory()), length});
+    return gone(region.memory(), length);
   }
 
   /// As gone(), for the memory of a request of our own, and reports it.

@@ -67,8 +67,10 @@ void QpNumbers::catch_up(const ibv_pd* pd) {
   });
 }
 
-void QpNumbers::pass_locks() {
-  for_each([](const Qp& qp) { qp.lock().unlock(); });
+void QpNumbers::pass_locks(fabric::Domain domain) {
+  for_each([domain](const Qp& qp) {
+    if (qp.uses_memory_of(domain)) qp.lock().unlock();
+  });
 }
 
 void QpNumbers::accept(std::unique_ptr<fabric::Channel> channel, ConstBytes greeting) {

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "fabric/listener.hpp"
+#include "fabric/memory_key.hpp"
 
 struct ibv_pd;
 
@@ -25,8 +26,8 @@ class QpNumbers {
   /// Hold no queue pair's lock.
   void catch_up(const ibv_pd* pd);
 
-  /// Returns once every queue pair has let go of its lock, if it held it. Hold none.
-  void pass_locks();
+  /// Returns once every queue pair that uses memory of `domain` has let go of its lock. Hold none.
+  void pass_locks(fabric::Domain domain);
 
  private:
   template <class Visit>

@@ -14,6 +14,7 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
   void destroy();
   /// True in a forked child, which must not take its lock: the holder did not come along.
   bool inherited() const { return generation_ != forks::generation(); }
+  bool uses_memory_of(fabric::Domain domain) const { return responder_.reaches(domain); }
 
   void modify(const ibv_qp_attr& wanted, int mask);
   void query(ibv_qp_attr& attributes, ibv_qp_init_attr& init);

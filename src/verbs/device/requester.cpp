@@ -121,6 +121,7 @@ protocol::Standing Requester::standing() const {
     }
     worked = true;
   }
+  unmade_.reset();
   return worked;
 }
 
@@ -142,7 +143,7 @@ bool Requester::publish(Work& work, fabric::RingReader* incoming) {
   if (work.op == Op::atomic) {
     std::memcpy(room, &work.atomic, size);
   } else if (work.is_inline) {
-    std::memcpy(room, Queue::extra_of<std::byte>(work), size);
+    std::memcpy(room, inline_data_of(work), size);
   } else if (!gather(list_of(work), domain_, offset_, {room, size}, unmapping)) {
     local_error_ = IBV_WC_LOC_PROT_ERR;
     return true;

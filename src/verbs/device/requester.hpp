@@ -2,6 +2,7 @@
 
 #include "base/chaos.hpp"
 #include "fabric/channel.hpp"
+#include "fabric/small_write.hpp"
 #include "fabric/vitals.hpp"
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/memory.hpp"
@@ -57,6 +58,7 @@ class Requester {
   struct Work {
     uint64_t id;
     uint64_t remote_address;
+    std::byte* staged;  // the inline data of a write that was held back, if not in the queue
     fabric::AtomicOp atomic;
     fabric::Sequence last_message;
     Clock::time_point not_before;  // this and `severs` are for --fault and --chaos
@@ -75,6 +77,9 @@ class Requester {
   using Queue = WorkQueue<Work>;
 
   static SgeList list_of(Work& work) { return {Queue::extra_of<ibv_sge>(work), work.sge_count}; }
+  static std::byte* inline_data_of(Work& work) {
+    return work.staged ? work.staged : Queue::extra_of<std::byte>(work);
+  }
   Work work_for(const ibv_send_wr& request) const;
   void measure(Work& work, const ibv_send_wr& request) const;
   ibv_wc_status change_window(const ibv_send_wr& request) const;
@@ -88,6 +93,7 @@ class Requester {
   void invite_pollers();
   bool is_small_write(const Work& work) const;
   bool takes_direct_writes(protocol::Standing responder) const;
+  bool stage(Work& work);
   [[gnu::noinline]] bool arrange_to_run();
   [[gnu::cold, gnu::noinline]] void pause_gathering();
   /// Makes and completes some of the oldest requests with one call. False if none.
@@ -135,6 +141,9 @@ class Requester {
   Clock::time_point stalled_since_, next_invitation_;
 
   uint32_t gathered_ = 0;  // if not 0, the whole queue is waiting for progress()
+  std::optional<fabric::UnmadeWrites> unmade_;  // until then
+  std::vector<std::byte> staging_;
+  size_t staged_bytes_ = 0;
   Clock::time_point next_waking_, paused_until_;
 };
 

@@ -43,7 +43,7 @@ std::optional<ibv_wc_status> Requester::reach_directly(Work& work, fabric::Domai
   std::array<iovec, most_pieces> pieces;
   size_t count = 0;
   if (work.is_inline) {
-    pieces[count++] = {Queue::extra_of<std::byte>(work), work.length};
+    pieces[count++] = {inline_data_of(work), work.length};
   } else {
     for (const ibv_sge& sge : list_of(work)) {
       if (sge.length == 0) continue;
@@ -95,16 +95,32 @@ bool Requester::hold_back() {
     return false;
   }
   if (sent_ > 0 || failed_ || !channel_ || queue_.size() != gathered_ + 1) return false;
-  const Work& work = queue_[gathered_];
+  Work& work = queue_[gathered_];
   if (!is_small_write(work)) return false;
   const protocol::Standing responder = standing();
   if (!takes_direct_writes(responder) ||
       !fabric::can_write_directly(*channel_, {work.key, responder.domain, work.remote_address},
                                   work.length) ||
-      (gathered_ == 0 && !arrange_to_run())) {
+      (gathered_ == 0 && !arrange_to_run()) || !stage(work)) {
     return false;
   }
-  ++gathered_;
+  if (gathered_++ == 0) unmade_.emplace();
+  return true;
+}
+
+// The source is read as the write is posted, whether or not it is held back.
+bool Requester::stage(Work& work) {
+  if (gathered_ == 0) staged_bytes_ = 0;
+  if (work.is_inline) return true;
+  staging_.resize(fabric::SmallWrite::most_at_once * fabric::SmallWrite::longest);
+  if (work.length > staging_.size() - staged_bytes_) return false;
+  const ibv_sge& sge = list_of(work).front();
+  const std::byte* source = fabric::local_bytes(fabric::Key{sge.lkey}, domain_, sge.addr,
+                                                sge.length, fabric::Access::local_read);
+  if (!source || unmapping.gone(source, work.length)) return false;
+  work.staged = &staging_[std::exchange(staged_bytes_, staged_bytes_ + work.length)];
+  work.is_inline = true;
+  copy_bytes(work.staged, source, work.length);
   return true;
 }
 
@@ -139,7 +155,7 @@ void Requester::send_gathered() {
   for (; count < std::min<size_t>(queue_.size(), writes.size()); ++count) {
     Work& work = queue_[count];
     if (!is_small_write(work) || work.key != key) break;
-    const std::byte* bytes = Queue::extra_of<std::byte>(work);
+    const std::byte* bytes = inline_data_of(work);
     if (!work.is_inline) {
       const ibv_sge& sge = list_of(work).front();
       bytes = fabric::local_bytes(fabric::Key{sge.lkey}, domain_, sge.addr, sge.length,

@@ -47,6 +47,11 @@ class Responder {
 
   UnmappingGuard unmapping;
 
+  /// Needs no lock.
+  bool reaches(fabric::Domain domain) const {
+    return domain == domain_ || domain == receive_domain_;
+  }
+
  private:
   using Request = protocol::Request;
 

@@ -118,5 +118,35 @@ TEST_F(DmaStreamBetweenProcesses, ExactlyThoseThatLandedSucceedWhenTheMmapStops)
   EXPECT_TRUE(owner.memory_after() == at_the_stop);
 }
 
+SOFTDPU_PEER(submits_and_exits) {
+  Copier copier(48);
+  Bytes mine = pattern(400, 3);
+  const Mmap local = started_mmap(copier.dev.get(), mine),
+             remote = import_mmap(copier.dev.get(), parent.receive_bytes());
+  for (size_t at = 0; at < 320; at += 8) {
+    EXPECT_OK(copier.copy(copier.source(local, at, 8), copier.room(remote, at, 8)));
+  }
+  std::deque<Buf> buffers;
+  for (size_t at = 320; at < 400; at += 8) {
+    const Buf& from = buffers.emplace_back(copier.source(local, at, 8));
+    EXPECT_OK(
+        doca_task_submit(copier.new_task(from, buffers.emplace_back(copier.room(remote, at, 8)))));
+  }
+  std::exit(EXIT_SUCCESS);
+}
+
+TEST(DmaExitBetweenProcesses, WritesThatWereSubmittedLand) {
+  const Dev dev = open_device();
+  Bytes memory(400);
+  const Mmap mmap = started_mmap(dev.get(), memory, pci_access);
+  const std::string blob = export_pci(mmap.get(), dev.get());
+  Peer writer(submits_and_exits, {"SOFTDPU_SIDE=dpu"});
+
+  writer.send_bytes(blob.data(), blob.size());
+
+  EXPECT_EQ(writer.join(), 0);
+  EXPECT_EQ(memory, pattern(400, 3));
+}
+
 }  // namespace
 }  // namespace softdpu::test

@@ -101,6 +101,17 @@ TEST_F(WriteStreamTwoProcess, TheyLandThoughTheProgramStopsPolling) {
   EXPECT_EQ(successes(), 24U);
 }
 
+TEST_F(SoftwareDeviceWriteStreamTwoProcess, EachSourceIsReadWhenItIsPosted) {
+  for (size_t round = 0; round < 200; ++round) {
+    for (size_t n = 0; n < 24; ++n) {
+      ++source.word(0);
+      write(0, 8 * n, 8);
+    }
+    ASSERT_EQ(successes(), 24U);
+    ASSERT_TRUE(round % 10 != 0 || owners_memory() == expected) << "in round " << round;
+  }
+}
+
 TEST_F(SoftwareDeviceWriteStreamTwoProcess, ExactlyThoseThatLandedSucceedAtADeregistration) {
   write_words(10);
   const std::vector<uint8_t> at_the_end = owners_memory(OwnersOrder::deregister);

@@ -21,10 +21,10 @@ void require_call(bool succeeded, const char* call) {
 
 rlim_t limit_leaving(int resource, unsigned room, pid_t process) {
   const std::string facts = "/proc/" + std::to_string(process);
-  const rlim_t bytes = rlim_t{4096} << room;
   // None stays none, even if another thread is about to free something.
   if (room == 0) return resource == RLIMIT_NOFILE ? STDERR_FILENO + 1 : 0;
   if (resource == RLIMIT_NPROC) return room;
+  const rlim_t bytes = rlim_t{4096} << std::min(room, 40U);
   if (resource == RLIMIT_FSIZE) return bytes;
   if (resource == RLIMIT_AS)
     return std::stoull(read_file(facts + "/statm")) * getpagesize() + bytes;

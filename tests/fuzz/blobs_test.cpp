@@ -128,7 +128,8 @@ TEST_F(Fuzz, sync_event_blob) {
     }
     return over_network || over_pci;
   };
-  drive(blob_target({{pci, pci + pci_size}, {net, net + net_size}}, import));
+  const std::string with_the_other_kind = spell(Forgery{0, 0, 0}, uint32_t{0}, uint8_t{1});
+  drive(blob_target({{pci, pci + pci_size}, {net, net + net_size}}, import, {with_the_other_kind}));
 }
 
 TEST_F(Fuzz, rdma_blob) {

@@ -19,9 +19,9 @@ const char* blob_kind_name(BlobKind kind) {
   return "something unknown";
 }
 
-/// FNV-1a.
-uint32_t blob_checksum(std::span<const std::byte> bytes) {
-  uint32_t hash = 2166136261;
+/// FNV-1a. It covers the kind too, as two kinds may have payloads of one size.
+uint32_t blob_checksum(BlobKind kind, std::span<const std::byte> bytes) {
+  uint32_t hash = 2166136261 ^ static_cast<uint32_t>(kind);
   for (const std::byte byte : bytes) hash = (hash ^ static_cast<uint8_t>(byte)) * 16777619;
   return hash;
 }
@@ -29,7 +29,8 @@ uint32_t blob_checksum(std::span<const std::byte> bytes) {
 }  // namespace
 
 BlobHeader make_blob_header(BlobFormat format, std::span<const std::byte> payload) {
-  return {blob_magic, format, static_cast<uint32_t>(payload.size()), blob_checksum(payload)};
+  return {blob_magic, format, static_cast<uint32_t>(payload.size()),
+          blob_checksum(format.kind, payload)};
 }
 
 Status read_blob(BlobFormat format, const void* bytes, size_t size, std::span<std::byte> payload) {
@@ -57,7 +58,8 @@ Status read_blob(BlobFormat format, const void* bytes, size_t size, std::span<st
   }
   if (size < full_size) return cut_short();
   std::memcpy(payload.data(), static_cast<const std::byte*>(bytes) + sizeof header, payload.size());
-  if (header.payload_size != payload.size() || header.checksum != blob_checksum(payload)) {
+  if (header.payload_size != payload.size() ||
+      header.checksum != blob_checksum(format.kind, payload)) {
     return misuse(rules::descriptor_is_intact, "the descriptor of {} has changed since its export",
                   wanted);
   }

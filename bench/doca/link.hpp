@@ -26,7 +26,8 @@ class Link {
   /// The follower's part, until the leader calls meet().
   void answer_pings() {
     receiver.on_message = [this] { sender.send(1); };
-    sender.send(receiver.received());  // the first may have come during the constructor's meet()
+    // The first may have come during the constructor's meet().
+    sender.send(receiver.received() - sender.wanted());
     meet();
   }
   void meet() {

@@ -33,6 +33,7 @@ class Sender {
     wanted_ += count;
     submit();
   }
+  uint64_t wanted() const { return wanted_; }
   void poll() {
     device_.poll();
     if (refused_) submit();

@@ -34,8 +34,8 @@ class Case:
 
     def _run(self, lab: Lab, *more: object, seconds: float) -> dict[str, float]:
         first, second = lab.cores
-        command: list[object] = [lab.build / "bench/softdpu-bench", self.case, *self.options, *more]
-        command += ["--size", self.size, "--window", WINDOW, "--seconds", seconds]
+        command: list[object] = [lab.build / "bench/softdpu-bench", self.case, "--window", WINDOW]
+        command += [*self.options, *more, "--size", self.size, "--seconds", seconds]
         command += ["--cores", f"{first},{first if self.one_core else second}"]
         figures: dict[str, float] = json.loads(lab.run(command))
         return figures

@@ -9,7 +9,6 @@
 #include "base/settings.hpp"
 #include "base/uncancellable.hpp"
 #include "fabric/refusal.hpp"
-#include "fabric/small_write.hpp"
 
 namespace softdpu::fabric {
 
@@ -25,7 +24,7 @@ Status refusal_by(Address address) { return Node::get().refusal_by(address); }
 void Node::leave() {
   Node* node = PerProcess<Node>::current();
   if (!node) return;
-  UnmadeWrites::await_none();
+  UnmadeWrites::await_none(node->unmade_writes_);
   node->directory_.leave();
 }
 

@@ -14,6 +14,7 @@
 #include "fabric/memory_service.hpp"
 #include "fabric/peer.hpp"
 #include "fabric/scheduler.hpp"
+#include "fabric/small_write.hpp"
 
 namespace softdpu::fabric {
 
@@ -39,6 +40,7 @@ class Node {
   KeyTable& keys() { return keys_; }
   Scheduler& scheduler() { return scheduler_; }
   MemoryService& memory_service() { return memory_service_; }
+  UnmadeWrites::Count& unmade_writes() { return unmade_writes_; }
   std::vector<std::shared_ptr<Peer>> peers();
 
   std::unique_ptr<Channel> open_channel(Address to, std::string_view port, ConstBytes greeting);
@@ -90,6 +92,7 @@ class Node {
   KeyTable keys_;
   Scheduler scheduler_;
   MemoryService memory_service_;
+  UnmadeWrites::Count unmade_writes_{0};
   Fd epoll_;
   Fd socket_;
 

@@ -151,6 +151,10 @@ std::shared_ptr<RemoteMemory> RemoteMemory::open(Address owner, Key key) {
   return direct ? *direct : client_->write(key_, address, from);
 }
 
+bool RemoteMemory::needs_owners_help() const {
+  return client_ && client_->channel().peer().reachable_pid() == 0;
+}
+
 bool RemoteMemory::can_write_directly(uint64_t address, uint64_t length) const {
   return client_ &&
          fabric::can_write_directly(client_->channel(), {key_, Domain::pci, address}, length);

@@ -28,6 +28,7 @@ class RemoteMemory {
   AccessError apply(uint64_t address, const AtomicOp& op, uint64_t& before) const;
 
   /// See direct_access.hpp. These never wait for the owner.
+  bool needs_owners_help() const;
   bool can_write_directly(uint64_t address, uint64_t length) const;
   size_t write_directly(std::span<const SmallWrite> writes) const;
 

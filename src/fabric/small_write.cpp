@@ -1,23 +1,19 @@
 #include "fabric/small_write.hpp"
 
-#include <atomic>
-
 #include "base/wait.hpp"
+#include "fabric/node.hpp"
 
 namespace softdpu::fabric {
-namespace {
 
-std::atomic<uint32_t> unmade_batches{0};  // released once the writes are made
+UnmadeWrites::UnmadeWrites() : count_(Node::get().unmade_writes()) {
+  count_.fetch_add(1, std::memory_order_relaxed);
+}
 
-}  // namespace
+UnmadeWrites::~UnmadeWrites() { count_.fetch_sub(1, std::memory_order_release); }
 
-UnmadeWrites::UnmadeWrites() { unmade_batches.fetch_add(1, std::memory_order_relaxed); }
-
-UnmadeWrites::~UnmadeWrites() { unmade_batches.fetch_sub(1, std::memory_order_release); }
-
-void UnmadeWrites::await_none() {
+void UnmadeWrites::await_none(const Count& count) {
   const Clock::time_point give_up = Clock::now() + std::chrono::seconds(1);
-  for (Backoff backoff; unmade_batches.load(std::memory_order_acquire) != 0; backoff.pause()) {
+  for (Backoff backoff; count.load(std::memory_order_acquire) != 0; backoff.pause()) {
     if (Clock::now() > give_up) return;
   }
 }

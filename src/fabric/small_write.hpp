@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 
@@ -16,6 +18,8 @@ struct SmallWrite {
   /// How long to do without gathering, once a program has left gathered writes unattended.
   static constexpr std::chrono::milliseconds pause_after_neglect{100};
 
+  using Staging = std::array<std::byte, most_at_once * longest>;
+
   uint64_t address;
   ConstBytes bytes;  // not empty
 };
@@ -24,13 +28,19 @@ struct SmallWrite {
 /// make them.
 class UnmadeWrites {
  public:
+  /// Each Node has one, so a forked child starts afresh. Lowering it releases.
+  using Count = std::atomic<uint32_t>;
+
   UnmadeWrites();
   ~UnmadeWrites();
   UnmadeWrites(const UnmadeWrites&) = delete;
   UnmadeWrites& operator=(const UnmadeWrites&) = delete;
 
   /// For exit(). It takes no lock, and gives up, since a signal handler may be the caller.
-  static void await_none();
+  static void await_none(const Count& count);
+
+ private:
+  Count& count_;
 };
 
 }  // namespace softdpu::fabric

@@ -22,20 +22,24 @@ bool GatheredWrites::add(const std::shared_ptr<fabric::RemoteMemory>& to, uint64
 
 size_t GatheredWrites::settle() {
   const auto held = lock();
-  write_the_rest();
+  write_directly();
+  write_one_by_one();
+  unmade_.reset();
   to_.reset();
   count_ = bytes_used_ = 0;
   settled_since_look_ = true;
   return std::exchange(landed_, 0);
 }
 
-void GatheredWrites::write_the_rest() {
+void GatheredWrites::write_directly() {
   if (landed_ < count_) landed_ += to_->write_directly({&writes_[landed_], count_ - landed_});
-  for (; landed_ < count_; ++landed_) {  // the owner's help is needed after all
-    if (to_->write(writes_[landed_].address, writes_[landed_].bytes) != fabric::AccessError::none)
-      break;
+}
+
+void GatheredWrites::write_one_by_one() {
+  for (; landed_ < count_; ++landed_) {
+    const auto& [address, bytes] = writes_[landed_];
+    if (to_->write(address, bytes) != fabric::AccessError::none) return;
   }
-  unmade_.reset();
 }
 
 bool GatheredWrites::start_watching() {
@@ -50,14 +54,24 @@ bool GatheredWrites::progress() {
   if (!watched_) return false;
   const Clock::time_point now = Clock::now();
   if (now < next_look_) return false;
-  if (std::exchange(settled_since_look_, false)) {
-    wake_at(next_look_ = now + time_between_looks);
-    return false;
-  }
-  if (landed_ < count_) paused_until_ = now + fabric::SmallWrite::pause_after_neglect;
-  write_the_rest();
-  watched_ = false;
+  watched_ = std::exchange(settled_since_look_, false) || !finish_neglected(now);
+  if (watched_) wake_at(next_look_ = now + time_between_looks);
   return false;
+}
+
+/// False if it is worth trying again. A failure is left for settle() to find.
+bool GatheredWrites::finish_neglected(Clock::time_point now) {
+  if (landed_ == count_) return true;
+  paused_until_ = now + fabric::SmallWrite::pause_after_neglect;
+  write_directly();
+  if (landed_ < count_) {
+    const auto& [address, bytes] = writes_[landed_];
+    if (to_->can_write_directly(address, bytes.size())) return false;
+    // This waits for the owner, so only when the kernel has begun to refuse and there is no choice.
+    if (to_->needs_owners_help()) write_one_by_one();
+  }
+  unmade_.reset();
+  return true;
 }
 
 }  // namespace softdpu::dma

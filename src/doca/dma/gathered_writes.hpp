@@ -23,11 +23,13 @@ class GatheredWrites final : public fabric::Agent {
  private:
   bool progress() override;
   [[gnu::noinline]] bool start_watching();
-  void write_the_rest();
+  bool finish_neglected(Clock::time_point now);
+  void write_directly();
+  void write_one_by_one();
 
   std::shared_ptr<fabric::RemoteMemory> to_;
   std::array<fabric::SmallWrite, fabric::SmallWrite::most_at_once> writes_{};
-  std::array<std::byte, fabric::SmallWrite::most_at_once * fabric::SmallWrite::longest> bytes_{};
+  fabric::SmallWrite::Staging bytes_{};
   size_t count_ = 0, landed_ = 0, bytes_used_ = 0;
   std::optional<fabric::UnmadeWrites> unmade_;
 

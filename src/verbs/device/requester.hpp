@@ -75,6 +75,7 @@ class Requester {
     bool awaits_response() const { return op == protocol::Op::read || op == protocol::Op::atomic; }
   };
   using Queue = WorkQueue<Work>;
+  using Staging = fabric::SmallWrite::Staging;
 
   static SgeList list_of(Work& work) { return {Queue::extra_of<ibv_sge>(work), work.sge_count}; }
   static std::byte* inline_data_of(Work& work) {
@@ -142,7 +143,7 @@ class Requester {
 
   uint32_t gathered_ = 0;  // if not 0, the whole queue is waiting for progress()
   std::optional<fabric::UnmadeWrites> unmade_;  // until then
-  std::vector<std::byte> staging_;
+  std::unique_ptr<Staging> staging_;
   size_t staged_bytes_ = 0;
   Clock::time_point next_waking_, paused_until_;
 };

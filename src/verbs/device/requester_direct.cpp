@@ -112,13 +112,13 @@ bool Requester::hold_back() {
 bool Requester::stage(Work& work) {
   if (gathered_ == 0) staged_bytes_ = 0;
   if (work.is_inline) return true;
-  staging_.resize(fabric::SmallWrite::most_at_once * fabric::SmallWrite::longest);
-  if (work.length > staging_.size() - staged_bytes_) return false;
+  if (!staging_) staging_.reset(new (std::nothrow) Staging);  // the request has been taken already
+  if (!staging_ || work.length > staging_->size() - staged_bytes_) return false;
   const ibv_sge& sge = list_of(work).front();
   const std::byte* source = fabric::local_bytes(fabric::Key{sge.lkey}, domain_, sge.addr,
                                                 sge.length, fabric::Access::local_read);
   if (!source || unmapping.gone(source, work.length)) return false;
-  work.staged = &staging_[std::exchange(staged_bytes_, staged_bytes_ + work.length)];
+  work.staged = staging_->data() + std::exchange(staged_bytes_, staged_bytes_ + work.length);
   work.is_inline = true;
   copy_bytes(work.staged, source, work.length);
   return true;

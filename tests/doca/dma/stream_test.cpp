@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "doca/dma/owner.hpp"
+#include "support/system_calls.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -89,6 +90,18 @@ TEST_F(DmaStreamBetweenProcesses, TheyLandThoughTheProgramNeverCallsAgain) {
 
   write_words(10);
   EXPECT_THAT(finish(), testing::Each(DOCA_SUCCESS));
+  EXPECT_TRUE(owner.memory_after() == expected);
+}
+
+TEST_F(DmaStreamBetweenProcesses, TheyKeepTheirBytesIfTheKernelThenRefusesTheCall) {
+  write_words(10);
+  std::ranges::fill(mine, 0);
+
+  on_own_thread([&] {
+    fail_call(SYS_process_vm_writev, EPERM);
+    EXPECT_THAT(finish(), testing::Each(DOCA_SUCCESS));
+  });
+
   EXPECT_TRUE(owner.memory_after() == expected);
 }
 

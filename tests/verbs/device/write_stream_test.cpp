@@ -126,5 +126,37 @@ TEST_F(SoftwareDeviceWriteStreamTwoProcess, ExactlyThoseThatLandedSucceedAtADere
   EXPECT_TRUE(owners_memory() == expected);
 }
 
+SOFTDPU_PEER(posts_and_exits) {
+  const Card card;
+  const Endpoint endpoint(card);
+  const Memory source(card, pattern(8 * 48, 6));
+  endpoint.connect_over(parent);
+  const auto remote = parent.receive<RemoteRange>();
+  const auto write = [&](size_t word) {
+    endpoint.post(Endpoint::request(IBV_WR_RDMA_WRITE, remote + 8 * word),
+                  {source.sge(8 * word, 8)});
+  };
+  for (int round = 0; round < 300; ++round) {  // so that the poller has the queue pair
+    for (size_t word = 0; word < 24; ++word) write(word);
+    for (size_t word = 0; word < 24; ++word) ASSERT_EQ(endpoint.next().status, IBV_WC_SUCCESS);
+  }
+  for (size_t word = 24; word < 48; ++word) write(word);
+  std::exit(EXIT_SUCCESS);
+}
+
+TEST(SoftwareDeviceTwoProcess, WritesThatWerePostedBeforeAnExitLand) {
+  Peer writer(posts_and_exits);
+  const Card card;
+  const Endpoint endpoint(card);
+  Memory memory(card, 8 * 48);
+  endpoint.connect_over(writer);
+
+  writer.send(memory.remote());
+
+  EXPECT_EQ(writer.join(), 0);
+  EXPECT_TRUE(eventually([&] { return memory.watch(47) != 0; }));
+  EXPECT_EQ(memory.bytes, pattern(8 * 48, 6));
+}
+
 }  // namespace
 }  // namespace softdpu::test

@@ -62,11 +62,6 @@ class Link : public fabric::Agent {
     lingering,
     closed
   };
-  enum class Step : uint8_t { reply, ready, reject, disconnect };
-  struct Header {
-    Step step;
-    RejectReason reason;
-  };
 
   bool progress() override;
   void dial_again();

@@ -40,4 +40,11 @@ struct Request {
   Terms terms;
 };
 
+/// The messages that follow it. A reply carries Terms, and a rejection its PrivateData.
+enum class Step : uint8_t { reply, ready, reject, disconnect };
+struct Header {
+  Step step;
+  RejectReason reason;
+};
+
 }  // namespace softdpu::verbs::rdmacm

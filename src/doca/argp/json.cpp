@@ -98,7 +98,8 @@ class TreeBuilder : public nlohmann::json_sax<nlohmann::json> {
   bool open(Json::Type type) {
     constexpr size_t deepest = 32;
     open_.push_back(make(type, ""));
-    if (open_.size() > deepest) complaint_ = "values are nested too deeply";
+    if (open_.size() > deepest)
+      complaint_ = fmt::format("values are nested too deeply; the limit is {}", deepest);
     return complaint_.empty();
   }
 

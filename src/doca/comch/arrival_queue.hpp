@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "doca/comch/consumer.hpp"
+#include "doca/comch/receive_task.hpp"
 #include "doca/core/kernel_memory.hpp"
 #include "doca/dpa/completion.hpp"
 

@@ -4,42 +4,22 @@
 
 namespace softdpu::comch {
 
-Status ReceiveTask::init(core::Buffer* destination) {
-  buffer = destination;
-  producer_id = 0;
-  immediate.clear();
-  return owner<Consumer>().require_own(destination);
+Result<std::unique_ptr<Consumer>> Consumer::create(const Connection& connection, core::Mmap& mmap) {
+  SOFTDPU_TRY(connection.require_established());
+  if (mmap.imported()) return misuse(rules::comch_mmap_is_local, "{} is an import", mmap.name());
+  const Result<uint32_t> id = connection.session()->take_id(Session::Role::consumer);
+  SOFTDPU_TRY(id);
+  return std::make_unique<Consumer>(connection.owner().nic(), connection.session(), *id, &mmap);
 }
 
-Status ReceiveTask::aim(Scatter& scatter, const core::Buffer* list, bool wary) const {
-  if (!list && buffer.was_set()) return handles::explain(buffer.handle(), core::Buffer::kind);
-  SOFTDPU_TRY(scatter.aim(list, owner<Consumer>().nic(), core::Use::write, wary));
-  return owner<Consumer>().require_own(list);
-}
-
-Status ReceiveTask::validate() const {
-  Scatter trial;
-  return aim(trial, buffer.get(), false);
-}
-
-[[gnu::flatten]] Status ReceiveTask::launch(uint32_t) {
-  const core::Buffer* list = buffer.get();
-  SOFTDPU_TRY(aim(room, list, flight_watch().closely()));
-  immediate.clear();
-  producer_id = length = 0;
-  ended = false;
-  flight_watch().add(list, core::FlightWatch::Role::destination);
-  return owner<Consumer>().post(*this);
-}
-
-bool ReceiveTask::withdraw() { return owner<Consumer>().withdraw(*this); }
-
-Consumer::Consumer(const Kind& kind, std::shared_ptr<core::Nic> nic, uint32_t id, core::Mmap* mmap)
+Consumer::Consumer(std::shared_ptr<core::Nic> nic, std::shared_ptr<Link> link, uint32_t id,
+                   core::Mmap* mmap)
     : Context(kind),
       receives(*this, fabric::profile().limits.comch_max_data_tasks),
       nic_(std::move(nic)),
       mmap_(mmap),
-      id_(id) {}
+      id_(id),
+      link_(std::move(link)) {}
 
 Status Consumer::set_immediate_length(uint32_t length) {
   SOFTDPU_TRY(require_idle());
@@ -56,6 +36,40 @@ Status Consumer::require_own(const core::Buffer* list) const {
                   name());
   }
   return {};
+}
+
+Status Consumer::on_start() {
+  SOFTDPU_TRY(link_->require_place(Link::Role::consumer, *this));
+  if (on_dpa()) {
+    SOFTDPU_TRY(dpa_side.start(*link_));
+  } else {
+    inlet_ =
+        std::make_shared<Inlet>(engine()->agents(), core::ringer_of(bell()), immediate_length());
+    inlet_->open(link_->announce_consumer(id(), immediate_length()));
+  }
+  ++link_->started_endpoints;
+  if (!engine() || link_->is_local()) return {};
+  become_running();
+  return DOCA_ERROR_IN_PROGRESS;
+}
+
+void Consumer::on_stop() {
+  if (inlet_) inlet_->close();
+  dpa_side.stop();
+  link_->expire_consumer(id());
+}
+
+void Consumer::on_idle() {
+  inlet_.reset();
+  --link_->started_endpoints;
+}
+
+[[gnu::flatten]] void Consumer::poll() {
+  if (!inlet_ || !inlet_->may_have_news()) return;
+  core::TaskList<ReceiveTask> ended;
+  const bool open = inlet_->collect(ended);
+  while (ReceiveTask* task = ended.pop_front()) finish(*task);
+  if (!open) request_stop();
 }
 
 void Consumer::finish(ReceiveTask& task) {

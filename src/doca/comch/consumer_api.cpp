@@ -1,6 +1,6 @@
 #include <doca_comch_consumer.h>
 
-#include "doca/comch/endpoints.hpp"
+#include "doca/comch/consumer.hpp"
 #include "doca/core/capability.hpp"
 #include "doca/core/task_api.hpp"
 
@@ -35,7 +35,7 @@ doca_error_t doca_comch_consumer_cap_get_max_consumers(const doca_devinfo* devin
 
 doca_error_t doca_comch_consumer_create(doca_comch_connection* comch_connection,
                                         doca_mmap* buf_mmap, doca_comch_consumer** consumer) {
-  return api::get(__func__, consumer, &ConnectionConsumer::create, comch_connection, buf_mmap);
+  return api::get(__func__, consumer, &Consumer::create, comch_connection, buf_mmap);
 }
 
 doca_error_t doca_comch_consumer_destroy(doca_comch_consumer* consumer) {

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "doca/comch/consumer.hpp"
 #include "doca/comch/dpa_checks.hpp"
 #include "doca/comch/dpa_rules.hpp"
 #include "doca/comch/endpoint_census.hpp"

@@ -4,6 +4,8 @@
 
 namespace softdpu::comch {
 
+class Consumer;
+
 /// A doca_comch_consumer_completion: its settings, and the consumers that keep it started.
 class ConsumerCompletion final : public Object {
  public:

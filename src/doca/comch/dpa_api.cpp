@@ -1,7 +1,8 @@
 #include <doca_comch_consumer.h>
 #include <doca_comch_producer.h>
 
-#include "doca/comch/endpoints.hpp"
+#include "doca/comch/consumer.hpp"
+#include "doca/comch/producer.hpp"
 #include "doca/dpa/thread.hpp"
 
 using namespace softdpu;
@@ -69,14 +70,14 @@ doca_error_t doca_comch_consumer_completion_get_dpa_handle(
 
 doca_error_t doca_comch_consumer_set_dev_max_num_recv(doca_comch_consumer* consumer,
                                                       uint32_t dev_num_recv) {
-  const auto set = [=](ConnectionConsumer& self) { return self.dpa_side.set_depth(dev_num_recv); };
+  const auto set = [=](Consumer& self) { return self.dpa_side.set_depth(dev_num_recv); };
   return api::call(__func__, set, consumer);
 }
 
 doca_error_t doca_comch_consumer_set_completion(doca_comch_consumer* consumer,
                                                 doca_comch_consumer_completion* consumer_comp,
                                                 uint32_t user_data) {
-  const auto set = [=](ConnectionConsumer& self, ConsumerCompletion& completion) {
+  const auto set = [=](Consumer& self, ConsumerCompletion& completion) {
     return self.dpa_side.set_completion(completion, user_data);
   };
   return api::call(__func__, set, consumer, consumer_comp);
@@ -84,19 +85,19 @@ doca_error_t doca_comch_consumer_set_completion(doca_comch_consumer* consumer,
 
 doca_error_t doca_comch_consumer_get_dpa_handle(doca_comch_consumer* consumer,
                                                 doca_dpa_dev_comch_consumer_t* dpa_consumer) {
-  const auto get = [](const ConnectionConsumer& self) { return self.dpa_side.device_handle(); };
+  const auto get = [](const Consumer& self) { return self.dpa_side.device_handle(); };
   return api::get(__func__, dpa_consumer, get, consumer);
 }
 
 doca_error_t doca_comch_producer_set_dev_max_num_send(doca_comch_producer* producer,
                                                       uint32_t dev_num_send) {
-  const auto set = [=](ConnectionProducer& self) { return self.dpa_side.set_depth(dev_num_send); };
+  const auto set = [=](Producer& self) { return self.dpa_side.set_depth(dev_num_send); };
   return api::call(__func__, set, producer);
 }
 
 doca_error_t doca_comch_producer_dpa_completion_attach(doca_comch_producer* producer,
                                                        doca_dpa_completion* dpa_comp) {
-  const auto set = [](ConnectionProducer& self, dpa::Completion& completion) {
+  const auto set = [](Producer& self, dpa::Completion& completion) {
     return self.dpa_side.set_completion(completion);
   };
   return api::call(__func__, set, producer, dpa_comp);
@@ -104,6 +105,6 @@ doca_error_t doca_comch_producer_dpa_completion_attach(doca_comch_producer* prod
 
 doca_error_t doca_comch_producer_get_dpa_handle(doca_comch_producer* producer,
                                                 doca_dpa_dev_comch_producer_t* dpa_producer) {
-  const auto get = [](const ConnectionProducer& self) { return self.dpa_side.device_handle(); };
+  const auto get = [](const Producer& self) { return self.dpa_side.device_handle(); };
   return api::get(__func__, dpa_producer, get, producer);
 }

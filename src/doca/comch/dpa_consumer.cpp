@@ -2,6 +2,7 @@
 
 #include <doca_dpa.h>
 
+#include "doca/comch/consumer.hpp"
 #include "doca/comch/dpa_checks.hpp"
 #include "doca/dpa/rules.hpp"
 #include "fabric/poll_set.hpp"

@@ -1,6 +1,7 @@
 #include "doca/comch/dpa_producer.hpp"
 
 #include "doca/comch/dpa_checks.hpp"
+#include "doca/comch/producer.hpp"
 #include "doca/dpa/rules.hpp"
 #include "fabric/poll_set.hpp"
 

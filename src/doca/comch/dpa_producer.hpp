@@ -7,6 +7,8 @@
 
 namespace softdpu::comch {
 
+class Producer;
+
 /// What a doca_dpa_dev_comch_producer_t names. Its sends are tasks with no buffer, which the
 /// program never sees. They complete in the order of their posts, since one entry may stand for
 /// the unreported sends before it.

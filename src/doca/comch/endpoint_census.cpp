@@ -1,6 +1,7 @@
 #include "doca/comch/endpoint_census.hpp"
 
-#include "doca/comch/endpoints.hpp"
+#include "doca/comch/consumer.hpp"
+#include "doca/comch/producer.hpp"
 
 namespace softdpu::comch {
 
@@ -9,15 +10,15 @@ Census endpoints_of(const Link& link, bool only_started) {
     return &endpoint.link() == &link && !(only_started && endpoint.idle());
   };
   Census endpoints;
-  endpoints.add_owned<ConnectionProducer>(counts);
-  endpoints.add_owned<ConnectionConsumer>(counts);
+  endpoints.add_owned<Producer>(counts);
+  endpoints.add_owned<Consumer>(counts);
   return endpoints;
 }
 
 Census consumers_of(const ConsumerCompletion& completion) {
   Census consumers;
-  consumers.add_owned<ConnectionConsumer>(
-      [&](const ConnectionConsumer& consumer) { return consumer.dpa_side.sits_in(completion); });
+  consumers.add_owned<Consumer>(
+      [&](const Consumer& consumer) { return consumer.dpa_side.sits_in(completion); });
   return consumers;
 }
 

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "doca/comch/consumer.hpp"
 #include "doca/comch/protocol.hpp"
+#include "doca/comch/receive_task.hpp"
 #include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
 

@@ -150,16 +150,16 @@ Result<uint32_t> MessageQueue::take_id(Link::Role role) {
   return loop_->take_id(role);
 }
 
-Result<std::unique_ptr<ConnectionProducer>> MessageQueue::create_producer() {
+Result<std::unique_ptr<Producer>> MessageQueue::create_producer() {
   const Result<uint32_t> id = take_id(Link::Role::producer);
   SOFTDPU_TRY(id);
-  return std::make_unique<ConnectionProducer>(nic_, loop_, *id);
+  return std::make_unique<Producer>(nic_, loop_, *id);
 }
 
-Result<std::unique_ptr<ConnectionConsumer>> MessageQueue::create_consumer() {
+Result<std::unique_ptr<Consumer>> MessageQueue::create_consumer() {
   const Result<uint32_t> id = take_id(Link::Role::consumer);
   SOFTDPU_TRY(id);
-  return std::make_unique<ConnectionConsumer>(nic_, loop_, *id, nullptr);
+  return std::make_unique<Consumer>(nic_, loop_, *id, nullptr);
 }
 
 }  // namespace softdpu::comch

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "doca/comch/endpoints.hpp"
+#include "doca/comch/consumer.hpp"
+#include "doca/comch/producer.hpp"
 
 namespace softdpu::comch {
 
@@ -18,8 +19,8 @@ class MessageQueue final : public Object {
   Status stop();
   Status prepare_destroy() { return stop(); }
 
-  Result<std::unique_ptr<ConnectionProducer>> create_producer();
-  Result<std::unique_ptr<ConnectionConsumer>> create_consumer();
+  Result<std::unique_ptr<Producer>> create_producer();
+  Result<std::unique_ptr<Consumer>> create_consumer();
 
  private:
   class Loop;

@@ -1,76 +1,44 @@
 #pragma once
 
-#include <doca_comch_producer.h>
-
-#include "base/wait.hpp"
-#include "doca/comch/immediate.hpp"
-#include "doca/comch/scatter.hpp"
-#include "doca/core/context.hpp"
+#include "base/faults.hpp"
+#include "doca/comch/control.hpp"
+#include "doca/comch/dpa_producer.hpp"
 
 namespace softdpu::comch {
 
-struct Lane;
-
-class SendTask final : public core::Task {
- public:
-  static constexpr Kind kind{"Comch producer send task", &Task::kind};
-  using Opaque = doca_comch_producer_task_send;
-
-  explicit SendTask(core::TaskPoolBase& pool) : Task(kind, pool) {}
-  Status init(const core::Buffer* data, const uint8_t* immediate_data, uint32_t immediate_length,
-              uint32_t consumer);
-  Status set_immediate(const uint8_t* data, uint32_t length);
-
-  /// Refuses immediate data that the consumer has no room for.
-  Status require_immediate_within(uint32_t accepted) const;
-
-  Ref<const core::Buffer> buffer;
-  Immediate immediate;
-  uint32_t consumer_id = 0;
-  bool waits = false;  // for a receive, as a kernel's sends do; a program's get AGAIN
-
-  // While it is launched, these belong to whatever carries it.
-  Scatter source;
-  Status outcome;
-  struct {
-    Lane* lane = nullptr;
-    enum class Stage { queued, published, ended } stage = Stage::queued;
-    uint64_t last_fragment = 0;
-    Clock::time_point not_before{};  // under --chaos
-  } routing;                         // for a Route
-
- private:
-  Status launch(uint32_t flags) override;
-  Status validate() const override;
-  bool withdraw() override;
-  bool may_give_again() const override { return true; }
-  Status aim(Scatter& scatter, const core::Buffer* list, bool wary) const;
-};
-
-/// What every producer has, wherever its consumers are. A subclass carries the messages.
-class Producer : public core::Context {
+/// A producer of a connection, or of a MsgQ, which is a connection to itself.
+class Producer final : public core::Context {
  public:
   static constexpr Kind kind{"Comch producer", &Context::kind};
 
+  static Result<std::unique_ptr<Producer>> create(const Connection& connection);
+
+  Producer(std::shared_ptr<core::Nic> nic, std::shared_ptr<Link> link, uint32_t id);
+  ~Producer() override { link_->release_id(Link::Role::producer); }
+
   uint32_t id() const { return id_; }
   const core::Nic& nic() const { return *nic_; }
-
-  core::TaskPool<SendTask> sends;
-
- protected:
-  Producer(const Kind& kind, std::shared_ptr<core::Nic> nic, uint32_t id);
+  const Link& link() const { return *link_; }
 
   /// As Task::launch(), with the task's `source` aimed. A bare AGAIN if no receive is posted.
-  virtual Status send(SendTask& task) = 0;
+  Status send(SendTask& task);
+  void withdraw(SendTask& task);
 
-  /// As Task::withdraw().
-  virtual bool withdraw(SendTask& task) = 0;
+  core::TaskPool<SendTask> sends;
+  ProducerOnDpa dpa_side{*this};
 
  private:
-  friend class SendTask;
+  bool can_run_on_dpa() const override { return true; }
+  Status on_start() override;
+  void on_idle() override;
+  void poll() override;
+  bool arm() override;
 
   std::shared_ptr<core::Nic> nic_;
   uint32_t id_;
+  std::shared_ptr<Link> link_;
+  Lanes lanes_;  // empty unless started on the CPU
+  const bool has_faults_ = faults::aimed_at(FaultRule::Subject::send);
 };
 
 }  // namespace softdpu::comch

@@ -1,6 +1,6 @@
 #include <doca_comch_producer.h>
 
-#include "doca/comch/endpoints.hpp"
+#include "doca/comch/producer.hpp"
 #include "doca/core/capability.hpp"
 #include "doca/core/task_api.hpp"
 
@@ -35,7 +35,7 @@ doca_error_t doca_comch_producer_cap_get_max_producers(const doca_devinfo* devin
 
 doca_error_t doca_comch_producer_create(doca_comch_connection* comch_connection,
                                         doca_comch_producer** producer) {
-  return api::get(__func__, producer, &ConnectionProducer::create, comch_connection);
+  return api::get(__func__, producer, &Producer::create, comch_connection);
 }
 
 doca_error_t doca_comch_producer_destroy(doca_comch_producer* producer) {

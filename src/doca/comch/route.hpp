@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "base/chaos.hpp"
-#include "doca/comch/producer.hpp"
 #include "doca/comch/protocol.hpp"
+#include "doca/comch/send_task.hpp"
 #include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
 #include "fabric/stall_watch.hpp"

@@ -1,5 +1,6 @@
 // The options of `softdpu nvmf`. The softdpu command chooses the RDMA devices, and then runs this.
 
+#include <doca_version.h>
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
@@ -35,7 +36,8 @@ std::string checked_nqn(const std::string& nqn, std::string (*fault)(std::string
 /// The softdpu command has acted on these already; they are here to be accepted and explained.
 void add_common_options(CLI::App& app) {
   const std::string group = "Devices, as for `softdpu run`";
-  app.set_version_flag("--version", "softdpu " SOFTDPU_VERSION);
+  app.set_version_flag("--version",
+                       "softdpu " SOFTDPU_VERSION " (DOCA API " DOCA_VERSION_STRING ")");
   app.add_flag("--system-rdma")
       ->description("Use this machine's RDMA devices, not softdpu's")
       ->group(group)

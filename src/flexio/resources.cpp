@@ -13,7 +13,9 @@
 namespace softdpu::flexio {
 namespace {
 
-constexpr int deepest_entry = 6;  // aliases can make the tree endless
+// Aliases can make the tree endless, or a few lines stand for billions of items.
+constexpr int deepest_entry = 6;
+constexpr size_t most_items = 100'000;
 
 [[noreturn]] void reject(const YAML::Node& node, const std::string& cause) {
   throw YAML::Exception(node.Mark(), cause);
@@ -24,25 +26,33 @@ std::string lower_case(std::string text) {
   return text;
 }
 
-/// The maps that are named `application`, by their key or by a name inside them.
-void find_entries(const YAML::Node& node, std::string_view application, int depth,
-                  std::vector<YAML::Node>& found) {
-  if (depth > deepest_entry) return;
-  for (const auto& item : node) {
-    if (node.IsSequence()) {
-      find_entries(item, application, depth + 1, found);
-    } else if (item.second.IsScalar()) {
-      if (lower_case(item.first.Scalar()).ends_with("name") &&
-          item.second.Scalar() == application) {
-        found.push_back(node);
+/// Finds the maps that are named `application`, by their key or by a name inside them.
+struct Search {
+  void look_in(const YAML::Node& node, int depth) {
+    if (depth > deepest_entry) return;
+    for (const auto& item : node) {
+      if (++items_seen > most_items) {
+        reject(node, fmt::format("the file has over {} items, counting aliases", most_items));
       }
-    } else if (item.first.Scalar() == application && item.second.IsMap()) {
-      found.push_back(item.second);
-    } else {
-      find_entries(item.second, application, depth + 1, found);
+      if (node.IsSequence()) {
+        look_in(item, depth + 1);
+      } else if (item.second.IsScalar()) {
+        if (lower_case(item.first.Scalar()).ends_with("name") &&
+            item.second.Scalar() == application) {
+          found.push_back(node);
+        }
+      } else if (item.first.Scalar() == application && item.second.IsMap()) {
+        found.push_back(item.second);
+      } else {
+        look_in(item.second, depth + 1);
+      }
     }
   }
-}
+
+  std::string_view application;
+  std::vector<YAML::Node> found{};
+  size_t items_seen = 0;
+};
 
 uint16_t read_id(const YAML::Node& node, std::string_view digits) {
   while (digits.starts_with(' ')) digits.remove_prefix(1);
@@ -101,10 +111,11 @@ void read_entry(const YAML::Node& entry, Resources& resources) {
 Result<std::unique_ptr<Resources>> Resources::parse(std::string_view application,
                                                     std::string_view text) try {
   if (text.ends_with('\0') && text.find('\0') == text.size() - 1) text.remove_suffix(1);
-  std::vector<YAML::Node> entries;
+  Search search{application};
   for (const YAML::Node& document : load_yaml_documents(std::string(text))) {
-    find_entries(document, application, 0, entries);
+    search.look_in(document, 0);
   }
+  const std::vector<YAML::Node>& entries = search.found;
   if (entries.empty()) {
     return misuse(rules::resources_name_the_app, "the file has no application '{}'", application);
   }

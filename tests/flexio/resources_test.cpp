@@ -86,6 +86,14 @@ TEST(Resources, ABadFileGetsItsLineAndCause) {
   }
 }
 
+TEST(Resources, AliasesThatStandForBillionsOfItemsAreRefused) {
+  std::string text = "&all [";
+  for (int i = 0; i < 50; ++i) text += "*all, ";
+  EXPECT_EQ(read("app", text + "]"), nullptr);
+  EXPECT_EQ(take_broken_rule(), "flexio.bad-resources-file");
+  EXPECT_THAT(last_report(), HasSubstr("line 1: the file has over 100000 items"));
+}
+
 TEST(Resources, BadArgumentsAreRefused) {
   flexio_resource* resource = read("first", two_applications);
   ASSERT_EQ(flexio_resources_destroy(resource), FLEXIO_STATUS_SUCCESS);

@@ -1,4 +1,4 @@
-// What the connection manager reads from its peer: a request, and the rest of the handshake.
+// What the connection manager reads from its peer: a request or a reply, and what follows.
 
 #include <arpa/inet.h>
 #include <rdma/rdma_cma.h>
@@ -10,6 +10,8 @@ namespace softdpu::test {
 namespace {
 
 namespace rdmacm = verbs::rdmacm;
+
+using EventChannel = std::unique_ptr<rdma_event_channel, void (*)(rdma_event_channel*)>;
 
 struct HeardEvent {
   rdma_cm_event_type type;
@@ -27,8 +29,7 @@ HeardEvent next_event(rdma_event_channel* channel) {
 }
 
 TEST_F(Fuzz, cm_handshake) {
-  const std::unique_ptr<rdma_event_channel, void (*)(rdma_event_channel*)> channel(
-      rdma_create_event_channel(), rdma_destroy_event_channel);
+  const EventChannel channel(rdma_create_event_channel(), rdma_destroy_event_channel);
   rdma_cm_id* made = nullptr;
   ASSERT_EQ(rdma_create_id(channel.get(), &made, nullptr, RDMA_PS_TCP), 0);
   const std::unique_ptr<rdma_cm_id, int (*)(rdma_cm_id*)> listener(made, rdma_destroy_id);
@@ -63,6 +64,51 @@ TEST_F(Fuzz, cm_handshake) {
   drive({run,
          {request + spell(ready),
           request + spell(ready, Move::send(rdmacm::Header{rdmacm::Step::disconnect}))},
+         {},
+         100});
+}
+
+rdma_cm_id* call(rdma_event_channel* channel, uint16_t port) {
+  sockaddr_in to{
+      .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  rdma_cm_id* id = nullptr;
+  rdma_conn_param terms{};
+  INVARIANT(rdma_create_id(channel, &id, nullptr, RDMA_PS_TCP) == 0);
+  INVARIANT(rdma_resolve_addr(id, nullptr, reinterpret_cast<sockaddr*>(&to), 1000) == 0 &&
+            next_event(channel).type == RDMA_CM_EVENT_ADDR_RESOLVED);
+  INVARIANT(rdma_resolve_route(id, 1000) == 0 &&
+            next_event(channel).type == RDMA_CM_EVENT_ROUTE_RESOLVED);
+  INVARIANT(rdma_connect(id, &terms) == 0);
+  return id;
+}
+
+TEST_F(Fuzz, cm_reply) {
+  constexpr uint16_t port = 7471;
+  PuppetPort door(fmt::format("cm-listening-{:x}-{}-any", +RDMA_PS_TCP, port),
+                  fabric::Listener::publish);
+  const EventChannel channel(rdma_create_event_channel(), rdma_destroy_event_channel);
+
+  const auto run = [&](Input input) {
+    rdma_cm_id* id = call(channel.get(), port);
+    const auto server = door.accept();
+    for (const Move& move : Move::all_in(input)) server->play(move);
+    server->close();
+
+    // The caller never says that it is ready, so every exchange ends in a rejection.
+    HeardEvent heard = next_event(channel.get());
+    const bool answered = heard.type == RDMA_CM_EVENT_CONNECT_RESPONSE;
+    if (answered) {
+      INVARIANT(heard.data.size() == rdmacm::reply_data_size);
+      heard = next_event(channel.get());
+    }
+    INVARIANT(heard.type == RDMA_CM_EVENT_REJECTED &&
+              heard.data.size() == rdmacm::reject_data_size);
+    INVARIANT(heard.id == id && rdma_establish(id) != 0 && rdma_destroy_id(id) == 0);
+    return answered;
+  };
+  const Move reply = Move::send(rdmacm::Header{rdmacm::Step::reply}, sizeof(rdmacm::Terms));
+  drive({run,
+         {spell(reply), spell(reply, Move::send(rdmacm::Header{rdmacm::Step::reject}, 8))},
          {},
          100});
 }

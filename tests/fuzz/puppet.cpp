@@ -86,8 +86,8 @@ void Puppet::close() {
   channel_.reset();
 }
 
-PuppetPort::PuppetPort(std::string port)
-    : listener_(fabric::Listener::open(std::move(port), [this](auto channel, ConstBytes) {
+PuppetPort::PuppetPort(std::string port, decltype(fabric::Listener::open)& listen)
+    : listener_(listen(std::move(port), [this](auto channel, ConstBytes) {
         auto puppet = Puppet::holding(std::move(channel));
         const std::lock_guard lock(mutex_);
         called_.swap(puppet);

@@ -75,7 +75,9 @@ class Puppet final : public fabric::Agent {
 /// A port where the library opens channels to a puppet.
 class PuppetPort {
  public:
-  explicit PuppetPort(std::string port);
+  /// `listen` is Listener::open or Listener::publish.
+  explicit PuppetPort(std::string port,
+                      decltype(fabric::Listener::open)& listen = fabric::Listener::open);
 
   /// Waits for the next channel.
   std::shared_ptr<Puppet> accept();

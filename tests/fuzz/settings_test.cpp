@@ -1,4 +1,6 @@
-// What users write to set softdpu up: fault rules, and a device profile.
+// What users write to set softdpu up: fault rules, a device profile, and a DPA's resources.
+
+#include <libflexio/flexio.h>
 
 #include <set>
 
@@ -89,6 +91,27 @@ TEST_F(Fuzz, profile) {
           "  - {name: b, side: dpu, pci: 0000:03:00.1, representors: [v, s]}\n"
           "  - {name: c, side: DPU, pci: 03:00.0, type: sf, sf_index: 2, interface: s}\n"},
          {",", "{version: 1},"},  // yaml-cpp read these for ever
+         200});
+}
+
+TEST_F(Fuzz, dpa_resources) {
+  const auto run = [](Input input) {
+    const std::string text(input.rest());
+    flexio_resource* resource = nullptr;
+    if (flexio_resources_create("app", text.data(), text.size(), &resource) != 0) {
+      INVARIANT(resource == nullptr);
+      return false;
+    }
+    const uint32_t* units = flexio_resources_get_eus(resource);
+    const int count = flexio_resources_get_eus_num(resource);
+    INVARIANT(count >= 0 && std::ssize(std::set(units, units + count)) == count);
+    INVARIANT(flexio_resources_destroy(resource) == 0);
+    return true;
+  };
+  drive({run,
+         {"version: 1\n---\n- name: app\n  affinity_EUs: &units [9, 4-6]\n  groups: *units\n",
+          "apps: {app: {number_of_EUs: 1, EUs: [0]}, other: {groups: [1]}}"},
+         {},
          200});
 }
 

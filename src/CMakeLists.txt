@@ -13,8 +13,12 @@ softdpu_ship(softdpu lib)
 
 # A message passes through some forty small functions in four layers, so inlining across them pays.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE MATCHES "^Rel")
-  set(whole_program_options -flto=auto)
-  target_link_options(softdpu PRIVATE ${whole_program_options})
+  set(speed_options -flto=auto)
+  target_link_options(softdpu PRIVATE ${speed_options})
+  # gcc would clear each work request with `rep stos`, which is slow to start.
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    list(APPEND speed_options -mstringop-strategy=libcall)
+  endif()
 endif()
 
 # Compiles the current folder's sources into libsoftdpu, as the object library softdpu_<name>.
@@ -26,7 +30,7 @@ function(softdpu_layer name)
     ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   # The library has a few dozen bytes of thread-local data, which fit even when it is dlopened.
   target_compile_options(softdpu_${name} PRIVATE
-    -fno-plt -fno-semantic-interposition -ftls-model=initial-exec ${whole_program_options})
+    -fno-plt -fno-semantic-interposition -ftls-model=initial-exec ${speed_options})
   target_link_libraries(softdpu_${name} PUBLIC fmt::fmt Threads::Threads PRIVATE ${ARGN})
   target_link_libraries(softdpu PRIVATE softdpu_${name})
 endfunction()

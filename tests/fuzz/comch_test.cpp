@@ -21,7 +21,7 @@ struct PuppetsServer : ComchServer {
 
   /// A control channel, or that of the client's consumer.
   std::shared_ptr<Puppet> call(uint32_t consumer_id = 0) const {
-    const comch::Greeting greeting{serial, consumer_id, 32};
+    const comch::Greeting greeting{serial, consumer_id, 32, consumer_id};
     return Puppet::holding(fabric::Channel::open(address, port, greeting.bytes()));
   }
 

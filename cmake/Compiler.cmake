@@ -31,6 +31,11 @@ if(SOFTDPU_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SOFTDPU_SANITIZE})
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND SOFTDPU_SANITIZE STREQUAL "address,undefined")
+  # gcc fences each of UBSan's records as a global, and every process would relocate 40 MB of them.
+  # Indexes into global arrays are still checked, by UBSan and by the standard library.
+  string(APPEND CMAKE_CXX_FLAGS " --param=asan-globals=0 -D_GLIBCXX_ASSERTIONS")
+endif()
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

@@ -96,7 +96,7 @@ AccessError RegionAccess::read(uint64_t offset, Bytes to) const {
     const uint64_t value = word_at(memory_ + offset).load(std::memory_order_acquire);
     std::memcpy(to.data(), &value, sizeof value);
   } else {
-    std::memmove(to.data(), memory_ + offset, to.size());
+    move_bytes(to.data(), memory_ + offset, to.size());
   }
   return AccessError::none;
 }
@@ -105,7 +105,7 @@ AccessError RegionAccess::write(uint64_t offset, ConstBytes from) const {
   if (!ok() || from.empty()) return error_;
   if (!memory_) return spec_->foreign->write(address_ + offset, from);
   const UnseenByTsan unseen(remote_);
-  std::memmove(memory_ + offset, from.data(), from.size());
+  move_bytes(memory_ + offset, from.data(), from.size());
   return AccessError::none;
 }
 

@@ -92,7 +92,7 @@ class MemoryClient {
       error = AccessError::owner_gone;
     }
     if (error == AccessError::none && !to.empty()) {
-      std::memcpy(to.data(), reply.payload.data(), to.size());
+      move_bytes(to.data(), reply.payload.data(), to.size());
     }
     channel_->in().consume();
     return error;

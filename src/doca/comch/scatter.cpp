@@ -1,7 +1,5 @@
 #include "doca/comch/scatter.hpp"
 
-#include <cstring>
-
 #include "doca/comch/rules.hpp"
 #include "fabric/page_protection.hpp"
 #include "fabric/profile.hpp"
@@ -86,13 +84,13 @@ bool Scatter::advance(size_t length, Copy copy) {
 
 bool Scatter::read(Bytes to) {
   return advance(to.size(), [to](const std::byte* mine, size_t at, size_t length) {
-    std::memcpy(to.data() + at, mine, length);
+    move_bytes(to.data() + at, mine, length);
   });
 }
 
 bool Scatter::write(ConstBytes from) {
   return advance(from.size(), [from](std::byte* mine, size_t at, size_t length) {
-    std::memcpy(mine, from.data() + at, length);
+    move_bytes(mine, from.data() + at, length);
   });
 }
 

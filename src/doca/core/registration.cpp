@@ -115,7 +115,7 @@ Status Registration::read(uint64_t address, Bytes to) const {
   if (memory_.remote) {
     return import_outcome(memory_.remote->read(address, to), "reading", address, to.size(), *this);
   }
-  std::memmove(to.data(), local(address), to.size());
+  move_bytes(to.data(), local(address), to.size());
   return {};
 }
 
@@ -126,7 +126,7 @@ Status Registration::write(uint64_t address, ConstBytes from) const {
     return import_outcome(memory_.remote->write(address, from), "writing", address, from.size(),
                           *this);
   }
-  std::memmove(local(address), from.data(), from.size());
+  move_bytes(local(address), from.data(), from.size());
   return {};
 }
 

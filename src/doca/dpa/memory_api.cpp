@@ -48,12 +48,12 @@ Status fill(const Context& context, uint64_t address, int value, size_t size) {
 
 Status copy_in(const Context& context, uint64_t to, api::Required<void*> from, size_t size) {
   return with_dpa_bytes(context, to, size,
-                        [&](Bytes bytes) { std::memmove(bytes.data(), from, size); });
+                        [&](Bytes bytes) { move_bytes(bytes.data(), from, size); });
 }
 
 Status copy_out(const Context& context, api::Required<void*> to, uint64_t from, size_t size) {
   return with_dpa_bytes(context, from, size,
-                        [&](Bytes bytes) { std::memmove(to, bytes.data(), size); });
+                        [&](Bytes bytes) { move_bytes(to, bytes.data(), size); });
 }
 
 /// The way to `size` bytes from the start of the buffer's data.

@@ -1,7 +1,6 @@
 #include "doca/sta/relay.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace softdpu::sta {
 namespace {
@@ -104,7 +103,7 @@ void Relay::offload(Command& command) {
                                              : ReceiveCount::offloaded_flushes];
   if (opcode == nvme_cmd_write) {
     if (command.data_is(DataPlace::Type::keyed)) return fetch(command);
-    std::memcpy(staging_.data(command.block), command.in_capsule_data(), capsule.data.length);
+    move_bytes(staging_.data(command.block), command.in_capsule_data(), capsule.data.length);
   }
   send_to_drive(command);
 }

@@ -5,9 +5,9 @@
 
 #include <atomic>
 #include <csetjmp>
-#include <cstring>
 
 #include "base/address_range.hpp"
+#include "base/bytes.hpp"
 #include "base/crash_signals.hpp"
 #include "base/wait.hpp"
 
@@ -43,7 +43,7 @@ bool catch_missing_page(const crash_signals::Signal& signal) {
   for (const auto& [offset, into] : reads) prefetch_bytes(file + offset, 2 * cache_line);
   for (size_t i = 0; i < reads.size(); ++i) {
     if (i + 1 < reads.size()) prefetch_bytes(file + reads[i + 1].offset, reads[i + 1].into.iov_len);
-    std::memcpy(reads[i].into.iov_base, file + reads[i].offset, reads[i].into.iov_len);
+    move_bytes(reads[i].into.iov_base, file + reads[i].offset, reads[i].into.iov_len);
   }
 }
 

@@ -33,6 +33,22 @@ TEST_F(DmaTest, EachCopyIsAppendedToTheDestination) {
   EXPECT_EQ(output[0] | output[301], 0);
 }
 
+TEST_F(DmaTest, ALongCopyIsExactWhereverItsEndsLieInTheirPages) {
+  constexpr size_t page = 4096, start = 4 * page, length = 10'001;
+  const Bytes before = pattern(10 * page, 3);
+  for (const size_t boundary : {page, 3 * page, 5 * page, 7 * page}) {  // the middle two overlap
+    for (size_t target = boundary - 1; target <= boundary + 33; ++target) {
+      Bytes memory = before, expected = before;
+      std::copy_n(&before[start], length, &expected[target]);
+      const Mmap both = started_mmap(dev.get(), memory);
+
+      ASSERT_OK(copy(source(both, start, length), room(both, target, length)));
+
+      ASSERT_TRUE(memory == expected) << "to offset " << target;
+    }
+  }
+}
+
 TEST_F(DmaTest, ListsMayBeSplitDifferently) {
   const Buf sources = source(from, 0, 10), destinations = room(to, 1000, 25);
   chain(sources.get(), room(from, 500, 50));

@@ -52,9 +52,9 @@ DOCA_EXPERIMENTAL doca_error_t doca_sta_io_qp_connect_established(
     struct doca_sta_io* sta_io, struct doca_sta_qp_handle* qp_handle);
 
 /** Starts offloading the subsystem's namespaces. The subsystem must have the QP's device. */
-DOCA_EXPERIMENTAL doca_error_t doca_sta_io_qp_add_subsystem(
-    struct doca_sta_io* sta_io, const struct doca_sta_subs_handle* subs_handle,
-    struct doca_sta_qp_handle* qp_handle);
+DOCA_EXPERIMENTAL doca_error_t
+doca_sta_io_qp_add_subsystem(struct doca_sta_io* sta_io, struct doca_sta_subs_handle* subs_handle,
+                             struct doca_sta_qp_handle* qp_handle);
 
 /** Connect's SQSIZE as it came, counted from 0: 1 to 127. The responses' SQ head wraps after it. */
 DOCA_EXPERIMENTAL doca_error_t doca_sta_io_qp_connect_set_sq_size(

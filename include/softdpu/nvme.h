@@ -41,8 +41,9 @@ enum softdpu_nvme_namespace_flags { SOFTDPU_NVME_READ_ONLY = 1 };
 
 /**
  * Opens a file or block device as the next namespace; NSIDs count from 1, up to 1024. `block_size`
- * is 512, 1024, 2048 or 4096, and bytes after the last whole block are left alone. The file is
- * locked with flock() until the controller is destroyed: exclusively, or shared if it is read-only.
+ * is 512, 1024, 2048 or 4096; or 0, for a device's own sector size and 512 on a file. Bytes after
+ * the last whole block are left alone. The file is locked with flock() until the controller is
+ * destroyed: exclusively, or shared if it is read-only.
  *
  *   NOT_FOUND      no such file           IN_USE         locked, or a mounted block device
  *   NOT_PERMITTED  no access to it        INVALID_VALUE  a directory, a pipe, less than one block
@@ -58,6 +59,8 @@ DOCA_STABLE doca_error_t softdpu_nvme_add_namespace(struct softdpu_nvme* control
 /** The size is that of the file when it was added. NOT_FOUND for an unknown NSID. */
 DOCA_STABLE doca_error_t softdpu_nvme_get_block_count(const struct softdpu_nvme* controller,
                                                       uint32_t nsid, uint64_t* blocks);
+DOCA_STABLE doca_error_t softdpu_nvme_get_block_size(const struct softdpu_nvme* controller,
+                                                     uint32_t nsid, uint32_t* block_size);
 
 /**
  * Makes a queue pair and gives it to a back end, with doca_sta_be_add_queue(). `dev` is any open
@@ -93,8 +96,9 @@ DOCA_STABLE doca_error_t softdpu_nvme_queue_process(struct softdpu_nvme_queue* q
 
 /**
  * For the commands that STA passes up. These block until they are done, and may run beside the
- * queues and each other. They return an NVMe status, 0 for success, with the code type in bits 8-10
- * and Do Not Retry in bit 14: shift it left by one for a completion entry.
+ * queues and each other; they wait for earlier writes to the same blocks. They return an NVMe
+ * status, 0 for success, with the code type in bits 8-10 and Do Not Retry in bit 14: shift it left
+ * by one for a completion entry.
  *
  * `blocks` is a plain count, not 0-based. Discarded blocks read as zeros if the file system can
  * punch holes, and are otherwise left as they were. With `deallocate`, zeroing may punch a hole.

@@ -85,7 +85,8 @@ void add_serve(CLI::App& app, target::Settings& settings) {
       [&](auto& text) { settings.files.push_back(text); })
       ->required()
       ->take_all();
-  add(command, "--block-size", "SIZE", "512 (the default), 1k, 2k or 4k, for every namespace",
+  add(command, "--block-size", "SIZE",
+      "512, 1k, 2k or 4k, for every namespace. Default: a device's sector size, or 512",
       [&](auto& text) { settings.block_size = parse_block_size(text); });
   add(command, "--allow-host", "NQN", "Serve only this host; repeat it for more. Default: all",
       [&](auto& text) { settings.allowed_hosts.push_back(checked_nqn(text, malformed_nqn)); })

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 
+#include <sys/prctl.h>
 #include <csignal>
 
 #include "commands.hpp"
@@ -59,6 +60,9 @@ std::string greeting(const target::Target& server) {
 void serve(target::Settings settings, bool verbose) {
   const Descriptor signals = take_signals();
   allow_many_descriptors();
+  // A host on this machine may need us to free memory, so our allocations must not wait for its
+  // writes. Threads inherit this. It takes CAP_SYS_RESOURCE, and we serve without it too.
+  prctl(PR_SET_IO_FLUSHER, 1, 0, 0, 0);
   settings.warn = [](const std::string& line) {
     std::fprintf(stderr, "softdpu nvmf: %s\n", line.c_str());
   };

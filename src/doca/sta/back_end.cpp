@@ -25,6 +25,29 @@ bool BackEnd::has_open_queue() const {
                      [](const auto* queue) { return !queue->closing; });
 }
 
+bool BackEnd::could_undo(const Command& write) const {
+  return std::ranges::any_of(queues, [&](const BackEndQueue* queue) {
+    return queue->could_undo(BackEndQueue::Written::by(write));
+  });
+}
+
+BackEndQueue::Written BackEndQueue::Written::by(const Command& command) {
+  const nvme::Submission& entry = command.capsule.command;
+  if (entry.opcode != nvme_cmd_write) return {};
+  return {command.space->drive_nsid, entry.blocks(), entry.lba};
+}
+
+bool BackEndQueue::Written::overlaps(const Written& other) const {
+  return nsid == other.nsid && count != 0 && other.count != 0 &&
+         (first - other.first < other.count || other.first - first < count);
+}
+
+bool BackEndQueue::could_undo(const Written& later) const {
+  return abandoned_writes_ != 0 && std::ranges::any_of(entries_, [&](const Entry& entry) {
+           return entry.busy && entry.written.overlaps(later);
+         });
+}
+
 // With fewer commands out than the rings have entries, neither can overflow.
 BackEndQueue::BackEndQueue(BackEnd& back_end, QueueMemory memory, DirectDrive::Claim direct,
                            bool null_drive)
@@ -82,6 +105,8 @@ bool BackEndQueue::take(nvme::Completion& completion) {
 void BackEndQueue::acknowledge() { memory_.rings.ring(*memory_.rings.cq_doorbell, cq_head_); }
 
 void BackEndQueue::abandon(Entry& entry, Block block) {
+  if (!direct_) entry.written = Written::by(*entry.command);
+  abandoned_writes_ += entry.written.count != 0;
   entry.command = nullptr;
   entry.abandoned = block;
   abandoned_bytes_ += block.size();
@@ -106,6 +131,7 @@ void BackEndQueue::vacate(Entry& entry) {
   } else {
     --entry.space->at_drive;
   }
+  abandoned_writes_ -= entry.written.count != 0;
   entry.busy = false;
   vacant_.push_back(&entry - entries_.data());
 }

@@ -24,11 +24,18 @@ struct BackEnd final : Object {
   /// The least busy of the queues that have room, or null.
   BackEndQueue* choose_queue() const;
   bool has_open_queue() const;
+  /// Whether a drive may yet land an abandoned write on the blocks of this one.
+  bool could_undo(const Command& write) const;
+  void remove_waiting(const Command& command) {
+    backlog.remove(command);
+    fenced.remove(command);
+  }
   Status prepare_destroy();
 
   MainContext& context;
   std::vector<BackEndQueue*> queues;
   Fifo<Command> backlog;
+  Fifo<Command> fenced;  // writes that wait for as long as could_undo() holds
 };
 
 /// An I/O queue pair of a back end.
@@ -36,6 +43,15 @@ class BackEndQueue final : public Object {
  public:
   static constexpr Kind kind{"STA back-end queue"};
   static constexpr bool pinned_in_calls = true;
+
+  /// The blocks that a command writes; none for any other.
+  struct Written {
+    static Written by(const Command& command);
+    bool overlaps(const Written& other) const;
+
+    uint32_t nsid = 0, count = 0;
+    uint64_t first = 0;
+  };
 
   /// A command that the drive has, under the id that is its index.
   struct Entry {
@@ -45,6 +61,7 @@ class BackEndQueue final : public Object {
     Namespace* space = nullptr;  // null once it is overdue
     Block abandoned;             // the drive may still use it
     Clock::time_point since;
+    Written written;  // once it is abandoned, and unless our own drive keeps the order
   };
 
   /// With `null_drive`, and no `direct` drive, commands succeed at once and reads give zeros.
@@ -86,6 +103,7 @@ class BackEndQueue final : public Object {
   /// Takes away the block that an abandoned command left, if any.
   Block reclaim(Entry& entry);
   void vacate(Entry& entry);
+  bool could_undo(const Written& later) const;
 
   BackEnd& back_end;
   Counters counters{drive_count_names}, mapping{mapping_fact_names};
@@ -98,7 +116,7 @@ class BackEndQueue final : public Object {
   std::vector<Entry> entries_;
   std::vector<uint16_t> vacant_;
   uint32_t sq_tail_ = 0, rung_tail_ = 0, cq_head_ = 0;
-  uint32_t overdue_ = 0, abandoned_bytes_ = 0, overdue_bytes_ = 0;
+  uint32_t overdue_ = 0, abandoned_writes_ = 0, abandoned_bytes_ = 0, overdue_bytes_ = 0;
 };
 
 }  // namespace softdpu::sta

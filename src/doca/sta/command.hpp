@@ -30,7 +30,7 @@ struct Command {
     receiving,   // or unused, on a closed connection
     waiting,     // for staging memory, or for the program to hold fewer
     fetching,    // its data, from the host
-    backlogged,  // until its back end has room
+    backlogged,  // until its back end has room, and has no abandoned write to its blocks
     at_drive,
     passed_up,
     responding,

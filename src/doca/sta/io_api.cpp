@@ -117,8 +117,7 @@ doca_error_t doca_sta_io_qp_connect_established(doca_sta_io* sta_io,
   return api::call(__func__, &IoContext::confirm_established, sta_io, qp_handle);
 }
 
-doca_error_t doca_sta_io_qp_add_subsystem(doca_sta_io* sta_io,
-                                          const doca_sta_subs_handle* subs_handle,
+doca_error_t doca_sta_io_qp_add_subsystem(doca_sta_io* sta_io, doca_sta_subs_handle* subs_handle,
                                           doca_sta_qp_handle* qp_handle) {
   return api::call(__func__, &IoContext::join, sta_io, subs_handle, qp_handle);
 }

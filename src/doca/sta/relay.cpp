@@ -35,7 +35,8 @@ bool Relay::run(Clock::time_point now, bool serve_hosts) {
     next_check_ = now + std::min(drive_timeout_, longest_check_interval);
     for (BackEnd* back_end : topology_.back_ends) {
       for (BackEndQueue* queue : back_end->queues) expire(*queue);
-      expire_backlog(*back_end);
+      expire_waiting(back_end->backlog);
+      expire_waiting(back_end->fenced);
     }
     evict_stalled_hosts();
   }
@@ -175,7 +176,7 @@ bool Relay::flush() {
 void Relay::drop(Command& command) {
   if (command.task) end_task(command, DOCA_ERROR_IO_FAILED);
   if (command.token != Token::none) return;
-  if (command.stage == Stage::backlogged) command.space->back_end.backlog.remove(command);
+  if (command.stage == Stage::backlogged) command.space->back_end.remove_waiting(command);
   if (command.stage == Stage::at_drive) {
     command.queue->abandon(*command.queue->find(command.drive_id), detach_block(command));
   }

@@ -82,7 +82,8 @@ class Relay {
   void fail_offloaded(Command& command, nvme::StatusCode status, uint64_t result = 0);
   void count(BackEndQueue& queue, DriveCount what);
   void expire(BackEndQueue& queue);
-  void expire_backlog(BackEnd& back_end);
+  void expire_waiting(Fifo<Command>& waiting);
+  void retry_fenced(BackEnd& back_end);
 
   void pass_up(Command& command);
   void end_task(Command& command, doca_error_t status);

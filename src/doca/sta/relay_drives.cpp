@@ -68,6 +68,11 @@ void Relay::send_to_drive(Command& command) {
 void Relay::submit(Command& command, BackEndQueue& queue) {
   if (command.space->unconfirmed && !queue.confirms(*command.space)) [[unlikely]]
     return refuse_unconfirmed(command, *queue.direct());
+  if (queue.back_end.could_undo(command)) [[unlikely]] {
+    command.stage = Stage::backlogged;
+    command.backlogged_since = now_;
+    return queue.back_end.fenced.push(command);
+  }
   queue.submit(command, staging_, now_);
   count(queue, DriveCount::submitted);
 }
@@ -80,7 +85,15 @@ void Relay::refuse_unconfirmed(Command& command, const DirectDrive& drive) {
   fail_offloaded(command, nvme::do_not_retry(NVME_SC_INVALID_NS));
 }
 
+void Relay::retry_fenced(BackEnd& back_end) {
+  Fifo<Command> fenced = std::exchange(back_end.fenced, {});
+  while (Command* write = fenced.pop())
+    (back_end.could_undo(*write) ? back_end.fenced : back_end.backlog).push(*write);
+}
+
 bool Relay::serve_drive(BackEnd& back_end) {
+  if (!back_end.fenced.empty()) [[unlikely]]
+    retry_fenced(back_end);
   bool worked = false;
   while (!back_end.backlog.empty()) {
     if (BackEndQueue* queue = back_end.choose_queue()) {
@@ -164,10 +177,9 @@ void Relay::expire(BackEndQueue& queue) {
   topology_.mailbox.post(DriveTimeout{queue.back_end.handle(), queue.handle()});
 }
 
-void Relay::expire_backlog(BackEnd& back_end) {
-  while (!back_end.backlog.empty() &&
-         now_ - back_end.backlog.front()->backlogged_since >= drive_timeout_) {
-    fail_offloaded(*back_end.backlog.pop(), timed_out);
+void Relay::expire_waiting(Fifo<Command>& waiting) {
+  while (!waiting.empty() && now_ - waiting.front()->backlogged_since >= drive_timeout_) {
+    fail_offloaded(*waiting.pop(), timed_out);
   }
 }
 
@@ -177,7 +189,7 @@ void Relay::withdraw(const Namespace& space) {
       if (command.space != &space || command.stage == Stage::at_drive) continue;
       command.space = nullptr;
       if (command.stage != Stage::backlogged) continue;  // it fails once its data has come
-      space.back_end.backlog.remove(command);
+      space.back_end.remove_waiting(command);
       send_to_drive(command);
     }
   });

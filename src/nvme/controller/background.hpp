@@ -8,24 +8,19 @@ namespace softdpu::nvme {
 /// uses it at a time, and takes back every operation before destroying it.
 class Background {
  public:
-  struct Outcome {
-    Operation* operation;
-    ssize_t result;
-  };
-
   /// Both raise `wake`, unless it is null, as each one ends.
-  /// The first holds `capacity` operations, none of which may sync, and is null where io_uring is
-  /// refused.
+  /// The first holds `capacity` reads and nothing else, and is null where io_uring is refused.
   static std::unique_ptr<Background> with_io_uring(uint32_t capacity,
                                                    std::shared_ptr<EventFd> wake);
   static std::unique_ptr<Background> with_threads(size_t most, std::shared_ptr<EventFd> wake);
 
   virtual ~Background() = default;
 
-  /// Has the operation's next call made, perhaps only after flush().
+  /// Has the operation carried on, perhaps only after flush().
   virtual void start(Operation& operation) = 0;
   virtual void flush() {}
-  virtual std::optional<Outcome> take() = 0;
+  /// An operation that is done or must be started again; null if there is none.
+  virtual Operation* take() = 0;
 };
 
 }  // namespace softdpu::nvme

@@ -22,26 +22,22 @@ class RingBackground final : public Background {
     io_uring_queue_exit(&ring_);
   }
 
-  /// A filter may allow one of io_uring's three system calls and refuse the next.
+  /// A filter may allow one of io_uring's three system calls and refuse the next, and an old kernel
+  /// says EINVAL to a request that it does not know. So this makes the request that start() makes.
   bool works() {
     if (!made_ || (wake_ && io_uring_register_eventfd(&ring_, wake_->get()) != 0)) return false;
-    io_uring_sqe* request = io_uring_get_sqe(&ring_);
-    io_uring_prep_nop(request);
-    io_uring_sqe_set_data(request, nullptr);
-    return io_uring_submit_and_wait(&ring_, 1) == 1 && take();
+    constexpr int no_file = -1;
+    add_read(no_file, {}, 0, nullptr);
+    io_uring_cqe* completion = nullptr;
+    if (io_uring_submit_and_wait(&ring_, 1) != 1 || io_uring_peek_cqe(&ring_, &completion) != 0)
+      return false;
+    const bool understood = completion->res == -EBADF;
+    io_uring_cqe_seen(&ring_, completion);
+    return understood;
   }
 
-  void start(Operation& operation) override {
-    io_uring_sqe* request = io_uring_get_sqe(&ring_);  // the ring has room for every operation
-    const int file = operation.file().descriptor();
-    const std::span<const iovec> pieces = operation.pieces();
-    if (operation.type() == Operation::Type::read) {
-      io_uring_prep_readv(request, file, pieces.data(), pieces.size(), operation.offset());
-    } else {
-      io_uring_prep_writev(request, file, pieces.data(), pieces.size(), operation.offset());
-      io_uring_sqe_set_flags(request, IOSQE_ASYNC);  // so that SIGXFSZ finds a kernel thread
-    }
-    io_uring_sqe_set_data(request, &operation);
+  void start(Operation& read) override {
+    add_read(read.file().descriptor(), read.pieces(), read.offset(), &read);
   }
 
   void flush() override {
@@ -50,16 +46,22 @@ class RingBackground final : public Background {
     if (wake_ && io_uring_sq_ready(&ring_) != 0) wake_->raise();  // the kernel was short of memory
   }
 
-  std::optional<Outcome> take() override {
+  Operation* take() override {
     io_uring_cqe* completion = nullptr;
-    if (io_uring_peek_cqe(&ring_, &completion) != 0) return std::nullopt;
-    const Outcome outcome{static_cast<Operation*>(io_uring_cqe_get_data(completion)),
-                          completion->res};
+    if (io_uring_peek_cqe(&ring_, &completion) != 0) return nullptr;
+    auto* read = static_cast<Operation*>(io_uring_cqe_get_data(completion));
+    read->advance(completion->res);
     io_uring_cqe_seen(&ring_, completion);
-    return outcome;
+    return read;
   }
 
  private:
+  void add_read(int file, std::span<const iovec> pieces, uint64_t offset, Operation* read) {
+    io_uring_sqe* request = io_uring_get_sqe(&ring_);  // the ring has room for every operation
+    io_uring_prep_readv(request, file, pieces.data(), pieces.size(), offset);
+    io_uring_sqe_set_data(request, read);
+  }
+
   std::shared_ptr<EventFd> wake_;
   io_uring ring_{};
   bool made_ = false;

@@ -12,7 +12,7 @@ namespace {
 /// Threads that are started as they are needed.
 class Crew {
  public:
-  using Report = std::function<void(Background::Outcome)>;
+  using Report = std::function<void(Operation&)>;
 
   Crew(size_t most, Report report) : most_(most), report_(std::move(report)) {}
 
@@ -33,13 +33,18 @@ class Crew {
         threads_.push_back(start_thread("softdpu-nvme", [this] { work(); }));
       }
     } catch (const std::system_error&) {
-      if (threads_.empty()) return report_({&operation, operation.call()});  // slow beats lost
+      if (threads_.empty()) return run(operation);  // slow beats lost
     }
     waiting_.push_back(&operation);
     changed_.notify_one();
   }
 
  private:
+  void run(Operation& operation) {
+    const WriteOrder::Turn turn = operation.run();  // kept, so that writes are reported in order
+    report_(operation);
+  }
+
   void work() {
     for (std::unique_lock lock(mutex_);; lock.lock()) {
       ++idle_;
@@ -49,7 +54,7 @@ class Crew {
       Operation* operation = waiting_.front();
       waiting_.pop_front();
       lock.unlock();
-      report_({operation, operation->call()});
+      run(*operation);
     }
   }
 
@@ -66,30 +71,30 @@ class Crew {
 class ThreadBackground final : public Background {
  public:
   ThreadBackground(size_t most, std::shared_ptr<EventFd> wake)
-      : wake_(std::move(wake)), crew_(most, [this](Outcome outcome) { add_ended(outcome); }) {}
+      : wake_(std::move(wake)), crew_(most, [this](Operation& ended) { add_ended(ended); }) {}
 
   void start(Operation& operation) override { crew_.add(operation); }
 
-  std::optional<Outcome> take() override {
+  Operation* take() override {
     const std::lock_guard lock(mutex_);
-    if (ended_.empty()) return std::nullopt;
-    const Outcome outcome = ended_.front();
+    if (ended_.empty()) return nullptr;
+    Operation* operation = ended_.front();
     ended_.pop_front();
-    return outcome;
+    return operation;
   }
 
  private:
-  void add_ended(Outcome outcome) {
+  void add_ended(Operation& operation) {
     {
       const std::lock_guard lock(mutex_);
-      ended_.push_back(outcome);
+      ended_.push_back(&operation);
     }
     if (wake_) wake_->raise();
   }
 
   std::shared_ptr<EventFd> wake_;
   std::mutex mutex_;  // guards ended_
-  std::deque<Outcome> ended_;
+  std::deque<Operation*> ended_;
   Crew crew_;
 };
 

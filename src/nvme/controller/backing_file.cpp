@@ -7,6 +7,8 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -18,6 +20,7 @@ namespace softdpu::nvme {
 namespace {
 
 constexpr std::chrono::milliseconds slow_call{10}, wary_time{500};
+constexpr uint64_t trial_punch = 1 << 20;
 
 Refusal refusal_to_open(const std::string& path, int error) {
   const auto because = [&](doca_error_t code, const char* reason) {
@@ -38,6 +41,19 @@ bool is_in_memory(const Fd& file) {
   struct statfs system {};
   return fstatfs(file.get(), &system) == 0 &&
          (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
+}
+
+uint32_t own_block_size(const Fd& file, bool is_device) {
+  int sector = 0;
+  if (is_device) ioctl(file.get(), BLKSSZGET, &sector);
+  return std::clamp(sector, 512, 4096);
+}
+
+bool are_one_file(const Fd& one, const Fd& other) {
+  struct stat first {
+  }, second{};
+  return fstat(one.get(), &first) == 0 && fstat(other.get(), &second) == 0 &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 /// A block device says EINVAL for a range that is not aligned to its own blocks.
@@ -72,7 +88,7 @@ std::variant<std::unique_ptr<BackingFile>, Refusal> BackingFile::open(const std:
   const auto refuse = [&](doca_error_t code, const std::string& reason) {
     return Refusal{code, fmt::format("cannot serve {}: {}", path, reason)};
   };
-  if (!is_block_size(block_size)) {
+  if (block_size != 0 && !is_block_size(block_size)) {
     return refuse(
         DOCA_ERROR_INVALID_VALUE,
         fmt::format("the block size is {}, but must be 512, 1024, 2048 or 4096", block_size));
@@ -86,9 +102,17 @@ std::variant<std::unique_ptr<BackingFile>, Refusal> BackingFile::open(const std:
                                                 ? "it is a directory"
                                                 : "it is not a regular file or a block device");
   }
-  const int access = read_only ? O_RDONLY : O_RDWR | (is_device ? O_EXCL : 0);
-  Fd file = Fd::try_open([&] { return ::open(path.c_str(), access | O_CLOEXEC | O_NOCTTY); });
+  const auto open_with = [&](int flags) {
+    return Fd::try_open([&] { return ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY); });
+  };
+  Fd file = open_with(read_only ? O_RDONLY : O_RDWR | (is_device ? O_EXCL : 0));
   if (!file) return refusal_to_open(path, errno);
+  Fd for_flushes;
+  if (!read_only) {
+    for_flushes = open_with(O_RDONLY);
+    if (!for_flushes) return refusal_to_open(path, errno);
+    if (!are_one_file(file, for_flushes)) return refuse(DOCA_ERROR_IN_USE, "it is being replaced");
+  }
 
   if (flock(file.get(), (read_only ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
     if (errno == EWOULDBLOCK)
@@ -96,6 +120,7 @@ std::variant<std::unique_ptr<BackingFile>, Refusal> BackingFile::open(const std:
     return refuse(DOCA_ERROR_OPERATING_SYSTEM,
                   fmt::format("it cannot be locked: {}", std::strerror(errno)));
   }
+  if (block_size == 0) block_size = own_block_size(file, is_device);
   const off_t size = lseek(file.get(), 0, SEEK_END);
   if (size < 0) return refusal_to_open(path, errno);
   if (size < block_size) {
@@ -103,9 +128,15 @@ std::variant<std::unique_ptr<BackingFile>, Refusal> BackingFile::open(const std:
                   fmt::format("it is too small: {} bytes, and a block is {}", size, block_size));
   }
   const Shape shape{block_size, static_cast<uint64_t>(size) / block_size, read_only,
-                    !is_device && is_in_memory(file)};
-  return std::make_unique<BackingFile>(std::move(file), shape);
+                    !is_device && is_in_memory(file), is_device};
+  return std::make_unique<BackingFile>(std::move(file), std::move(for_flushes), shape);
 }
+
+BackingFile::BackingFile(Fd file, Fd for_flushes, Shape shape)
+    : file_(std::move(file)),
+      for_flushes_(std::move(for_flushes)),
+      shape_(shape),
+      lost_(file_.get(), shape.blocks * shape.block_size, order_) {}
 
 StatusCode BackingFile::check(uint64_t lba, uint64_t blocks, bool changes) const {
   if (changes && shape_.read_only) return do_not_retry(NVME_SC_NS_WRITE_PROTECTED);
@@ -113,43 +144,73 @@ StatusCode BackingFile::check(uint64_t lba, uint64_t blocks, bool changes) const
   return NVME_SC_SUCCESS;
 }
 
-/// Returns the error number, or 0.
-int BackingFile::allocate(int mode, uint64_t lba, uint64_t blocks) const {
-  if (blocks == 0) return 0;
+WriteOrder::Turn BackingFile::take_turn(Extent extent) {
+  lost_.look();
+  return {order_, extent};
+}
+
+void BackingFile::end_write(Extent written) {
+  lost_.look();
+  if (written.length() != 0) lost_.note_rewritten(written);
+}
+
+int BackingFile::allocate(int mode, Extent extent) {
+  if (extent.length() == 0) return 0;
   slow_calls_under_way.fetch_add(1, std::memory_order_relaxed);
   const int error = error_of([&] {
-    return fallocate(descriptor(), mode | FALLOC_FL_KEEP_SIZE, lba * shape_.block_size,
-                     blocks * shape_.block_size);
+    return fallocate(descriptor(), mode | FALLOC_FL_KEEP_SIZE, extent.start, extent.length());
   });
   slow_calls_under_way.fetch_sub(1, std::memory_order_relaxed);
   return error;
 }
 
-StatusCode BackingFile::discard(uint64_t lba, uint64_t blocks) const {
-  if (const StatusCode refused = check(lba, blocks, true)) return refused;
-  const WriteSignalGuard guard;
-  const int error = allocate(FALLOC_FL_PUNCH_HOLE, lba, blocks);
-  return status_for_error(is_unsupported(error) ? 0 : error, false);  // a discard is only advice
+int BackingFile::punch(Extent extent) {
+  if (!can_punch_.load(std::memory_order_relaxed)) return 0;  // a discard is only advice
+  const int error = allocate(FALLOC_FL_PUNCH_HOLE, extent);
+  if (error == 0 || !shape_.is_device) return is_unsupported(error) ? 0 : error;
+  // Linux drops a device's cached blocks, dirty ones too, before it learns that the device refuses.
+  if (error == EOPNOTSUPP) can_punch_.store(false, std::memory_order_relaxed);
+  return zero(extent);
 }
 
-StatusCode BackingFile::write_zeroes(uint64_t lba, uint64_t blocks, bool deallocate) const {
-  if (const StatusCode refused = check(lba, blocks, true)) return refused;
-  const WriteSignalGuard guard;
-  int error = deallocate ? allocate(FALLOC_FL_PUNCH_HOLE, lba, blocks) : EOPNOTSUPP;
-  if (is_unsupported(error)) error = allocate(FALLOC_FL_ZERO_RANGE, lba, blocks);
-  if (!is_unsupported(error)) return status_for_error(error, false);
-
-  static std::array<std::byte, 64 << 10>
-      zeros;  // not const, so that it takes no room in the library
-  const uint64_t end = (lba + blocks) * shape_.block_size;
-  for (uint64_t at = lba * shape_.block_size; at < end;) {
+int BackingFile::zero(Extent extent) {
+  // fallocate() would leave a file that was cut short as short as it is.
+  const int error = lost_.any() ? EOPNOTSUPP : allocate(FALLOC_FL_ZERO_RANGE, extent);
+  if (!is_unsupported(error)) return error;
+  static std::array<std::byte, 64 << 10> zeros;  // not const: it takes no room in the library
+  for (uint64_t at = extent.start; at < extent.end;) {
     const ssize_t written =
-        pwrite(descriptor(), zeros.data(), std::min<uint64_t>(zeros.size(), end - at), at);
+        pwrite(descriptor(), zeros.data(), std::min<uint64_t>(zeros.size(), extent.end - at), at);
     if (written < 0 && errno == EINTR) continue;
-    if (written <= 0) return status_for_error(written == 0 ? EIO : errno, false);
+    if (written <= 0) return written == 0 ? EIO : errno;
     at += written;
   }
-  return NVME_SC_SUCCESS;
+  return 0;
+}
+
+StatusCode BackingFile::discard(uint64_t lba, uint64_t blocks) {
+  if (const StatusCode refused = check(lba, blocks, true)) return refused;
+  const WriteSignalGuard guard;
+  const Extent extent = extent_of(lba, blocks);
+  const WriteOrder::Turn turn = take_turn(extent);
+  turn.wait();
+  // A small part first, since what a device refuses to punch has to be overwritten.
+  const uint64_t middle =
+      shape_.is_device ? std::min(extent.end, extent.start + trial_punch) : extent.end;
+  const int error = punch({extent.start, middle});
+  return status_for_error(error ? error : punch({middle, extent.end}), false);
+}
+
+StatusCode BackingFile::write_zeroes(uint64_t lba, uint64_t blocks, bool deallocate) {
+  if (const StatusCode refused = check(lba, blocks, true)) return refused;
+  const WriteSignalGuard guard;
+  const Extent extent = extent_of(lba, blocks);
+  const WriteOrder::Turn turn = take_turn(extent);
+  turn.wait();
+  const bool punched = deallocate && !lost_.any() && allocate(FALLOC_FL_PUNCH_HOLE, extent) == 0;
+  const int error = punched ? 0 : zero(extent);
+  end_write(error ? Extent{} : extent);
+  return status_for_error(error, false);
 }
 
 StatusCode BackingFile::flush() {
@@ -162,7 +223,8 @@ StatusCode BackingFile::flush() {
 
 int BackingFile::sync() {
   const std::lock_guard lock(sync_mutex_);
-  if (const int error = error_of([&] { return fdatasync(descriptor()); })) sync_error_ = error;
+  if (const int error = error_of([&] { return fdatasync(for_flushes_.get()); }))
+    sync_error_ = error;
   return sync_error_;
 }
 
@@ -170,7 +232,7 @@ ssize_t BackingFile::write_durably(std::span<const iovec> pieces, uint64_t offse
   const std::lock_guard lock(sync_mutex_);
   const ssize_t written = pwritev2(descriptor(), pieces.data(), pieces.size(), offset, RWF_DSYNC);
   if (written >= 0) return written;
-  // Not for a full disk, which mostly refuses the write itself and loses nothing.
+  // This write's own data is lost, even where the file system keeps no record of that for sync().
   if (errno == EIO) sync_error_ = EIO;
   return -errno;
 }

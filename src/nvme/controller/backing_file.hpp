@@ -11,6 +11,7 @@
 #include "base/fd.hpp"
 #include "base/wait.hpp"
 #include "doca/sta/nvme_format.hpp"
+#include "nvme/controller/lost_blocks.hpp"
 
 namespace softdpu::nvme {
 
@@ -32,12 +33,14 @@ class BackingFile {
     uint64_t blocks;
     bool read_only;
     bool in_memory;  // no access to it waits for a device
+    bool is_device;
   };
 
+  /// A `block_size` of 0 stands for a device's sector size, and for 512 on a file.
   static std::variant<std::unique_ptr<BackingFile>, Refusal> open(const std::string& path,
                                                                   uint32_t block_size,
                                                                   bool read_only);
-  BackingFile(Fd file, Shape shape) : file_(std::move(file)), shape_(shape) {}
+  BackingFile(Fd file, Fd for_flushes, Shape shape);
 
   int descriptor() const { return file_.get(); }
   const Shape& shape() const { return shape_; }
@@ -45,9 +48,20 @@ class BackingFile {
   /// Whether a command may read these blocks, or change them.
   StatusCode check(uint64_t lba, uint64_t blocks, bool changes) const;
 
+  Extent extent_of(uint64_t lba, uint64_t blocks) const {
+    return {lba * shape_.block_size, (lba + blocks) * shape_.block_size};
+  }
+
+  /// A write takes a turn, waits for it, and calls end_write() before it gives the turn up.
+  WriteOrder::Turn take_turn(Extent extent);
+  void end_write(Extent written);
+  /// Whether bytes that have just been read are among those that a truncation took.
+  bool has_lost(Extent extent) { return lost_.overlap(extent); }
+  void note_early_end() { lost_.look(); }
+
   /// These block.
-  StatusCode discard(uint64_t lba, uint64_t blocks) const;
-  StatusCode write_zeroes(uint64_t lba, uint64_t blocks, bool deallocate) const;
+  StatusCode discard(uint64_t lba, uint64_t blocks);
+  StatusCode write_zeroes(uint64_t lba, uint64_t blocks, bool deallocate);
   StatusCode flush();
   /// The error number, or 0. The kernel reports lost data only once, and forgets it; we never again
   /// claim that all is on the disk.
@@ -61,13 +75,22 @@ class BackingFile {
 
   std::atomic<bool> can_try_reads{true};  // RWF_NOWAIT works
   /// Syncs, and calls that hold the inode's lock. A write may wait for either.
-  mutable std::atomic<uint32_t> slow_calls_under_way{0};
+  std::atomic<uint32_t> slow_calls_under_way{0};
 
  private:
-  int allocate(int mode, uint64_t lba, uint64_t blocks) const;
+  // Each returns the error number, or 0.
+  int allocate(int mode, Extent extent);
+  int punch(Extent extent);
+  int zero(Extent extent);
 
   Fd file_;
+  /// The kernel tells each open file of a write-back error once, through whichever call comes
+  /// first. Only sync() uses this one, so no other call can take an error from it.
+  Fd for_flushes_;
   Shape shape_;
+  WriteOrder order_;
+  LostBlocks lost_;
+  std::atomic<bool> can_punch_{true};
   /// Held from a sync's start until its error is noted, as that may be another command's.
   std::mutex sync_mutex_;
   int sync_error_ = 0;

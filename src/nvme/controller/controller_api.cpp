@@ -25,11 +25,21 @@ doca_error_t explain_refusal(Call function, const Refusal& refusal, char* cause,
   return refusal.code;
 }
 
+template <class Value>
+doca_error_t get_shape(Call function, const softdpu_nvme* controller, uint32_t nsid,
+                       Value BackingFile::Shape::*field, Value* out) {
+  const auto body = [=](const Controller& found) -> Result<Value> {
+    if (const BackingFile* file = found.find(nsid)) return file->shape().*field;
+    return DOCA_ERROR_NOT_FOUND;
+  };
+  return api::get(function, out, body, controller);
+}
+
 /// The whole of an entry point that does something to a namespace and returns an NVMe status.
 template <class Act>
 uint16_t act_on_namespace(Call function, softdpu_nvme* controller, uint32_t nsid, Act act) {
   const auto body = [&](const Controller& found) {
-    const BackingFile* file = found.find(nsid);
+    BackingFile* file = found.find(nsid);
     return file ? act(*file) : do_not_retry(NVME_SC_INVALID_NS);
   };
   return api::value<uint16_t>(function, NVME_SC_INTERNAL, body, controller);
@@ -63,11 +73,12 @@ doca_error_t softdpu_nvme_add_namespace(softdpu_nvme* controller, const char* pa
 
 doca_error_t softdpu_nvme_get_block_count(const softdpu_nvme* controller, uint32_t nsid,
                                           uint64_t* blocks) {
-  const auto body = [nsid](const Controller& found) -> Result<uint64_t> {
-    if (const BackingFile* file = found.find(nsid)) return file->shape().blocks;
-    return DOCA_ERROR_NOT_FOUND;
-  };
-  return api::get(__func__, blocks, body, controller);
+  return get_shape(__func__, controller, nsid, &BackingFile::Shape::blocks, blocks);
+}
+
+doca_error_t softdpu_nvme_get_block_size(const softdpu_nvme* controller, uint32_t nsid,
+                                         uint32_t* block_size) {
+  return get_shape(__func__, controller, nsid, &BackingFile::Shape::block_size, block_size);
 }
 
 doca_error_t softdpu_nvme_queue_create(softdpu_nvme* controller, doca_dev* dev, uint32_t depth,
@@ -112,12 +123,12 @@ doca_error_t softdpu_nvme_add_sta_queue(softdpu_nvme* controller, doca_dev* dev,
 uint16_t softdpu_nvme_discard(softdpu_nvme* controller, uint32_t nsid, uint64_t lba,
                               uint64_t blocks) {
   return act_on_namespace(__func__, controller, nsid,
-                          [=](const BackingFile& file) { return file.discard(lba, blocks); });
+                          [=](BackingFile& file) { return file.discard(lba, blocks); });
 }
 
 uint16_t softdpu_nvme_write_zeroes(softdpu_nvme* controller, uint32_t nsid, uint64_t lba,
                                    uint64_t blocks, bool deallocate) {
-  return act_on_namespace(__func__, controller, nsid, [=](const BackingFile& file) {
+  return act_on_namespace(__func__, controller, nsid, [=](BackingFile& file) {
     return file.write_zeroes(lba, blocks, deallocate);
   });
 }

@@ -22,11 +22,13 @@ uint64_t prp_entry_at(uint64_t address) {
 void Operation::prepare(const Submission& command, BackingFile* file) {
   file_ = file;
   command_id_ = command.command_id;
-  durable_ = done_ = false;
+  durable_ = false;
   pieces_.clear();
   first_piece_ = 0;
   const StatusCode refused = decode(command);
-  if (refused || (type_ == Type::flush && file_->shape().read_only)) finish(refused);
+  done_ = refused || (type_ == Type::flush && file_->shape().read_only);
+  status_ = refused;
+  if (!done_ && type_ == Type::write) turn_ = file_->take_turn(extent_);
 }
 
 StatusCode Operation::decode(const Submission& command) {
@@ -46,8 +48,8 @@ StatusCode Operation::decode(const Submission& command) {
   if (length > longest_transfer) return do_not_retry(NVME_SC_INVALID_FIELD);
   if (const StatusCode refused = file_->check(command.lba, command.blocks(), type_ == Type::write))
     return refused;
-  start_ = offset_ = command.lba * block_size;
-  end_ = start_ + length;
+  extent_ = file_->extent_of(command.lba, command.blocks());
+  offset_ = extent_.start;
   durable_ = type_ == Type::write && (command.control & NVME_IO_FUA);
   return follow_prps(command, length);
 }
@@ -88,17 +90,20 @@ void Operation::add_piece(uint64_t address, uint32_t length) {
 }
 
 void Operation::try_at_once() {
-  if (done_) return;
-  if (file_->shape().in_memory) {
-    while (!done_) advance(call());
-    return;
-  }
+  if (done_ || turn_.must_wait()) return;
+  if (file_->shape().in_memory) return static_cast<void>(run());
   if (syncs() || (type_ == Type::read && try_cached_read())) return;
   // A write to the page cache seldom waits, and is many times quicker here than on another thread.
   const Clock::time_point start = Clock::now();
   if (file_->expects_delay(start)) return;
-  advance(call());
+  run();
   file_->note_duration(start, Clock::now());
+}
+
+WriteOrder::Turn Operation::run() {
+  turn_.wait();
+  while (!done_) advance(call());
+  return std::move(turn_);
 }
 
 /// False if the file system cannot say what is cached.
@@ -133,7 +138,7 @@ ssize_t Operation::call(int flags) const {
 void Operation::advance(ssize_t result) {
   if (type_ == Type::flush) return finish(status_for_error(-result, false));
   if (result == -EINTR || result == -EAGAIN) return;
-  // Nothing at all means that someone has cut the file short.
+  if (result == 0) file_->note_early_end();  // someone has cut the file short
   if (result <= 0)
     return finish(status_for_error(result == 0 ? EIO : -result, type_ == Type::read));
   offset_ += result;
@@ -148,6 +153,9 @@ void Operation::advance(ssize_t result) {
 }
 
 void Operation::finish(StatusCode status) {
+  if (type_ == Type::write) file_->end_write({extent_.start, offset_});
+  if (type_ == Type::read && status == NVME_SC_SUCCESS && file_->has_lost(extent_))
+    status = status_for_error(EIO, true);
   done_ = true;
   status_ = status;
 }

@@ -21,9 +21,10 @@ class Operation {
   /// Does as much as can be done without waiting for a device.
   void try_at_once();
 
-  /// Makes the next call, however long it takes. Returns its result, or minus the error number.
-  ssize_t call(int flags = 0) const;
-  /// Takes the result of that call, whoever made it.
+  /// Does all that is left, however long it takes. A write keeps later ones to its blocks waiting
+  /// for as long as the result is kept.
+  WriteOrder::Turn run();
+  /// Takes the result of the next call, or minus its error number, whoever made the call.
   void advance(ssize_t result);
   void finish(StatusCode status);
 
@@ -36,15 +37,10 @@ class Operation {
   BackingFile& file() const { return *file_; }
   std::span<const iovec> pieces() const { return std::span(pieces_).subspan(first_piece_); }
   uint64_t offset() const { return offset_; }
-  /// Such a call is left to call().
   bool syncs() const { return durable_ || type_ == Type::flush; }
 
-  /// Whether two transfers share a block.
-  bool overlaps(const Operation& other) const {
-    return file_ == other.file_ && start_ < other.end_ && other.start_ < end_;
-  }
-
  private:
+  ssize_t call(int flags = 0) const;
   StatusCode decode(const Submission& command);
   StatusCode follow_prps(const Submission& command, uint32_t length);
   void add_piece(uint64_t address, uint32_t length);
@@ -56,7 +52,9 @@ class Operation {
   bool done_ = true;
   StatusCode status_ = NVME_SC_SUCCESS;
   uint16_t command_id_ = 0;
-  uint64_t start_ = 0, offset_ = 0, end_ = 0;
+  Extent extent_;
+  uint64_t offset_ = 0;
+  WriteOrder::Turn turn_;      // a write's
   std::vector<iovec> pieces_;  // keeps its capacity from one command to the next
   size_t first_piece_ = 0;
 };

@@ -16,14 +16,13 @@ Queue::Queue(Controller& controller, QueueMemory memory)
       controller_(controller),
       memory_(std::move(memory)),
       operations_(memory_.rings().depth - 1),
-      write_order_(operations_.size()),
       batch_(operations_.size()) {
   for (Operation& operation : operations_) spare_.push_back(&operation);
 }
 
 Queue::~Queue() {
   for (Backoff backoff; in_background_ != 0;) {
-    if (transfers_) transfers_->flush();
+    if (reads_) reads_->flush();
     if (!take_back()) backoff.pause();
   }
 }
@@ -47,7 +46,7 @@ void Queue::process() {
   while (in_background_ != 0 && take_back()) {
   }
   start_new_commands();
-  if (in_background_ != 0 && transfers_) transfers_->flush();
+  if (in_background_ != 0 && reads_) reads_->flush();
 }
 
 // A command starts only if the CQ has a place for its completion, so post() never has to wait.
@@ -78,12 +77,8 @@ void Queue::run_batch() {
 }
 
 void Queue::begin(Operation& operation) {
-  const bool writes = !operation.done() && operation.type() == Operation::Type::write;
-  if (writes && write_order_.hold_back(operation)) return;
   operation.try_at_once();
-  if (operation.done()) return post(operation);
-  if (writes) write_order_.add(operation);
-  send_to_background(operation);
+  operation.done() ? post(operation) : send_to_background(operation);
 }
 
 Background& Queue::background_for(const Operation& operation) {
@@ -91,9 +86,13 @@ Background& Queue::background_for(const Operation& operation) {
     if (!syncs_) syncs_ = Background::with_threads(sync_threads, wake());
     return *syncs_;
   }
-  if (!transfers_) transfers_ = Background::with_io_uring(memory_.rings().depth, wake());
-  if (!transfers_) transfers_ = Background::with_threads(transfer_threads, wake());
-  return *transfers_;
+  if (operation.type() == Operation::Type::write) {
+    if (!writes_) writes_ = Background::with_threads(transfer_threads, wake());
+    return *writes_;
+  }
+  if (!reads_) reads_ = Background::with_io_uring(memory_.rings().depth, wake());
+  if (!reads_) reads_ = Background::with_threads(transfer_threads, wake());
+  return *reads_;
 }
 
 void Queue::send_to_background(Operation& operation) {
@@ -105,22 +104,16 @@ void Queue::send_to_background(Operation& operation) {
 
 /// False if no call has ended.
 bool Queue::take_back() {
-  auto outcome = transfers_ ? transfers_->take() : std::nullopt;
-  if (!outcome && syncs_) outcome = syncs_->take();
-  if (!outcome) return false;
+  Operation* operation = nullptr;
+  for (Background* background : {syncs_.get(), writes_.get(), reads_.get()}) {
+    if (!operation && background) operation = background->take();
+  }
+  if (!operation) return false;
   --in_background_;
-  carry_on(*outcome->operation, outcome->result);
+  if (operation->syncs())
+    operation->file().slow_calls_under_way.fetch_sub(1, std::memory_order_relaxed);
+  operation->done() ? post(*operation) : send_to_background(*operation);
   return true;
-}
-
-void Queue::carry_on(Operation& operation, ssize_t result) {
-  if (operation.syncs())
-    operation.file().slow_calls_under_way.fetch_sub(1, std::memory_order_relaxed);
-  operation.advance(result);
-  if (!operation.done()) return send_to_background(operation);
-  if (operation.type() == Operation::Type::write)
-    write_order_.remove(operation, [this](Operation& next) { send_to_background(next); });
-  post(operation);
 }
 
 void Queue::post(Operation& operation) {

@@ -5,7 +5,6 @@
 #include "nvme/controller/background.hpp"
 #include "nvme/controller/queue_memory.hpp"
 #include "nvme/controller/read_batch.hpp"
-#include "nvme/controller/write_order.hpp"
 
 namespace softdpu::nvme {
 
@@ -35,7 +34,6 @@ class Queue final : public Object, public sta::DirectDrive {
   Background& background_for(const Operation& operation);
   void send_to_background(Operation& operation);
   bool take_back();
-  void carry_on(Operation& operation, ssize_t result);
   void post(Operation& operation);
 
   Controller& controller_;
@@ -43,11 +41,10 @@ class Queue final : public Object, public sta::DirectDrive {
   uint32_t sq_head_ = 0, cq_tail_ = 0;
   std::vector<Operation> operations_;
   std::vector<Operation*> spare_;
-  WriteOrder write_order_;
   ReadBatch batch_;  // empty between calls
-  /// Made on first need. Syncs take turns at their file's lock, so they need threads, and their
-  /// own.
-  std::unique_ptr<Background> transfers_, syncs_;
+  /// Made on first need. Writes wait for their turn and syncs for their file's lock, so each kind
+  /// has threads of its own. Those take work in order, so the oldest write is never kept waiting.
+  std::unique_ptr<Background> reads_, writes_, syncs_;
   uint32_t in_background_ = 0;
 };
 

@@ -1,50 +1,60 @@
 #pragma once
 
-#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <utility>
 #include <vector>
 
-#include "nvme/controller/operation.hpp"
+#include "nvme/controller/extent.hpp"
 
 namespace softdpu::nvme {
 
-/// Makes a queue's writes to the same blocks land in the order in which they came. NVMe does not
-/// ask for that, but STA gives up on commands that we still run, and their hosts then write anew.
-///
-/// It knows only the writes that did not finish at once.
+/// Makes a file's writes, discards and zeroings land in the order in which they came, where they
+/// share a block. NVMe does not ask for that, but STA gives up on commands that we still run, and
+/// their hosts then write anew. Any thread may use it.
 class WriteOrder {
  public:
-  explicit WriteOrder(size_t capacity) { writes_.reserve(capacity); }
-
-  /// If a new write must wait for others, adds it and returns true.
-  bool hold_back(Operation& write) {
-    const size_t ahead = std::count_if(writes_.begin(), writes_.end(), [&](const Write& earlier) {
-      return earlier.operation->overlaps(write);
-    });
-    if (ahead != 0) writes_.push_back({&write, ahead});
-    return ahead != 0;
-  }
-
-  /// For one that was not held back.
-  void add(Operation& write) { writes_.push_back({&write, 0}); }
-
-  /// Calls `start` with each write that waited for this one alone.
-  template <class Start>
-  void remove(const Operation& finished, Start start) {
-    const auto place = std::find_if(writes_.begin(), writes_.end(), [&](const Write& write) {
-      return write.operation == &finished;
-    });
-    for (auto later = writes_.erase(place); later != writes_.end(); ++later) {
-      if (later->operation->overlaps(finished) && --later->ahead == 0) start(*later->operation);
+  /// A place in the order, which is given up when the Turn goes.
+  class Turn {
+   public:
+    Turn() = default;
+    Turn(WriteOrder& order, Extent extent);
+    Turn(Turn&& other) noexcept { swap(other); }
+    Turn& operator=(Turn other) noexcept {
+      swap(other);
+      return *this;
     }
-  }
+    ~Turn();
 
- private:
-  struct Write {
-    Operation* operation;
-    size_t ahead;  // the earlier writes that it overlaps
+    /// Whether an earlier change to the same blocks was under way when this one came.
+    bool must_wait() const { return must_wait_; }
+    void wait() const;
+
+   private:
+    void swap(Turn& other) noexcept;
+
+    WriteOrder* order_ = nullptr;
+    uint64_t ticket_ = 0;
+    bool must_wait_ = false;
   };
 
-  std::vector<Write> writes_;  // oldest first
+  bool is_idle() const { return count_.load() == 0; }
+
+ private:
+  struct Change {
+    uint64_t ticket;
+    Extent extent;
+  };
+
+  std::vector<Change>::iterator find(uint64_t ticket);
+  bool is_behind_another(uint64_t ticket);
+
+  std::mutex mutex_;  // guards the rest; `count_` may be read without it
+  std::condition_variable left_;
+  std::vector<Change> changes_;  // oldest first
+  std::atomic<size_t> count_{0};
+  uint64_t tickets_ = 0;
 };
 
 }  // namespace softdpu::nvme

@@ -1,6 +1,8 @@
 #include "nvme/host/transfer.hpp"
 
 #include <fmt/core.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 namespace softdpu::nvmf::host {
@@ -113,11 +115,15 @@ Bytes read_fully(int input, std::span<std::byte> room) {
   return room.first(filled);
 }
 
-/// Known only for a plain file. Those of /proc claim to be empty, so that counts as unknown.
+/// Known for a file or a block device. Files of /proc claim to be empty, so that counts as unknown.
 std::optional<uint64_t> bytes_left(int input) {
   struct stat facts {};
-  if (fstat(input, &facts) != 0 || !S_ISREG(facts.st_mode) || facts.st_size == 0) return {};
-  return facts.st_size - std::min(facts.st_size, lseek(input, 0, SEEK_CUR));
+  if (fstat(input, &facts) != 0) return {};
+  uint64_t size = S_ISREG(facts.st_mode) ? facts.st_size : 0;
+  if (S_ISBLK(facts.st_mode) && ioctl(input, BLKGETSIZE64, &size) != 0)
+    throw_system_error("measure the input");
+  if (size == 0) return {};
+  return size - std::min<uint64_t>(size, lseek(input, 0, SEEK_CUR));
 }
 
 }  // namespace

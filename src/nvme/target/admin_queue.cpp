@@ -88,7 +88,8 @@ void AdminQueue::begin(Arrival arrival) {
   ++shared_.admin_commands;
 
   const auto parsed = parse_admin_capsule(bytes, shared_.subsystem.limits.max_transfer);
-  if (const auto* refusal = std::get_if<Reply>(&parsed)) return respond(*refusal);
+  if (const auto* refusal = std::get_if<Reply>(&parsed))
+    return respond(command_.is_connect() ? refuse({}, *refusal) : *refusal);
   // Connect comes first, and once.
   if (command_.is_connect() == (controller_ != nullptr)) return respond({Status::sequence_error});
   if (controller_) {
@@ -103,13 +104,10 @@ void AdminQueue::begin(Arrival arrival) {
 
 void AdminQueue::connect(Bytes data) {
   const auto parsed = parse_connect(command_, data, queue_);
-  if (const auto* refusal = std::get_if<Reply>(&parsed)) return respond(*refusal);
+  if (const auto* refusal = std::get_if<Reply>(&parsed)) return respond(refuse(data, *refusal));
   const auto& request = std::get<ConnectRequest>(parsed);
   const auto created = shared_.controllers.create(request, port_);
-  if (const auto* refusal = std::get_if<Reply>(&created)) {
-    report_refusal(request, *refusal);
-    return respond(*refusal);
-  }
+  if (const auto* refusal = std::get_if<Reply>(&created)) return respond(refuse(data, *refusal));
   controller_ = std::get<std::shared_ptr<Controller>>(created);
   entries_ = request.last_entry + 1U;
   head_ %= entries_;

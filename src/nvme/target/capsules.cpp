@@ -42,7 +42,8 @@ Parsed<ConnectRequest> parse_connect(const Command& command, Bytes data,
   if (request.last_entry == 0 || request.last_entry > queue.last_entry) {
     return bad_parameter(BadParameter::queue_size);
   }
-  if (!unusable_nqn(request.host_nqn).empty()) return bad_parameter(BadParameter::host_nqn);
+  // An empty name is taken, as Linux's and SPDK's targets take it: SPDK's perf sends one.
+  if (request.host_nqn.size() > NVMF_NQN_SIZE) return bad_parameter(BadParameter::host_nqn);
   return request;
 }
 

@@ -33,10 +33,12 @@ void Connection::drop(const std::string& reason) {
   close();
 }
 
-void Connection::report_refusal(const ConnectRequest& request, const Reply& reply) const {
+Reply Connection::refuse(Bytes data, const Reply& reply) const {
+  const auto record = load<nvmf_connect_data>(data);
   shared_.warn(fmt::format("refused {}: host {} asked for {}: {}", name_,
-                           printable(request.host_nqn), printable(request.subsystem_nqn),
+                           printable(text_of(record.hostnqn)), printable(text_of(record.subsysnqn)),
                            describe(reply.status)));
+  return reply;
 }
 
 }  // namespace softdpu::nvmf::target

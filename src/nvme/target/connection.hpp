@@ -45,7 +45,8 @@ class Connection {
   }
   /// Zero waits for good.
   void wait_for_host(Clock::duration patience);
-  void report_refusal(const ConnectRequest& request, const Reply& reply) const;
+  /// Reports the refusal of a Connect, whose `data` may be of any length, and returns `reply`.
+  Reply refuse(Bytes data, const Reply& reply) const;
 
   Shared& shared_;
   const QueueRequest queue_;

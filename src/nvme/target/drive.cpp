@@ -32,7 +32,7 @@ Namespace Drive::add(const std::string& nqn, const std::string& path, uint32_t b
   return {.id = nsid,
           .path = full_path,
           .blocks = obtain<uint64_t>("size a namespace", softdpu_nvme_get_block_count, get(), nsid),
-          .block_size = block_size,
+          .block_size = obtain<uint32_t>("size a block", softdpu_nvme_get_block_size, get(), nsid),
           .uuid = namespace_uuid(nqn, full_path)};
 }
 

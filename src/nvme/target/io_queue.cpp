@@ -39,13 +39,10 @@ void IoQueue::established() {
 
 Reply IoQueue::connect(const Request& request) {
   const auto parsed = parse_connect(request.command, request.data, queue_);
-  if (const auto* refusal = std::get_if<Reply>(&parsed)) return *refusal;
+  if (const auto* refusal = std::get_if<Reply>(&parsed)) return refuse(request.data, *refusal);
   const auto& wanted = std::get<ConnectRequest>(parsed);
   const auto attached = shared_.controllers.attach(wanted);
-  if (const auto* refusal = std::get_if<Reply>(&attached)) {
-    report_refusal(wanted, *refusal);
-    return *refusal;
-  }
+  if (const auto* refusal = std::get_if<Reply>(&attached)) return refuse(request.data, *refusal);
   attachment_ = std::get<std::shared_ptr<Attachment>>(attached);
   name_ = fmt::format("queue {} of controller {}", wanted.queue_id, wanted.controller_id);
   wait_for_host({});  // from here on, the admin queue's keep-alive speaks for it

@@ -12,9 +12,9 @@ struct Settings {
   std::string nqn;
   std::vector<std::string> files;
   std::vector<std::string> allowed_hosts;  ///< empty to allow all
-  uint32_t block_size = 512;
-  Log warn;  ///< for what goes wrong
-  Log note;  ///< for hosts that come and go
+  uint32_t block_size = 0;                 ///< 0 for a device's own sector size, and 512 on a file
+  Log warn;                                ///< for what goes wrong
+  Log note;                                ///< for hosts that come and go
 };
 
 /// It belongs to one thread, which sleeps unless there is an admin command or a connection.

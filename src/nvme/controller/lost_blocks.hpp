@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "nvme/controller/extent.hpp"
+#include "nvme/controller/write_order.hpp"
+
+namespace softdpu::nvme {
+
+/// The parts of a file that someone has cut off, and that have not been written since. A write
+/// further on makes the file long again, and the kernel would then give zeros for them. Any thread
+/// may use it.
+class LostBlocks {
+ public:
+  LostBlocks(int file, uint64_t size, const WriteOrder& order)
+      : file_(file), size_(size), order_(order), size_seen_(size) {}
+
+  /// Looks at the file's size. Call it before a write joins the order, and before it leaves.
+  void look();
+  void note_rewritten(Extent extent);
+  bool any() const { return any_.load(); }
+  bool overlap(Extent extent);
+
+ private:
+  uint64_t measure() const;
+
+  const int file_;
+  const uint64_t size_;
+  const WriteOrder& order_;
+  std::mutex mutex_;  // guards the rest; `any_` may be read without it
+  std::map<uint64_t, uint64_t> start_by_end_;
+  uint64_t size_seen_;
+  std::atomic<bool> any_{false};
+};
+
+}  // namespace softdpu::nvme

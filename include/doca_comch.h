@@ -96,6 +96,11 @@ DOCA_STABLE doca_error_t doca_comch_server_event_connection_status_changed_regis
     struct doca_comch_server* comch_server,
     doca_comch_event_connection_status_changed_cb_t connect_event_cb,
     doca_comch_event_connection_status_changed_cb_t disconnect_event_cb);
+/** Its name in DOCA 2.7 and 2.8. */
+DOCA_STABLE doca_error_t doca_comch_server_event_connection_register(
+    struct doca_comch_server* comch_server,
+    doca_comch_event_connection_status_changed_cb_t connect_event_cb,
+    doca_comch_event_connection_status_changed_cb_t disconnect_event_cb);
 DOCA_STABLE doca_error_t doca_comch_server_event_consumer_register(
     struct doca_comch_server* comch_server, doca_comch_event_consumer_cb_t new_consumer_event_cb,
     doca_comch_event_consumer_cb_t expired_consumer_event_cb);

@@ -54,6 +54,14 @@ DOCA_EXPERIMENTAL doca_error_t
 doca_sta_event_be_timeout_get_be_queue_handle(const struct doca_sta_event_be_timeout* event,
                                               const struct doca_sta_be_q_handle** be_queue_handle);
 
+/* That event's names in earlier releases of DOCA. */
+#define doca_sta_event_back_end_timeout doca_sta_event_be_timeout
+#define doca_sta_event_back_end_timeout_cb_t doca_sta_event_be_timeout_cb_t
+#define doca_sta_event_back_end_timeout_register_cb doca_sta_event_be_timeout_register_cb
+#define doca_sta_event_back_end_timeout_get_be_handle doca_sta_event_be_timeout_get_be_handle
+#define doca_sta_event_back_end_timeout_get_be_queue_handle \
+  doca_sta_event_be_timeout_get_be_queue_handle
+
 /**
  * An execution unit met something wrong, such as a drive that completes a command it was never
  * given. After a fatal error the engine serves nothing more, and there is no handle to get.

@@ -96,7 +96,8 @@ struct urom_worker_ctx {
 /*
  * Lookups, for any thread. `domain_id` is a member's id from doca_urom_domain_set_workers().
  * Each gives INVALID_VALUE for a NULL pointer, and NOT_FOUND for what no running domain has.
- * The results are the worker's, and last as long as it does.
+ * The results are the worker's. They last as long as their domain, and after it until later domains
+ * with 1 MiB of keys and addresses have ended too.
  */
 
 /** What the member's addr hook wrote. */

@@ -1,12 +1,25 @@
-/* The DPA compiler's intrinsics: fences, counters and fixed-point arithmetic. */
+/* The DPA compiler's intrinsics: fences, atomics, counters and fixed-point arithmetic. */
 #ifndef DPAINTRIN_H_
 #define DPAINTRIN_H_
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+#define DPA_INTRIN_VERSION(major, minor) ((major)*1000 + (minor))
+#ifndef DPA_INTRIN_VERSION_USED
+#define DPA_INTRIN_VERSION_USED (DPA_INTRIN_VERSION(1, 3))
+#endif
+
+/* What the intrinsics call. Kernels for a card cannot. */
+__attribute__((visibility("default"))) uint64_t softdpu_dpa_nanoseconds(void);
+__attribute__((visibility("default"))) void softdpu_dpa_window_fence(int __accesses);
+__attribute__((visibility("default"))) int softdpu_dpa_is_in_import(const volatile void* __place);
+__attribute__((visibility("default"))) uint64_t softdpu_dpa_update_import(
+    const volatile void* __place, size_t __size, int __replaces, uint64_t __operand);
 
 /* A fence's memory space, and the accesses that it orders. */
 #define __DPA_HEAP 1
@@ -19,14 +32,14 @@ extern "C" {
 
 #define __dpa_compiler_barrier() __asm__ __volatile__("" : : : "memory")
 
-/* Kernels share the CPU's coherent memory, so one full fence serves for every kind. Only
- * `dpacc --check` tells them apart. */
+/* Kernels share the CPU's coherent memory, so one full fence serves for all but the window, which
+ * caches imports: earlier stores are written back, and later loads fetch afresh. */
 static inline void __dpa_thread_fence(int __space, int __before, int __after) {
+  __sync_synchronize();
 #ifdef __SOFTDPU_DPA_CHECK__
   if ((__space & __DPA_MMIO) && (__before & __DPA_W)) softdpu_dpa_check_writeback();
 #endif
-  (void)__space, (void)__before, (void)__after;
-  __sync_synchronize();
+  if (__space & __DPA_MMIO) softdpu_dpa_window_fence((__before & __DPA_W) | (__after & __DPA_R));
 }
 #define __dpa_thread_system_fence() __dpa_thread_fence(__DPA_SYSTEM, __DPA_RW, __DPA_RW)
 #define __dpa_thread_memory_fence(before, after) __dpa_thread_fence(__DPA_MEMORY, before, after)
@@ -35,12 +48,62 @@ static inline void __dpa_thread_fence(int __space, int __before, int __after) {
 #define __dpa_thread_window_read_inv() __dpa_thread_window_fence(__DPA_R, __DPA_R)
 #define __dpa_thread_window_writeback() __dpa_thread_window_fence(__DPA_W, __DPA_W)
 #define __dpa_thread_memory_writeback() __dpa_thread_memory_fence(__DPA_W, __DPA_W)
+#define __dpa_thread_l1_flush() __dpa_thread_system_fence()
+
+/* Atomics on integers behind an external pointer. They act on the owner's memory, not on the cache.
+ */
+#define __softdpu_remote(place, replaces, operand, builtin)                                     \
+  (softdpu_dpa_is_in_import(place) ? (__typeof__(+*(place)))softdpu_dpa_update_import(          \
+                                         place, sizeof *(place), replaces, (uint64_t)(operand)) \
+                                   : builtin)
+#define __softdpu_remote_change(pointer, value, replaces, builtin, order, result) \
+  __extension__({                                                                 \
+    __typeof__(&*(pointer)) __at = (pointer);                                     \
+    const __typeof__(+*__at) __by = (__typeof__(+*__at))(value);                  \
+    const __typeof__(+*__at) __was =                                              \
+        __softdpu_remote(__at, replaces, __by, builtin(__at, __by, order));       \
+    (__typeof__(*__at))(result);                                                  \
+  })
+#define __dpa_remote_atomic_load(pointer, order)                                         \
+  __extension__({                                                                        \
+    __typeof__(&*(pointer)) __from = (pointer);                                          \
+    (__typeof__(*__from))__softdpu_remote(__from, 0, 0, __atomic_load_n(__from, order)); \
+  })
+#define __dpa_remote_atomic_exchange(pointer, value, order) \
+  __softdpu_remote_change(pointer, value, 1, __atomic_exchange_n, order, __was)
+#define __dpa_remote_atomic_fetch_add(pointer, value, order) \
+  __softdpu_remote_change(pointer, value, 0, __atomic_fetch_add, order, __was)
+#define __dpa_remote_atomic_add_fetch(pointer, value, order)            \
+  __softdpu_remote_change(pointer, value, 0, __atomic_fetch_add, order, \
+                          (uint64_t)__was + (uint64_t)__by)
+#define __dpa_remote_atomic_fetch_sub(pointer, value, order) \
+  __dpa_remote_atomic_fetch_add(pointer, -(uint64_t)(value), order)
+#define __dpa_remote_atomic_sub_fetch(pointer, value, order) \
+  __dpa_remote_atomic_add_fetch(pointer, -(uint64_t)(value), order)
+
+static inline void __softdpu_extract_fields(void* __to, const void* __from, const int* __fields,
+                                            size_t __count) {
+  const int* __field;
+  for (__field = __fields; __field + 3 <= __fields + __count; __field += 3) {
+    const int __length = __field[2] < 0 ? -__field[2] : __field[2];
+    int __byte;
+    for (__byte = 0; __byte < __length; ++__byte) {
+      const int __source = __field[1] + (__field[2] < 0 ? __length - 1 - __byte : __byte);
+      ((unsigned char*)__to)[__field[0] + __byte] = ((const unsigned char*)__from)[__source];
+    }
+  }
+}
+
+/** Copies fields, each given as three numbers of bytes: its offset in `to`, its offset in `from`,
+ * and its length. A negative length reverses the field's bytes. */
+#define __extract_fields(to, from, ...)                                                     \
+  do {                                                                                      \
+    const int __triplets[] = {__VA_ARGS__};                                                 \
+    __softdpu_extract_fields(to, from, __triplets, sizeof __triplets / sizeof *__triplets); \
+  } while (0)
 
 /* A hint that a cache line's contents are no longer needed. */
 #define __dpa_data_ignore(address) ((void)(address))
-
-/* The clock behind the counters below. Kernels for a card cannot call it. */
-__attribute__((visibility("default"))) uint64_t softdpu_dpa_nanoseconds(void);
 
 /** Microseconds. */
 static inline uint64_t __dpa_thread_time(void) { return softdpu_dpa_nanoseconds() / 1000; }

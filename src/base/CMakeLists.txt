@@ -3,6 +3,11 @@ pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET GLOBAL libdw libelf)
 
 softdpu_layer(base PkgConfig::elfutils)
 
+# A fortified siglongjmp is another function, which ThreadSanitizer does not follow.
+if(SOFTDPU_SANITIZE)
+  target_compile_options(softdpu_base PRIVATE -U_FORTIFY_SOURCE)
+endif()
+
 # The functions that --fault can fail: the exported ones that return an error code. Logging begins
 # before main(), which may yet set the variables, so it is left out.
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/doca_*.h)

@@ -65,7 +65,7 @@ void pass_on(const Action& action, int number, siginfo_t* info, ucontext_t& cont
 }
 
 void handle(const Action& earlier, int number, siginfo_t* info, ucontext_t& context) {
-  const Signal signal{number, *info, context, earlier.sa_handler == SIG_DFL};
+  const Signal signal{number, *info, context};
   for (const std::atomic<Catcher>& place : catchers) {
     const Catcher catcher = place.load();
     if (catcher && catcher(signal)) return;
@@ -114,6 +114,13 @@ Handler install_ahead_of(int number, const Action& next, Action& replaced) {
 }  // namespace
 
 void Signal::restore_mask() const { pthread_sigmask(SIG_SETMASK, &context.uc_sigmask, nullptr); }
+
+void unblock(std::initializer_list<int> numbers) {
+  sigset_t faults;
+  sigemptyset(&faults);
+  for (const int number : numbers) sigaddset(&faults, number);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+}
 
 bool step_in_front(int number, Catcher catcher) {
   if (!enrol(catcher)) return false;

@@ -3,6 +3,7 @@
 #include <ucontext.h>
 
 #include <csignal>
+#include <initializer_list>
 
 /// The library's one handler for SIGSEGV, SIGBUS and their like. It offers a signal to each
 /// catcher, and then passes it on to the handler that it displaced.
@@ -12,7 +13,6 @@ struct Signal {
   int number;
   const siginfo_t& info;
   const ucontext_t& context;
-  bool is_unhandled;  // the program has no handler for it
 
   /// The thread's own instruction raised it; nobody sent it.
   bool is_fault() const { return info.si_code > 0; }
@@ -21,10 +21,14 @@ struct Signal {
 };
 
 /// Runs in the handler, for any signal. It takes one by returning true, or by jumping away.
+/// Catchers have their turns in no fixed order.
 using Catcher = bool (*)(const Signal&);
 
 /// Puts our handler in front of whatever the program has installed by now, with `catcher` among its
 /// catchers. False if that cannot be done. Any thread; if it is there already, one system call.
 bool step_in_front(int number, Catcher catcher);
+
+/// For this thread. A fault whose signal is blocked kills the process, whatever the handler.
+void unblock(std::initializer_list<int> numbers);
 
 }  // namespace softdpu::crash_signals

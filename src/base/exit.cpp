@@ -1,5 +1,7 @@
 // What the checker does when the process exits: leaks, the summary of repeats, the strict status.
 
+#include <unistd.h>
+#include <array>
 #include <cstdlib>
 
 #include "base/census.hpp"
@@ -8,6 +10,9 @@
 #include "base/findings.hpp"
 #include "base/report.hpp"
 #include "base/rules.hpp"
+#include "base/signals.hpp"
+#include "base/stack.hpp"
+#include "base/write_all.hpp"
 
 namespace softdpu {
 namespace {
@@ -25,14 +30,21 @@ void report_leaks() {
 }
 
 void check_at_exit(int status, void*) try {
-  report_leaks();
-  if (findings::summarize() == 0 || status != 0) return;
+  // The thread that a signal interrupted may hold any lock, ours or malloc's.
+  if (!in_signal_handler()) {
+    report_leaks();
+    findings::summarize();
+  }
+  if (!findings::any() || status != 0) return;
   const bool unheard = check_settings().costly && launcher_missed_a_finding();
   if (!check_settings().fails_at_exit && !unheard) return;
-  write_to_stderr(fmt::format("softdpu: {}: status {}\n",
-                              unheard ? "--strict could not be told of a finding"
-                                      : "SOFTDPU_STRICT is 1 and there were findings",
-                              CheckSettings::strict_status));
+  std::array<char, 96> line{};
+  const auto end = fmt::format_to_n(line.data(), line.size(), "softdpu: {}: status {}\n",
+                                    unheard ? "--strict could not be told of a finding"
+                                            : "SOFTDPU_STRICT is 1 and there were findings",
+                                    CheckSettings::strict_status);
+  const WriteSignalGuard may_be_closed_or_full;
+  write_all(STDERR_FILENO, {line.data(), end.size});
   std::exit(CheckSettings::strict_status);  // glibc goes on with the handlers that remain
 } catch (const std::exception&) {           // out of memory: the process may still exit
 }

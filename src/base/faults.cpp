@@ -11,6 +11,7 @@
 #include "base/immortal.hpp"
 #include "base/report.hpp"
 #include "base/settings.hpp"
+#include "base/stack.hpp"
 
 namespace softdpu::faults {
 namespace {
@@ -33,7 +34,7 @@ struct ArmedRules {
   }
 
   static inline std::atomic<const ArmedRules*> made{nullptr};
-  const uint32_t generation = forks::generation();
+  const forks::Birth birth;
   std::deque<ArmedRule> all;
 };
 
@@ -45,7 +46,7 @@ std::deque<ArmedRule>& armed_rules() {
 // A test whose fault never came would pass for the wrong reason.
 [[gnu::destructor]] void name_the_rules_that_never_struck() {
   const ArmedRules* rules = ArmedRules::made.load(std::memory_order_acquire);
-  if (!rules || rules->generation != forks::generation()) return;
+  if (!rules || rules->birth.inherited() || in_signal_handler()) return;
   for (const auto& [rule, matched] : rules->all) {
     if (matched >= rule.first) continue;
     print_note(fmt::format("the fault '{}' never struck in {}: it matched {} time(s)", rule.text,

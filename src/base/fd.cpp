@@ -14,6 +14,32 @@
 
 namespace softdpu {
 
+int above_standard_streams(int fd) {
+  if (fd < 0 || fd > STDERR_FILENO) return fd;
+  const int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  const int error = errno;
+  syscall(SYS_close, fd);
+  errno = error;
+  return moved;
+}
+
+void Fd::swap(Fd& other) noexcept {
+  fd_ = other.fd_.exchange(fd_);
+  std::swap(identity_, other.identity_);
+  std::swap(birth_, other.birth_);
+}
+
+int Fd::checked() const {
+  if (!identity_.is_at(get())) fd_.store(-1, std::memory_order_relaxed);
+  return get();
+}
+
+std::optional<uint64_t> Fd::checked_size() const {
+  const std::optional<uint64_t> size = identity_.size_at(get());
+  if (!size) fd_.store(-1, std::memory_order_relaxed);
+  return size;
+}
+
 // The C library's close, read and write are cancellation points, and our callers hold locks.
 
 Fd::~Fd() {
@@ -22,8 +48,7 @@ Fd::~Fd() {
   {
     const Uncancellable uncancellable;
     forks::Ledger ledger;
-    ledger.remove(fd_);
-    close(fd_);
+    if (ledger.remove(fd_, identity_)) close(fd_);
   }
   errno = caller_errno;
 }
@@ -33,12 +58,12 @@ EventFd::EventFd()
 
 void EventFd::raise() const {
   const uint64_t one = 1;
-  syscall(SYS_write, get(), &one, sizeof one);
+  syscall(SYS_write, fd_.checked(), &one, sizeof one);
 }
 
 void EventFd::clear() const {
   uint64_t count = 0;
-  syscall(SYS_read, get(), &count, sizeof count);
+  syscall(SYS_read, fd_.checked(), &count, sizeof count);
 }
 
 Fd make_memory_file(const char* name, size_t size) {

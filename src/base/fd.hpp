@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -10,14 +11,17 @@
 
 namespace softdpu {
 
+/// Moves a new descriptor off 0, 1 and 2, where a program that has closed those would print into
+/// it. Gives -1 if it cannot, or for -1.
+int above_standard_streams(int fd);
+
 /// Owns a descriptor. In a forked child it is closed and reads as -1.
 class Fd {
  public:
   Fd() = default;
-  Fd(Fd&& other) noexcept : fd_(std::exchange(other.fd_, -1)), generation_(other.generation_) {}
+  Fd(Fd&& other) noexcept { swap(other); }
   Fd& operator=(Fd other) noexcept {
-    std::swap(fd_, other.fd_);
-    std::swap(generation_, other.generation_);
+    swap(other);
     return *this;
   }
   ~Fd();
@@ -26,9 +30,8 @@ class Fd {
   template <class Open>
   static Fd try_open(Open open) {
     forks::Ledger ledger;
-    const int fd = open();
-    if (fd >= 0) ledger.add_or_close(fd);
-    return Fd(fd);
+    const int fd = above_standard_streams(open());
+    return fd < 0 ? Fd() : Fd(fd, ledger.add_or_close(fd));
   }
 
   /// As try_open(), but throws. `doing` completes "cannot ...".
@@ -39,14 +42,21 @@ class Fd {
     return fd;
   }
 
-  int get() const { return generation_ == forks::generation() ? fd_ : -1; }
+  int get() const { return birth_.inherited() ? -1 : fd_.load(std::memory_order_relaxed); }
   explicit operator bool() const { return get() >= 0; }
+  /// For whatever changes a file that has been open for a while: as get(), but -1, from now on, if
+  /// the program has closed the descriptor. It may be one of the program's own files by now.
+  int checked() const;
+  /// The file's size, with the same check and one system call for both.
+  std::optional<uint64_t> checked_size() const;
 
  private:
-  explicit Fd(int fd) : fd_(fd), generation_(forks::generation()) {}
+  Fd(int fd, FileIdentity identity) : fd_(fd), identity_(identity) {}
+  void swap(Fd& other) noexcept;
 
-  int fd_ = -1;
-  uint32_t generation_ = 0;
+  mutable std::atomic<int> fd_{-1};  // any thread may find it lost; it publishes nothing
+  FileIdentity identity_;
+  forks::Birth birth_;
 };
 
 /// A descriptor that is readable from raise() until clear(). Never blocks.

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <unistd.h>
 #include <algorithm>
 #include <atomic>
 #include <deque>
@@ -21,6 +22,7 @@ namespace softdpu {
 namespace {
 
 std::atomic<ReportListener> report_listener{nullptr};
+std::atomic<pid_t> process_with_findings{0};
 
 /// Tells a repeat without reading debug information: the rule's id, a hash of the call, two
 /// addresses.
@@ -94,6 +96,7 @@ bool count_new(const Sighting& sighting, const Finding& finding) {
   Tally*& tally = log.by_line[{finding.rule.id, hash_of_call(finding.call), place}];
   if (!tally) tally = &log.tallies.emplace_back(Tally{finding});
   log.by_address.emplace(sighting, tally);
+  process_with_findings.store(getpid());
   return ++tally->count == 1;
 }
 
@@ -132,14 +135,14 @@ void findings::add(Call where, const Stack* stack, const char* outcome,
   }
 }
 
-uint64_t findings::summarize() {
+bool findings::any() { return process_with_findings.load() == getpid(); }
+
+void findings::summarize() {
   FindingLog& log = finding_log();
-  uint64_t total = 0;
   std::string text, json;
   {
     const std::lock_guard lock(log.mutex);
     for (const auto& [finding, count] : log.tallies) {
-      total += count;
       if (count < 2 || check_settings().prints_repeats) continue;
       text += finding.repeats_text(count);
       json += finding.repeats_json(count);
@@ -149,7 +152,6 @@ uint64_t findings::summarize() {
     append_to_reports(json);
     write_to_stderr("softdpu: these findings were printed once, but repeated:\n" + text);
   }
-  return total;
 }
 
 }  // namespace softdpu

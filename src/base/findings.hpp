@@ -10,7 +10,8 @@ namespace softdpu::findings {
 /// null for the calling thread's. `outcome` is null for the name of the rule's code.
 void add(Call where, const Stack* stack, const char* outcome, const Status::Breach& breach);
 
-/// Says how often each repeated finding was made. Returns how many there were, repeats included.
-uint64_t summarize();
+bool any();
+/// Says how often each repeated finding was made.
+void summarize();
 
 }  // namespace softdpu::findings

@@ -7,7 +7,6 @@
 
 #include <atomic>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "base/immortal.hpp"
 
@@ -19,7 +18,7 @@ std::atomic<uint32_t> forks_so_far{0};
 struct Resources {
   Resources();
   std::mutex mutex;
-  std::unordered_set<int> fds;
+  std::unordered_map<int, FileIdentity> fds;
   std::unordered_map<void*, size_t> mappings;
 };
 
@@ -30,7 +29,9 @@ Resources& resources() {
 
 void disinherit() {
   Resources& all = resources();
-  for (const int fd : all.fds) close(fd);
+  for (const auto& [fd, identity] : all.fds) {
+    if (identity.is_at(fd)) close(fd);
+  }
   for (const auto& [address, size] : all.mappings) {
     (void)mmap(address, size, PROT_READ | PROT_WRITE,
                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
@@ -51,14 +52,19 @@ uint32_t generation() { return forks_so_far.load(std::memory_order_relaxed); }
 
 Ledger::Ledger() : lock_(resources().mutex) {}
 
-void Ledger::add_or_close(int fd) try {
-  resources().fds.insert(fd);
+FileIdentity Ledger::add_or_close(int fd) try {
+  return resources().fds[fd] = FileIdentity(fd);
 } catch (const std::bad_alloc&) {
   syscall(SYS_close, fd);
   throw;
 }
 
-void Ledger::remove(int fd) { resources().fds.erase(fd); }
+bool Ledger::remove(int fd, const FileIdentity& identity) {
+  const auto found = resources().fds.find(fd);
+  if (found == resources().fds.end() || found->second != identity) return false;
+  resources().fds.erase(found);
+  return identity.is_at(fd);
+}
 void Ledger::add(void* mapping, size_t size) { resources().mappings.emplace(mapping, size); }
 void Ledger::remove(void* mapping) { resources().mappings.erase(mapping); }
 

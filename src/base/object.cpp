@@ -67,12 +67,23 @@ Table& table() {
   return *instance;
 }
 
+/// What a forked child's slot holds in place of an inherited handle, so that no look-up finds it.
+Handle disinherited(Handle handle) { return Handle{static_cast<uint64_t>(handle) | 1}; }
+
+void disinherit_objects() {
+  Table& all = table();
+  all.inherited_adoptions = all.adoptions;
+  for (uint32_t index = 1; index < all.used; ++index) {
+    Slot& slot = *slot_at(index);
+    const Handle handle = slot.handle.load();
+    if (handle != Handle::null && !slot.kind.load()->survives_fork)
+      slot.handle = disinherited(handle);
+  }
+  all.mutex.unlock();
+}
+
 Table::Table() {
-  pthread_atfork([] { table().mutex.lock(); }, [] { table().mutex.unlock(); },
-                 [] {
-                   table().inherited_adoptions = table().adoptions;
-                   table().mutex.unlock();
-                 });
+  pthread_atfork([] { table().mutex.lock(); }, [] { table().mutex.unlock(); }, disinherit_objects);
 }
 
 Status explain_destroyed(const Table& table, Handle handle, const Kind& expected) {
@@ -115,6 +126,13 @@ Status explain(Handle handle, const Kind& expected) {
                   expected.name);
   }
   const std::lock_guard lock(table().mutex);
+  if (slot->handle.load() == disinherited(handle)) {
+    const Object& object = *slot->object.load();
+    const Status found =
+        misuse(rules::object_is_own, "{} was made before this process was forked", object.name());
+    return object.origin() == CodeAddress::none ? found
+                                                : found.noting("it was made", object.origin());
+  }
   if (slot->handle.load() != handle) return explain_destroyed(table(), handle, expected);
   return misuse(rules::handle_has_type, "{} was given as the {}", slot->object.load()->name(),
                 expected.name);
@@ -155,7 +173,8 @@ void visit_all(const Kind& kind, const std::function<void(const Object&)>& visit
   const std::lock_guard lock(all.mutex);
   for (uint32_t index = 0; index < all.used; ++index) {
     const Slot& slot = *slot_at(index);
-    if (slot.handle.load() != Handle::null && slot.kind.load()->is_a(kind)) {
+    const Handle handle = slot.handle.load();
+    if (handle != Handle::null && handle != disinherited(handle) && slot.kind.load()->is_a(kind)) {
       visit(*slot.object.load());
     }
   }

@@ -16,6 +16,9 @@ namespace softdpu {
 /// The run-time type of an Object. Each class declares `static constexpr Kind kind`.
 struct Kind {
   constexpr explicit Kind(const char* shown_as) : name(shown_as) {}
+  /// For what stands for nothing on a card, so that a forked child may go on with its copy.
+  struct SurvivesFork {};
+  constexpr Kind(const char* shown_as, SurvivesFork) : name(shown_as), survives_fork(true) {}
   constexpr Kind(const char* shown_as, const Kind* derived_from)
       : name(shown_as), base(derived_from), root(base->root), derived(true) {}
 
@@ -29,6 +32,7 @@ struct Kind {
   const Kind* base = nullptr;  // a handle is also accepted where its base's is expected
   const Kind* root = this;
   bool derived = false;
+  bool survives_fork = false;
 };
 
 /// What a program holds in place of a pointer: a tag, a generation and an index into the handle
@@ -149,7 +153,7 @@ template <ObjectClass T>
   return static_cast<T*>(slot.object.load(std::memory_order_relaxed));
 }
 
-/// Null if the handle is unknown, destroyed or of another type.
+/// Null if the handle is unknown, destroyed, of another type or a forked child's parent's.
 template <ObjectClass T>
 [[gnu::always_inline]] inline T* find(Handle handle) {
   const Slot* slot = slot_holding(handle);

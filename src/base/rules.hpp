@@ -13,6 +13,9 @@ inline constexpr Rule handle_is_live{"handle.destroyed", DOCA_ERROR_INVALID_VALU
                                      "do not use a handle after its object is destroyed"};
 inline constexpr Rule handle_has_type{"handle.wrong-type", DOCA_ERROR_INVALID_VALUE,
                                       "pass a handle of the type that the function takes"};
+inline constexpr Rule object_is_own{"object.inherited", DOCA_ERROR_BAD_STATE,
+                                    "a forked child opens its own devices and makes its own "
+                                    "objects; leave the parent's to the parent"};
 inline constexpr Rule argument_not_null{"argument.null", DOCA_ERROR_INVALID_VALUE,
                                         "pass a valid pointer"};
 inline constexpr Rule objects_are_destroyed{

@@ -2,10 +2,12 @@
 
 #include <unistd.h>
 
+#include <sys/sysinfo.h>
 #include <charconv>
 #include <string_view>
 
 #include "base/check_settings.hpp"
+#include "base/cpus.hpp"
 #include "base/environment.hpp"
 #include "base/immortal.hpp"
 #include "base/rules.hpp"
@@ -41,6 +43,20 @@ std::optional<uint64_t> chaos_setting() {
                        "SOFTDPU_CHAOS is '{}', but must be a whole number below 2^64", value));
 }
 
+void check_cpus_setting() {
+  const std::string_view value = environment_variable("SOFTDPU_CPUS");
+  if (value.empty()) return;
+  const cpu_set_t cpus = parse_cpu_list(value).value_or(cpu_set_t{});
+  const int present = get_nprocs_conf();
+  for (int cpu = 0; cpu < present; ++cpu) {
+    if (CPU_ISSET(cpu, &cpus)) return;
+  }
+  throw Failure(
+      misuse(rules::setting_is_valid,
+             "SOFTDPU_CPUS is '{}', but must be a list such as 0-3,8, with a CPU from 0 to {}",
+             value, present - 1));
+}
+
 // Not under XDG_RUNTIME_DIR or TMPDIR: they differ between a user's shells, cron and ssh.
 std::string default_fabric() {
   const char* parent = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
@@ -53,6 +69,7 @@ std::string default_fabric() {
   if (const Status problem = CheckSettings::from_environment().problem; !problem.ok()) {
     throw Failure(problem);
   }
+  check_cpus_setting();
   const std::string_view fabric = environment_variable("SOFTDPU_FABRIC");
   return {.side = side_setting(),
           .fabric = fabric.empty() ? default_fabric() : std::string(fabric),

@@ -102,6 +102,12 @@ bool is_programs(CodeAddress address) noexcept {
   return address != CodeAddress::none && !in_runtime_module(address);
 }
 
+bool in_signal_handler() noexcept {
+  bool found = false;
+  unwind([&](CodeAddress, bool interrupted) { return !(found = interrupted); });
+  return found;
+}
+
 CodeAddress program_caller() noexcept {
   const Stack stack = Stack::of_program(1);
   return stack.empty() ? CodeAddress::none : stack.addresses().front();

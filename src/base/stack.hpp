@@ -48,6 +48,9 @@ bool is_programs(CodeAddress address) noexcept;
 /// Where the program called softdpu on this thread; none on a thread of ours. Takes microseconds.
 CodeAddress program_caller() noexcept;
 
+/// Whether a signal handler is among this thread's callers. It takes no lock and no memory.
+bool in_signal_handler() noexcept;
+
 /// One function's part in a stack. Whatever could not be found out is empty or 0.
 struct Frame {
   std::string function;

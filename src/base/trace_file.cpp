@@ -94,6 +94,10 @@ void TraceFile::restart() {
 }
 
 bool TraceFile::try_add(std::string_view events) {
+  if (file_.checked() < 0) {
+    throw std::system_error(EBADF, std::generic_category(),
+                            "the program has closed the trace " + path_);
+  }
   const Locked locked(*this);
   if (!locked) return false;
   const off_t end = end_of_events();

@@ -8,6 +8,8 @@
 
 #include "base/report.hpp"
 #include "base/settings.hpp"
+#include "base/signals.hpp"
+#include "base/stack.hpp"
 #include "base/text.hpp"
 #include "base/wait.hpp"
 
@@ -50,7 +52,15 @@ void Writer::add(std::string_view members) {
 void Writer::add_locked(int thread, std::string_view members) {
   if (events_.size() > most_gathered_bytes) return void(++dropped_);
   if (events_.empty()) has_events_.notify_one();
-  events_ += fmt::format(",\n{{\"pid\":{},\"tid\":{},{}}}", process_, thread, members);
+  const std::string event =
+      fmt::format(",\n{{\"pid\":{},\"tid\":{},{}}}", process_, thread, members);
+  if (events_.size() + event.size() > events_.capacity()) {
+    // Growing holds malloc's lock, which an exit() in a signal handler may need.
+    const AsyncSignalsBlocked blocked;
+    events_.reserve(2 * (events_.size() + event.size()));
+  }
+  events_ += event;
+  ++added_;
 }
 
 void Writer::serve() {
@@ -68,6 +78,7 @@ void Writer::serve() {
 /// False if another process holds the file.
 bool Writer::try_flush() {
   const std::lock_guard file_lock(file_mutex_);
+  uint64_t taken = 0;
   for (int batch = 0; batch < 2; ++batch) {  // what an earlier try left, then what is new
     try {
       if (!unwritten_.empty() && !failed_ && !file_.try_add(unwritten_)) return false;
@@ -77,14 +88,26 @@ bool Writer::try_flush() {
     }
     unwritten_.clear();
     const std::lock_guard lock(mutex_);
-    if (batch == 0) unwritten_.swap(events_);
+    if (batch == 1) break;
+    unwritten_.swap(events_);
+    taken = added_;
   }
+  flushed_ = taken;
   return true;
+}
+
+/// Leaves the last events to the writer's thread, and gives up if the thread that a signal has
+/// interrupted holds what that one needs.
+void Writer::await_flush() const {
+  const uint64_t wanted = added_;
+  const auto give_up = Clock::now() + 10 * gathering_time;
+  for (Backoff backoff; flushed_ < wanted && Clock::now() < give_up;) backoff.pause();
 }
 
 void Writer::flush_at_exit() {
   Writer* writer = PerProcess<Writer>::current();
   if (!writer) return;
+  if (in_signal_handler()) return writer->await_flush();
   // The process that holds the file may be stopped in a debugger.
   const auto give_up = Clock::now() + std::chrono::seconds(5);
   for (Backoff backoff; !writer->try_flush(); backoff.pause()) {

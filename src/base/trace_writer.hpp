@@ -28,6 +28,7 @@ class Writer {
 
   [[noreturn]] void serve();
   bool try_flush();
+  void await_flush() const;
   void add_locked(int thread, std::string_view members);
 
   const int process_;
@@ -41,6 +42,8 @@ class Writer {
   std::condition_variable has_events_;
   std::string events_;
   uint64_t dropped_ = 0;
+  // Counts of events. Raised under the mutexes, and read by an exit() that can take no lock.
+  std::atomic<uint64_t> added_{0}, flushed_{0};
 };
 
 }  // namespace softdpu::trace

@@ -1,4 +1,5 @@
 #include "base/wait.hpp"
+#include "base/cpus.hpp"
 
 #include <linux/futex.h>
 #include <sched.h>
@@ -14,7 +15,9 @@ namespace softdpu {
 bool spinning_helps() {
   static const bool many_cores = [] {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0) return true;
+    CPU_OR(&cores, &cores, &cpus_for_our_threads());
+    return CPU_COUNT(&cores) > 1;
   }();
   return many_cores;
 }

@@ -1,9 +1,11 @@
 #include "fabric/agent.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "fabric/channel.hpp"
 #include "fabric/node.hpp"
+#include "fabric/poll_set.hpp"
 #include "fabric/vitals.hpp"
 
 namespace softdpu::fabric {
@@ -21,11 +23,22 @@ void Agent::adopt(Channel& channel) {
 }
 
 void Agent::join(std::shared_ptr<PollSet> set) {
-  for (const auto& joined : sets_) {
-    if (joined == set) return;
+  if (const auto known = std::ranges::find(sets_, set); known != sets_.end()) {
+    ++joins_[known - sets_.begin()];
+    return;
   }
+  joins_.reserve(joins_.size() + 1);
   sets_.push_back(std::move(set));
+  joins_.push_back(1);
   if (bell_ != 0) scheduler_.ring(bell_);  // it may be in its other sets' lists already
+}
+
+void Agent::leave(const std::shared_ptr<PollSet>& set) {
+  const auto index = std::ranges::find(sets_, set) - sets_.begin();
+  if (--joins_[index] != 0) return;
+  set->remove(shared_from_this());
+  sets_.erase(sets_.begin() + index);
+  joins_.erase(joins_.begin() + index);
 }
 
 void Agent::wake() { scheduler_.wake(weak_from_this(), Clock::time_point::min()); }
@@ -37,8 +50,6 @@ bool Agent::has_reached(Clock::time_point when) {
   if (std::exchange(awaited_, when) != when) wake_at(when);
   return false;
 }
-
-bool Agent::is_on_service_thread() const { return scheduler_.is_own_thread(); }
 
 std::optional<VitalsEntry> Agent::vitals() {
   const auto locked = lock();

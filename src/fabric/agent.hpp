@@ -29,7 +29,8 @@ class Agent : public std::enable_shared_from_this<Agent> {
   Agent(const Agent&) = delete;
   Agent& operator=(const Agent&) = delete;
 
-  /// Guards the agent and every call on its channels. Never hold two agents' locks at once.
+  /// Guards the agent and every call on its channels. Never hold two agents' locks at once,
+  /// unless the second is a sync event's export, which takes no other.
   [[nodiscard]] std::unique_lock<LightMutex> lock() const { return std::unique_lock(mutex_); }
 
   /// Takes the lock and runs progress() on this thread, until there is no more to do.
@@ -41,8 +42,6 @@ class Agent : public std::enable_shared_from_this<Agent> {
 
   /// Whether it is `when` yet; if not, the agent runs then. Lock held.
   bool has_reached(Clock::time_point when);
-
-  bool is_on_service_thread() const;
 
   /// Takes the lock. Empty if there is nothing to show.
   std::optional<VitalsEntry> vitals();
@@ -60,6 +59,8 @@ class Agent : public std::enable_shared_from_this<Agent> {
 
   /// Lets the pollers of `set` run this agent. Lock held, or in the constructor.
   void join(std::shared_ptr<PollSet> set);
+  /// Undoes one join(). Lock held.
+  void leave(const std::shared_ptr<PollSet>& set);
 
  private:
   friend class Channel;
@@ -75,8 +76,9 @@ class Agent : public std::enable_shared_from_this<Agent> {
   mutable LightMutex mutex_;
   std::vector<Channel*> channels_;              // under the lock
   std::vector<std::shared_ptr<PollSet>> sets_;  // under the lock
-  bool worked_ = false;                         // under the lock: since the scheduler last looked
-  Clock::time_point awaited_;  // under the lock: what has_reached() last set an alarm for
+  std::vector<uint32_t> joins_;  // under the lock: how often each of those has been joined
+  bool worked_ = false;          // under the lock: since the scheduler last looked
+  Clock::time_point awaited_;    // under the lock: what has_reached() last set an alarm for
   // The shared lines that its next run will read. Pollers write these under the lock and prefetch
   // them without it, so that the misses overlap; a stale address does no harm.
   std::array<std::atomic<const void*>, 4> watched_lines_;

@@ -64,9 +64,6 @@ class Channel {
   /// Whether the other end's program has been polling it lately.
   bool peer_is_polling() const { return theirs_.polled.load(std::memory_order_relaxed) != 0; }
 
-  /// The same for this end. Its agent is then sure to run within 2 ms.
-  bool is_polled() const { return mine_.polled.load(std::memory_order_relaxed) != 0; }
-
   /// Two words that each end keeps up to date for the other to read at any time; they start at 0.
   /// A note is release-stored and acquired.
   void set_note(size_t index, uint64_t value) {

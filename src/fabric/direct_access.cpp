@@ -113,12 +113,11 @@ std::optional<uint64_t> locate(const NodePage::PublishedKey& published, RemoteSp
   return published.memory.load(acquire) + (remote.address - grant.range.start);
 }
 
-[[gnu::noinline]] std::optional<AccessError> access_own(Direction direction, RemoteSpot remote,
-                                                        std::span<const iovec> local,
-                                                        uint64_t length) {
+[[gnu::noinline]] bool access_own(Direction direction, RemoteSpot remote,
+                                  std::span<const iovec> local, uint64_t length) {
   const RegionAccess region(remote.key, remote.domain, remote.address, length,
                             access_for(direction));
-  if (!region.ok()) return std::nullopt;
+  if (!region.ok()) return false;
   uint64_t offset = 0;
   for (const iovec& piece : local) {
     const Bytes bytes(static_cast<std::byte*>(piece.iov_base), piece.iov_len);
@@ -126,10 +125,10 @@ std::optional<uint64_t> locate(const NodePage::PublishedKey& published, RemoteSp
     const AccessError error = direction == Direction::read ? region.read(offset, bytes)
                               : last ? region.write_in_order(offset, bytes, [] {})
                                      : region.write(offset, bytes);
-    if (error != AccessError::none || last) return error;
+    if (error != AccessError::none || last) return error == AccessError::none;
     offset += bytes.size();
   }
-  return AccessError::none;
+  return true;
 }
 
 // A thread that is stopped, frozen or asleep is outside the call, and will find it cancelled.
@@ -214,12 +213,12 @@ class CrossMemoryCall {
     return std::nullopt;
   }
 
+ private:
   bool still_allowed() const {
     return !channel_.ended() && published_.key.load() == key_ &&
            published_.revocations.load() == revocations_;
   }
 
- private:
   void add_piece(uint64_t address, uint64_t length) {
     Call::Piece& piece = slot_.remote[pieces_++];
     piece.address.store(address, std::memory_order_relaxed);
@@ -240,26 +239,25 @@ static_assert(2 * SmallWrite::most_at_once <= std::tuple_size_v<decltype(Call::r
 
 }  // namespace
 
-[[gnu::flatten, gnu::noinline]] std::optional<AccessError> access_directly(
-    const Channel& channel, Direction direction, RemoteSpot remote, std::span<const iovec> local) {
+[[gnu::flatten, gnu::noinline]] bool access_directly(const Channel& channel, Direction direction,
+                                                     RemoteSpot remote,
+                                                     std::span<const iovec> local) {
   constexpr uint64_t largest_call = uint64_t{1} << 30;  // the kernel cuts longer ones short
   uint64_t length = 0;
   for (const iovec& piece : local) length += piece.iov_len;
   const Peer& owner = channel.peer();
   const pid_t pid = owner.reachable_pid();
-  if (length == 0 || length > largest_call || (pid == 0 && !owner.is_self())) return std::nullopt;
-  const CallSlot slot(owner);
-  if (!slot.get()) return std::nullopt;
-  if (owner.is_self()) {
-    if (!announce(*slot.get(), channel, remote.key)) return std::nullopt;
-    return access_own(direction, remote, local, length);
-  }
+  if (length == 0 || length > largest_call || (pid == 0 && !owner.is_self())) return false;
 
+  const CallSlot slot(owner);
+  if (!slot.get()) return false;
+  if (owner.is_self())
+    return announce(*slot.get(), channel, remote.key) &&
+           access_own(direction, remote, local, length);
+
+  // The kernel gives the same EFAULT for memory that is gone and for a dma-buf that it cannot pin.
   CrossMemoryCall call(*slot.get(), channel, direction, remote.key, remote.domain);
-  if (!call.add(remote.address, length)) return std::nullopt;
-  const std::optional<uint64_t> moved = call.make(pid, local);
-  if (moved == length) return AccessError::none;
-  return moved && call.still_allowed() ? std::optional(AccessError::unmapped) : std::nullopt;
+  return call.add(remote.address, length) && call.make(pid, local) == length;
 }
 
 [[gnu::flatten, gnu::noinline]] size_t write_directly(const Channel& channel, Key key,
@@ -282,12 +280,6 @@ static_assert(2 * SmallWrite::most_at_once <= std::tuple_size_v<decltype(Call::r
   size_t landed = 0;
   while (landed < count && moved >= local[landed].iov_len) moved -= local[landed++].iov_len;
   return landed;
-}
-
-bool can_write_directly(const Channel& channel, RemoteSpot remote, uint64_t length) {
-  const Peer& owner = channel.peer();
-  return owner.reachable_pid() != 0 && !owner.is_self() &&
-         locate(owner.page()->keys[key_index(remote.key)], remote, length, Access::remote_write);
 }
 
 void cancel_direct_access(Node& node, Key key) {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <span>
 
+#include "base/bytes.hpp"
 #include "fabric/memory_key.hpp"
-#include "fabric/small_write.hpp"
 
 namespace softdpu::fabric {
 
@@ -23,18 +23,23 @@ struct RemoteSpot {
 
 /// Moves bytes between `local` and the registered memory of the process that `channel` was opened
 /// to, without its help, checking the key.
-/// A write's last 8 bytes land last. Empty if only the owner can do it: the kernel refuses, or
+/// A write's last 8 bytes land last. False if the kernel refuses, cannot reach all the pages, or
 /// the key does not allow it outright. The caller then asks the owner, who also explains any error.
-std::optional<AccessError> access_directly(const Channel& channel, Direction direction,
-                                           RemoteSpot remote, std::span<const iovec> local);
+bool access_directly(const Channel& channel, Direction direction, RemoteSpot remote,
+                     std::span<const iovec> local);
+
+/// One cross-memory call costs several times what each small write adds to it.
+struct SmallWrite {
+  static constexpr size_t longest = 256, most_at_once = 16;
+
+  uint64_t address;
+  ConstBytes bytes;  // not empty
+};
 
 /// Makes them in order, each as access_directly() would, and says how many of the first have
 /// landed. Any others must go that way, which explains what is wrong.
 size_t write_directly(const Channel& channel, Key key, Domain domain,
                       std::span<const SmallWrite> writes);
-
-/// Whether that would take such a write, as things stand.
-bool can_write_directly(const Channel& channel, RemoteSpot remote, uint64_t length);
 
 /// For a key that was just revoked: returns once no peer's call can touch its memory.
 /// A peer that is stopped, as in a debugger, is not waited for.

@@ -9,11 +9,15 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <sys/inotify.h>
 #include <array>
 #include <cerrno>
 #include <cinttypes>
 #include <cstdio>
+#include <filesystem>
+#include <utility>
 
+#include "base/report.hpp"
 #include "base/wait.hpp"
 #include "fabric/private_directory.hpp"
 #include "fabric/rules.hpp"
@@ -59,14 +63,90 @@ sockaddr_un socket_address(const std::string& path) {
 
 }  // namespace
 
+Directory::Folder::Folder(const std::string& path, const Folder* earlier)
+    : directory(open_private_directory(path)),
+      lock_file(Fd::open("open the lock file of the fabric " + path,
+                         [this] {
+                           return openat(directory.get(), "lock",
+                                         O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+                         })),
+      earlier(earlier) {}
+
 Directory::Directory(const std::string& path)
-    : path_(path),
-      directory_(open_private_directory(path)),
-      lock_file_(Fd::open("open the lock file of the fabric " + path, [this] {
-        return openat(directory_.get(), "lock", O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-      })) {
+    : path_(path), absolute_path_(std::filesystem::absolute(path)) {
+  folder_ = &folders_.emplace_back(path, nullptr);
   sweep();
   take_free_node();
+  own_entry_ = node_entry(address_.node);
+}
+
+bool Directory::has_entry(const std::string& entry) const {
+  struct stat status {};
+  return fstatat(directory(), entry.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT;
+}
+
+bool Directory::has_lock_file() const {
+  struct stat status {};
+  return fstat(folder().lock_file.checked(), &status) != 0 || status.st_nlink != 0;
+}
+
+bool Directory::is_new() const {
+  using namespace std::chrono;
+  struct stat status {};
+  if (fstat(folder().lock_file.checked(), &status) != 0) return false;
+  const auto made = seconds(status.st_mtim.tv_sec) + nanoseconds(status.st_mtim.tv_nsec);
+  return abs(system_clock::now().time_since_epoch() - made) < 2 * removal_delay;
+}
+
+bool Directory::mend() {
+  const std::lock_guard lock(mutex_);
+  const auto is_linked = [this](const auto& publication) { return has_entry(publication.first); };
+  if (beyond_mending_ || has_left_.load() ||
+      (has_lock_file() &&
+       (needs_socket() || (has_entry(own_entry_) && std::ranges::all_of(published_, is_linked)))))
+    return false;
+  if (!has_lock_file()) {
+    // Whoever removed the folder's parent as well is clearing up for good.
+    if (access((std::filesystem::path(absolute_path_) / "..").lexically_normal().c_str(), F_OK) !=
+        0)
+      return false;
+    folder_.store(&folders_.emplace_back(absolute_path_, &folder()), std::memory_order_release);
+    watch_folder();
+  }
+  if (!try_lock(node_lock(address_.node), address_.incarnation)) {
+    report_mending("place");
+    return false;
+  }
+  needs_socket_.store(true);
+  is_mending_ = true;
+  return true;
+}
+
+/// Only once we listen, or whoever found a name might not reach us.
+void Directory::publish_again() {
+  for (const auto& [entry, port] : published_) {
+    if (!link_port(port)) return report_mending("name " + port);
+  }
+  report_mending("");
+}
+
+/// `taken` is what another process has got hold of meanwhile, if anything.
+void Directory::report_mending(const std::string& taken) {
+  beyond_mending_ = !taken.empty();
+  print_note(fmt::format(
+      "the fabric's folder {} was removed or emptied; {}", path_,
+      taken.empty() ? "this process has made its entries again"
+                    : "another process now has this one's " + taken + ", so restart this one"));
+}
+
+void Directory::report_removals_to(const Fd& inotify) {
+  const std::lock_guard lock(mutex_);
+  inotify_ = &inotify;
+  watch_folder();
+}
+
+void Directory::watch_folder() const {
+  if (inotify_) inotify_add_watch(inotify_->checked(), absolute_path_.c_str(), IN_DELETE);
 }
 
 // Starts at a random node, so that a stale queue pair number rarely names a live process.
@@ -87,23 +167,25 @@ void Directory::take_free_node() {
 
 bool Directory::try_lock(int64_t start, int64_t length) const {
   struct flock range = byte_range(F_WRLCK, start, length);
-  return fcntl(lock_file_.get(), F_OFD_SETLK, &range) == 0;
+  return fcntl(folder().lock_file.checked(), F_OFD_SETLK, &range) == 0;
 }
 
 void Directory::unlock(int64_t start) const {
   struct flock range = byte_range(F_UNLCK, start, 1);
-  fcntl(lock_file_.get(), F_OFD_SETLK, &range);
+  fcntl(folder().lock_file.checked(), F_OFD_SETLK, &range);
 }
 
 std::optional<Address> Directory::find(NodeId node) const {
   if (node == address_.node) return address_;
   if (static_cast<uint32_t>(node) > last_node) return std::nullopt;
-  struct flock range = byte_range(F_WRLCK, node_lock(node), 1);
-  if (fcntl(lock_file_.get(), F_OFD_GETLK, &range) != 0 || range.l_type == F_UNLCK ||
-      range.l_len == 1) {
-    return std::nullopt;
+  for (const Folder* known = &folder(); known; known = known->earlier) {
+    struct flock range = byte_range(F_WRLCK, node_lock(node), 1);
+    if (fcntl(known->lock_file.get(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK &&
+        range.l_len != 1) {
+      return Address{node, static_cast<uint32_t>(range.l_len)};
+    }
   }
-  return Address{node, static_cast<uint32_t>(range.l_len)};
+  return std::nullopt;
 }
 
 std::vector<Address> Directory::others() {
@@ -121,19 +203,22 @@ std::vector<Address> Directory::others() {
 std::string Directory::socket_path(NodeId node) const {
   std::string plain = fmt::format("{}/{}", path_, node_entry(node));
   if (plain.starts_with('/') && plain.size() < sizeof sockaddr_un::sun_path) return plain;
-  return fmt::format("/proc/self/fd/{}/{}", directory_.get(), node_entry(node));
+  return fmt::format("/proc/self/fd/{}/{}", directory(), node_entry(node));
 }
 
-Fd Directory::listen() const {
+Fd Directory::listen() {
+  const std::lock_guard lock(mutex_);
   Fd socket = new_socket();
   const std::string entry = node_entry(address_.node);
   const sockaddr_un address = socket_address(socket_path(address_.node));
-  unlinkat(directory_.get(), entry.c_str(), 0);
+  unlinkat(directory(), entry.c_str(), 0);
   if (bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-      fchmodat(directory_.get(), entry.c_str(), 0600, 0) != 0 ||
+      fchmodat(directory(), entry.c_str(), 0600, 0) != 0 ||
       ::listen(socket.get(), 2 * last_node) != 0) {
     throw_errno("listen in the fabric " + path_);
   }
+  needs_socket_.store(false);
+  if (std::exchange(is_mending_, false)) publish_again();
   return socket;
 }
 
@@ -146,18 +231,24 @@ Fd Directory::connect(NodeId node) const {
 }
 
 bool Directory::publish(std::string_view port) {
+  const std::lock_guard lock(mutex_);
+  if (!link_port(port)) return false;
+  published_[port_entry(port_hash(port))] = port;
+  return true;
+}
+
+bool Directory::link_port(std::string_view port) {
   const uint64_t hash = port_hash(port);
   const std::string entry = port_entry(hash);
   const std::string text =
       fmt::format("{} {} {}", static_cast<uint32_t>(address_.node), address_.incarnation, port);
-  const std::lock_guard lock(mutex_);
   // A lock with no live publication behind it is a sweeper's, or one about to be written.
   const auto give_up = Clock::now() + std::chrono::seconds(1);
   for (Backoff backoff; !try_lock(port_lock(hash)); backoff.pause()) {
     if (find(port) || Clock::now() > give_up) return false;
   }
-  unlinkat(directory_.get(), entry.c_str(), 0);
-  if (symlinkat(text.c_str(), directory_.get(), entry.c_str()) != 0) {
+  unlinkat(directory(), entry.c_str(), 0);
+  if (symlinkat(text.c_str(), directory(), entry.c_str()) != 0) {
     unlock(port_lock(hash));
     throw_errno("publish a name in the fabric " + path_);
   }
@@ -167,7 +258,9 @@ bool Directory::publish(std::string_view port) {
 void Directory::withdraw(std::string_view port) {
   const uint64_t hash = port_hash(port);
   const std::lock_guard lock(mutex_);
-  unlinkat(directory_.get(), port_entry(hash).c_str(), 0);
+  const std::string entry = port_entry(hash);
+  published_.erase(entry);
+  if (is_ours(entry)) unlinkat(directory(), entry.c_str(), 0);
   unlock(port_lock(hash));
 }
 
@@ -175,7 +268,7 @@ std::optional<Directory::Publication> Directory::read_link(const std::string& en
   std::array<char, 1024> text{};
   uint32_t node = 0, incarnation = 0;
   int numbers_end = 0;
-  if (readlinkat(directory_.get(), entry.c_str(), text.data(), text.size() - 1) < 0 ||
+  if (readlinkat(directory(), entry.c_str(), text.data(), text.size() - 1) < 0 ||
       std::sscanf(text.data(), "%u %u%n", &node, &incarnation, &numbers_end) != 2 ||
       text[numbers_end] != ' ') {
     return std::nullopt;
@@ -204,8 +297,9 @@ std::vector<std::string> Directory::ports() {
 std::vector<std::string> Directory::entries() const {
   std::vector<std::string> names;
   alignas(dirent64) std::array<char, 4096> buffer{};
-  lseek(directory_.get(), 0, SEEK_SET);
-  for (ssize_t size = 0; (size = getdents64(directory_.get(), buffer.data(), buffer.size())) > 0;) {
+  const int listing = directory();
+  lseek(listing, 0, SEEK_SET);
+  for (ssize_t size = 0; (size = getdents64(listing, buffer.data(), buffer.size())) > 0;) {
     for (ssize_t offset = 0; offset < size;) {
       const auto* entry = reinterpret_cast<const dirent64*>(&buffer[offset]);
       names.emplace_back(entry->d_name);
@@ -234,24 +328,38 @@ void Directory::sweep_locked() const {
       continue;
     }
     struct stat status {};
-    if (fstatat(directory_.get(), entry.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+    if (fstatat(directory(), entry.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 ||
         !(S_ISSOCK(status.st_mode) || S_ISLNK(status.st_mode)) || !try_lock(guard)) {
       continue;
     }
-    unlinkat(directory_.get(), entry.c_str(), 0);
+    unlinkat(directory(), entry.c_str(), 0);
     unlock(guard);
   }
 }
 
-void Directory::leave() {
-  unlinkat(directory_.get(), node_entry(address_.node).c_str(), 0);
+// A name may have gone to another process while the folder was removed.
+bool Directory::is_ours(const std::string& entry) const {
+  std::array<char, 32> text{};
+  uint32_t node = 0, incarnation = 0;
+  return readlinkat(directory(), entry.c_str(), text.data(), text.size() - 1) > 0 &&
+         std::sscanf(text.data(), "%u %u", &node, &incarnation) == 2 &&
+         Address{NodeId{node}, incarnation} == address_;
+}
+
+void Directory::remove_own_entries() {
+  has_left_.store(true);
   const std::unique_lock lock(mutex_, std::try_to_lock);
+  unlinkat(directory(), own_entry_.c_str(), 0);
   if (!lock) return;
-  for (const std::string& entry : entries()) {
-    const auto publication = read_link(entry);
-    if (publication && publication->owner == address_) unlinkat(directory_.get(), entry.c_str(), 0);
+  for (const auto& [entry, port] : published_) {
+    if (is_ours(entry)) unlinkat(directory(), entry.c_str(), 0);
   }
-  sweep_locked();
+}
+
+void Directory::leave() {
+  remove_own_entries();
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (lock) sweep_locked();
 }
 
 }  // namespace softdpu::fabric

@@ -19,7 +19,7 @@ std::unique_ptr<Listener> Listener::open(std::string port, Accept accept) {
 
 std::unique_ptr<Listener> Listener::publish(std::string port, Accept accept) {
   auto listener = open(std::move(port), std::move(accept));
-  if (!listener || !listener->node_.directory().publish(listener->port_)) return nullptr;
+  if (!listener || !listener->node_.publish(listener->port_)) return nullptr;
   listener->published_ = true;
   return listener;
 }
@@ -31,16 +31,23 @@ Listener::~Listener() {
 }
 
 std::optional<Address> find_published(std::string_view port) {
-  return Node::get().directory().find(port);
+  return Node::get().mended_directory().find(port);
+}
+
+std::optional<Address> await_published(std::string_view port) {
+  for (Backoff backoff;; backoff.pause()) {
+    const bool may_come_back = Node::get().mended_directory().is_new();
+    if (const auto owner = find_published(port); owner || !may_come_back) return owner;
+  }
 }
 
 std::vector<std::string> list_published(std::string_view prefix) {
-  std::vector<std::string> ports = Node::get().directory().ports();
+  std::vector<std::string> ports = Node::get().mended_directory().ports();
   std::erase_if(ports, [prefix](const std::string& port) { return !port.starts_with(prefix); });
   std::ranges::sort(ports);
   return ports;
 }
 
-std::optional<Address> find_node(NodeId node) { return Node::get().directory().find(node); }
+std::optional<Address> find_node(NodeId node) { return Node::get().mended_directory().find(node); }
 
 }  // namespace softdpu::fabric

@@ -40,6 +40,9 @@ class Listener {
 
 /// Who has published `port`, if a live process has.
 std::optional<Address> find_published(std::string_view port);
+/// The same, but in a folder that has only just been made it waits a moment, in case that replaces
+/// one that was removed under the publisher. Not for the service thread.
+std::optional<Address> await_published(std::string_view port);
 
 /// The published ports that begin with `prefix`, sorted.
 std::vector<std::string> list_published(std::string_view prefix);

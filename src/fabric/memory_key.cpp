@@ -19,6 +19,8 @@ const char* describe(AccessError error) {
     case AccessError::misaligned: return "the address is not a multiple of 8";
     case AccessError::unmapped: return "the owner has unmapped or protected the memory";
     case AccessError::owner_gone: return "the process that owns the memory has ended";
+    case AccessError::local_unmapped: return "this process has unmapped or protected its own side";
+    case AccessError::pending: return "the owner has yet to answer";
   }
   return "the owner gave an unknown reason";
 }

@@ -34,6 +34,9 @@ enum class AccessError : uint32_t {
   misaligned,
   unmapped,
   owner_gone,
+  // These never come from a peer.
+  local_unmapped,  // of the bytes that the caller gave
+  pending,         // the owner has yet to do it; see MemoryClient
 };
 
 /// Completes "the access failed because ...".

@@ -1,6 +1,7 @@
 #include "fabric/memory_service.hpp"
 
 #include "fabric/agent.hpp"
+#include "fabric/peer.hpp"
 #include "fabric/region.hpp"
 
 namespace softdpu::fabric {
@@ -21,13 +22,16 @@ class MemoryService::Server : public Agent {
 
   bool progress() override {
     if (!channel_) return false;
-    if (channel_->ended()) {
+    const bool ended = channel_->ended();
+    // A client that hangs up has cancelled its requests. One that exits has left its writes to
+    // land.
+    const Message* message = !ended || channel_->peer().gone() ? channel_->in().peek() : nullptr;
+    if (message && serve(message->header<Request>(), message->payload)) return true;
+    if (ended) {
       channel_.reset();
       service_.forget(*this);
-      return false;
     }
-    const Message* message = channel_->in().peek();
-    return message && serve(message->header<Request>(), message->payload);
+    return false;
   }
 
   // Most accesses pass it by, so only the importer's figures mean anything.
@@ -59,7 +63,7 @@ class MemoryService::Server : public Agent {
   }
 
   void read(const RegionAccess& region, const Request& request, Bytes reply) {
-    if (error_ == AccessError::none) region.read(read_so_far_, reply);
+    if (error_ == AccessError::none) error_ = region.read(read_so_far_, reply);
     read_so_far_ += reply.size();
     if (error_ != AccessError::none || read_so_far_ == request.length) return finish();
     channel_->out().publish(Reply{AccessError::none});
@@ -67,11 +71,12 @@ class MemoryService::Server : public Agent {
 
   void write(const RegionAccess& region, const Request& request, ConstBytes piece) {
     if (piece.size() < request.length) {
-      if (error_ == AccessError::none) region.write(0, piece);
+      if (error_ == AccessError::none) error_ = region.write(0, piece);
       return channel_->in().consume();
     }
     if (error_ == AccessError::none) {
-      region.write_in_order(0, piece.first(request.length), [this] { channel_->in().commit(); });
+      error_ = region.write_in_order(0, piece.first(request.length),
+                                     [this] { channel_->in().commit(); });
     }
     finish();
   }
@@ -110,13 +115,6 @@ void MemoryService::accept(std::unique_ptr<Channel> channel) {
     servers_.push_back(server);
   }
   server->start(std::move(channel));
-}
-
-void MemoryService::serve_all() {
-  std::unique_lock lock(mutex_);
-  const std::vector<std::shared_ptr<Server>> servers = servers_;
-  lock.unlock();
-  for (const auto& server : servers) server->run();
 }
 
 void MemoryService::forget(const Server& server) {

@@ -35,10 +35,6 @@ class MemoryService {
  public:
   void accept(std::unique_ptr<Channel> channel);
 
-  /// Answers on this thread. A thread that waits for another process calls it meanwhile, as the
-  /// service thread may be waiting too, and that process for us.
-  void serve_all();
-
  private:
   class Server;
   void forget(const Server& server);

@@ -4,9 +4,13 @@
 
 #include <sys/epoll.h>
 
+#include <poll.h>
+#include <sys/inotify.h>
+#include <sys/syscall.h>
 #include <stdexcept>
 
 #include "base/settings.hpp"
+#include "base/stack.hpp"
 #include "base/uncancellable.hpp"
 #include "fabric/refusal.hpp"
 
@@ -24,8 +28,7 @@ Status refusal_by(Address address) { return Node::get().refusal_by(address); }
 void Node::leave() {
   Node* node = PerProcess<Node>::current();
   if (!node) return;
-  UnmadeWrites::await_none(node->unmade_writes_);
-  node->directory_.leave();
+  in_signal_handler() ? node->directory_.remove_own_entries() : node->directory_.leave();
 }
 
 Node::Node(const std::string& path)
@@ -46,7 +49,36 @@ Node::Node(const std::string& path)
 
 void Node::watch(int fd, uint32_t events, const void* tag) const {
   epoll_event event{.events = events, .data = {.ptr = const_cast<void*>(tag)}};
-  if (epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, fd, &event) != 0) throw_errno("watch a descriptor");
+  if (epoll_ctl(epoll_.checked(), EPOLL_CTL_ADD, fd, &event) != 0)
+    throw_errno("watch a descriptor");
+}
+
+Directory& Node::mended_directory() {
+  if (directory_.mend()) retry_later();  // which listens anew
+  return directory_;
+}
+
+bool Node::publish(std::string_view port) {
+  // A user has only 128 inotify instances, so they are kept for servers, who look nothing up.
+  std::call_once(watching_folder_, [this] {
+    folder_watch_ = Fd::try_open([] { return inotify_init1(IN_CLOEXEC | IN_NONBLOCK); });
+    if (!folder_watch_) return;
+    directory_.report_removals_to(folder_watch_);
+    watch(folder_watch_.get(), EPOLLIN, &folder_watch_);
+  });
+  return mended_directory().publish(port);
+}
+
+void Node::await_hearing(const std::function<bool()>& done) const {
+  const auto has_news = [this] {
+    pollfd news{epoll_.get(), POLLIN, 0};
+    const timespec at_once{};
+    return (syscall(SYS_ppoll, &news, 1, &at_once, nullptr, 0) > 0 && news.revents == POLLIN) ||
+           hearing_.load();
+  };
+  // Peers that never fall silent must not keep the caller.
+  const Clock::time_point give_up = Clock::now() + std::chrono::seconds(1);
+  for (Backoff backoff; !done() && has_news() && Clock::now() < give_up;) backoff.pause();
 }
 
 std::vector<std::shared_ptr<Peer>> Node::peers() {
@@ -62,7 +94,7 @@ void Node::add_peer(const std::shared_ptr<Peer>& peer) {
 }
 
 std::shared_ptr<Peer> Node::reach(Address address) {
-  if (directory_.find(address.node) != address) return nullptr;
+  if (mended_directory().find(address.node) != address) return nullptr;
   for (const auto& peer : peers_) {
     if (peer->introduced() && peer->address() == address) return peer;
   }
@@ -91,7 +123,9 @@ std::shared_ptr<Peer> Node::reach(Address address) {
   std::unique_ptr<Channel> channel(new Channel(peer, memory, port, Channel::opener));
   offers_.emplace(last_offer_, Offer{peer, std::move(memory)});
   // Within one process both ends use one mapping, which also lets TSan follow the ring.
-  peer->send({.kind = Control::Kind::offer, .value = last_offer_, .port_length = port.size()},
+  peer->send({.kind = Control::Kind::offer,
+              .value = last_offer_,
+              .port_length = static_cast<uint32_t>(port.size())},
              std::move(trailer), peer->is_self() ? nullptr : std::move(file));
   return channel;
 }

@@ -14,7 +14,6 @@
 #include "fabric/memory_service.hpp"
 #include "fabric/peer.hpp"
 #include "fabric/scheduler.hpp"
-#include "fabric/small_write.hpp"
 
 namespace softdpu::fabric {
 
@@ -31,16 +30,18 @@ class Node {
   explicit Node(const std::string& path);
 
   /// True in a forked child, for the parent's node: it does nothing there.
-  bool inherited() const { return generation_ != forks::generation(); }
+  bool inherited() const { return birth_.inherited(); }
 
   Address address() const { return directory_.address(); }
   Directory& directory() { return directory_; }
+  /// For look-ups: the same, after making the folder again if someone has removed it.
+  Directory& mended_directory();
+  /// Directory::publish(). From now on the service thread notices if the folder is removed.
+  bool publish(std::string_view port);
   NodePage& page() const { return page_.as<NodePage>(); }
   const std::shared_ptr<Fd>& page_file() const { return page_file_; }
   KeyTable& keys() { return keys_; }
   Scheduler& scheduler() { return scheduler_; }
-  MemoryService& memory_service() { return memory_service_; }
-  UnmadeWrites::Count& unmade_writes() { return unmade_writes_; }
   std::vector<std::shared_ptr<Peer>> peers();
 
   std::unique_ptr<Channel> open_channel(Address to, std::string_view port, ConstBytes greeting);
@@ -52,6 +53,9 @@ class Node {
 
   /// A socket would not take or give something; the service thread tries again shortly.
   void retry_later();
+  /// Waits until the service thread has taken in what peers have said so far, or `done()` holds.
+  /// That waits for no peer. Hold no lock that an agent or a listener takes.
+  void await_hearing(const std::function<bool()>& done = [] { return false; }) const;
 
  private:
   friend class PerProcess<Node>;
@@ -60,6 +64,12 @@ class Node {
   struct Offer {
     std::shared_ptr<Peer> peer;
     std::shared_ptr<Mapping> memory;
+  };
+
+  /// A peer that has been dropped, and whose entries may not have been swept yet.
+  struct Leaver {
+    Address address;
+    Clock::time_point give_up;
   };
 
   static Node& join();
@@ -77,6 +87,7 @@ class Node {
   void accept_peers();
   bool turn_away_a_peer(int error);
   void retry();
+  void sweep_and_mend();
   void listen_to(const std::shared_ptr<Peer>& peer);
   void handle(const std::shared_ptr<Peer>& peer, const Peer::Received& message);
   void take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& offer);
@@ -85,16 +96,19 @@ class Node {
   void note_refusal(const Peer& peer, const Status& why);
   void drop(const std::shared_ptr<Peer>& peer);
 
-  const uint32_t generation_ = forks::generation();
+  const forks::Birth birth_;
   Directory directory_;
   std::shared_ptr<Fd> page_file_;
   Mapping page_;
   KeyTable keys_;
   Scheduler scheduler_;
   MemoryService memory_service_;
-  UnmadeWrites::Count unmade_writes_{0};
   Fd epoll_;
-  Fd socket_;
+  Fd socket_;  // the service thread's, which replaces it
+  std::once_flag watching_folder_;
+  Fd folder_watch_;  // stored before the epoll descriptor is told of it
+  // Raised before the service thread reads from a peer, and lowered once it has acted on that.
+  std::atomic<bool> hearing_{false};
 
   std::mutex peers_mutex_;  // guards these four
   std::vector<std::shared_ptr<Peer>> peers_;
@@ -106,8 +120,10 @@ class Node {
   std::map<std::string, Listener::Accept, std::less<>> ports_;
 
   std::atomic<bool> retry_wanted_{false};  // any thread sets it, and the service thread clears it
-  Clock::time_point next_retry_ = Clock::time_point::max();  // the service thread's, as is the next
+  Clock::time_point next_retry_ =
+      Clock::time_point::max();  // the service thread's, as are the rest
   Clock::time_point next_sweep_ = Clock::time_point::max();
+  std::vector<Leaver> leaving_;
 };
 
 }  // namespace softdpu::fabric

@@ -26,6 +26,7 @@ namespace {
 constexpr auto retry_delay = std::chrono::milliseconds(2);
 constexpr auto sweep_delay = std::chrono::milliseconds(20);  // a dying process's locks go last
 constexpr auto scarcity_delay = std::chrono::milliseconds(100);
+constexpr auto sweep_patience = std::chrono::seconds(5);
 constexpr auto never = Clock::time_point::max();
 constexpr const char* accepting = "accepting a connection";
 
@@ -69,14 +70,12 @@ void Node::serve() {
         next_retry_ = std::min(next_retry_, Clock::now() + retry_delay);
       }
       if (next_retry_ != never && Clock::now() >= next_retry_) retry();
-      if (next_sweep_ != never && Clock::now() >= next_sweep_) {
-        next_sweep_ = never;
-        directory_.sweep();
-      }
+      if (next_sweep_ != never && Clock::now() >= next_sweep_) sweep_and_mend();
     } catch (...) {
       report_current_exception("the service thread");
       std::this_thread::sleep_for(scarcity_delay);  // it would most likely fail again at once
-      retry_wanted_.store(true);                    // a peer may have been left at the socket
+      hearing_.store(false);
+      retry_wanted_.store(true);  // a peer may have been left at the socket
       scheduler_.interrupt();
     }
   }
@@ -84,24 +83,41 @@ void Node::serve() {
 
 void Node::wait_and_dispatch(Clock::time_point until) {
   std::array<epoll_event, 32> events;
-  const int count =
-      epoll_wait(epoll_.get(), events.data(), events.size(), milliseconds_until(until));
-  if (count < 0 && errno != EINTR) {
+  const int descriptor = epoll_.get();
+  const int count = epoll_wait(descriptor, events.data(), events.size(), milliseconds_until(until));
+  if ((count < 0 && errno != EINTR) || (count > 0 && epoll_.checked() < 0)) {
     // The program closed descriptors that were not its own. Nothing can be served any more.
     report("the service thread",
-           misuse(rules::fabric_descriptors_kept, "descriptor {} was closed", epoll_.get()));
+           misuse(rules::fabric_descriptors_kept, "descriptor {} was closed", descriptor));
     for (;;) pause();
   }
-  for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {
+  if (count <= 0) return;
+  hearing_.store(true);
+  for (const epoll_event& event : std::span(events).first(count)) {
     const void* tag = event.data.ptr;
     if (tag == &scheduler_) {
       scheduler_.interruption().clear();
     } else if (tag == &socket_) {
       accept_peers();
+    } else if (tag == &folder_watch_) {
+      std::array<char, 4096> removals;
+      std::ignore = read(folder_watch_.checked(), removals.data(), removals.size());
+      next_sweep_ = std::min(next_sweep_, Clock::now() + Directory::removal_delay);
     } else if (const std::shared_ptr<Peer> peer = find_peer(tag)) {
       listen_to(peer);
     }
   }
+  hearing_.store(false);
+}
+
+void Node::sweep_and_mend() {
+  next_sweep_ = never;
+  // A dead process's child holds its locks until that runs, and a dropped peer may not be dead.
+  std::erase_if(leaving_, [this](const Leaver& leaver) {
+    return directory_.find(leaver.address.node) != leaver.address || Clock::now() > leaver.give_up;
+  });
+  if (!leaving_.empty()) next_sweep_ = Clock::now() + scarcity_delay;
+  mended_directory().sweep();
 }
 
 std::shared_ptr<Peer> Node::find_peer(const void* tag) {
@@ -113,7 +129,7 @@ std::shared_ptr<Peer> Node::find_peer(const void* tag) {
 
 void Node::accept_peers() {
   // With no descriptor to spare, accept fails even when nobody is waiting.
-  for (pollfd waiting{socket_.get(), POLLIN, 0};
+  for (pollfd waiting{socket_.checked(), POLLIN, 0};
        poll(&waiting, 1, 0) != 0 && waiting.revents == POLLIN;) {
     Fd socket = Fd::try_open(
         [this] { return accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK); });
@@ -152,6 +168,12 @@ bool Node::turn_away_a_peer(int error) {
 
 void Node::retry() {
   next_retry_ = never;
+  if (directory_.needs_socket()) {
+    Fd fresh = directory_.listen();
+    watch(fresh.get(), EPOLLIN | EPOLLET, &socket_);
+    accept_peers();  // those who reached the old one
+    socket_ = std::move(fresh);
+  }
   accept_peers();
   for (const auto& peer : peers()) {
     if (peer->send_queued()) next_retry_ = Clock::now() + retry_delay;
@@ -272,6 +294,7 @@ void Node::drop(const std::shared_ptr<Peer>& peer) {
   }
   scheduler_.ring_all();
   next_sweep_ = Clock::now() + sweep_delay;
+  if (peer->introduced()) leaving_.push_back({peer->address(), Clock::now() + sweep_patience});
 }
 
 }  // namespace softdpu::fabric

@@ -10,7 +10,8 @@ namespace softdpu::fabric {
 bool is_mapped(AddressRange range);
 
 /// The first address in `range` that this process may not read, or with `writing` may not write.
-/// Touches no page. Empty if there is none, or if there is no /proc to ask.
+/// Empty if there is none, or if there is no /proc to ask. It changes no byte; before Linux 6.11,
+/// it faults in a range of up to 1 MiB.
 std::optional<uint64_t> first_protected_address(AddressRange range, bool writing);
 
 }  // namespace softdpu::fabric

@@ -59,7 +59,10 @@ Peer::Peer(Node& node, Fd socket, std::optional<Address> address)
   if (pid_ != 0 && pid_ != getpid()) {
     pidfd_ = Fd::try_open([this] { return static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)); });
   }
-  send({.kind = Control::Kind::hello, .value = pid_namespace(), .sender = node.address()},
+  send({.kind = Control::Kind::hello,
+        .value = pid_namespace(),
+        .sender = node.address(),
+        .pid = getpid()},
        summarize_profile(), is_self() ? nullptr : node.page_file());
 }
 
@@ -77,13 +80,13 @@ bool Peer::try_send(const Outgoing& message) const {
   msghdr header{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
   OneDescriptor rights;
   if (message.attachment) {
-    const int fd = message.attachment->get();
+    const int fd = message.attachment->checked();
     *rights.header() = {CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS};
     std::memcpy(CMSG_DATA(rights.header()), &fd, sizeof fd);
     header.msg_control = rights.space.data();
     header.msg_controllen = rights.space.size();
   }
-  if (syscall(SYS_sendmsg, socket_.get(), &header, MSG_NOSIGNAL | MSG_DONTWAIT) >= 0) return true;
+  if (syscall(SYS_sendmsg, socket(), &header, MSG_NOSIGNAL | MSG_DONTWAIT) >= 0) return true;
   // Any other error means that the peer has gone, which the service thread is about to see.
   return errno != EAGAIN && errno != ETOOMANYREFS && errno != ENOBUFS && errno != ENOMEM;
 }
@@ -117,7 +120,7 @@ std::optional<Peer::Received> Peer::receive(bool& closed) {
     int fd = -1;
     // A peer that left some of ours unread shows as one reset, ahead of its own last messages.
     do {
-      size = recvmsg(socket_.get(), &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+      size = recvmsg(socket(), &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
     } while (size < 0 && errno == ECONNRESET);
     closed = size == 0 || (size < 0 && errno != EAGAIN && errno != ENOMEM);
     if (size > 0 && header.msg_controllen >= CMSG_LEN(sizeof fd)) {
@@ -137,7 +140,9 @@ void Peer::take_hello(const Received& hello) {
   }
   // Someone else took the node between our looking it up and connecting.
   if (address_ != hello.control.sender) throw Failure(DOCA_ERROR_CONNECTION_RESET);
-  same_pid_namespace_ = hello.control.value != 0 && hello.control.value == pid_namespace();
+  // Some sandboxes answer SO_PEERCRED with the caller's own id.
+  const bool same_namespace = hello.control.value != 0 && hello.control.value == pid_namespace();
+  pid_is_confirmed_ = same_namespace && hello.control.pid == pid_;
   if (page() || is_self()) return;
   try {
     if (hello.attachment) {
@@ -147,11 +152,11 @@ void Peer::take_hello(const Received& hello) {
   } catch (const std::system_error&) {
     // Channels work without it.
   }
-  send({.kind = Control::Kind::ready, .value = page() != nullptr});
+  send({.kind = Control::Kind::ready, .value = page() && pid_is_confirmed_});
 }
 
 void Peer::take_ready(bool can_cancel) {
-  if (can_cancel && page() && same_pid_namespace_) {
+  if (can_cancel && page() && pid_is_confirmed_) {
     reachable_pid_.store(pid_, std::memory_order_release);
   }
   ready_.store(true, std::memory_order_release);
@@ -173,7 +178,7 @@ void Peer::await_ready(uint64_t offer) const {
 void Peer::mark_gone() {
   reachable_pid_.store(0, std::memory_order_relaxed);
   gone_.store(true, std::memory_order_release);
-  shutdown(socket_.get(), SHUT_RDWR);
+  shutdown(socket(), SHUT_RDWR);
   const std::lock_guard lock(outbox_mutex_);
   outbox_.clear();
 }

@@ -21,7 +21,7 @@ struct NodePage;
 struct Control {
   /// Covers all that processes share: these messages, the NodePage, the rings, and what Comch,
   /// verbs, the CM, UROM and the vitals say in them. Raise it when any of that changes.
-  static constexpr uint32_t current_version = 2;
+  static constexpr uint32_t current_version = 3;
   enum class Kind : uint32_t {
     hello,    // the first message each way; carries the sender's NodePage and profile summary
     ready,    // answers a hello: whether the sender can cancel our cross-memory calls
@@ -37,7 +37,8 @@ struct Control {
   // hello: the PID namespace; ready: 1 or 0; offer and its answers: the offer's; bell: the bell
   uint64_t value = 0;
   Address sender{};          // hello
-  uint64_t port_length = 0;  // offer
+  uint32_t port_length = 0;  // offer
+  pid_t pid = 0;             // hello: the sender's, as it knows it
 };
 
 /// A connection to another process of the fabric, or to this one.
@@ -59,7 +60,7 @@ class Peer {
 
   /// The process has ended, as far as the service thread has seen.
   bool gone() const { return gone_.load(std::memory_order_acquire); }
-  /// The same, asking the kernel: for a caller that may be holding the service thread up.
+  /// The same, asking the kernel.
   bool gone_now() const;
 
   /// Never blocks: what the socket will not take waits for send_queued(). Any thread.
@@ -78,8 +79,8 @@ class Peer {
 
   // The rest is for the service thread.
 
-  int socket() const { return socket_.get(); }
-  int pidfd() const { return pidfd_.get(); }
+  int socket() const { return socket_.checked(); }
+  int pidfd() const { return pidfd_.checked(); }
   bool introduced() const { return introduced_.load(std::memory_order_acquire); }
 
   /// Empty when nothing waits; sets `closed` if nothing ever will.
@@ -104,8 +105,8 @@ class Peer {
   Fd socket_;
   Fd pidfd_;
   pid_t pid_ = 0;
-  bool same_pid_namespace_ = false;
-  Address address_;  // written before `introduced_` is released, and never after
+  bool pid_is_confirmed_ = false;  // the peer knows itself by `pid_`, in our PID namespace
+  Address address_;                // written before `introduced_` is released, and never after
   std::atomic<bool> introduced_;
   std::atomic<bool> gone_{false};
   std::unique_ptr<Mapping> page_mapping_;

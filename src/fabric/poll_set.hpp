@@ -25,6 +25,7 @@ class PollSet {
   void resume() { resting_.store(false, std::memory_order_relaxed); }
 
  private:
+  friend class Agent;
   friend class Scheduler;
   using Agents = std::vector<std::shared_ptr<Agent>>;
 
@@ -35,7 +36,7 @@ class PollSet {
   /// False if a poller has it just now.
   bool drop_stale_copy();
 
-  // The service thread changes the list and then the version; a poller that sees a new version
+  // Whoever changes the list then changes the version; a poller that sees a new version
   // copies the list, so that it never makes the service thread wait for a whole pass.
   std::mutex list_mutex_;
   Agents list_;

@@ -47,7 +47,7 @@ std::array<uint8_t, 6> DeviceInfo::mac() const {
 }
 
 std::array<uint8_t, 16> DeviceInfo::gid(uint32_t index) const {
-  if (index != 0) {
+  if (index >= 2) {
     return {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, ipv4[0], ipv4[1], ipv4[2], ipv4[3]};
   }
   const auto m = mac();

@@ -37,9 +37,10 @@ struct DeviceInfo {
   std::vector<uint16_t> represents;  // the ids of the functions that it has representors for
 
   std::array<uint8_t, 6> mac() const;
-  /// Index 0 is the link-local address; index 1 is the IPv4 one, mapped.
+  /// As on a card: the link-local address twice, for RoCE v1 and v2, then the mapped IPv4 one
+  /// twice.
   std::array<uint8_t, 16> gid(uint32_t index) const;
-  static constexpr uint32_t gid_count = 2;
+  static constexpr uint32_t gid_count = 4;
 };
 
 /// What capability queries answer and calls enforce.
@@ -62,7 +63,7 @@ struct Limits {
   uint32_t comch_max_data_tasks = 65536;
   uint32_t comch_max_buffer_size = 1 << 30;
   uint32_t comch_max_list_length = 16;
-  uint32_t comch_max_immediate_length = 32;
+  uint32_t comch_max_immediate_length = 64;
 
   uint32_t dpa_cores = 12;
   uint32_t dpa_eus_per_core = 16;

@@ -43,7 +43,7 @@ constexpr std::array limit_fields{
     SOFTDPU_LIMIT(comch_max_data_tasks, 65536),
     SOFTDPU_LIMIT(comch_max_buffer_size, gibibyte),
     SOFTDPU_LIMIT(comch_max_list_length, 16),
-    SOFTDPU_LIMIT(comch_max_immediate_length, 32),
+    SOFTDPU_LIMIT(comch_max_immediate_length, 256),
     SOFTDPU_LIMIT(dpa_cores, 64),
     SOFTDPU_LIMIT(dpa_eus_per_core, 16),
     SOFTDPU_LIMIT(dpa_max_threads, 16384),

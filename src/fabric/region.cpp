@@ -1,5 +1,6 @@
 #include "fabric/region.hpp"
 
+#include "base/guarded_copy.hpp"
 #include "fabric/direct_access.hpp"
 #include "fabric/node.hpp"
 #include "fabric/remote_memory.hpp"
@@ -37,6 +38,13 @@ class UnseenByTsan {
 
 bool is_word(const std::byte* at, size_t size) { return size == 8 && address_of(at) % 8 == 0; }
 
+/// `region` is the side of the copy that is the region's.
+AccessError error_for(Missing missing, Missing region) {
+  if (missing == Missing::nothing) [[likely]]
+    return AccessError::none;
+  return missing == region ? AccessError::unmapped : AccessError::local_unmapped;
+}
+
 std::atomic_ref<uint64_t> word_at(std::byte* at) {
   return std::atomic_ref(*reinterpret_cast<uint64_t*>(at));
 }
@@ -44,10 +52,11 @@ std::atomic_ref<uint64_t> word_at(std::byte* at) {
 }  // namespace
 
 Region::Region(Spec spec)
-    : node_(Node::get()), spec_(std::move(spec)), key_(node_.keys().add(spec_)) {}
+    : node_(Node::get()), spec_(std::move(spec)), key_(node_.keys().add(spec_)) {
+  catch_missing_memory();
+}
 
 Region::~Region() {
-  if (node_.inherited()) return;
   revoke();
   node_.keys().recycle(key_);
 }
@@ -60,7 +69,7 @@ void Region::change(Spec spec) {
 
 void Region::revoke() {
   node_.keys().revoke(key_);
-  if (spec_.pass_locks) spec_.pass_locks(spec_.domain);
+  if (spec_.pass_locks) spec_.pass_locks();
   if (allows(spec_.access, Access::remote_read) || allows(spec_.access, Access::remote_write)) {
     cancel_direct_access(node_, key_);
   }
@@ -76,8 +85,9 @@ std::byte* local_bytes(Key key, Domain domain, uint64_t address, uint64_t length
   return entry->memory + (address - entry->grant.range.start);
 }
 
-RegionAccess::RegionAccess(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted)
-    : address_(address), remote_(!allows(Access::local_write, wanted)) {
+RegionAccess::RegionAccess(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted,
+                           MemoryClient* client)
+    : client_(client), address_(address), remote_(!allows(Access::local_write, wanted)) {
   KeyTable::Entry* entry = Node::get().keys().entry(key);
   if (!entry || key == Key{} || entry->key.load(std::memory_order_relaxed) != key) return;
   users_ = &entry->users;
@@ -90,61 +100,65 @@ RegionAccess::RegionAccess(Key key, Domain domain, uint64_t address, uint64_t le
 
 AccessError RegionAccess::read(uint64_t offset, Bytes to) const {
   if (!ok() || to.empty()) return error_;
-  if (!memory_) return spec_->foreign->read(address_ + offset, to);
+  if (!memory_) return spec_->foreign->read(address_ + offset, to, client_);
   const UnseenByTsan unseen(remote_);
-  if (remote_ && is_word(memory_ + offset, to.size())) {
-    const uint64_t value = word_at(memory_ + offset).load(std::memory_order_acquire);
+  std::byte* const from = memory_ + offset;
+  if (!remote_ || !is_word(from, to.size()))
+    return error_for(guarded_copy(to.data(), from, to.size()), Missing::source);
+  const auto load = [&] {
+    const uint64_t value = word_at(from).load(std::memory_order_acquire);
     std::memcpy(to.data(), &value, sizeof value);
-  } else {
-    move_bytes(to.data(), memory_ + offset, to.size());
-  }
-  return AccessError::none;
+  };
+  return error_for(run_guarded({address_of(from), 8}, {address_of(to.data()), 8}, load),
+                   Missing::source);
 }
 
 AccessError RegionAccess::write(uint64_t offset, ConstBytes from) const {
   if (!ok() || from.empty()) return error_;
-  if (!memory_) return spec_->foreign->write(address_ + offset, from);
+  if (!memory_) return spec_->foreign->write(address_ + offset, from, client_);
   const UnseenByTsan unseen(remote_);
-  move_bytes(memory_ + offset, from.data(), from.size());
-  return AccessError::none;
+  return error_for(guarded_copy(memory_ + offset, from.data(), from.size()), Missing::destination);
 }
 
-void RegionAccess::write_tail(uint64_t offset, ConstBytes tail) const {
-  std::byte* to = memory_ + offset;
-  {
-    const UnseenByTsan unseen(remote_);
+AccessError RegionAccess::write_tail(uint64_t offset, ConstBytes tail) const {
+  std::byte* const to = memory_ + offset;
+  const auto store = [to, tail] {
     if (is_word(to, tail.size())) {
       uint64_t value = 0;
       std::memcpy(&value, tail.data(), sizeof value);
       word_at(to).store(value, std::memory_order_release);
     } else {
-      for (const std::byte byte : tail) {
-        std::atomic_ref(*to++).store(byte, std::memory_order_release);
-      }
+      for (size_t at = 0; at < tail.size(); ++at)
+        std::atomic_ref(to[at]).store(tail[at], std::memory_order_release);
     }
-  }
-  stored();
+  };
+  return store_guarded({address_of(tail.data()), tail.size()}, {address_of(to), tail.size()},
+                       store);
 }
 
 AccessError RegionAccess::apply(const AtomicOp& op, uint64_t& before,
                                 const std::function<void(uint64_t)>& announce) const {
   if (!ok()) return error_;
-  if (!memory_) return spec_->foreign->apply(address_, op, before);
+  if (!memory_) return spec_->foreign->apply(address_, op, before, client_);
   if (!is_word(memory_, 8)) return AccessError::misaligned;
-  {
-    const UnseenByTsan unseen(remote_);
+  return store_guarded({}, {address_of(memory_), 8}, [&] {
     const auto word = word_at(memory_);
     before = word.load();
     do {
       if (announce) announce(before);
     } while (!word.compare_exchange_strong(before, op.applied_to(before)));
-  }
-  stored();
-  return AccessError::none;
+  });
 }
 
-void RegionAccess::stored() const {
+template <class Store>
+AccessError RegionAccess::store_guarded(AddressRange from, AddressRange to, Store store) const {
+  {
+    const UnseenByTsan unseen(remote_);
+    const Missing missing = run_guarded(from, to, store);
+    if (missing != Missing::nothing) return error_for(missing, Missing::destination);
+  }
   if (remote_ && spec_->on_remote_store) spec_->on_remote_store();
+  return AccessError::none;
 }
 
 }  // namespace softdpu::fabric

@@ -11,6 +11,7 @@
 namespace softdpu::fabric {
 
 class Node;
+class MemoryClient;
 class RemoteMemory;
 
 /// Memory that is registered under a key. It stays where it is and is not touched.
@@ -29,7 +30,7 @@ class Region {
 
     /// Allows local_bytes(). Runs once the key is revoked, and waits for each lock that a caller
     /// of that may be holding.
-    void (*pass_locks)(Domain) = nullptr;
+    void (*pass_locks)() = nullptr;
   };
 
   /// Throws Failure when the process has no key left.
@@ -60,7 +61,9 @@ std::byte* local_bytes(Key key, Domain domain, uint64_t address, uint64_t length
 /// One checked access to part of a region of this process. Deregistration waits while it exists.
 class RegionAccess {
  public:
-  RegionAccess(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted);
+  /// `client` is for foreign memory, as in RemoteMemory::read().
+  RegionAccess(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted,
+               MemoryClient* client = nullptr);
   ~RegionAccess() {
     if (users_) users_->fetch_sub(1, std::memory_order_release);
   }
@@ -70,7 +73,7 @@ class RegionAccess {
   AccessError error() const { return error_; }
   bool ok() const { return error_ == AccessError::none; }
 
-  /// These return error() if there is one; otherwise they fail only for foreign memory.
+  /// These return error() if there is one; otherwise they fail for foreign or unmapped memory.
   /// Offsets count from the address that was checked.
   AccessError read(uint64_t offset, Bytes to) const;
   AccessError write(uint64_t offset, ConstBytes from) const;
@@ -80,10 +83,10 @@ class RegionAccess {
   AccessError write_in_order(uint64_t offset, ConstBytes from, BeforeLast before_last) const {
     if (!memory_) return write(offset, from);
     const size_t body = from.size() > 8 ? from.size() - 8 : 0;
-    write(offset, from.first(body));
+    if (const AccessError error = write(offset, from.first(body)); error != AccessError::none)
+      return error;
     before_last();
-    write_tail(offset + body, from.subspan(body));
-    return AccessError::none;
+    return write_tail(offset + body, from.subspan(body));
   }
 
   /// `announce` is told the old value just before the program can see the new one.
@@ -94,11 +97,13 @@ class RegionAccess {
   std::byte* memory() const { return memory_; }
 
  private:
-  void write_tail(uint64_t offset, ConstBytes tail) const;
-  void stored() const;
+  AccessError write_tail(uint64_t offset, ConstBytes tail) const;
+  template <class Store>
+  AccessError store_guarded(AddressRange from, AddressRange to, Store store) const;
 
   std::atomic<uint32_t>* users_ = nullptr;
   const Region::Spec* spec_ = nullptr;
+  MemoryClient* client_;
   std::byte* memory_ = nullptr;
   uint64_t address_;
   bool remote_;

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/bytes.hpp"
+#include "base/guarded_copy.hpp"
 #include "base/trace.hpp"
 #include "base/wait.hpp"
 
@@ -139,14 +140,15 @@ class RingWriter {
 
   template <MessageHeader Header>
   Sequence publish(const Header& header) {
-    const uint32_t length = length_;
+    const uint32_t length = std::exchange(length_, 0);
     note_message(length);
     Ring::Slot& slot = slot_after(0);
     slot.payload = staged_;
     return stamp(slot, header, length, Pace::unknown);
   }
 
-  /// All three steps, for a payload that is in one piece. 0 while the ring is full.
+  /// All three steps, for a payload that is in one piece. 0 while the ring is full, and if the
+  /// payload is not mapped.
   template <MessageHeader Header>
   [[nodiscard]] Sequence try_publish(const Header& header, ConstBytes payload,
                                      Pace pace = Pace::unknown) {
@@ -155,8 +157,9 @@ class RingWriter {
       return 0;
     Ring::Slot& slot = slot_after(0);
     std::byte* room = length <= Ring::inline_size ? slot.payload.data() : data_room(length);
+    if (length != 0 && guarded_copy(room, payload.data(), length) != Missing::nothing) [[unlikely]]
+      return 0;
     note_message(length);
-    copy_bytes(room, payload.data(), length);
     return stamp(slot, header, length, pace);
   }
 
@@ -181,7 +184,7 @@ class RingWriter {
   /// Whether trim() has pages worth giving back.
   bool holds_pages() const { return bytes_written() - trimmed_at_ > 4096; }
 
-  /// Gives the pages back to the system, if the ring is empty.
+  /// Gives the pages back to the system, if the ring is empty and no room is reserved.
   void trim();
 
  private:

@@ -73,10 +73,26 @@ std::vector<std::shared_ptr<Agent>> Scheduler::agents() {
   return all;
 }
 
-bool Scheduler::is_own_thread() const { return scheduler_of_this_thread == this; }
+std::vector<std::shared_ptr<Agent>> Scheduler::busy_agents() {
+  std::vector<AgentPointer> all;
+  const Clock::time_point now = Clock::now();
+  const auto add = [&all](const std::weak_ptr<Agent>& held) {
+    if (AgentPointer agent = held.lock()) all.push_back(std::move(agent));
+  };
+  const std::lock_guard lock(mutex_);
+  all.reserve(busy_.size() + rung_.size() +
+              std::distance(alarms_.begin(), alarms_.upper_bound(now)));
+  for (const auto& held : busy_) add(held);
+  for (const uint32_t bell : rung_) {
+    if (const auto found = bells_.find(bell); found != bells_.end()) add(found->second);
+  }
+  for (auto due = alarms_.begin(); due != alarms_.end() && due->first <= now; ++due)
+    add(due->second);
+  return all;
+}
 
 void Scheduler::notify_unless_own_thread(bool already_due) const {
-  if (!already_due && !is_own_thread()) interrupt();
+  if (!already_due && scheduler_of_this_thread != this) interrupt();
 }
 
 void Scheduler::adopt_this_thread() { scheduler_of_this_thread = this; }
@@ -119,10 +135,14 @@ void Scheduler::take_requests() {
     while (!alarms_.empty() && alarms_.begin()->first <= now_) {
       requests_.push_back({std::move(alarms_.extract(alarms_.begin()).mapped()), false});
     }
+    for (const auto& request : requests_) busy_.insert(request.first);
   }
   for (const auto& [wanted, rung] : requests_) {
     const AgentPointer agent = wanted.lock();
-    if (!agent) continue;
+    if (!agent) {
+      note_idle(wanted);
+      continue;
+    }
     if (agent->duty_ == Duty::polled) {
       const auto locked = agent->lock();
       // A bell means that the pollers have stopped or gone to sleep: they must show up anew.
@@ -136,6 +156,11 @@ void Scheduler::take_requests() {
     start_serving(agent);
   }
   requests_.clear();
+}
+
+void Scheduler::note_idle(const std::weak_ptr<Agent>& agent) {
+  const std::lock_guard lock(mutex_);
+  busy_.erase(agent);
 }
 
 void Scheduler::start_serving(const AgentPointer& agent) {
@@ -158,6 +183,7 @@ void Scheduler::serve(const AgentPointer& agent) {
     return;
   }
   agent->duty_ = Duty::dormant;
+  note_idle(agent);
   const bool holds_pages = std::ranges::any_of(
       agent->channels_, [](Channel* channel) { return channel->out().holds_pages(); });
   if (holds_pages && !std::exchange(agent->trim_due_, true)) {

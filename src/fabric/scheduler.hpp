@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -28,7 +29,8 @@ class Scheduler {
   void ring_all();
   /// Those that have had a channel.
   std::vector<std::shared_ptr<Agent>> agents();
-  bool is_own_thread() const;
+  /// Those that are not dormant, or have been asked to run. Idle agents add nothing to the cost.
+  std::vector<std::shared_ptr<Agent>> busy_agents();
   /// Makes the service thread call step() soon.
   void interrupt() const { interruption_.raise(); }
 
@@ -46,6 +48,7 @@ class Scheduler {
 
   void notify_unless_own_thread(bool already_due) const;
   void take_requests();
+  void note_idle(const std::weak_ptr<Agent>& agent);
   void start_serving(const AgentPointer& agent);
   void serve(const AgentPointer& agent);
   bool hand_to_pollers(const AgentPointer& agent);
@@ -61,10 +64,11 @@ class Scheduler {
 
   EventFd interruption_;
 
-  std::mutex mutex_;  // guards these four; nothing else is locked or destroyed under it
+  std::mutex mutex_;  // guards these five; nothing else is locked or destroyed under it
   std::unordered_map<uint32_t, std::weak_ptr<Agent>> bells_;
   uint32_t last_bell_ = 0;
   std::vector<uint32_t> rung_;
+  std::set<std::weak_ptr<Agent>, std::owner_less<>> busy_;  // from their request until dormant
   std::multimap<Clock::time_point, std::weak_ptr<Agent>> alarms_;
 
   // The service thread's alone.

@@ -145,7 +145,7 @@ __attribute__((visibility("default"))) struct doca_dpa_app* softdpu_app_pointer 
 )";
 
 template <class... Args>
-std::string fill(std::string_view form, const Args&... args) {
+std::string fill(std::string_view form, Args... args) {  // fmt knows no const named argument
   return fmt::vformat(form, fmt::make_format_args(args...));
 }
 

@@ -30,6 +30,17 @@ function(ship_link folder name)
   install(FILES ${SOFTDPU_SDK_DIR}/${folder}/${name} DESTINATION ${folder})
 endfunction()
 
+# On a card libdoca_urom depends on UCX, and modules that link only it count on that.
+function(ship_urom_link folder name)
+  set(script ${SOFTDPU_SDK_DIR}/${folder}/${name})
+  file(REMOVE ${script})
+  file(WRITE ${script} "/* GNU ld script */
+SEARCH_DIR(\"${UCX_LIBDIR}\")
+INPUT(libsoftdpu.so.0 AS_NEEDED(-lucp -lucs))
+")
+  install(FILES ${script} DESTINATION ${folder})
+endfunction()
+
 function(ship_modules folder side)
   string(REGEX REPLACE "[^/]+" ".." to_prefix ${folder})
   if(side STREQUAL "DPU")
@@ -54,7 +65,14 @@ endfunction()
 foreach(folder lib lib64 lib/x86_64-linux-gnu lib/aarch64-linux-gnu)
   foreach(module IN LISTS modules)
     link_name_of(${module} link_name)
-    ship_link(${folder} lib${link_name}.so)
+    # A process has one copy of the library, so the archive's name leads to the shared one too.
+    foreach(name lib${link_name}.so lib${link_name}.a)
+      if(module STREQUAL "doca-urom")
+        ship_urom_link(${folder} ${name})
+      else()
+        ship_link(${folder} ${name})
+      endif()
+    endforeach()
   endforeach()
   if(NOT folder STREQUAL "lib")
     ship_link(${folder} libsoftdpu.so.0)
@@ -68,6 +86,10 @@ foreach(folder . applications)
   install(FILES ${SOFTDPU_SDK_DIR}/${folder}/VERSION DESTINATION ${folder})
 endforeach()
 
+# Builds name it as an include folder. `softdpu link-sdk --samples` fills it.
+file(MAKE_DIRECTORY ${SOFTDPU_SDK_DIR}/applications/common)
+install(DIRECTORY DESTINATION applications/common)
+
 include(CMakePackageConfigHelpers)
 set(package ${SOFTDPU_SDK_DIR}/lib/cmake/softdpu)
 list(TRANSFORM modules REPLACE "^(doca-|lib)" "" OUTPUT_VARIABLE components)
@@ -78,6 +100,7 @@ write_basic_package_version_file(${package}/softdpuConfigVersion.cmake
 install(DIRECTORY ${package} DESTINATION lib/cmake)
 
 # Laid out as in the source tree, so that the links between them hold.
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/softdpu)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md
+              ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/softdpu)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
   DESTINATION share/softdpu PATTERN build EXCLUDE)

@@ -76,6 +76,16 @@ void add_program_options(CLI::App& app, Request& request) {
   add_device_options(app, request.environment);
   add_checker_options(app, request.checker);
   add_debugging_options(app, request.environment);
+  app.add_option("--cpus", request.environment.cpus,
+                 "Where softdpu's own threads run, as in 0-3,8 (SOFTDPU_CPUS). Default: the CPUs "
+                 "that the program starts with")
+      ->type_name("LIST");
+  app.add_option("--with-module", request.environment.modules,
+                 "Offer an empty pkg-config module, to a build that asks for a library and does "
+                 "not call it; may be repeated (SOFTDPU_WITH_MODULE)")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->type_name("NAME");
 }
 
 void add_top_options(CLI::App& app, Request& request) {
@@ -128,9 +138,13 @@ void add_verbs(CLI::App& app, Request& request) {
   add_program_options(add(Verb::env, "env", "Print the environment that `run` sets, for eval",
                           "Example:\n  eval \"$(softdpu env --side dpu)\""),
                       request);
-  add(Verb::link_sdk, "link-sdk",
-      "Point /opt/mellanox/doca at this install; never replaces a real SDK",
-      "Example:\n  sudo ~/softdpu/bin/softdpu link-sdk");
+  CLI::App& link = add(Verb::link_sdk, "link-sdk",
+                       "Point /opt/mellanox/doca at this install; never replaces a real SDK",
+                       "Examples:\n"
+                       "  sudo ~/softdpu/bin/softdpu link-sdk\n"
+                       "  sudo ~/softdpu/bin/softdpu link-sdk --samples ~/doca-samples");
+  add_path_option(link, "--samples", "DIR", request.samples,
+                  "Also show this checkout of doca-samples as samples/ and applications/");
   add_device_options(add(Verb::devices, "devices", "List each side's devices, and how they pair",
                          "Example:\n  softdpu devices --profile lab.yaml"),
                      request.environment);

@@ -17,6 +17,7 @@ struct Request {
   CheckerOptions checker;
   TopOptions top;
   bool link_sdk = false;
+  std::string samples;
   char** words = nullptr;  // for `run` the command, and for `nvmf` its arguments; ends in null
 };
 

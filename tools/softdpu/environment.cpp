@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
@@ -13,6 +14,7 @@
 #include "base/settings.hpp"
 #include "base/trace_file.hpp"
 #include "fabric/profile.hpp"
+#include "generated_files.hpp"
 #include "install.hpp"
 
 namespace softdpu::command {
@@ -68,6 +70,17 @@ Items verbs_preloads(const std::string& sdk) {
   return preloads;
 }
 
+void offer_empty_modules(Editor& editor, Items names) {
+  std::istringstream listed(inherited("SOFTDPU_WITH_MODULE"));
+  for (std::string name; std::getline(listed, name, ',');) {
+    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+  }
+  if (names.empty()) return;
+  editor.set("SOFTDPU_WITH_MODULE", fmt::format("{}", fmt::join(names, ",")));
+  for (const std::string& name : names)
+    editor.prepend("PKG_CONFIG_PATH", {make_empty_module(name)});
+}
+
 void preload_verbs(Editor& editor, const std::string& sdk) {
   if (!std::filesystem::exists(sdk + "/lib/libsoftdpu_verbs.so")) {
     throw std::runtime_error(sdk + "/lib/libsoftdpu_verbs.so is missing; build or install it");
@@ -104,12 +117,18 @@ Environment enter_environment(const EnvironmentOptions& options) {
     preload_verbs(editor, sdk);
   }
 
+  if (!options.cpus.empty()) editor.set("SOFTDPU_CPUS", options.cpus);
+  if (const std::string profile = inherited("SOFTDPU_PROFILE"); is_read_only_once(profile)) {
+    editor.set("SOFTDPU_PROFILE", keep_piped_profile(profile));
+  }
+
   // A bad setting or profile stops us here, and not deep inside the program.
   const Side side = settings().side;
   fabric::profile();
   if (!options.trace.empty()) TraceFile(settings().trace).restart();
   editor.set("SOFTDPU_SIDE", side_name(side));
 
+  offer_empty_modules(editor, options.modules);
   const std::string host_modules = sdk + "/lib/pkgconfig", dpu_modules = sdk + "/lib/dpu/pkgconfig";
   editor.prepend("PKG_CONFIG_PATH", {side == Side::dpu ? dpu_modules : host_modules},
                  {dpu_modules});

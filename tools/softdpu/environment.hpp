@@ -11,7 +11,8 @@ struct EnvironmentOptions {
   std::string side, fabric, profile;
   bool verbs = false, system_rdma = false;
   std::vector<std::string> faults;
-  std::string chaos, trace;
+  std::string chaos, trace, cpus;
+  std::vector<std::string> modules;
 };
 
 /// Variables by name.

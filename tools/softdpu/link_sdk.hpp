@@ -13,6 +13,7 @@ std::string link_sdk_command();
 
 /// Makes /opt/mellanox/doca lead to this install, and says what it did. It replaces only an empty
 /// folder, a broken link or a link to another softdpu; otherwise it throws and changes nothing.
-std::string link_sdk();
+/// With `samples`, a checkout of doca-samples, it leads to a folder of links that shows both.
+std::string link_sdk(const std::string& samples);
 
 }  // namespace softdpu::command

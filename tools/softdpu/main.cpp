@@ -64,7 +64,7 @@ int fulfil(const Request& request) {
     case Verb::doctor: return examine_machine(request.environment) ? succeeded : failed;
     case Verb::nvmf: return run_nvmf(request.words);
     case Verb::env: print(as_shell_commands(enter_settings(request))); break;
-    case Verb::link_sdk: print(link_sdk()); break;
+    case Verb::link_sdk: print(link_sdk(request.samples)); break;
     case Verb::devices:
       enter_environment(request.environment);
       print(device_table(fabric::profile(), settings().side));

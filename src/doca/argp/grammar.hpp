@@ -30,7 +30,7 @@ struct Flag {
 
 class Param : public Object {
  public:
-  static constexpr Kind kind{"flag"};
+  static constexpr Kind kind{"flag", Kind::SurvivesFork{}};
 
   bool must_be_destroyed() const override { return false; }  // --help exits with it alive
   Param() : Object(kind) {}
@@ -44,7 +44,7 @@ class Param : public Object {
 
 class Command : public Object {
  public:
-  static constexpr Kind kind{"command"};
+  static constexpr Kind kind{"command", Kind::SurvivesFork{}};
 
   bool must_be_destroyed() const override { return false; }  // --help exits with it alive
   Command() : Object(kind) {}

@@ -37,7 +37,7 @@ Status Client::no_server() const {
 
 Status Client::on_start() {
   const std::string port = server_port(nic()->info().pci.text(), service());
-  const std::optional<fabric::Address> server = fabric::find_published(port);
+  const std::optional<fabric::Address> server = fabric::await_published(port);
   if (!server) return no_server();
 
   static std::atomic<uint64_t> clients{0};

@@ -129,6 +129,14 @@ doca_error_t doca_comch_server_get_device_rep(const doca_comch_server* comch_ser
   return api::get(__func__, rep, &Server::representor, comch_server);
 }
 
+doca_error_t doca_comch_server_event_connection_register(
+    doca_comch_server* comch_server,
+    doca_comch_event_connection_status_changed_cb_t connect_event_cb,
+    doca_comch_event_connection_status_changed_cb_t disconnect_event_cb) {
+  return api::call(__func__, &Server::on_connections, comch_server, connect_event_cb,
+                   disconnect_event_cb);
+}
+
 doca_error_t doca_comch_server_event_connection_status_changed_register(
     doca_comch_server* comch_server,
     doca_comch_event_connection_status_changed_cb_t connect_event_cb,

@@ -42,7 +42,7 @@ Status DpaProducer::open(Link& link, dpa::Completion* completion) {
 }
 
 Result<Lane*> DpaProducer::await_lane(uint32_t consumer_id) {
-  for (;;) {
+  for (Backoff backoff;; backoff.pause()) {
     Result<Lane*> lane = lanes_.to(consumer_id);
     if (lane.status().code() != DOCA_ERROR_AGAIN) return lane;
     SOFTDPU_TRY(dpa::Activation::current().may_wait());

@@ -12,7 +12,7 @@ namespace softdpu::comch {
 /// The few bytes that travel beside a message. Programs cast them to structures.
 class Immediate {
  public:
-  static constexpr uint32_t capacity = 128;
+  static constexpr uint32_t capacity = 256;
 
   /// What the capability query answers.
   static uint32_t limit() {

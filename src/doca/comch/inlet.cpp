@@ -1,6 +1,5 @@
 #include "doca/comch/inlet.hpp"
-
-#include "doca/core/memory_rules.hpp"
+#include "base/guarded_copy.hpp"
 
 namespace softdpu::comch {
 
@@ -96,7 +95,7 @@ bool Inlet::take_at_once(const fabric::Message& fragment, Scatter::Hold& hold) {
   if (!task || !header.first || !header.last || header.immediate_length != 0) return false;
   const Bytes* room = task->room.lone_piece(hold);
   if (!room || bytes.size() > room->size()) return false;
-  copy_bytes(room->data(), bytes.data(), bytes.size());
+  if (guarded_copy(room->data(), bytes.data(), bytes.size()) != Missing::nothing) return false;
   task->producer_id = header.producer_id;
   task->immediate.clear();
   task->length = static_cast<uint32_t>(bytes.size());
@@ -148,10 +147,12 @@ void Inlet::begin_message(const FragmentHeader& header, ConstBytes immediate) {
 
 void Inlet::fill(ConstBytes bytes) {
   Scatter& room = filling_->room;
-  if (room.write(bytes.first(std::min<uint64_t>(bytes.size(), room.remaining())))) return;
+  const Status written =
+      room.write(bytes.first(std::min<uint64_t>(bytes.size(), room.remaining())));
+  if (written.ok()) return;
   refusal_.reason = Refusal::Reason::no_receive;
   grant(-1);
-  filling_->outcome = misuse(rules::buffer_outlives_task, "its mmap stopped while it was posted");
+  filling_->outcome = written;
   end_receive(*filling_);
 }
 

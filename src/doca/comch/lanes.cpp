@@ -14,11 +14,12 @@ void Lanes::open(Link& link, uint32_t producer_id, std::shared_ptr<fabric::PollS
   lanes_.remove_if([](const Lane& lane) { return lane.in_flight == 0 && lane.route->closed(); });
   Result<std::shared_ptr<Route>> route = link_->route_to(consumer_id);
   SOFTDPU_TRY(route);
-  (*route)->serve(pollers_);
   Lane& lane = lanes_.emplace_back();
   lane.route = std::move(*route);
   lane.producer_id = producer_id_;
   lane.on_news = on_news_;
+  lane.route->serve(pollers_);
+  lane.pollers = pollers_;
   return &lane;
 }
 

@@ -11,20 +11,20 @@ Status ReceiveTask::init(core::Buffer* destination) {
   return owner<Consumer>().require_own(destination);
 }
 
-Status ReceiveTask::aim(Scatter& scatter, const core::Buffer* list, bool wary) const {
+Status ReceiveTask::aim(Scatter& scatter, const core::Buffer* list) const {
   if (!list && buffer.was_set()) return handles::explain(buffer.handle(), core::Buffer::kind);
-  SOFTDPU_TRY(scatter.aim(list, owner<Consumer>().nic(), core::Use::write, wary));
+  SOFTDPU_TRY(scatter.aim(list, owner<Consumer>().nic(), core::Use::write));
   return owner<Consumer>().require_own(list);
 }
 
 Status ReceiveTask::validate() const {
   Scatter trial;
-  return aim(trial, buffer.get(), false);
+  return aim(trial, buffer.get());
 }
 
 [[gnu::flatten]] Status ReceiveTask::launch(uint32_t) {
   const core::Buffer* list = buffer.get();
-  SOFTDPU_TRY(aim(room, list, flight_watch().closely()));
+  SOFTDPU_TRY(aim(room, list));
   immediate.clear();
   producer_id = length = 0;
   ended = false;

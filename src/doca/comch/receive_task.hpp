@@ -30,7 +30,7 @@ class ReceiveTask final : public core::Task {
   Status launch(uint32_t flags) override;
   Status validate() const override;
   bool withdraw() override;
-  Status aim(Scatter& scatter, const core::Buffer* list, bool wary) const;
+  Status aim(Scatter& scatter, const core::Buffer* list) const;
 };
 
 }  // namespace softdpu::comch

@@ -2,7 +2,6 @@
 
 #include "base/report.hpp"
 #include "base/thread_state.hpp"
-#include "doca/core/memory_rules.hpp"
 #include "fabric/peer.hpp"
 
 namespace softdpu::comch {
@@ -16,6 +15,10 @@ bool is_stopped(const fabric::Peer& process) {
 }
 
 }  // namespace
+
+Lane::~Lane() {
+  if (pollers) route->stop_serving(pollers);
+}
 
 void Route::open(std::unique_ptr<fabric::Channel> channel) {
   const auto held = lock();
@@ -31,6 +34,11 @@ void Route::abandon() {
 void Route::serve(std::shared_ptr<fabric::PollSet> pollers) {
   const auto held = lock();
   join(std::move(pollers));
+}
+
+void Route::stop_serving(const std::shared_ptr<fabric::PollSet>& pollers) {
+  const auto held = lock();
+  leave(pollers);
 }
 
 int64_t Route::spare_credit() const {
@@ -119,7 +127,13 @@ void Route::withdraw(SendTask& task) {
 
 /// A message with no last fragment takes no receive, so its credit comes back.
 void Route::unqueue(SendTask& task) {
-  if (&task == queued_.front()) mid_message_ = false;
+  if (&task == queued_.front()) {
+    mid_message_ = false;
+    if (owners_.is_busy()) {
+      owners_.cancel();
+      wake();  // for the next, as no answer will come now
+    }
+  }
   queued_.remove(task);
   --sent_;
 }
@@ -152,6 +166,7 @@ void Route::close() {
   settle(true);
   closed_.store(true, std::memory_order_relaxed);
   channel_.reset();
+  owners_.cancel();
   published_.splice(queued_);
   while (SendTask* task = published_.pop_front()) {
     task->outcome = DOCA_ERROR_CONNECTION_RESET;
@@ -178,12 +193,13 @@ bool Route::describe(fabric::VitalsEntry& entry) {
     const size_t length = std::min(source.remaining(), fabric::max_payload - immediate.size());
     std::byte* room = out.reserve(immediate.size() + length);
     if (!room) break;
-    worked = true;
-
     if (!immediate.empty()) std::memcpy(room, immediate.data(), immediate.size());
-    if (!source.read({room + immediate.size(), length})) [[unlikely]] {
+    const Status read = source.read({room + immediate.size(), length}, owners_);
+    if (read.code() == DOCA_ERROR_AGAIN) break;
+    worked = true;
+    if (!read.ok()) [[unlikely]] {
       unqueue(*task);
-      task->outcome = misuse(rules::buffer_outlives_task, "its mmap stopped before it was sent");
+      task->outcome = read;
       end_send(*task);
       continue;
     }

@@ -7,6 +7,7 @@
 #include "doca/comch/send_task.hpp"
 #include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
+#include "fabric/memory_client.hpp"
 #include "fabric/stall_watch.hpp"
 
 namespace softdpu::comch {
@@ -23,6 +24,9 @@ struct Lane {
   // Under the route's lock; `news` is also read without it, as a hint.
   core::TaskList<SendTask> ended;
   std::atomic<bool> news{false};
+
+  std::shared_ptr<fabric::PollSet> pollers;
+  ~Lane();
 };
 
 /// The producers' end of a data channel: the way to one of the peer's consumers. Producers on any
@@ -44,6 +48,7 @@ class Route final : public fabric::Agent {
 
   /// Lets a producer's pollers run this agent.
   void serve(std::shared_ptr<fabric::PollSet> pollers);
+  void stop_serving(const std::shared_ptr<fabric::PollSet>& pollers);
 
   /// How many posted receives no send has claimed; negative while sends wait for receives.
   int64_t spare_credit() const;
@@ -74,6 +79,7 @@ class Route final : public fabric::Agent {
   std::atomic<bool> closed_{false};  // abandon() sets it without the lock, then wakes the agent
 
   std::unique_ptr<fabric::Channel> channel_;
+  fabric::MemoryClient owners_{this};   // for the first of `queued_`, if it is in an import
   core::TaskList<SendTask> queued_;     // not yet wholly in the ring
   core::TaskList<SendTask> published_;  // in order of their last fragments
   bool mid_message_ = false;            // part of the first of `queued_` is in the ring

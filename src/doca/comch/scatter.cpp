@@ -1,24 +1,22 @@
 #include "doca/comch/scatter.hpp"
 
 #include "doca/comch/rules.hpp"
-#include "fabric/page_protection.hpp"
+#include "doca/core/memory_rules.hpp"
 #include "fabric/profile.hpp"
-#include "fabric/region.hpp"
 
 namespace softdpu::comch {
 
-Status Scatter::aim(const core::Buffer* list, const core::Nic& nic, core::Use use, bool wary) {
+Status Scatter::aim(const core::Buffer* list, const core::Nic& nic, core::Use use) {
   rewind();
-  wary_ = wary;
   const core::Registration* registration =
-      list && !list->next() && !wary ? list->try_reach(nic, use) : nullptr;
+      list && !list->next() ? list->try_reach(nic, use) : nullptr;
   if (!registration) [[unlikely]]
     return aim_at_list(list, nic, use);
   const AddressRange range = use == core::Use::read ? list->data() : list->tail();
   std::byte* local = registration->local(range.start);
   if (!local || range.length > fabric::profile().limits.comch_max_buffer_size) [[unlikely]]
     return aim_at_list(list, nic, use);
-  lone_ = {*registration, {local, range.length}};
+  lone_ = {*registration, range, {local, range.length}};
   size_ = range.length;
   return {};
 }
@@ -36,7 +34,7 @@ Status Scatter::aim_at_list(const core::Buffer* list, const core::Nic& nic, core
     const AddressRange range = use == core::Use::read ? member.data() : member.tail();
     std::byte* local = (*registration)->local(range.start);
     imported |= local == nullptr;
-    pieces_.push_back({*registration, {local, local ? range.length : 0}});
+    pieces_.push_back({*registration, range, {local, local ? range.length : 0}});
     size_ += range.length;
   }
 
@@ -49,49 +47,44 @@ Status Scatter::aim_at_list(const core::Buffer* list, const core::Nic& nic, core
     return misuse(rules::comch_buffer_fits, "{} has {} bytes; the limit is {}", list->name(), size_,
                   limits.comch_max_buffer_size);
   }
-  if (!imported) [[likely]]
-    return {};
-
-  // Reaching another process may take the service thread, so that thread must not try.
-  if (use == core::Use::write) {
+  if (imported && use == core::Use::write) {
     return misuse(rules::comch_mmap_is_local, "{} is in an imported mmap", list->name());
   }
-  staged_.resize(size_);
-  pieces_.assign(1, {{}, staged_});
-  return list->read(nic, 0, staged_);
+  return {};
 }
 
 template <class Copy>
-bool Scatter::advance(size_t length, Copy copy) {
-  for (size_t moved = 0; moved < length;) {
+Status Scatter::advance(size_t length, Copy copy) {
+  while (moved_ < length) {
     const Piece& piece = lone_.registration.was_set() ? lone_ : pieces_[piece_];
-    const size_t step = std::min(length - moved, piece.bytes.size() - offset_);
+    const size_t step = std::min(length - moved_, piece.range.length - offset_);
     const Pin<const core::Registration> started = piece.registration.pin();
-    if (!started && piece.registration.was_set()) return false;
-    std::byte* mine = piece.bytes.data() + offset_;
-    if (!wary_ || fabric::is_mapped({address_of(mine), step})) [[likely]]
-      copy(mine, moved, step);
-    moved += step;
+    if (!started)
+      return misuse(rules::buffer_outlives_task, "its mmap stopped while it was in flight");
+    SOFTDPU_TRY(copy(*started, piece.range.start + offset_, moved_, step));
+    moved_ += step;
     offset_ += step;
-    if (offset_ == piece.bytes.size()) {
+    if (offset_ == piece.range.length) {
       ++piece_;
       offset_ = 0;
     }
   }
-  done_ += length;
-  return true;
+  done_ += std::exchange(moved_, 0);
+  return {};
 }
 
-bool Scatter::read(Bytes to) {
-  return advance(to.size(), [to](const std::byte* mine, size_t at, size_t length) {
-    move_bytes(to.data() + at, mine, length);
-  });
+Status Scatter::read(Bytes to, fabric::MemoryClient& client) {
+  return advance(to.size(),
+                 [&](const core::Registration& memory, uint64_t address, size_t at, size_t length) {
+                   return memory.read(address, to.subspan(at, length), &client);
+                 });
 }
 
-bool Scatter::write(ConstBytes from) {
-  return advance(from.size(), [from](std::byte* mine, size_t at, size_t length) {
-    move_bytes(mine, from.data() + at, length);
-  });
+Status Scatter::write(ConstBytes from) {
+  return advance(from.size(),
+                 [&](const core::Registration& memory, uint64_t address, size_t at, size_t length) {
+                   return memory.write(address, from.subspan(at, length), nullptr);
+                 });
 }
 
 }  // namespace softdpu::comch

@@ -23,19 +23,19 @@ Status SendTask::require_immediate_within(uint32_t accepted) const {
                 consumer_id, accepted);
 }
 
-Status SendTask::aim(Scatter& scatter, const core::Buffer* list, bool wary) const {
+Status SendTask::aim(Scatter& scatter, const core::Buffer* list) const {
   if (!list && buffer.was_set()) return handles::explain(buffer.handle(), core::Buffer::kind);
-  return scatter.aim(list, owner<Producer>().nic(), core::Use::read, wary);
+  return scatter.aim(list, owner<Producer>().nic(), core::Use::read);
 }
 
 Status SendTask::validate() const {
   Scatter trial;
-  return aim(trial, buffer.get(), false);
+  return aim(trial, buffer.get());
 }
 
 [[gnu::flatten]] Status SendTask::launch(uint32_t) {
   const core::Buffer* list = buffer.get();
-  SOFTDPU_TRY(aim(source, list, flight_watch().closely()));
+  SOFTDPU_TRY(aim(source, list));
   SOFTDPU_TRY(owner<Producer>().send(*this));
   flight_watch().add(list, core::FlightWatch::Role::source);
   return {};

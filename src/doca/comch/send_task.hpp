@@ -44,7 +44,7 @@ class SendTask final : public core::Task {
   Status validate() const override;
   bool withdraw() override;
   bool may_give_again() const override { return true; }
-  Status aim(Scatter& scatter, const core::Buffer* list, bool wary) const;
+  Status aim(Scatter& scatter, const core::Buffer* list) const;
 };
 
 }  // namespace softdpu::comch

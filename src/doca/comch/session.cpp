@@ -1,6 +1,7 @@
 #include "doca/comch/session.hpp"
 
 #include "doca/comch/route.hpp"
+#include "fabric/node.hpp"
 
 namespace softdpu::comch {
 
@@ -56,7 +57,6 @@ void Session::shut() {
     settings_.mailbox->add(*unsent.task);
   }
   for (const auto& [id, route] : std::exchange(routes_, {})) route->abandon();
-  route_added_.notify_all();
 }
 
 std::optional<doca_error_t> Session::send(MessageTask& task) {
@@ -211,7 +211,6 @@ void Session::add_route(std::unique_ptr<fabric::Channel> channel, const Greeting
   std::erase_if(routes_, [](const auto& entry) { return entry.second->closed(); });
   routes_[greeting.consumer_id] = std::move(route);
   latest_route_ = greeting.channel_serial;
-  route_added_.notify_all();
 }
 
 std::shared_ptr<Route> Session::open_route(uint32_t consumer_id) const {
@@ -222,11 +221,13 @@ std::shared_ptr<Route> Session::open_route(uint32_t consumer_id) const {
 Result<std::shared_ptr<Route>> Session::route_to(uint32_t consumer_id) {
   auto held = lock();
   if (channel_ && !open_route(consumer_id)) {
-    // What the peer has opened is on its way to our own service thread, so this wait is brief.
+    // A peer offers a channel before it notes it, so the offer has reached our socket unless that
+    // was full. Only our own service thread is waited for.
     const uint64_t opened = channel_->peer_note(opened_note);
+    const auto is_all_here = [&] { return latest_route_ >= opened || closed(); };
     held.unlock();
-    const bool all_here = route_added_.wait([&] { return latest_route_ >= opened || closed(); },
-                                            Clock::now() + std::chrono::seconds(1));
+    fabric::Node::get().await_hearing(is_all_here);
+    const bool all_here = is_all_here();
     held.lock();
     // A channel that this process could not take never comes, and its consumer stops.
     const bool may_run =

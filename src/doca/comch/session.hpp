@@ -111,7 +111,6 @@ class Session final : public fabric::Agent, public Link {
   std::map<uint32_t, std::shared_ptr<Route>> routes_;
   std::map<uint64_t, uint32_t> own_consumers_;  // those that run, by their channel's serial
   std::atomic<uint64_t> latest_route_{0};
-  Wakeup route_added_;
 };
 
 }  // namespace softdpu::comch

@@ -112,7 +112,7 @@ Status Buffer::read(const Nic& nic, uint64_t offset, Bytes to) const {
                               uint64_t length) -> Status {
     const auto memory = member.reach(nic, Use::read);
     SOFTDPU_TRY(memory);
-    return (*memory)->read(address, to.subspan(done, length));
+    return (*memory)->read(address, to.subspan(done, length), nullptr);
   };
   return visit_pieces(*this, &Buffer::data, offset, to.size(), rules::buffer_holds_data,
                       read_piece);
@@ -127,7 +127,8 @@ void Buffer::grow(uint64_t length) {
   }
 }
 
-Result<uint64_t> Buffer::copy_to_tail(const Nic& nic, const Buffer& source) const {
+Result<uint64_t> Buffer::plan_copy(const Nic& nic, const Buffer& source,
+                                   const CopyRun& copy) const {
   uint64_t copied = 0;
   for (const Buffer& part : source.list()) {
     const auto from = part.reach(nic, Use::read);
@@ -136,7 +137,7 @@ Result<uint64_t> Buffer::copy_to_tail(const Nic& nic, const Buffer& source) cons
                                 uint64_t length) -> Status {
       const auto to = member.reach(nic, Use::write);
       SOFTDPU_TRY(to);
-      return (*to)->copy_from(address, **from, part.data_.start + done, length);
+      return copy(**to, address, **from, part.data_.start + done, length);
     };
     SOFTDPU_TRY(visit_pieces(*this, &Buffer::tail, copied, part.data_.length,
                              rules::buffer_has_room, copy_piece));
@@ -149,16 +150,6 @@ Status Buffer::require_taken() const {
   if (references_ != 0) [[likely]]
     return {};
   return noting_release(misuse(rules::buffer_is_taken, "{} has been released", name()), *this);
-}
-
-Census Buffer::census(const Mmap* mmap, const BufferStock* stock) {
-  Census taken;
-  handles::visit_all(kind, [&](const Object& object) {
-    const auto& buffer = static_cast<const Buffer&>(object);
-    const bool counts = mmap ? buffer.mmap_.handle() == mmap->handle() : buffer.stock_ == stock;
-    if (counts && buffer.references_ != 0) taken.add(buffer);
-  });
-  return taken;
 }
 
 Status Buffer::require_head() const {
@@ -220,7 +211,10 @@ Status Buffer::drop_reference(uint16_t* before, CodeAddress place) {
 }
 
 void Buffer::give_back(CodeAddress place) {
-  if (vitals_) mmap_.get()->uncount_buffer();  // an mmap outlives the buffers that it counts
+  if (counted_by_.load(std::memory_order_relaxed) != Handle::null) {
+    mmap_.get()->uncount_buffer();  // an mmap outlives the buffers that it counts
+    counted_by_.store(Handle::null, std::memory_order_relaxed);
+  }
   references_ = 0;
   ++releases_;
   released_at_ = place;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <doca_buf.h>
+#include <functional>
 
 #include "base/census.hpp"
 #include "doca/core/mmap.hpp"
@@ -30,8 +31,8 @@ struct ListShape {
 
 /// A doca_buf, and the list that it heads. It exists as long as its inventory or pool does, taken
 /// or not. Tasks take no reference, so they keep a Ref and check() it when they need the memory.
-/// Nothing here locks, allocates or calls the system, but census(), a first lkey(), and reaching a
-/// PCI import.
+/// Nothing here locks, allocates or calls the system, but a first lkey(), and reaching a PCI
+/// import.
 class Buffer final : public Object {
  public:
   static constexpr Kind kind{"buffer"};
@@ -75,11 +76,15 @@ class Buffer final : public Object {
   /// shape(), if reach() succeeds for every member.
   Result<ListShape> check(const Nic& nic, Use use) const;
 
-  /// Reads from the joined data sections, starting `offset` bytes in.
+  /// Reads from the joined data sections, starting `offset` bytes in. Never waits for an owner.
   Status read(const Nic& nic, uint64_t offset, Bytes to) const;
-  /// Writes all the data of another list into the joined tail room, and gives its length. The data
-  /// sections stay as they are until grow().
-  Result<uint64_t> copy_to_tail(const Nic& nic, const Buffer& source) const;
+  /// Calls `copy` for each run of bytes that would take all the data of another list into the
+  /// joined
+  /// tail room, and gives the length. The data sections stay as they are until grow().
+  using CopyRun =
+      std::function<Status(const Registration& to, uint64_t to_address, const Registration& from,
+                           uint64_t from_address, uint64_t length)>;
+  Result<uint64_t> plan_copy(const Nic& nic, const Buffer& source, const CopyRun& copy) const;
   /// Counts `length` bytes of tail room as data, filling each member in turn.
   void grow(uint64_t length);
 
@@ -100,9 +105,6 @@ class Buffer final : public Object {
   /// That `extent` lies in a started mmap, and `data` in `extent`.
   static Status require_placement(const Mmap& mmap, AddressRange extent, AddressRange data);
 
-  /// The taken buffers that `mmap` counts, or those of `stock`.
-  [[gnu::cold, gnu::noinline]] static Census census(const Mmap* mmap, const BufferStock* stock);
-
  private:
   friend class BufferStock;
 
@@ -119,7 +121,10 @@ class Buffer final : public Object {
   CodeAddress released_at_ = CodeAddress::none;
   uint32_t releases_ = 0;
   uint16_t references_ = 0;
-  bool vitals_ = false;  // by its mmap
+  // The mmap that counts this buffer, if one does. Its taker writes it; a finding on any thread
+  // reads
+  // it, and nothing else of the buffer but its name and origin.
+  std::atomic<Handle> counted_by_{Handle::null};
 };
 
 }  // namespace softdpu::core

@@ -1,7 +1,11 @@
 #include "doca/core/buffer_stock.hpp"
 
+#include <pthread.h>
 #include <bit>
+#include <map>
+#include <mutex>
 
+#include "base/immortal.hpp"
 #include "doca/core/memory_rules.hpp"
 
 namespace softdpu::core {
@@ -9,6 +13,24 @@ namespace {
 
 // Each buffer takes a handle, and these must leave some for other objects.
 constexpr size_t max_stocked_buffers = size_t{1} << 24;
+
+/// Every stock's batches, from when they are whole until they are about to go.
+struct AllBatches {
+  AllBatches();
+
+  std::mutex mutex;
+  std::multimap<const BufferStock*, std::span<const Buffer>> by_stock;
+};
+
+AllBatches& all_batches() {
+  static Immortal<AllBatches> instance;
+  return *instance;
+}
+
+AllBatches::AllBatches() {
+  const auto unlock = [] { all_batches().mutex.unlock(); };
+  pthread_atfork([] { all_batches().mutex.lock(); }, unlock, unlock);
+}
 
 Status require_stock_started(bool started, const Object& owner) {
   if (started) [[likely]]
@@ -25,6 +47,22 @@ Result<Mmap*> require_started_mmap(Mmap* mmap, const Object& user) {
 
 }  // namespace
 
+BufferStock::~BufferStock() {
+  const std::lock_guard lock(all_batches().mutex);
+  all_batches().by_stock.erase(this);
+}
+
+Census BufferStock::counted_by(const Mmap& mmap) {
+  Census counted;
+  const std::lock_guard lock(all_batches().mutex);
+  for (const auto& [stock, batch] : all_batches().by_stock) {
+    for (const Buffer& buffer : batch) {
+      if (buffer.counted_by_.load(std::memory_order_relaxed) == mmap.handle()) counted.add(buffer);
+    }
+  }
+  return counted;
+}
+
 Status BufferStock::add(size_t count) {
   if (count == 0) return misuse(rules::buffers_have_size, "the number of elements is 0");
   if (count > max_stocked_buffers - size_) {
@@ -33,8 +71,11 @@ Status BufferStock::add(size_t count) {
                   max_stocked_buffers - size_);
   }
   free_.reserve(size_ + count);
-  Buffer* batch =
-      batches_.emplace_back(std::make_unique<Buffer[]>(static_cast<uint32_t>(count))).get();
+  std::vector<Buffer>& batch = batches_.emplace_back(count);
+  {
+    const std::lock_guard lock(all_batches().mutex);
+    all_batches().by_stock.emplace(this, batch);
+  }
   for (size_t index = count; index-- > 0;) {
     batch[index].stock_ = this;
     restock(batch[index]);
@@ -47,7 +88,7 @@ Buffer& BufferStock::take(Mmap& mmap, AddressRange extent, AddressRange data) {
   Buffer& buffer = *free_.back();
   free_.pop_back();
   buffer.mmap_ = mmap;
-  buffer.vitals_ = mmap.count_buffer();
+  if (mmap.count_buffer()) buffer.counted_by_.store(mmap.handle(), std::memory_order_relaxed);
   buffer.extent_ = extent;
   buffer.data_ = data;
   buffer.references_ = 1;
@@ -56,9 +97,14 @@ Buffer& BufferStock::take(Mmap& mmap, AddressRange extent, AddressRange data) {
 
 Status BufferStock::require_all_back(const Object& owner) const {
   if (available() == size_) return {};
-  return Buffer::census(nullptr, this)
-      .explain(misuse(rules::buffers_are_back, "{} of the buffers of {} are still taken",
-                      size_ - available(), owner.name()));
+  Census taken;
+  for (const std::vector<Buffer>& batch : batches_) {
+    for (const Buffer& buffer : batch) {
+      if (buffer.references() != 0) taken.add(buffer);
+    }
+  }
+  return taken.explain(misuse(rules::buffers_are_back, "{} of the buffers of {} are still taken",
+                              size_ - available(), owner.name()));
 }
 
 Result<std::unique_ptr<Inventory>> Inventory::create(size_t count) {

@@ -9,6 +9,7 @@ namespace softdpu::core {
 class BufferStock {
  public:
   BufferStock() = default;
+  ~BufferStock();
   BufferStock(const BufferStock&) = delete;
   BufferStock& operator=(const BufferStock&) = delete;
 
@@ -17,16 +18,18 @@ class BufferStock {
   uint32_t available() const { return static_cast<uint32_t>(free_.size()); }
 
   /// Where the next buffer to be taken stands among those of the first add().
-  size_t next_index() const { return free_.back() - batches_.front().get(); }
+  size_t next_index() const { return free_.back() - batches_.front().data(); }
 
   /// One must be available, and its placement checked.
   Buffer& take(Mmap& mmap, AddressRange extent, AddressRange data);
   void restock(Buffer& buffer) { free_.push_back(&buffer); }
 
   Status require_all_back(const Object& owner) const;
+  /// The buffers of all stocks that `mmap` counts. Other threads may be using theirs meanwhile.
+  [[gnu::cold, gnu::noinline]] static Census counted_by(const Mmap& mmap);
 
  private:
-  std::vector<std::unique_ptr<Buffer[]>> batches_;
+  std::vector<std::vector<Buffer>> batches_;
   std::vector<Buffer*> free_;  // has room for all; the last is taken first
   uint32_t size_ = 0;
 };

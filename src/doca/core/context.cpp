@@ -168,8 +168,10 @@ void Context::flush_held_tasks() {
 }
 
 void Context::complete_with(Task& task, const Status& outcome) {
-  if (outcome.breach() && !task.cancelled()) [[unlikely]]
+  if (outcome.breach() && !task.cancelled()) [[unlikely]] {
     task.report_flight(outcome);
+    task.watch_.note_explained();
+  }
   complete(task, outcome.code());
 }
 

@@ -14,6 +14,7 @@ namespace {
 struct OpenDevices {
   std::mutex mutex;
   std::map<const Nic*, Device*> by_nic;  // the handle table owns them
+  std::map<const fabric::DeviceInfo*, std::weak_ptr<Nic>> nics;
 
   Device* add(const std::shared_ptr<Nic>& nic) {
     auto& device = static_cast<Device&>(handles::adopt(std::make_unique<Device>(nic)));
@@ -31,15 +32,15 @@ OpenDevices& open_devices() {
 struct Nic::Opened {
   verbs::Owned<ibv_context> context;
   verbs::Owned<ibv_pd> pd;
+  std::optional<AsyncEvents> events;
+  bool is_lent = false;
 };
 
 std::shared_ptr<Nic> Nic::of(const fabric::DeviceInfo& listed) {
-  static Immortal<std::mutex> mutex;
-  static Immortal<std::map<const fabric::DeviceInfo*, std::weak_ptr<Nic>>> in_use;
-  const std::lock_guard lock(*mutex);
-  std::weak_ptr<Nic>& known = (*in_use)[&listed];
+  const std::lock_guard lock(open_devices().mutex);
+  std::weak_ptr<Nic>& known = open_devices().nics[&listed];
   std::shared_ptr<Nic> nic = known.lock();
-  if (!nic) known = nic = std::make_shared<Nic>(listed);
+  if (!nic || nic->birth_.inherited()) known = nic = std::make_shared<Nic>(listed);
   return nic;
 }
 
@@ -66,6 +67,23 @@ ibv_pd* Nic::pd() const {
   }
   opened_ = std::move(opened);
   return opened_->pd.get();
+}
+
+ibv_pd* Nic::lend_pd() const {
+  ibv_pd* const domain = pd();
+  const std::lock_guard lock(mutex_);
+  if (opened_) opened_->is_lent = true;
+  if (opened_ && opened_->events) opened_->events->stop();
+  return domain;
+}
+
+std::unique_ptr<AsyncEvents::Subscription> Nic::subscribe(AsyncEvents::Handler handler) const {
+  if (borrowed_ || !settings().system_rdma) return nullptr;
+  ibv_context* const device = context();
+  const std::lock_guard lock(mutex_);
+  if (opened_->is_lent) return nullptr;
+  if (!opened_->events) opened_->events.emplace(device);
+  return std::make_unique<AsyncEvents::Subscription>(*opened_->events, std::move(handler));
 }
 
 bool Nic::has_pd(const ibv_pd* pd) const {

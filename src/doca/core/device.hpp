@@ -7,10 +7,9 @@
 #include <vector>
 
 #include "base/api.hpp"
+#include "base/fork.hpp"
+#include "doca/core/async_events.hpp"
 #include "fabric/profile.hpp"
-
-struct ibv_context;
-struct ibv_pd;
 
 namespace softdpu::core {
 
@@ -38,12 +37,17 @@ class Nic {
 
   /// Opens nothing.
   bool has_pd(const ibv_pd* pd) const;
+  /// pd(), for the program. The device's asynchronous events are the program's from now on.
+  ibv_pd* lend_pd() const;
+  /// Null where the events are the program's, and on our own device, which needs none read.
+  std::unique_ptr<AsyncEvents::Subscription> subscribe(AsyncEvents::Handler handler) const;
 
  private:
   struct Opened;
 
   const fabric::DeviceInfo& info_;
   ibv_pd* const borrowed_;
+  const forks::Birth birth_;
   mutable std::mutex mutex_;  // guards opened_
   mutable std::unique_ptr<Opened> opened_;
 };
@@ -51,7 +55,7 @@ class Nic {
 /// A doca_devinfo.
 class DevInfo final : public Object {
  public:
-  static constexpr Kind kind{"devinfo"};
+  static constexpr Kind kind{"devinfo", Kind::SurvivesFork{}};
 
   explicit DevInfo(const fabric::DeviceInfo& listed, bool openable = true)
       : Object(kind), info_(listed), openable_(openable) {}
@@ -89,7 +93,7 @@ class Device final : public Object {
 /// A doca_devinfo_rep.
 class RepInfo final : public Object {
  public:
-  static constexpr Kind kind{"representor devinfo"};
+  static constexpr Kind kind{"representor devinfo", Kind::SurvivesFork{}};
 
   RepInfo(const fabric::DeviceInfo& manager, const fabric::DeviceInfo& function)
       : Object(kind), manager_(manager), function_(function) {}

@@ -15,7 +15,7 @@ namespace {
 template <class Info, class Opaque>
 class InfoList final : public Object {
  public:
-  static constexpr Kind kind{"devinfo list"};
+  static constexpr Kind kind{"devinfo list", Kind::SurvivesFork{}};
 
   InfoList() : Object(kind) {}
 

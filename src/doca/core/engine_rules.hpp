@@ -58,6 +58,9 @@ inline constexpr Rule buffer_is_kept_in_flight{
 inline constexpr Rule memory_is_kept_in_flight{
     "buf.freed-in-flight", DOCA_SUCCESS,
     "keep a task's memory until its callback; a card may use the pages at any time before it"};
+/// The same, where the task needed the memory and so fails.
+inline constexpr Rule memory_is_there = {memory_is_kept_in_flight.id, DOCA_ERROR_IO_FAILED,
+                                         memory_is_kept_in_flight.advice};
 inline constexpr Rule source_is_left_alone{
     "buf.rewritten-in-flight", DOCA_SUCCESS,
     "change or free a source only in or after its task's callback; a card may read it at any time "

@@ -21,7 +21,8 @@ class FlightWatch {
     count_ = 0;
     closely_ = closely;
   }
-  bool closely() const { return closely_; }
+  /// The task has failed with a finding of its own, so end() need not look at the memory.
+  void note_explained() { closely_ = false; }
 
   /// Call in launch(), after any copying that it does, for up to three lists. Null is ignored.
   void add(const Buffer* list, Role role);

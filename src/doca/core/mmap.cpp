@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "doca/core/buffer.hpp"
+#include "doca/core/buffer_stock.hpp"
 #include "doca/core/device.hpp"
 #include "doca/core/dpa_link.hpp"
 #include "doca/core/memory_rules.hpp"
@@ -181,7 +181,10 @@ void Mmap::register_devices() {
 }
 
 Status Mmap::start() {
-  SOFTDPU_TRY(require_not_imported());
+  if (imported()) {  // it is started as it is made, but programs start it all the same
+    if (!started_) register_devices();
+    return {};
+  }
   if (exported()) return misuse(rules::mmap_starts_once, "{} is started and exported", name());
   if (started_) return {};
   if (range().length == 0) return misuse(rules::mmap_has_range, "{} has no range", name());
@@ -193,9 +196,8 @@ Status Mmap::start() {
 
 Status Mmap::stop() {
   if (buffer_count() != 0) {
-    return Buffer::census(this, nullptr)
-        .explain(
-            misuse(rules::mmap_has_no_buffers, "{} buffers point into {}", buffer_count(), name()));
+    return BufferStock::counted_by(*this).explain(
+        misuse(rules::mmap_has_no_buffers, "{} buffers point into {}", buffer_count(), name()));
   }
   const std::lock_guard lock(sharing_);
   started_ = false;

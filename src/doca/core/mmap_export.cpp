@@ -74,7 +74,9 @@ Result<Memory> imported_memory(const MmapDescriptor& descriptor) {
   if (!memory.remote) {
     SOFTDPU_TRY(fabric::refusal_by(descriptor.owner));
     return misuse(rules::mmap_exporter_is_alive,
-                  "the exporter has ended, or is not on the fabric {}", settings().fabric);
+                  "the exporter has ended, or is not on the fabric {}, or that folder was removed "
+                  "after it joined",
+                  settings().fabric);
   }
   return memory;
 }

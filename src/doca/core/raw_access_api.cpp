@@ -66,7 +66,7 @@ using namespace softdpu::core;
 
 doca_error_t doca_rdma_bridge_get_dev_pd(const doca_dev* dev, ibv_pd** pd) {
   return api::get(
-      __func__, pd, [](const Device& device) { return device.nic()->pd(); }, dev);
+      __func__, pd, [](const Device& device) { return device.nic()->lend_pd(); }, dev);
 }
 
 doca_error_t doca_rdma_bridge_open_dev_from_pd(ibv_pd* pd, doca_dev** dev) {

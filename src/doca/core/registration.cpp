@@ -2,11 +2,14 @@
 
 #include <cstring>
 
+#include "base/guarded_copy.hpp"
 #include "doca/core/device.hpp"
 #include "doca/core/dpa_link.hpp"
+#include "doca/core/engine_rules.hpp"
 #include "doca/core/memory_rules.hpp"
 #include "fabric/page_protection.hpp"
 #include "fabric/region.hpp"
+#include "fabric/remote_memory.hpp"
 #include "verbs/provider.hpp"
 
 namespace softdpu::core {
@@ -39,16 +42,11 @@ Status noting_import(const Status& found, const Registration& registration) {
                                   memory.range.start, memory.permissions.text()));
 }
 
-Status import_outcome(fabric::AccessError error, const char* verb, uint64_t address, size_t length,
-                      const Registration& import) {
-  if (error == fabric::AccessError::none) [[likely]]
-    return {};
-  const char* why = error == fabric::AccessError::unknown_key ? "the exporter has stopped its mmap"
-                                                              : fabric::describe(error);
-  return noting_import(
-      misuse(rules::access_reaches_exporter, "{} {} bytes at {:#x} of {} failed because {}", verb,
-             length, address, import.owner(), why),
-      import);
+[[gnu::cold, gnu::noinline]] Status explain_unmapped(const void* bytes, size_t length,
+                                                     const std::string& whose) {
+  return misuse(rules::memory_is_there,
+                "the {} bytes at {} of {} were unmapped or protected while it was started", length,
+                bytes, whose);
 }
 
 }  // namespace
@@ -68,7 +66,9 @@ Registration::Registration(std::string owner, std::shared_ptr<Nic> nic, Memory m
     : Object(kind, CodeAddress::none),
       owner_(std::move(owner)),
       nic_(std::move(nic)),
-      memory_(std::move(memory)) {}
+      memory_(std::move(memory)) {
+  catch_missing_memory();
+}
 
 Registration::~Registration() {
   retire();
@@ -109,47 +109,82 @@ Status Registration::refuse(uint64_t address, uint64_t length) const {
                        *this);
 }
 
-Status Registration::read(uint64_t address, Bytes to) const {
+Status Registration::explain_failure(fabric::AccessError error, Use use, AddressRange bytes) const {
+  using enum fabric::AccessError;
+  if (error == pending) return DOCA_ERROR_AGAIN;
+  const char* why =
+      error == unknown_key ? "the exporter has stopped its mmap" : fabric::describe(error);
+  return noting_import(
+      misuse(error == local_unmapped ? rules::memory_is_there : rules::access_reaches_exporter,
+             "{} {} bytes at {:#x} of {} failed because {}",
+             use == Use::read ? "reading" : "writing", bytes.length, bytes.start, owner_, why),
+      *this);
+}
+
+/// `use` says which side is in this registration.
+Status Registration::copy_locally(void* to, const void* from, size_t length, Use use) const {
+  const Missing missing = guarded_copy(to, from, length);
+  if (missing == Missing::nothing) [[likely]]
+    return {};
+  const bool at_source = missing == Missing::source;
+  return explain_unmapped(at_source ? from : to, length,
+                          at_source == (use == Use::read) ? owner_ : "the other mmap");
+}
+
+Status Registration::read(uint64_t address, Bytes to, fabric::MemoryClient* client) const {
   SOFTDPU_TRY(check(address, to.size(), Use::read));
   if (to.empty()) return {};
-  if (memory_.remote) {
-    return import_outcome(memory_.remote->read(address, to), "reading", address, to.size(), *this);
-  }
-  move_bytes(to.data(), local(address), to.size());
-  return {};
+  if (!memory_.remote) return copy_locally(to.data(), local(address), to.size(), Use::read);
+  return outcome_of(memory_.remote->read(address, to, client), Use::read, {address, to.size()});
+}
+
+Status Registration::write(uint64_t address, ConstBytes from, fabric::MemoryClient* client) const {
+  SOFTDPU_TRY(check(address, from.size(), Use::write));
+  if (from.empty()) return {};
+  if (!memory_.remote) return copy_locally(local(address), from.data(), from.size(), Use::write);
+  return outcome_of(memory_.remote->write(address, from, client), Use::write,
+                    {address, from.size()});
+}
+
+Status Registration::read(uint64_t address, Bytes to) const {
+  Status status = read(address, to, nullptr);
+  if (status.code() != DOCA_ERROR_AGAIN) return status;
+  return outcome_of(memory_.remote->read(address, to), Use::read, {address, to.size()});
 }
 
 Status Registration::write(uint64_t address, ConstBytes from) const {
-  SOFTDPU_TRY(check(address, from.size(), Use::write));
-  if (from.empty()) return {};
-  if (memory_.remote) {
-    return import_outcome(memory_.remote->write(address, from), "writing", address, from.size(),
-                          *this);
+  Status status = write(address, from, nullptr);
+  if (status.code() != DOCA_ERROR_AGAIN) return status;
+  return outcome_of(memory_.remote->write(address, from), Use::write, {address, from.size()});
+}
+
+/// `client` is passed on to read() and write(), and so says whether they wait.
+template <class... Client>
+Status Registration::copy(uint64_t address, const Registration& source, uint64_t source_address,
+                          uint64_t length, Client... client) const {
+  SOFTDPU_TRY(source.check(source_address, length, Use::read));
+  SOFTDPU_TRY(check(address, length, Use::write));
+  if (const std::byte* from = source.local(source_address))
+    return write(address, {from, length}, client...);
+  if (std::byte* to = local(address)) return source.read(source_address, {to, length}, client...);
+
+  std::vector<std::byte> staging(std::min<uint64_t>(length, fabric::max_payload));
+  for (uint64_t done = 0; done < length; done += staging.size()) {
+    const Bytes piece(staging.data(), std::min<uint64_t>(staging.size(), length - done));
+    SOFTDPU_TRY(source.read(source_address + done, piece, client...));
+    SOFTDPU_TRY(write(address + done, piece, client...));
   }
-  move_bytes(local(address), from.data(), from.size());
   return {};
+}
+
+Status Registration::try_copy_from(uint64_t address, const Registration& source,
+                                   uint64_t source_address, uint64_t length) const {
+  return copy(address, source, source_address, length, nullptr);
 }
 
 Status Registration::copy_from(uint64_t address, const Registration& source,
                                uint64_t source_address, uint64_t length) const {
-  SOFTDPU_TRY(source.check(source_address, length, Use::read));
-  SOFTDPU_TRY(check(address, length, Use::write));
-  if (const std::byte* from = source.local(source_address)) return write(address, {from, length});
-  if (std::byte* to = local(address)) return source.read(source_address, {to, length});
-  return relay(address, source, source_address, length);
-}
-
-/// From one import to another.
-Status Registration::relay(uint64_t address, const Registration& source, uint64_t source_address,
-                           uint64_t length) const {
-  std::array<std::byte, 32 << 10> staging;
-  for (uint64_t done = 0; done < length;) {
-    const Bytes piece(staging.data(), std::min<uint64_t>(staging.size(), length - done));
-    SOFTDPU_TRY(source.read(source_address + done, piece));
-    SOFTDPU_TRY(write(address + done, piece));
-    done += piece.size();
-  }
-  return {};
+  return copy(address, source, source_address, length);
 }
 
 Result<const ibv_mr*> Registration::verbs_region() const {

@@ -11,8 +11,13 @@
 #include "base/bytes.hpp"
 #include "base/object.hpp"
 #include "doca/core/memory.hpp"
+#include "fabric/memory_key.hpp"
 
 struct ibv_mr;
+
+namespace softdpu::fabric {
+class MemoryClient;
+}
 
 namespace softdpu::core {
 
@@ -58,11 +63,24 @@ class Registration final : public Object {
     return memory_.local ? memory_.local + (address - memory_.range.start) : nullptr;
   }
 
-  /// These check(), then move the bytes. An import that cannot be reached gives IO_FAILED.
+  /// These check(), then move the bytes. Memory that is gone gives IO_FAILED. They never wait: an
+  /// import that needs its owner gives a bare AGAIN, and goes on as in RemoteMemory::read().
+  Status read(uint64_t address, Bytes to, fabric::MemoryClient* client) const;
+  Status write(uint64_t address, ConstBytes from, fabric::MemoryClient* client) const;
+  /// After AGAIN, some of the bytes may have moved.
+  Status try_copy_from(uint64_t address, const Registration& source, uint64_t source_address,
+                       uint64_t length) const;
+
+  /// The same for a kernel's thread, which waits for the owner.
   Status read(uint64_t address, Bytes to) const;
   Status write(uint64_t address, ConstBytes from) const;
   Status copy_from(uint64_t address, const Registration& source, uint64_t source_address,
                    uint64_t length) const;
+
+  /// How an access to this import went, in the program's terms.
+  Status outcome_of(fabric::AccessError error, Use use, AddressRange bytes) const {
+    return error == fabric::AccessError::none ? Status{} : explain_failure(error, use, bytes);
+  }
 
   /// The key for the local side of a work request, in nic().pd(); a PCI import has one too.
   /// The first call registers the memory with verbs.
@@ -83,8 +101,12 @@ class Registration final : public Object {
 
  private:
   [[gnu::cold, gnu::noinline]] Status refuse(uint64_t address, uint64_t length) const;
-  [[gnu::noinline]] Status relay(uint64_t address, const Registration& source,
-                                 uint64_t source_address, uint64_t length) const;
+  [[gnu::cold, gnu::noinline]] Status explain_failure(fabric::AccessError error, Use use,
+                                                      AddressRange bytes) const;
+  Status copy_locally(void* to, const void* from, size_t length, Use use) const;
+  template <class... Client>
+  Status copy(uint64_t address, const Registration& source, uint64_t source_address,
+              uint64_t length, Client... client) const;
   [[gnu::noinline]] Result<const ibv_mr*> verbs_region() const;
 
   std::string owner_;

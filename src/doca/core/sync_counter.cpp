@@ -43,12 +43,15 @@ void SyncCounter::abandon() {
   if (poller.joinable()) poller.join();
 }
 
-void SyncCounter::settle(uint64_t value, std::unique_lock<std::mutex> lock) {
+void SyncCounter::settle(uint64_t value, std::unique_lock<std::mutex> lock, uint64_t met_id) {
   if (waiters_.empty() && watchers_.empty()) return;
   const bool abandoned = abandoned_.load();
+  const auto is_met = [&](const auto& wait) {
+    return wait.id == met_id || wait.condition.holds(value);
+  };
 
   const size_t ended = std::erase_if(waiters_, [&](Waiter* waiter) {
-    const bool met = waiter->condition.holds(value);
+    const bool met = is_met(*waiter);
     if (!met && !abandoned) return false;
     Notifier* notifier = waiter->notifier;  // the waiter may go as soon as it has its outcome
     waiter->outcome.store(met ? Outcome::met : Outcome::abandoned, std::memory_order_release);
@@ -58,7 +61,7 @@ void SyncCounter::settle(uint64_t value, std::unique_lock<std::mutex> lock) {
 
   std::vector<Watcher> due;
   std::erase_if(watchers_, [&](Watcher& watcher) {
-    if (!watcher.condition.holds(value) && !abandoned) return false;
+    if (!is_met(watcher) && !abandoned) return false;
     due.push_back(std::move(watcher));
     return true;
   });
@@ -66,7 +69,21 @@ void SyncCounter::settle(uint64_t value, std::unique_lock<std::mutex> lock) {
 
   lock.unlock();
   if (ended != 0) wakeup_.notify_all();
-  for (const Watcher& watcher : due) watcher.action(watcher.condition.holds(value));
+  for (const Watcher& watcher : due) watcher.action(is_met(watcher));
+}
+
+SyncCounter::Waits SyncCounter::waits() {
+  const std::lock_guard lock(mutex_);
+  Waits all{.last_id = last_id_};
+  for (const Waiter* waiter : waiters_) all.by_id[waiter->id] = waiter->condition;
+  for (const Watcher& watcher : watchers_) all.by_id[watcher.id] = watcher.condition;
+  return all;
+}
+
+void SyncCounter::meet(uint64_t id) {
+  std::unique_lock lock(mutex_);
+  const uint64_t now = value();
+  settle(now, std::move(lock), id);
 }
 
 void SyncCounter::enlist(Waiter& waiter) {
@@ -77,6 +94,7 @@ void SyncCounter::enlist(Waiter& waiter) {
     waiter.outcome.store(Outcome::abandoned, std::memory_order_release);
   } else {
     waiter.outcome.store(Outcome::pending, std::memory_order_relaxed);
+    waiter.id = ++last_id_;
     waiters_.push_back(&waiter);
     awaited_.store(true);
     poller_wakeup_.notify_all();
@@ -89,10 +107,7 @@ void SyncCounter::delist(Waiter& waiter) {
   awaited_.store(!waiters_.empty() || !watchers_.empty());
 }
 
-SyncCounter::Outcome SyncCounter::wait(SyncCondition condition,
-                                       const std::atomic<bool>* cancelled) {
-  Waiter waiter{condition};
-  enlist(waiter);
+SyncCounter::Outcome SyncCounter::await(Waiter& waiter, const std::atomic<bool>* cancelled) {
   const auto outcome = [&] { return waiter.outcome.load(std::memory_order_acquire); };
   wakeup_.wait([&] { return outcome() != Outcome::pending || (cancelled && cancelled->load()); });
   if (outcome() == Outcome::pending) delist(waiter);
@@ -121,6 +136,7 @@ void SyncCounter::forget(uint64_t id) {
 
 void SyncCounter::poll_for_stores() {
   const std::lock_guard lock(mutex_);
+  polls_.store(true);
   if (!poller_.joinable()) poller_ = start_thread("softdpu-event", [this] { run_poller(); });
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -49,6 +50,7 @@ class SyncCounter {
   struct Waiter {
     SyncCondition condition{};
     Notifier* notifier = nullptr;                    // rung after `outcome` is stored
+    uint64_t id = 0;                                 // the counter's
     std::atomic<Outcome> outcome{Outcome::pending};  // release-stored under the counter's lock
   };
   using Action = std::function<void(bool met)>;
@@ -69,6 +71,7 @@ class SyncCounter {
 
   /// Stores that nobody announces may come, so a thread looks for them while anyone waits.
   void poll_for_stores();
+  bool polls_for_stores() const { return polls_.load(); }
 
   /// Keeps the value at `word`, as found there. Null brings the value back to our own word.
   void move_to(uint64_t* word);
@@ -79,13 +82,23 @@ class SyncCounter {
   void enlist(Waiter& waiter);
   void delist(Waiter& waiter);
 
-  /// Still pending if `cancelled` ended the wait.
-  Outcome wait(SyncCondition condition, const std::atomic<bool>* cancelled);
+  /// For an enlisted waiter, which it leaves delisted. Still pending if `cancelled` ended the wait.
+  Outcome await(Waiter& waiter, const std::atomic<bool>* cancelled);
   void wake_waiters() { wakeup_.notify_all(); }
 
   /// Returns an id for forget().
   uint64_t watch(SyncCondition condition, Action action);
   void forget(uint64_t id);
+
+  /// For an import, whose exporter sees values that this counter does not. Ids count up, and cover
+  /// waiters and watchers alike.
+  struct Waits {
+    std::map<uint64_t, SyncCondition> by_id;
+    uint64_t last_id;
+  };
+  Waits waits();
+  uint64_t last_wait_id() const { return last_id_.load(); }
+  void meet(uint64_t id);
 
  private:
   struct Watcher {
@@ -94,8 +107,9 @@ class SyncCounter {
     Action action;
   };
 
-  /// Ends the waits that `value` meets, and releases the lock to run their actions.
-  void settle(uint64_t value, std::unique_lock<std::mutex> lock);
+  /// Ends the waits that `value` meets, and that of `met_id`. Releases the lock to run their
+  /// actions.
+  void settle(uint64_t value, std::unique_lock<std::mutex> lock, uint64_t met_id = 0);
   void run_poller();
 
   uint64_t own_word_ = 0;
@@ -105,11 +119,34 @@ class SyncCounter {
   std::mutex mutex_;  // guards the rest; the atomics are also read without it
   std::vector<Waiter*> waiters_;
   std::vector<Watcher> watchers_;
-  uint64_t last_id_ = 0;
+  std::atomic<uint64_t> last_id_{0};
+  std::atomic<bool> polls_{false};
   std::atomic<bool> abandoned_{false};
   std::atomic<bool> awaited_{false};
   Wakeup poller_wakeup_;
   std::thread poller_;
+};
+
+/// A pending SyncCounter::watch(). Destroying it cancels. It may outlive the event.
+class SyncWatch {
+ public:
+  SyncWatch() = default;
+  SyncWatch(std::shared_ptr<SyncCounter> counter, uint64_t id)
+      : counter_(std::move(counter)), id_(id) {}
+  SyncWatch(SyncWatch&&) noexcept = default;
+  SyncWatch& operator=(SyncWatch other) noexcept {
+    std::swap(counter_, other.counter_);
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  /// Does not wait for an action that is running.
+  ~SyncWatch() {
+    if (counter_) counter_->forget(id_);
+  }
+
+ private:
+  std::shared_ptr<SyncCounter> counter_;
+  uint64_t id_ = 0;
 };
 
 }  // namespace softdpu::core

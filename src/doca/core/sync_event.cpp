@@ -191,8 +191,9 @@ Result<SyncEvent::Blob> SyncEvent::export_to_net() {
   if (device.reg_watched_mr) {
     // Deregistration waits for this, and comes before our members go.
     const auto on_store = [this] {
+      SyncEventExport* const exported = export_.load();
       counter_->notice_store();
-      if (SyncEventExport* exported = export_.load()) exported->wake();
+      if (exported) exported->run();
     };
     setup_->region.reset(device.reg_watched_mr(pd, word, sizeof *word, access, on_store));
   } else {
@@ -225,9 +226,26 @@ Result<uint64_t> SyncEvent::update(SyncUpdate update) {
     if (!before) return abandoned();
     return *before;
   }
+  SyncEventExport* const exported = export_.load();
+  if (exported) exported->run();
   const uint64_t before = counter_->apply(update);
-  if (SyncEventExport* exported = export_.load()) exported->run();
+  if (exported) exported->run();
   return before;
+}
+
+void SyncEvent::access(SyncAccessTask& task, std::optional<SyncUpdate> change) {
+  if (import_ && (change || !asking_.empty())) {  // a get must not overtake an update
+    task.asked_ =
+        import_->ask(change.value_or(SyncUpdate{SyncUpdate::Kind::add, 0}), engine()->notifier());
+    return asking_.push_back(task);
+  }
+  const uint64_t before = change ? *update(*change) : value();
+  if (task.before_) *task.before_ = before;
+  complete(task);
+}
+
+void SyncEvent::note_new_wait() {
+  if (import_) import_->run();
 }
 
 Status SyncEvent::abandoned() const {
@@ -241,14 +259,19 @@ Status SyncEvent::abandoned() const {
 
 Status SyncEvent::wait(SyncCondition condition, const std::atomic<bool>* cancelled) {
   if (condition.holds(value())) return {};
-  const SyncCounter::Outcome outcome = counter_->wait(condition, cancelled);
+  SyncCounter::Waiter waiter{condition};
+  counter_->enlist(waiter);
+  note_new_wait();
+  const SyncCounter::Outcome outcome = counter_->await(waiter, cancelled);
   if (outcome == SyncCounter::Outcome::abandoned) return abandoned();
   return outcome == SyncCounter::Outcome::met ? DOCA_SUCCESS : DOCA_ERROR_SHUTDOWN;
 }
 
 SyncWatch SyncEvent::watch(SyncCondition condition, SyncCounter::Action action) {
   if (import_) import_->run();
-  return {counter_, counter_->watch(condition, std::move(action))};
+  SyncWatch watch(counter_, counter_->watch(condition, std::move(action)));
+  note_new_wait();
+  return watch;
 }
 
 void SyncEvent::enlist(SyncWaitTask& task) {
@@ -256,6 +279,7 @@ void SyncEvent::enlist(SyncWaitTask& task) {
   task.waiter_.notifier = engine()->notifier().get();
   counter_->enlist(task.waiter_);
   waiting_.push_back(task);
+  note_new_wait();
 }
 
 void SyncEvent::delist(SyncWaitTask& task) {
@@ -264,6 +288,13 @@ void SyncEvent::delist(SyncWaitTask& task) {
 }
 
 void SyncEvent::poll() {
+  while (SyncAccessTask* task = asking_.front()) {
+    const AskedUpdate::State state = task->asked_->state.load(std::memory_order_acquire);
+    if (state == AskedUpdate::State::awaited) break;
+    const bool applied = state == AskedUpdate::State::applied;
+    if (applied && task->before_) *task->before_ = task->asked_->before;
+    complete_with(*asking_.pop_front(), applied ? Status{} : abandoned());
+  }
   for (SyncWaitTask* next = waiting_.front(); next;) {
     SyncWaitTask& task = *std::exchange(next, waiting_.after(*next));
     const SyncCounter::Outcome outcome = task.waiter_.outcome.load(std::memory_order_acquire);
@@ -274,6 +305,8 @@ void SyncEvent::poll() {
 }
 
 bool SyncEvent::arm() {
+  if (!asking_.empty() && asking_.front()->asked_->state.load() != AskedUpdate::State::awaited)
+    return true;
   for (const SyncWaitTask* task = waiting_.front(); task; task = waiting_.after(*task)) {
     if (task->waiter_.outcome.load() != SyncCounter::Outcome::pending) return true;
   }

@@ -17,28 +17,6 @@ class Nic;
 class SyncEventExport;
 class SyncEventImport;
 
-/// A pending SyncEvent::watch(). Destroying it cancels. It may outlive the event.
-class SyncWatch {
- public:
-  SyncWatch() = default;
-  SyncWatch(std::shared_ptr<SyncCounter> counter, uint64_t id)
-      : counter_(std::move(counter)), id_(id) {}
-  SyncWatch(SyncWatch&&) noexcept = default;
-  SyncWatch& operator=(SyncWatch other) noexcept {
-    std::swap(counter_, other.counter_);
-    std::swap(id_, other.id_);
-    return *this;
-  }
-  /// Does not wait for an action that is running.
-  ~SyncWatch() {
-    if (counter_) counter_->forget(id_);
-  }
-
- private:
-  std::shared_ptr<SyncCounter> counter_;
-  uint64_t id_ = 0;
-};
-
 /// A 64-bit counter to update and wait on. Its DPA handle is its own handle, so a device function
 /// takes a `SyncEvent&` through api::call(), which pins it.
 class SyncEvent final : public Context {
@@ -95,6 +73,7 @@ class SyncEvent final : public Context {
   TaskPool<SyncWaitNotEqualTask> not_equal_waits;
 
  private:
+  friend class SyncAccessTask;
   friend class SyncWaitTask;
   struct Setup;
 
@@ -111,6 +90,8 @@ class SyncEvent final : public Context {
   void withdraw_exports();
   void enlist(SyncWaitTask& task);
   void delist(SyncWaitTask& task);
+  void access(SyncAccessTask& task, std::optional<SyncUpdate> change);
+  void note_new_wait();
 
   std::shared_ptr<SyncCounter> counter_;
   std::shared_ptr<SyncEventImport> import_;        // set at creation, or never
@@ -118,6 +99,7 @@ class SyncEvent final : public Context {
   std::unique_ptr<Setup> setup_;
   std::atomic<bool> started_{false};
   TaskList<SyncWaitTask> waiting_;
+  TaskList<SyncAccessTask> asking_;  // an import's, oldest first
 };
 
 /// Where an RDMA peer's sync event is: 8 aligned bytes to read, write or add to. Its DPA handle is

@@ -8,6 +8,16 @@
 
 namespace softdpu::core {
 
+void SyncAccessTask::access(std::optional<SyncUpdate> change, uint64_t* before) {
+  before_ = before;
+  owner<SyncEvent>().access(*this, change);
+}
+
+bool SyncAccessTask::withdraw() {
+  owner<SyncEvent>().asking_.remove(*this);
+  return true;
+}
+
 Status SyncGetTask::validate() const {
   if (result) return {};
   return misuse(rules::argument_not_null, "{} has nowhere to store the value", name());
@@ -15,20 +25,17 @@ Status SyncGetTask::validate() const {
 
 Status SyncGetTask::launch(uint32_t) {
   SOFTDPU_TRY(validate());
-  *result = owner<SyncEvent>().value();
-  context().complete(*this);
+  access(std::nullopt, result);
   return {};
 }
 
 Status SyncSetTask::launch(uint32_t) {
-  context().complete_with(*this, owner<SyncEvent>().set(value).status());
+  access(SyncUpdate{SyncUpdate::Kind::set, value}, nullptr);
   return {};
 }
 
 Status SyncAddTask::launch(uint32_t) {
-  const Result<uint64_t> before = owner<SyncEvent>().add(increment);
-  if (before.ok() && fetched) *fetched = *before;
-  context().complete_with(*this, before.status());
+  access(SyncUpdate{SyncUpdate::Kind::add, increment}, fetched);
   return {};
 }
 

@@ -1,18 +1,37 @@
 #pragma once
 
 #include <doca_sync_event.h>
+#include <optional>
 
 #include "doca/core/sync_counter.hpp"
 #include "doca/core/task.hpp"
 
 namespace softdpu::core {
 
-class SyncGetTask final : public Task {
+struct AskedUpdate;
+
+/// A get, a set or an add. On an import it ends when the exporter has answered.
+class SyncAccessTask : public Task {
+ protected:
+  using Task::Task;
+  /// `before` gets the value ahead of the change, unless it is null.
+  void access(std::optional<SyncUpdate> change, uint64_t* before);
+
+ private:
+  friend class SyncEvent;
+
+  bool withdraw() override;
+
+  uint64_t* before_ = nullptr;
+  std::shared_ptr<const AskedUpdate> asked_;
+};
+
+class SyncGetTask final : public SyncAccessTask {
  public:
   static constexpr Kind kind{"sync event get task", &Task::kind};
   using Opaque = doca_sync_event_task_get;
 
-  explicit SyncGetTask(TaskPoolBase& pool) : Task(kind, pool) {}
+  explicit SyncGetTask(TaskPoolBase& pool) : SyncAccessTask(kind, pool) {}
   void init(uint64_t* destination) { result = destination; }
 
   uint64_t* result = nullptr;
@@ -22,12 +41,12 @@ class SyncGetTask final : public Task {
   Status validate() const override;
 };
 
-class SyncSetTask final : public Task {
+class SyncSetTask final : public SyncAccessTask {
  public:
   static constexpr Kind kind{"sync event notify-set task", &Task::kind};
   using Opaque = doca_sync_event_task_notify_set;
 
-  explicit SyncSetTask(TaskPoolBase& pool) : Task(kind, pool) {}
+  explicit SyncSetTask(TaskPoolBase& pool) : SyncAccessTask(kind, pool) {}
   void init(uint64_t new_value) { value = new_value; }
 
   uint64_t value = 0;
@@ -36,12 +55,12 @@ class SyncSetTask final : public Task {
   Status launch(uint32_t flags) override;
 };
 
-class SyncAddTask final : public Task {
+class SyncAddTask final : public SyncAccessTask {
  public:
   static constexpr Kind kind{"sync event notify-add task", &Task::kind};
   using Opaque = doca_sync_event_task_notify_add;
 
-  explicit SyncAddTask(TaskPoolBase& pool) : Task(kind, pool) {}
+  explicit SyncAddTask(TaskPoolBase& pool) : SyncAccessTask(kind, pool) {}
   void init(uint64_t amount, uint64_t* destination) {
     increment = amount;
     fetched = destination;

@@ -1,6 +1,7 @@
 #include "doca/dma/dma.hpp"
 
 #include "doca/core/memory_rules.hpp"
+#include "doca/core/progress_engine.hpp"
 #include "doca/dma/rules.hpp"
 
 namespace softdpu::dma {
@@ -64,41 +65,32 @@ Status CopyTask::copy() {
   const std::optional<LoneCopy> lone = as_lone_copy();
   if (!lone) return copy_lists();
   copied_ = lone->data.length;
-  return lone->to.copy_from(lone->room, lone->from, lone->data.start, lone->data.length);
+  return lone->to.try_copy_from(lone->room, lone->from, lone->data.start, lone->data.length);
 }
 
-/// False, with nothing done to this task, unless it is a small write to an import that is sure to
-/// need no help from the owner.
-bool CopyTask::gather() {
-  const std::optional<LoneCopy> lone = as_lone_copy();
-  if (!lone || lone->data.length > fabric::SmallWrite::longest) return false;
-  const auto [start, length] = lone->data;
-  const std::shared_ptr<fabric::RemoteMemory>& remote = lone->to.memory().remote;
-  const std::byte* bytes = lone->from.local(start);
-  if (!remote || !bytes || !lone->from.check(start, length, core::Use::read).ok() ||
-      !lone->to.check(lone->room, length, core::Use::write).ok() ||
-      !remote->can_write_directly(lone->room, length)) {
-    return false;
+void CopyTask::join_backlog() {
+  auto& dma = owner<Context>();
+  std::vector<Backlog::Move> moves;
+  Status refusal = validate();
+  if (refusal.ok()) {
+    copied_ = *destination.get()->plan_copy(
+        *dma.nic_, *source.get(),
+        [&](auto& to, auto to_address, auto& from, auto from_address, auto length) {
+          moves.push_back({to, from, to_address, from_address, length});
+          return Status{};
+        });
   }
-  auto& dma = owner<Context>();
-  if (!dma.writes_) dma.writes_ = std::make_shared<GatheredWrites>();
-  if (!dma.writes_->add(remote, lone->room, {bytes, length})) return false;
-  copied_ = length;
-  dma.gathered_.push_back(*this);
-  if (dma.gathered_.size() == fabric::SmallWrite::most_at_once) dma.settle_gathered();
-  return true;
-}
-
-void CopyTask::carry_out() {
-  auto& dma = owner<Context>();
-  outcome_ = dma.halted_ ? Status(Context::flushed) : copy();
-  dma.halted_ = !outcome_.ok();
-  dma.unreported_.push_back(*this);
+  if (!dma.backlog_)
+    dma.backlog_ = std::make_shared<Backlog>(dma.engine()->agents(), dma.engine()->notifier());
+  dma.backlog_->add(moves, std::move(refusal));
+  dma.backlogged_.push_back(*this);
+  in_backlog_ = true;
 }
 
 Status CopyTask::copy_lists() {
   SOFTDPU_TRY(validate());
-  const auto copied = destination.get()->copy_to_tail(*owner<Context>().nic_, *source.get());
+  const auto copied = destination.get()->plan_copy(*owner<Context>().nic_, *source.get(),
+                                                   &core::Registration::try_copy_from);
   SOFTDPU_TRY(copied);
   copied_ = *copied;
   return {};
@@ -121,16 +113,21 @@ std::vector<std::byte> CopyTask::read_source() const {
 [[gnu::noinline]] void CopyTask::read_late() {
   if (!outcome_.ok()) return;
   const std::vector<std::byte> now = read_source();
-  if (!now.empty() && now != as_submitted_) outcome_ = copy();
+  if (now.empty() || now == as_submitted_) return;
+  if (const Status again = copy(); again.code() != DOCA_ERROR_AGAIN) outcome_ = again;
 }
 
 [[gnu::flatten]] Status CopyTask::launch(uint32_t) {
   auto& dma = owner<Context>();
   if (dma.reads_late_) [[unlikely]]
     as_submitted_ = read_source();
-  if (!dma.is_streaming() || flight_watch().closely() || !gather()) {
-    if (!dma.gathered_.empty()) dma.settle_gathered();
-    carry_out();
+  outcome_ = dma.halted_ ? Status(Context::flushed) : DOCA_ERROR_AGAIN;
+  if (!dma.halted_ && dma.backlogged_.empty()) outcome_ = copy();
+  if (outcome_.code() == DOCA_ERROR_AGAIN || !dma.backlogged_.empty()) [[unlikely]] {
+    join_backlog();
+  } else {
+    dma.halted_ = !outcome_.ok();
+    dma.unreported_.push_back(*this);
   }
   flight_watch().add(source.get(), core::FlightWatch::Role::source);
   flight_watch().add(destination.get(), core::FlightWatch::Role::destination);
@@ -138,9 +135,8 @@ std::vector<std::byte> CopyTask::read_source() const {
 }
 
 bool CopyTask::withdraw() {
-  auto& dma = owner<Context>();
-  if (!dma.gathered_.empty()) dma.settle_gathered();
-  dma.unreported_.remove(*this);
+  if (in_backlog_) return false;
+  owner<Context>().unreported_.remove(*this);
   return true;
 }
 
@@ -165,25 +161,26 @@ Status Context::on_start() {
   return {};
 }
 
-bool Context::is_streaming() const {
-  const bool has_backlog = unreported_.size() >= fabric::SmallWrite::least_backlog;
-  return (has_backlog || !gathered_.empty()) && gathers_ && !halted_;
+void Context::on_idle() {
+  if (backlog_) std::exchange(backlog_, nullptr)->close();
 }
 
-void Context::settle_gathered() {
-  for (size_t landed = writes_->settle(); landed > 0; --landed) {
-    CopyTask& task = *gathered_.pop_front();
-    task.outcome_ = {};
-    unreported_.push_back(task);
-  }
-  while (CopyTask* task = gathered_.pop_front()) task->carry_out();  // which explains the failure
+void Context::collect_from_backlog() {
+  std::optional<Status> outcome = backlog_->take_outcome();
+  if (!outcome) return;
+  CopyTask& task = *backlogged_.pop_front();
+  task.in_backlog_ = false;
+  task.outcome_ = std::move(*outcome);
+  halted_ |= !task.outcome_.ok();
+  unreported_.push_back(task);
 }
 
 // One task a round, so that each destination grows just ahead of its own callback.
 [[gnu::flatten]] void Context::poll() {
-  if (unreported_.empty() && !gathered_.empty()) settle_gathered();
+  if (unreported_.empty() && !backlogged_.empty()) collect_from_backlog();
   CopyTask* task = unreported_.pop_front();
   if (!task) return;
+  if (task->cancelled() && task->outcome_.ok()) return complete(*task);
   if (reads_late_) [[unlikely]]
     task->read_late();
   if (task->outcome_.ok()) [[likely]] {

@@ -3,11 +3,10 @@
 #include <doca_dma.h>
 
 #include "base/settings.hpp"
-#include "base/trace.hpp"
 #include "doca/core/buffer.hpp"
 #include "doca/core/context.hpp"
 #include "doca/core/device.hpp"
-#include "doca/dma/gathered_writes.hpp"
+#include "doca/dma/backlog.hpp"
 
 namespace softdpu::dma {
 
@@ -39,15 +38,16 @@ class CopyTask final : public core::Task {
   Status validate() const override;
   bool withdraw() override;
   bool works_at_launch() const override { return true; }
-  void carry_out();
-  bool gather();
+  /// A bare AGAIN if it needs the owner of an import.
   Status copy();
+  [[gnu::noinline]] void join_backlog();
   [[gnu::noinline]] Status copy_lists();
   [[gnu::noinline]] std::vector<std::byte> read_source() const;
   void read_late();
 
   Status outcome_;  // of the last copy()
   uint64_t copied_ = 0;
+  bool in_backlog_ = false;
   std::vector<std::byte> as_submitted_;  // the source, under --chaos
 };
 
@@ -72,18 +72,17 @@ class Context final : public core::Context {
   Status on_start() override;
   void poll() override;
   [[gnu::cold, gnu::noinline]] void halt_at(CopyTask& task);
-  bool arm() override { return !unreported_.empty() || !gathered_.empty(); }
-  bool is_streaming() const;
-  [[gnu::noinline]] void settle_gathered();
+  void on_idle() override;
+  bool arm() override { return !unreported_.empty() || (backlog_ && backlog_->has_outcome()); }
+  [[gnu::noinline]] void collect_from_backlog();
 
   std::shared_ptr<core::Nic> nic_;
   const fabric::Limits& limits_;
   core::TaskList<CopyTask> unreported_;
-  core::TaskList<CopyTask> gathered_;       // later than those, and in `writes_`
-  std::shared_ptr<GatheredWrites> writes_;  // made at first need
-  bool halted_ = false;                     // a copy has failed, so later ones are flushed
+  core::TaskList<CopyTask> backlogged_;  // later than those
+  std::shared_ptr<Backlog> backlog_;     // made at first need
+  bool halted_ = false;                  // a copy has failed, so later ones are flushed
   bool ordered_ = false;
-  const bool gathers_ = !trace::enabled() && !settings().chaos_seed;  // both follow each copy
   const bool reads_late_ = settings().chaos_seed.has_value();
 };
 

@@ -55,14 +55,13 @@ Status explain_host_memory(const Access& access, const std::string& neighbour,
 
 }  // namespace
 
-void Windows::open(core::Registration& memory) {
+void Windows::open(core::Registration& memory, AddressRange local) {
   constexpr size_t most_kept = 1024;  // closed ones only serve to explain a fault
   const std::lock_guard lock(mutex_);
   if (windows_.contains(memory.handle())) return;
   if (windows_.size() >= most_kept) {
     std::erase_if(windows_, [](const auto& entry) { return !entry.second.memory.get(); });
   }
-  const AddressRange local{address_of(memory.memory().local), memory.range().length};
   windows_.emplace(memory.handle(), Window{memory, local, memory.owner()});
 }
 

@@ -25,8 +25,8 @@ struct Access {
   bool stores;
 };
 
-/// The host memory that a base context's kernels have taken external pointers to. Here such a
-/// pointer is the host's own address, so one pointer opens its whole mmap to all. Thread-safe.
+/// The host memory that a base context's kernels have taken external pointers to. One pointer
+/// opens its whole mmap to all. Thread-safe.
 class Windows {
  public:
   struct Window {
@@ -35,7 +35,8 @@ class Windows {
     std::string owner;
   };
 
-  void open(core::Registration& memory);
+  /// `local` is where kernels find it.
+  void open(core::Registration& memory, AddressRange local);
 
   /// One that holds all of the bytes, and for choice is still open; else one that ends just before
   /// their end.

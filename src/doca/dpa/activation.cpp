@@ -46,6 +46,7 @@ Activation::Ending Activation::run(void (*kernel)(void*), void* closure) {
   const Residence resident(*this);
   if (carrier_->traced) [[unlikely]]
     began_at_ = Clock::now();
+  process_.import_windows().invalidate();
   // The sig- pair, without the mask, makes no system call, and both sanitizers follow it.
   if (sigsetjmp(exit_, 0) == 0) call_below_gap(kernel, closure);
   if (carrier_->traced) [[unlikely]]
@@ -54,7 +55,13 @@ Activation::Ending Activation::run(void (*kernel)(void*), void* closure) {
     report_crash();
     return Ending::aborted;
   }
-  if (ending_ != Ending::aborted) expect_written_back("it ended");
+  if (ending_ == Ending::aborted) return ending_;
+  expect_written_back("it ended");
+  // A card's cache would be evicted some time.
+  if (const Status written = process_.import_windows().write_back(); !written.ok()) [[unlikely]] {
+    fault(Stack(), Status(written.breach()->rule, "ended, and " + written.breach()->found));
+    return Ending::aborted;
+  }
   return ending_;
 }
 

@@ -48,6 +48,7 @@ class Activation {
 
   /// The one that is running here. Only for the body of a device_call() or device_value().
   static Activation& current() { return *current_; }
+  static bool is_running() { return current_ != nullptr; }
 
   /// Calls `kernel()`, which may be left by a jump: it must own nothing that has a destructor.
   template <class Kernel>
@@ -100,7 +101,6 @@ class Activation {
   /// For the signal handler: whether the kernel can be left where it is. In a call's body it
   /// cannot.
   bool holds_nothing() const { return holds_nothing_; }
-  const char* call() const { return call_; }
 
   /// Makes an access that a call's body is about to make, while a crash is still the kernel's own
   /// and leaves nothing locked. It changes no byte, and leaves NULL for the body to refuse.

@@ -124,7 +124,8 @@ class AsyncQueue final : public Source, public std::enable_shared_from_this<Asyn
 
   /// On whichever thread updated the event, which must not be kept for copies.
   void resume_soon(uint64_t number, bool met) try {
-    workers_.post([self = shared_from_this(), number, met] { self->resume(number, met); });
+    workers_.post(
+        {1, [self = shared_from_this(), number, met](uint32_t) { self->resume(number, met); }});
   } catch (...) {
     report_current_exception(name_.c_str());
   }
@@ -166,7 +167,7 @@ class AsyncQueue final : public Source, public std::enable_shared_from_this<Asyn
 
   const std::string name_;
   const uint32_t size_, user_data_;
-  Workers workers_;
+  Workers workers_{1};
 
   std::mutex running_;  // guards all but the results
   std::unique_ptr<Attachment> attachment_;

@@ -12,11 +12,12 @@
 #include "base/crash_signals.hpp"
 #include "doca/dpa/activation.hpp"
 #include "doca/dpa/carrier.hpp"
+#include "doca/dpa/process.hpp"
 
 namespace softdpu::dpa {
 namespace {
 
-constexpr std::array kernel_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+constexpr std::initializer_list<int> kernel_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
 
 // One of the above, so that no thread of ours must listen to a signal that programs use. Nor does
 // ThreadSanitizer hold it back until the thread's next library call.
@@ -25,12 +26,14 @@ char stack_request_mark;
 
 constexpr size_t signal_stack_size = size_t{256} << 10;
 
-[[noreturn]] void end_kernel(Carrier& carrier, const crash_signals::Signal& signal) {
+[[noreturn]] void end_kernel(Carrier& carrier, const crash_signals::Signal& signal,
+                             const char* window_failure) {
   signal.restore_mask();
   Crash& crash = carrier.crash;
   // A kernel may have ruined its stack, so that unwinding faults too and comes back here.
   if (!crash.unwinding) {
-    crash = {signal.number, signal.info.si_code, address_of(signal.info.si_addr), {}, true};
+    crash = {signal.number, signal.info.si_code, address_of(signal.info.si_addr), {},
+             true,          window_failure};
     // In place, to keep what it got to.
     new (&crash.stack) Stack(Stack::interrupted(signal.context));
   }
@@ -38,13 +41,14 @@ constexpr size_t signal_stack_size = size_t{256} << 10;
   carrier.activation->leave(Activation::Ending::crashed);
 }
 
-void say_why_it_is_fatal(const char* call) {
-  if (!call) return;
-  for (const char* part : {"softdpu: ", call,
-                           ": crashed half-way, which the process cannot survive. Has memory been "
-                           "freed or unmapped while its mmap is started?\n"}) {
-    if (write(STDERR_FILENO, part, std::strlen(part)) < 0) return;
-  }
+/// Gives out_of_range for a fault that is in no window.
+fabric::AccessError fill_window(const Activation& kernel, const crash_signals::Signal& signal) {
+  const uint64_t address = address_of(signal.info.si_addr);
+  const auto window =
+      signal.number == SIGSEGV ? kernel.process().import_windows().find(address) : nullptr;
+  if (!window) return fabric::AccessError::out_of_range;
+  crash_signals::unblock({SIGSEGV});  // an import of this process's own memory is a guarded copy
+  return window->fill(address);
 }
 
 bool catch_for_kernel(const crash_signals::Signal& signal) {
@@ -54,10 +58,12 @@ bool catch_for_kernel(const crash_signals::Signal& signal) {
     return true;
   }
   const Activation* const kernel = carrier ? carrier->activation : nullptr;
-  if (kernel && signal.is_fault()) {
-    if (kernel->holds_nothing()) end_kernel(*carrier, signal);
-    if (signal.is_unhandled) say_why_it_is_fatal(kernel->call());
-  }
+  if (!kernel || !signal.is_fault()) return false;
+  const fabric::AccessError error = fill_window(*kernel, signal);
+  if (error == fabric::AccessError::none) return true;
+  if (kernel->holds_nothing())
+    end_kernel(*carrier, signal,
+               error == fabric::AccessError::out_of_range ? nullptr : fabric::describe(error));
   return false;
 }
 
@@ -73,6 +79,8 @@ bool is_being_debugged() {
 
 std::string Crash::text(AddressRange kernel_stack) const {
   constexpr uint64_t guard = uint64_t{1} << 16;
+  if (window_failure)
+    return fmt::format("reached into an import at {:#x}, but {}", address, window_failure);
   switch (signal) {
     case SIGSEGV:
       if (kernel_stack.length != 0 && address + guard >= kernel_stack.start &&
@@ -93,12 +101,7 @@ void catch_crashes() {
   for (const int number : kernel_signals) crash_signals::step_in_front(number, catch_for_kernel);
 }
 
-void unblock_crash_signals() {
-  sigset_t faults;
-  sigemptyset(&faults);
-  for (const int number : kernel_signals) sigaddset(&faults, number);
-  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
-}
+void unblock_crash_signals() { crash_signals::unblock(kernel_signals); }
 
 bool interrupt_for_stack(pthread_t thread) {
   // A debugger would stop the program, and blame it for the signal.

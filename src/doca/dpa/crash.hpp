@@ -18,6 +18,7 @@ struct Crash {
   uint64_t address = 0;
   Stack stack;
   volatile bool unwinding = false;
+  const char* window_failure = nullptr;  // why the page of an import could not be had
 
   /// Completes "the kernel ...". `kernel_stack` is the part of its thread's that it could use.
   std::string text(AddressRange kernel_stack) const;
@@ -26,7 +27,6 @@ struct Crash {
 /// Puts our handler in front of whatever the program has installed by now. Any thread.
 void catch_crashes();
 
-/// A fault whose signal is blocked kills the process, whatever the handler.
 void unblock_crash_signals();
 
 /// Has `thread` pass its stack to its RunTimeWatch, from a signal handler. False if that cannot be

@@ -58,6 +58,24 @@ void softdpu_dpa_check_access(uintptr_t address, size_t size, int stores, const 
 
 void softdpu_dpa_check_writeback() { Activation::note_writeback(); }
 
+// The host may use the intrinsics too, and has no window.
+void softdpu_dpa_window_fence(int accesses) {
+  if (Activation::is_running()) device_call("__dpa_thread_fence", kernel::fence_window, accesses);
+}
+
+int softdpu_dpa_is_in_import(const volatile void* pointer) {
+  const auto is_in_window = [address = reinterpret_cast<uintptr_t>(pointer)] {
+    return Activation::current().process().import_windows().find(address) != nullptr;
+  };
+  return Activation::is_running() && device_value<bool>("__dpa_remote_atomic", is_in_window);
+}
+
+uint64_t softdpu_dpa_update_import(const volatile void* pointer, size_t size, int replaces,
+                                   uint64_t operand) {
+  return device_value<uint64_t>("__dpa_remote_atomic", kernel::update_atomically,
+                                reinterpret_cast<uintptr_t>(pointer), size, replaces != 0, operand);
+}
+
 void doca_dpa_dev_device_set(doca_dpa_dev_t dpa_handle) {
   device_call(__func__, kernel::choose_context, dpa_handle);
 }

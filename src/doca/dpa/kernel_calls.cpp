@@ -54,8 +54,8 @@ Result<Activation*> may_end_activation() {
 Result<uint64_t> external_pointer(doca_dpa_dev_mmap_t mmap, uint64_t address) {
   const auto memory = core::Registration::find(mmap);
   if (!memory) return core::Registration::explain(mmap);
-  if (memory->memory().imported()) {
-    return misuse(rules::dpa_external_is_local, "{} is an import", memory->owner());
+  if (memory->memory().place == core::Memory::Place::rdma_import) {
+    return misuse(rules::dpa_external_is_local, "{} was imported over RDMA", memory->owner());
   }
   SOFTDPU_TRY(memory->check(address, 1, core::Use::read));
   if (const fabric::DeviceInfo& device = memory->nic().info(); device.type != DOCA_PCI_FUNC_TYPE_PF)
@@ -65,8 +65,43 @@ Result<uint64_t> external_pointer(doca_dpa_dev_mmap_t mmap, uint64_t address) {
                                       memory->owner(), device.name));
   }
   Process& process = Activation::current().process();
-  if (process.image().is_checked()) process.windows().open(*memory);
-  return address_of(memory->local(address));
+  const AddressRange range = memory->range();
+  const AddressRange local = memory->memory().remote
+                                 ? process.import_windows().open(*memory)->view()
+                                 : AddressRange{address_of(memory->memory().local), range.length};
+  if (process.image().is_checked()) process.windows().open(*memory, local);
+  return local.start + (address - range.start);
+}
+
+Status fence_window(int accesses) {
+  const ImportWindows& windows = Activation::current().process().import_windows();
+  if (accesses & __DPA_W) SOFTDPU_TRY(windows.write_back());
+  if (!(accesses & __DPA_R)) return {};
+  windows.invalidate();
+  note_poll(false);  // kernels mostly invalidate in order to wait
+  return {};
+}
+
+Result<uint64_t> update_atomically(uint64_t pointer, size_t size, bool replaces, uint64_t operand) {
+  using Kind = fabric::AtomicOp::Kind;
+  const auto window = Activation::current().process().import_windows().find(pointer);
+  if (!window || pointer % size != 0) {
+    return misuse(rules::dpa_kernel_survives, "{:#x} is not an aligned place in an import",
+                  pointer);
+  }
+  if (size == 8 && !replaces) return window->apply(pointer, {Kind::fetch_add, operand});
+
+  const uint64_t shift = pointer % 8 * 8, mask = UINT64_MAX >> (64 - 8 * size);
+  Result<uint64_t> word = window->apply(pointer, {Kind::fetch_add, 0});
+  while (word.ok()) {
+    const uint64_t expected = *word, before = expected >> shift & mask;
+    const uint64_t after = (replaces ? operand : before + operand) & mask;
+    if (after == before) return before;
+    word = window->apply(pointer,
+                         {Kind::compare_swap, expected ^ (before ^ after) << shift, expected});
+    if (word.ok() && *word == expected) return before;
+  }
+  return word;
 }
 
 Result<uint64_t> buffer_external_pointer(doca_dpa_dev_buf_t buffer) {
@@ -78,6 +113,7 @@ Result<uint64_t> buffer_external_pointer(doca_dpa_dev_buf_t buffer) {
 Status read_event(core::SyncEvent& event, uint64_t& value) {
   SOFTDPU_TRY(event.require_started());
   value = event.value();
+  Activation::current().process().import_windows().invalidate();
   note_poll(false);  // kernels mostly read an event in order to wait for it
   return Activation::current().may_wait();
 }
@@ -91,9 +127,12 @@ Status update_event(core::SyncEvent& event, core::SyncUpdate update) {
 Status await_event(core::SyncEvent& event, uint64_t threshold, uint64_t mask) {
   SOFTDPU_TRY(event.require_started());
   const core::SyncCondition condition{core::SyncCondition::Test::greater, threshold, mask};
-  if (condition.holds(event.value())) return {};
-
   const Activation& activation = Activation::current();
+  const ImportWindows& windows = activation.process().import_windows();
+  if (condition.holds(event.value())) {
+    windows.invalidate();
+    return {};
+  }
   std::atomic<bool> cancelled{false};
   const Process::Waiter waiting(activation.process(), [&] {
     if (activation.may_wait().ok()) return;
@@ -101,7 +140,9 @@ Status await_event(core::SyncEvent& event, uint64_t threshold, uint64_t mask) {
     event.wake_waiters();
   });
   SOFTDPU_TRY(activation.may_wait());
-  return event.wait(condition, &cancelled);
+  SOFTDPU_TRY(event.wait(condition, &cancelled));
+  windows.invalidate();
+  return {};
 }
 
 }  // namespace softdpu::dpa::kernel

@@ -27,10 +27,6 @@ struct Launcher::Launch {
   std::optional<Crew::Member> running;  // from begin() until the last rank leaves
   std::atomic<uint32_t> ranks_left;     // seq_cst, so the last rank sees what all have stored
   std::atomic<bool> cut_short{false};
-
-  // No rank starts before all have a thread: one that spins would slow the making of the rest.
-  std::atomic<bool> staffed{false};
-  Wakeup start_line;
 };
 
 Status Launcher::require_open() const {
@@ -107,29 +103,22 @@ void Launcher::release(uint64_t number, bool met) {
 
 void Launcher::begin(const std::shared_ptr<Launch>& launch) {
   launch->running.emplace(crew_);
-  process_.workers().post([self = shared_from_this(), launch] { self->lead(launch); });
+  const std::shared_ptr<Launcher> self = shared_from_this();
+  process_.workers().post(
+      {launch->thread_count, [self, launch](uint32_t rank) { self->run_rank(*launch, rank); },
+       [self, launch](const std::exception_ptr& cause) { self->refuse(*launch, cause); }});
 }
 
-/// Rank 0 finds threads for the others, so that launching takes the caller a constant time.
-void Launcher::lead(const std::shared_ptr<Launch>& launch) {
-  uint32_t rank = 1;
-  try {
-    for (; rank < launch->thread_count; ++rank) {
-      process_.workers().post(
-          [self = shared_from_this(), launch, rank] { self->run_rank(*launch, rank); });
-    }
-  } catch (...) {
-    report_current_exception("DPA launch");
-    process_.fault(fmt::format("{}() got only {} threads", launch->name, rank));
-    leave(*launch, launch->thread_count - rank);
-  }
-  launch->staffed.store(true);
-  launch->start_line.notify_all();
-  run_rank(*launch, 0);
+void Launcher::refuse(Launch& launch, const std::exception_ptr& cause) try {
+  std::rethrow_exception(cause);
+} catch (...) {
+  report_current_exception("DPA launch");
+  process_.fault(
+      fmt::format("{}() could not get its {} threads", launch.name, launch.thread_count));
+  leave(launch, launch.thread_count);
 }
 
 void Launcher::run_rank(Launch& launch, uint32_t rank) {
-  launch.start_line.wait([&] { return launch.staffed.load(); });
   try {
     if (!process_.faulted()) {
       Activation activation(

@@ -48,7 +48,7 @@ class Launcher : public std::enable_shared_from_this<Launcher> {
   Status require_open() const;
   void release(uint64_t number, bool met);
   void begin(const std::shared_ptr<Launch>& launch);
-  void lead(const std::shared_ptr<Launch>& launch);
+  void refuse(Launch& launch, const std::exception_ptr& cause);
   void run_rank(Launch& launch, uint32_t rank);
   void leave(Launch& launch, uint32_t ranks);
 

@@ -49,7 +49,7 @@ void Sink::write(std::string_view text) const {
     std::fflush(stdout);
     return;
   }
-  if (!write_all(file_->get(), text)) note_lost_output(path_, errno);
+  if (!write_all(file_->checked(), text)) note_lost_output(path_, errno);
 }
 
 void Output::log(doca_dpa_dev_log_level_t level, size_t length, const char* format,

@@ -23,7 +23,9 @@ Process::Process(Handle base, const doca_dpa_app& app, OutputSettings output)
     : base_(base),
       image_(app),
       heap_(fabric::profile().limits.dpa_heap_size, image_.is_checked()),
-      output_(std::move(output)) {
+      output_(std::move(output)),
+      // A card runs about one of its widest kernels at a time.
+      workers_(std::max(512U, fabric::profile().limits.dpa_max_threads_per_kernel)) {
   catch_crashes();
   start_watchdog();
 }

@@ -7,6 +7,7 @@
 #include "doca/dpa/access_check.hpp"
 #include "doca/dpa/heap.hpp"
 #include "doca/dpa/image.hpp"
+#include "doca/dpa/import_windows.hpp"
 #include "doca/dpa/output.hpp"
 #include "doca/dpa/workers.hpp"
 
@@ -38,6 +39,7 @@ class Process : public std::enable_shared_from_this<Process> {
   const Image& image() const { return image_; }
   Heap& heap() { return heap_; }
   Windows& windows() { return windows_; }
+  ImportWindows& import_windows() { return import_windows_; }
   Output& output() { return output_; }
   Workers& workers() { return workers_; }
   /// Started by the first call.
@@ -69,6 +71,7 @@ class Process : public std::enable_shared_from_this<Process> {
   Image image_;
   Heap heap_;
   Windows windows_;
+  ImportWindows import_windows_;
   Output output_;
   Workers workers_;
   // Release-stored once, under the mutex and after `fault_cause_`; kernels acquire it without.

@@ -102,7 +102,7 @@ inline constexpr Rule dpa_buffer_handle{"dpa.buffer-handle", DOCA_ERROR_INVALID_
                                         "pass what doca_dpa_dev_buf_array_get_buf() returned"};
 inline constexpr Rule dpa_external_is_local{
     "dpa.external-is-local", DOCA_ERROR_NOT_SUPPORTED,
-    "reach another process's memory with doca_dpa_dev_post_memcpy() or RDMA"};
+    "an external pointer reaches this process's memory and PCI imports; use RDMA for the rest"};
 inline constexpr Rule dpa_kernel_survives{
     "dpa.kernel-crashed", DOCA_ERROR_BAD_STATE,
     "fix the kernel; building it with `dpacc --check` often finds the mistake before the crash"};

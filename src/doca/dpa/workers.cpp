@@ -8,47 +8,100 @@
 
 namespace softdpu::dpa {
 
-struct Workers::Shared {
-  std::mutex mutex;
-  std::condition_variable changed;
-  std::deque<std::function<void()>> jobs;  // never more than there are idle threads
-  size_t idle = 0;
-  bool closed = false;
+class Workers::Pool : public std::enable_shared_from_this<Pool> {
+ public:
+  explicit Pool(uint32_t most_threads) : most_threads_(most_threads) {}
 
-  /// Empty when the calling thread should end.
-  std::function<void()> next_job() {
-    constexpr std::chrono::seconds idle_limit(2);
-    std::unique_lock lock(mutex);
-    ++idle;
-    changed.wait_for(lock, idle_limit, [&] { return closed || !jobs.empty(); });
-    --idle;
-    if (jobs.empty()) return {};
-    std::function<void()> job = std::move(jobs.front());
-    jobs.pop_front();
-    return job;
+  void post(Job job) {
+    auto posted = std::make_shared<const Job>(std::move(job));
+    const std::lock_guard lock(mutex_);
+    if (threads_ == 0) add_thread();
+    waiting_.push_back(std::move(posted));
+    start_jobs();
+    if (!waiting_.empty()) changed_.notify_one();  // which finds more threads
   }
+
+  void close() {
+    const std::lock_guard lock(mutex_);
+    closed_ = true;
+    changed_.notify_all();
+  }
+
+ private:
+  struct Rank {
+    std::shared_ptr<const Job> job;
+    uint32_t number;
+  };
+
+  void add_thread() {
+    start_thread("dpa-worker", [self = shared_from_this()] { self->work(); }).detach();
+    ++threads_;
+    ++unclaimed_;
+  }
+
+  void start_jobs() {
+    for (; !waiting_.empty() && waiting_.front()->ranks <= unclaimed_; waiting_.pop_front()) {
+      const std::shared_ptr<const Job>& job = waiting_.front();
+      unclaimed_ -= job->ranks;
+      for (uint32_t number = 0; number < job->ranks; ++number) {
+        started_.push_back({job, number});
+        changed_.notify_one();
+      }
+    }
+  }
+
+  /// Workers find the threads, so that posting takes its caller a constant time. Where the system
+  /// gives no more, the jobs wait for those that there are.
+  void find_threads(std::unique_lock<std::mutex>& lock) {
+    for (start_jobs(); !waiting_.empty() && threads_ < most_threads_; start_jobs()) {
+      try {
+        add_thread();
+      } catch (const std::exception&) {
+        if (waiting_.front()->ranks <= threads_) return;
+        std::shared_ptr<const Job> job = std::move(waiting_.front());
+        waiting_.pop_front();
+        lock.unlock();
+        std::exchange(job, nullptr)->refuse(std::current_exception());
+        lock.lock();
+      }
+    }
+  }
+
+  void work() {
+    constexpr std::chrono::seconds idle_limit(2);
+    std::unique_lock lock(mutex_);
+    for (bool idled = false;;) {
+      find_threads(lock);
+      if (started_.empty()) {
+        if (waiting_.empty() && (closed_ || idled)) break;
+        idled = changed_.wait_for(lock, idle_limit) == std::cv_status::timeout;
+        continue;
+      }
+      Rank rank = std::move(started_.front());
+      started_.pop_front();
+      lock.unlock();
+      std::exchange(rank.job, nullptr)->run(rank.number);  // an idle thread keeps nothing alive
+      lock.lock();
+      ++unclaimed_;
+      idled = false;
+    }
+    --threads_;
+    --unclaimed_;
+  }
+
+  const uint32_t most_threads_;
+  std::mutex mutex_;  // guards the rest
+  std::condition_variable changed_;
+  std::deque<std::shared_ptr<const Job>> waiting_;
+  std::deque<Rank> started_;  // each has claimed a thread, which has yet to take it
+  uint32_t threads_ = 0, unclaimed_ = 0;
+  bool closed_ = false;
 };
 
-Workers::Workers() : shared_(std::make_shared<Shared>()) {}
+Workers::Workers(uint32_t most_threads) : pool_(std::make_shared<Pool>(most_threads)) {}
 
-Workers::~Workers() {
-  const std::lock_guard lock(shared_->mutex);
-  shared_->closed = true;
-  shared_->changed.notify_all();
-}
+Workers::~Workers() { pool_->close(); }
 
-void Workers::post(std::function<void()> job) {
-  if (const std::lock_guard lock(shared_->mutex); shared_->idle > shared_->jobs.size()) {
-    shared_->jobs.push_back(std::move(job));
-    shared_->changed.notify_one();
-    return;
-  }
-  start_thread("dpa-worker", [shared = shared_, job = std::move(job)]() mutable {
-    for (; job; job = shared->next_job()) {
-      job();
-      job = nullptr;  // an idle thread keeps nothing alive
-    }
-  }).detach();
-}
+void Workers::post(Job job) { pool_->post(std::move(job)); }
 
 }  // namespace softdpu::dpa

@@ -25,7 +25,7 @@ Status check_level(uint32_t level);
 
 class Backend : public Object {
  public:
-  static constexpr Kind kind{"log backend"};
+  static constexpr Kind kind{"log backend", Kind::SurvivesFork{}};
 
   bool must_be_destroyed() const override { return false; }  // the API has no way to
 

@@ -85,6 +85,7 @@ class Connection final : public Object, public Linked {
   bool bridged = false;             // `cm_id` reports to the program's own event channel
   bool announced = false;           // the program knows that it is established
   bool peer_left = false;
+  bool source_is_bound = false;  // a client's, on its second try
 
  private:
   friend class Transport;
@@ -108,7 +109,8 @@ class Connection final : public Object, public Linked {
   uint16_t next_index_ = 0;
   bool starved_ = false;  // it is in its transport's list of those waiting for a credit
   bool broken_ = false;
-  bool explained_ = false;  // a failure has been reported
+  std::atomic<bool> takes_no_more_receives_{false};  // set by whoever reads the device's events
+  bool explained_ = false;                           // a failure has been reported
 };
 
 }  // namespace softdpu::rdma

@@ -103,7 +103,17 @@ void Context::release_early_receives() {
 [[gnu::flatten]] void Context::poll() {
   if (!running()) return;
   const bool busy = !dpa_path_ && transport_->poll();
+  if (transport_->has_failed()) [[unlikely]]
+    return stop_for_failure();
   if (manager_ && manager_->is_due(busy)) read_events();
+}
+
+void Context::wake_for_failure() { engine()->notifier()->ring(); }
+
+void Context::stop_for_failure() {
+  const auto locked = transport_->lock();
+  transport_->drain();  // which reports it
+  request_stop();
 }
 
 void Context::read_events() {
@@ -153,7 +163,7 @@ bool Context::arm() {
     transport_->drain();
   }
   if (manager_) manager_->hasten();
-  return manager_ && manager_->has_notice();
+  return transport_->has_failed() || (manager_ && manager_->has_notice());
 }
 
 void Context::clear_notification() {

@@ -95,7 +95,9 @@ class Context final : public core::Context, private Transport::Sink {
   bool can_run_on_dpa() const override { return true; }
   void finished(Request& request, Connection* connection, const ibv_wc& completion) override;
 
+  void wake_for_failure() override;
   Status start_on_dpa();
+  [[gnu::cold, gnu::noinline]] void stop_for_failure();
   [[gnu::noinline]] void read_events();
   [[gnu::noinline]] bool deliver_notice();
   [[gnu::cold, gnu::noinline]] void hold_early_receive(Task& task, Connection* connection);

@@ -27,6 +27,7 @@ void post_by_buffers(doca_dpa_dev_rdma_t rdma, DpaPath::Post post, doca_dpa_dev_
     post.local = place_of(reads ? *into : *from);
     post.remote = place_of(reads ? *from : *into);
     if (post.opcode != IBV_WR_ATOMIC_FETCH_AND_ADD) post.length = from->len;
+    post.room = into->len;
     return path.post(post);
   };
   dpa::device_call(post.function, body, rdma);

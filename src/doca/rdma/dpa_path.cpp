@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/thread.hpp"
+#include "doca/core/progress_engine.hpp"
 #include "doca/dpa/context.hpp"
 #include "doca/dpa/rules.hpp"
 #include "doca/rdma/context.hpp"
@@ -83,6 +84,7 @@ Status DpaPath::open(Transport& transport, dpa::Completion* completion) {
       Result<std::unique_ptr<dpa::Attachment>> attached = completion->attach(*this);
       if (!attached.ok()) throw Failure(attached.status());
       const auto locked = transport.lock();
+      const std::lock_guard failure_lock(failure_mutex_);
       attachment_ = std::move(*attached);
     }
     watcher_ = start_thread("softdpu-rdma", [this] { watch_over_posts(); });
@@ -98,7 +100,9 @@ void DpaPath::close() {
   retire();
   auto locked = transport_->lock();
   closing_ = true;
+  std::unique_lock failure_lock(failure_mutex_);
   std::unique_ptr<dpa::Attachment> attachment = std::move(attachment_);
+  failure_lock.unlock();
   locked.unlock();
   watcher_is_due_.notify_one();
   if (watcher_.joinable()) watcher_.join();
@@ -166,6 +170,11 @@ Status DpaPath::plan(Work& work, const Post& post) const {
   if (post.length > context_.port().max_message_size) {
     return misuse(rules::rdma_message_is_allowed, "the length is {} bytes; the limit is {}",
                   post.length, context_.port().max_message_size);
+  }
+  if (const uint64_t needed = work.is_atomic() ? sizeof scratch_ : post.length;
+      needed > post.room) {
+    return misuse(rules::dpa_range_in_buffer, "{} bytes do not fit a buffer of {}", needed,
+                  post.room);
   }
   if (work.is_atomic()) {
     use_scratch(work);
@@ -311,6 +320,7 @@ void DpaPath::watch_over_posts() try {
     if (watcher_is_due_.wait_for(locked, watcher_pause_) != std::cv_status::timeout) continue;
     if (closing_) return;
     const bool found = transport_->drain();
+    flush_if_failed();
     const bool posted = std::exchange(posted_since_look_, false);
     if (std::exchange(backlog_since_look_, false) || transport_->has_backlog()) {
       // A kernel that is still posting sees to its own backlog.
@@ -353,11 +363,24 @@ void DpaPath::watch_over_posts() try {
   if (!in_poll_) attachment_->signal();
 }
 
+void DpaPath::wake_for_failure() {
+  if (context_.engine()) context_.engine()->notifier()->ring();
+  const std::lock_guard lock(failure_mutex_);
+  if (attachment_) attachment_->signal();
+}
+
+/// Kernels hear of the device's failure through their requests, which all end in error.
+void DpaPath::flush_if_failed() {
+  if (transport_->has_failed()) [[unlikely]]
+    transport_->stop();
+}
+
 size_t DpaPath::poll(std::span<dpa::Element> room) {
   const auto locked = transport_->lock();
   in_poll_ = true;
   while (unread_.empty() && transport_->poll()) {
   }
+  flush_if_failed();
   in_poll_ = false;
   size_t count = 0;
   for (; count < room.size() && !unread_.empty(); ++count) {

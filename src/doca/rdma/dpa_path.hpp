@@ -46,6 +46,7 @@ class DpaPath final : public Object, public Transport::Sink, private dpa::Source
     uint64_t length;
     uint32_t immediate = 0;
     uint64_t operand = 0;
+    uint64_t room = UINT64_MAX;  // of a destination buffer
   };
 
   explicit DpaPath(Context& context);
@@ -83,6 +84,9 @@ class DpaPath final : public Object, public Transport::Sink, private dpa::Source
   int descriptor() const override { return transport_->descriptor(); }
   void finished(Request& request, Connection* connection, const ibv_wc& completion) override;
 
+  void wake_for_failure() override;
+  void flush_if_failed();
+
   Status require_room() const;
   Work& take_work();
   Status plan(Work& work, const Post& post) const;
@@ -97,6 +101,8 @@ class DpaPath final : public Object, public Transport::Sink, private dpa::Source
   dpa::Home home_;
   const bool holds_unflushed_ = settings().chaos_seed.has_value();
   Transport* transport_ = nullptr;
+  std::mutex
+      failure_mutex_;  // also held to change `attachment_`, so that it serves for reading that
   std::unique_ptr<dpa::Attachment> attachment_;
 
   uint64_t scratch_ = 0;  // takes what atomics return, which kernels do not get

@@ -109,23 +109,32 @@ Status Manager::call(const Address& server, doca_data user_data) {
   connection.user_data = user_data;
   connection.phase = Phase::calling;
 
-  // With several NICs the routing table might choose another than the program did.
-  sockaddr_in source{.sin_family = AF_INET};
-  if (const auto own = core::ipv4_address(context_.nic().info()); own.ok()) {
-    std::memcpy(&source.sin_addr, own->data(), sizeof source.sin_addr);
-  }
-  sockaddr_storage destination = server.socket();
-  const bool bound =
-      !on_software_device() && destination.ss_family == AF_INET && source.sin_addr.s_addr != 0;
-  if (verbs::cm().resolve_addr(connection.cm_id.get(), bound ? as_socket(source) : nullptr,
-                               as_socket(destination),
-                               context_.settings().resolve_timeout_ms) != 0) {
+  if (resolve(connection, nullptr) != 0) {
     Status why = misuse(rules::rdma_attempt_succeeds, "{} cannot call {}: {}", context_.name(),
                         server.describe(), std::strerror(errno));
     transport_.release(connection);
     return why;
   }
   return {};
+}
+
+int Manager::resolve(Connection& connection, sockaddr* source) const {
+  sockaddr_storage destination = (*connection.server)->socket();
+  return verbs::cm().resolve_addr(connection.cm_id.get(), source, as_socket(destination),
+                                  context_.settings().resolve_timeout_ms);
+}
+
+/// For when the routing table has chosen another NIC than the program did. False if nothing is
+/// left to try.
+bool Manager::resolve_from_own_address(Connection& connection) const {
+  const auto own = core::ipv4_address(context_.nic().info());
+  if (std::exchange(connection.source_is_bound, true) || !own.ok() ||
+      (*connection.server)->socket().ss_family != AF_INET)
+    return false;
+  sockaddr_in source{.sin_family = AF_INET};
+  std::memcpy(&source.sin_addr, own->data(), sizeof source.sin_addr);
+  connection.cm_id = make_id(&connection);
+  return resolve(connection, as_socket(source)) == 0;
 }
 
 Status Manager::check_device(const rdma_cm_id& id) const {
@@ -257,7 +266,8 @@ Status Manager::take_next_step(Connection& connection, rdma_cm_event_type event)
   rdma_cm_id* id = connection.cm_id.get();
   int result = 0;
   if (event == RDMA_CM_EVENT_ADDR_RESOLVED) {
-    SOFTDPU_TRY(check_device(*id));
+    if (Status wrong = check_device(*id); !wrong.ok())
+      return resolve_from_own_address(connection) ? Status{} : wrong;
     result = verbs::cm().resolve_route(id, context_.settings().resolve_timeout_ms);
   } else if (event == RDMA_CM_EVENT_ROUTE_RESOLVED) {
     rdma_conn_param terms = connection.offer();

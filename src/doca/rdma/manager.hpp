@@ -58,6 +58,8 @@ class Manager {
   Id make_id(void* owner) const;
   Id listen_on(int family, uint16_t port) const;
   Status check_device(const rdma_cm_id& id) const;
+  int resolve(Connection& connection, sockaddr* source) const;
+  bool resolve_from_own_address(Connection& connection) const;
   Result<Connection*> open_for_request(rdma_cm_id& id);
   void handle_request(Id id);
   void handle(Connection& connection, rdma_cm_event_type event, int status);

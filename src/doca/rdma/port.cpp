@@ -45,6 +45,8 @@ Port::Port(ibv_context* device) : device_(device) {
   mtu = port.active_mtu;
   ethernet = port.link_layer == IBV_LINK_LAYER_ETHERNET;
   atomics = card.atomic_cap != IBV_ATOMIC_NONE;
+  // Soft-RoCE, which has had both these ids, does not before Linux 6.5.
+  announces_last_receive = card.vendor_id != 0 && card.vendor_id != 0xffffff;
 }
 
 const char* Port::device_name() const { return verbs::verbs().get_device_name(device_->device); }

@@ -36,6 +36,8 @@ class Port {
   ibv_mtu mtu = IBV_MTU_1024;
   bool ethernet = true;
   bool atomics = false;
+  /// Whether a queue pair on a shared receive queue is known to say when it has taken its last.
+  bool announces_last_receive = false;
 
  private:
   ibv_context* device_;

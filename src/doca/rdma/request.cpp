@@ -65,9 +65,10 @@ Status explain_failure(const Operation& operation, const Connection* connection,
   };
   if (operation.is_receive) {
     return failed(rules::rdma_receive_takes_message,
-                  status == IBV_WC_LOC_LEN_ERR    ? "the message is longer"
-                  : status == IBV_WC_LOC_PROT_ERR ? "its memory is no longer registered"
-                                                  : "the device could not place the message");
+                  status == IBV_WC_LOC_LEN_ERR ? "the message is longer"
+                  : status == IBV_WC_LOC_PROT_ERR
+                      ? "its memory is no longer registered, or no longer mapped"
+                      : "the device could not place the message");
   }
   switch (status) {
     case IBV_WC_REM_ACCESS_ERR:
@@ -88,7 +89,8 @@ Status explain_failure(const Operation& operation, const Connection* connection,
       return failed(rules::rdma_peer_answers,
                     "the peer does not answer; it has exited, disconnected or never connected");
     case IBV_WC_LOC_PROT_ERR:
-      return failed(rules::rdma_local_access, "its local memory is no longer registered");
+      return failed(rules::rdma_local_access,
+                    "its local memory is no longer registered, or no longer mapped");
     case IBV_WC_WR_FLUSH_ERR:
       if (connection->peer_left) return failed(rules::rdma_peer_answers, "the peer has left");
       return failed(

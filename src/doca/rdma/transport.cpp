@@ -15,6 +15,8 @@ namespace {
 constexpr int poll_batch = 16;
 constexpr uint32_t longest_unsignalled_run = 32;
 constexpr uint32_t most_send_credits = 1 << 16;
+constexpr uint32_t least_tried_depth = 2 * longest_unsignalled_run;
+constexpr std::chrono::seconds flush_patience(1);
 constexpr uint32_t least_inline = sizeof(uint64_t);  // a DPA's signal
 constexpr const char* in_data_path = "RDMA data path";
 
@@ -29,7 +31,8 @@ verbs::Owned<Made> own_or_throw(Made* made, const Port& port, const char* doing)
 uint32_t count_send_credits(const Context& context, uint64_t demand, uint32_t receive_depth) {
   const Settings& settings = context.settings();
   const uint64_t all_queues = uint64_t{settings.send_queue_size} * settings.max_connections;
-  const uint64_t room = std::min(most_send_credits, context.port().max_completions - receive_depth);
+  const uint64_t room =
+      std::min(most_send_credits, context.port().max_completions - receive_depth - 1);
   return std::clamp<uint64_t>(std::min(demand, all_queues), 1, room);
 }
 
@@ -59,32 +62,62 @@ Transport::Transport(Context& context, Demand demand, Sink& sink)
       own_or_throw(verbs::verbs().create_comp_channel(device), port, "make an event channel");
   make_nonblocking(channel_->fd);
   completions_ = own_or_throw(
-      verbs::verbs().create_cq(device, static_cast<int>(send_credits_ + receive_depth_), nullptr,
+      verbs::verbs().create_cq(device, static_cast<int>(send_credits_ + receive_depth_ + 1), this,
                                channel_.get(), 0),
       port, "make a completion queue");
   ibv_srq_init_attr shared{
+      .srq_context = this,
       .attr = {.max_wr = receive_depth_, .max_sge = context.settings().receive_list_length}};
   receives_ = own_or_throw(verbs::verbs().create_srq(context.nic().pd(), &shared), port,
                            "make a shared receive queue");
   receive_queue_number_ = receives_->handle;
+  events_ = context.nic().subscribe([this](const ibv_async_event& event) { take_event(event); });
+}
+
+void Transport::take_event(const ibv_async_event& event) {
+  if (event.event_type == IBV_EVENT_QP_LAST_WQE_REACHED &&
+      event.element.qp->send_cq == completions_.get()) {
+    static_cast<Connection*>(event.element.qp->qp_context)->takes_no_more_receives_.store(true);
+  }
+  if (!core::is_fatal_for(event, this)) return;
+  failure_.store(event.event_type == IBV_EVENT_CQ_ERR    ? "its completion queue has failed"
+                 : event.event_type == IBV_EVENT_SRQ_ERR ? "its receive queue has failed"
+                                                         : "it has failed");
+  sink_.wake_for_failure();
+}
+
+bool Transport::report_failure() {
+  if (!std::exchange(failure_reported_, true)) {
+    report(in_data_path, misuse(rules::rdma_device_works, "{} cannot go on with {}: {}",
+                                context_.port().device_name(), context_.name(), failure_.load()));
+  }
+  return false;
 }
 
 Result<verbs::Owned<ibv_qp>> Transport::make_queue_pair() {
-  for (uint32_t inline_bytes = inline_limit_;; inline_bytes /= 2) {
+  for (uint32_t inline_bytes = inline_limit_, depth = send_depth_;;) {
     ibv_qp_init_attr wanted{.send_cq = completions_.get(),
                             .recv_cq = completions_.get(),
                             .srq = receives_.get(),
-                            .cap = {.max_send_wr = send_depth_,
+                            .cap = {.max_send_wr = depth,
                                     .max_send_sge = context_.settings().send_list_length,
                                     .max_inline_data = inline_bytes},
                             .qp_type = IBV_QPT_RC};
     if (ibv_qp* made = verbs::verbs().create_qp(context_.nic().pd(), &wanted)) {
       inline_limit_ = inline_bytes;
+      send_depth_ = depth;
       return verbs::Owned<ibv_qp>(made);
     }
-    // Verbs has no query for the inline limit, so the first connection finds it by trial.
-    if (inline_bytes <= least_inline || !by_qp_number_.empty()) {
+    // Verbs has no query for the inline limit, and its deepest queue is for the smallest requests,
+    // so the first connection finds both by trial. What a shallower queue cannot take waits here.
+    if (!by_qp_number_.empty() || (depth <= least_tried_depth && inline_bytes <= least_inline)) {
       return device_refused(context_.port(), "make a queue pair", errno);
+    }
+    if (depth > least_tried_depth) {
+      depth = std::max(depth / 2, least_tried_depth);
+    } else {
+      depth = send_depth_;
+      inline_bytes /= 2;
     }
   }
 }
@@ -99,6 +132,7 @@ Result<Connection*> Transport::open() {
   Result<verbs::Owned<ibv_qp>> queue_pair = make_queue_pair();
   SOFTDPU_TRY(queue_pair);
   auto connection = std::make_unique<Connection>(context_, id, std::move(*queue_pair));
+  connection->qp_->qp_context = connection.get();
   SOFTDPU_TRY(connection->initialise());
   if (const auto take_findings = verbs::verbs().take_qp_findings) {
     take_findings(connection->qp_.get(), std::bind_front(report_stall, connection->describe()));
@@ -109,14 +143,34 @@ Result<Connection*> Transport::open() {
   return connections_[id].get();
 }
 
+/// Moves a queue pair to its error state, and takes every entry that this brings. A request that
+/// asked for none has then either had a failure, or has been followed by an entry and so succeeded.
+void Transport::flush_queue_pair(Connection& connection) {
+  ibv_qp_attr attributes{};
+  attributes.qp_state = IBV_QPS_ERR;
+  if (verbs::verbs().modify_qp(connection.qp_.get(), &attributes, IBV_QP_STATE) != 0) return;
+  // Until the event, the queue pair may hold a shared receive that destroying it would lose.
+  const bool awaits_event = events_ && events_->is_served() &&
+                            context_.port().announces_last_receive && connection.takes_work();
+
+  const Clock::time_point give_up = Clock::now() + flush_patience;
+  for (Backoff backoff; !has_failed() && Clock::now() < give_up; backoff.pause()) {
+    const bool receives_have_ended = !awaits_event || connection.takes_no_more_receives_.load();
+    drain();
+    if (connection.posted_.empty() && receives_have_ended) return;
+    if (connection.unsignalled_ != 0 && connection.posted_.size() < send_depth_) {
+      marker_.connection = &connection;
+      if (!post_send(connection, marker_)) return;
+    }
+  }
+}
+
 void Transport::shut(Connection& connection) {
   if (!connection.qp_) return;
   drain();
   connection.broken_ = true;
   if (!connection.peer_left) connection.explained_ = true;  // the program asked for this
-  ibv_qp_attr attributes{};
-  attributes.qp_state = IBV_QPS_ERR;
-  verbs::verbs().modify_qp(connection.qp_.get(), &attributes, IBV_QP_STATE);
+  flush_queue_pair(connection);
   // Destroying a queue pair discards its entries on some devices and leaves them on others.
   drain();
   connection.qp_.reset();
@@ -125,11 +179,8 @@ void Transport::shut(Connection& connection) {
   last_found_ = nullptr;
 
   while (!connection.posted_.empty()) {
-    // One that asked for no entry, and got no failure, may well have succeeded long ago.
-    const Request& oldest = *connection.posted_.front();
-    const bool awaited = (oldest.flags & IBV_SEND_SIGNALED) != 0;
-    if (awaited) note_failure(oldest, &connection, IBV_WC_WR_FLUSH_ERR);
-    retire(connection, outcome(awaited ? IBV_WC_WR_FLUSH_ERR : IBV_WC_SUCCESS));
+    note_failure(*connection.posted_.front(), &connection, IBV_WC_WR_FLUSH_ERR);
+    retire(connection, outcome(IBV_WC_WR_FLUSH_ERR));
   }
   flush_waiting(connection);
   if (std::exchange(connection.starved_, false)) starved_.remove(connection);
@@ -190,7 +241,7 @@ void Transport::advance(Connection& connection) {
       return;
     }
     if (connection.posted_.size() == send_depth_) return;
-    if (sends_posted_ == send_credits_) {
+    if (sends_posted_ >= send_credits_) {
       if (!std::exchange(connection.starved_, true)) starved_.push_back(connection);
       return;
     }
@@ -284,11 +335,13 @@ void Transport::post_receive(Request& request) {
 [[gnu::flatten, gnu::noinline]] bool Transport::poll() {
   std::array<ibv_wc, poll_batch> batch;
   const int count = ibv_poll_cq(completions_.get(), poll_batch, batch.data());
+  if (count < 0) [[unlikely]]
+    failure_.store("its completion queue cannot be polled");
   for (int i = 0; i < count; ++i) {
     Request& request = *pointer_to<Request>(batch[i].wr_id);
     request.is_receive ? received(request, batch[i]) : sent(request, batch[i]);
   }
-  return count > 0;
+  return count > 0 || (has_failed() && report_failure());
 }
 
 bool Transport::drain() {
@@ -299,7 +352,8 @@ bool Transport::drain() {
 
 void Transport::retire(Connection& connection, const ibv_wc& completion) {
   --sends_posted_;
-  sink_.finished(*connection.posted_.pop_front(), &connection, completion);
+  Request& request = *connection.posted_.pop_front();
+  if (&request != &marker_) sink_.finished(request, &connection, completion);
 }
 
 void Transport::sent(Request& request, const ibv_wc& completion) {
@@ -337,6 +391,7 @@ Connection* Transport::find_by_qp_number(uint32_t number) {
 }
 
 void Transport::note_failure(const Request& request, Connection* connection, ibv_wc_status status) {
+  if (&request == &marker_ || failure_reported_) return;
   if (connection) {
     // After a failed receive, the device must still flush the sends, behind any unsignalled ones.
     if (!request.is_receive) connection->broken_ = true;

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "base/light_mutex.hpp"
+#include "base/wait.hpp"
+#include "doca/core/async_events.hpp"
 #include "doca/rdma/connection.hpp"
 
 namespace softdpu::rdma {
@@ -25,6 +27,8 @@ class Transport {
     /// Gives back a request, signalled or not. Of `completion`, a send has only the status.
     /// `connection` is null for a receive that no message reached.
     virtual void finished(Request& request, Connection* connection, const ibv_wc& completion) = 0;
+    /// Has poll() called soon, as the device has failed. Any thread, with no lock held.
+    virtual void wake_for_failure() = 0;
 
    protected:
     ~Sink() = default;
@@ -72,6 +76,8 @@ class Transport {
   /// The same for all that there are now, however fast others follow.
   bool drain();
   bool has_backlog() const { return waiting_ != 0; }
+  /// The device or a shared queue has failed, so the context must stop. poll() reports that.
+  bool has_failed() const { return failure_.load(std::memory_order_relaxed) != nullptr; }
 
   /// Readable after arm() and the next completion, until clear().
   int descriptor() const { return channel_->fd; }
@@ -84,6 +90,9 @@ class Transport {
 
  private:
   Result<verbs::Owned<ibv_qp>> make_queue_pair();
+  void take_event(const ibv_async_event& event);
+  [[gnu::cold, gnu::noinline]] bool report_failure();
+  void flush_queue_pair(Connection& connection);
   bool has_room(const Connection& connection) const {
     return connection.posted_.size() < send_depth_ && sends_posted_ < send_credits_;
   }
@@ -109,7 +118,7 @@ class Transport {
   Sink& sink_;
   LightMutex mutex_;
 
-  const uint32_t send_depth_;
+  uint32_t send_depth_;
   const uint32_t signal_interval_;
   const uint32_t receive_depth_;
   const uint32_t send_credits_;
@@ -131,6 +140,12 @@ class Transport {
   size_t waiting_ = 0;  // sends and receives
   uint16_t next_receive_index_ = 0;
   bool stopping_ = false;
+  bool failure_reported_ = false;
+  Request marker_;  // follows a connection's last request when it is shut
+
+  // The thread that reads the device's events writes these too. They publish nothing.
+  std::atomic<const char*> failure_{nullptr};
+  std::unique_ptr<core::AsyncEvents::Subscription> events_;
 };
 
 }  // namespace softdpu::rdma

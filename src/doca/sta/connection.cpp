@@ -73,7 +73,9 @@ int Connection::advance_qp(rdma_cm_id& id, ibv_qp_state state, rdma_conn_param& 
   attributes.max_dest_rd_atomic = 0;
   attributes.min_rnr_timer = short_rnr_delay;
   attributes.rnr_retry = retry_for_ever;
-  attributes.max_rd_atomic = std::min(attributes.max_rd_atomic, port.most_reads());
+  // iWARP agrees on that as it connects.
+  attributes.max_rd_atomic =
+      port.is_iwarp() ? port.most_reads() : std::min(attributes.max_rd_atomic, port.most_reads());
   terms.initiator_depth = attributes.max_rd_atomic;
   return verbs::verbs().modify_qp(qp_.get(), &attributes, mask);
 }
@@ -156,8 +158,10 @@ void Connection::respond(Command& command, const nvme::Completion& response,
   command.buffers->response = response;
   command.buffers->response.sq_head = sq_head_;
   const DataPlace& place = command.capsule.data;
-  command.send.opcode = place.invalidate ? IBV_WR_SEND_WITH_INV : IBV_WR_SEND;
-  command.send.invalidate_rkey = place.invalidate ? place.key : 0;
+  // A host that is not told of an invalidation makes its own.
+  const bool invalidates = place.invalidate && port.can_invalidate();
+  command.send.opcode = invalidates ? IBV_WR_SEND_WITH_INV : IBV_WR_SEND;
+  command.send.invalidate_rkey = invalidates ? place.key : 0;
   add_send(command.send);
   ++port.transmitter.counters[TransmitCount::responses];
 }

@@ -48,7 +48,7 @@ void Engine::start(const Allocator& allocator, std::chrono::milliseconds drive_t
   const Access state = read();
   try {
     const Relay& relay = state->relay.emplace(state->topology, allocator, drive_timeout);
-    for (Port& port : state->topology.ports) port.open(relay.staging_memory());
+    for (Port& port : state->topology.ports) port.open(relay.staging_memory(), wake_);
     thread_ = start_thread("softdpu-sta", [this] { run(); });
   } catch (...) {
     release_resources();

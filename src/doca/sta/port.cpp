@@ -21,11 +21,20 @@ Port::Port(Engine& engine, std::shared_ptr<core::Nic> nic, uint16_t id)
                   transmit_count_names),
       nic_(std::move(nic)) {}
 
-void Port::open(std::span<std::byte> staging) {
+void Port::open(std::span<std::byte> staging, std::shared_ptr<EventFd> wake) {
   ibv_device_attr device{};
   if (verbs::verbs().query_device(nic_->context(), &device) != 0) throw_errno("query " + name());
   most_reads_ = std::min(device.max_qp_init_rd_atom, reads_at_once);
-  staging_ = register_memory(staging);
+  can_invalidate_ = (device.device_cap_flags & IBV_DEVICE_MEM_MGT_EXTENSIONS) != 0;
+  // On iWARP, the answer to a read arrives as a write from the peer.
+  staging_ =
+      register_memory(staging, IBV_ACCESS_LOCAL_WRITE | (is_iwarp() ? IBV_ACCESS_REMOTE_WRITE : 0));
+  failed_.store(false);
+  events_ = nic_->subscribe([this, wake = std::move(wake)](const ibv_async_event& event) {
+    if (!core::is_fatal_for(event, this)) return;
+    failed_.store(true);
+    wake->raise();
+  });
   channel_.reset(verbs::verbs().create_comp_channel(nic_->context()));
   if (!channel_ || fcntl(descriptor(), F_SETFL, O_NONBLOCK) != 0) {
     throw_errno("make a completion channel on " + name());
@@ -33,15 +42,16 @@ void Port::open(std::span<std::byte> staging) {
 }
 
 void Port::close() {
+  events_.reset();
   queues_.clear();
   channel_.reset();
   staging_.reset();
 }
 
-verbs::Owned<ibv_mr> Port::register_memory(std::span<std::byte> memory) const {
-  verbs::Owned<ibv_mr> region(verbs::verbs().reg_mr_iova2(
-      nic_->pd(), memory.data(), memory.size(), reinterpret_cast<uintptr_t>(memory.data()),
-      IBV_ACCESS_LOCAL_WRITE));
+verbs::Owned<ibv_mr> Port::register_memory(std::span<std::byte> memory, unsigned access) const {
+  verbs::Owned<ibv_mr> region(
+      verbs::verbs().reg_mr_iova2(nic_->pd(), memory.data(), memory.size(),
+                                  reinterpret_cast<uintptr_t>(memory.data()), access));
   if (region) return region;
   throw_errno(fmt::format("register {} KiB with {} (see ulimit -l)", memory.size() >> 10, name()));
 }
@@ -56,7 +66,7 @@ ibv_cq* Port::queue_for(uint16_t slot) {
   constexpr int entries = connections_per_queue * limits::commands_per_qp * completions_per_command;
   while (queues_.size() <= slot / connections_per_queue) {
     verbs::Owned<ibv_cq> queue(
-        verbs::verbs().create_cq(nic_->context(), entries, nullptr, channel_.get(), 0));
+        verbs::verbs().create_cq(nic_->context(), entries, this, channel_.get(), 0));
     if (!queue) throw_errno("make a completion queue on " + name());
     queues_.push_back(std::move(queue));
   }

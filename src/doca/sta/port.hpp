@@ -21,14 +21,19 @@ class Port {
   uint16_t id() const { return receiver.port; }
 
   /// As the engine starts and stops. The rest is for the time between. open() throws if it fails.
-  void open(std::span<std::byte> staging);
+  /// `wake` is raised if the device fails.
+  void open(std::span<std::byte> staging, std::shared_ptr<EventFd> wake);
   void close();
 
   uint32_t staging_key() const { return staging_->lkey; }
   uint8_t most_reads() const { return most_reads_; }
+  bool is_iwarp() const { return nic_->context()->device->transport_type == IBV_TRANSPORT_IWARP; }
+  bool can_invalidate() const { return can_invalidate_; }
+  bool has_failed() const { return failed_.load(std::memory_order_relaxed); }
 
   /// Throws if it fails.
-  verbs::Owned<ibv_mr> register_memory(std::span<std::byte> memory) const;
+  verbs::Owned<ibv_mr> register_memory(std::span<std::byte> memory,
+                                       unsigned access = IBV_ACCESS_LOCAL_WRITE) const;
 
   /// A connection is in `connections` from its construction to its destruction.
   std::optional<uint16_t> vacant_slot() const;
@@ -52,6 +57,9 @@ class Port {
   verbs::Owned<ibv_comp_channel> channel_;
   std::vector<verbs::Owned<ibv_cq>> queues_;
   uint8_t most_reads_ = 0;
+  bool can_invalidate_ = false;
+  std::atomic<bool> failed_{false};  // set by the thread that reads the device's events
+  std::unique_ptr<core::AsyncEvents::Subscription> events_;
 };
 
 }  // namespace softdpu::sta

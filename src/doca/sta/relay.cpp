@@ -27,6 +27,9 @@ bool Relay::run(Clock::time_point now, bool serve_hosts) {
   now_ = now;
   bool worked = false;
   for (Port& port : topology_.ports) {
+    if (serve_hosts && port.has_failed()) [[unlikely]]
+      throw std::system_error(EIO, std::generic_category(),
+                              port.name() + " or one of its queues has failed");
     for (const auto& queue : port.queues()) worked |= serve_hosts && poll(port, queue.get());
   }
   worked |= admit_waiting();

@@ -80,7 +80,7 @@ Status Service::on_start() {
   constexpr uint32_t most_queries = 1024;
   SOFTDPU_TRY(GroupTask::configure(queries, most_queries));
 
-  const std::optional<fabric::Address> daemon = fabric::find_published(daemon_port);
+  const std::optional<fabric::Address> daemon = fabric::await_published(daemon_port);
   std::optional<Catalog> catalog = daemon ? fetch_catalog(*daemon) : std::nullopt;
   if (!catalog) {
     close_exchange();

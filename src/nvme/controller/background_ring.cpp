@@ -11,14 +11,15 @@ class RingBackground final : public Background {
     forks::Ledger ledger;
     made_ = io_uring_queue_init(capacity, &ring_, 0) == 0;
     if (!made_) return;
-    ledger.add_or_close(ring_.ring_fd);
+    ring_.ring_fd = ring_.enter_ring_fd = above_standard_streams(ring_.ring_fd);
+    identity_ = ledger.add_or_close(ring_.ring_fd);
     io_uring_ring_dontfork(&ring_);
   }
 
   ~RingBackground() override {
     if (!made_) return;
     forks::Ledger ledger;
-    ledger.remove(ring_.ring_fd);
+    if (!ledger.remove(ring_.ring_fd, identity_)) ring_.ring_fd = -1;
     io_uring_queue_exit(&ring_);
   }
 
@@ -64,6 +65,7 @@ class RingBackground final : public Background {
 
   std::shared_ptr<EventFd> wake_;
   io_uring ring_{};
+  FileIdentity identity_;
   bool made_ = false;
 };
 

@@ -136,7 +136,7 @@ BackingFile::BackingFile(Fd file, Fd for_flushes, Shape shape)
     : file_(std::move(file)),
       for_flushes_(std::move(for_flushes)),
       shape_(shape),
-      lost_(file_.get(), shape.blocks * shape.block_size, order_) {}
+      lost_(file_, shape.is_device ? 0 : shape.blocks * shape.block_size, order_) {}
 
 StatusCode BackingFile::check(uint64_t lba, uint64_t blocks, bool changes) const {
   if (changes && shape_.read_only) return do_not_retry(NVME_SC_NS_WRITE_PROTECTED);
@@ -223,7 +223,7 @@ StatusCode BackingFile::flush() {
 
 int BackingFile::sync() {
   const std::lock_guard lock(sync_mutex_);
-  if (const int error = error_of([&] { return fdatasync(for_flushes_.get()); }))
+  if (const int error = error_of([&] { return fdatasync(for_flushes_.checked()); }))
     sync_error_ = error;
   return sync_error_;
 }

@@ -1,14 +1,10 @@
 #include "nvme/controller/lost_blocks.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 namespace softdpu::nvme {
 
-uint64_t LostBlocks::measure() const {
-  return std::min<uint64_t>(lseek(file_, 0, SEEK_END), size_);
-}
+uint64_t LostBlocks::measure() const { return std::min(file_.checked_size().value_or(0), size_); }
 
 void LostBlocks::look() {
   if (!any() && measure() == size_) return;

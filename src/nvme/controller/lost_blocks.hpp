@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/fd.hpp"
 #include "nvme/controller/extent.hpp"
 #include "nvme/controller/write_order.hpp"
 
@@ -14,10 +15,12 @@ namespace softdpu::nvme {
 /// may use it.
 class LostBlocks {
  public:
-  LostBlocks(int file, uint64_t size, const WriteOrder& order)
+  /// `size` is 0 for a block device, which cannot be cut.
+  LostBlocks(const Fd& file, uint64_t size, const WriteOrder& order)
       : file_(file), size_(size), order_(order), size_seen_(size) {}
 
-  /// Looks at the file's size. Call it before a write joins the order, and before it leaves.
+  /// Looks at the file's size, and checks that its descriptor is still ours. Call it before a write
+  /// joins the order, and before it leaves.
   void look();
   void note_rewritten(Extent extent);
   bool any() const { return any_.load(); }
@@ -26,7 +29,7 @@ class LostBlocks {
  private:
   uint64_t measure() const;
 
-  const int file_;
+  const Fd& file_;
   const uint64_t size_;
   const WriteOrder& order_;
   std::mutex mutex_;  // guards the rest; `any_` may be read without it

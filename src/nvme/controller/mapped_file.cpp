@@ -3,32 +3,13 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include <atomic>
-#include <csetjmp>
-
 #include "base/address_range.hpp"
 #include "base/bytes.hpp"
-#include "base/crash_signals.hpp"
+#include "base/guarded_copy.hpp"
 #include "base/wait.hpp"
 
 namespace softdpu::nvme {
 namespace {
-
-struct CopyUnderWay {
-  AddressRange mapping;
-  sigjmp_buf way_out;
-};
-thread_local CopyUnderWay* copy_under_way = nullptr;  // read by this thread's signal handler
-
-bool catch_missing_page(const crash_signals::Signal& signal) {
-  CopyUnderWay* const copy = copy_under_way;
-  if (!copy || signal.number != SIGBUS || !signal.is_fault() ||
-      !copy->mapping.contains(address_of(signal.info.si_addr), 1)) {
-    return false;
-  }
-  signal.restore_mask();
-  siglongjmp(copy->way_out, 1);
-}
 
 // Always inlined, as gcc deletes the call of a function that only prefetches.
 [[gnu::always_inline]] inline void prefetch_bytes(const std::byte* start, size_t length) {
@@ -47,23 +28,6 @@ bool catch_missing_page(const crash_signals::Signal& signal) {
   }
 }
 
-/// False if the kernel could not supply a page: the file has just been cut short, say.
-bool copy_unless_it_faults(std::span<const std::byte> file,
-                           std::span<const MappedFile::Read> reads) {
-  CopyUnderWay copy;
-  copy.mapping = {address_of(file.data()), file.size()};
-  if (sigsetjmp(copy.way_out, 0) != 0) {
-    copy_under_way = nullptr;
-    return false;
-  }
-  copy_under_way = &copy;
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  copy_pieces(file.data(), reads);
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  copy_under_way = nullptr;
-  return true;
-}
-
 }  // namespace
 
 MappedFile::~MappedFile() {
@@ -77,9 +41,10 @@ bool MappedFile::try_read(std::span<const Read> reads) {
   if (!is_whole()) return false;
   std::call_once(mapped_, &MappedFile::map, this);
   // Each time, since the program may install a handler of its own at any moment.
-  return bytes_ && crash_signals::step_in_front(SIGBUS, catch_missing_page) &&
-         copy_unless_it_faults({bytes_, size_}, reads) &&
-         is_whole();  // it may have been cut meanwhile
+  if (!bytes_ || !catch_missing_memory()) return false;
+  const Missing missing =
+      run_guarded({address_of(bytes_), size_}, {}, [&] { copy_pieces(bytes_, reads); });
+  return missing == Missing::nothing && is_whole();  // it may have been cut meanwhile
 }
 
 // Through a mapping, reading a hole would fill it, and the rest of a page that was cut short would

@@ -12,7 +12,7 @@ namespace softdpu::nvme {
 /// Reads many small pieces of a file in tmpfs at once. `pread` would wait for memory once for each;
 /// through a mapping, the next piece is on its way while this one is copied.
 ///
-/// Any thread may use it, unless it blocks SIGBUS.
+/// Any thread may use it.
 class MappedFile {
  public:
   struct Read {

@@ -53,7 +53,7 @@ void Queue::process() {
 void Queue::start_new_commands() {
   const Rings& rings = memory_.rings();
   const uint32_t sq_tail = rings.read(*rings.sq_doorbell), cq_head = rings.read(*rings.cq_doorbell);
-  // Only the engine's buffers are sure to be valid, and only its thread to take SIGBUS.
+  // Only the engine's buffers are sure to be valid.
   const bool may_gather = claimed();
   while (rings.index(sq_head_) != sq_tail && rings.index(cq_tail_ - cq_head) < spare_.size()) {
     const Submission command = rings.submission(sq_head_++);

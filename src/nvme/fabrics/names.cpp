@@ -4,6 +4,7 @@
 #include <nvme/types.h>
 #include <uuid.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "nvme/fabrics/text.hpp"

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <fcntl.h>
 #include <cerrno>
 #include <chrono>
 #include <memory>
@@ -41,7 +42,11 @@ class Descriptor {
  public:
   /// Takes what a call such as open() returned, and throws if it failed.
   Descriptor(int fd, const std::string& doing) : fd_(fd) {
-    if (fd < 0) throw_system_error(doing);
+    if (fd >= 0 && fd <= STDERR_FILENO) {  // where a closed standard stream would print into it
+      fd_ = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+      close(fd);
+    }
+    if (fd_ < 0) throw_system_error(doing);
   }
   Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
   ~Descriptor() {

@@ -4,13 +4,19 @@
 
 namespace softdpu::nvmf::target {
 
+/// On iWARP, the answer to a read arrives as a write from the peer.
+static int access_for_reads(const rdma_cm_id& id) {
+  const bool is_iwarp = id.verbs->device->transport_type == IBV_TRANSPORT_IWARP;
+  return IBV_ACCESS_LOCAL_WRITE | (is_iwarp ? IBV_ACCESS_REMOTE_WRITE : 0);
+}
+
 AdminQueue::AdminQueue(Shared& shared, CmId& id, const QueueRequest& request)
     : Connection(shared, *id, request),
       endpoint_(*id,
                 {.sends = 1,
                  .receives = request.entries(),
                  .memory = request.entries() * shared.subsystem.limits.capsule_size + page_size,
-                 .access = IBV_ACCESS_LOCAL_WRITE}),
+                 .access = access_for_reads(*id)}),
       port_(*rdma_get_local_addr(id.get())),
       entries_(request.entries()) {
   for (uint64_t slot = 0; slot < entries_; ++slot) post_receive(slot);

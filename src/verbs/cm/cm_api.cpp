@@ -21,10 +21,13 @@ int call(const char* function, Body body) {
 
 template <class Body>
 int call(const char* function, rdma_cm_id* id, Body body) {
-  return call(function, [&] { return id ? body(Id::of(id)) : EINVAL; });
+  if (!id) return rdma_seterrno(EINVAL);
+  return call(function, [&] { return body(device::own(Id::of(id), "rdma_cm id")); });
 }
 
-EventChannel* events_of(rdma_event_channel* channel) { return static_cast<EventChannel*>(channel); }
+EventChannel* events_of(rdma_event_channel* channel) {
+  return channel ? &device::own(*static_cast<EventChannel*>(channel), "event channel") : nullptr;
+}
 
 // Events.
 
@@ -33,7 +36,7 @@ rdma_event_channel* rdma_create_event_channel() {
 }
 
 void rdma_destroy_event_channel(rdma_event_channel* channel) {
-  if (channel) events_of(channel)->close_for_program();
+  if (channel) call(__func__, [&] { events_of(channel)->close_for_program(); });
 }
 
 int rdma_get_cm_event(rdma_event_channel* channel, rdma_cm_event** event) {
@@ -172,7 +175,7 @@ int rdma_create_qp_ex(rdma_cm_id* handle, ibv_qp_init_attr_ex* attributes) {
               [&](Id& id) { return attributes ? create_qp(id, *attributes) : EINVAL; });
 }
 
-void rdma_destroy_qp(rdma_cm_id* id) { destroy_qp(Id::of(id)); }
+void rdma_destroy_qp(rdma_cm_id* id) { call(__func__, id, destroy_qp); }
 
 int rdma_init_qp_attr(rdma_cm_id* handle, ibv_qp_attr* attributes, int* mask) {
   return call(__func__, handle, [&](Id& id) {
@@ -190,7 +193,7 @@ int rdma_create_srq_ex(rdma_cm_id* handle, ibv_srq_init_attr_ex* attributes) {
               [&](Id& id) { return attributes ? create_srq(id, *attributes) : EINVAL; });
 }
 
-void rdma_destroy_srq(rdma_cm_id* id) { destroy_srq(Id::of(id)); }
+void rdma_destroy_srq(rdma_cm_id* id) { call(__func__, id, destroy_srq); }
 
 // Endpoints.
 

@@ -96,7 +96,7 @@ void EventChannel::add(Events events) {
   const std::lock_guard lock(mutex_);
   for (size_t count = events.size(); count > 0; --count) {
     const uint64_t one = 1;
-    raised_ |= syscall(SYS_write, descriptor_.get(), &one, sizeof one) > 0;
+    raised_ |= syscall(SYS_write, descriptor_.checked(), &one, sizeof one) > 0;
     sem_post(&arrivals_);
   }
   events_.splice(events_.end(), events);
@@ -105,7 +105,7 @@ void EventChannel::add(Events events) {
 void EventChannel::lower_if_empty() {
   if (!events_.empty() || !std::exchange(raised_, false)) return;
   uint64_t count = 0;
-  syscall(SYS_read, descriptor_.get(), &count, sizeof count);
+  syscall(SYS_read, descriptor_.checked(), &count, sizeof count);
   while (sem_trywait(&arrivals_) == 0) {
   }
 }

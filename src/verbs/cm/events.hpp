@@ -50,6 +50,8 @@ class EventChannel : public rdma_event_channel, public std::enable_shared_from_t
   /// null, with errno set, under O_NONBLOCK or after a signal. A cancellation point.
   std::unique_ptr<Event> take();
 
+  const forks::Birth birth;
+
  private:
   friend class Mailbox;
 

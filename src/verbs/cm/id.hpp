@@ -61,6 +61,7 @@ class Id : public rdma_cm_id {
 
   /// What next_request() makes each new id's queue pair from.
   std::optional<ibv_qp_init_attr> request_qp;
+  const forks::Birth birth;
 
  private:
   enum class Phase { idle, bound, listening, address_resolved, route_resolved, linked };

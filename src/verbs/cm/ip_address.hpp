@@ -25,7 +25,7 @@ struct IpAddress {
 
   bool is_ipv4() const;
   /// Which of a device's GIDs is of its kind.
-  uint8_t gid_index() const { return is_ipv4() ? 1 : 0; }
+  uint8_t gid_index() const { return is_ipv4() ? 3 : 1; }
   bool is_wildcard() const;
   bool is_loopback() const;
 

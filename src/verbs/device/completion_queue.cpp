@@ -17,8 +17,9 @@ uint32_t checked_cq_size(int entries) {
 Cq::Cq(ibv_context* context, int entries, void* cq_context, ibv_comp_channel* channel, int vector)
     : Extendable(
           {.context = context, .channel = channel, .cq_context = cq_context, .cqe = entries}),
-      uses_channel_(channel ? &static_cast<CompletionChannel*>(channel)->users : nullptr,
-                    "a completion queue"),
+      uses_channel_(
+          channel ? &own(*static_cast<CompletionChannel*>(channel), "channel").users : nullptr,
+          "a completion queue"),
       async_events_(Context::of(context).async_events()),
       poll_set_(std::make_shared<fabric::PollSet>()),
       entries_(checked_cq_size(entries)) {

@@ -17,6 +17,7 @@ struct CompletionChannel : ibv_comp_channel {
 
   EventQueue events;
   Users users;
+  const forks::Birth birth;
 };
 
 /// A send queue's slots stay taken until a completion of theirs, or of a later request, is polled.
@@ -41,10 +42,10 @@ class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
   void push(const ibv_wc& completion, bool solicited = false, SendSlots freed = {});
   /// Drops the completions of a queue pair that is being reset or destroyed, as a ConnectX does.
   void purge(uint32_t qp_number);
-  uint32_t unpolled() const { return size_.load(std::memory_order_relaxed); }
   const std::shared_ptr<fabric::PollSet>& poll_set() const { return poll_set_; }
 
   Users users;
+  const forks::Birth birth;
 
   /// Where the extended calls have got to.
   struct Cursor {

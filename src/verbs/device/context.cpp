@@ -51,7 +51,8 @@ ibv_device_attr Context::attributes() const {
   attributes.max_qp = queue_pairs;
   attributes.max_qp_wr = attributes.max_srq_wr = static_cast<int>(limits.rdma_max_queue_size);
   attributes.device_cap_flags = IBV_DEVICE_RC_RNR_NAK_GEN | IBV_DEVICE_SYS_IMAGE_GUID |
-                                IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_MEM_WINDOW_TYPE_2B;
+                                IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_MEM_WINDOW_TYPE_2B |
+                                IBV_DEVICE_MEM_MGT_EXTENSIONS;
   attributes.max_sge = attributes.max_sge_rd = attributes.max_srq_sge = max_sge;
   attributes.max_cq = attributes.max_pd = attributes.max_srq = attributes.max_ah = plenty;
   attributes.max_cqe = max_cq_entries;

@@ -8,6 +8,7 @@
 
 #include "fabric/profile.hpp"
 #include "verbs/device/event_queue.hpp"
+#include "verbs/device/rules.hpp"
 #include "verbs/device/users.hpp"
 
 /// The software RDMA device. Each class extends the C struct that programs hold a pointer to.
@@ -40,7 +41,7 @@ class Context : public verbs_context {
   Context(Device& device, const verbs_context& operations);
 
   static Context& of(ibv_context* context) {
-    return static_cast<Context&>(*verbs_get_ctx(context));
+    return own(static_cast<Context&>(*verbs_get_ctx(context)), "device context");
   }
 
   const Device& device() const { return static_cast<const Device&>(*context.device); }
@@ -50,6 +51,8 @@ class Context : public verbs_context {
 
   /// Shared with queue pairs, which may raise events after their context has been closed.
   const std::shared_ptr<EventQueue>& async_events() const { return async_events_; }
+
+  const forks::Birth birth;
 
  private:
   std::shared_ptr<EventQueue> async_events_;

@@ -41,7 +41,7 @@ Object* create(const char* function, Args&&... args) {
 template <class Object, class Given, class Prepare>
 int destroy(const char* function, Given* given, Prepare prepare) {
   return status(function, [&] {
-    prepare(*static_cast<Object*>(given));
+    prepare(own(*static_cast<Object*>(given), "object"));
     const std::unique_ptr<Object> taken_back(static_cast<Object*>(given));
   });
 }

@@ -21,13 +21,13 @@ EventQueue::EventQueue()
     waiting_.push_back(event);
   }
   const uint64_t one = 1;
-  syscall(SYS_write, fd(), &one, sizeof one);  // not a cancellation point: our caller holds locks
+  syscall(SYS_write, fd_.checked(), &one, sizeof one);  // no cancellation point: locks are held
 }
 
 std::optional<EventQueue::Event> EventQueue::pop() {
   for (;;) {
     uint64_t token = 0;
-    if (read(fd(), &token, sizeof token) < 0) return std::nullopt;
+    if (read(fd_.checked(), &token, sizeof token) < 0) return std::nullopt;
     const std::lock_guard lock(mutex_);
     if (waiting_.empty()) continue;  // forget() took the event, but not its token
     const Event event = waiting_.front();
@@ -46,12 +46,11 @@ void EventQueue::acknowledge(void* object, unsigned count) {
 }
 
 void EventQueue::forget(void* object, const char* function) {
-  if (!fd_) return;  // in a forked child, whose parent's threads read the events
   std::unique_lock lock(mutex_);
   size_t dropped = std::erase_if(waiting_, [&](const Event& e) { return e.object == object; });
   for (uint64_t token = 0; dropped > 0; --dropped) {
     const iovec into{&token, sizeof token};
-    syscall(SYS_preadv2, fd(), &into, 1, -1L, -1L, RWF_NOWAIT);
+    syscall(SYS_preadv2, fd_.checked(), &into, 1, -1L, -1L, RWF_NOWAIT);
   }
   const auto settled = [&] { return unacknowledged_[object] <= 0; };
   if (!acknowledged_.wait_until(lock, check_settings().stall_deadline(), settled)) {

@@ -10,7 +10,7 @@ Cq& cq_behind(ibv_cq_ex* cq) { return *static_cast<Cq*>(ibv_cq_ex_to_cq(cq)); }
 
 int next_poll(ibv_cq_ex* extended) {
   return entry::status("ibv_next_poll", [&] {
-    Cq& cq = cq_behind(extended);
+    Cq& cq = own(cq_behind(extended), "completion queue");
     if (cq.poll({&cq.cursor.current, 1}) == 0) return ENOENT;
     extended->wr_id = cq.cursor.current.wr_id;
     extended->status = cq.cursor.current.status;
@@ -22,6 +22,7 @@ void end_poll(ibv_cq_ex* cq) { cq_behind(cq).cursor.batch.unlock(); }
 
 int start_poll(ibv_cq_ex* cq, ibv_poll_cq_attr* attributes) {
   if (attributes->comp_mask != 0) return EINVAL;
+  if (cq_behind(cq).birth.inherited()) return next_poll(cq);  // which refuses, and takes no lock
   cq_behind(cq).cursor.batch.lock();
   const int error = next_poll(cq);
   if (error != 0) end_poll(cq);  // the program ends only a batch that began

@@ -64,7 +64,9 @@ Qp& qp_behind(ibv_qp_ex* qp) { return *static_cast<Qp*>(&qp->qp_base); }
 template <class Step>
 void build(ibv_qp_ex* qp, Step step) {
   Batch& batch = *qp_behind(qp).batch;
-  if (batch.error == 0) batch.error = entry::status("ibv_wr_complete", [&] { step(batch); });
+  if (batch.error != 0) return;
+  batch.error =
+      entry::status("ibv_wr_complete", [&] { step(*own(qp_behind(qp), "queue pair").batch); });
 }
 
 void add_rdma(ibv_qp_ex* qp, ibv_wr_opcode opcode, uint32_t key, uint64_t address,
@@ -100,7 +102,7 @@ void set_inline_list(ibv_qp_ex* qp, size_t count, const ibv_data_buf* pieces) {
 void end_batch(ibv_qp_ex* qp) {
   Batch& batch = *qp_behind(qp).batch;
   batch.clear();
-  batch.in_use.unlock();
+  if (!qp_behind(qp).birth.inherited()) batch.in_use.unlock();
 }
 
 int complete_batch(ibv_qp_ex* qp) {
@@ -149,7 +151,9 @@ void fill_operations(ibv_qp_ex& slots) {
     set_inline_list(qp, 1, &only);
   };
 
-  slots.wr_start = [](ibv_qp_ex* qp) { qp_behind(qp).batch->in_use.lock(); };
+  slots.wr_start = [](ibv_qp_ex* qp) {
+    if (!qp_behind(qp).birth.inherited()) qp_behind(qp).batch->in_use.lock();
+  };
   slots.wr_complete = complete_batch;
   slots.wr_abort = end_batch;
 }

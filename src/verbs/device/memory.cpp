@@ -1,8 +1,7 @@
 #include "verbs/device/memory.hpp"
 
-#include "base/report.hpp"
 #include "fabric/page_protection.hpp"
-#include "verbs/device/qp_numbers.hpp"
+#include "verbs/device/lock_holders.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {
@@ -48,30 +47,9 @@ fabric::Region::Spec checked(const Pd& pd, unsigned access, fabric::Region::Spec
   }
   if (access & IBV_ACCESS_ZERO_BASED) spec.range.start = 0;
   spec.domain = pd.domain;
-  spec.pass_locks = [](fabric::Domain domain) { QpNumbers::get().pass_locks(domain); };
+  spec.pass_locks = LockHolder::pass_locks;
   spec.access = Access{access & rights};
   return spec;
-}
-
-template <class Span, class Copy>
-bool for_each_piece(SgeList list, fabric::Domain domain, Access wanted, uint64_t offset, Span bytes,
-                    UnmappingGuard& guard, Copy copy) {
-  for (const ibv_sge& sge : list) {
-    if (bytes.empty()) break;
-    if (offset >= sge.length) {
-      offset -= sge.length;
-      continue;
-    }
-    const Span piece = bytes.first(std::min<uint64_t>(sge.length - offset, bytes.size()));
-    const fabric::RegionAccess region(fabric::Key{sge.lkey}, domain, sge.addr + offset,
-                                      piece.size(), wanted);
-    if (!guard.skips(region, piece.size()) && copy(region, piece) != fabric::AccessError::none) {
-      return false;
-    }
-    bytes = bytes.subspan(piece.size());
-    offset = 0;
-  }
-  return bytes.empty();
 }
 
 }  // namespace
@@ -105,31 +83,6 @@ void Mr::change(int flags, ibv_pd* new_pd, void* address, size_t size, unsigned 
   addr = spec().memory;
   length = spec().range.length;
   access_ = next_access;
-}
-
-void UnmappingGuard::report_skipped(const fabric::RegionAccess& region, size_t length) const {
-  if (silent_) return;
-  report("verbs data path",
-         misuse(rules::verbs_memory_stays_mapped,
-                "a request needs the {} bytes at {:#x}, which are registered but no longer mapped",
-                length, address_of(region.memory())));
-}
-
-uint64_t length_of(SgeList list) {
-  uint64_t length = 0;
-  for (const ibv_sge& sge : list) length += sge.length;
-  return length;
-}
-
-bool gather(SgeList list, fabric::Domain domain, uint64_t offset, Bytes to, UnmappingGuard& guard) {
-  return for_each_piece(list, domain, Access::local_read, offset, to, guard,
-                        [](const auto& region, auto piece) { return region.read(0, piece); });
-}
-
-bool scatter(SgeList list, fabric::Domain domain, uint64_t offset, ConstBytes from,
-             UnmappingGuard& guard) {
-  return for_each_piece(list, domain, Access::local_write, offset, from, guard,
-                        [](const auto& region, auto piece) { return region.write(0, piece); });
 }
 
 }  // namespace softdpu::verbs::device

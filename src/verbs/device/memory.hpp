@@ -3,10 +3,9 @@
 #include <optional>
 #include <span>
 
-#include "base/spot_checks.hpp"
-#include "fabric/page_protection.hpp"
 #include "fabric/region.hpp"
 #include "verbs/device/context.hpp"
+#include "verbs/device/sge_copier.hpp"
 
 namespace softdpu::verbs::device {
 
@@ -15,6 +14,7 @@ struct Pd : ibv_pd {
 
   const fabric::Domain domain = fabric::new_domain();
   Users users;
+  const forks::Birth birth;
 };
 
 class Mr : public ibv_mr {
@@ -29,49 +29,12 @@ class Mr : public ibv_mr {
   const fabric::Region::Spec& spec() const { return region_.spec(); }
 
   Users windows;
+  const forks::Birth birth;
 
  private:
   std::optional<Users::Use> uses_pd_;
   unsigned access_;
   fabric::Region region_;
 };
-
-/// Keeps a queue pair from faulting on registered memory that the program has unmapped, as far as
-/// its SpotChecks go.
-class UnmappingGuard {
- public:
-  /// Whether the first `length` bytes of an access are known to be gone.
-  bool gone(const std::byte* memory, size_t length) {
-    return looks_.take() && memory && !fabric::is_mapped({address_of(memory), length});
-  }
-  bool gone(const fabric::RegionAccess& region, size_t length) {
-    return gone(region.memory(), length);
-  }
-
-  /// As gone(), for the memory of a request of our own, and reports it.
-  bool skips(const fabric::RegionAccess& region, size_t length) {
-    return gone(region, length) && (report_skipped(region, length), true);
-  }
-  bool is_watching() const { return looks_.due(); }
-  void silence() { silent_ = true; }
-
- private:
-  [[gnu::cold, gnu::noinline]] void report_skipped(const fabric::RegionAccess& region,
-                                                   size_t length) const;
-
-  SpotChecks looks_;
-  bool silent_ = false;
-};
-
-using SgeList = std::span<const ibv_sge>;
-
-uint64_t length_of(SgeList list);
-
-/// Copy to or from a list, from `offset` bytes into it, checking each key that is used.
-/// False if one does not allow it. The list must be long enough. Memory that `guard`
-/// finds unmapped is skipped, as a card would use the pages that it had pinned.
-bool gather(SgeList list, fabric::Domain domain, uint64_t offset, Bytes to, UnmappingGuard& guard);
-bool scatter(SgeList list, fabric::Domain domain, uint64_t offset, ConstBytes from,
-             UnmappingGuard& guard);
 
 }  // namespace softdpu::verbs::device

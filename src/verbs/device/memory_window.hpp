@@ -30,6 +30,8 @@ class Window : public ibv_mw {
   /// The key to check a peer's access against: `key` itself, unless a window is bound under it.
   static fabric::Key translate(uint32_t qp_number, fabric::Key key);
 
+  const forks::Birth birth;
+
  private:
   struct Binding {
     Binding(Mr& mr, fabric::Region::Spec spec, uint32_t key, uint32_t qp_number)

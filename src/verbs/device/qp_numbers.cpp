@@ -46,40 +46,13 @@ void QpNumbers::release(const Qp& qp) {
   queue_pairs_.erase(qp.qp_num);
 }
 
-/// Skips those of a forked child's parent. It allocates nothing, and `visit` may take a queue
-/// pair's lock.
-template <class Visit>
-void QpNumbers::for_each(Visit visit) {
-  for (uint32_t after = 0;;) {
-    std::unique_lock lock(mutex_);
-    const auto next = queue_pairs_.upper_bound(after);
-    if (next == queue_pairs_.end()) return;
-    after = next->first;
-    const std::shared_ptr<Qp> qp = next->second;
-    lock.unlock();
-    if (!qp->inherited()) visit(*qp);
-  }
-}
-
-void QpNumbers::catch_up(const ibv_pd* pd) {
-  for_each([pd](Qp& qp) {
-    if (qp.pd == pd) qp.run();
-  });
-}
-
-void QpNumbers::pass_locks(fabric::Domain domain) {
-  for_each([domain](const Qp& qp) {
-    if (qp.uses_memory_of(domain)) qp.lock().unlock();
-  });
-}
-
 void QpNumbers::accept(std::unique_ptr<fabric::Channel> channel, ConstBytes greeting) {
   protocol::Greeting route{};
   if (greeting.size() != sizeof route) return;
   std::memcpy(&route, greeting.data(), sizeof route);
   std::unique_lock lock(mutex_);
   const auto found = queue_pairs_.find(route.to_qp);
-  if (found == queue_pairs_.end()) return;
+  if (found == queue_pairs_.end() || found->second->birth.inherited()) return;
   const std::shared_ptr<Qp> qp = found->second;
   lock.unlock();
   qp->offer(std::move(channel), route);

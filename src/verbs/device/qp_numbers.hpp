@@ -5,9 +5,6 @@
 #include <mutex>
 
 #include "fabric/listener.hpp"
-#include "fabric/memory_key.hpp"
-
-struct ibv_pd;
 
 namespace softdpu::verbs::device {
 
@@ -22,16 +19,7 @@ class QpNumbers {
   void assign(const std::shared_ptr<Qp>& qp);
   void release(const Qp& qp);
 
-  /// Has the queue pairs of `pd` deliver what has reached them, as a card would have done already.
-  /// Hold no queue pair's lock.
-  void catch_up(const ibv_pd* pd);
-
-  /// Returns once every queue pair that uses memory of `domain` has let go of its lock. Hold none.
-  void pass_locks(fabric::Domain domain);
-
  private:
-  template <class Visit>
-  void for_each(Visit visit);
   void accept(std::unique_ptr<fabric::Channel> channel, ConstBytes greeting);
 
   std::mutex mutex_;

@@ -1,5 +1,6 @@
 #include "verbs/device/queue_pair.hpp"
 
+#include "fabric/node.hpp"
 #include "verbs/device/qp_attributes.hpp"
 #include "verbs/device/qp_numbers.hpp"
 #include "verbs/device/rules.hpp"
@@ -7,7 +8,7 @@
 namespace softdpu::verbs::device {
 namespace {
 
-Cq& cq_of(ibv_cq* cq) { return *static_cast<Cq*>(cq); }
+Cq& cq_of(ibv_cq* cq) { return own(*static_cast<Cq*>(cq), "completion queue"); }
 
 }  // namespace
 
@@ -19,6 +20,9 @@ Qp& Qp::create(Pd& pd, ibv_qp_init_attr& init) {
   if (!init.send_cq || !init.recv_cq) {
     refuse(EINVAL, rules::verbs_value_in_range, "send_cq and recv_cq must both be set");
   }
+  own(pd, "protection domain");
+  if (init.srq) own(*static_cast<Srq*>(init.srq), "shared receive queue");
+
   ibv_qp_init_attr given = init;
   given.cap.max_send_sge = std::max(init.cap.max_send_sge, 1U);
   given.cap.max_recv_sge = init.srq ? 0 : std::max(init.cap.max_recv_sge, 1U);
@@ -45,23 +49,31 @@ Qp::Qp(Pd& pd, const ibv_qp_init_attr& init)
       async_events_(Context::of(pd.context).async_events()),
       init_(init),
       attributes_{.cap = init.cap},
-      requester_(*this, cq_of(send_cq), pd.domain, init),
-      responder_(*this, cq_of(recv_cq), pd.domain, init) {
+      requester_(*this, holder_, cq_of(send_cq), pd.domain, init),
+      responder_(*this, holder_, cq_of(recv_cq), pd.domain, init) {
   join(cq_of(send_cq).poll_set());
   join(cq_of(recv_cq).poll_set());
 }
 
 void Qp::destroy() {
-  if (inherited()) return uses_.reset();
   const std::shared_ptr<fabric::Agent> keep = shared_from_this();
   {
     const auto locked = lock();
     attributes_.qp_state = IBV_QPS_ERR;
     reset();
   }
-  QpNumbers::get().release(*this);  // only now, as pass_locks() must find one that is at work
+  QpNumbers::get().release(*this);
   async_events_->forget(static_cast<ibv_qp*>(this), "ibv_destroy_qp");
   uses_.reset();
+}
+
+void Qp::deliver_arrivals(const ibv_pd* pd) {
+  fabric::Node& node = fabric::Node::get();
+  node.await_hearing();  // a message for a dormant queue pair comes with a bell
+  for (const auto& agent : node.scheduler().busy_agents()) {
+    auto* const qp = dynamic_cast<Qp*>(agent.get());
+    if (qp && qp->pd == pd) qp->run();
+  }
 }
 
 void Qp::modify(const ibv_qp_attr& wanted, int mask) {
@@ -94,8 +106,9 @@ void Qp::query(ibv_qp_attr& attributes, ibv_qp_init_attr& init) {
 void Qp::leave_findings_to_library(RequestFindings::OnStall on_stall) {
   const auto locked = lock();
   requester_.findings.leave_to_library(std::move(on_stall));
-  requester_.unmapping.silence();
-  responder_.unmapping.silence();
+  requester_.requests.silence();
+  requester_.responses.silence();
+  responder_.copier.silence();
 }
 
 std::string Qp::last_refusal() const {
@@ -129,7 +142,6 @@ bool Qp::post_all_or_none(std::span<ibv_send_wr> linked, CodeAddress caller) {
   }
   const auto send_what_was_taken = [this] {
     if (attributes_.qp_state == IBV_QPS_ERR) return requester_.abort(qp_num);
-    if (requester_.hold_back()) return;
     requester_.transmit(responder_.incoming());
     requester_.flush_channel();
     notice_failure();
@@ -184,7 +196,6 @@ bool Qp::describe(fabric::VitalsEntry& entry) {
 }
 
 void Qp::reset() {
-  requester_.send_gathered();
   cq_of(send_cq).purge(qp_num);
   if (recv_cq != send_cq) cq_of(recv_cq).purge(qp_num);
   requester_.reset();
@@ -200,7 +211,6 @@ void Qp::notice_failure() {
 
 [[gnu::noinline]] void Qp::enter_error() {
   if (std::exchange(attributes_.qp_state, IBV_QPS_ERR) == IBV_QPS_ERR) return;
-  requester_.send_gathered();
   // A card would by now have taken in what had reached it, such as a departed peer's last message.
   responder_.progress(true);
   responder_.abort(qp_num);  // first, so that a queue pair connected to itself hears its refusal

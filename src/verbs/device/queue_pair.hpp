@@ -12,9 +12,9 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
   /// The queue pair lives until destroy(). Writes the sizes that it was given back to `init`.
   static Qp& create(Pd& pd, ibv_qp_init_attr& init);
   void destroy();
-  /// True in a forked child, which must not take its lock: the holder did not come along.
-  bool inherited() const { return generation_ != forks::generation(); }
-  bool uses_memory_of(fabric::Domain domain) const { return responder_.reaches(domain); }
+  /// Has the queue pairs of `pd` deliver what has reached them, as a card would have done already.
+  /// Hold no queue pair's lock.
+  static void deliver_arrivals(const ibv_pd* pd);
 
   void modify(const ibv_qp_attr& wanted, int mask);
   void query(ibv_qp_attr& attributes, ibv_qp_init_attr& init);
@@ -35,6 +35,7 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
   Qp(Pd& pd, const ibv_qp_init_attr& init);
 
   std::unique_ptr<Batch> batch;  // null unless it was made for the ibv_wr_* calls
+  const forks::Birth birth;
 
  private:
   /// What keeps the program from destroying the objects that the queue pair points to.
@@ -52,11 +53,11 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
     async_events_->push({static_cast<ibv_qp*>(this), type});
   }
 
-  const uint32_t generation_ = forks::generation();
   std::unique_ptr<Uses> uses_;
   std::shared_ptr<EventQueue> async_events_;
   const ibv_qp_init_attr init_;
   ibv_qp_attr attributes_;  // ibv_qp::state is the program's copy, and follows only its calls
+  LockHolder holder_{*this};
   Requester requester_;
   Responder responder_;
 };

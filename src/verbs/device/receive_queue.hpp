@@ -66,6 +66,7 @@ class Srq : public ibv_srq {
   fabric::Domain domain() const { return domain_; }
 
   Users users;
+  const forks::Birth birth;
 
  private:
   [[gnu::noinline]] void feed_starved(std::unique_lock<LightMutex>& lock);

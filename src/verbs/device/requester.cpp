@@ -20,9 +20,12 @@ uint32_t checked_send_capacity(const ibv_qp_cap& cap) {
 
 }  // namespace
 
-Requester::Requester(fabric::Agent& agent, Cq& cq, fabric::Domain domain,
+Requester::Requester(fabric::Agent& agent, LockHolder& holder, Cq& cq, fabric::Domain domain,
                      const ibv_qp_init_attr& init)
-    : agent_(agent),
+    : requests(agent),
+      responses(agent),
+      agent_(agent),
+      holder_(holder),
       cq_(cq),
       domain_(domain),
       sges_each_(init.cap.max_send_sge),
@@ -49,8 +52,6 @@ void Requester::start(const protocol::Greeting& route) {
 
 bool Requester::progress() {
   if (queue_.empty() || failed_) return false;
-  if (gathered_ != 0 && channel_->is_polled() && agent_.is_on_service_thread()) [[unlikely]]
-    pause_gathering();
   const bool retired = retire();
   if ((sent_ < queue_.size() && transmit()) || retired) return true;
   prod_if_stalled();
@@ -97,7 +98,6 @@ protocol::Standing Requester::standing() const {
 
 [[gnu::flatten]] bool Requester::transmit(fabric::RingReader* incoming) {
   bool worked = false;
-  gathered_ = 0;
   while (!failed_ && sent_ < queue_.size()) {
     Work& work = queue_[sent_];
     if (interferes_) [[unlikely]] {
@@ -114,14 +114,13 @@ protocol::Standing Requester::standing() const {
       complete(work.outcome.value_or(local_error_));
     } else if (sent_ == 0 && queue_.size() > 1 && write_several()) {
       // They have completed.
-    } else if (const std::optional<ibv_wc_status> status = try_directly(work)) {
-      complete(*status);
+    } else if (try_directly(work)) {
+      complete(IBV_WC_SUCCESS);
     } else if (fence_holds(work) || !publish(work, incoming)) {
       break;
     }
     worked = true;
   }
-  unmade_.reset();
   return worked;
 }
 
@@ -132,7 +131,7 @@ bool Requester::fence_holds(const Work& work) const {
   return false;
 }
 
-// Puts the next piece of `work` in the channel. False if there is no room.
+// Puts the next piece of `work` in the channel. False if that has to wait.
 bool Requester::publish(Work& work, fabric::RingReader* incoming) {
   const uint32_t remaining = work.length - offset_;
   const size_t size = work.op == Op::atomic ? sizeof work.atomic
@@ -144,7 +143,9 @@ bool Requester::publish(Work& work, fabric::RingReader* incoming) {
     std::memcpy(room, &work.atomic, size);
   } else if (work.is_inline) {
     std::memcpy(room, inline_data_of(work), size);
-  } else if (!gather(list_of(work), domain_, offset_, {room, size}, unmapping)) {
+  } else if (const auto error = requests.gather(list_of(work), domain_, offset_, {room, size});
+             error != fabric::AccessError::none) {
+    if (error == fabric::AccessError::pending) return false;
     local_error_ = IBV_WC_LOC_PROT_ERR;
     return true;
   }
@@ -205,18 +206,21 @@ bool Requester::retries_ran_out() {
 
 // True once the whole response is in place.
 [[gnu::flatten]] bool Requester::take_response(Work& work, bool applied_before_exit) {
+  bool pending = false;
   const auto store = [&](ConstBytes piece) {
     if (piece.size() > work.length - answered_) {
       complete(IBV_WC_BAD_RESP_ERR);
-    } else if (!scatter(list_of(work), domain_, answered_, piece, unmapping)) {
-      complete(IBV_WC_LOC_PROT_ERR);
-    } else {
-      answered_ += piece.size();
+      return false;
     }
-    return !failed_ && answered_ == work.length;
+    const auto error = responses.scatter(list_of(work), domain_, answered_, piece);
+    pending = error == fabric::AccessError::pending;
+    if (error == fabric::AccessError::none) return (answered_ += piece.size()) == work.length;
+    if (!pending) complete(IBV_WC_LOC_PROT_ERR);
+    return false;
   };
   while (const fabric::Message* response = channel_->in().peek()) {
     const bool whole = store(response->payload);
+    if (pending) return false;
     channel_->in().consume();
     idle_passes_ = 0;
     if (whole || failed_) return whole;
@@ -269,13 +273,19 @@ void Requester::complete(ibv_wc_status status) {
   route_.from_qp = qp_number;
   if (channel_) channel_->out().catch_up();
   if (!failed_) retire();
-  channel_.reset();
+  hang_up();
   failed_ = true;
   while (!queue_.empty()) complete(IBV_WC_WR_FLUSH_ERR);
 }
 
-void Requester::reset() {
+void Requester::hang_up() {
   channel_.reset();
+  requests.cancel();
+  responses.cancel();
+}
+
+void Requester::reset() {
+  hang_up();
   queue_.clear();
   slots_taken_ = slots_freed_;
   unreported_ = since_signaled_ = sent_ = offset_ = answered_ = idle_passes_ = 0;

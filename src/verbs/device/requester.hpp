@@ -2,9 +2,9 @@
 
 #include "base/chaos.hpp"
 #include "fabric/channel.hpp"
-#include "fabric/small_write.hpp"
 #include "fabric/vitals.hpp"
 #include "verbs/device/completion_queue.hpp"
+#include "verbs/device/lock_holders.hpp"
 #include "verbs/device/memory.hpp"
 #include "verbs/device/protocol.hpp"
 #include "verbs/device/request_findings.hpp"
@@ -15,7 +15,8 @@ namespace softdpu::verbs::device {
 /// Every call needs the queue pair's lock.
 class Requester {
  public:
-  Requester(fabric::Agent& agent, Cq& cq, fabric::Domain domain, const ibv_qp_init_attr& init);
+  Requester(fabric::Agent& agent, LockHolder& holder, Cq& cq, fabric::Domain domain,
+            const ibv_qp_init_attr& init);
 
   void start(const protocol::Greeting& route);
 
@@ -29,12 +30,6 @@ class Requester {
   void check(const ibv_send_wr& request) const { work_for(request); }
   /// Whether `count` more requests fit.
   bool has_room(size_t count);
-
-  /// Whether the one request that was just taken may wait, with others like it, for the next
-  /// progress(); see fabric::SmallWrite. If not, call transmit().
-  bool hold_back();
-  /// Before the queue pair is reset or fails: a card would have sent those by now.
-  void send_gathered();
 
   /// Sends what it can of the queue. What was served of `incoming` is acknowledged just ahead of
   /// it, so that the peer's send completes before our answer comes, and both lines travel at once.
@@ -52,13 +47,12 @@ class Requester {
   void reset();
 
   RequestFindings findings;
-  UnmappingGuard unmapping;
+  SgeCopier requests, responses;  // one of each may be waiting for an owner of memory
 
  private:
   struct Work {
     uint64_t id;
     uint64_t remote_address;
-    std::byte* staged;  // the inline data of a write that was held back, if not in the queue
     fabric::AtomicOp atomic;
     fabric::Sequence last_message;
     Clock::time_point not_before;  // this and `severs` are for --fault and --chaos
@@ -75,29 +69,24 @@ class Requester {
     bool awaits_response() const { return op == protocol::Op::read || op == protocol::Op::atomic; }
   };
   using Queue = WorkQueue<Work>;
-  using Staging = fabric::SmallWrite::Staging;
 
   static SgeList list_of(Work& work) { return {Queue::extra_of<ibv_sge>(work), work.sge_count}; }
-  static std::byte* inline_data_of(Work& work) {
-    return work.staged ? work.staged : Queue::extra_of<std::byte>(work);
-  }
+  static std::byte* inline_data_of(Work& work) { return Queue::extra_of<std::byte>(work); }
   Work work_for(const ibv_send_wr& request) const;
   void measure(Work& work, const ibv_send_wr& request) const;
   ibv_wc_status change_window(const ibv_send_wr& request) const;
   [[gnu::cold, gnu::noinline]] void interfere(Work& work);
   void connect();
+  void hang_up();
   protocol::Standing standing() const;
   bool fence_holds(const Work& work) const;
-  std::optional<ibv_wc_status> try_directly(Work& work);
+  bool try_directly(Work& work);
   template <size_t most_pieces>
-  std::optional<ibv_wc_status> reach_directly(Work& work, fabric::Domain remote_domain);
+  bool reach_directly(Work& work, fabric::Domain remote_domain);
   void invite_pollers();
   bool is_small_write(const Work& work) const;
   bool takes_direct_writes(protocol::Standing responder) const;
-  bool stage(Work& work);
-  [[gnu::noinline]] bool arrange_to_run();
-  [[gnu::cold, gnu::noinline]] void pause_gathering();
-  /// Makes and completes some of the oldest requests with one call. False if none.
+  /// Makes and completes, with one call, some of the writes that the program linked. False if none.
   [[gnu::noinline]] bool write_several();
   bool publish(Work& work, fabric::RingReader* incoming);
   bool retire();
@@ -113,6 +102,7 @@ class Requester {
   void count_in(const Work& work);
 
   fabric::Agent& agent_;
+  LockHolder& holder_;
   Cq& cq_;
   const fabric::Domain domain_;
   const uint32_t sges_each_, inline_size_, longest_message_;
@@ -140,12 +130,6 @@ class Requester {
 
   uint32_t idle_passes_ = 0;
   Clock::time_point stalled_since_, next_invitation_;
-
-  uint32_t gathered_ = 0;  // if not 0, the whole queue is waiting for progress()
-  std::optional<fabric::UnmadeWrites> unmade_;  // until then
-  std::unique_ptr<Staging> staging_;
-  size_t staged_bytes_ = 0;
-  Clock::time_point next_waking_, paused_until_;
 };
 
 }  // namespace softdpu::verbs::device

@@ -122,9 +122,8 @@ bool Requester::send_at_once(const ibv_send_wr& request, fabric::RingReader* inc
   if (flags & IBV_SEND_INLINE) {
     if (piece.length > inline_size_) return false;
   } else {
-    bytes = fabric::local_bytes(fabric::Key{piece.lkey}, domain_, piece.addr, piece.length,
-                                fabric::Access::local_read);
-    if (!bytes || unmapping.is_watching()) return false;
+    bytes = holder_.local_bytes(piece, piece.length, domain_, fabric::Access::local_read);
+    if (!bytes) return false;
   }
   if (incoming) incoming->acknowledge();
   const fabric::Sequence message =

@@ -1,5 +1,6 @@
 #include "verbs/device/responder.hpp"
 
+#include "base/guarded_copy.hpp"
 #include "verbs/device/memory_window.hpp"
 
 namespace softdpu::verbs::device {
@@ -15,9 +16,11 @@ Clock::duration rnr_patience(uint32_t retries, uint8_t timer_code) {
 
 }  // namespace
 
-Responder::Responder(fabric::Agent& agent, Cq& cq, fabric::Domain domain,
+Responder::Responder(fabric::Agent& agent, LockHolder& holder, Cq& cq, fabric::Domain domain,
                      const ibv_qp_init_attr& init)
-    : agent_(agent),
+    : copier(agent),
+      agent_(agent),
+      holder_(holder),
       cq_(cq),
       domain_(domain),
       shared_receives_(static_cast<Srq*>(init.srq)),
@@ -66,6 +69,7 @@ void Responder::note_standing(ibv_wc_status refusal, protocol::Cause cause) {
 // A receive that was half filled stays in hand, for the next message or to be flushed.
 [[gnu::noinline]] void Responder::hang_up() {
   serving_.channel.reset();
+  copier.cancel();
   starved_since_.reset();
   stall_.end();
   offset_ = 0;
@@ -81,6 +85,7 @@ void Responder::note_standing(ibv_wc_status refusal, protocol::Cause cause) {
     const fabric::Message* message = serving_.channel->in().peek();
     if (message && receive_at_once(message->header<Request>(), message->payload)) continue;
     if (!message || !serve(*message)) {
+      if (message && copier.client.is_busy()) return pieces > 0;
       // A requester that has gone does not try again.
       if (!ended && serving_.channel && !serving_.channel->in().corrupt()) return pieces > 0;
       hang_up();
@@ -92,15 +97,15 @@ void Responder::note_standing(ibv_wc_status refusal, protocol::Cause cause) {
 /// The usual request, at the least cost: a send in one piece, for a receive with one.
 bool Responder::receive_at_once(const Request& request, ConstBytes payload) {
   if (request.op != protocol::Op::send || payload.size() != request.remaining || offset_ != 0 ||
-      request.invalidates || starved_since_ || unmapping.is_watching() || !take_receive()) {
+      request.invalidates || starved_since_ || copier.client.is_busy() || !take_receive()) {
     return false;
   }
   const ibv_sge& room = receive_.sges[0];
   if (receive_.sge_count == 0 || payload.size() > room.length) return false;
-  std::byte* bytes = fabric::local_bytes(fabric::Key{room.lkey}, receive_domain_, room.addr,
-                                         payload.size(), fabric::Access::local_write);
-  if (!bytes) return false;
-  copy_bytes(bytes, payload.data(), payload.size());
+  std::byte* bytes =
+      holder_.local_bytes(room, payload.size(), receive_domain_, fabric::Access::local_write);
+  if (!bytes || guarded_copy(bytes, payload.data(), payload.size()) != Missing::nothing)
+    return false;
   complete_receive(request, IBV_WC_RECV);
   consume(true, payload.size());
   return true;
@@ -130,7 +135,9 @@ bool Responder::serve_send(const Request& request, ConstBytes piece) {
     fail_receive(IBV_WC_LOC_LEN_ERR);
     return fail(IBV_WC_REM_INV_REQ_ERR);
   }
-  if (!scatter(receive_.list(), receive_domain_, offset_, piece, unmapping)) {
+  const auto error = copier.scatter(receive_.list(), receive_domain_, offset_, piece);
+  if (error == fabric::AccessError::pending) return false;
+  if (error != fabric::AccessError::none) {
     fail_receive(IBV_WC_LOC_PROT_ERR);
     return fail(IBV_WC_REM_OP_ERR);
   }
@@ -158,8 +165,7 @@ bool Responder::serve_write(const Request& request, ConstBytes piece) {
   if (completes && !hold_receive()) return false;
   if (request.remaining > 0) {
     const fabric::RegionAccess region(key_of(request), domain_, request.address, request.remaining,
-                                      fabric::Access::remote_write);
-    if (unmapping.gone(region, piece.size())) return refuse_access(fabric::AccessError::unmapped);
+                                      fabric::Access::remote_write, &copier.client);
     const auto error =
         last ? region.write_in_order(0, piece, [&] { serving_.channel->in().commit(); })
              : region.write(0, piece);
@@ -176,8 +182,7 @@ bool Responder::serve_read(const Request& request) {
   if (!room) return false;
   if (request.remaining > 0) {
     const fabric::RegionAccess region(key_of(request), domain_, request.address, request.remaining,
-                                      fabric::Access::remote_read);
-    if (unmapping.gone(region, offset_ + size)) return refuse_access(fabric::AccessError::unmapped);
+                                      fabric::Access::remote_read, &copier.client);
     const auto error = region.read(offset_, {room, size});
     if (error != fabric::AccessError::none) return refuse_access(error);
   }
@@ -199,7 +204,7 @@ bool Responder::serve_atomic(const Request& request, ConstBytes payload) {
   std::byte* room = channel.out().reserve(sizeof before);
   if (!room) return false;
   const auto error = fabric::RegionAccess(key_of(request), domain_, request.address, 8,
-                                          fabric::Access::remote_atomic)
+                                          fabric::Access::remote_atomic, &copier.client)
                          .apply(op, before, [&channel](uint64_t old) {
                            channel.set_note(protocol::old_value_note, old);
                            channel.in().commit();
@@ -239,7 +244,8 @@ bool Responder::fail(ibv_wc_status for_requester, protocol::Cause cause) {
 }
 
 bool Responder::refuse_access(fabric::AccessError error) {
-  return fail(IBV_WC_REM_ACCESS_ERR, protocol::cause_of(error));
+  return error != fabric::AccessError::pending &&
+         fail(IBV_WC_REM_ACCESS_ERR, protocol::cause_of(error));
 }
 
 bool Responder::take_receive() {

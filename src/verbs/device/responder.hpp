@@ -7,6 +7,7 @@
 #include "fabric/stall_watch.hpp"
 #include "fabric/vitals.hpp"
 #include "verbs/device/completion_queue.hpp"
+#include "verbs/device/lock_holders.hpp"
 #include "verbs/device/protocol.hpp"
 #include "verbs/device/receive_queue.hpp"
 
@@ -16,7 +17,8 @@ namespace softdpu::verbs::device {
 /// Every call needs the queue pair's lock.
 class Responder {
  public:
-  Responder(fabric::Agent& agent, Cq& cq, fabric::Domain domain, const ibv_qp_init_attr& init);
+  Responder(fabric::Agent& agent, LockHolder& holder, Cq& cq, fabric::Domain domain,
+            const ibv_qp_init_attr& init);
 
   /// A requester has called. It is served once start() has named it.
   void offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greeting& greeting);
@@ -45,12 +47,7 @@ class Responder {
   /// Hangs up and forgets them.
   void reset();
 
-  UnmappingGuard unmapping;
-
-  /// Needs no lock.
-  bool reaches(fabric::Domain domain) const {
-    return domain == domain_ || domain == receive_domain_;
-  }
+  SgeCopier copier;
 
  private:
   using Request = protocol::Request;
@@ -72,6 +69,7 @@ class Responder {
   bool serve_read(const Request& request);
   bool serve_atomic(const Request& request, ConstBytes payload);
   bool fail(ibv_wc_status for_requester, protocol::Cause cause = {});
+  /// Fails the request, unless the access is only pending.
   bool refuse_access(fabric::AccessError error);
 
   bool fits_request_in_hand(const Request& piece);
@@ -83,6 +81,7 @@ class Responder {
   void consume(bool last_piece, size_t size);
 
   fabric::Agent& agent_;
+  LockHolder& holder_;
   Cq& cq_;
   const fabric::Domain domain_;
   Srq* const shared_receives_;

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "base/rules.hpp"
 #include "base/status.hpp"
 
 namespace softdpu::rules {
@@ -67,6 +68,14 @@ template <class... Args>
                                                    fmt::format_string<Args...> found,
                                                    Args&&... args) {
   throw Refusal{error, vmisuse(rule, found, fmt::make_format_args(args...))};
+}
+
+/// Gives the object back, unless this process is a forked child of the one that made it.
+template <class Made>
+Made& own(Made& object, const char* what) {
+  if (object.birth.inherited()) [[unlikely]]
+    refuse(EIO, rules::object_is_own, "the {} was made before this process was forked", what);
+  return object;
 }
 
 inline void require_within(const char* what, int64_t value, int64_t least, int64_t most) {

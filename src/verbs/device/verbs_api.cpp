@@ -4,7 +4,6 @@
 #include "verbs/device/extended_cq.hpp"
 #include "verbs/device/memory_window.hpp"
 #include "verbs/device/qp_attributes.hpp"
-#include "verbs/device/qp_numbers.hpp"
 #include "verbs/device/queue_pair.hpp"
 #include "verbs/provider.hpp"
 
@@ -12,12 +11,28 @@ namespace softdpu::verbs {
 namespace device {
 namespace {
 
-Pd& as_pd(ibv_pd* pd) { return *static_cast<Pd*>(pd); }
-Cq& as_cq(ibv_cq* cq) { return *static_cast<Cq*>(cq); }
-Srq& as_srq(ibv_srq* srq) { return *static_cast<Srq*>(srq); }
-Qp& as_qp(ibv_qp* qp) { return *static_cast<Qp*>(qp); }
+Pd& as_pd(ibv_pd* pd) { return own(*static_cast<Pd*>(pd), "protection domain"); }
+Cq& as_cq(ibv_cq* cq) { return own(*static_cast<Cq*>(cq), "completion queue"); }
+Srq& as_srq(ibv_srq* srq) { return own(*static_cast<Srq*>(srq), "shared receive queue"); }
+Qp& as_qp(ibv_qp* qp) { return own(*static_cast<Qp*>(qp), "queue pair"); }
 EventQueue& events_of(ibv_comp_channel* channel) {
-  return static_cast<CompletionChannel*>(channel)->events;
+  return own(*static_cast<CompletionChannel*>(channel), "channel").events;
+}
+
+/// Makes an object in a protection domain.
+template <class Made, class... Args>
+Made* create_in(const char* function, ibv_pd* pd, Args&&... args) {
+  return entry::object(function, [&] {
+    return entry::create<Made>(function, as_pd(pd), std::forward<Args>(args)...);
+  });
+}
+
+/// Makes an object on a device.
+template <class Made, class... Args>
+Made* create_on(const char* function, ibv_context* context, Args... args) {
+  return entry::object(function, [&] {
+    return entry::create<Made>(function, &Context::of(context).context, args...);
+  });
 }
 
 [[gnu::flatten]] int poll_cq(ibv_cq* cq, int count, ibv_wc* completions) {
@@ -60,7 +75,7 @@ int post_list(const char* function, Request* next, Request** refused, Post post)
 }
 
 ibv_mw* alloc_mw(ibv_pd* pd, ibv_mw_type type) {
-  return entry::create<Window>("ibv_alloc_mw", as_pd(pd), type);
+  return create_in<Window>("ibv_alloc_mw", pd, type);
 }
 
 int dealloc_mw(ibv_mw* window) {
@@ -144,7 +159,7 @@ ibv_context* open_device(ibv_device* device) {
 }
 
 int close_device(ibv_context* context) {
-  return entry::destroy<Context>("ibv_close_device", &Context::of(context), [](Context&) {});
+  return entry::destroy<Context>("ibv_close_device", verbs_get_ctx(context), [](Context&) {});
 }
 
 int query_device(ibv_context* context, ibv_device_attr* attributes) {
@@ -170,8 +185,16 @@ int query_pkey(ibv_context* context, uint8_t port, int index, __be16* pkey) {
   return entry::status("ibv_query_pkey", read) == 0 ? 0 : -1;
 }
 
+/// Empty, with errno set, if it fails. The wait is a cancellation point.
+template <class FindQueue>
+std::optional<EventQueue::Event> next_event(const char* function, FindQueue find_queue) {
+  EventQueue* const queue = entry::object(function, [&] { return &find_queue(); });
+  return queue ? queue->pop() : std::nullopt;
+}
+
 int get_async_event(ibv_context* context, ibv_async_event* event) {
-  const auto next = Context::of(context).async_events()->pop();
+  const auto next = next_event(
+      "ibv_get_async_event", [&]() -> auto& { return *Context::of(context).async_events(); });
   if (!next) return -1;
   *event = {.element = {.cq = static_cast<ibv_cq*>(next->object)}, .event_type = next->type};
   return 0;
@@ -179,10 +202,11 @@ int get_async_event(ibv_context* context, ibv_async_event* event) {
 
 void ack_async_event(ibv_async_event* event) {
   ibv_context* context = event->element.cq->context;  // the first member of every kind of object
-  Context::of(context).async_events()->acknowledge(event->element.cq, 1);
+  entry::status("ibv_ack_async_event",
+                [&] { Context::of(context).async_events()->acknowledge(event->element.cq, 1); });
 }
 
-ibv_pd* alloc_pd(ibv_context* context) { return entry::create<Pd>("ibv_alloc_pd", context); }
+ibv_pd* alloc_pd(ibv_context* context) { return create_on<Pd>("ibv_alloc_pd", context); }
 
 int dealloc_pd(ibv_pd* pd) {
   return entry::destroy<Pd>("ibv_dealloc_pd", pd, [](Pd& unwanted) {
@@ -191,7 +215,7 @@ int dealloc_pd(ibv_pd* pd) {
 }
 
 ibv_mr* register_memory(ibv_pd* pd, unsigned access, fabric::Region::Spec spec) {
-  return entry::create<Mr>("ibv_reg_mr", as_pd(pd), access, std::move(spec));
+  return create_in<Mr>("ibv_reg_mr", pd, access, std::move(spec));
 }
 
 ibv_mr* reg_mr_iova2(ibv_pd* pd, void* address, size_t length, uint64_t iova, unsigned access) {
@@ -214,12 +238,14 @@ ibv_mr* reg_foreign_mr(ibv_pd* pd, std::shared_ptr<fabric::RemoteMemory> memory,
 int dereg_mr(ibv_mr* mr) {
   return entry::destroy<Mr>("ibv_dereg_mr", mr, [](Mr& unwanted) {
     unwanted.windows.require_none("region", "windows");
-    QpNumbers::get().catch_up(unwanted.pd);
+    Qp::deliver_arrivals(unwanted.pd);
   });
 }
 
 int rereg_mr(ibv_mr* mr, int flags, ibv_pd* pd, void* address, size_t length, int access) {
-  const auto change = [&] { static_cast<Mr*>(mr)->change(flags, pd, address, length, access); };
+  const auto change = [&] {
+    own(*static_cast<Mr*>(mr), "region").change(flags, pd, address, length, access);
+  };
   return entry::status("ibv_rereg_mr", change) == 0 ? 0 : IBV_REREG_MR_ERR_INPUT;
 }
 
@@ -230,10 +256,11 @@ struct AddressHandle : ibv_ah {
     check_path(path);
   }
   Users::Use uses_pd;
+  const forks::Birth birth;
 };
 
 ibv_ah* create_ah(ibv_pd* pd, ibv_ah_attr* path) {
-  return entry::create<AddressHandle>("ibv_create_ah", as_pd(pd), *path);
+  return create_in<AddressHandle>("ibv_create_ah", pd, *path);
 }
 
 int destroy_ah(ibv_ah* handle) {
@@ -241,7 +268,7 @@ int destroy_ah(ibv_ah* handle) {
 }
 
 ibv_comp_channel* create_comp_channel(ibv_context* context) {
-  return entry::create<CompletionChannel>("ibv_create_comp_channel", context);
+  return create_on<CompletionChannel>("ibv_create_comp_channel", context);
 }
 
 int destroy_comp_channel(ibv_comp_channel* channel) {
@@ -253,7 +280,7 @@ int destroy_comp_channel(ibv_comp_channel* channel) {
 
 ibv_cq* create_cq(ibv_context* context, int entries, void* cq_context, ibv_comp_channel* channel,
                   int vector) {
-  return entry::create<Cq>("ibv_create_cq", context, entries, cq_context, channel, vector);
+  return create_on<Cq>("ibv_create_cq", context, entries, cq_context, channel, vector);
 }
 
 int resize_cq(ibv_cq* cq, int entries) {
@@ -265,7 +292,8 @@ int destroy_cq(ibv_cq* cq) {
 }
 
 int get_cq_event(ibv_comp_channel* channel, ibv_cq** cq, void** cq_context) {
-  const auto event = events_of(channel).pop();
+  const auto event = next_event(
+      "ibv_get_cq_event", [&]() -> auto& { return events_of(channel); });
   if (!event) return -1;
   *cq = static_cast<ibv_cq*>(event->object);
   *cq_context = (*cq)->cq_context;
@@ -273,11 +301,12 @@ int get_cq_event(ibv_comp_channel* channel, ibv_cq** cq, void** cq_context) {
 }
 
 void ack_cq_events(ibv_cq* cq, unsigned count) {
-  if (cq->channel) events_of(cq->channel).acknowledge(cq, count);
+  if (!cq->channel) return;
+  entry::status("ibv_ack_cq_events", [&] { events_of(cq->channel).acknowledge(cq, count); });
 }
 
 ibv_srq* create_srq(ibv_pd* pd, ibv_srq_init_attr* init) {
-  return entry::create<Srq>("ibv_create_srq", as_pd(pd), *init);
+  return create_in<Srq>("ibv_create_srq", pd, *init);
 }
 
 int modify_srq(ibv_srq* srq, ibv_srq_attr* attributes, int mask) {
@@ -297,7 +326,10 @@ ibv_qp* create_qp(ibv_pd* pd, ibv_qp_init_attr* init) {
   return entry::object("ibv_create_qp", [&] { return &Qp::create(as_pd(pd), *init); });
 }
 
-ibv_qp_ex* qp_to_qp_ex(ibv_qp* qp) { return as_qp(qp).batch ? &as_qp(qp).extended() : nullptr; }
+ibv_qp_ex* qp_to_qp_ex(ibv_qp* qp) {
+  return entry::object("ibv_qp_to_qp_ex",
+                       [&] { return as_qp(qp).batch ? &as_qp(qp).extended() : nullptr; });
+}
 
 int modify_qp(ibv_qp* qp, ibv_qp_attr* attributes, int mask) {
   return entry::status("ibv_modify_qp", [&] { as_qp(qp).modify(*attributes, mask); });

@@ -54,7 +54,8 @@ SOFTDPU_INTERPOSE int _ibv_query_gid_ex(ibv_context* context, uint32_t port, uin
   }
   if (gid.global.interface_id == 0) return ENODATA;
   constexpr uint32_t loopback_interface = 1;  // in every network namespace
-  *entry = {gid, index, port, IBV_GID_TYPE_ROCE_V2, loopback_interface};
+  const ibv_gid_type type = index % 2 == 0 ? IBV_GID_TYPE_ROCE_V1 : IBV_GID_TYPE_ROCE_V2;
+  *entry = {gid, index, port, type, loopback_interface};
   return 0;
 }
 
@@ -79,7 +80,7 @@ SOFTDPU_INTERPOSE int ibv_query_gid_type(ibv_context* context, uint8_t port, uns
   ibv_gid_entry entry{};
   const int error = ibv_query_gid_ex(context, port, index, &entry, 0);
   if (error != 0 && error != ENODATA) return fail(error, -1);
-  *type = error == 0 ? roce_v2 : 0;
+  *type = error == 0 && entry.gid_type == IBV_GID_TYPE_ROCE_V2 ? roce_v2 : 0;
   return 0;
 }
 

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/file_identity.hpp"
 #include "base/stack.hpp"
 
 namespace softdpu::urom::exit_report {
@@ -16,10 +17,11 @@ namespace {
 
 // Cleared by whichever thread ends the report, perhaps in a signal handler. It publishes nothing.
 std::atomic<bool> have_file{false};
-pid_t worker_pid = 0;  // a plugin's forked child has the file and the handler too
+FileIdentity report_file;  // a plugin may close descriptors that it does not know
+pid_t worker_pid = 0;      // a plugin's forked child has the file and the handler too
 
 void append(const void* bytes, size_t size) {
-  if (have_file) have_file = ::write(descriptor, bytes, size) >= 0;
+  if (have_file) have_file = report_file.is_at(descriptor) && ::write(descriptor, bytes, size) >= 0;
 }
 
 // dladdr1() allocates nothing, and its lock is recursive.
@@ -60,6 +62,7 @@ void on_fatal_signal(int signal, siginfo_t*, void* context) {
 
 bool open() {
   worker_pid = getpid();
+  report_file = FileIdentity(descriptor);
   have_file = fcntl(descriptor, F_GET_SEALS) >= 0 && fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0;
   return have_file;
 }

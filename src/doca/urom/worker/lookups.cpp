@@ -1,9 +1,9 @@
 #include "doca/urom/worker/lookups.hpp"
 
 #include <algorithm>
+#include <list>
 #include <map>
 #include <mutex>
-#include <unordered_set>
 
 #include "base/address_range.hpp"
 #include "base/immortal.hpp"
@@ -12,16 +12,19 @@ namespace softdpu::urom::lookups {
 namespace {
 
 struct Directory {
-  using Members = std::map<uint64_t, Member>;
+  struct Domain {
+    LinkId link;
+    std::map<uint64_t, Member> members;
+    size_t bytes = 0;  // about what it takes up
+    bool has_lent = false;
+  };
 
   std::mutex mutex;  // guards the rest
   std::map<const urom_worker_ctx*, std::string> plugin_names;
-  std::vector<std::pair<LinkId, Members>> domains;
-  std::unordered_set<std::string> lent;  // plugins keep what they are given beyond a domain's end
-
-  void* lend(const std::string& bytes) {
-    return const_cast<char*>(lent.insert(bytes).first->data());
-  }
+  std::list<Domain> domains;
+  // Plugins may still be using what they were given when a domain ends, so the latest are kept.
+  std::list<Domain> ended;
+  size_t ended_bytes = 0;
 };
 
 Directory& directory() {
@@ -36,8 +39,10 @@ doca_error_t look_up(const urom_worker_ctx* context, uint64_t id, Answer answer)
   const std::lock_guard lock(known.mutex);
   if (!known.plugin_names.contains(context)) return DOCA_ERROR_INVALID_VALUE;
   for (auto domain = known.domains.rbegin(); domain != known.domains.rend(); ++domain) {
-    const auto member = domain->second.find(id);
-    if (member != domain->second.end()) return answer(member->second);
+    const auto member = domain->members.find(id);
+    if (member == domain->members.end()) continue;
+    domain->has_lent = true;
+    return answer(member->second);
   }
   return DOCA_ERROR_NOT_FOUND;
 } catch (const std::bad_alloc&) {
@@ -52,7 +57,7 @@ doca_error_t find_address(urom_worker_ctx* context, uint64_t id, void** address)
         std::ranges::find(all, directory().plugin_names.at(context), &PluginAddress::plugin);
     if (found == all.end()) found = all.begin();
     if (found == all.end() || found->bytes.empty()) return DOCA_ERROR_NOT_FOUND;
-    *address = directory().lend(found->bytes);
+    *address = const_cast<char*>(found->bytes.data());
     return DOCA_SUCCESS;
   });
 }
@@ -77,7 +82,7 @@ doca_error_t find_blob(urom_worker_ctx* context, uint64_t id, int index, size_t*
     if (static_cast<size_t>(index) >= member.segments.size()) return DOCA_ERROR_NOT_FOUND;
     const std::string& bytes = member.segments[index].*which;
     if (bytes.empty()) return DOCA_ERROR_NOT_FOUND;
-    *blob = directory().lend(bytes);
+    *blob = const_cast<char*>(bytes.data());
     *length = bytes.size();
     return DOCA_SUCCESS;
   });
@@ -93,15 +98,28 @@ void offer_to(urom_worker_ctx& context, const std::string& plugin_name) {
 }
 
 void add_domain(LinkId domain, const std::vector<Member>& members) {
-  Directory::Members by_id;
-  for (const Member& member : members) by_id.emplace(member.id, member);
+  Directory::Domain added{domain, {}, encode(members).size() + members.size() * sizeof(Member)};
+  for (const Member& member : members) added.members.emplace(member.id, member);
   const std::lock_guard lock(directory().mutex);
-  directory().domains.emplace_back(domain, std::move(by_id));
+  directory().domains.push_back(std::move(added));
 }
 
 void remove_domain(LinkId domain) {
-  const std::lock_guard lock(directory().mutex);
-  std::erase_if(directory().domains, [domain](const auto& each) { return each.first == domain; });
+  constexpr size_t most_kept_bytes = 1 << 20;
+  Directory& known = directory();
+  const std::lock_guard lock(known.mutex);
+  for (auto next = known.domains.begin(); next != known.domains.end();) {
+    const auto each = next++;
+    if (each->link != domain) continue;
+    if (!each->has_lent) {
+      known.domains.erase(each);
+      continue;
+    }
+    known.ended_bytes += each->bytes;
+    known.ended.splice(known.ended.end(), known.domains, each);
+  }
+  for (; known.ended.size() > 1 && known.ended_bytes > most_kept_bytes; known.ended.pop_front())
+    known.ended_bytes -= known.ended.front().bytes;
 }
 
 }  // namespace softdpu::urom::lookups

@@ -1,0 +1,131 @@
+#include "doca/dma/backlog.hpp"
+
+#include "doca/core/memory_rules.hpp"
+#include "fabric/remote_memory.hpp"
+
+namespace softdpu::dma {
+namespace {
+
+Status mmap_has_stopped() {
+  return misuse(rules::buffer_outlives_task, "its mmap stopped before it was copied");
+}
+
+}  // namespace
+
+Backlog::Backlog(std::shared_ptr<fabric::PollSet> pollers, std::shared_ptr<core::Notifier> notifier)
+    : notifier_(std::move(notifier)) {
+  join(std::move(pollers));
+}
+
+void Backlog::add(std::span<const Move> copy, Status refusal) {
+  {
+    const auto held = lock();
+    if (copy.empty()) steps_.push_back({{}, std::move(refusal), true});
+    for (const Move& move : copy) steps_.push_back({move, {}, &move == &copy.back()});
+  }
+  run();
+}
+
+std::optional<Status> Backlog::take_outcome() {
+  const auto held = lock();
+  if (outcomes_.empty()) progress();
+  if (outcomes_.empty()) return std::nullopt;
+  Status outcome = std::move(outcomes_.front());
+  outcomes_.pop_front();
+  return outcome;
+}
+
+bool Backlog::has_outcome() const {
+  const auto held = lock();
+  return !outcomes_.empty();
+}
+
+void Backlog::close() {
+  const auto held = lock();
+  client_.cancel();
+  steps_.clear();
+  posted_ = 0;
+}
+
+bool Backlog::progress() {
+  bool worked = false;
+  while (end_posted_write() || start_next()) worked = true;
+  return worked;
+}
+
+bool Backlog::end_posted_write() {
+  if (posted_ == 0) return false;
+  const fabric::AccessError error = client_.end_oldest_write();
+  if (error == fabric::AccessError::pending) return false;
+  --posted_;
+  const Move& move = steps_.front().move;
+  const auto to = move.to.pin();
+  if (error == fabric::AccessError::none) {
+    end_oldest({});
+  } else {
+    end_oldest(to ? to->outcome_of(error, core::Use::write, {move.to_address, move.length})
+                  : mmap_has_stopped());
+  }
+  return true;
+}
+
+/// Writes to one import follow each other without waiting. Anything else waits until it is oldest.
+bool Backlog::start_next() {
+  if (posted_ == steps_.size()) return false;
+  const auto& [move, refusal, ends_copy] = steps_[posted_];
+  const auto to = move.to.pin(), from = move.from.pin();
+  const std::byte* source = from ? from->local(move.from_address) : nullptr;
+  const bool writes_to_owner = source && to && to->memory().remote;
+  if (posted_ != 0 && !(writes_to_owner && move.to == steps_.front().move.to)) return false;
+
+  Status outcome = DOCA_ERROR_AGAIN;
+  if (halted_) {
+    outcome = DOCA_ERROR_IO_FAILED;
+  } else if (!to || !from) {
+    outcome = refusal.ok() ? mmap_has_stopped() : refusal;
+  } else if (!source) {
+    outcome = relay(move, *to, *from);
+  } else if (!client_.is_busy()) {
+    outcome = to->write(move.to_address, {source, move.length}, nullptr);
+  }
+  if (outcome.code() == DOCA_ERROR_AGAIN && writes_to_owner) {
+    const fabric::AccessError error =
+        to->memory().remote->post_write(move.to_address, {source, move.length}, client_);
+    if (error == fabric::AccessError::none) return ++posted_;
+    if (posted_ != 0) return false;
+    outcome = to->outcome_of(error, core::Use::write, {move.to_address, move.length});
+  }
+  if (outcome.code() == DOCA_ERROR_AGAIN) return false;
+  end_oldest(outcome);
+  return true;
+}
+
+/// For a source that is an import.
+Status Backlog::relay(const Move& move, const core::Registration& to,
+                      const core::Registration& from) {
+  if (std::byte* local = to.local(move.to_address))
+    return from.read(move.from_address, {local, move.length}, &client_);
+  if (!staged_) {
+    staging_.resize(move.length);
+    SOFTDPU_TRY(from.read(move.from_address, staging_, &client_));
+    staged_ = true;
+  }
+  return to.write(move.to_address, staging_, &client_);
+}
+
+void Backlog::end_oldest(const Status& outcome) {
+  const bool ends_copy = steps_.front().ends_copy;
+  if (!copy_has_ended_ && (ends_copy || !outcome.ok())) {
+    outcomes_.push_back(outcome);
+    notifier_->ring_under_lock();
+  }
+  copy_has_ended_ = !ends_copy && !outcome.ok();
+  staged_ = false;
+  if (!outcome.ok() && !std::exchange(halted_, true)) {
+    client_.cancel();
+    posted_ = 0;
+  }
+  steps_.pop_front();
+}
+
+}  // namespace softdpu::dma

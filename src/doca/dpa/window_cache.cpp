@@ -1,0 +1,185 @@
+#include "doca/dpa/window_cache.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "doca/core/memory_rules.hpp"
+
+namespace softdpu::dpa {
+namespace {
+
+using fabric::AccessError;
+
+// Each may split a mapping in three, and a process has 65,530.
+constexpr size_t most_resident_pages = 4096;
+
+size_t rounded_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
+
+}  // namespace
+
+WindowCache::WindowCache(const core::Registration& import)
+    : import_(import),
+      owner_(import.owner()),
+      memory_(import.memory().remote),
+      range_(import.range()),
+      writable_(import.memory().permissions.any_of(core::Permissions::writes)),
+      page_size_(sysconf(_SC_PAGESIZE)),
+      lead_(range_.start % page_size_),
+      size_(rounded_up(lead_ + range_.length, page_size_)),
+      fetched_(page_size_) {
+  const size_t file_size = 2 * size_ + rounded_up(size_ / page_size_ * sizeof(Page), page_size_);
+  const Fd file = make_memory_file("softdpu-window", file_size);
+  pages_ = &ours_.emplace(file, file_size).as<std::byte>();
+  twins_ = pages_ + size_;
+  states_ = reinterpret_cast<Page*>(twins_ + size_);
+  view_ = &theirs_.emplace(file, file_size).as<std::byte>();
+  if (mprotect(view_, file_size, PROT_NONE) != 0) throw_errno("protect a window");
+  for (auto* list : {&resident_, &fresh_, &dirty_})
+    list->reserve(std::min(most_resident_pages, size_ / page_size_));
+}
+
+/// As offsets into the pages.
+AddressRange WindowCache::part_in_range(size_t page) const {
+  const size_t start = std::max(page * page_size_, lead_);
+  return {start, std::min((page + 1) * page_size_, lead_ + range_.length) - start};
+}
+
+bool WindowCache::protect(size_t page, int protection) const {
+  return mprotect(view_ + page * page_size_, page_size_, protection) == 0;
+}
+
+/// The page must be closed to stores.
+AccessError WindowCache::refresh(size_t page) {
+  const auto [start, length] = part_in_range(page);
+  const uint64_t address = range_.start + (start - lead_);
+  if (!states_[page].dirty) return memory_->read(address, {pages_ + start, length});
+
+  const AccessError error = memory_->read(address, {fetched_.data(), length});
+  for (size_t at = 0; at < length && error == AccessError::none; ++at) {
+    std::byte &cached = pages_[start + at], &twin = twins_[start + at];
+    if (cached == twin) {
+      cached = twin = fetched_[at];
+    } else if (cached != fetched_[at]) {
+      twin = fetched_[at];
+    }
+  }
+  return error;
+}
+
+AccessError WindowCache::fill(uint64_t pointer) {
+  thread_local std::pair<uint64_t, uint64_t> last_retry;
+  const std::lock_guard lock(mutex_);
+  if (!is_open()) return AccessError::unknown_key;
+  const size_t page = (pointer - address_of(view_)) / page_size_;
+  Page& state = states_[page];
+  if (state.fresh && state.dirty) return AccessError::none;  // another thread has seen to it
+
+  // A fault on a page that can be read is a store, or a load that lost a race with its filling.
+  const bool stores = state.fresh;
+  if (stores && !writable_) {
+    const std::pair retry{pointer, fills_};
+    return std::exchange(last_retry, retry) == retry ? AccessError::not_permitted
+                                                     : AccessError::none;
+  }
+  if (!state.resident) {
+    if (const AccessError error = make_room(); error != AccessError::none) return error;
+    state.resident = true;
+    resident_.push_back(page);
+  }
+  // Also before a first store: a twin that was out of date could hide a store of the old value.
+  if (stores) protect(page, PROT_NONE);
+  if (const AccessError error = refresh(page); error != AccessError::none) return error;
+  ++fills_;
+  if (stores) {
+    std::memcpy(twins_ + page * page_size_, pages_ + page * page_size_, page_size_);
+    state.dirty = true;
+    dirty_.push_back(page);
+  } else {
+    state.fresh = true;
+    fresh_.push_back(page);
+  }
+  return protect(page, state.dirty ? PROT_READ | PROT_WRITE : PROT_READ)
+             ? AccessError::none
+             : AccessError::local_unmapped;
+}
+
+AccessError WindowCache::make_room() {
+  if (resident_.size() < most_resident_pages) return AccessError::none;
+  invalidate_locked();
+  const AccessError error = write_back_locked();
+  for (const size_t page : resident_) states_[page].resident = false;
+  resident_.clear();
+  madvise(pages_, 2 * size_, MADV_REMOVE);
+  return error;
+}
+
+void WindowCache::invalidate_locked() {
+  if (fresh_.empty()) return;
+  mprotect(view_, size_, PROT_NONE);
+  for (const size_t page : fresh_) states_[page].fresh = false;
+  fresh_.clear();
+}
+
+void WindowCache::invalidate() {
+  const std::lock_guard lock(mutex_);
+  invalidate_locked();
+}
+
+AccessError WindowCache::publish(size_t page) const {
+  const AddressRange part = part_in_range(page);
+  const std::byte* const end = pages_ + part.end();
+  const std::byte* next = pages_ + part.start;
+  const auto twin_of = [this](const std::byte* cached) { return twins_ + (cached - pages_); };
+  std::array<fabric::SmallWrite, fabric::SmallWrite::most_at_once> runs;
+  for (;;) {
+    size_t count = 0;
+    while (count < runs.size()) {
+      const std::byte* const first = std::mismatch(next, end, twin_of(next)).first;
+      next = std::mismatch(first, end, twin_of(first), std::not_equal_to()).first;
+      if (first == end) break;
+      runs[count++] = {range_.start + (first - pages_ - lead_), {first, next}};
+    }
+    const AccessError error = memory_->write(std::span(runs).first(count));
+    if (error != AccessError::none || count < runs.size()) return error;
+  }
+}
+
+AccessError WindowCache::write_back_locked() {
+  AccessError error = dirty_.empty() || is_open() ? AccessError::none : AccessError::unknown_key;
+  for (const size_t page : dirty_) {
+    if (states_[page].fresh) protect(page, PROT_READ);  // first, as other kernels may be storing
+    states_[page].dirty = false;
+    if (error == AccessError::none) error = publish(page);
+  }
+  dirty_.clear();
+  return error;
+}
+
+Status WindowCache::write_back() {
+  const std::lock_guard lock(mutex_);
+  return explain(write_back_locked());
+}
+
+Result<uint64_t> WindowCache::apply(uint64_t pointer, const fabric::AtomicOp& op) {
+  SOFTDPU_TRY(write_back());
+  uint64_t before = 0;
+  const uint64_t word = range_.start + (pointer / 8 * 8 - view().start);
+  const bool only_loads = op.kind == fabric::AtomicOp::Kind::fetch_add && op.operand == 0;
+  SOFTDPU_TRY(explain(!is_open() ? AccessError::unknown_key
+                      : only_loads && !writable_
+                          ? memory_->read(word, std::as_writable_bytes(std::span(&before, 1)))
+                          : memory_->apply(word, op, before)));
+  invalidate();
+  return before;
+}
+
+Status WindowCache::explain(AccessError error) const {
+  if (error == AccessError::none) return {};
+  return misuse(rules::access_reaches_exporter,
+                "reaching {} through an external pointer failed because {}", owner_,
+                fabric::describe(error));
+}
+
+}  // namespace softdpu::dpa

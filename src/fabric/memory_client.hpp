@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "fabric/channel.hpp"
+#include "fabric/memory_service.hpp"
+
+namespace softdpu::fabric {
+
+/// Some bytes of Domain::pci in another process.
+struct OwnedSpot {
+  Address owner;
+  Key key;
+  uint64_t address;
+};
+
+/// Asks other processes for the accesses that cannot be made directly, and never waits for them. A
+/// call that gives AccessError::pending must be made again with the same arguments, and no other
+/// before it, unless cancel() comes between.
+class MemoryClient {
+ public:
+  /// `agent` runs when an owner has answered, and its lock guards the client. Without an agent,
+  /// the caller polls.
+  explicit MemoryClient(Agent* agent) : agent_(agent) {}
+
+  AccessError read(OwnedSpot spot, Bytes to);
+  AccessError write(OwnedSpot spot, ConstBytes from);
+  AccessError apply(OwnedSpot spot, const AtomicOp& op, uint64_t& before);
+
+  /// The halves of write(). More writes to the same owner may be posted before the oldest ends.
+  AccessError post_write(OwnedSpot spot, ConstBytes from);
+  AccessError end_oldest_write();
+
+  bool is_busy() const { return asked_ || moved_ != 0 || !posted_.empty(); }
+  /// Forgets what is under way, and hangs up.
+  void cancel();
+
+ private:
+  struct PostedWrite {
+    Sequence last_piece;
+    bool source_was_missing;
+  };
+
+  bool reach(Address owner);
+  AccessError ask(Address owner, const memory_protocol::Request& request, ConstBytes payload);
+  AccessError take_reply(Bytes to);
+  AccessError end_request(AccessError outcome);
+
+  Agent* const agent_;
+  std::vector<std::unique_ptr<Channel>> channels_;  // one for each owner
+  Channel* channel_ = nullptr;                      // that of what is under way
+  std::deque<PostedWrite> posted_;
+  // Of the request in hand.
+  bool asked_ = false;
+  bool destination_is_missing_ = false;
+  uint64_t moved_ = 0;
+};
+
+}  // namespace softdpu::fabric

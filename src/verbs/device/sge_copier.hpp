@@ -1,0 +1,43 @@
+#pragma once
+
+#include <infiniband/verbs.h>
+
+#include <span>
+
+#include "fabric/memory_client.hpp"
+#include "fabric/region.hpp"
+
+namespace softdpu::verbs::device {
+
+using SgeList = std::span<const ibv_sge>;
+
+uint64_t length_of(SgeList list);
+
+/// Copies between the lists of one half of a queue pair and its ring, under the queue pair's lock.
+class SgeCopier {
+ public:
+  explicit SgeCopier(fabric::Agent& queue_pair) : client(&queue_pair) {}
+
+  /// These begin `offset` bytes into the list, which must be long enough, and check each key that
+  /// they use. After AccessError::pending, call again with the same arguments.
+  fabric::AccessError gather(SgeList list, fabric::Domain domain, uint64_t offset, Bytes to);
+  fabric::AccessError scatter(SgeList list, fabric::Domain domain, uint64_t offset,
+                              ConstBytes from);
+  void cancel();
+
+  /// A library drives the queue pair, and reports in its own terms.
+  void silence() { silent_ = true; }
+
+  fabric::MemoryClient client;  // for memory that another process holds
+
+ private:
+  template <class Span, class Copy>
+  fabric::AccessError for_each_piece(SgeList list, fabric::Domain domain, fabric::Access wanted,
+                                     uint64_t offset, Span bytes, Copy copy);
+  [[gnu::cold, gnu::noinline]] void report_unmapped(uint64_t address, size_t length) const;
+
+  size_t copied_ = 0;  // of a call that is pending
+  bool silent_ = false;
+};
+
+}  // namespace softdpu::verbs::device

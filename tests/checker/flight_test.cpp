@@ -93,9 +93,9 @@ RULE_CASE_F(DmaFlight, FreeingALargerSource, "buf.freed-in-flight", .says = {"we
 
 struct RdmaFlight : EndpointPair {
   RdmaFlight() { connect(); }
-  void finish_both() {
-    EXPECT_OK(a.finish());
-    EXPECT_OK(b.finish());
+  void finish_both(doca_error_t expected = DOCA_SUCCESS) {
+    EXPECT_EQ(a.finish(), expected);
+    EXPECT_EQ(b.finish(), expected);
   }
 };
 
@@ -113,7 +113,8 @@ RULE_CASE_F(RdmaFlight, RewritingAnRdmaSource, "buf.rewritten-in-flight", .says 
       faulty, [&] { ++a.memory[63]; }, [&] { EXPECT_OK(a.finish()); });
 }
 
-RULE_CASE_F(RdmaFlight, UnmappingAnRdmaReceive, "buf.freed-in-flight") {
+RULE_CASE_F(RdmaFlight, UnmappingAnRdmaReceive, "buf.freed-in-flight",
+            .also = {"rdma.receive-failed", "rdma.send-refused"}) {
   const Pages pages;
   const Mmap mapped = started_mmap(b.dev.get(), pages.start, Pages::size);
   const Buf into = empty_buf(b.inventory.get(), mapped.get(), 0, 64);
@@ -122,7 +123,7 @@ RULE_CASE_F(RdmaFlight, UnmappingAnRdmaReceive, "buf.freed-in-flight") {
       faulty, [&] { pages.unmap(); },
       [&] {
         a.send(a.data(0, 64));
-        finish_both();
+        finish_both(faulty ? DOCA_ERROR_IO_FAILED : DOCA_SUCCESS);
       });
 }
 
@@ -149,7 +150,8 @@ RULE_CASE_F(ComchFlight, RewritingAComchSource, "buf.rewritten-in-flight") {
       faulty, [&] { producer.memory[0] = 'j'; }, [&] { finish_both(); });
 }
 
-RULE_CASE_F(ComchFlight, UnmappingAComchReceive, "buf.freed-in-flight") {
+RULE_CASE_F(ComchFlight, UnmappingAComchReceive, "buf.freed-in-flight",
+            .also = {"comch.receive-withdrawn"}) {
   const Pages pages;
   const Mmap mapped = started_mmap(server.dev.get(), pages.start, Pages::size, pci_access);
   ComchConsumer own(server, Pages::size, mapped.get());

@@ -193,8 +193,9 @@ TEST_F(Fuzz, fabric_socket) {
   };
   const std::string hello = socket_move({.kind = Kind::hello}, SocketMove::node_page);
   const auto offer = [](std::string_view port) {
-    return socket_move({.kind = Kind::offer, .value = 1, .port_length = port.size()},
-                       SocketMove::channel_memory, std::string(port));
+    return socket_move(
+        {.kind = Kind::offer, .value = 1, .port_length = static_cast<uint32_t>(port.size())},
+        SocketMove::channel_memory, std::string(port));
   };
   drive({run,
          {hello + socket_move({.kind = Kind::ready, .value = 1}) + offer(fabric::vitals_port),
@@ -232,7 +233,7 @@ TEST_F(Fuzz, memory_service) {
 
       std::string data;
       bool served = true;
-      for (const auto& reply : client->settle([] { Node::get().memory_service().serve_all(); })) {
+      for (const auto& reply : client->settle()) {
         served = Input(reply.header).take<memory_protocol::Reply>().error == AccessError::none;
         data += reply.payload;
       }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs inside the guest: Linux's NVMe host against our target, and our host against Linux's target.
 #
-#   nvme.sh SDK_FOLDER [PART...]      PART is linux_host or linux_target; the default is both
+#   nvme.sh SDK_FOLDER [PART...]      PART is one of `parts` below; the default is all
 set -euo pipefail
 
 softdpu=$(realpath -e "${1:?usage: nvme.sh SDK_FOLDER [PART...]}/bin/softdpu")
@@ -190,12 +190,88 @@ linux_target() {
   "$softdpu" nvmf bench "${at[@]}" --pattern rw --verify --block-size 128k --depth 8 --duration 1
 }
 
-(($#)) || set -- linux_host linux_target
+# Serves a file or device on softdpu's own RDMA device.
+serve_locally() {
+  : >local.log
+  "$softdpu" nvmf serve --nqn "$our_nqn" --namespace "$1" >>local.log 2>&1 &
+  target=$!
+  await grep -q listening local.log
+}
+
+refused() { if "$@"; then fail "this succeeded: $*"; fi; }
+
+block_devices() {
+  modprobe --all loop ext4 crc32c_generic nvme-rdma
+  mkdir ram store thin
+  mount -t ramfs none ram # it cannot punch holes, so neither can a loop device on it
+  truncate -s 2M ram/small
+  head -c 4M /dev/urandom >ram/large
+  local small large
+  small=$(losetup --find --show --sector-size 4096 ram/small)
+  large=$(losetup --find --show ram/large)
+
+  step "a device has its own sector size, and is measured as an input"
+  serve_locally "$small"
+  "$softdpu" nvmf identify --json >identify.log
+  grep -q '"block_size": *4096' identify.log || fail "the block size is wrong"
+  refused "$softdpu" nvmf write --input "$large"
+  cmp -n 2M "$small" /dev/zero
+  kill "$target"
+  wait "$target"
+
+  step "a discard that the device refuses brings no older data back"
+  ln -sf "$large" raw.img
+  truncate -s 4M disk.img
+  serve
+  connect_linux
+  head -c 64k /dev/urandom >latest
+  dd if=latest of="$raw" bs=64k oflag=direct status=none
+  blkdiscard --force --length 64k "$raw" 2>/dev/null
+  dd if="$raw" of=seen bs=64k count=1 iflag=direct status=none
+  cmp -s seen latest || cmp -n 64k seen /dev/zero
+  nvme disconnect --nqn "$our_nqn"
+  kill "$target"
+  wait "$target"
+  rm raw.img
+
+  step "flushes fail once write-back has lost data"
+  mount -t tmpfs -o size=6M none store
+  truncate -s 32M store/image
+  mkfs.ext4 -q -b 4096 -O ^has_journal -E nodiscard,lazy_itable_init=0 store/image
+  mount -o loop store/image thin
+  fallocate -l 8M thin/disk
+  sync -f thin
+  refused cp /dev/zero store/filler
+  serve_locally thin/disk
+  refused "$softdpu" nvmf write --input ram/large
+  rm store/filler
+  refused "$softdpu" nvmf write --input latest --offset 6M
+  kill -KILL "$target"
+  wait "$target" 2>/dev/null || true
+}
+
+# Soft-RoCE goes, so that the connection manager chooses siw. That is why this part comes last.
+iwarp() {
+  step "serving Linux's host over iWARP"
+  modprobe --all nvme-rdma siw
+  rdma link delete rxe0
+  rdma link add siw0 type siw netdev eth0
+  truncate -s 4M disk.img raw.img
+  serve
+  connect_linux
+  head -c 4M /dev/urandom >wanted.img
+  dd if=wanted.img of="$raw" bs=128k oflag=direct status=none
+  cmp raw.img wanted.img
+  dd if="$raw" bs=128k iflag=direct status=none | cmp - wanted.img
+  nvme disconnect --nqn "$our_nqn"
+  check_offload INT
+  wait "$target"
+}
+
+parts=(linux_host linux_target block_devices iwarp)
+(($#)) || set -- "${parts[@]}"
 for part in "$@"; do
-  case $part in
-    linux_host) linux_host ;;
-    linux_target) linux_target ;;
-    *) fail "there is no part '$part'" ;;
-  esac
+  [[ " ${parts[*]} " == *" $part "* ]] || fail "there is no part '$part'"
+  "$part"
 done
 step passed

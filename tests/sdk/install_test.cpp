@@ -110,6 +110,32 @@ TEST(CMakePackage, NamesALibraryThatItLacks) {
   EXPECT_THAT(configured.err, testing::HasSubstr("softdpu has no library 'flow'"));
 }
 
+TEST(Install, LinksByAnArchivesNameAndByEarlierNamesOfFunctions) {
+  const std::string source = write_file(scratch() / "old.c", R"(#include <doca_comch.h>
+#include <doca_sta_event.h>
+int main(void) {
+  doca_sta_event_back_end_timeout_cb_t callback = 0;
+  return (doca_comch_server_event_connection_register(0, 0, 0) != DOCA_ERROR_INVALID_VALUE) +
+         (doca_sta_event_back_end_timeout_register_cb(0, callback, (union doca_data){0}) == 0);
+})");
+  const std::string lib = SOFTDPU_SDK_DIR "/lib", program = scratch() / "old";
+  const Outcome built =
+      run({SOFTDPU_CC, "-DDOCA_ALLOW_EXPERIMENTAL_API", "-I", lib + "/../include", source, "-o",
+           program, "-L", lib, "-l:libdoca_comch.a", "-l:libdoca_common.a"});
+  ASSERT_EQ(built.status, 0) << built.err;
+  EXPECT_EQ(run({program}, {"LD_LIBRARY_PATH=" + lib}).status, 0);
+}
+
+TEST(Install, GivesUcpToAModuleThatLinksOnlyUrom) {
+  if (is_left_out("doca_urom.h")) GTEST_SKIP() << "built without UCX";
+  const std::string source = write_file(scratch() / "module.c", R"(
+const char* ucp_get_version_string(void);
+const char* version(void) { return ucp_get_version_string(); })");
+  const Outcome built = run({"cc", "-shared", "-fPIC", "-Wl,--no-undefined", source, "-o",
+                             scratch() / "module.so", "-L" SOFTDPU_SDK_DIR "/lib", "-ldoca_urom"});
+  EXPECT_EQ(built.status, 0) << built.err;
+}
+
 TEST(Install, HasAModuleOnlyForLibrariesThatAreImplemented) {
   const std::set<std::string> exported = exported_symbols();
   for (const auto& entry : std::filesystem::directory_iterator(SOFTDPU_SDK_DIR "/lib/pkgconfig")) {

@@ -62,7 +62,8 @@ RULE_CASE_F(QueuePairs, UnmappingAPostedReceive, "verbs.unmapped-in-flight") {
   connect(sender, receiver);
   receiver.post_receive({{reinterpret_cast<uintptr_t>(page), size, region->lkey}});
   if (faulty) munmap(page, size);
-  EXPECT_EQ(sender.perform(Endpoint::request(IBV_WR_SEND), {memory.sge(0, 8)}), IBV_WC_SUCCESS);
+  EXPECT_EQ(sender.perform(Endpoint::request(IBV_WR_SEND), {memory.sge(0, 8)}),
+            faulty ? IBV_WC_REM_OP_ERR : IBV_WC_SUCCESS);
 }
 
 TEST_F(QueuePairs, ABusyDomainListsWhatUsesIt) {

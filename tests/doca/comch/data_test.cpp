@@ -1,4 +1,5 @@
 #include "connected.hpp"
+#include "support/profile.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -387,6 +388,31 @@ TEST_F(DataPath, SettingsAreForIdleEndpointsAndWithinTheCapabilities) {
     chain(list, producer.loose_holding("x"));
   }
   EXPECT_REFUSED(producer.send(other.id, list), invalid, "comch.buffer-too-big");
+}
+
+void expect_immediate_to_arrive(uint32_t length) {
+  ComchServer server;
+  ComchClient client;
+  server.start();
+  client.connect();
+  ASSERT_TRUE(server.await_events(1));
+  ComchConsumer consumer(server);
+  ASSERT_OK(doca_comch_consumer_set_imm_data_len(consumer.consumer, length));
+  consumer.start();
+  const ComchProducer producer(client);
+  consumer.frees_tasks = false;
+  auto* receive = consumer.post(consumer.room(8));
+  ASSERT_OK(producer.send(consumer.id, nullptr, patterned(length, 1)));
+  ASSERT_TRUE(consumer.await_endings(1) && producer.await_endings(1));
+  EXPECT_EQ(immediate_of(receive), patterned(length, 1));
+  doca_task_free(doca_comch_consumer_task_post_recv_as_task(receive));
+}
+
+TEST(ImmediateData, Of64BytesArrives) { expect_immediate_to_arrive(64); }
+
+TEST(ImmediateData, Of256BytesArrivesIfTheProfileAllowsIt) {
+  limit_card("comch_max_immediate_length: 256");
+  expect_immediate_to_arrive(256);
 }
 
 TEST_F(DataPath, AConnectionHasItsNumberOfConsumersAndNoMore) {

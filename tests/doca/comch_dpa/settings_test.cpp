@@ -103,7 +103,7 @@ TEST_F(Settings, CompletionCountsRoundUpAndBadValuesChangeNothing) {
     EXPECT_REFUSED(doca_comch_consumer_completion_set_max_num_recv(completion, bad), invalid,
                    "dpa.value-in-range");
   }
-  EXPECT_REFUSED(doca_comch_consumer_completion_set_imm_data_len(completion, 33), invalid,
+  EXPECT_REFUSED(doca_comch_consumer_completion_set_imm_data_len(completion, 65), invalid,
                  "comch.bad-setting");
   EXPECT_EQ(read(doca_comch_consumer_completion_get_max_num_consumers), 128);
   EXPECT_EQ(read(doca_comch_consumer_completion_get_max_num_recv), 128);

@@ -1,9 +1,8 @@
-// Many small writes to an import, of which all but the first few are gathered into batches.
+// Many small writes to an import, long after the checks of a context's first tasks.
 
 #include <deque>
 
 #include "doca/dma/owner.hpp"
-#include "support/system_calls.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -93,16 +92,14 @@ TEST_F(DmaStreamBetweenProcesses, TheyLandThoughTheProgramNeverCallsAgain) {
   EXPECT_TRUE(owner.memory_after() == expected);
 }
 
-TEST_F(DmaStreamBetweenProcesses, TheyKeepTheirBytesIfTheKernelThenRefusesTheCall) {
-  write_words(10);
-  std::ranges::fill(mine, 0);
+using DmaStream = DmaStreamBetweenProcesses;
 
-  on_own_thread([&] {
-    fail_call(SYS_process_vm_writev, EPERM);
-    EXPECT_THAT(finish(), testing::Each(DOCA_SUCCESS));
-  });
-
-  EXPECT_TRUE(owner.memory_after() == expected);
+TEST_F(DmaStream, EachHasLandedWhenItsSubmitReturnsSoNoLaterMessageOvertakesIt) {
+  for (int round = 0; round < 20; ++round) {
+    write_words(2);
+    ASSERT_TRUE(owner.memory_after() == expected);
+  }
+  EXPECT_THAT(finish(), testing::Each(DOCA_SUCCESS));
 }
 
 TEST_F(DmaStreamBetweenProcesses, AStopLetsThemComplete) {
@@ -145,7 +142,7 @@ SOFTDPU_PEER(submits_and_exits) {
     EXPECT_OK(
         doca_task_submit(copier.new_task(from, buffers.emplace_back(copier.room(remote, at, 8)))));
   }
-  std::exit(EXIT_SUCCESS);
+  _exit(EXIT_SUCCESS);
 }
 
 TEST(DmaExitBetweenProcesses, WritesThatWereSubmittedLand) {
@@ -158,6 +155,7 @@ TEST(DmaExitBetweenProcesses, WritesThatWereSubmittedLand) {
   writer.send_bytes(blob.data(), blob.size());
 
   EXPECT_EQ(writer.join(), 0);
+  EXPECT_TRUE(eventually([&] { return std::atomic_ref(memory.back()) != 0; }));
   EXPECT_EQ(memory, pattern(400, 3));
 }
 

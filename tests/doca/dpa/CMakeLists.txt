@@ -1,4 +1,5 @@
-softdpu_add_dpa_app(dpa_test_kernels APP_NAME dpa_test_app SOURCES call_kernels.c thread_kernels.c)
+softdpu_add_dpa_app(dpa_test_kernels APP_NAME dpa_test_app
+  SOURCES call_kernels.c thread_kernels.c window_kernels.c)
 softdpu_add_dpa_app(dpa_test_plain_kernels
   APP_NAME dpa_plain_app SOURCES plain_kernels.c ATTRIBUTES no_features.yaml)
 softdpu_add_dpa_app(dpa_test_faulty_kernels APP_NAME dpa_faulty_app SOURCES faulty_kernels.c)
@@ -16,7 +17,7 @@ endfunction()
 add_checked_example(dpa_initiator_target initiator_target_app)
 add_checked_example(comch_dpa_echo echo_app)
 
-softdpu_test(dpa CONFINED "DpaExample.*" LIBRARIES
+softdpu_test(dpa CONFINED "DpaExample.*:DpaWindow.*" LIBRARIES
   dpa_test_kernels dpa_test_plain_kernels dpa_test_faulty_kernels dpa_test_checked_kernels)
 target_compile_options(dpa_test PRIVATE -g1)  # reports name the lines that allocate and free
 add_dependencies(dpa_test softdpu_command

@@ -228,10 +228,7 @@ TEST(DpaCrashHandlers, WithoutOneTheHostsCrashStillKillsIt) {
   }
 }
 
-void copy_from_memory_that_is_gone() {
-  const rlimit no_core{};
-  setrlimit(RLIMIT_CORE, &no_core);
-  std::signal(SIGSEGV, SIG_DFL);
+TEST(DpaMissingMemory, ACopyFromMemoryThatIsGoneFailsAndEndsNothing) {
   const Bench bench;
   const DpaCompletion completion = started_completion(bench.dpa, 1);
   const DpaAsyncOps ops = started_async_ops(bench.dpa, completion.get());
@@ -241,11 +238,8 @@ void copy_from_memory_that_is_gone() {
   const uint32_t handle = dpa_handle(mmap.get(), bench.dev.get());
   mprotect(page, 8, PROT_NONE);
   rpc(bench.dpa, post_copy, dpa_handle(ops.get()), handle, page, handle, page + 4, uint64_t{4}, 0U);
-}
-
-TEST(DpaCrashDeathTest, OneUnderOurLocksIsNotPassedOffAsTheKernels) {
-  EXPECT_EXIT(copy_from_memory_that_is_gone(), testing::KilledBySignal(SIGSEGV),
-              "doca_dpa_dev_post_memcpy: crashed half-way");
+  expect_report("buf.freed-in-flight", "unmapped or protected");
+  EXPECT_OK(doca_dpa_peek_at_last_error(bench.dpa));
 }
 
 }  // namespace

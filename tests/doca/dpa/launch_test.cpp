@@ -59,6 +59,23 @@ TEST_F(DpaLaunch, EventsOrderAChainAndDestroyingTheContextSeesItOut) {
   EXPECT_EQ(value_of(done.get()), 9);
 }
 
+TEST_F(DpaLaunch, ABurstOfWideLaunchesWaitsItsTurnOnABoundedPool) {
+  constexpr unsigned launches = 6, ranks = 256, pool = 512;
+  for (unsigned launch = 0; launch < launches; ++launch) {
+    EXPECT_OK(doca_dpa_kernel_launch_update_add(dpa, nullptr, 0, done.get(), 1, ranks, wait_masked,
+                                                name(entered), name(gate), uint64_t{0},
+                                                UINT64_MAX));
+  }
+  await_value(entered.get(), pool);
+  settle();
+  EXPECT_EQ(value_of(entered.get()), pool);
+  EXPECT_LT(std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task")),
+            pool + 16);
+  open_gate();
+  await_value(done.get(), launches);
+  EXPECT_EQ(value_of(entered.get()), launches * ranks);
+}
+
 TEST_F(DpaLaunch, ValuesOutOfRangeAreRefused) {
   const auto launch = [&](uint64_t threshold, unsigned threads) {
     return doca_dpa_kernel_launch_update_add(dpa, gate.get(), threshold, done.get(), 1, threads,

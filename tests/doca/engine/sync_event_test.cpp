@@ -1,4 +1,5 @@
 #include <unistd.h>
+#include <csignal>
 
 #include "event_context.hpp"
 #include "support/other_threads.hpp"
@@ -309,6 +310,44 @@ TEST_F(SharedSyncEvent, TheLastUpdateOutlivesTheExporterAndOtherWaitsFail) {
                  "sync-event.exporter-gone");
   doca_sync_event* late = nullptr;
   EXPECT_REFUSED(try_import(dev.get(), blob, &late), aborted, "sync-event.exporter-gone");
+}
+
+SOFTDPU_PEER(waits_for_passing_values) {
+  const Dev dev = open_device();
+  const Engine engine;
+  EventContext imported(engine, import_event(dev.get(), parent.receive_bytes()));
+  imported.start();
+  for (uint64_t value = 1; value <= 50; ++value) {
+    EXPECT_OK(doca_task_submit(imported.new_wait(value, value)));
+    parent.signal();
+    ASSERT_TRUE(engine.sleep_until([&] { return imported.log.endings.size() == value; }));
+    EXPECT_OK(imported.log.endings.back().status);
+  }
+}
+
+TEST_F(SharedSyncEvent, AnImporterIsWokenByAValueThatDoesNotLast) {
+  Peer peer(waits_for_passing_values, {"SOFTDPU_SIDE=dpu"});
+  const std::string blob = pci_blob(event, dev.get());
+  peer.send_bytes(blob.data(), blob.size());
+  for (uint64_t value = 1; value <= 50; ++value) {
+    peer.await();
+    EXPECT_OK(doca_sync_event_update_set(event, value));
+    EXPECT_OK(doca_sync_event_update_set(event, 0));
+  }
+  EXPECT_EQ(peer.join(), 0);
+}
+
+TEST_F(SharedSyncEvent, AnImportersTaskIsSubmittedWhileTheExporterIsStopped) {
+  Peer peer(event_exporter, {"SOFTDPU_SIDE=dpu"});
+  const Engine engine;
+  EventContext imported(engine, import_event(dev.get(), peer.receive_bytes()));
+  imported.start();
+  peer.stop();
+  EXPECT_OK(doca_task_submit(imported.new_set(1)));
+  EXPECT_EQ(engine.drain(), 0);
+  kill(peer.pid(), SIGCONT);  // resume() might collect its exit
+  EXPECT_TRUE(engine.sleep_until([&] { return !imported.log.endings.empty(); }));
+  EXPECT_OK(imported.log.endings.at(0).status);
 }
 
 TEST_F(SharedSyncEvent, AnImportersWaiterSleepsAndAStoppedExportCannotBeImported) {

@@ -263,7 +263,7 @@ TEST_F(MmapTest, AnImportIsReadyAndCannotBeChanged) {
   const auto fixed = DOCA_ERROR_NOT_PERMITTED;
   EXPECT_REFUSED(doca_mmap_set_permissions(made, rdma_access), fixed, "mmap.import-is-fixed");
   EXPECT_REFUSED(doca_mmap_add_dev(made, dev.get()), fixed, "mmap.import-is-fixed");
-  EXPECT_REFUSED(doca_mmap_start(made), fixed, "mmap.import-is-fixed");
+  EXPECT_OK(doca_mmap_start(made));
   EXPECT_REFUSED(try_export(doca_mmap_export_pci, imported), fixed, "mmap.import-is-fixed");
   EXPECT_REFUSED(try_export(doca_mmap_export_rdma, imported), fixed, "mmap.export-not-permitted");
   EXPECT_OK(doca_mmap_enable_thread_safety(made));

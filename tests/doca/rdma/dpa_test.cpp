@@ -507,6 +507,24 @@ TEST(DpaRdmaBuffers, AHandleThatIsNoBufferFaultsTheContextAndNotTheHost) {
   }
 }
 
+TEST(DpaRdmaBuffers, APostThatIsLongerThanItsDestinationTouchesNothing) {
+  for (const verb what : {READ, WRITE, WRITE_IMM, FETCH_ADD}) {
+    DpaEndpoint end, owner;
+    end.by_buffer = true;
+    end.start();
+    owner.start();
+    end.join(owner);
+    end.put(0, pattern(8, 1));
+    order too_long = end.make(what, 0, 0, 8, 1);
+    too_long.missing_room = 1;
+    end.post(too_long);
+    end.next(DOCA_DPA_DEV_COMP_SEND_ERR);
+    expect_report("dpa.range-in-buffer", "do not fit a buffer of 7");
+    EXPECT_EQ(end.bytes(0, 8), pattern(8, 1));
+    EXPECT_EQ(owner.word(0), 0U);
+  }
+}
+
 TEST_F(DpaRdma, WhatACardWouldMishandleSilentlyIsWarnedOf) {
   EXPECT_OK(doca_rdma_set_recv_queue_size(end.rdma, 1));
   connect();

@@ -3,9 +3,9 @@
 #include <doca_dpa_dev_rdma.h>
 
 static void post_by_buffer(const struct order* order) {
-  const struct doca_dpa_dev_buf records[] = {
-      {order->local, order->length, order->local_mmap, {0}},
-      {order->remote, order->length, order->remote_mmap, {0}}};
+  struct doca_dpa_dev_buf records[] = {{order->local, order->length, order->local_mmap, {0}},
+                                       {order->remote, order->length, order->remote_mmap, {0}}};
+  records[order->verb == READ ? 0 : 1].len -= order->missing_room;
   const doca_dpa_dev_buf_t local = (uintptr_t)&records[0], remote = (uintptr_t)&records[1];
   const doca_dpa_dev_rdma_t rdma = order->rdma;
   const uint32_t id = order->connection, flags = order->flags;

@@ -29,7 +29,8 @@ struct order {
   uint64_t local;
   uint64_t remote; /* an address, or a remote sync event */
   uint64_t length;
-  uint64_t value; /* the immediate, addend or count */
+  uint64_t missing_room; /* by how much the destination buffer is shorter */
+  uint64_t value;        /* the immediate, addend or count */
 };
 
 /* One element of a completion context. */

@@ -28,8 +28,14 @@ class SoftwareDeviceStaMemoryFile : public StaTarget {
   };
 
   void SetUp() override {
+    std::jthread usher;  // setting up registers memory, which looks at the handlers too
     on_own_thread([&] {
       gate.emplace(std::vector<uint32_t>{SYS_rt_sigaction});
+      usher = std::jthread([this](const std::stop_token& stop) {
+        while (!stop.stop_requested()) {
+          if (gate->is_reached_within(1)) gate->pass(gate->next());
+        }
+      });
       StaTarget::SetUp();
     });
     softdpu_nvme* made = nullptr;
@@ -45,6 +51,8 @@ class SoftwareDeviceStaMemoryFile : public StaTarget {
       ASSERT_OK(doca_sta_subsystem_add_ns(subsystem, nsid, 512, nsid, back_end, &space));
     }
     host = &connect();
+    // So does a thread's first copy, which this is for the engine.
+    EXPECT_EQ(host->ask(host->transfer(read_opcode, 0, page)), status::success);
   }
 
   void TearDown() override {
@@ -127,7 +135,8 @@ class SoftwareDeviceStaMemoryFile : public StaTarget {
     EXPECT_GE(std::ranges::count(answers, failure), 2);
     for (size_t i = 0; i < reads.size(); ++i)
       EXPECT_TRUE(answers[i] == failure || answers[i] == right[i]) << i;
-    fill(1);
+    host->put(contents[1]);
+    ASSERT_EQ(host->ask(host->transfer(write_opcode, 0, file_size)), status::success);
     EXPECT_TRUE(ask_together(reads) == right);
   }
 

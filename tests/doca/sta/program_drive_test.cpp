@@ -111,6 +111,28 @@ TEST_F(StaProgramDrive, AClosedConnectionsBufferStaysTheDrivesUntilItCompletes) 
   EXPECT_EQ(counted("responses"), 1);
 }
 
+TEST_F(StaProgramDrive, AWriteWaitsForAClosedConnectionsWriteToItsBlocks) {
+  Link& first = connect();
+  first.send(Request(write_opcode).blocks(8, 8).carrying(pattern(4096, 1)));
+  const Request orphan = drive.take();
+  close(first.qp);
+
+  Host& second = connect();
+  second.send(Request(write_opcode).id(1).blocks(15, 1).carrying(pattern(512, 2)));
+  second.send(Request(write_opcode).id(2).blocks(16, 1).carrying(pattern(512, 3)));
+  const Request beside = drive.take();
+  EXPECT_EQ(beside.get(40, 8), 16);
+  drive.complete(beside.id());
+  EXPECT_EQ(second.receive().id(), 2);
+  EXPECT_EQ(drive.unread(), 0);
+
+  drive.complete(orphan.id());
+  const Request later = drive.take();
+  EXPECT_EQ(ProgramDrive::contents(later, 512), pattern(512, 2));
+  drive.complete(later.id());
+  EXPECT_EQ(second.receive().id(), 1);
+}
+
 TEST_F(StaProgramDrive, RemovingANamespaceWaitsOnlyForWhatTheDriveHas) {
   Host& host = connect();
   for (uint16_t id = 0; id < 4; ++id) host.send(Request(flush_opcode).id(id));

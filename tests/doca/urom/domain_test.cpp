@@ -1,3 +1,4 @@
+#include <fstream>
 #include "domain_rig.hpp"
 
 namespace softdpu::test {
@@ -38,6 +39,26 @@ TEST_F(Domains, StartInOneProgressCallOnceEveryProcessHasAndStopAtOnce) {
   EXPECT_OK(doca_ctx_stop(first.context()));
   EXPECT_EQ(first.state(), DOCA_CTX_STATE_IDLE);
 }
+
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // which keep freed memory
+TEST_F(Domains, AWorkerDoesNotGrowWithEachOne) {
+  const auto resident_after = [&](int domains) {
+    for (int count = 0; count < domains; ++count) {
+      Board board(1);
+      const Domain domain(worker, 0, board.seat(0));
+      EXPECT_OK(domain.count(1));
+      EXPECT_OK(domain.add(0x9000, 1, noise(60'000), "k"));
+      EXPECT_TRUE(domain.start());
+      EXPECT_EQ(look_up(worker, PUPPET_MKEY, 0, 0), success("k"));
+    }
+    size_t size = 0, pages = 0;
+    std::ifstream("/proc/" + std::to_string(worker.pid()) + "/statm") >> size >> pages;
+    return pages * sysconf(_SC_PAGESIZE);
+  };
+  const size_t before = resident_after(50);
+  EXPECT_LT(resident_after(200), before + (2 << 20));
+}
+#endif
 
 TEST_F(Domains, LookupsFindEveryMembersBuffersAndNothingElse) {
   EXPECT_EQ(look_up(worker, PUPPET_ADDR, 10), not_found);

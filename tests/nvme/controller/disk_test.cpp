@@ -5,6 +5,7 @@
 #include <sys/uio.h>
 
 #include "nvme/controller/drive.hpp"
+#include "support/other_threads.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -161,6 +162,65 @@ TEST_F(NvmeDisk, NoFlushSucceedsOnceADurableWriteWasToldOfLostData) {
   });
 
   EXPECT_EQ(ask(Request(flush_opcode)), status::write_fault);
+}
+
+// The kernel tells each open file of a write-back error once.
+TEST_F(NvmeDisk, FlushesHaveAnOpenFileOfTheirOwn) {
+  on_own_thread([&] {
+    const CallGate gate({SYS_fdatasync, SYS_pwritev2});
+    const auto descriptor_for = [&](const Request& request) {
+      send(request);
+      const seccomp_notif call = gate.next();
+      gate.pass(call);
+      EXPECT_EQ(receive().status(), status::success);
+      return static_cast<int>(call.data.args[0]);
+    };
+    const int flushed = descriptor_for(Request(flush_opcode));
+    const int written = descriptor_for(transfer(write_opcode, 0).force_unit_access());
+    lseek(flushed, 1, SEEK_SET);
+    EXPECT_NE(lseek(written, 0, SEEK_CUR), 1);
+  });
+}
+
+TEST_F(NvmeDisk, ZeroingAndDiscardingWaitForAnEarlierWriteToTheirBlocks) {
+  put(pattern(page, 1));
+  on_own_thread([&] {
+    const CallGate gate({SYS_pwritev2, SYS_fallocate});
+    for (const bool discards : {false, true}) {
+      send(transfer(write_opcode, 8).force_unit_access());
+      const seccomp_notif slow = gate.next();
+      Sleeper later([&] {
+        EXPECT_EQ(discards ? softdpu_nvme_discard(controller.get(), 1, 8, 8)
+                           : softdpu_nvme_write_zeroes(controller.get(), 1, 8, 8, true),
+                  status::success);
+      });
+      EXPECT_FALSE(gate.is_reached_within(0));
+      gate.pass(slow);
+      gate.pass(gate.next());
+      later.join();
+      EXPECT_EQ(receive().status(), status::success);
+      EXPECT_EQ(in_file(8, page), Bytes(page));
+    }
+  });
+}
+
+TEST_F(NvmeDisk, BlocksThatATruncationTookAreErrorsUntilTheyAreWritten) {
+  put(pattern(page, 1));
+  for (const uint64_t lba : {0, 1024, 2048})
+    ASSERT_EQ(ask(transfer(write_opcode, lba)), status::success);
+  std::filesystem::resize_file(path, page);
+  ASSERT_EQ(ask(transfer(write_opcode, 4096)), status::success);  // leaves holes before it
+
+  for (const uint64_t lba : {1024, 2048})
+    EXPECT_NE(ask(transfer(read_opcode, lba)), status::success);
+  put(pattern(page, 1));
+  ASSERT_EQ(ask(transfer(write_opcode, 1024)), status::success);
+  for (const uint64_t lba : {0, 1024, 4096}) {
+    put(Bytes(page));
+    EXPECT_EQ(ask(transfer(read_opcode, lba)), status::success);
+    EXPECT_EQ(got(page), pattern(page, 1));
+  }
+  EXPECT_NE(ask(transfer(read_opcode, 1028)), status::success);
 }
 
 TEST_F(NvmeDisk, AFlushCannotOvertakeOneThatIsToldOfLostData) {

@@ -66,9 +66,9 @@ RULE_CASE_F(WithDescriptor, ImportingFromAnotherFabric, "mmap.exporter-not-found
   exporter.signal();
 }
 
-RULE_CASE_F(WithDescriptor, StartingAnImport, "mmap.import-is-fixed") {
+RULE_CASE_F(WithDescriptor, ChangingAnImport, "mmap.import-is-fixed") {
   ASSERT_OK(import_from(descriptor.data(), descriptor.size()));
-  if (faulty) FAILS_IF_FAULTY(doca_mmap_start(imported.get()));
+  if (faulty) FAILS_IF_FAULTY(doca_mmap_set_permissions(imported.get(), rdma_access));
 }
 
 RULE_CASE_F(WithDescriptor, RestartingAnExportedMmap, "mmap.already-exported") {

@@ -26,9 +26,9 @@ doca_error_t try_export(doca_rdma* rdma, doca_rdma_connection** connection) {
   return doca_rdma_export(rdma, &description, &size, connection);
 }
 
-RULE_CASE(ChoosingAnotherMachinesGidIndex, "rdma.no-such-gid", .says = {"GID 3 of mlx5_0"}) {
+RULE_CASE(ChoosingAnotherMachinesGidIndex, "rdma.no-such-gid", .says = {"GID 5 of mlx5_0"}) {
   Endpoint end;
-  ASSERT_OK(doca_rdma_set_gid_index(end.rdma, faulty ? 3 : ipv4_gid_index(end.dev.get())));
+  ASSERT_OK(doca_rdma_set_gid_index(end.rdma, faulty ? 5 : ipv4_gid_index(end.dev.get())));
   end.start();
   EXPECT_EQ(try_export(end.rdma, &end.connection), if_faulty(DOCA_ERROR_INVALID_VALUE));
 }

@@ -138,6 +138,18 @@ TEST_F(Faults, AnUnknownSubsystemWhoseNameStaysTextInTheLog) {
   EXPECT_THAT(target_.output(), HasSubstr(R"(asked for \x1b[2J\x0alistening\xff: )"));
 }
 
+TEST_F(Faults, AHostWithNoNameIsServedAndOneWithAMalformedConnectIsReported) {
+  nvmf::host::Destination nameless = destination();
+  nameless.host_nqn = "";
+  Queue queue = bare_queue(0), other = bare_queue(0);
+  EXPECT_EQ(send_connect(queue, nameless, nvmf::any_controller, 0ms).status(), Status::success);
+  EXPECT_THAT(target_.output(), Not(HasSubstr("refused")));
+
+  const nvmf::Command connect{.opcode = nvme_admin_fabrics, .nsid = 1, .cdw11 = 7};
+  EXPECT_EQ(send(other, connect, other.keyed_sgl(0, 512)), Status::invalid_sgl_length);
+  EXPECT_THAT(target_.output(), HasSubstr("refused"));
+}
+
 TEST_F(Faults, AnIoQueueServesNothingUntilItJoinsItsOwnHostsController) {
   const uint16_t controller = client_.controller.identity().cntlid;
   Queue queue = bare_queue(2), twin = bare_queue(1);

@@ -43,6 +43,20 @@ TEST_F(LinkSdk, NeverReplacesARealSdkOrALinkToOne) {
   EXPECT_EQ(fs::read_symlink(place), "doca-3");
 }
 
+TEST_F(LinkSdk, ShowsACheckoutOfSamplesBesideTheInstallAndChangesNeither) {
+  for (const char* checkout : {"first", "second"}) {
+    write_file(scratch() / checkout / "samples/common.c", checkout);
+    write_file(scratch() / checkout / "applications/common/utils.h", checkout);
+    const Outcome linked = as_root(std::string(R"("$0" link-sdk --samples )") + checkout + R"( >&2
+        cd /opt/mellanox/doca; test -e include/doca_dev.h; test -s applications/VERSION
+        cat samples/common.c applications/common/utils.h)");
+    EXPECT_EQ(linked.out, std::string(checkout) + checkout) << linked.err;
+  }
+  EXPECT_FALSE(fs::exists(sdk + "/samples"));
+  EXPECT_TRUE(fs::is_empty(sdk + "/applications/common"));
+  EXPECT_THAT(as_root(R"("$0" link-sdk --samples first/samples)").err, HasSubstr("is no checkout"));
+}
+
 TEST_F(LinkSdk, TellsAnOrdinaryUserOfBothWaysOn) {
   copy_install();
   const Outcome outcome = as_user(R"("$0" link-sdk)");

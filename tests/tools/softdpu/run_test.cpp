@@ -35,6 +35,29 @@ TEST(Run, AnOptionOverridesItsVariableWhichOverridesTheDefault) {
   EXPECT_EQ(launch({"run", "--system-rdma", "printenv", "SOFTDPU_RDMA"}).out, "system\n");
 }
 
+TEST(Run, EveryProgramReadsAProfileThatCameFromAPipe) {
+  const Outcome outcome = shell(R"(printf 'version: 1\nlimits: {dma_max_buffer_size: 4321}\n' |
+      "$0" run --profile /dev/stdin sh -c 'doca_caps; doca_caps')");
+  EXPECT_EQ(occurrences(outcome.out, "4321"), 4) << "twice for each device; " << outcome.err;
+}
+
+TEST(Run, OffersAnEmptyModuleOnlyWhenAsked) {
+  EXPECT_NE(launch({"run", "pkg-config", "--exists", "doca-unheard-of"}).status, 0);
+  const Outcome offered =
+      launch({"run", "--with-module", "doca-unheard-of", "--with-module=other", "softdpu", "run",
+              "pkg-config", "--cflags", "--libs", "doca-unheard-of", "other"});
+  EXPECT_EQ(offered.status, 0) << offered.err;
+  EXPECT_EQ(offered.out, "\n");
+  EXPECT_THAT(launch({"run", "--with-module", "../up", "true"}).err,
+              HasSubstr("no pkg-config module's name"));
+}
+
+TEST(Run, RefusesAListOfCpusThatIsNone) {
+  EXPECT_EQ(launch({"run", "--cpus", "0-3,8", "printenv", "SOFTDPU_CPUS"}).out, "0-3,8\n");
+  for (const char* list : {"3-1", "0,", "all", "99999"})
+    EXPECT_THAT(launch({"run", "--cpus", list, "true"}).err, HasSubstr(list));
+}
+
 TEST(Run, MakesRelativePathsAbsolute) {
   write_file(scratch() / "lab.yaml", "version: 1");
   const std::string here = std::filesystem::canonical(scratch());

@@ -87,13 +87,15 @@ struct Where {
   sockaddr_storage storage{};
 };
 
-/// The IPv4 address in GID 1 of a device.
+/// The IPv4 address among a device's GIDs.
 inline std::string device_host(int index = 0) {
   int count = 0;
   ibv_context** const devices = rdma_get_devices(&count);
   if (index >= count) throw std::runtime_error("too few RDMA devices");
   ibv_gid gid{};
-  MUST(ibv_query_gid(devices[index], 1, 1, &gid));
+  for (int entry = 0; gid.raw[0] != 0 || gid.raw[11] != 0xff; ++entry) {
+    MUST(ibv_query_gid(devices[index], 1, entry, &gid));
+  }
   rdma_free_devices(devices);
   char text[INET_ADDRSTRLEN] = {};
   return inet_ntop(AF_INET, &gid.raw[12], text, sizeof text);

@@ -1,4 +1,4 @@
-// Many small writes to a sleeping peer, which our device gathers into batches.
+// Many small writes to a sleeping peer.
 
 #include <gmock/gmock.h>
 
@@ -141,7 +141,7 @@ SOFTDPU_PEER(posts_and_exits) {
     for (size_t word = 0; word < 24; ++word) ASSERT_EQ(endpoint.next().status, IBV_WC_SUCCESS);
   }
   for (size_t word = 24; word < 48; ++word) write(word);
-  std::exit(EXIT_SUCCESS);
+  _exit(EXIT_SUCCESS);
 }
 
 TEST(SoftwareDeviceTwoProcess, WritesThatWerePostedBeforeAnExitLand) {

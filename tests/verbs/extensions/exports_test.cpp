@@ -13,18 +13,25 @@
 namespace softdpu::test {
 namespace {
 
-TEST(Queries, TheGidTableListsTheEntriesInUse) {
+TEST(SoftwareDeviceQueries, TheGidTableIsACards) {
   const Card card;
   std::vector<ibv_gid_entry> table(8);
   ibv_gid second{};
   ASSERT_EQ(ibv_query_gid(card.context.get(), 1, 1, &second), 0);
 
-  ASSERT_EQ(ibv_query_gid_table(card.context.get(), table.data(), table.size(), 0), 2);
+  ASSERT_EQ(ibv_query_gid_table(card.context.get(), table.data(), table.size(), 0), 4);
 
   EXPECT_THAT(table[1].gid.raw, testing::ElementsAreArray(second.raw));
-  EXPECT_EQ(table[1].gid_type, IBV_GID_TYPE_ROCE_V2);
+  const std::array<uint8_t, 16> ipv4{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, 127, 0, 0, 1};
+  for (const size_t v1 : {0, 2}) {
+    EXPECT_EQ(table[v1].gid_type, IBV_GID_TYPE_ROCE_V1);
+    EXPECT_EQ(table[v1 + 1].gid_type, IBV_GID_TYPE_ROCE_V2);
+    EXPECT_THAT(table[v1].gid.raw, testing::ElementsAreArray(table[v1 + 1].gid.raw));
+  }
+  EXPECT_EQ(table[1].gid.raw[0], 0xfe);
+  EXPECT_THAT(table[3].gid.raw, testing::ElementsAreArray(ipv4));
   EXPECT_EQ(ibv_query_gid_table(card.context.get(), table.data(), 1, 0), -EINVAL);
-  EXPECT_EQ(ibv_query_gid_ex(card.context.get(), 1, 2, table.data(), 0), ENODATA);
+  EXPECT_EQ(ibv_query_gid_ex(card.context.get(), 1, 4, table.data(), 0), ENODATA);
 }
 
 TEST(Queries, TheOldAndNewFormsAgree) {

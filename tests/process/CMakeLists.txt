@@ -1,0 +1,1 @@
+softdpu_test(process LIBRARIES softdpu softdpu_verbs_preload)

@@ -15,6 +15,8 @@ void dma_sleeping(Run& run);
 void dma_local(Run& run);
 void dpa_ping(Run& run);
 void dpa_rpc(Run& run);
+void dpa_launch_burst(Run& run);
+void rdma_register(Run& run);
 void urom_ping(Run& run);
 void idle_process(Run& run);
 
@@ -23,5 +25,6 @@ void bare_cache_line(Run& run);
 void bare_ring(Run& run);
 void bare_writev(Run& run);
 void bare_memcpy(Run& run);
+void bare_threads(Run& run);
 
 }  // namespace softdpu::bench

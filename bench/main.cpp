@@ -23,12 +23,15 @@ constexpr std::array all_cases{
     Case{"dma-local", 1, dma_local, "a DMA copy within the process"},
     Case{"dpa-ping", 2, dpa_ping, "an 8-byte round trip between DPA threads"},
     Case{"dpa-rpc", 1, dpa_rpc, "an RPC"},
+    Case{"dpa-launch-burst", 1, dpa_launch_burst, "a launch of 256 ranks, in a burst of a window"},
+    Case{"rdma-register", 2, rdma_register, "an mmap's start, export for RDMA and destruction"},
     Case{"urom-ping", 2, urom_ping, "a UROM command and its notification"},
     Case{"idle", 2, idle_process, "nothing: it reports CPU use and resident memory"},
     Case{"bare-cache-line", 2, bare_cache_line, "a cache line's round trip"},
     Case{"bare-ring", 2, bare_ring, "a message through a ring in shared memory"},
     Case{"bare-writev", 2, bare_writev, "a process_vm_writev to a sleeping owner"},
     Case{"bare-memcpy", 1, bare_memcpy, "a memcpy"},
+    Case{"bare-threads", 1, bare_threads, "starting and joining 256 threads"},
 };
 
 void print_usage() {
@@ -38,7 +41,7 @@ Times one case, and prints its figures as JSON.
 
   --size BYTES    of a message, a multiple of 8 (8)
   --window N      messages in flight (32)
-  --idle N        idle connections beside a Comch or RDMA send case's busy one (0)
+  --idle N        idle connections beside a Comch or RDMA case's busy one (0)
   --cores A,B     for the two processes (0,1)
   --share-cores   let each process use both
   --seconds S     to time, after a fifth as long of warm-up (1)

@@ -51,3 +51,7 @@ __dpa_global__ void relay_thread(uint64_t state) {
 }
 
 __dpa_rpc__ uint64_t add_one(uint64_t number) { return number + 1; }
+
+__dpa_global__ void add_one_for_each_rank(doca_dpa_dev_uintptr_t number) {
+  __atomic_fetch_add((uint64_t*)number, 1, __ATOMIC_RELAXED);
+}

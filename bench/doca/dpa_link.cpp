@@ -12,6 +12,15 @@ Dpa start_dpa(const Device& device) {
   return dpa;
 }
 
+SyncEvent start_kernels_event(const Device& device, const Dpa& dpa) {
+  SyncEvent event;
+  MUST(doca_sync_event_create(Into(event)));
+  MUST(doca_sync_event_add_publisher_location_dpa(event.get(), dpa.get()));
+  MUST(doca_sync_event_add_subscriber_location_cpu(event.get(), device.get()));
+  MUST(doca_sync_event_start(event.get()));
+  return event;
+}
+
 DpaLink::DpaLink(Run& run, const Device& device) : run_(run), dpa_(start_dpa(device)) {
   relay state{};
   MUST(doca_dpa_mem_alloc(dpa_.get(), sizeof state, &state_));
@@ -20,10 +29,7 @@ DpaLink::DpaLink(Run& run, const Device& device) : run_(run), dpa_(start_dpa(dev
   MUST(doca_mmap_set_permissions(mmap_.get(), DOCA_ACCESS_FLAG_LOCAL_READ_WRITE));
   MUST(doca_mmap_start(mmap_.get()));
 
-  MUST(doca_sync_event_create(Into(done_)));
-  MUST(doca_sync_event_add_publisher_location_dpa(done_.get(), dpa_.get()));
-  MUST(doca_sync_event_add_subscriber_location_cpu(done_.get(), device.get()));
-  MUST(doca_sync_event_start(done_.get()));
+  done_ = start_kernels_event(device, dpa_);
 
   start_thread();
   start_rdma(device);

@@ -106,10 +106,8 @@ def _one_sided() -> Iterator[Row]:
     for size in (8, MIB):
         for key, title, case in (("dma", "DMA", "dma-sleeping"),
                                  ("rdma-write", "RDMA write", "rdma-write-sleeping")):
-            ungathered = [Case(case, options=("--window", "1"))] if size == 8 else []
             yield Row(f"sleeping/{key}/{_slug(size)}", f"{SIZE_NAMES[size]} to a sleeper: {title}",
-                      Case(case, size), throughput(size), Goal(0.9, [Case("bare-writev", size)]),
-                      also=ungathered)
+                      Case(case, size), throughput(size), Goal(0.9, [Case("bare-writev", size)]))
     yield Row("local/dma", "1 MiB local DMA", Case("dma-local", MIB), throughput(MIB),
               Goal(0.9, [Case("bare-memcpy", MIB)]))
 
@@ -122,6 +120,9 @@ def _offload(ucx: Sequence[Ucx]) -> Iterator[Row]:
               ONE_WAY, Goal(10, hand_off))
     yield Row("dpa/rpc", "DPA RPC round trip", Case("dpa-rpc"), ROUND_TRIP,
               Goal(10, hand_off, ONE_WAY))
+    yield Row("dpa/launch-burst", "Launch of 256 ranks, in a burst of 20",
+              Case("dpa-launch-burst", options=("--window", "20")), ROUND_TRIP,
+              Goal(1, [Case("bare-threads", options=("--window", "1"))]))
     yield Row("nvmf/read", "NVMe-oF 4 KiB random read", Nvmf(), throughput(4 * KIB),
               Goal(0.7, [Fio()]))
     yield Row("urom/command", "UROM command round trip", Case("urom-ping"), ROUND_TRIP,
@@ -134,6 +135,9 @@ def _load() -> Iterator[Row]:
         yield Row(f"crowd/{key}", f"One way, among 1,000 idle: {title}",
                   Case(f"{key}-ping", options=("--idle", "1000")), ONE_WAY,
                   Goal(1.2, [Case(f"{key}-ping")]))
+    few, many = (Case("rdma-register", options=("--idle", idle)) for idle in ("9", "9999"))
+    yield Row("crowd/register", "Register and deregister, among 10,000", many, ROUND_TRIP,
+              Goal(1.2, [few]))
     yield Row("idle/cpu", "Idle process: share of a core", Case("idle"), CPU, Goal(0.5))
     yield Row("idle/memory", "Idle process: resident", Case("idle"), RESIDENT, Goal(16))
     for key, title in transports:

@@ -16,6 +16,7 @@ using Seconds = std::chrono::duration<double>;
 
 inline constexpr size_t cache_line = 128;  // two lines where the CPU fetches them in pairs
 inline constexpr int skip_status = 77;
+inline constexpr unsigned launch_ranks = 256;
 
 /// These end the process at once, so they are safe inside a DOCA callback.
 [[noreturn]] void fail(const std::string& cause);

@@ -18,12 +18,15 @@
 namespace softdpu::bench {
 namespace {
 
-/// Before the first DOCA call, so that softdpu's threads inherit it, as they do under taskset.
+/// softdpu's threads too, as under taskset.
 void pin(const Settings& settings, size_t process) {
   cpu_set_t cores;
   CPU_ZERO(&cores);
   CPU_SET(settings.cores[process], &cores);
   if (settings.share_cores) CPU_SET(settings.cores[1 - process], &cores);
+  std::string list = std::to_string(settings.cores[process]);
+  if (settings.share_cores) list += "," + std::to_string(settings.cores[1 - process]);
+  setenv("SOFTDPU_CPUS", list.c_str(), 1);
   if (sched_setaffinity(0, sizeof cores, &cores) != 0) {
     fail_with_errno("run on core " + std::to_string(settings.cores[process]));
   }

@@ -1,6 +1,6 @@
 #include "base/scarcity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/close_range.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>

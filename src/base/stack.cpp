@@ -1,6 +1,6 @@
 #include "base/stack.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unwind.h>
 
 #include <algorithm>

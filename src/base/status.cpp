@@ -73,10 +73,6 @@ Status Status::noting(std::string what, CodeAddress place) const {
   return {code(), std::move(longer)};
 }
 
-Status vmisuse(const Rule& rule, fmt::string_view found, fmt::format_args args) {
-  return {rule, fmt::vformat(found, args)};
-}
-
 const char* Failure::what() const noexcept {
   return status_.breach() ? status_.breach()->found.c_str() : error_description(status_.code());
 }

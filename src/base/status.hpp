@@ -1,7 +1,7 @@
 #pragma once
 
 #include <doca_error.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <exception>
@@ -88,14 +88,11 @@ class [[nodiscard]] Status {
   uint64_t word_ = 0;
 };
 
-[[gnu::cold, gnu::noinline]] Status vmisuse(const Rule& rule, fmt::string_view found,
-                                            fmt::format_args args);
-
 /// The status for a broken rule. `found` says what was wrong, with the objects and values.
 template <class... Args>
 [[gnu::cold, gnu::noinline]] Status misuse(const Rule& rule, fmt::format_string<Args...> found,
                                            Args&&... args) {
-  return vmisuse(rule, found, fmt::make_format_args(args...));
+  return {rule, fmt::format(found, std::forward<Args>(args)...)};
 }
 
 /// A value, or the status that says why there is none.

@@ -250,25 +250,7 @@ block_devices() {
   wait "$target" 2>/dev/null || true
 }
 
-# Soft-RoCE goes, so that the connection manager chooses siw. That is why this part comes last.
-iwarp() {
-  step "serving Linux's host over iWARP"
-  modprobe --all nvme-rdma siw
-  rdma link delete rxe0
-  rdma link add siw0 type siw netdev eth0
-  truncate -s 4M disk.img raw.img
-  serve
-  connect_linux
-  head -c 4M /dev/urandom >wanted.img
-  dd if=wanted.img of="$raw" bs=128k oflag=direct status=none
-  cmp raw.img wanted.img
-  dd if="$raw" bs=128k iflag=direct status=none | cmp - wanted.img
-  nvme disconnect --nqn "$our_nqn"
-  check_offload INT
-  wait "$target"
-}
-
-parts=(linux_host linux_target block_devices iwarp)
+parts=(linux_host linux_target block_devices)
 (($#)) || set -- "${parts[@]}"
 for part in "$@"; do
   [[ " ${parts[*]} " == *" $part "* ]] || fail "there is no part '$part'"

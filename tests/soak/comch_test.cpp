@@ -1,6 +1,6 @@
 // Each end sends control messages, and has a producer and a consumer. A survivor keeps its context.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "soak/referee.hpp"
 #include "support/doca_comch.hpp"

@@ -1,6 +1,6 @@
 #include "soak/footprint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cinttypes>

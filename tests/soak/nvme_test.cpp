@@ -1,6 +1,6 @@
 // A host writes to the disk of `softdpu nvmf serve`, and reads each write back.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

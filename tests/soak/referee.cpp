@@ -1,6 +1,6 @@
 #include "soak/referee.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>

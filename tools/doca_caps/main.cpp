@@ -1,7 +1,7 @@
 // doca_caps: lists devices, representors and capabilities, as any program would find them.
 
 #include <doca_argp.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdio>

@@ -1,5 +1,5 @@
 // Turns a DPA app's attributes file into the blob that dpacc's --dpa-proc-attr takes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <softdpu/dpa_image.h>
 #include <sys/stat.h>
 #include <yaml-cpp/yaml.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string>
@@ -24,7 +24,7 @@ struct Error : std::runtime_error {
 
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> cause, Args&&... args) {
-  throw Error("dpacc", fmt::vformat(cause, fmt::make_format_args(args...)));
+  throw Error("dpacc", fmt::format(cause, std::forward<Args>(args)...));
 }
 
 std::string read_file(const std::string& path);

@@ -1,6 +1,6 @@
 #include "nvme/host/bench.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <csignal>

@@ -1,7 +1,7 @@
 // The options of `softdpu nvmf`. The softdpu command chooses the RDMA devices, and then runs this.
 
 #include <doca_version.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 

@@ -1,6 +1,6 @@
 #include "link_sdk.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "install.hpp"
 

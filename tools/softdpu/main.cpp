@@ -1,6 +1,6 @@
 // The softdpu command: does what its command line asks.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "doca/dpa/crash.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <doca_log.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 

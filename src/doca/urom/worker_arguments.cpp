@@ -1,6 +1,6 @@
 #include "doca/urom/worker_arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,7 +1,7 @@
 #include "nvme/fabrics/address.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <net/if.h>
 
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "nvme/fabrics/capsule.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace softdpu::nvmf {
 namespace {

@@ -1,6 +1,6 @@
 #include "nvme/fabrics/private_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace softdpu::nvmf {
 

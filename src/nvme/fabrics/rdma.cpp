@@ -1,7 +1,7 @@
 #include "nvme/fabrics/rdma.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

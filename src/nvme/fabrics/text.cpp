@@ -1,6 +1,6 @@
 #include "nvme/fabrics/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

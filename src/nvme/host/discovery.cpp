@@ -1,6 +1,6 @@
 #include "nvme/host/discovery.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace softdpu::nvmf::host {
 namespace {

@@ -1,6 +1,6 @@
 #include "nvme/host/queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "nvme/host/transfer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>

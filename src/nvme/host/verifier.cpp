@@ -1,6 +1,6 @@
 #include "nvme/host/verifier.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -1,6 +1,6 @@
 #include "nvme/target/admin_queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace softdpu::nvmf::target {
 

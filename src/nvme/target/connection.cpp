@@ -1,6 +1,6 @@
 #include "nvme/target/connection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace softdpu::nvmf::target {
 

@@ -1,7 +1,7 @@
 #include "nvme/target/offload.hpp"
 
 #include <doca_sta_stats.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "nvme/target/doca.hpp"
 #include "nvme/target/io_queue.hpp"

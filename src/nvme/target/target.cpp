@@ -1,6 +1,6 @@
 #include "nvme/target/target.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 
 #include <filesystem>

@@ -67,7 +67,7 @@ template <class... Args>
 [[noreturn, gnu::cold, gnu::noinline]] void refuse(int error, const Rule& rule,
                                                    fmt::format_string<Args...> found,
                                                    Args&&... args) {
-  throw Refusal{error, vmisuse(rule, found, fmt::make_format_args(args...))};
+  throw Refusal{error, misuse(rule, found, std::forward<Args>(args)...)};
 }
 
 /// Gives the object back, unless this process is a forked child of the one that made it.

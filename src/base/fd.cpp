@@ -35,8 +35,8 @@ int Fd::checked() const {
 }
 
 std::optional<uint64_t> Fd::checked_size() const {
-  const std::optional<uint64_t> size = identity_.size_at(get());
-  if (!size) fd_.store(-1, std::memory_order_relaxed);
+  const auto [is_ours, size] = identity_.look_at(get());
+  if (!is_ours) fd_.store(-1, std::memory_order_relaxed);
   return size;
 }
 

@@ -5,6 +5,7 @@
 #include <sys/sysmacros.h>
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 
 namespace softdpu {
@@ -35,14 +36,15 @@ FileIdentity::FileIdentity(int fd) {
 }
 
 bool FileIdentity::is_at(int fd) const {
-  return mark_ != 0 ? fcntl(fd, F_GETSIG) == mark_ : size_at(fd).has_value();
+  return mark_ != 0 ? fcntl(fd, F_GETSIG) == mark_ : look_at(fd).is_ours;
 }
 
-std::optional<uint64_t> FileIdentity::size_at(int fd) const {
+FileIdentity::Look FileIdentity::look_at(int fd) const {
   struct statx facts {};
-  if (!examine(fd, facts) || device_of(facts) != device_ || facts.stx_ino != inode_)
-    return std::nullopt;
-  return facts.stx_size;
+  // A network file system may fail for a while, which says nothing of the descriptor.
+  if (!examine(fd, facts)) return {fd >= 0 && errno != EBADF, std::nullopt};
+  if (device_of(facts) != device_ || facts.stx_ino != inode_) return {false, std::nullopt};
+  return {true, facts.stx_size};
 }
 
 }  // namespace softdpu

@@ -13,8 +13,11 @@ class FileIdentity {
   explicit FileIdentity(int fd);
 
   bool is_at(int fd) const;
-  /// The file's size; empty unless is_at().
-  std::optional<uint64_t> size_at(int fd) const;
+  struct Look {
+    bool is_ours;
+    std::optional<uint64_t> size;  // empty also where the file system fails to say
+  };
+  Look look_at(int fd) const;
   bool operator==(const FileIdentity&) const = default;
 
  private:

@@ -73,9 +73,9 @@ AccessError MemoryClient::read(OwnedSpot spot, Bytes to) {
   return end_request(error);
 }
 
-AccessError MemoryClient::apply(OwnedSpot spot, const AtomicOp& op, uint64_t& before) {
-  AccessError error = ask(spot.owner, {MemoryOp::atomic, spot.key, spot.address, 8},
-                          std::as_bytes(std::span(&op, 1)));
+AccessError MemoryClient::apply(OwnedSpot spot, std::span<const AtomicOp> ops, uint64_t& before) {
+  AccessError error = ask(spot.owner, {MemoryOp::atomic, spot.key, spot.address, 8 * ops.size()},
+                          std::as_bytes(ops));
   if (error == AccessError::none) error = take_reply(std::as_writable_bytes(std::span(&before, 1)));
   // An owner may exit on seeing the update, before it can answer.
   if (error == AccessError::owner_gone && asked_ &&

@@ -27,7 +27,8 @@ class MemoryClient {
 
   AccessError read(OwnedSpot spot, Bytes to);
   AccessError write(OwnedSpot spot, ConstBytes from);
-  AccessError apply(OwnedSpot spot, const AtomicOp& op, uint64_t& before);
+  /// Each of `ops` is for the word after that of the one before. `before` is of the last.
+  AccessError apply(OwnedSpot spot, std::span<const AtomicOp> ops, uint64_t& before);
 
   /// The halves of write(). More writes to the same owner may be posted before the oldest ends.
   AccessError post_write(OwnedSpot spot, ConstBytes from);

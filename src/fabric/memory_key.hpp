@@ -44,12 +44,13 @@ const char* describe(AccessError error);
 
 /// An operation on one aligned 64-bit word.
 struct AtomicOp {
-  enum class Kind : uint64_t { fetch_add, compare_swap } kind;
+  enum class Kind : uint64_t { fetch_add, compare_swap, masked_store } kind;
   uint64_t operand;
-  uint64_t expected = 0;  // for compare_swap
+  uint64_t expected = 0;  // for compare_swap; for masked_store, the bits to store
 
   uint64_t applied_to(uint64_t value) const {
     if (kind == Kind::fetch_add) return value + operand;
+    if (kind == Kind::masked_store) return (value & ~expected) | (operand & expected);
     return value == expected ? operand : value;
   }
 };

@@ -45,8 +45,7 @@ class MemoryService::Server : public Agent {
     const Bytes reply(room, reply_size);
 
     const bool atomic = request.op == Request::Op::atomic;
-    const RegionAccess region(request.key, Domain::pci, request.address,
-                              atomic ? 8 : request.length,
+    const RegionAccess region(request.key, Domain::pci, request.address, request.length,
                               reads ? Access::remote_read : Access::remote_write);
     // Foreign memory would make this wait for a third process.
     if (error_ == AccessError::none && !region.memory()) {
@@ -55,7 +54,7 @@ class MemoryService::Server : public Agent {
     if (reads) {
       read(region, request, reply);
     } else if (atomic) {
-      apply(region, payload, reply);
+      apply(region, request, payload, reply);
     } else {
       write(region, request, payload);
     }
@@ -81,13 +80,15 @@ class MemoryService::Server : public Agent {
     finish();
   }
 
-  void apply(const RegionAccess& region, ConstBytes payload, Bytes reply) {
-    AtomicOp op{};
-    if (payload.size() != sizeof op) error_ = AccessError::not_permitted;
-    if (error_ == AccessError::none) {
-      std::memcpy(&op, payload.data(), sizeof op);
+  void apply(const RegionAccess& region, const Request& request, ConstBytes payload, Bytes reply) {
+    const size_t count = payload.size() / sizeof(AtomicOp);
+    if (count == 0 || request.length != 8 * count) error_ = AccessError::not_permitted;
+    for (size_t word = 0; word < count && error_ == AccessError::none; ++word) {
+      AtomicOp op{};
+      std::memcpy(&op, &payload[word * sizeof op], sizeof op);
       uint64_t before = 0;
-      error_ = region.apply(op, before, [this](uint64_t old) {
+      error_ = region.apply(8 * word, op, before, [&](uint64_t old) {
+        if (word + 1 != count) return;
         channel_->set_note(memory_protocol::old_value_note, old);
         channel_->in().commit();
       });

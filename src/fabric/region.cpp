@@ -136,13 +136,14 @@ AccessError RegionAccess::write_tail(uint64_t offset, ConstBytes tail) const {
                        store);
 }
 
-AccessError RegionAccess::apply(const AtomicOp& op, uint64_t& before,
+AccessError RegionAccess::apply(uint64_t offset, const AtomicOp& op, uint64_t& before,
                                 const std::function<void(uint64_t)>& announce) const {
   if (!ok()) return error_;
-  if (!memory_) return spec_->foreign->apply(address_, op, before, client_);
-  if (!is_word(memory_, 8)) return AccessError::misaligned;
-  return store_guarded({}, {address_of(memory_), 8}, [&] {
-    const auto word = word_at(memory_);
+  if (!memory_) return spec_->foreign->apply(address_ + offset, {&op, 1}, before, client_);
+  std::byte* const at = memory_ + offset;
+  if (!is_word(at, 8)) return AccessError::misaligned;
+  return store_guarded({}, {address_of(at), 8}, [&] {
+    const auto word = word_at(at);
     before = word.load();
     do {
       if (announce) announce(before);

@@ -90,7 +90,7 @@ class RegionAccess {
   }
 
   /// `announce` is told the old value just before the program can see the new one.
-  AccessError apply(const AtomicOp& op, uint64_t& before,
+  AccessError apply(uint64_t offset, const AtomicOp& op, uint64_t& before,
                     const std::function<void(uint64_t)>& announce = {}) const;
 
   /// The checked bytes; null if they are foreign or the check failed.

@@ -88,11 +88,14 @@ std::optional<AccessError> RemoteMemory::try_directly(Direction direction, uint6
   return owner_->writes.count(direct ? *direct : client->write(spot(address), from), from.size());
 }
 
-[[gnu::noinline]] AccessError RemoteMemory::apply(uint64_t address, const AtomicOp& op,
+[[gnu::noinline]] AccessError RemoteMemory::apply(uint64_t address, std::span<const AtomicOp> ops,
                                                   uint64_t& before, MemoryClient* client) const {
-  if (!owner_)
-    return RegionAccess(key_, Domain::pci, address, 8, Access::remote_write).apply(op, before);
-  return client ? client->apply(spot(address), op, before) : AccessError::pending;
+  if (owner_) return client ? client->apply(spot(address), ops, before) : AccessError::pending;
+  const RegionAccess region(key_, Domain::pci, address, 8 * ops.size(), Access::remote_write);
+  AccessError error = region.error();
+  for (size_t word = 0; word < ops.size() && error == AccessError::none; ++word)
+    error = region.apply(8 * word, ops[word], before);
+  return error;
 }
 
 AccessError RemoteMemory::post_write(uint64_t address, ConstBytes from,
@@ -118,8 +121,9 @@ AccessError RemoteMemory::write(uint64_t address, ConstBytes from) const {
   return see_through([&](MemoryClient* client) { return write(address, from, client); });
 }
 
-AccessError RemoteMemory::apply(uint64_t address, const AtomicOp& op, uint64_t& before) const {
-  return see_through([&](MemoryClient* client) { return apply(address, op, before, client); });
+AccessError RemoteMemory::apply(uint64_t address, std::span<const AtomicOp> ops,
+                                uint64_t& before) const {
+  return see_through([&](MemoryClient* client) { return apply(address, ops, before, client); });
 }
 
 AccessError RemoteMemory::write(std::span<const SmallWrite> writes) const {

@@ -25,8 +25,8 @@ class RemoteMemory {
   /// `client`; with no client, it is not begun.
   AccessError read(uint64_t address, Bytes to, MemoryClient* client) const;
   AccessError write(uint64_t address, ConstBytes from, MemoryClient* client) const;
-  /// Needs Access::remote_write.
-  AccessError apply(uint64_t address, const AtomicOp& op, uint64_t& before,
+  /// As MemoryClient::apply(). Needs Access::remote_write.
+  AccessError apply(uint64_t address, std::span<const AtomicOp> ops, uint64_t& before,
                     MemoryClient* client) const;
   /// MemoryClient::post_write(), for a write that has been found to need the owner.
   AccessError post_write(uint64_t address, ConstBytes from, MemoryClient& client) const;
@@ -34,7 +34,7 @@ class RemoteMemory {
   /// These wait for the owner if they must, so they are for a kernel's thread and for tools.
   AccessError read(uint64_t address, Bytes to) const;
   AccessError write(uint64_t address, ConstBytes from) const;
-  AccessError apply(uint64_t address, const AtomicOp& op, uint64_t& before) const;
+  AccessError apply(uint64_t address, std::span<const AtomicOp> ops, uint64_t& before) const;
   /// Makes them in order, with few system calls.
   AccessError write(std::span<const SmallWrite> writes) const;
 

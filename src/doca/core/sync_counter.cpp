@@ -51,7 +51,7 @@ void SyncCounter::settle(uint64_t value, std::unique_lock<std::mutex> lock, uint
   };
 
   const size_t ended = std::erase_if(waiters_, [&](Waiter* waiter) {
-    const bool met = is_met(*waiter);
+    const bool met = waiter->follows_update && !abandoned ? waiter->id == met_id : is_met(*waiter);
     if (!met && !abandoned) return false;
     Notifier* notifier = waiter->notifier;  // the waiter may go as soon as it has its outcome
     waiter->outcome.store(met ? Outcome::met : Outcome::abandoned, std::memory_order_release);
@@ -88,7 +88,7 @@ void SyncCounter::meet(uint64_t id) {
 
 void SyncCounter::enlist(Waiter& waiter) {
   const std::lock_guard lock(mutex_);
-  if (waiter.condition.holds(value())) {
+  if ((!waiter.follows_update || abandoned_.load()) && waiter.condition.holds(value())) {
     waiter.outcome.store(Outcome::met, std::memory_order_release);
   } else if (abandoned_.load()) {
     waiter.outcome.store(Outcome::abandoned, std::memory_order_release);

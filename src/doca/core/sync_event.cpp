@@ -277,6 +277,7 @@ SyncWatch SyncEvent::watch(SyncCondition condition, SyncCounter::Action action) 
 void SyncEvent::enlist(SyncWaitTask& task) {
   if (import_) import_->run();
   task.waiter_.notifier = engine()->notifier().get();
+  task.waiter_.follows_update = !asking_.empty();
   counter_->enlist(task.waiter_);
   waiting_.push_back(task);
   note_new_wait();

@@ -186,7 +186,8 @@ void SyncEventImport::end_oldest(AskedUpdate::State state, uint64_t before) {
 }
 
 void SyncEventImport::share_waits() {
-  if (counter_->last_wait_id() == shared_up_to_) return;
+  // A wait must not overtake the updates that were asked for before it.
+  if (counter_->last_wait_id() == shared_up_to_ || sent_ < asked_.size()) return;
   const auto [waits, last_id] = counter_->waits();
   // Those that ended here are forgotten only now, which is soon enough to bound their number.
   std::erase_if(shared_waits_, [&, &waits = waits](uint64_t id) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "doca/core/memory_rules.hpp"
 
@@ -16,6 +17,20 @@ using fabric::AccessError;
 constexpr size_t most_resident_pages = 4096;
 
 size_t rounded_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
+
+/// Stores those bytes of the word at `cached` that differ from `twin`'s.
+fabric::AtomicOp changes_at(const std::byte* cached, const std::byte* twin) {
+  std::array<uint8_t, 8> mask{};
+  for (size_t at = 0; at < mask.size(); ++at) mask[at] = cached[at] == twin[at] ? 0 : 0xff;
+  uint64_t value = 0;
+  std::memcpy(&value, cached, sizeof value);
+  return {fabric::AtomicOp::Kind::masked_store, value, std::bit_cast<uint64_t>(mask)};
+}
+
+bool is_split(const fabric::AtomicOp& store) {
+  const uint64_t mask = store.expected;
+  return mask != 0 && std::countl_zero(mask) + std::popcount(mask) + std::countr_zero(mask) != 64;
+}
 
 }  // namespace
 
@@ -127,8 +142,33 @@ void WindowCache::invalidate() {
   invalidate_locked();
 }
 
-AccessError WindowCache::publish(size_t page) const {
+/// A word whose changed bytes are not adjacent would take two writes, and the owner could load it
+/// between them. So the owner stores such words itself, each at once.
+AccessError WindowCache::publish_split_words(AddressRange part) {
+  const size_t end = part.end() / 8 * 8;
+  for (size_t first = rounded_up(part.start, 8); first < end; first += 8) {
+    if (!is_split(changes_at(pages_ + first, twins_ + first))) continue;
+    size_t count = 0;
+    for (size_t word = 0; word < std::min(masked_stores_.size(), (end - first) / 8); ++word) {
+      const size_t at = first + 8 * word;
+      masked_stores_[word] = changes_at(pages_ + at, twins_ + at);
+      if (is_split(masked_stores_[word])) count = word + 1;
+    }
+    uint64_t before = 0;
+    const AccessError error = memory_->apply(range_.start + (first - lead_),
+                                             std::span(masked_stores_).first(count), before);
+    if (error != AccessError::none) return error;
+    std::memcpy(twins_ + first, pages_ + first, 8 * count);
+  }
+  return AccessError::none;
+}
+
+AccessError WindowCache::publish(size_t page) {
   const AddressRange part = part_in_range(page);
+  if (std::memcmp(pages_ + part.start, twins_ + part.start, part.length) == 0)
+    return AccessError::none;
+  if (!is_open()) return AccessError::unknown_key;
+  if (const AccessError error = publish_split_words(part); error != AccessError::none) return error;
   const std::byte* const end = pages_ + part.end();
   const std::byte* next = pages_ + part.start;
   const auto twin_of = [this](const std::byte* cached) { return twins_ + (cached - pages_); };
@@ -147,7 +187,7 @@ AccessError WindowCache::publish(size_t page) const {
 }
 
 AccessError WindowCache::write_back_locked() {
-  AccessError error = dirty_.empty() || is_open() ? AccessError::none : AccessError::unknown_key;
+  AccessError error = AccessError::none;
   for (const size_t page : dirty_) {
     if (states_[page].fresh) protect(page, PROT_READ);  // first, as other kernels may be storing
     states_[page].dirty = false;
@@ -170,7 +210,7 @@ Result<uint64_t> WindowCache::apply(uint64_t pointer, const fabric::AtomicOp& op
   SOFTDPU_TRY(explain(!is_open() ? AccessError::unknown_key
                       : only_loads && !writable_
                           ? memory_->read(word, std::as_writable_bytes(std::span(&before, 1)))
-                          : memory_->apply(word, op, before)));
+                          : memory_->apply(word, {&op, 1}, before)));
   invalidate();
   return before;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <mutex>
 #include <vector>
 
@@ -42,7 +43,8 @@ class WindowCache {
   AddressRange part_in_range(size_t page) const;
   bool protect(size_t page, int protection) const;
   fabric::AccessError refresh(size_t page);
-  fabric::AccessError publish(size_t page) const;
+  fabric::AccessError publish_split_words(AddressRange part);
+  fabric::AccessError publish(size_t page);
   fabric::AccessError write_back_locked();
   void invalidate_locked();
   fabric::AccessError make_room();
@@ -64,6 +66,7 @@ class WindowCache {
   Page* states_;
   std::vector<size_t> resident_, fresh_, dirty_;  // none grows, as a signal handler adds to them
   std::vector<std::byte> fetched_;
+  std::array<fabric::AtomicOp, 512> masked_stores_;
   uint64_t fills_ = 0;
 };
 

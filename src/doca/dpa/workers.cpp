@@ -18,7 +18,10 @@ class Workers::Pool : public std::enable_shared_from_this<Pool> {
     if (threads_ == 0) add_thread();
     waiting_.push_back(std::move(posted));
     start_jobs();
-    if (!waiting_.empty()) changed_.notify_one();  // which finds more threads
+    if (waiting_.empty()) return;
+    // A worker finds more threads. Those that run ranks may be waiting for this very job.
+    if (unclaimed_ == 0 && started_.empty() && threads_ < most_threads_) try_to_add_thread();
+    changed_.notify_one();
   }
 
   void close() {
@@ -37,6 +40,10 @@ class Workers::Pool : public std::enable_shared_from_this<Pool> {
     start_thread("dpa-worker", [self = shared_from_this()] { self->work(); }).detach();
     ++threads_;
     ++unclaimed_;
+  }
+
+  void try_to_add_thread() try { add_thread(); } catch (const std::system_error&) {
+    // The job waits for a rank to end.
   }
 
   void start_jobs() {

@@ -4,12 +4,16 @@
 
 namespace softdpu::nvme {
 
-uint64_t LostBlocks::measure() const { return std::min(file_.checked_size().value_or(0), size_); }
+/// Empty if the size cannot be had for now. A descriptor that is no longer ours has lost it all.
+std::optional<uint64_t> LostBlocks::measure() const {
+  if (const std::optional<uint64_t> size = file_.checked_size()) return std::min(*size, size_);
+  return file_ ? std::nullopt : std::optional<uint64_t>(0);
+}
 
 void LostBlocks::look() {
   if (!any() && measure() == size_) return;
   const std::lock_guard lock(mutex_);
-  const uint64_t size = measure();
+  const uint64_t size = measure().value_or(size_seen_);
   if (size >= std::exchange(size_seen_, size)) return;
   // A write that is under way may have grown the file since the cut, which could then be anywhere.
   uint64_t start = order_.is_idle() ? size : 0;
@@ -23,6 +27,8 @@ void LostBlocks::look() {
 void LostBlocks::note_rewritten(Extent extent) {
   if (!any()) return;
   const std::lock_guard lock(mutex_);
+  extent.end = std::min(extent.end, size_seen_);  // a cut may have come after the write
+  if (extent.start >= extent.end) return;
   auto next = start_by_end_.upper_bound(extent.start);
   while (next != start_by_end_.end() && next->second < extent.end) {
     const Extent lost{next->second, next->first};

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "base/fd.hpp"
 #include "nvme/controller/extent.hpp"
@@ -27,7 +28,7 @@ class LostBlocks {
   bool overlap(Extent extent);
 
  private:
-  uint64_t measure() const;
+  std::optional<uint64_t> measure() const;
 
   const Fd& file_;
   const uint64_t size_;

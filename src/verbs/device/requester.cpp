@@ -189,6 +189,7 @@ void Requester::retire_after_end() {
   const bool refused = refusal != IBV_WC_SUCCESS;
   // A peer that died just after it applied a request had no time to consume it.
   retire_up_to(refused ? channel_->out().consumed() : channel_->out().committed(), true);
+  if (responses.client.is_busy()) return;  // a response that came whole is still being stored
   if (failed_ || queue_.empty() || !(refused || retries_ran_out())) return;
   if (refused) explain_refusal(refusal, standing().cause);
   complete(refused ? refusal : IBV_WC_RETRY_EXC_ERR);

@@ -205,7 +205,7 @@ bool Responder::serve_atomic(const Request& request, ConstBytes payload) {
   if (!room) return false;
   const auto error = fabric::RegionAccess(key_of(request), domain_, request.address, 8,
                                           fabric::Access::remote_atomic, &copier.client)
-                         .apply(op, before, [&channel](uint64_t old) {
+                         .apply(0, op, before, [&channel](uint64_t old) {
                            channel.set_note(protocol::old_value_note, old);
                            channel.in().commit();
                          });

@@ -59,6 +59,17 @@ TEST_F(DpaLaunch, EventsOrderAChainAndDestroyingTheContextSeesItOut) {
   EXPECT_EQ(value_of(done.get()), 9);
 }
 
+TEST_F(DpaLaunch, OneStartsWhileEveryThreadRunsAKernelThatWaits) {
+  for (unsigned launch = 1; launch <= 4; ++launch) {
+    EXPECT_OK(doca_dpa_kernel_launch_update_add(dpa, nullptr, 0, done.get(), 1, 1, wait_masked,
+                                                name(entered), name(gate), uint64_t{0},
+                                                UINT64_MAX));
+    await_value(entered.get(), launch);
+  }
+  open_gate();
+  await_value(done.get(), 4);
+}
+
 TEST_F(DpaLaunch, ABurstOfWideLaunchesWaitsItsTurnOnABoundedPool) {
   constexpr unsigned launches = 6, ranks = 256, pool = 512;
   for (unsigned launch = 0; launch < launches; ++launch) {

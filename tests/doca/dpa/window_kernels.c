@@ -25,6 +25,17 @@ __dpa_rpc__ uint64_t store_even_bytes(uint32_t mmap, uint64_t address, uint64_t 
   return 0;
 }
 
+/* Each store changes the word's first byte and its last, and none between. */
+__dpa_rpc__ uint64_t count_at_both_ends(uint32_t mmap, uint64_t address, uint64_t count) {
+  volatile uint64_t* words = words_at(mmap, address);
+  for (uint64_t round = 1; round <= count; round++) {
+    words[0] = (round & 0xff) * 0x0100000000000001;
+    __dpa_thread_window_writeback();
+  }
+  words[1] = 1;
+  return 0;
+}
+
 __dpa_rpc__ uint64_t add_one_to_each(uint32_t mmap, uint64_t address, uint64_t stride,
                                      uint64_t count) {
   volatile uint64_t* words = words_at(mmap, address);

@@ -4,14 +4,22 @@
 
 #include "fixture.hpp"
 
-extern "C" doca_dpa_func_t answer_requests, store_even_bytes, add_one_to_each, use_each_atomic,
-    extract_two_fields, wait_microseconds;
+extern "C" doca_dpa_func_t answer_requests, store_even_bytes, count_at_both_ends, add_one_to_each,
+    use_each_atomic, extract_two_fields, wait_microseconds;
 
 namespace softdpu::test {
 namespace {
 
 constexpr size_t gibibyte = 1 << 30;
-enum class HostOrder { send_word, make_requests, count_in_odd_byte, count_pages, stop_mmap, leave };
+enum class HostOrder {
+  send_word,
+  make_requests,
+  count_in_odd_byte,
+  count_torn_words,
+  count_pages,
+  stop_mmap,
+  leave
+};
 
 SOFTDPU_PEER(window_owner) {
   const Dev dev = open_device();
@@ -39,6 +47,11 @@ SOFTDPU_PEER(window_owner) {
       for (uint8_t count = 0; bytes[number] == 0;) {
         answer += bytes[1] != count++;
         bytes[1] = count;
+      }
+    } else if (order == HostOrder::count_torn_words) {
+      while (words[1] == 0) {
+        const uint64_t word = words[0];
+        answer += word >> 56 != (word & 0xff);
       }
     } else if (order == HostOrder::count_pages) {
       std::vector<uint8_t> resident(gibibyte / sysconf(_SC_PAGESIZE));
@@ -95,6 +108,14 @@ TEST_F(DpaWindow, AWriteBackLeavesTheBytesBetweenAlone) {
   rpc(dpa, store_even_bytes, handle, address, last + 1);
   EXPECT_EQ(owner.receive<uint64_t>(), 0);
   EXPECT_EQ(ask(HostOrder::send_word, 4096), 0x006b006b006b006b);
+}
+
+TEST_F(DpaWindow, TheOwnerSeesAWordChangeAtOnce) {
+  import();
+  order(HostOrder::count_torn_words, 0);
+  rpc(dpa, count_at_both_ends, handle, address, uint64_t{200});
+  EXPECT_EQ(owner.receive<uint64_t>(), 0);
+  EXPECT_EQ(ask(HostOrder::send_word), 200 * 0x0100000000000001U);
 }
 
 TEST_F(DpaWindow, AGibibyteCostsOnlyThePagesThatAreTouched) {

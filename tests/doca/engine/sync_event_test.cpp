@@ -350,6 +350,24 @@ TEST_F(SharedSyncEvent, AnImportersTaskIsSubmittedWhileTheExporterIsStopped) {
   EXPECT_OK(imported.log.endings.at(0).status);
 }
 
+TEST_F(SharedSyncEvent, AnImportersWaitDoesNotOvertakeItsOwnUpdate) {
+  Peer peer(event_exporter, {"SOFTDPU_SIDE=dpu"});
+  const Engine engine;
+  EventContext imported(engine, import_event(dev.get(), peer.receive_bytes()));
+  imported.start();
+  peer.stop();
+  EXPECT_OK(doca_task_submit(imported.new_set(7, 1)));
+  EXPECT_OK(doca_task_submit(imported.new_wait(0, 2)));
+  EXPECT_OK(doca_task_submit(imported.new_wait(7, 3)));
+  EXPECT_EQ(engine.drain(), 0);
+  peer.resume();
+  EXPECT_TRUE(engine.sleep_until([&] { return imported.log.endings.size() == 2; }));
+  EXPECT_EQ(imported.ended_tags(), Tags({1, 3}));
+  EXPECT_OK(doca_sync_event_update_set(imported.get(), 0));
+  EXPECT_TRUE(engine.sleep_until([&] { return imported.log.endings.size() == 3; }));
+  EXPECT_OK(doca_sync_event_update_set(imported.get(), 1));
+}
+
 TEST_F(SharedSyncEvent, AnImportersWaiterSleepsAndAStoppedExportCannotBeImported) {
   const std::string blob = pci_blob(event, dev.get());
   const OwnedSyncEvent imported = import_event(dev.get(), blob);

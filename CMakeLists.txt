@@ -4,6 +4,8 @@ project(softdpu VERSION 0.1.0 DESCRIPTION "A BlueField DPU in software" LANGUAGE
 option(SOFTDPU_BUILD_TESTS "Build the tests" OFF)
 option(SOFTDPU_BUILD_BENCH "Build the benchmarks" OFF)
 option(SOFTDPU_WERROR "Treat compiler warnings as errors" OFF)
+option(SOFTDPU_LTO "Optimise the library at link time" ON)
+option(SOFTDPU_ASSERTIONS "Check the library's own invariants" OFF)
 set(SOFTDPU_SANITIZE "" CACHE STRING "The value for -fsanitize=, if any")
 
 include(cmake/Compiler.cmake)

@@ -12,7 +12,7 @@ target_link_options(softdpu PRIVATE
 softdpu_ship(softdpu lib)
 
 # A message passes through some forty small functions in four layers, so inlining across them pays.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE MATCHES "^Rel")
+if(SOFTDPU_LTO AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE MATCHES "^Rel")
   set(speed_options -flto=auto)
   target_link_options(softdpu PRIVATE ${speed_options})
   # gcc would clear each work request with `rep stos`, which is slow to start.

@@ -9,6 +9,8 @@ void comch_ping(Run& run);
 void rdma_ping(Run& run);
 void comch_stream(Run& run);
 void rdma_stream(Run& run);
+void comch_count(Run& run);
+void rdma_count(Run& run);
 void rdma_write_polling(Run& run);
 void rdma_write_sleeping(Run& run);
 void dma_sleeping(Run& run);

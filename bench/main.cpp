@@ -17,6 +17,8 @@ constexpr std::array all_cases{
     Case{"rdma-ping", 2, rdma_ping, "a round trip by DOCA RDMA send"},
     Case{"comch-stream", 2, comch_stream, "a message from a producer to a polling consumer"},
     Case{"rdma-stream", 2, rdma_stream, "a DOCA RDMA send to a polling receiver"},
+    Case{"comch-count", 1, comch_count, "nothing: blocks of Comch messages, for callgrind"},
+    Case{"rdma-count", 1, rdma_count, "nothing: blocks of DOCA RDMA sends, for callgrind"},
     Case{"rdma-write-polling", 2, rdma_write_polling, "a DOCA RDMA write to a polling owner"},
     Case{"rdma-write-sleeping", 2, rdma_write_sleeping, "a DOCA RDMA write to a sleeping owner"},
     Case{"dma-sleeping", 2, dma_sleeping, "a DMA copy to a sleeping owner"},
@@ -41,12 +43,13 @@ Times one case, and prints its figures as JSON.
 
   --size BYTES    of a message, a multiple of 8 (8)
   --window N      messages in flight (32)
+  --flush-every N submits for each that has the FLUSH flag (1)
   --idle N        idle connections beside a Comch or RDMA case's busy one (0)
   --cores A,B     for the two processes (0,1)
   --share-cores   let each process use both
   --seconds S     to time, after a fifth as long of warm-up (1)
   --verify        time nothing, and check every byte
-  --batches N     windows of messages to verify (32)
+  --batches N     windows of messages to verify, or blocks to count (32)
   --spoil         send a wrong byte, which --verify must find
 
 Cases, and the operation that each times:)");
@@ -89,6 +92,8 @@ Settings parse_settings(std::span<char*> words) {
       settings.size = parse_count(option, value(), 8, 1 << 30);
     } else if (option == "--window") {
       settings.window = parse_count(option, value(), 1, 4096);
+    } else if (option == "--flush-every") {
+      settings.flush_every = parse_count(option, value(), 1, 4096);
     } else if (option == "--idle") {
       settings.idle_connections = parse_count(option, value(), 0, 16000);
     } else if (option == "--cores") {

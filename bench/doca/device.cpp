@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace softdpu::bench {
@@ -15,13 +16,23 @@ doca_ctx_states state_of(const doca_ctx* context) {
 
 }  // namespace
 
-Device::Device(Side side) {
-  setenv("SOFTDPU_SIDE", side == Side::host ? "host" : "dpu", 1);
+Device::Device(Side side, Sees sees) {
+  setenv("SOFTDPU_SIDE",
+         sees == Sees::both_sides ? "both"
+         : side == Side::host     ? "host"
+                                  : "dpu",
+         1);
   doca_devinfo** list = nullptr;
   uint32_t count = 0;
   MUST(doca_devinfo_create_list(&list, &count));
-  if (count == 0) fail("this side has no device");
-  MUST(doca_dev_open(list[0], Into(device_)));
+  const auto is_on_side = [side](const doca_devinfo* device) {
+    uint8_t has_representors = 0;
+    MUST(doca_devinfo_rep_cap_is_filter_net_supported(device, &has_representors));
+    return (has_representors != 0) == (side == Side::dpu);
+  };
+  doca_devinfo** const first = std::find_if(list, list + count, is_on_side);
+  if (first == list + count) fail("this side has no device");
+  MUST(doca_dev_open(*first, Into(device_)));
   MUST(doca_devinfo_destroy_list(list));
   MUST(doca_pe_create(Into(engine_)));
 }

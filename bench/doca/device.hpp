@@ -41,12 +41,30 @@ class Into {
 };
 
 enum class Side { host, dpu };
+enum class Sees { own_side, both_sides };
+
+/// Submits tasks, of which every `flush_every`th has the FLUSH flag.
+class Submitter {
+ public:
+  explicit Submitter(const Settings& settings) : interval_(settings.flush_every) {}
+
+  doca_error_t submit(doca_task* task, bool is_last = false) {
+    if (interval_ == 1) return doca_task_submit(task);
+    if (is_last || ++unflushed_ == interval_) unflushed_ = 0;
+    return doca_task_submit_ex(
+        task, unflushed_ == 0 ? DOCA_TASK_SUBMIT_FLAG_FLUSH : DOCA_TASK_SUBMIT_FLAG_NONE);
+  }
+
+ private:
+  const size_t interval_;
+  size_t unflushed_ = 0;
+};
 
 /// A side's first device, and the one progress engine of the process. Make it before any other DOCA
 /// call, as that fixes the side.
 class Device {
  public:
-  explicit Device(Side side);
+  explicit Device(Side side, Sees sees = Sees::own_side);
   /// The leader is the host.
   explicit Device(const Run& run) : Device(run.leads() ? Side::host : Side::dpu) {}
 

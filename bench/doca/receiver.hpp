@@ -62,10 +62,11 @@ class Receiver {
     ++received_;
     if (on_message) on_message();
     MUST(doca_buf_reset_data_len(slot.buffer));
-    MUST(doca_task_submit(slot.task));
+    MUST(submitter_.submit(slot.task));
   }
 
   Run& run_;
+  Submitter submitter_{run_.settings};
   Memory memory_;
   Buffers buffers_;
   std::vector<Slot> slots_;

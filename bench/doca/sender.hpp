@@ -71,7 +71,7 @@ class Sender {
   void submit() {
     while (submitted_ < wanted_ && !slots_[next_].in_flight) {
       if (run_.settings.verify && !refused_) run_.fill(memory_.slot(next_), submitted_);
-      const doca_error_t result = doca_task_submit(slots_[next_].task);
+      const doca_error_t result = submitter_.submit(slots_[next_].task, submitted_ + 1 == wanted_);
       refused_ = result == DOCA_ERROR_AGAIN;  // a Comch consumer has no receive posted
       if (refused_) return;
       require_success(result, "doca_task_submit");
@@ -83,6 +83,7 @@ class Sender {
 
   Run& run_;
   const Device& device_;
+  Submitter submitter_{run_.settings};
   Memory memory_;
   Buffers sources_;
   std::vector<Slot> slots_;

@@ -16,7 +16,7 @@ import report
 from lab import Lab
 from network import enter_private_network
 from peers import find_ucx
-from results import judge, measure
+from results import judge, measure, over_budget
 from rows import Row, all_rows
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/performance.md"
@@ -52,6 +52,7 @@ def parse_options() -> tuple[argparse.Namespace, list[Row]]:
         help="a ucx_perftest to run besides those on PATH")
     add("--json", action="store_true", help="print JSON")
     add("--write-docs", action="store_true", help="replace the figures and chart in docs/")
+    add("--check", action="store_true", help="fail if an instruction count exceeds its budget")
     add("--quick", action="store_true", help="only see that the cases work, with no outside tool")
     options = parser.parse_args()
 
@@ -110,6 +111,8 @@ def main() -> None:
     if any(figure.status == "failed" for row in result.rows for figure in row.figures()):
         unchanged = ", so docs/ is unchanged" if options.write_docs else ""
         sys.exit(f"bench: a measurement failed{unchanged}")
+    if options.check and (excesses := over_budget(rows, result.rows)):
+        sys.exit("\n".join(f"bench: {line}" for line in excesses))
     if options.write_docs:
         write_docs(result)
 

@@ -23,7 +23,9 @@ class Case:
         return " ".join([self.case, *size, *self.options, *suffix])
 
     def prepare(self, lab: Lab) -> Optional[int]:
-        batches = 2 if lab.quick else 256 if self.size == 8 else 8
+        return self.verify(lab, 2 if lab.quick else 256 if self.size == 8 else 8)
+
+    def verify(self, lab: Lab, batches: int) -> int:
         return int(self._run(lab, "--verify", "--batches", batches, seconds=0.01)["verified_bytes"])
 
     def sample(self, lab: Lab) -> Sample:

@@ -70,16 +70,10 @@ def judge(row: Row, records: dict[Probe, Record]) -> Outcome:
     def figure(probe: Probe, unit: Optional[Unit] = None) -> Figure:
         return _summarise(probe.name, records[probe], unit or row.unit)
 
-    def best(goal: Goal) -> Optional[Figure]:
-        figures = (figure(probe, goal.unit) for probe in goal.references)
-        ranked = sorted((f for f in figures if f.values), key=lambda f: f.median or 0)
-        return ranked[-1 if row.unit.is_rate else 0] if ranked else None
-
-    goal, reference = row.goal, best(row.goal)
-    if row.fallback:
-        limit = best(row.fallback)
-        if _reaches(_ratio(limit, reference), goal, row.unit) is False:
-            goal, reference = row.fallback, limit
+    goal = row.goal
+    figures = (figure(probe, goal.unit) for probe in goal.references)
+    ranked = sorted((f for f in figures if f.values), key=lambda f: f.median or 0)
+    reference = ranked[-1 if row.unit.is_rate else 0] if ranked else None
 
     ours = figure(row.probe)
     ratio = _ratio(ours, reference)
@@ -96,6 +90,16 @@ def judge(row: Row, records: dict[Probe, Record]) -> Outcome:
         target_is_ratio=bool(goal.references),
         met=_reaches(ratio if goal.references else ours.median, goal, row.unit),
     )
+
+
+def over_budget(rows: Sequence[Row], outcomes: Sequence[Outcome]) -> list[str]:
+    """A line for each row that has a budget and is not known to be within it."""
+    return [
+        f"{row.key} is {f'{ours.median:.0f}' if ours.median else ours.status}, "
+        f"and its budget in bench/driver/rows.py is {row.budget:g}"
+        for row, ours in zip(rows, (outcome.softdpu for outcome in outcomes))
+        if row.budget and (ours.median is None or ours.median > row.budget)
+    ]
 
 
 def _summarise(name: str, record: Record, unit: Unit) -> Figure:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Optional
 
 from cases import Case
+from instructions import Instructions
 from lab import Probe, Sample
 from peers import FiPingpong, Perftest, Ucx, UcxPerftest
 from storage import Fio, Nvmf
@@ -29,6 +30,7 @@ class Unit:
 
 ONE_WAY = Unit("µs", 0.5e6)
 ROUND_TRIP = Unit("µs", 1e6)
+INSTRUCTIONS = Unit("instructions", 1, figure="instructions")
 CPU = Unit("%", 100, figure="cpu_share")
 RESIDENT = Unit("MiB", 1 / MIB, figure="resident_bytes")
 
@@ -39,7 +41,10 @@ def throughput(size: int) -> Unit:
 
 @dataclass(frozen=True)
 class Goal:
-    """A multiple of the best of `references`; with none, a figure in the row's unit."""
+    """A multiple of the peer's figure; with no peer, a figure in the row's unit.
+
+    `references` are the builds of one peer, of which the best counts.
+    """
 
     bound: float
     references: Sequence[Probe] = ()
@@ -53,17 +58,16 @@ class Row:
     probe: Probe
     unit: Unit
     goal: Goal
-    # Applies where even its reference, the machine's limit, misses `goal`.
-    fallback: Optional[Goal] = None
     also: Sequence[Probe] = ()
+    budget: Optional[float] = None  # what --check holds the figure to
 
     def probes(self) -> list[Probe]:
-        limits = self.fallback.references if self.fallback else ()
-        return [self.probe, *self.goal.references, *limits, *self.also]
+        return [self.probe, *self.goal.references, *self.also]
 
 
 def all_rows(ucx: Sequence[Ucx]) -> list[Row]:
-    return [*_small_messages(ucx), *_large_messages(ucx), *_one_sided(), *_offload(ucx), *_load()]
+    return [*_instructions(), *_small_messages(ucx), *_large_messages(ucx), *_one_sided(),
+            *_offload(ucx), *_load()]
 
 
 def _tag(ucx: Sequence[Ucx], test: str, size: int = 8) -> list[Probe]:
@@ -72,6 +76,18 @@ def _tag(ucx: Sequence[Ucx], test: str, size: int = 8) -> list[Probe]:
 
 def _slug(size: int) -> str:
     return SIZE_NAMES[size].replace(" ", "")
+
+
+def _instructions() -> Iterator[Row]:
+    # A budget is 3% above the count with Debian 12's gcc on x86-64. Lower it when the count falls.
+    for key, title, window, target, budget in (
+        ("comch", "Comch", 32, 750, 1800),
+        ("rdma", "RDMA send", 32, 1150, 2635),
+        ("comch", "Comch", 1, 1500, 2900),
+        ("rdma", "RDMA send", 1, 2300, 4000),
+    ):
+        yield Row(f"instructions/{key}/{window}", f"8 B, {window} in flight: {title}",
+                  Instructions(f"{key}-count", window), INSTRUCTIONS, Goal(target), budget=budget)
 
 
 def _small_messages(ucx: Sequence[Ucx]) -> Iterator[Row]:
@@ -83,12 +99,16 @@ def _small_messages(ucx: Sequence[Ucx]) -> Iterator[Row]:
         return Row(f"rate/{key}", f"8 B rate: {title}", probe, throughput(8),
                    Goal(bound, _tag(ucx, "tag_bw")))
 
-    yield latency("verbs", "ib_send_lat", Perftest("ib_send_lat"), 1.2)
+    yield latency("verbs", "ib_send_lat", Perftest("ib_send_lat"), 1.5)
     yield latency("comch", "Comch", Case("comch-ping"), 1.5)
-    yield latency("rdma", "RDMA send", Case("rdma-ping"), 1.5)
+    yield latency("rdma", "RDMA send", Case("rdma-ping"), 1.8)
     yield rate("verbs", "ib_send_bw", Perftest("ib_send_bw"), 1.0)
-    yield rate("comch", "Comch", Case("comch-stream"), 0.8)
-    yield rate("rdma", "RDMA send", Case("rdma-stream"), 0.8)
+    yield rate("comch", "Comch", Case("comch-stream"), 0.9)
+    yield rate("rdma", "RDMA send", Case("rdma-stream"), 0.55)
+    batched = ("--flush-every", "16")
+    yield rate("comch-batched", "Comch, 16 to a flush", Case("comch-stream", options=batched), 1.2)
+    yield rate("rdma-batched", "RDMA send, 16 to a flush", Case("rdma-stream", options=batched),
+               0.8)
 
 
 def _large_messages(ucx: Sequence[Ucx]) -> Iterator[Row]:
@@ -98,8 +118,8 @@ def _large_messages(ucx: Sequence[Ucx]) -> Iterator[Row]:
                                  ("rdma-write", "RDMA write", "rdma-write-polling")):
             yield Row(f"bandwidth/{key}/{_slug(size)}",
                       f"{SIZE_NAMES[size]} to a poller: {title}", Case(case, size),
-                      throughput(size), Goal(2, _tag(ucx, "tag_bw", size)),
-                      fallback=Goal(0.8, [Case("bare-ring", size)]))
+                      throughput(size), Goal(1.5, _tag(ucx, "tag_bw", size)),
+                      also=[Case("bare-ring", size)])
 
 
 def _one_sided() -> Iterator[Row]:

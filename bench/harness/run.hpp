@@ -26,6 +26,7 @@ inline constexpr unsigned launch_ranks = 256;
 struct Settings {
   size_t size = 8;
   size_t window = 32;
+  size_t flush_every = 1;
   size_t idle_connections = 0;
   std::array<size_t, 2> cores{0, 1};
   bool share_cores = false;

@@ -10,7 +10,7 @@ import report
 from cases import Case
 from lab import Lab, Skipped
 from peers import FiPingpong, Perftest, Ucx, UcxPerftest
-from results import Record, judge
+from results import Record, judge, over_budget
 from rows import MIB, all_rows
 
 OLD, NEW = Ucx("old", "1"), Ucx("new", "2")
@@ -52,12 +52,21 @@ class Judging(unittest.TestCase):
 
         self.assertAlmostEqual(row.ratio, 2)
 
-    def test_the_ring_is_the_reference_only_where_it_cannot_double_ucx(self):
-        quick, slow = bandwidth(ours=18, ucx=10, ring=21), bandwidth(ours=18, ucx=10, ring=19)
+    def test_a_row_keeps_its_peer_and_its_target_when_it_misses(self):
+        row = bandwidth(ours=14, ucx=10, ring=11)
 
-        self.assertAlmostEqual(quick.softdpu.median, 18)
-        self.assertEqual((quick.reference.name[:5], quick.target, quick.met), ("UCX 1", 2, False))
-        self.assertEqual((slow.reference.name[:9], slow.target, slow.met), ("bare-ring", 0.8, True))
+        self.assertAlmostEqual(row.softdpu.median, 14)
+        self.assertEqual((row.reference.name[:5], row.target, row.met), ("UCX 1", 1.5, False))
+
+    def test_a_count_is_held_to_its_budget(self):
+        row = ROWS["instructions/comch/32"]
+
+        def excesses(record):
+            return over_budget([row], [judge(row, {row.probe: record})])
+
+        self.assertEqual(excesses(Record([{"instructions": row.budget}])), [])
+        self.assertIn(f"is {row.budget + 1}", *excesses(Record([{"instructions": row.budget + 1}])))
+        self.assertIn("is skipped", *excesses(Record(status="skipped", reason="absent")))
 
     def test_there_is_no_verdict_without_the_peer(self):
         row = outcome("rate/comch", {Case("comch-stream"): [1e-9]})
@@ -86,7 +95,7 @@ class OutsideTools(unittest.TestCase):
 
 
 class Docs(unittest.TestCase):
-    rows = [bandwidth(ours=40, ucx=10, ring=50), outcome("latency/comch", {})]
+    rows = [bandwidth(ours=30, ucx=10, ring=50), outcome("latency/comch", {})]
 
     def test_only_the_figures_of_the_page_are_replaced(self):
         page = (Path(__file__).parents[2] / "docs/performance.md").read_text("utf-8")
@@ -94,7 +103,7 @@ class Docs(unittest.TestCase):
 
         written = report.with_figures(page, figures)
 
-        self.assertIn("| 40.0 GB/s | UCX 1 tag_bw -s 1048576 | 10.0 GB/s | 4.00 × |", written)
+        self.assertIn("| 30.0 GB/s | UCX 1 tag_bw -s 1048576 | 10.0 GB/s | 3.00 × |", written)
         self.assertIn("- comch-ping skipped: absent", written)
         self.assertEqual(report.with_figures(written, ""), report.with_figures(page, ""))
         self.assertRaises(ValueError, report.with_figures, "no markers", figures)

@@ -95,7 +95,7 @@ DOCA_STABLE void doca_task_set_user_data(struct doca_task* task, union doca_data
 DOCA_STABLE union doca_data doca_task_get_user_data(const struct doca_task* task);
 DOCA_STABLE struct doca_ctx* doca_task_get_ctx(const struct doca_task* task);
 
-/** NOT_SUPPORTED: none of softdpu's libraries allocates batches. */
+/** A batch's tasks are submitted together and end in one callback. A library allocates batches. */
 DOCA_EXPERIMENTAL doca_error_t doca_task_batch_submit(struct doca_task_batch* task_batch);
 DOCA_EXPERIMENTAL doca_error_t doca_task_batch_try_submit(struct doca_task_batch* task_batch);
 DOCA_EXPERIMENTAL void doca_task_batch_free(struct doca_task_batch* task_batch);

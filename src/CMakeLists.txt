@@ -13,7 +13,9 @@ softdpu_ship(softdpu lib)
 
 # A message passes through some forty small functions in four layers, so inlining across them pays.
 if(SOFTDPU_LTO AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE MATCHES "^Rel")
-  set(speed_options -flto=auto)
+  # Packing fields into vectors costs more than it saves, and stalls the loads that follow. Most
+  # loops on the path run once, so hoisting out of them only spills.
+  set(speed_options -flto=auto -fno-tree-slp-vectorize -fno-move-loop-invariants -fno-tree-loop-im)
   target_link_options(softdpu PRIVATE ${speed_options})
   # gcc would clear each work request with `rep stos`, which is slow to start.
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
@@ -31,6 +33,9 @@ function(softdpu_layer name)
   # The library has a few dozen bytes of thread-local data, which fit even when it is dlopened.
   target_compile_options(softdpu_${name} PRIVATE
     -fno-plt -fno-semantic-interposition -ftls-model=initial-exec ${speed_options})
+  if(SOFTDPU_ASSERTIONS)
+    target_compile_definitions(softdpu_${name} PUBLIC SOFTDPU_ASSERTIONS)
+  endif()
   target_link_libraries(softdpu_${name} PUBLIC fmt::fmt Threads::Threads PRIVATE ${ARGN})
   target_link_libraries(softdpu PRIVATE softdpu_${name})
 endfunction()

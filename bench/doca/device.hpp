@@ -12,8 +12,13 @@
 
 namespace softdpu::bench {
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void fail_with(doca_error_t result,
+                                                             const char* action) {
+  fail(std::string(action) + " gave " + doca_error_get_name(result));
+}
+
 inline void require_success(doca_error_t result, const char* action) {
-  if (result != DOCA_SUCCESS) fail(std::string(action) + " gave " + doca_error_get_name(result));
+  if (result != DOCA_SUCCESS) fail_with(result, action);
 }
 
 template <auto release>

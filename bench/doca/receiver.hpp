@@ -52,13 +52,15 @@ class Receiver {
     std::span<std::byte> bytes;
   };
 
+  [[gnu::noinline]] void verify(const Slot& slot) {
+    size_t length = 0;
+    MUST(doca_buf_get_data_len(slot.buffer, &length));
+    if (length != slot.bytes.size()) fail("a message has " + std::to_string(length) + " bytes");
+    run_.check(slot.bytes, received_);
+  }
+
   void take(const Slot& slot) {
-    if (run_.settings.verify) {
-      size_t length = 0;
-      MUST(doca_buf_get_data_len(slot.buffer, &length));
-      if (length != slot.bytes.size()) fail("a message has " + std::to_string(length) + " bytes");
-      run_.check(slot.bytes, received_);
-    }
+    if (run_.settings.verify) verify(slot);
     ++received_;
     if (on_message) on_message();
     MUST(doca_buf_reset_data_len(slot.buffer));

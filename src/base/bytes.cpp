@@ -7,11 +7,11 @@ namespace softdpu {
 
 // Above 2 KiB glibc copies with `rep movsb`. On AMD's Zen 3 that is twenty times slower if `to` is
 // 1 to 31 bytes further into its page than `from`, as a large malloc'd buffer is than a ring.
-void move_bytes(void* to, const void* from, size_t count) {
-  constexpr size_t step = 2048;
+void move_many_bytes(void* to, const void* from, size_t count) {
+  constexpr size_t step = safe_move_size;
   constexpr size_t page = 4096;
   const uintptr_t ahead = reinterpret_cast<uintptr_t>(to) - reinterpret_cast<uintptr_t>(from);
-  const bool is_slow = count > step && ahead % page > 0 && ahead % page < 32;
+  const bool is_slow = ahead % page > 0 && ahead % page < 32;
   const bool must_go_backwards = ahead < count;
   if (!is_slow || must_go_backwards) [[likely]] {
     std::memmove(to, from, count);

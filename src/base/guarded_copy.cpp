@@ -18,6 +18,7 @@ struct GuardedAccess {
 // Only this thread and its signal handler use them.
 struct ThreadGuard {
   GuardedAccess* under_way;
+  Missing missing;
   bool prepared;
 };
 [[gnu::tls_model("initial-exec")]] thread_local ThreadGuard thread_guard{};
@@ -30,8 +31,8 @@ bool leave_guarded_access(const crash_signals::Signal& signal) {
   if (!in_destination && !access->source.contains(address, 1)) return false;
   thread_guard.under_way = nullptr;
   signal.restore_mask();
-  siglongjmp(access->way_out,
-             static_cast<int>(in_destination ? Missing::destination : Missing::source));
+  thread_guard.missing = in_destination ? Missing::destination : Missing::source;
+  siglongjmp(access->way_out, 1);
 }
 
 // A fault whose signal is blocked kills the process, and many programs' threads block all signals.
@@ -39,6 +40,24 @@ bool leave_guarded_access(const crash_signals::Signal& signal) {
   thread_guard.prepared = true;
   catch_missing_memory();
   crash_signals::unblock({SIGSEGV, SIGBUS});
+}
+
+// A function that calls sigsetjmp cannot be inlined, so the access is inlined into it instead.
+template <class Access>
+Missing run_guarded_access(AddressRange source, AddressRange destination, Access access) {
+  GuardedAccess guarded;
+  guarded.source = source;
+  guarded.destination = destination;
+  if (!thread_guard.prepared) [[unlikely]]
+    prepare_this_thread();
+  if (sigsetjmp(guarded.way_out, 0) != 0) [[unlikely]]
+    return thread_guard.missing;
+  thread_guard.under_way = &guarded;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  access(guarded);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  thread_guard.under_way = nullptr;
+  return Missing::nothing;
 }
 
 }  // namespace
@@ -50,27 +69,15 @@ bool catch_missing_memory() {
 
 Missing run_guarded(AddressRange source, AddressRange destination, void (*access)(void*),
                     void* closure) {
-  if (!thread_guard.prepared) [[unlikely]]
-    prepare_this_thread();
-  GuardedAccess guarded;
-  guarded.source = source;
-  guarded.destination = destination;
-  switch (sigsetjmp(guarded.way_out, 0)) {
-    case 0: break;
-    case static_cast<int>(Missing::source): return Missing::source;
-    default: return Missing::destination;
-  }
-  thread_guard.under_way = &guarded;
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  access(closure);
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  thread_guard.under_way = nullptr;
-  return Missing::nothing;
+  return run_guarded_access(source, destination, [=](const GuardedAccess&) { access(closure); });
 }
 
 Missing guarded_copy(void* to, const void* from, size_t count) {
-  return run_guarded({address_of(from), count}, {address_of(to), count},
-                     [=] { move_bytes(to, from, count); });
+  return run_guarded_access({address_of(from), count}, {address_of(to), count},
+                            [](const GuardedAccess& copy) {
+                              move_bytes(pointer_to(copy.destination.start),
+                                         pointer_to(copy.source.start), copy.source.length);
+                            });
 }
 
 }  // namespace softdpu

@@ -32,20 +32,15 @@ class List {
   Node* pop_front() { return take(front()); }
   Node* pop_back() { return take(back()); }
 
-  void push_back(Node& node) {
-    Linked& added = node;
-    link(*ends_.previous_, added);
-    link(added, ends_);
+  void push_back(Node& node) { insert_before(nullptr, node); }
+
+  /// With no `later` node, at the back.
+  void insert_before(Node* later, Node& node) {
+    Linked &after = later ? static_cast<Linked&>(*later) : ends_, &added = node;
+    link(*after.previous_, added);
+    link(added, after);
     ++size_;
   }
-
-  void push_front(Node& node) {
-    Linked& added = node;
-    link(added, *ends_.next_);
-    link(ends_, added);
-    ++size_;
-  }
-
   /// `node` must be in this list.
   void remove(Node& node) {
     const Linked& removed = node;

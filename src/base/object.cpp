@@ -76,7 +76,7 @@ void disinherit_objects() {
   for (uint32_t index = 1; index < all.used; ++index) {
     Slot& slot = *slot_at(index);
     const Handle handle = slot.handle.load();
-    if (handle != Handle::null && !slot.kind.load()->survives_fork)
+    if (handle != Handle::null && !slot.root.load()->survives_fork)
       slot.handle = disinherited(handle);
   }
   all.mutex.unlock();
@@ -174,7 +174,7 @@ void visit_all(const Kind& kind, const std::function<void(const Object&)>& visit
   for (uint32_t index = 0; index < all.used; ++index) {
     const Slot& slot = *slot_at(index);
     const Handle handle = slot.handle.load();
-    if (handle != Handle::null && handle != disinherited(handle) && slot.kind.load()->is_a(kind)) {
+    if (handle != Handle::null && handle != disinherited(handle) && slot.object.load()->is_a(kind)) {
       visit(*slot.object.load());
     }
   }
@@ -194,7 +194,7 @@ Object::Object(const Kind& kind, CodeAddress origin) : kind_(kind), origin_(orig
   slot.generation = (slot.generation + 1) & generation_mask;
   handle_ = Handle{static_cast<uint64_t>(position) | uint64_t{slot.generation} << generation_shift};
   slot.object.store(this, std::memory_order_relaxed);
-  slot.kind.store(&kind, std::memory_order_relaxed);
+  slot.root.store(kind.root, std::memory_order_relaxed);
   slot.handle.store(handle_, std::memory_order_release);
 }
 

@@ -77,6 +77,7 @@ class Object {
   /// "mmap #3", for messages.
   [[gnu::cold, gnu::noinline]] std::string name() const;
   const char* kind_name() const { return kind_.name; }
+  bool is_a(const Kind& kind) const { return kind_.is_a(kind); }
 
   /// Where the program made it, or last took it from its pool; none if a thread of ours made it.
   CodeAddress origin() const { return origin_.load(std::memory_order_relaxed); }
@@ -110,12 +111,12 @@ concept ObjectClass = std::derived_from<std::remove_cv_t<T>, Object>;
 
 namespace handles {
 
-/// Writers hold the table's mutex. `handle` is release-stored after `object` and `kind`; lookups
+/// Writers hold the table's mutex. `handle` is release-stored after `object` and `root`; lookups
 /// acquire it. Retirement clears `handle`, then reads `pins`; pinning does the reverse (seq_cst).
 struct Slot {
   std::atomic<Handle> handle{Handle::null};
   std::atomic<Object*> object{nullptr};
-  std::atomic<const Kind*> kind{nullptr};
+  std::atomic<const Kind*> root{nullptr};  // of the object's kind
   std::atomic<uint32_t> pins{0};
   uint32_t generation = 0;
 };
@@ -139,6 +140,7 @@ inline uint32_t index_of(Handle handle) {
 [[gnu::always_inline]] inline Slot* slot_holding(Handle handle) {
   const uint64_t offset = static_cast<uint64_t>(handle) & (sizeof(Chunk) - sizeof(Slot));
   Slot* slot = pointer_to<Slot>(address_of(&first_chunk) + offset);
+  if (!slot) __builtin_unreachable();
   if (slot->handle.load() == handle) [[likely]]
     return slot;
   slot = slot_of(handle);
@@ -147,10 +149,11 @@ inline uint32_t index_of(Handle handle) {
 
 template <ObjectClass T>
 [[gnu::always_inline]] inline T* occupant(const Slot& slot) {
-  const Kind* kind = slot.kind.load(std::memory_order_relaxed);
-  if (!kind || !(T::kind.derived ? kind->is_a(T::kind) : kind->root == &T::kind)) [[unlikely]]
+  if (slot.root.load(std::memory_order_relaxed) != T::kind.root) [[unlikely]]
     return nullptr;
-  return static_cast<T*>(slot.object.load(std::memory_order_relaxed));
+  Object* object = slot.object.load(std::memory_order_relaxed);
+  if (!object) __builtin_unreachable();
+  return T::kind.derived && !object->is_a(T::kind) ? nullptr : static_cast<T*>(object);
 }
 
 /// Null if the handle is unknown, destroyed, of another type or a forked child's parent's.
@@ -220,6 +223,8 @@ class Ref {
   Ref() = default;
   Ref(T& object) : handle_(object.handle()) {}
   Ref(T* object) : handle_(object ? object->handle() : Handle::null) {}
+  template <class Other>
+  requires std::is_same_v<const Other, T> Ref(Ref<Other> other) : handle_(other.handle()) {}
 
   Handle handle() const { return handle_; }
   bool was_set() const { return handle_ != Handle::null; }

@@ -45,6 +45,7 @@ doca_error_t report_text(Call where, const Rule& rule, const char* found, int er
 
 void report_as(Call where, const char* outcome, const Status& status, const Stack* stack) noexcept {
   if (const Status::Breach* breach = status.breach()) {
+    if (!outcome && status.code() != breach->rule.code) outcome = error_name(status.code());
     report_safely(where, breach->rule, [&] { findings::add(where, stack, outcome, *breach); });
   }
 }

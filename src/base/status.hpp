@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/address_range.hpp"
+#include "base/assert.hpp"
 #include "base/call.hpp"
 
 namespace softdpu {
@@ -63,6 +64,8 @@ class [[nodiscard]] Status {
   }
   const Breach* breach() const { return word_ & has_breach ? &shared(word_).breach : nullptr; }
 
+  /// The same finding, under another code.
+  Status with_code(doca_error_t code) const { return {code, *breach()}; }
   /// A copy whose finding has one more line: `what`, then " at " and the source line of `place`, if
   /// there is one. A bare code stays bare. census.hpp does this for lists of objects.
   [[gnu::cold, gnu::noinline]] Status noting(std::string what,

@@ -39,7 +39,7 @@ void KeyTable::grant(Key key, const Region::Spec& spec) {
   own.memory = spec.foreign ? nullptr : static_cast<std::byte*>(spec.memory);
   own.spec = &spec;
   own.key.store(key);
-  if (spec.pass_locks && own.memory) own.key_for_lock_holders.store(key);
+  if (spec.pass_locks) own.key_for_lock_holders.store(key);
 
   // Foreign and watched memory needs code to run here, so peers must ask for it.
   if (!spec.foreign && !spec.on_remote_store) {

@@ -24,7 +24,7 @@ class KeyTable {
     std::byte* memory = nullptr;  // null if it is foreign
     const Region::Spec* spec = nullptr;
     uint32_t generation = 0;
-    std::atomic<Key> key_for_lock_holders{};  // as `key`, if local_bytes() may use it
+    std::atomic<Key> key_for_lock_holders{};  // as `key`, if Guard::lock may use it
   };
 
   explicit KeyTable(NodePage& page) : page_(page) {}

@@ -9,18 +9,23 @@ namespace softdpu::fabric {
 using MemoryOp = memory_protocol::Request::Op;
 
 /// False if the owner has gone.
-bool MemoryClient::reach(Address owner) {
+bool MemoryClient::reach(const OwnedSpot& spot) {
   if (is_busy()) return true;
   channel_ = nullptr;
   std::erase_if(channels_, [](const auto& channel) { return channel->ended(); });
-  const auto known = std::ranges::find(channels_, owner, &Channel::peer_address);
+  const auto known = std::ranges::find(channels_, spot.owner, &Channel::peer_address);
   if (known != channels_.end()) {
     channel_ = known->get();
-  } else if (auto opened = Channel::open(owner, memory_protocol::port)) {
-    channel_ = channels_.emplace_back(std::move(opened)).get();
-    if (agent_) channel_->attach(*agent_);
+    return true;
   }
-  return channel_ != nullptr;
+  std::unique_lock lock(spot.spare.mutex);
+  std::unique_ptr<Channel> opened = std::move(spot.spare.channel);
+  lock.unlock();
+  if (!opened) opened = Channel::open(spot.owner, memory_protocol::port);
+  if (!opened) return false;
+  channel_ = channels_.emplace_back(std::move(opened)).get();
+  if (agent_) channel_->attach(*agent_);
+  return true;
 }
 
 void MemoryClient::cancel() {
@@ -38,10 +43,10 @@ AccessError MemoryClient::end_request(AccessError outcome) {
   return std::exchange(destination_is_missing_, false) ? AccessError::local_unmapped : outcome;
 }
 
-AccessError MemoryClient::ask(Address owner, const memory_protocol::Request& request,
+AccessError MemoryClient::ask(const OwnedSpot& spot, const memory_protocol::Request& request,
                               ConstBytes payload) {
   if (asked_) return AccessError::none;
-  if (!reach(owner)) return AccessError::owner_gone;
+  if (!reach(spot)) return AccessError::owner_gone;
   asked_ = channel_->try_send(request, payload);  // the ring is empty between requests
   return asked_ ? AccessError::none : AccessError::owner_gone;
 }
@@ -64,7 +69,7 @@ AccessError MemoryClient::take_reply(Bytes to) {
 }
 
 AccessError MemoryClient::read(OwnedSpot spot, Bytes to) {
-  AccessError error = ask(spot.owner, {MemoryOp::read, spot.key, spot.address, to.size()}, {});
+  AccessError error = ask(spot, {MemoryOp::read, spot.key, spot.address, to.size()}, {});
   while (error == AccessError::none) {
     const Bytes piece = to.subspan(moved_, std::min(to.size() - moved_, max_payload));
     error = take_reply(piece);
@@ -74,8 +79,8 @@ AccessError MemoryClient::read(OwnedSpot spot, Bytes to) {
 }
 
 AccessError MemoryClient::apply(OwnedSpot spot, std::span<const AtomicOp> ops, uint64_t& before) {
-  AccessError error = ask(spot.owner, {MemoryOp::atomic, spot.key, spot.address, 8 * ops.size()},
-                          std::as_bytes(ops));
+  AccessError error =
+      ask(spot, {MemoryOp::atomic, spot.key, spot.address, 8 * ops.size()}, std::as_bytes(ops));
   if (error == AccessError::none) error = take_reply(std::as_writable_bytes(std::span(&before, 1)));
   // An owner may exit on seeing the update, before it can answer.
   if (error == AccessError::owner_gone && asked_ &&
@@ -87,7 +92,7 @@ AccessError MemoryClient::apply(OwnedSpot spot, std::span<const AtomicOp> ops, u
 }
 
 AccessError MemoryClient::post_write(OwnedSpot spot, ConstBytes from) {
-  if (!reach(spot.owner) || channel_->ended()) return end_request(AccessError::owner_gone);
+  if (!reach(spot) || channel_->ended()) return end_request(AccessError::owner_gone);
   for (;;) {
     const ConstBytes rest = from.subspan(moved_);
     const size_t size = next_piece(rest.size());

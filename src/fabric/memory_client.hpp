@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "fabric/channel.hpp"
@@ -9,11 +10,18 @@
 
 namespace softdpu::fabric {
 
+/// A channel to an owner that was opened ahead of need, for the first client that wants one.
+struct SpareChannel {
+  std::mutex mutex;
+  std::unique_ptr<Channel> channel;
+};
+
 /// Some bytes of Domain::pci in another process.
 struct OwnedSpot {
   Address owner;
   Key key;
   uint64_t address;
+  SpareChannel& spare;
 };
 
 /// Asks other processes for the accesses that cannot be made directly, and never waits for them. A
@@ -44,8 +52,9 @@ class MemoryClient {
     bool source_was_missing;
   };
 
-  bool reach(Address owner);
-  AccessError ask(Address owner, const memory_protocol::Request& request, ConstBytes payload);
+  bool reach(const OwnedSpot& spot);
+  AccessError ask(const OwnedSpot& spot, const memory_protocol::Request& request,
+                  ConstBytes payload);
   AccessError take_reply(Bytes to);
   AccessError end_request(AccessError outcome);
 

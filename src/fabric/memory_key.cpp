@@ -18,7 +18,8 @@ const char* describe(AccessError error) {
     case AccessError::not_permitted: return "the memory's permissions do not allow it";
     case AccessError::misaligned: return "the address is not a multiple of 8";
     case AccessError::unmapped: return "the owner has unmapped or protected the memory";
-    case AccessError::owner_gone: return "the process that owns the memory has ended";
+    case AccessError::owner_gone:
+      return "the process that owns the memory has ended, or takes no more connections";
     case AccessError::local_unmapped: return "this process has unmapped or protected its own side";
     case AccessError::pending: return "the owner has yet to answer";
   }

@@ -169,8 +169,9 @@ void Peer::take_answer(uint64_t offer, bool taken) {
 
 void Peer::await_ready(uint64_t offer) const {
   const auto settled = [&] {
+    // Without direct access the owner's answer is needed anyway, and its room may have run out.
     return ready_.load(std::memory_order_acquire) &&
-           (takes_offers_.load() || last_answered_.load() >= offer);
+           ((takes_offers_.load() && reachable_pid() != 0) || last_answered_.load() >= offer);
   };
   for (Backoff backoff; !settled() && !gone();) backoff.pause();
 }

@@ -75,24 +75,17 @@ void Region::revoke() {
   }
 }
 
-std::byte* local_bytes(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted) {
-  const KeyTable::Entry* entry = Node::get().keys().entry(key);
-  if (!entry || key == Key{} ||
-      entry->key_for_lock_holders.load(std::memory_order_acquire) != key ||
-      entry->grant.check(domain, address, length, wanted) != AccessError::none) {
-    return nullptr;
-  }
-  return entry->memory + (address - entry->grant.range.start);
-}
-
 RegionAccess::RegionAccess(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted,
-                           MemoryClient* client)
+                           MemoryClient* client, Guard guard)
     : client_(client), address_(address), remote_(!allows(Access::local_write, wanted)) {
   KeyTable::Entry* entry = Node::get().keys().entry(key);
-  if (!entry || key == Key{} || entry->key.load(std::memory_order_relaxed) != key) return;
-  users_ = &entry->users;
-  users_->fetch_add(1);
-  if (entry->key.load() != key) return;
+  if (!entry || key == Key{}) return;
+  if (guard == Guard::count) {
+    if (entry->key.load(std::memory_order_relaxed) != key) return;
+    users_ = &entry->users;
+    users_->fetch_add(1);
+  }
+  if ((guard == Guard::count ? entry->key : entry->key_for_lock_holders).load() != key) return;
   spec_ = entry->spec;
   error_ = entry->grant.check(domain, address, length, wanted);
   if (ok() && entry->memory) memory_ = entry->memory + (address - entry->grant.range.start);

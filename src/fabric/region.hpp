@@ -28,8 +28,8 @@ class Region {
     /// Runs after each remote write or atomic, on whichever thread served it; it must not block.
     std::function<void()> on_remote_store;
 
-    /// Allows local_bytes(). Runs once the key is revoked, and waits for each lock that a caller
-    /// of that may be holding.
+    /// Allows Guard::lock. Runs once the key is revoked, and waits for each lock that such an
+    /// access may be made under.
     void (*pass_locks)() = nullptr;
   };
 
@@ -53,17 +53,18 @@ class Region {
   Key key_;
 };
 
-/// A local access with the same checks as a RegionAccess, but without its two locked instructions.
-/// The bytes are good while the caller holds a lock that the region's `pass_locks` waits for.
-/// Null if a check fails, or the region has no such function or is foreign.
-std::byte* local_bytes(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted);
+/// What makes deregistration wait for an access.
+enum class Guard {
+  count,  // the key's count of users, at the cost of two locked instructions
+  lock,   // the caller holds a lock that the region's `pass_locks` waits for
+};
 
 /// One checked access to part of a region of this process. Deregistration waits while it exists.
 class RegionAccess {
  public:
   /// `client` is for foreign memory, as in RemoteMemory::read().
   RegionAccess(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted,
-               MemoryClient* client = nullptr);
+               MemoryClient* client = nullptr, Guard guard = Guard::count);
   ~RegionAccess() {
     if (users_) users_->fetch_sub(1, std::memory_order_release);
   }

@@ -33,6 +33,7 @@ struct RemoteMemory::Owner {
 
   const std::unique_ptr<Channel> channel;  // direct accesses are made in its name
   Traffic reads, writes;
+  SpareChannel spare;
   std::mutex waiting;  // guards `client`
   MemoryClient client{nullptr};
   VitalsSource vitals{[this](VitalsEntry& entry) { describe(entry); }};
@@ -41,12 +42,18 @@ struct RemoteMemory::Owner {
 std::shared_ptr<RemoteMemory> RemoteMemory::open(Address owner, Key key) {
   Node& node = Node::get();
   if (owner == node.address()) return std::make_shared<RemoteMemory>(nullptr, key);
-  auto channel = node.open_channel(owner, memory_protocol::port, {});
+  const auto connect = [&]() -> std::unique_ptr<Channel> {
+    auto channel = node.open_channel(owner, memory_protocol::port, {});
+    // Until then an access would go through the owner, and wait if that is stopped in the meantime.
+    if (channel) channel->peer().await_ready(channel->id());
+    return channel && !channel->ended() ? std::move(channel) : nullptr;
+  };
+  auto channel = connect();
   if (!channel) return nullptr;
-  // Until then an access would go through the owner, and wait if that is stopped in the meantime.
-  channel->peer().await_ready(channel->id());
-  if (channel->ended()) return nullptr;
-  return std::make_shared<RemoteMemory>(std::move(channel), key);
+  const bool is_direct = channel->peer().reachable_pid() != 0;
+  auto memory = std::make_shared<RemoteMemory>(std::move(channel), key);
+  // An owner that has no room for the channel that every access needs must refuse the import.
+  return is_direct || (memory->owner_->spare.channel = connect()) ? memory : nullptr;
 }
 
 RemoteMemory::RemoteMemory(std::unique_ptr<Channel> to_owner, Key key)
@@ -55,7 +62,7 @@ RemoteMemory::RemoteMemory(std::unique_ptr<Channel> to_owner, Key key)
 RemoteMemory::~RemoteMemory() = default;
 
 OwnedSpot RemoteMemory::spot(uint64_t address) const {
-  return {owner_->channel->peer_address(), key_, address};
+  return {owner_->channel->peer_address(), key_, address, owner_->spare};
 }
 
 /// Empty if the access is the client's to make.

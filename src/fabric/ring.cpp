@@ -8,7 +8,7 @@
 namespace softdpu::fabric {
 
 void RingWriter::trim() {
-  if (consumed() != published_ || length_ > Ring::inline_size) return;
+  if (consumed() != published_ || length_ != 0) return;
   const auto page = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
   const uint64_t start = (address_of(&storage_) + page - 1) / page * page;
   const uint64_t end = (address_of(&storage_) + sizeof storage_) / page * page;

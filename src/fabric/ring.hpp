@@ -13,7 +13,6 @@
 #include <utility>
 
 #include "base/bytes.hpp"
-#include "base/guarded_copy.hpp"
 #include "base/trace.hpp"
 #include "base/wait.hpp"
 
@@ -134,33 +133,33 @@ class RingWriter {
   std::byte* reserve(size_t length) {
     if (!has_room(length)) return nullptr;
     length_ = static_cast<uint32_t>(length);
-    // The reader may be watching the slot's line, so that is filled at one go, to move only once.
-    return length <= Ring::inline_size ? staged_.data() : data_room(length);
+    return length <= Ring::inline_size ? next_->payload.data() : data_room(length);
   }
 
   template <MessageHeader Header>
-  Sequence publish(const Header& header) {
+  Sequence publish(const Header& header, Pace pace = Pace::unknown) {
     const uint32_t length = std::exchange(length_, 0);
     note_message(length);
-    Ring::Slot& slot = slot_after(0);
-    slot.payload = staged_;
-    return stamp(slot, header, length, Pace::unknown);
+    Ring::Slot& slot = *next_;
+    const Sequence sequence = ++published_;
+    next_ = &slot_after(0);
+    new (slot.header.data()) Header(header);
+    slot.length.store(static_cast<uint16_t>(length), std::memory_order_relaxed);
+    slot.pace.store(pace, std::memory_order_relaxed);
+    slot.stamp.store(Ring::stamp_of(sequence), std::memory_order_release);
+    receipts_.published.store(sequence, std::memory_order_release);
+    if (pace != Pace::lone) prefetch_for_writing(&Ring::slot(storage_, sequence + prefetched_slot));
+    return sequence;
   }
 
-  /// All three steps, for a payload that is in one piece. 0 while the ring is full, and if the
-  /// payload is not mapped.
+  /// Reserves, copies our own bytes and publishes. 0 while the ring is full.
   template <MessageHeader Header>
   [[nodiscard]] Sequence try_publish(const Header& header, ConstBytes payload,
                                      Pace pace = Pace::unknown) {
-    const size_t length = payload.size();
-    if (!has_room(length)) [[unlikely]]
-      return 0;
-    Ring::Slot& slot = slot_after(0);
-    std::byte* room = length <= Ring::inline_size ? slot.payload.data() : data_room(length);
-    if (length != 0 && guarded_copy(room, payload.data(), length) != Missing::nothing) [[unlikely]]
-      return 0;
-    note_message(length);
-    return stamp(slot, header, length, pace);
+    std::byte* room = reserve(payload.size());
+    if (!room) return 0;
+    if (!payload.empty()) move_bytes(room, payload.data(), payload.size());
+    return publish(header, pace);
   }
 
   bool is_traced() const { return traced_ != nullptr; }
@@ -207,18 +206,6 @@ class RingWriter {
       cursor_ = Ring::place(cursor_, length) + Ring::footprint(length);
   }
 
-  template <class Header>
-  Sequence stamp(Ring::Slot& slot, const Header& header, size_t length, Pace pace) {
-    const Sequence sequence = ++published_;
-    new (slot.header.data()) Header(header);
-    slot.length.store(static_cast<uint16_t>(length), std::memory_order_relaxed);
-    slot.pace.store(pace, std::memory_order_relaxed);
-    slot.stamp.store(Ring::stamp_of(sequence), std::memory_order_release);
-    receipts_.published.store(sequence, std::memory_order_release);
-    if (pace != Pace::lone) prefetch_for_writing(&slot_after(prefetched_slot));
-    return sequence;
-  }
-
   Sequence believe(const std::atomic<Sequence>& receipt) {
     const Sequence claimed = receipt.load(std::memory_order_acquire);
     if (claimed > consumed_ && claimed <= published_) consumed_ = claimed;
@@ -239,11 +226,11 @@ class RingWriter {
   const std::unique_ptr<trace::Stream> traced_;
   uint64_t payload_bytes_ = 0;
   Sequence published_ = 0;
+  Ring::Slot* next_ = &slot_after(0);
   Sequence consumed_ = 0;  // as last read
   uint64_t cursor_ = 0;
   uint64_t trimmed_at_ = 0;
   uint32_t length_ = 0;
-  alignas(16) std::array<std::byte, Ring::inline_size> staged_{};
   std::array<uint32_t, Ring::slot_count> data_start_{};  // the cursor before each slot's message
 };
 

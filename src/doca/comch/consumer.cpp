@@ -1,6 +1,5 @@
 #include "doca/comch/consumer.hpp"
-
-#include "doca/core/memory_rules.hpp"
+#include "doca/core/progress_engine.hpp"
 
 namespace softdpu::comch {
 
@@ -15,8 +14,8 @@ Result<std::unique_ptr<Consumer>> Consumer::create(const Connection& connection,
 Consumer::Consumer(std::shared_ptr<core::Nic> nic, std::shared_ptr<Link> link, uint32_t id,
                    core::Mmap* mmap)
     : Context(kind),
+      buffers(std::move(nic)),
       receives(*this, fabric::profile().limits.comch_max_data_tasks),
-      nic_(std::move(nic)),
       mmap_(mmap),
       id_(id),
       link_(std::move(link)) {}
@@ -43,8 +42,8 @@ Status Consumer::on_start() {
   if (on_dpa()) {
     SOFTDPU_TRY(dpa_side.start(*link_));
   } else {
-    inlet_ =
-        std::make_shared<Inlet>(engine()->agents(), core::ringer_of(bell()), immediate_length());
+    allow_dozing();
+    inlet_ = std::make_shared<Inlet>(engine()->agents(), shared_queue(), immediate_length());
     inlet_->open(link_->announce_consumer(id(), immediate_length()));
   }
   ++link_->started_endpoints;
@@ -64,29 +63,8 @@ void Consumer::on_idle() {
   --link_->started_endpoints;
 }
 
-[[gnu::flatten]] void Consumer::poll() {
-  if (!inlet_ || !inlet_->may_have_news()) return;
-  core::TaskList<ReceiveTask> ended;
-  const bool open = inlet_->collect(ended);
-  while (ReceiveTask* task = ended.pop_front()) finish(*task);
-  if (!open) request_stop();
-}
-
-void Consumer::finish(ReceiveTask& task) {
-  if (task.outcome.ok() && task.length != 0) {
-    core::Buffer* list = task.buffer.get();
-    if (list && list->references() != 0 && list->shape().tail_room >= task.length) [[likely]] {
-      list->grow(task.length);
-    } else {
-      task.outcome = misuse(rules::buffer_outlives_task,
-                            "its buffer was released or changed while it was posted");
-    }
-  }
-  if (!task.outcome.ok()) {
-    task.producer_id = 0;
-    task.immediate.clear();
-  }
-  complete_with(task, task.outcome);
+void Consumer::poll() {
+  if (inlet_ && inlet_->seems_shut()) request_stop();
 }
 
 }  // namespace softdpu::comch

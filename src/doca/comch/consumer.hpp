@@ -1,5 +1,6 @@
 #pragma once
 
+#include "doca/comch/buffer_mapper.hpp"
 #include "doca/comch/control.hpp"
 #include "doca/comch/dpa_consumer.hpp"
 
@@ -18,18 +19,20 @@ class Consumer final : public core::Context {
   ~Consumer() override { link_->release_id(Link::Role::consumer); }
 
   uint32_t id() const { return id_; }
-  const core::Nic& nic() const { return *nic_; }
   const Link& link() const { return *link_; }
 
   uint32_t immediate_length() const { return immediate_length_; }
   Status set_immediate_length(uint32_t length);
 
+  bool takes(const core::Registration& memory) const {
+    return memory.mmap() == mmap_.handle() || !mmap_.was_set();
+  }
   Status require_own(const core::Buffer* list) const;
 
-  /// As Task::launch(), with the task's `room` aimed and its results cleared.
-  void post(ReceiveTask& task) { inlet_->post(task); }
-  void withdraw(ReceiveTask& task) { inlet_->withdraw(task); }
+  /// While it is started on the CPU.
+  Inlet& inlet() const { return *inlet_; }
 
+  const BufferMapper buffers;
   core::TaskPool<ReceiveTask> receives;
   ConsumerOnDpa dpa_side{*this};
 
@@ -39,12 +42,8 @@ class Consumer final : public core::Context {
   void on_stop() override;
   void on_idle() override;
   void poll() override;
-  bool arm() override { return inlet_ && inlet_->has_news(); }
+  bool arm() override { return inlet_ && running() && inlet_->is_shut(); }
 
-  /// Completes a task with its `outcome`, and on success counts its `length` as the buffer's data.
-  void finish(ReceiveTask& task);
-
-  std::shared_ptr<core::Nic> nic_;
   Ref<core::Mmap> mmap_;
   uint32_t id_;
   uint32_t immediate_length_ = 0;

@@ -1,4 +1,5 @@
 #include "doca/comch/control.hpp"
+#include "doca/core/progress_engine.hpp"
 
 namespace softdpu::comch {
 
@@ -58,38 +59,28 @@ Status ControlContext::require_own(const Connection& connection) const {
 }
 
 Session::Settings ControlContext::open_mailbox() {
-  mailbox_ = std::make_shared<Mailbox>(bell());
+  allow_dozing();
+  mailbox_ = std::make_shared<Mailbox>();
+  mailbox_->connect(bell());
   return {mailbox_, engine()->agents(), max_message_size_, receive_queue_size_};
 }
 
 void ControlContext::discard_mailbox() {
-  while (mailbox_->take(current_)) current_.session->close();
+  while (take_event()) current_.session->close();
   current_ = {};
   mailbox_.reset();
 }
 
-void ControlContext::finish(MessageTask& task, doca_error_t outcome) {
-  if (Connection* connection = task.connection.get(); connection && outcome == DOCA_SUCCESS) {
-    ++connection->counters.sent_messages;
-    connection->counters.sent_bytes += task.message.size();
-  }
-  complete(task, outcome);
+bool ControlContext::take_event() {
+  current_.session.reset();  // or the mailbox would keep it
+  return mailbox_->take(current_);
 }
 
-void ControlContext::poll() {
-  core::TaskList<MessageTask> ended;
-  mailbox_->take(ended);
-  while (MessageTask* task = ended.pop_front()) finish(*task, task->outcome);
-}
-
-bool ControlContext::arm() {
-  return mailbox_->has_ended_tasks() ||
-         (state() != DOCA_CTX_STATE_STOPPING && mailbox_->has_events());
-}
+bool ControlContext::arm() { return state() != DOCA_CTX_STATE_STOPPING && mailbox_->has_events(); }
 
 bool ControlContext::deliver_event() {
   if (state() == DOCA_CTX_STATE_STOPPING) return false;
-  while (mailbox_->take(current_)) {
+  while (take_event()) {
     if (deliver(current_)) return true;
     if (std::exchange(state_change_due_, false)) return false;
   }

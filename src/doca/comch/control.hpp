@@ -58,13 +58,10 @@ class ControlContext : public core::Context {
   }
 
  private:
-  friend class MessageTask;
-
-  void poll() override;
   bool deliver_event() override;
   bool arm() override;
   bool deliver(ControlEvent& event);
-  void finish(MessageTask& task, doca_error_t outcome);
+  bool take_event();
 
   std::shared_ptr<core::Nic> nic_;
   Ref<core::Device> device_;

@@ -15,8 +15,7 @@ DpaConsumer::DpaConsumer(Consumer& consumer, const dpa::Home& home, uint32_t dep
       consumer_(consumer),
       queue_(queue),
       user_data_(user_data),
-      inlet_(std::make_shared<Inlet>(
-          agents_, [this] { announce(); }, consumer.immediate_length())) {}
+      inlet_(std::make_shared<Inlet>(agents_, tasks_, consumer.immediate_length())) {}
 
 DpaConsumer::~DpaConsumer() {
   retire();
@@ -33,22 +32,22 @@ Status DpaConsumer::open(Link& link) {
 Status DpaConsumer::post_receives(uint32_t count) {
   SOFTDPU_TRY(require_usable());
   const std::lock_guard lock(mutex_);
-  if (posted_ + count > depth_) [[unlikely]] {
+  if (posted() + count > depth_) [[unlikely]] {
     inlet_->run();  // messages that are in the ring have used their receives
     collect();
   }
-  if (posted_ + count > depth_) {
+  if (posted() + count > depth_) {
     return misuse(rules::comch_receives_fit, "{} has {} receives posted, and {} more exceed its {}",
-                  consumer_.name(), posted_, count, depth_);
+                  consumer_.name(), posted(), count, depth_);
   }
   if (arrived_.size() > depth_ + most_unread) {
     return misuse(rules::dpa_queue_has_room, "{} messages of {} are unread", arrived_.size(),
                   consumer_.name());
   }
-  for (; count != 0; --count, ++posted_) {
+  for (; count != 0; --count) {
     ReceiveTask& receive =
         spare_.empty() ? receives_.emplace_back(consumer_.receives) : *spare_.pop_back();
-    receive.ended = false;
+    tasks_.push(receive);
     inlet_->post(receive);
   }
   return {};
@@ -56,11 +55,8 @@ Status DpaConsumer::post_receives(uint32_t count) {
 
 /// A kernel cannot be told that a receive was flushed, so those are dropped.
 void DpaConsumer::collect() {
-  core::TaskList<ReceiveTask> ended;
-  inlet_->collect(ended);
-  posted_ -= ended.size();
-  while (ReceiveTask* receive = ended.pop_front()) {
-    (receive->outcome.ok() ? arrived_ : spare_).push_back(*receive);
+  while (auto* receive = static_cast<ReceiveTask*>(tasks_.take())) {
+    (receive->take_outcome().ok() ? arrived_ : spare_).push_back(*receive);
   }
 }
 

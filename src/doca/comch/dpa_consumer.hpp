@@ -28,6 +28,7 @@ class DpaConsumer final : public DpaPath {
  private:
   size_t poll(std::span<dpa::Element> room) override;
   void collect();
+  uint64_t posted() const { return tasks_.submitted() - tasks_.delivered(); }
 
   Consumer& consumer_;
   ArrivalQueue& queue_;
@@ -38,7 +39,6 @@ class DpaConsumer final : public DpaPath {
   std::deque<ReceiveTask> receives_;
   core::TaskList<ReceiveTask> spare_;
   core::TaskList<ReceiveTask> arrived_;
-  uint64_t posted_ = 0;
 };
 
 /// The host's side of a consumer whose data path is, or may be put, on the DPA.

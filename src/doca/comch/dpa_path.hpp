@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "doca/comch/dpa_rules.hpp"
+#include "doca/core/task_queue.hpp"
 #include "doca/dpa/completion.hpp"
 #include "fabric/poll_set.hpp"
 
@@ -28,7 +29,9 @@ class DpaPath : public Object, protected dpa::Source {
       : Object(own_kind),
         endpoint_(endpoint),
         home_(home),
-        depth_(depth != 0 ? depth : default_depth) {}
+        depth_(depth != 0 ? depth : default_depth) {
+    tasks_.share([this] { announce(); });
+  }
 
   Status require_usable() const { return dpa::Activation::current().may_use(endpoint_, home_); }
 
@@ -54,6 +57,7 @@ class DpaPath : public Object, protected dpa::Source {
   const std::shared_ptr<fabric::PollSet> agents_ = std::make_shared<fabric::PollSet>();
   std::unique_ptr<dpa::Attachment> attachment_;  // a destructor resets it once the agents are quiet
   std::mutex mutex_;
+  core::TaskQueue tasks_;  // its owner is whoever holds `mutex_`
 };
 
 }  // namespace softdpu::comch

@@ -26,7 +26,7 @@ DpaProducer::~DpaProducer() {
   {
     const std::lock_guard lock(mutex_);
     for (const Post& post : posts_) {
-      if (post.send) post.send->routing.lane->route->withdraw(*post.send);
+      if (post.send && !post.send->is_finished()) post.send->route->withdraw(*post.send);
     }
     posts_.clear();
     lanes_.clear();
@@ -35,25 +35,31 @@ DpaProducer::~DpaProducer() {
 }
 
 Status DpaProducer::open(Link& link, dpa::Completion* completion) {
-  lanes_.open(link, producer_.id(), agents_, [this] { announce(); });
+  lanes_.open(link, agents_);
   if (!completion) return {};
   reports_ = true;
   return attach(*completion);
 }
 
-Result<Lane*> DpaProducer::await_lane(uint32_t consumer_id) {
+Result<Route*> DpaProducer::await_route(uint32_t consumer_id) {
   for (Backoff backoff;; backoff.pause()) {
-    Result<Lane*> lane = lanes_.to(consumer_id);
-    if (lane.status().code() != DOCA_ERROR_AGAIN) return lane;
+    Result<Route*> route = lanes_.to(consumer_id);
+    if (route.status().code() != DOCA_ERROR_AGAIN) return route;
     SOFTDPU_TRY(dpa::Activation::current().may_wait());
   }
 }
 
 /// Only sends that wait for a receive take up the queue: a card would have retired the others.
-Status DpaProducer::require_room(const Lane& lane) const {
-  if (lane.in_flight < depth_ || -lane.route->spare_credit() < int64_t{depth_}) return {};
+Status DpaProducer::require_room(const Route& route) const {
+  const auto is_on_route = [&](const Post& post) {
+    return post.send && post.send->route == &route;
+  };
+  if (posts_.size() < depth_ || -route.spare_credit() < int64_t{depth_} ||
+      std::ranges::count_if(posts_, is_on_route) < depth_) {
+    return {};
+  }
   return misuse(rules::comch_sends_fit, "all {} sends of {} wait for consumer {} to post receives",
-                depth_, producer_.name(), lane.route->consumer_id());
+                depth_, producer_.name(), route.consumer_id());
 }
 
 Status DpaProducer::post(const Message& message) {
@@ -69,9 +75,9 @@ Status DpaProducer::post(const Message& message) {
     return misuse(rules::dpa_queue_has_room, "{} completions of {} are unread", results_.size(),
                   producer_.name());
   }
-  const Result<Lane*> lane = await_lane(message.consumer_id);
-  if (lane.status().code() == DOCA_ERROR_SHUTDOWN) return lane.status();
-  if (lane.ok()) SOFTDPU_TRY(require_room(**lane));
+  const Result<Route*> route = await_route(message.consumer_id);
+  if (route.status().code() == DOCA_ERROR_SHUTDOWN) return route.status();
+  if (route.ok()) SOFTDPU_TRY(require_room(**route));
 
   SendTask& send = spare_.empty() ? sends_.emplace_back(producer_.sends) : *spare_.pop_back();
   send.user_data.u64 = first_position_ + posts_.size();
@@ -80,7 +86,7 @@ Status DpaProducer::post(const Message& message) {
                              .opcode = dpa::Opcode::send};
   Post& post = posts_.emplace_back(
       Post{nullptr, element, !(message.flags & DOCA_DPA_DEV_SUBMIT_FLAG_OPTIMIZE_REPORTS)});
-  if (const dpa::Syndrome failure = launch(message, send, lane); failure != dpa::Syndrome::none) {
+  if (const dpa::Syndrome failure = launch(message, send, route); failure != dpa::Syndrome::none) {
     end(send, failure);
     announce();
   } else {
@@ -91,13 +97,13 @@ Status DpaProducer::post(const Message& message) {
 
 /// A mistake that a card would answer with an error completion gets one, and a report.
 dpa::Syndrome DpaProducer::launch(const Message& message, SendTask& send,
-                                  const Result<Lane*>& lane) {
+                                  const Result<Route*>& found) {
   const auto fail = [&](dpa::Syndrome syndrome, const Status& cause) {
     report(message.function, cause);
     return syndrome;
   };
-  if (!lane.ok()) return fail(dpa::Syndrome::remote_invalid_request, lane.status());
-  Route& route = *(*lane)->route;
+  if (!found.ok()) return fail(dpa::Syndrome::remote_invalid_request, found.status());
+  Route& route = **found;
 
   send.waits = true;
   Status fits =
@@ -107,9 +113,10 @@ dpa::Syndrome DpaProducer::launch(const Message& message, SendTask& send,
   if (const Status copied = run_copy(message.copy); !copied.ok()) {
     return fail(dpa::Syndrome::local_protection, copied);
   }
-  if (!route.send(send, **lane).ok()) return dpa::Syndrome::remote_aborted;
-  ++(*lane)->in_flight;
-  return dpa::Syndrome::none;
+  tasks_.push(send);
+  if (route.send(send, true).ok()) return dpa::Syndrome::none;
+  tasks_.unpush();
+  return dpa::Syndrome::remote_aborted;
 }
 
 void DpaProducer::end(SendTask& send, dpa::Syndrome syndrome) {
@@ -121,15 +128,8 @@ void DpaProducer::end(SendTask& send, dpa::Syndrome syndrome) {
 }
 
 void DpaProducer::collect() {
-  for (Lane& lane : lanes_) {
-    if (lane.in_flight == 0) continue;
-    core::TaskList<SendTask> ended;
-    lane.route->collect(lane, ended);
-    lane.in_flight -= ended.size();
-    while (SendTask* send = ended.pop_front()) {
-      end(*send, send->outcome.ok() ? dpa::Syndrome::none : dpa::Syndrome::remote_aborted);
-    }
-  }
+  while (auto* send = static_cast<SendTask*>(tasks_.take()))
+    end(*send, send->take_outcome().ok() ? dpa::Syndrome::none : dpa::Syndrome::remote_aborted);
   for (; !posts_.empty() && !posts_.front().send; posts_.pop_front(), ++first_position_) {
     const Post& post = posts_.front();
     const bool failed = post.element.syndrome != dpa::Syndrome::none;
@@ -152,8 +152,8 @@ size_t DpaProducer::poll(std::span<dpa::Element> room) {
 Result<int> DpaProducer::is_consumer_empty(uint32_t consumer_id) {
   SOFTDPU_TRY(require_usable());
   std::unique_lock lock(mutex_);
-  const Result<Lane*> lane = lanes_.to(consumer_id);
-  const bool empty = !lane.ok() || (*lane)->route->spare_credit() <= 0;
+  const Result<Route*> route = lanes_.to(consumer_id);
+  const bool empty = !route.ok() || (*route)->spare_credit() <= 0;
   lock.unlock();
   note_poll(!empty);
   if (empty) SOFTDPU_TRY(dpa::Activation::current().may_wait());

@@ -52,9 +52,9 @@ class DpaProducer final : public DpaPath {
   };
 
   size_t poll(std::span<dpa::Element> room) override;
-  Result<Lane*> await_lane(uint32_t consumer_id);
-  Status require_room(const Lane& lane) const;
-  dpa::Syndrome launch(const Message& message, SendTask& send, const Result<Lane*>& lane);
+  Result<Route*> await_route(uint32_t consumer_id);
+  Status require_room(const Route& route) const;
+  dpa::Syndrome launch(const Message& message, SendTask& send, const Result<Route*>& found);
   void end(SendTask& send, dpa::Syndrome syndrome);
   void collect();
 

@@ -1,17 +1,16 @@
 #include "doca/comch/inlet.hpp"
-#include "base/guarded_copy.hpp"
 
 namespace softdpu::comch {
 
-Inlet::Inlet(std::shared_ptr<fabric::PollSet> pollers, std::function<void()> on_news,
+Inlet::Inlet(std::shared_ptr<fabric::PollSet> pollers, core::TaskQueue& queue,
              uint32_t immediate_length)
-    : on_news_(std::move(on_news)), immediate_length_(immediate_length) {
+    : queue_(queue), immediate_length_(immediate_length) {
   join(std::move(pollers));
 }
 
 void Inlet::open(std::unique_ptr<fabric::Channel> channel) {
   const auto held = lock();
-  if (!channel) return announce();
+  if (!channel) return shut(DOCA_ERROR_CONNECTION_RESET);
   channel_ = std::move(channel);
   channel_->attach(*this);
 }
@@ -24,7 +23,6 @@ void Inlet::close() {
 
 void Inlet::post(ReceiveTask& task) {
   const auto held = lock();
-  task.outcome = {};
   posted_.push_back(task);
   if (!channel_) return shut(DOCA_ERROR_CONNECTION_RESET);
   grant(1);  // needs no flush: producers read the note when they submit
@@ -35,27 +33,21 @@ void Inlet::post(ReceiveTask& task) {
   }
 }
 
-void Inlet::withdraw(ReceiveTask& task) {
+bool Inlet::withdraw(ReceiveTask& task) {
   const auto held = lock();
-  if (task.ended) return ended_.remove(task);
+  if (task.is_finished()) return false;
   posted_.remove(task);
   grant(-1);
   if (filling_ == &task) {
     filling_ = nullptr;
     refusal_.reason = Refusal::Reason::no_receive;
   }
+  return true;
 }
 
-bool Inlet::has_news() const {
+bool Inlet::is_shut() const {
   const auto held = lock();
-  return may_have_news();
-}
-
-bool Inlet::collect(core::TaskList<ReceiveTask>& into) {
-  const auto held = lock();
-  news_.store(false, std::memory_order_relaxed);
-  into.splice(ended_);
-  return channel_ != nullptr;
+  return seems_shut();
 }
 
 [[gnu::flatten]] bool Inlet::progress() {
@@ -77,111 +69,92 @@ bool Inlet::describe(fabric::VitalsEntry& entry) {
 
 [[gnu::flatten]] bool Inlet::take_messages(size_t most) {
   fabric::RingReader& in = channel_->in();
-  Scatter::Hold hold;
+  Batch batch;
   size_t taken = 0;
   for (; taken < most; ++taken) {
     const fabric::Message* fragment = in.peek();
-    if (!fragment || !(take_at_once(*fragment, hold) || take_fragment(*fragment))) break;
+    if (!fragment || !take_fragment(*fragment, batch)) break;
     in.consume();
   }
   return taken != 0;
 }
 
-/// The usual message is one fragment, for a receive with one buffer.
-bool Inlet::take_at_once(const fabric::Message& fragment, Scatter::Hold& hold) {
+/// False if it must stay in the ring for now.
+bool Inlet::take_fragment(const fabric::Message& fragment, Batch& batch) {
   const auto header = fragment.header<FragmentHeader>();
-  const ConstBytes bytes = fragment.payload;
-  ReceiveTask* task = posted_.front();
-  if (!task || !header.first || !header.last || header.immediate_length != 0) return false;
-  const Bytes* room = task->room.lone_piece(hold);
-  if (!room || bytes.size() > room->size()) return false;
-  if (guarded_copy(room->data(), bytes.data(), bytes.size()) != Missing::nothing) return false;
-  task->producer_id = header.producer_id;
-  task->immediate.clear();
-  task->length = static_cast<uint32_t>(bytes.size());
-  end_receive(*task);
+  if (posted_.empty() && header.waits) [[unlikely]] {
+    message_waits_ = true;
+    return false;
+  }
+  if (!can_refuse_) [[unlikely]] {
+    can_refuse_ = channel_->out().reserve(0);
+    if (!can_refuse_) return false;
+  }
+  ConstBytes bytes = fragment.payload;
+  ReceiveTask* task = header.first ? begin_message(header, bytes) : filling_;
+  if (task) [[likely]] {
+    const uint32_t offset = header.first ? 0 : task->length;
+    bytes = bytes.first(std::min<uint64_t>(bytes.size(), task->output.length() - offset));
+    task->length = offset + bytes.size();
+    if (Status written = task->output.write(offset, bytes, &batch.hold); !written.ok()) [[unlikely]]
+      fail_receive(*std::exchange(task, nullptr), std::move(written), batch);
+  }
+  filling_ = header.last ? nullptr : task;
+  if (!header.last) return true;
+  if (!task) [[unlikely]] {
+    refuse();
+    return true;
+  }
+  posted_.remove(*task);
+  batch.finisher.finish(*task);
   ++received_;
   return true;
 }
 
-/// False if it must stay in the ring for now.
-[[gnu::flatten]] bool Inlet::take_fragment(const fabric::Message& fragment) {
-  const auto header = fragment.header<FragmentHeader>();
-  message_waits_ = header.waits && posted_.empty();
-  if (message_waits_) return false;
-  if (header.last && !channel_->out().reserve(0)) return false;  // it may need a refusal
+void Inlet::refuse() {
+  refusal_.last_fragment = channel_->in().consumed() + 1;
+  can_refuse_ = false;
+  if (channel_->try_send(refusal_)) grant(1);
+}
 
-  ConstBytes bytes = fragment.payload;
-  if (header.first) {
+/// Takes the immediate data off `bytes`. Null if the message is to be refused.
+ReceiveTask* Inlet::begin_message(const FragmentHeader& header, ConstBytes& bytes) {
+  ReceiveTask* task = posted_.front();
+  if (!task || header.length > task->output.length()) [[unlikely]] {
+    // A receive that is too small stays posted, for the next message.
+    refusal_ = task ? Refusal{.room = task->output.length(), .reason = Refusal::Reason::no_room}
+                    : Refusal{.reason = Refusal::Reason::no_receive};
+    return nullptr;
+  }
+  task->producer_id = header.producer_id;
+  task->immediate.clear();
+  if (header.immediate_length != 0) {
     const size_t immediate = std::min<size_t>(header.immediate_length, bytes.size());
-    begin_message(header, bytes.first(std::min<size_t>(immediate, immediate_length_)));
+    task->immediate.assign(bytes.first(std::min<size_t>(immediate, immediate_length_)));
     bytes = bytes.subspan(immediate);
   }
-  if (filling_) fill(bytes);
-
-  if (header.last && filling_) {
-    filling_->length = static_cast<uint32_t>(filling_->room.size() - filling_->room.remaining());
-    end_receive(*filling_);
-    ++received_;
-  } else if (header.last) {
-    refusal_.last_fragment = channel_->in().consumed() + 1;
-    channel_->out().publish(refusal_);
-    grant(1);
-  }
-  return true;
+  return task;
 }
 
-void Inlet::begin_message(const FragmentHeader& header, ConstBytes immediate) {
-  filling_ = posted_.front();
-  if (!filling_) {
-    refusal_.reason = Refusal::Reason::no_receive;
-  } else if (header.length > filling_->room.size()) {
-    refusal_ = {.room = filling_->room.size(), .reason = Refusal::Reason::no_room};
-    filling_ = nullptr;  // it stays posted, for the next message
-  } else {
-    filling_->room.rewind();
-    filling_->producer_id = header.producer_id;
-    filling_->immediate.assign(immediate);
-  }
-}
-
-void Inlet::fill(ConstBytes bytes) {
-  Scatter& room = filling_->room;
-  const Status written =
-      room.write(bytes.first(std::min<uint64_t>(bytes.size(), room.remaining())));
-  if (written.ok()) return;
+void Inlet::fail_receive(ReceiveTask& task, Status why, Batch& batch) {
   refusal_.reason = Refusal::Reason::no_receive;
   grant(-1);
-  filling_->outcome = written;
-  end_receive(*filling_);
-}
-
-void Inlet::end_receive(ReceiveTask& task) {
-  filling_ = nullptr;
   posted_.remove(task);
-  task.ended = true;
-  ended_.push_back(task);
-  announce();
+  task.fail(std::move(why));
+  batch.finisher.finish(task);
 }
 
-[[gnu::noinline]] void Inlet::shut(doca_error_t why) {
+void Inlet::shut(doca_error_t why) {
   channel_.reset();
-  while (ReceiveTask* task = posted_.front()) {
-    task->outcome = why;
-    end_receive(*task);
-  }
-  announce();
+  filling_ = nullptr;
+  while (ReceiveTask* task = posted_.pop_front()) core::TaskQueue::finish(*task, why);
+  shut_.store(true, std::memory_order_release);
+  queue_.wake();
 }
 
 void Inlet::grant(int credits) {
   credit_ += credits;
   channel_->set_note(credit_note, credit_);
-}
-
-void Inlet::announce() {
-  if (may_have_news()) return;
-  news_.store(true, std::memory_order_relaxed);
-  on_news_();
 }
 
 }  // namespace softdpu::comch

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "doca/comch/protocol.hpp"
 #include "doca/comch/receive_task.hpp"
 #include "fabric/agent.hpp"
@@ -13,9 +11,9 @@ namespace softdpu::comch {
 /// the program calls us, so that the producers' sends complete. Each call takes the agent's lock.
 class Inlet final : public fabric::Agent {
  public:
-  /// `on_news` is called under the lock when collect() comes to have something; never after
+  /// Its receives are in `queue`, whose owner is also woken when the inlet shuts; never after
   /// close().
-  Inlet(std::shared_ptr<fabric::PollSet> pollers, std::function<void()> on_news,
+  Inlet(std::shared_ptr<fabric::PollSet> pollers, core::TaskQueue& queue,
         uint32_t immediate_length);
 
   /// `channel` is null if the peer has gone already.
@@ -25,38 +23,41 @@ class Inlet final : public fabric::Agent {
   void close();
 
   void post(ReceiveTask& task);
-  void withdraw(ReceiveTask& task);
+  /// False if the task has finished.
+  bool withdraw(ReceiveTask& task);
 
-  /// A hint, read without the lock, that collect() has something.
-  bool may_have_news() const { return news_.load(std::memory_order_relaxed); }
-  bool has_news() const;
-
-  /// Moves the receives that have ended to `into`. False once no more messages can come.
-  bool collect(core::TaskList<ReceiveTask>& into);
+  /// No more messages can come, and the receives that were posted by then have finished.
+  bool is_shut() const;
+  /// The same without the lock, and so perhaps late.
+  bool seems_shut() const { return shut_.load(std::memory_order_acquire); }
 
  private:
+  /// What a run of messages shares.
+  struct Batch {
+    core::MmapHold hold;
+    core::TaskQueue::Finisher finisher;
+  };
+
   bool progress() override;
   bool describe(fabric::VitalsEntry& entry) override;
   [[gnu::noinline]] bool take_messages(size_t most);
-  bool take_at_once(const fabric::Message& fragment, Scatter::Hold& hold);
-  [[gnu::noinline]] bool take_fragment(const fabric::Message& fragment);
-  void begin_message(const FragmentHeader& header, ConstBytes immediate);
-  void fill(ConstBytes bytes);
-  void end_receive(ReceiveTask& task);
-  void shut(doca_error_t why);
+  bool take_fragment(const fabric::Message& fragment, Batch& batch);
+  ReceiveTask* begin_message(const FragmentHeader& header, ConstBytes& bytes);
+  [[gnu::cold, gnu::noinline]] void fail_receive(ReceiveTask& task, Status why, Batch& batch);
+  [[gnu::cold, gnu::noinline]] void refuse();
+  [[gnu::cold, gnu::noinline]] void shut(doca_error_t why);
   void grant(int credits);
-  void announce();
 
-  std::function<void()> on_news_;
+  core::TaskQueue& queue_;
   uint32_t immediate_length_;
-  std::atomic<bool> news_{false};
+  std::atomic<bool> shut_{false};  // release-stored under the lock
 
   std::unique_ptr<fabric::Channel> channel_;
   core::TaskList<ReceiveTask> posted_;
-  core::TaskList<ReceiveTask> ended_;
   uint64_t credit_ = 0;
   uint64_t received_ = 0;
   bool message_waits_ = false;  // the next one in the ring, for a receive
+  bool can_refuse_ = true;      // the ring back to the producers is known to have room
 
   // The message that is arriving goes into `filling_`, the first of `posted_`, or is refused.
   ReceiveTask* filling_ = nullptr;

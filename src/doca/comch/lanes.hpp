@@ -1,40 +1,37 @@
 #pragma once
 
-#include <list>
+#include <vector>
 
 #include "doca/comch/link.hpp"
 #include "doca/comch/route.hpp"
 
 namespace softdpu::comch {
 
-/// A started producer's lanes, one for each consumer that it has sent to.
+/// The routes that a started producer has sent on. Its pollers run them.
 class Lanes {
  public:
-  void open(Link& link, uint32_t producer_id, std::shared_ptr<fabric::PollSet> pollers,
-            std::function<void()> on_news);
+  ~Lanes() { clear(); }
 
+  void open(Link& link, std::shared_ptr<fabric::PollSet> pollers);
   /// No send may be in flight.
-  void clear() { lanes_.clear(); }
+  void clear();
 
-  /// The lane to a running consumer. Fails as Link::route_to() does.
-  Result<Lane*> to(uint32_t consumer_id) {
-    for (Lane& lane : lanes_) {
-      if (lane.route->consumer_id() == consumer_id && !lane.route->closed()) return &lane;
-    }
-    return add(consumer_id);
+  /// The route to a running consumer. Fails as Link::route_to() does.
+  Result<Route*> to(uint32_t consumer_id) {
+    if (last_ && last_->consumer_id() == consumer_id && !last_->closed()) [[likely]]
+      return last_;
+    SOFTDPU_TRY(turn_to(consumer_id));
+    return last_;
   }
-
-  auto begin() { return lanes_.begin(); }
-  auto end() { return lanes_.end(); }
+  void flush() const;
 
  private:
-  Result<Lane*> add(uint32_t consumer_id);
+  [[gnu::noinline]] Status turn_to(uint32_t consumer_id);
 
   Link* link_ = nullptr;
-  uint32_t producer_id_ = 0;
   std::shared_ptr<fabric::PollSet> pollers_;
-  std::function<void()> on_news_;
-  std::list<Lane> lanes_;
+  std::vector<std::shared_ptr<Route>> routes_;
+  Route* last_ = nullptr;  // the one that to() gave last
 };
 
 }  // namespace softdpu::comch

@@ -27,9 +27,15 @@ Status MessageTask::launch(uint32_t) {
   if (!peer || peer->state != Connection::State::established) {
     return misuse(rules::comch_peer_is_connected, "the connection of {} has ended", name());
   }
-  if (const auto ended = peer->session()->send(*this))
-    owner<ControlContext>().finish(*this, *ended);
+  peer->session()->send(*this);
   return {};
+}
+
+void MessageTask::conclude() {
+  Connection* peer = connection.get();
+  if (!peer || !outcome().ok()) return;
+  ++peer->counters.sent_messages;
+  peer->counters.sent_bytes += message.size();
 }
 
 bool MessageTask::withdraw() {

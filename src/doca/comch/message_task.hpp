@@ -21,11 +21,11 @@ class MessageTask final : public core::Task {
 
   std::vector<std::byte> message;
   Ref<Connection> connection;
-  doca_error_t outcome = DOCA_SUCCESS;  // set by whoever gives it to the mailbox
 
  private:
   Status launch(uint32_t flags) override;
   bool withdraw() override;
+  void conclude() override;
 };
 
 }  // namespace softdpu::comch

@@ -1,5 +1,6 @@
 #include "doca/comch/producer.hpp"
 
+#include "doca/core/progress_engine.hpp"
 #include "fabric/poll_set.hpp"
 
 namespace softdpu::comch {
@@ -13,8 +14,8 @@ Result<std::unique_ptr<Producer>> Producer::create(const Connection& connection)
 
 Producer::Producer(std::shared_ptr<core::Nic> nic, std::shared_ptr<Link> link, uint32_t id)
     : Context(kind),
+      buffers(std::move(nic)),
       sends(*this, fabric::profile().limits.comch_max_data_tasks),
-      nic_(std::move(nic)),
       id_(id),
       link_(std::move(link)) {}
 
@@ -23,7 +24,8 @@ Status Producer::on_start() {
   if (on_dpa()) {
     SOFTDPU_TRY(dpa_side.start(*link_));
   } else {
-    lanes_.open(*link_, id(), engine()->agents(), core::ringer_of(bell()));
+    allow_dozing();
+    lanes_.open(*link_, engine()->agents());
   }
   ++link_->started_endpoints;
   return {};
@@ -35,48 +37,28 @@ void Producer::on_idle() {
   --link_->started_endpoints;
 }
 
-[[gnu::flatten]] Status Producer::send(SendTask& task) {
-  for (;;) {  // again if the route has closed, since its consumer may have been restarted
-    const Result<Lane*> found = lanes_.to(task.consumer_id);
-    SOFTDPU_TRY(found);
-    Lane* lane = *found;
-    if (has_faults_ && lane->route->spare_credit() > 0 && link_->breaks_at_send()) [[unlikely]] {
-      complete(task, DOCA_ERROR_CONNECTION_RESET);
-      return {};
-    }
-    Status sent = lane->route->send(task, *lane);
-    if (sent.ok()) [[likely]] {
-      ++lane->in_flight;
-      note_poll(true);
-    } else if (sent.code() == DOCA_ERROR_AGAIN) {
-      // Programs retry with no progress call, so each retry stands in for one.
-      note_poll(engine()->agents()->poll());
-    }
-    if (sent.code() != DOCA_ERROR_NOT_FOUND) return sent;
-  }
+Status Producer::send(SendTask& task, bool flushes) {
+  const Result<Route*> found = lanes_.to(task.consumer_id);
+  SOFTDPU_TRY(found);
+  if (has_faults_ && loses(task, **found)) return {};
+  if (Status sent = (*found)->send(task, flushes); !sent.ok()) [[unlikely]]
+    return after_refusal(task, flushes, std::move(sent));
+  note_poll(true);
+  return {};
 }
 
-void Producer::withdraw(SendTask& task) {
-  Lane& lane = *task.routing.lane;
-  lane.route->withdraw(task);
-  --lane.in_flight;
+bool Producer::loses(SendTask& task, const Route& route) {
+  if (route.spare_credit() <= 0 || !link_->breaks_at_send()) return false;
+  complete(task, DOCA_ERROR_CONNECTION_RESET);
+  return true;
 }
 
-[[gnu::flatten]] void Producer::poll() {
-  for (Lane& lane : lanes_) {
-    if (!lane.news.load(std::memory_order_relaxed)) continue;
-    core::TaskList<SendTask> ended;
-    lane.route->collect(lane, ended);
-    lane.in_flight -= ended.size();
-    while (SendTask* task = ended.pop_front()) complete_with(*task, task->outcome);
-  }
-}
-
-bool Producer::arm() {
-  for (const Lane& lane : lanes_) {
-    if (lane.route->has_news(lane)) return true;
-  }
-  return false;
+Status Producer::after_refusal(SendTask& task, bool flushes, Status why) {
+  // The route has closed, but its consumer may have been restarted.
+  if (why.code() == DOCA_ERROR_NOT_FOUND) return send(task, flushes);
+  // Programs retry with no progress call, so each retry stands in for one.
+  if (why.code() == DOCA_ERROR_AGAIN) note_poll(engine()->agents()->poll());
+  return why;
 }
 
 }  // namespace softdpu::comch

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/faults.hpp"
+#include "doca/comch/buffer_mapper.hpp"
 #include "doca/comch/control.hpp"
 #include "doca/comch/dpa_producer.hpp"
 
@@ -17,13 +18,12 @@ class Producer final : public core::Context {
   ~Producer() override { link_->release_id(Link::Role::producer); }
 
   uint32_t id() const { return id_; }
-  const core::Nic& nic() const { return *nic_; }
   const Link& link() const { return *link_; }
 
-  /// As Task::launch(), with the task's `source` aimed. A bare AGAIN if no receive is posted.
-  Status send(SendTask& task);
-  void withdraw(SendTask& task);
+  /// As Task::launch(), with the task's `input` mapped. A bare AGAIN if no receive is posted.
+  Status send(SendTask& task, bool flushes);
 
+  const BufferMapper buffers;
   core::TaskPool<SendTask> sends;
   ProducerOnDpa dpa_side{*this};
 
@@ -31,10 +31,10 @@ class Producer final : public core::Context {
   bool can_run_on_dpa() const override { return true; }
   Status on_start() override;
   void on_idle() override;
-  void poll() override;
-  bool arm() override;
+  void flush() override { lanes_.flush(); }
+  [[gnu::noinline]] Status after_refusal(SendTask& task, bool flushes, Status why);
+  [[gnu::cold, gnu::noinline]] bool loses(SendTask& task, const Route& route);
 
-  std::shared_ptr<core::Nic> nic_;
   uint32_t id_;
   std::shared_ptr<Link> link_;
   Lanes lanes_;  // empty unless started on the CPU

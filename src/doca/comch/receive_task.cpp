@@ -1,6 +1,7 @@
 #include "doca/comch/receive_task.hpp"
 
 #include "doca/comch/consumer.hpp"
+#include "doca/core/memory_rules.hpp"
 
 namespace softdpu::comch {
 
@@ -11,31 +12,43 @@ Status ReceiveTask::init(core::Buffer* destination) {
   return owner<Consumer>().require_own(destination);
 }
 
-Status ReceiveTask::aim(Scatter& scatter, const core::Buffer* list) const {
-  if (!list && buffer.was_set()) return handles::explain(buffer.handle(), core::Buffer::kind);
-  SOFTDPU_TRY(scatter.aim(list, owner<Consumer>().nic(), core::Use::write));
-  return owner<Consumer>().require_own(list);
-}
-
-Status ReceiveTask::validate() const {
-  Scatter trial;
-  return aim(trial, buffer.get());
-}
-
-[[gnu::flatten]] Status ReceiveTask::launch(uint32_t) {
-  const core::Buffer* list = buffer.get();
-  SOFTDPU_TRY(aim(room, list));
-  immediate.clear();
-  producer_id = length = 0;
-  ended = false;
-  flight_watch().add(list, core::FlightWatch::Role::destination);
-  owner<Consumer>().post(*this);
+Status ReceiveTask::validate() {
+  const auto& consumer = owner<Consumer>();
+  SOFTDPU_TRY(consumer.buffers.map(output, buffer, core::Use::write));
+  for (const core::Sge& entry : output.entries()) {
+    if (!entry.local || !consumer.takes(*entry.memory)) [[unlikely]]
+      return explain_foreign_buffer();
+  }
   return {};
 }
 
-bool ReceiveTask::withdraw() {
-  owner<Consumer>().withdraw(*this);
-  return true;
+Status ReceiveTask::explain_foreign_buffer() const {
+  for (const core::Sge& entry : output.entries()) {
+    if (!entry.local)
+      return misuse(rules::comch_mmap_is_local, "{} is in an imported mmap", buffer.get()->name());
+  }
+  return owner<Consumer>().require_own(buffer.get());
+}
+
+[[gnu::flatten]] Status ReceiveTask::launch(uint32_t) {
+  SOFTDPU_TRY(validate());
+  owner<Consumer>().inlet().post(*this);
+  return {};
+}
+
+bool ReceiveTask::withdraw() { return owner<Consumer>().inlet().withdraw(*this); }
+
+[[gnu::flatten]] void ReceiveTask::conclude() {
+  if (outcome().ok()) [[likely]] {
+    if (length == 0 || cancelled()) return;
+    core::Buffer* list = output.list();
+    if (list && list->tail_room() >= length) [[likely]]
+      return list->grow(length);
+    fail(misuse(rules::buffer_outlives_task,
+                "its buffer was released or changed while it was posted"));
+  }
+  producer_id = 0;
+  immediate.clear();
 }
 
 }  // namespace softdpu::comch

@@ -3,7 +3,6 @@
 #include <doca_comch_consumer.h>
 
 #include "doca/comch/immediate.hpp"
-#include "doca/comch/scatter.hpp"
 #include "doca/core/context.hpp"
 
 namespace softdpu::comch {
@@ -18,19 +17,17 @@ class ReceiveTask final : public core::Task {
 
   Ref<core::Buffer> buffer;
 
-  // While it is launched, these belong to whatever fills it. Consumer::finish() takes them back.
-  Scatter room;
+  // Until the task is finished, its inlet writes these, under the inlet's lock.
   Immediate immediate;
   uint32_t producer_id = 0;
   uint32_t length = 0;
-  Status outcome;
-  bool ended = false;
 
  private:
   Status launch(uint32_t flags) override;
-  Status validate() const override;
+  Status validate() override;
   bool withdraw() override;
-  Status aim(Scatter& scatter, const core::Buffer* list) const;
+  void conclude() override;
+  [[gnu::cold, gnu::noinline]] Status explain_foreign_buffer() const;
 };
 
 }  // namespace softdpu::comch

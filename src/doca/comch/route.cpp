@@ -6,8 +6,6 @@
 
 namespace softdpu::comch {
 
-using SendStage = decltype(SendTask::routing)::Stage;
-
 namespace {
 
 bool is_stopped(const fabric::Peer& process) {
@@ -15,10 +13,6 @@ bool is_stopped(const fabric::Peer& process) {
 }
 
 }  // namespace
-
-Lane::~Lane() {
-  if (pollers) route->stop_serving(pollers);
-}
 
 void Route::open(std::unique_ptr<fabric::Channel> channel) {
   const auto held = lock();
@@ -47,106 +41,89 @@ int64_t Route::spare_credit() const {
   return static_cast<int64_t>(channel_->peer_note(credit_note) - sent_);
 }
 
-Status Route::send(SendTask& task, Lane& lane) {
+Status Route::send(SendTask& task, bool flushes) {
   const auto held = lock();
   if (closed() || channel_->ended()) [[unlikely]] {
     close();
     return DOCA_ERROR_NOT_FOUND;
   }
   SOFTDPU_TRY(task.require_immediate_within(immediate_length_));
-  if (sent_ >= credit_) credit_ = channel_->peer_note(credit_note);
-  if (sent_ >= credit_) {
-    look_for_stall(task, lane.producer_id);
-    if (!task.waits) return DOCA_ERROR_AGAIN;
-    sends_wait_ = true;
-  }
+  if (sent_ >= credit_) SOFTDPU_TRY(find_credit(task));
   ++sent_;
-  task.routing.lane = &lane;
-  task.outcome = {};
-  if (!publish_at_once(task)) enqueue(task);
-  channel_->flush();
+  task.route = this;
+  task.last_fragment = SendTask::unpublished;
+  if (chaos_) [[unlikely]]
+    task.not_before = Clock::now() + chaos_.lateness();
+  sends_.push_back(task);
+  if (!unpublished_) [[likely]] {
+    unpublished_ = &task;
+    publish_fragment(task, 0, nullptr);
+  }
+  if (unpublished_) [[unlikely]]
+    publish_the_rest();
+  if (flushes) channel_->flush();
   return {};
 }
 
-/// The usual message is one fragment from one buffer, with nothing ahead of it.
-bool Route::publish_at_once(SendTask& task) {
-  const Bytes* bytes = task.source.lone_piece();
-  if (!bytes || bytes->size() > fabric::max_payload || !queued_.empty() || chaos_ ||
-      task.immediate.size() != 0)
-    return false;
-  const FragmentHeader header{.producer_id = task.routing.lane->producer_id,
-                              .length = static_cast<uint32_t>(bytes->size()),
-                              .first = true,
-                              .last = true,
-                              .waits = task.waits};
-  const fabric::Sequence fragment =
-      channel_->out().try_publish(header, *bytes, fabric::pace_of(published_.size()));
-  if (fragment == 0) return false;
-  task.routing.last_fragment = fragment;
-  task.routing.stage = SendStage::published;
-  published_.push_back(task);
-  return true;
+Status Route::find_credit(const SendTask& task) {
+  credit_ = channel_->peer_note(credit_note);
+  if (sent_ < credit_) return {};
+  look_for_stall(task);
+  if (!task.waits) return DOCA_ERROR_AGAIN;
+  sends_wait_ = true;
+  return {};
 }
 
-void Route::enqueue(SendTask& task) {
-  task.routing.stage = SendStage::queued;
-  if (chaos_) task.routing.not_before = Clock::now() + chaos_.lateness();
-  queued_.push_back(task);
-  publish_queued();
+void Route::flush() {
+  const auto held = lock();
+  if (channel_) channel_->flush();
 }
 
 /// `task` has no credit. Any new credit ends a wait, so a send that succeeds pays nothing for this.
-void Route::look_for_stall(const SendTask& task, uint32_t producer_id) {
+void Route::look_for_stall(const SendTask& task) {
   if (std::exchange(credit_at_stall_, credit_) != credit_) stall_.end();
   if (!stall_.waiting([this] { return is_stopped(channel_->peer()); })) return;
   report_at(task.submitted_at(), task.waits ? "Comch data path" : "doca_task_submit",
             misuse(rules::comch_send_finds_receive,
                    "producer {} has waited {} for consumer {} to post a receive; it has posted {} "
                    "in all",
-                   producer_id, fabric::StallWatch::delay_text(), consumer_id_, credit_));
+                   task.producer_id, fabric::StallWatch::delay_text(), consumer_id_, credit_));
 }
 
 void Route::look_at_waiting_sends() {
   credit_ = channel_->peer_note(credit_note);
-  const SendTask* last = queued_.empty() ? published_.back() : queued_.back();
+  const SendTask* last = sends_.back();
   sends_wait_ = last && sent_ > credit_;
-  if (sends_wait_) look_for_stall(*last, last->routing.lane->producer_id);
+  if (sends_wait_) look_for_stall(*last);
 }
 
-void Route::withdraw(SendTask& task) {
+bool Route::withdraw(SendTask& task) {
   const auto held = lock();
-  switch (task.routing.stage) {
-    case SendStage::queued: return unqueue(task);
-    case SendStage::published: return published_.remove(task);
-    case SendStage::ended: break;
-  }
-  Lane& lane = *task.routing.lane;
-  lane.ended.remove(task);
-  lane.news.store(!lane.ended.empty(), std::memory_order_relaxed);
+  if (task.is_finished()) return false;
+  remove(task);
+  return true;
 }
 
-/// A message with no last fragment takes no receive, so its credit comes back.
-void Route::unqueue(SendTask& task) {
-  if (&task == queued_.front()) {
-    mid_message_ = false;
-    if (owners_.is_busy()) {
-      owners_.cancel();
-      wake();  // for the next, as no answer will come now
+void Route::remove(SendTask& task) {
+  // A message with no last fragment takes no receive, so its credit comes back.
+  if (task.last_fragment == SendTask::unpublished) --sent_;
+  if (&task == unpublished_) {
+    unpublished_ = sends_.after(task);
+    offset_ = 0;
+    if (imports_.client.is_busy()) {
+      imports_.cancel();
+      wake();  // for the next send, as no answer will come now
     }
   }
-  queued_.remove(task);
-  --sent_;
+  sends_.remove(task);
 }
 
-bool Route::has_news(const Lane& lane) const {
-  const auto held = lock();
-  return !lane.ended.empty();
-}
-
-void Route::collect(Lane& lane, core::TaskList<SendTask>& into) {
-  const auto held = lock();
-  lane.news.store(false, std::memory_order_relaxed);
-  into.splice(lane.ended);
+/// False, with nothing done, for a bare AGAIN.
+bool Route::fail(SendTask& task, Status why) {
+  if (why.code() == DOCA_ERROR_AGAIN) return false;
+  remove(task);
+  core::TaskQueue::finish(task, std::move(why));
+  return true;
 }
 
 [[gnu::flatten]] bool Route::progress() {
@@ -158,7 +135,7 @@ void Route::collect(Lane& lane, core::TaskList<SendTask>& into) {
   const bool settled = settle(false);
   if (sends_wait_) [[unlikely]]
     look_at_waiting_sends();
-  return (!queued_.empty() && publish_queued()) || settled;
+  return (unpublished_ && publish_the_rest()) || settled;
 }
 
 void Route::close() {
@@ -166,65 +143,66 @@ void Route::close() {
   settle(true);
   closed_.store(true, std::memory_order_relaxed);
   channel_.reset();
-  owners_.cancel();
-  published_.splice(queued_);
-  while (SendTask* task = published_.pop_front()) {
-    task->outcome = DOCA_ERROR_CONNECTION_RESET;
-    end_send(*task);
-  }
+  imports_.cancel();
+  unpublished_ = nullptr;
+  while (SendTask* task = sends_.pop_front())
+    core::TaskQueue::finish(*task, DOCA_ERROR_CONNECTION_RESET);
 }
 
 bool Route::describe(fabric::VitalsEntry& entry) {
   entry.name = fmt::format("Comch, to consumer {}", consumer_id_);
-  entry.queued = queued_.size() + published_.size();
+  entry.queued = sends_.size();
   entry.sent = sent_ - entry.queued;
   entry.received = 0;
   return true;
 }
 
-[[gnu::flatten]] bool Route::publish_queued() {
-  fabric::RingWriter& out = channel_->out();
-  bool worked = false;
-  while (SendTask* task = queued_.front()) {
-    if (chaos_ && !has_reached(task->routing.not_before)) [[unlikely]]
-      break;
-    const ConstBytes immediate = mid_message_ ? ConstBytes{} : task->immediate.bytes();
-    Scatter& source = task->source;
-    const size_t length = std::min(source.remaining(), fabric::max_payload - immediate.size());
-    std::byte* room = out.reserve(immediate.size() + length);
-    if (!room) break;
-    if (!immediate.empty()) std::memcpy(room, immediate.data(), immediate.size());
-    const Status read = source.read({room + immediate.size(), length}, owners_);
-    if (read.code() == DOCA_ERROR_AGAIN) break;
-    worked = true;
-    if (!read.ok()) [[unlikely]] {
-      unqueue(*task);
-      task->outcome = read;
-      end_send(*task);
-      continue;
-    }
-    const bool last = source.remaining() == 0;
-    task->routing.last_fragment = out.publish(
-        FragmentHeader{task->routing.lane->producer_id, static_cast<uint32_t>(source.size()),
-                       static_cast<uint16_t>(immediate.size()), !mid_message_, last, task->waits});
-    mid_message_ = !last;
-    if (last) {
-      task->routing.stage = SendStage::published;
-      published_.push_back(*queued_.pop_front());
-    }
+/// Puts the fragment at `offset` of the first unpublished send in the ring. False if that must
+/// wait.
+bool Route::publish_fragment(SendTask& task, uint64_t offset, core::MmapHold* hold) {
+  if (chaos_ && !has_reached(task.not_before)) [[unlikely]]
+    return false;
+  const size_t immediate = offset == 0 ? task.immediate.size() : 0;
+  const size_t length = std::min(task.input.length() - offset, fabric::max_payload - immediate);
+  std::byte* room = channel_->out().reserve(immediate + length);
+  if (!room) [[unlikely]]
+    return false;
+  if (immediate != 0) room = std::ranges::copy(task.immediate.bytes(), room).out;
+  if (Status read = task.input.read(offset, {room, length}, hold, imports_); !read.ok())
+      [[unlikely]]
+    return fail(task, std::move(read));
+
+  const bool first = offset == 0, last = offset + length == task.input.length();
+  const fabric::Sequence fragment = channel_->out().publish(
+      FragmentHeader{task.producer_id, static_cast<uint32_t>(task.input.length()),
+                     static_cast<uint16_t>(first ? task.immediate.size() : 0), first, last,
+                     task.waits},
+      first && last ? fabric::pace_of(sends_.size() - 1) : fabric::Pace::unknown);
+  offset_ = last ? 0 : offset + length;
+  if (last) [[likely]] {
+    task.last_fragment = fragment;
+    unpublished_ = sends_.after(task);
   }
+  return true;
+}
+
+[[gnu::flatten]] bool Route::publish_the_rest() {
+  core::MmapHold hold;
+  bool worked = false;
+  while (unpublished_ && publish_fragment(*unpublished_, offset_, &hold)) worked = true;
   return worked;
 }
 
 bool Route::settle(bool over) {
   // A refusal is published before its message is consumed, so read in the other order.
-  const fabric::Sequence consumed = published_.empty() ? 0
-                                    : over             ? channel_->out().committed()
-                                                       : channel_->out().consumed();
+  const fabric::Sequence consumed = sends_.empty() ? 0
+                                    : over         ? channel_->out().committed()
+                                                   : channel_->out().consumed();
   bool worked = channel_->in().has_message() && take_refusals();
-  for (SendTask* task; (task = published_.front()) && task->routing.last_fragment <= consumed;) {
-    published_.remove(*task);
-    end_send(*task);
+  core::TaskQueue::Finisher finisher;
+  for (SendTask* task; (task = sends_.front()) && task->last_fragment <= consumed;) {
+    sends_.remove(*task);
+    finisher.finish(*task);
     worked = true;
   }
   return worked;
@@ -239,28 +217,18 @@ bool Route::take_refusals() {
     channel_->in().consume();
     worked = true;
 
-    SendTask* task = published_.front();
-    while (task && task->routing.last_fragment != refusal.last_fragment) {
-      task = published_.after(*task);
-    }
-    if (!task) continue;  // withdrawn
-    task->outcome = refusal.reason == Refusal::Reason::no_room
-                        ? misuse(rules::comch_receive_has_room,
-                                 "the message has {} bytes; consumer {} posted room for {}",
-                                 task->source.size(), consumer_id_, refusal.room)
-                        : misuse(rules::comch_receive_stays_posted,
-                                 "consumer {} gave up the receive for this message", consumer_id_);
+    SendTask* task = sends_.front();
+    while (task != unpublished_ && task->last_fragment != refusal.last_fragment)
+      task = sends_.after(*task);
+    if (task == unpublished_) continue;  // withdrawn
+    task->fail(refusal.reason == Refusal::Reason::no_room
+                   ? misuse(rules::comch_receive_has_room,
+                            "the message has {} bytes; consumer {} posted room for {}",
+                            task->input.length(), consumer_id_, refusal.room)
+                   : misuse(rules::comch_receive_stays_posted,
+                            "consumer {} gave up the receive for this message", consumer_id_));
   }
   return worked;
-}
-
-void Route::end_send(SendTask& task) {
-  Lane& lane = *task.routing.lane;
-  task.routing.stage = SendStage::ended;
-  lane.ended.push_back(task);
-  if (lane.news.load(std::memory_order_relaxed)) return;
-  lane.news.store(true, std::memory_order_relaxed);
-  lane.on_news();
 }
 
 }  // namespace softdpu::comch

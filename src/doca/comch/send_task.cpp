@@ -4,6 +4,9 @@
 
 namespace softdpu::comch {
 
+SendTask::SendTask(core::TaskPoolBase& pool)
+    : Task(kind, pool), producer_id(owner<Producer>().id()) {}
+
 Status SendTask::init(const core::Buffer* data, const uint8_t* immediate_data,
                       uint32_t immediate_length, uint32_t consumer) {
   buffer = data;
@@ -23,27 +26,15 @@ Status SendTask::require_immediate_within(uint32_t accepted) const {
                 consumer_id, accepted);
 }
 
-Status SendTask::aim(Scatter& scatter, const core::Buffer* list) const {
-  if (!list && buffer.was_set()) return handles::explain(buffer.handle(), core::Buffer::kind);
-  return scatter.aim(list, owner<Producer>().nic(), core::Use::read);
+Status SendTask::validate() {
+  return owner<Producer>().buffers.map(input, buffer, core::Use::read);
 }
 
-Status SendTask::validate() const {
-  Scatter trial;
-  return aim(trial, buffer.get());
+[[gnu::flatten]] Status SendTask::launch(uint32_t flags) {
+  SOFTDPU_TRY(validate());
+  return owner<Producer>().send(*this, flags & DOCA_TASK_SUBMIT_FLAG_FLUSH);
 }
 
-[[gnu::flatten]] Status SendTask::launch(uint32_t) {
-  const core::Buffer* list = buffer.get();
-  SOFTDPU_TRY(aim(source, list));
-  SOFTDPU_TRY(owner<Producer>().send(*this));
-  flight_watch().add(list, core::FlightWatch::Role::source);
-  return {};
-}
-
-bool SendTask::withdraw() {
-  owner<Producer>().withdraw(*this);
-  return true;
-}
+bool SendTask::withdraw() { return route->withdraw(*this); }
 
 }  // namespace softdpu::comch

@@ -4,19 +4,20 @@
 
 #include "base/wait.hpp"
 #include "doca/comch/immediate.hpp"
-#include "doca/comch/scatter.hpp"
 #include "doca/core/context.hpp"
 
 namespace softdpu::comch {
 
-struct Lane;
+class Route;
 
 class SendTask final : public core::Task {
  public:
   static constexpr Kind kind{"Comch producer send task", &Task::kind};
   using Opaque = doca_comch_producer_task_send;
 
-  explicit SendTask(core::TaskPoolBase& pool) : Task(kind, pool) {}
+  static constexpr uint64_t unpublished = UINT64_MAX;
+
+  explicit SendTask(core::TaskPoolBase& pool);
   Status init(const core::Buffer* data, const uint8_t* immediate_data, uint32_t immediate_length,
               uint32_t consumer);
   Status set_immediate(const uint8_t* data, uint32_t length);
@@ -29,22 +30,18 @@ class SendTask final : public core::Task {
   uint32_t consumer_id = 0;
   bool waits = false;  // for a receive, as a kernel's sends do; a program's get AGAIN
 
-  // While it is launched, these belong to whatever carries it.
-  Scatter source;
-  Status outcome;
-  struct {
-    Lane* lane = nullptr;
-    enum class Stage { queued, published, ended } stage = Stage::queued;
-    uint64_t last_fragment = 0;
-    Clock::time_point not_before{};  // under --chaos
-  } routing;                         // for a Route
+  const uint32_t producer_id;
+
+  // Its route writes these, under the route's lock.
+  Route* route = nullptr;
+  uint64_t last_fragment = unpublished;
+  Clock::time_point not_before{};  // under --chaos
 
  private:
   Status launch(uint32_t flags) override;
-  Status validate() const override;
+  Status validate() override;
   bool withdraw() override;
   bool may_give_again() const override { return true; }
-  Status aim(Scatter& scatter, const core::Buffer* list) const;
 };
 
 }  // namespace softdpu::comch

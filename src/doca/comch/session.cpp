@@ -52,28 +52,17 @@ void Session::shut() {
   channel_.reset();
   closed_.store(true, std::memory_order_relaxed);
   for (const Outgoing& unsent : std::exchange(backlog_, {})) {
-    if (!unsent.task) continue;
-    unsent.task->outcome = DOCA_ERROR_CONNECTION_RESET;
-    settings_.mailbox->add(*unsent.task);
+    if (unsent.task) core::TaskQueue::finish(*unsent.task, DOCA_ERROR_CONNECTION_RESET);
   }
   for (const auto& [id, route] : std::exchange(routes_, {})) route->abandon();
 }
 
-std::optional<doca_error_t> Session::send(MessageTask& task) {
-  if (has_faults_ && breaks_at_send()) return DOCA_ERROR_CONNECTION_RESET;
+void Session::send(MessageTask& task) {
+  const bool lost = has_faults_ && breaks_at_send();
   const auto held = lock();
-  if (!channel_ || channel_->ended()) return DOCA_ERROR_CONNECTION_RESET;
-  const ControlHeader header{ControlHeader::Kind::message};
-  // Completions keep their order, so none may skip one that is still in the mailbox.
-  if (backlog_.empty() && !settings_.mailbox->has_ended_tasks() &&
-      channel_->try_send(header, task.message)) {
-    channel_->flush();
-    return DOCA_SUCCESS;
-  }
-  backlog_.push_back({header, &task});
-  send_backlog();
-  channel_->flush();
-  return std::nullopt;
+  if (lost || !channel_ || channel_->ended())
+    return core::TaskQueue::finish(task, DOCA_ERROR_CONNECTION_RESET);
+  emit({{ControlHeader::Kind::message}, &task});
 }
 
 bool Session::withdraw(const MessageTask& task) {
@@ -87,26 +76,36 @@ bool Session::has_backlog() const {
 }
 
 void Session::tell(ControlHeader::Kind kind, uint32_t consumer_id) {
-  backlog_.push_back({{kind, consumer_id}, nullptr});
+  emit({{kind, consumer_id}, nullptr});
+}
+
+void Session::emit(const Outgoing& outgoing) {
   send_backlog();
+  if (!backlog_.empty() || !try_send(outgoing)) backlog_.push_back(outgoing);
   channel_->flush();
+}
+
+bool Session::try_send(const Outgoing& outgoing) {
+  MessageTask* task = outgoing.task;
+  if (!channel_->try_send(outgoing.header, task ? task->message : ConstBytes{})) return false;
+  if (task) core::TaskQueue::finish(*task);
+  return true;
 }
 
 bool Session::send_backlog() {
   bool worked = false;
-  for (; !backlog_.empty(); backlog_.pop_front(), worked = true) {
-    const auto [header, task] = backlog_.front();
-    if (!channel_->try_send(header, task ? task->message : ConstBytes{})) break;
-    if (!task) continue;
-    task->outcome = DOCA_SUCCESS;
-    settings_.mailbox->add(*task);
-  }
+  for (; !backlog_.empty() && try_send(backlog_.front()); backlog_.pop_front()) worked = true;
   return worked;
 }
 
 void Session::post(ControlEvent::Kind kind, uint32_t consumer_id, ConstBytes message) {
-  settings_.mailbox->add(kind, std::static_pointer_cast<Session>(shared_from_this()), consumer_id,
-                         message);
+  settings_.mailbox->emplace([&](ControlEvent& event) {
+    event.message.reserve(1);  // even an empty message has an address
+    event.message.assign(message.begin(), message.end());
+    event.kind = kind;
+    event.session = std::static_pointer_cast<Session>(shared_from_this());
+    event.consumer_id = consumer_id;
+  });
 }
 
 void Session::message_taken() {

@@ -5,9 +5,10 @@
 #include <set>
 
 #include "base/faults.hpp"
+#include "doca/comch/control_event.hpp"
 #include "doca/comch/endpoint_ids.hpp"
 #include "doca/comch/link.hpp"
-#include "doca/comch/mailbox.hpp"
+#include "doca/comch/message_task.hpp"
 #include "doca/comch/protocol.hpp"
 #include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
@@ -40,8 +41,8 @@ class Session final : public fabric::Agent, public Link {
   void close();
   bool closed() const { return closed_.load(std::memory_order_relaxed); }
 
-  /// The task ends in the mailbox unless this returns its status.
-  std::optional<doca_error_t> send(MessageTask& task);
+  /// The task finishes once its message is in the ring.
+  void send(MessageTask& task);
   /// False if it has ended already.
   bool withdraw(const MessageTask& task);
   bool has_backlog() const;
@@ -77,6 +78,8 @@ class Session final : public fabric::Agent, public Link {
   void attach(std::unique_ptr<fabric::Channel> channel);
   void become_connected(uint32_t peer_message_size);
   bool receive(bool everything);
+  void emit(const Outgoing& outgoing);
+  bool try_send(const Outgoing& outgoing);
   bool send_backlog();
   void tell(ControlHeader::Kind kind, uint32_t consumer_id);
   void post(ControlEvent::Kind kind, uint32_t consumer_id = 0, ConstBytes message = {});

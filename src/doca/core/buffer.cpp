@@ -6,30 +6,6 @@
 namespace softdpu::core {
 namespace {
 
-using BufferSection = AddressRange (Buffer::*)() const;
-
-/// Calls `visit(buffer, address, done, length)` for each piece of [offset, offset + total) in a
-/// list's joined sections. `too_short` is the rule that a list which ends first has broken.
-template <class Visit>
-Status visit_pieces(const Buffer& head, BufferSection section, uint64_t offset, uint64_t total,
-                    const Rule& too_short, Visit visit) {
-  uint64_t skip = offset, done = 0;
-  for (const Buffer& buffer : head.list()) {
-    if (done == total) break;
-    const AddressRange range = (buffer.*section)();
-    const uint64_t skipped = std::min(skip, range.length);
-    const uint64_t length = std::min(range.length - skipped, total - done);
-    skip -= skipped;
-    if (length == 0) continue;
-    SOFTDPU_TRY(visit(buffer, range.start + skipped, done, length));
-    done += length;
-  }
-  if (done == total) [[likely]]
-    return {};
-  return misuse(too_short, "{} bytes are needed, and {} has {}", offset + total, head.name(),
-                offset - skip + done);
-}
-
 Status require_data_inside(AddressRange extent, AddressRange data) {
   if (extent.contains(data.start, data.length)) [[likely]]
     return {};
@@ -57,7 +33,8 @@ Result<Mmap*> Buffer::require_mmap() const {
 const Registration* Buffer::try_reach(const Nic& nic, Use use) const {
   const Mmap* mmap = references_ != 0 ? mmap_.get() : nullptr;
   const Registration* found = mmap ? mmap->registration(nic) : nullptr;
-  return found && found->allows(extent_.start, extent_.length, use) ? found : nullptr;
+  // The extent is inside the mmap's range, which is set only once.
+  return found && found->allows(use) ? found : nullptr;
 }
 
 Result<const Registration*> Buffer::reach(const Nic& nic, Use use) const {
@@ -92,30 +69,16 @@ Result<uint32_t> Buffer::rkey() const {
   return mmap.memory().rkey;
 }
 
-ListShape Buffer::shape() const {
-  ListShape shape;
-  for (const Buffer& member : list()) {
-    ++shape.buffers;
-    shape.data_length += member.data_.length;
-    shape.tail_room += member.tail().length;
-  }
-  return shape;
+uint32_t Buffer::count() const {
+  uint32_t members = 0;
+  for (const Buffer* member = this; member; member = member->next_) ++members;
+  return members;
 }
 
-Result<ListShape> Buffer::check(const Nic& nic, Use use) const {
-  for (const Buffer& member : list()) SOFTDPU_TRY(member.reach(nic, use));
-  return shape();
-}
-
-Status Buffer::read(const Nic& nic, uint64_t offset, Bytes to) const {
-  const auto read_piece = [&](const Buffer& member, uint64_t address, uint64_t done,
-                              uint64_t length) -> Status {
-    const auto memory = member.reach(nic, Use::read);
-    SOFTDPU_TRY(memory);
-    return (*memory)->read(address, to.subspan(done, length), nullptr);
-  };
-  return visit_pieces(*this, &Buffer::data, offset, to.size(), rules::buffer_holds_data,
-                      read_piece);
+uint64_t Buffer::tail_room() const {
+  uint64_t room = 0;
+  for (const Buffer& member : list()) room += member.tail().length;
+  return room;
 }
 
 void Buffer::grow(uint64_t length) {
@@ -125,25 +88,6 @@ void Buffer::grow(uint64_t length) {
     length -= share;
     if (length == 0) return;
   }
-}
-
-Result<uint64_t> Buffer::plan_copy(const Nic& nic, const Buffer& source,
-                                   const CopyRun& copy) const {
-  uint64_t copied = 0;
-  for (const Buffer& part : source.list()) {
-    const auto from = part.reach(nic, Use::read);
-    SOFTDPU_TRY(from);
-    const auto copy_piece = [&](const Buffer& member, uint64_t address, uint64_t done,
-                                uint64_t length) -> Status {
-      const auto to = member.reach(nic, Use::write);
-      SOFTDPU_TRY(to);
-      return copy(**to, address, **from, part.data_.start + done, length);
-    };
-    SOFTDPU_TRY(visit_pieces(*this, &Buffer::tail, copied, part.data_.length,
-                             rules::buffer_has_room, copy_piece));
-    copied += part.data_.length;
-  }
-  return copied;
 }
 
 Status Buffer::require_taken() const {
@@ -190,7 +134,13 @@ Status Buffer::set_data(void* data, size_t length) {
   return {};
 }
 
-Status Buffer::set_data_length(size_t length) { return set_data(pointer_to(data_.start), length); }
+Status Buffer::set_data_length(size_t length) {
+  SOFTDPU_TRY(require_taken());
+  if (length > extent_.end() - data_.start)
+    return require_data_inside(extent_, {data_.start, length});
+  data_.length = length;
+  return {};
+}
 
 Status Buffer::add_reference(uint16_t* before) {
   SOFTDPU_TRY(require_head());
@@ -230,7 +180,7 @@ Buffer& Buffer::last() {
 
 Result<uint32_t> Buffer::list_length() const {
   SOFTDPU_TRY(require_head());
-  return shape().buffers;
+  return count();
 }
 
 Status Buffer::chain(Buffer& list) { return chain_at(last(), list); }

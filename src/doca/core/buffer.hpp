@@ -1,7 +1,6 @@
 #pragma once
 
 #include <doca_buf.h>
-#include <functional>
 
 #include "base/census.hpp"
 #include "doca/core/mmap.hpp"
@@ -22,17 +21,10 @@ struct BufferWalk {
   bool operator==(const BufferWalk&) const = default;
 };
 
-/// A whole list in numbers.
-struct ListShape {
-  uint32_t buffers = 0;
-  uint64_t data_length = 0;  // what it supplies as a source
-  uint64_t tail_room = 0;    // what it can take as a destination
-};
-
 /// A doca_buf, and the list that it heads. It exists as long as its inventory or pool does, taken
-/// or not. Tasks take no reference, so they keep a Ref and check() it when they need the memory.
-/// Nothing here locks, allocates or calls the system, but a first lkey(), and reaching a PCI
-/// import.
+/// or not. Tasks take no reference: they keep a Ref, and map it into an Sgl when they are
+/// submitted. Nothing here locks, allocates or calls the system, but a first lkey(), and reaching a
+/// PCI import.
 class Buffer final : public Object {
  public:
   static constexpr Kind kind{"buffer"};
@@ -57,8 +49,9 @@ class Buffer final : public Object {
   /// if it was given back, its mmap is not started on that device, or `use` is not permitted.
   Result<const Registration*> reach(const Nic& nic, Use use) const;
 
-  /// The same, but null in place of a reason.
+  /// The two halves of that: null in place of a reason, and the reason.
   const Registration* try_reach(const Nic& nic, Use use) const;
+  [[gnu::cold, gnu::noinline]] Status explain_unreachable(const Nic& nic, Use use) const;
 
   /// reach(), then the key for the local side of a work request.
   Result<uint32_t> lkey(const Nic& nic, Use use) const;
@@ -72,19 +65,8 @@ class Buffer final : public Object {
   BufferWalk<Buffer> list() { return {this}; }
   BufferWalk<const Buffer> list() const { return {this}; }
 
-  ListShape shape() const;
-  /// shape(), if reach() succeeds for every member.
-  Result<ListShape> check(const Nic& nic, Use use) const;
-
-  /// Reads from the joined data sections, starting `offset` bytes in. Never waits for an owner.
-  Status read(const Nic& nic, uint64_t offset, Bytes to) const;
-  /// Calls `copy` for each run of bytes that would take all the data of another list into the
-  /// joined
-  /// tail room, and gives the length. The data sections stay as they are until grow().
-  using CopyRun =
-      std::function<Status(const Registration& to, uint64_t to_address, const Registration& from,
-                           uint64_t from_address, uint64_t length)>;
-  Result<uint64_t> plan_copy(const Nic& nic, const Buffer& source, const CopyRun& copy) const;
+  uint32_t count() const;
+  uint64_t tail_room() const;
   /// Counts `length` bytes of tail room as data, filling each member in turn.
   void grow(uint64_t length);
 
@@ -109,7 +91,6 @@ class Buffer final : public Object {
   friend class BufferStock;
 
   Result<Mmap*> require_mmap() const;
-  [[gnu::cold, gnu::noinline]] Status explain_unreachable(const Nic& nic, Use use) const;
   void give_back(CodeAddress place);
 
   AddressRange extent_;

@@ -132,7 +132,7 @@ Result<Buffer*> Inventory::duplicate(const Buffer& original) {
   SOFTDPU_TRY(original.require_head());
   for (const Buffer& member : original.list())
     SOFTDPU_TRY(require_started_mmap(member.mmap(), member));
-  if (available() < original.shape().buffers) return DOCA_ERROR_NO_MEMORY;
+  if (available() < original.count()) return DOCA_ERROR_NO_MEMORY;
 
   Buffer *head = nullptr, *tail = nullptr;
   for (const Buffer& member : original.list()) {

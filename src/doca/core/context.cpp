@@ -124,7 +124,8 @@ void Context::request_stop() {
   if (stop_due_ || state() == DOCA_CTX_STATE_STOPPING) return;
   stop_due_ = true;
   stay_awake();
-  due_ = completed_.size();
+  begin_round();
+  if (stops_at_once()) round_end_ = 0;
 }
 
 void Context::begin_stop() {
@@ -132,6 +133,7 @@ void Context::begin_stop() {
   stop_wait_ = {};
   state_.store(DOCA_CTX_STATE_STOPPING, std::memory_order_release);
   if (interference_) interference_->drop_held();
+  flush_unflushed();
   on_stop();
 }
 
@@ -148,31 +150,36 @@ void Context::enter(doca_ctx_states previous, doca_ctx_states next) {
   if (on_state_changed) on_state_changed(user_data, handle_as<doca_ctx*>(), previous, next);
 }
 
-void Context::complete(Task& task, doca_error_t status) {
-  task.status_ = status;
-  if (task.cancelled()) [[unlikely]] {
-    task.pool_.give_back(task);
-    return;
-  }
-  task.stage_ = Task::Stage::complete;
-  completed_.push_back(task);
-  stay_awake();
-  if (interference_) [[unlikely]]
-    interference_->completed(task);
+void Context::complete(Task& task) {
+  TaskQueue::Finisher().finish(task);
+  if (task.cancelled()) [[unlikely]]
+    discard(task, true);
 }
 
-void Context::flush_held_tasks() {
-  if (!interference_) return;
-  interference_->flush();
+void Context::note_submission(bool flushes) {
+  if (flushes) {
+    flush_unflushed();
+  } else {
+    unflushed_ = true;
+    stay_awake();
+  }
+  if (notifier_->armed()) [[unlikely]]
+    ring_if_there_is_work();
+}
+
+void Context::flush_tasks() {
+  if (interference_) interference_->flush();
+  flush_unflushed();
   rearm();
 }
 
-void Context::complete_with(Task& task, const Status& outcome) {
-  if (outcome.breach() && !task.cancelled()) [[unlikely]] {
-    task.report_flight(outcome);
-    task.watch_.note_explained();
-  }
-  complete(task, outcome.code());
+/// Gives a cancelled task, which is finished, back to its pool.
+void Context::discard(Task& task, bool concludes) {
+  queue_.erase(task);
+  if (std::exchange(task.started_, true) && concludes) task.conclude();
+  task.outcome_ = {};
+  task.watch_.drop_snapshots();
+  task.pool_.give_back(task);
 }
 
 void Context::cancel(Task& task) {
@@ -181,53 +188,68 @@ void Context::cancel(Task& task) {
            misuse(rules::task_is_freed_after_callback,
                   "{} is submitted, so it is cancelled; {} says this once", task.name(), name()));
   }
-  --in_flight_;
-  if (task.stage_ == Task::Stage::launched &&
-      (interference_ ? interference_->withdraw(task) : task.withdraw())) {
-    task.pool_.give_back(task);
-  } else if (task.stage_ == Task::Stage::complete) {  // perhaps just now, by withdraw()
-    completed_.remove(task);
-    if (due_ > completed_.size()) due_ = completed_.size();
-    task.pool_.give_back(task);
-  } else {
-    task.stage_ = Task::Stage::cancelled;
-  }
+  ++cancelled_;
+  task.stage_ = Task::Stage::cancelled;
+  const bool withdrawn =
+      !task.is_finished() && (interference_ ? interference_->withdraw(task) : task.withdraw());
+  if (withdrawn) TaskQueue::finish(task);
+  if (task.is_finished()) discard(task, !withdrawn);
   if (interference_) interference_->ended(task, "freed in flight");
 }
 
+void Context::begin_round() {
+  round_end_ = interference_ ? interference_->note_finished() : queue_.finished();
+}
+
 bool Context::progress() {
-  if (due_ == 0) {
-    if (idle()) return false;
-    if (stop_due_ || running_due_) [[unlikely]]
-      return change_state();
-    if (std::exchange(event_turn_, false) && offer_event()) return true;
-    if (interference_) [[unlikely]]
-      interference_->look_for_stall();
-    poll();
-    due_ = completed_.size();
-    if (due_ == 0) {
-      if (!stop_due_ && !running_due_ && offer_event()) return true;
-      return (stop_due_ || running_due_ || !running()) && change_state();
-    }
+  if (is_in_round() && deliver_completion()) return true;
+  if (is_in_round() || idle()) return false;
+  if (stop_due_ || running_due_) [[unlikely]]
+    return change_state();
+  if (std::exchange(event_turn_, false) && offer_event()) return true;
+  if (interference_) [[unlikely]]
+    interference_->look_for_stall();
+  flush_unflushed();
+  poll();
+  begin_round();
+  if (is_in_round()) {
     event_turn_ = true;
+    quiet_turns_ = 0;
+    if (deliver_completion()) return true;
+    if (is_in_round()) return false;
   }
-  return deliver_completion();
+  if (!stop_due_ && !running_due_ && offer_event()) return true;
+  return (stop_due_ || running_due_ || !running()) && change_state();
+}
+
+/// Null if the round has only cancelled tasks left, or the next is not due yet.
+Task* Context::next_to_deliver() {
+  for (queue_.skip_tombstones(); is_in_round();) {
+    Task& next = *queue_.at(queue_.delivered());
+    if (next.cancelled()) {
+      discard(next, true);
+    } else if (!interference_ || interference_->is_due(next)) {
+      return &next;
+    } else {
+      rearm();
+      break;
+    }
+  }
+  return nullptr;
 }
 
 bool Context::deliver_completion() {
-  Task& task = *completed_.front();
-  if (interference_ && !interference_->is_due(task)) [[unlikely]] {
-    rearm();
-    return false;
+  Task* next = queue_.at(queue_.delivered());
+  if (!next || next->cancelled() || interference_) [[unlikely]] {
+    next = next_to_deliver();
+    if (!next) return false;
   }
-  completed_.remove(task);
-  --due_;
-  --in_flight_;
-  ++delivered_;
+  Task& task = *next;
+  queue_.pop();
+  task.stage_ = Task::Stage::in_hand;
+  task.end_flight();
   if (interference_) [[unlikely]]
     interference_->ended(task, error_name(task.status()));
-  task.stage_ = Task::Stage::in_hand;
-  task.watch_.end(task);
   const InCallback held(*this);
   if (task.observer_) [[unlikely]] {
     task.observer_->task_ended(task);
@@ -265,13 +287,14 @@ bool Context::change_state() {
 
 [[gnu::noinline]] bool Context::has_work() {
   if (idle()) return false;
+  flush_unflushed();
   if (interference_) [[unlikely]] {
-    const Task* next = due_ != 0 ? completed_.front() : nullptr;
-    if (next && interference_->is_due(*next)) return true;
+    const Task* next = is_in_round() ? queue_.at(queue_.delivered()) : nullptr;
+    if (is_in_round() && (!next || next->cancelled() || interference_->is_due(*next))) return true;
     interference_->arm(next);
     if (next) return false;
   }
-  if (arm() || !completed_.empty() || running_due_ || stop_due_) return true;
+  if (arm() || queue_.has_finished() || running_due_ || stop_due_) return true;
   return state() == DOCA_CTX_STATE_STOPPING && allocated_ == 0 && drained();
 }
 
@@ -279,8 +302,9 @@ void Context::describe(fabric::VitalsEntry& entry) const {
   entry.kind = fabric::VitalsEntry::Kind::context;
   entry.name = name();
   entry.state = state_names[state()];
-  entry.queued = in_flight_;
-  entry.sent = delivered_;
+  entry.sent = callbacks();
+  // The engine's thread may be changing the counts.
+  entry.queued = std::max<int64_t>(0, static_cast<int64_t>(tasks_in_flight()));
 }
 
 const std::shared_ptr<Bell>& Context::bell() {
@@ -288,25 +312,33 @@ const std::shared_ptr<Bell>& Context::bell() {
   return bell_;
 }
 
+TaskQueue& Context::shared_queue() {
+  if (!queue_.is_shared()) queue_.share([bell = bell()] { bell->ring_under_lock(); });
+  return queue_;
+}
+
 bool Context::try_to_doze() {
   quiet_turns_ = 0;
   if (interference_ || !(running() || idle())) return false;
-  bell_->set_dozing(true);
-  skipped_ = !has_work();
-  if (!skipped_) bell_->set_dozing(false);
-  return skipped_;
+  bell()->set_dozing(true);
+  const bool quiet = !has_work();
+  if (!quiet) bell_->set_dozing(false);
+  return quiet;
 }
 
 void Context::stay_awake() {
   quiet_turns_ = 0;
-  if (skipped_) [[unlikely]]
+  if (!next_awake_ && engine_) [[unlikely]]
     engine_->wake(*this);
 }
 
 void Context::rearm() {
   stay_awake();
-  if (engine_ && engine_->notifier()->armed() && has_work()) [[unlikely]]
-    engine_->notifier()->ring_under_lock();
+  if (notifier_ && notifier_->armed()) ring_if_there_is_work();
+}
+
+void Context::ring_if_there_is_work() {
+  if (has_work()) notifier_->ring_under_lock();
 }
 
 }  // namespace softdpu::core

@@ -14,6 +14,7 @@ namespace softdpu::core {
 
 class Bell;
 class Interference;
+class Notifier;
 class ProgressEngine;
 
 /// The life cycle of everything that runs tasks. A subclass fills in the hooks and calls
@@ -21,10 +22,10 @@ class ProgressEngine;
 ///
 ///   IDLE --start--> [STARTING --become_running()-->] RUNNING --stop--> [STOPPING -->] IDLE
 ///
-/// Everything here belongs to the engine's thread, except state(). Another thread that finishes
-/// work leaves it where poll() will look, then rings the engine's Notifier.
+/// Everything here belongs to the engine's thread, except state(). Another thread finishes tasks
+/// through TaskQueue, and leaves events in a Mailbox.
 ///
-/// Each progress call delivers one thing. They come in rounds: poll(), the completions queued by
+/// Each progress call delivers one thing. They come in rounds: poll(), the tasks finished by
 /// then, one deliver_event(). So an event never overtakes what poll() completed before seeing it,
 /// and neither starves the other.
 class Context : public Object {
@@ -54,13 +55,14 @@ class Context : public Object {
   bool on_dpa() const { return dpa() != nullptr; }
   DpaLink* dpa() const { return dpa_.get(); }
 
-  size_t tasks_in_flight() const { return in_flight_; }
+  size_t tasks_in_flight() const { return queue_.submitted() - cancelled_ - callbacks(); }
 
-  /// Ends a launched task, which must be in no TaskList. Its callback runs in a progress call.
-  void complete(Task& task, doca_error_t status = DOCA_SUCCESS);
-
-  /// As complete(), with the code of `outcome`, and prints the rule that it names, if any.
-  void complete_with(Task& task, const Status& outcome);
+  /// Finishes a launched task, which must be in no TaskList. Its callback runs in a progress call.
+  void complete(Task& task);
+  void complete(Task& task, Status outcome) {
+    if (!outcome.ok()) task.fail(std::move(outcome));
+    complete(task);
+  }
 
   /// The status of a task that a stop ended.
   static constexpr doca_error_t flushed = DOCA_ERROR_IO_FAILED;
@@ -73,8 +75,8 @@ class Context : public Object {
   Status set_datapath_on_dpa(DpaLink& dpa);
   Status set_completion_vector(uint32_t vector) const;
 
-  /// Tasks that are submitted without FLUSH are held under --chaos alone.
-  void flush_held_tasks();
+  /// Sends the tasks that were submitted without FLUSH on their way.
+  void flush_tasks();
 
   doca_data user_data{};
   doca_ctx_state_changed_callback_t on_state_changed = nullptr;
@@ -96,6 +98,9 @@ class Context : public Object {
   /// Releases what on_start() acquired. Runs just before the IDLE callback.
   virtual void on_idle() {}
 
+  /// Starts the work that launch() has put off for want of FLUSH. Besides the program's flushes,
+  /// it runs before each poll() and arm(), and at a stop, so that nothing waits for ever.
+  virtual void flush() {}
   /// Looks for finished work and complete()s it, in any state but IDLE. Never calls the program.
   virtual void poll() {}
 
@@ -112,6 +117,8 @@ class Context : public Object {
   virtual void clear_notification() {}
 
   virtual bool can_run_on_dpa() const { return false; }
+  /// Whether request_stop() takes effect ahead of the callbacks of the tasks that are finished.
+  virtual bool stops_at_once() const { return false; }
 
   /// Has a later progress call take a STARTING context to RUNNING. May be called in on_start().
   void become_running() { running_due_ = true; }
@@ -120,9 +127,16 @@ class Context : public Object {
   /// delivered, it enters STOPPING as if the program had asked; poll() is not called in between.
   void request_stop();
 
-  /// For a context whose arm() only looks, and all of whose work from other threads is published
-  /// under a lock that arm() takes, and then rings this. Its engine may skip it while it is quiet.
+  /// What other threads ring after publishing work under a lock that arm() takes.
   const std::shared_ptr<Bell>& bell();
+  /// The queue, for other threads to finish tasks in.
+  TaskQueue& shared_queue();
+  /// For a context whose arm() only looks, and all of whose work from other threads rings bell().
+  /// Its engine may then skip it while it is quiet.
+  void allow_dozing() {
+    shared_queue();  // so that a task which this thread finishes rings too
+    may_doze_ = true;
+  }
 
   /// Call after making work for poll() or deliver_event() in an API call other than start, stop,
   /// submit and free: the program may have armed the engine already.
@@ -138,12 +152,24 @@ class Context : public Object {
   [[gnu::cold, gnu::noinline]] Status wrong_state(const Rule& rule) const;
   [[gnu::cold, gnu::noinline]] Status noting_tasks(const Status& found) const;
   [[gnu::cold, gnu::noinline]] void wait_for_stop();
+  uint64_t callbacks() const { return queue_.delivered() - queue_.skipped(); }
+  void note_submission(bool flushes);
+  [[gnu::noinline]] void ring_if_there_is_work();
+  [[gnu::cold, gnu::noinline]] Task* next_to_deliver();
+  void flush_unflushed() {
+    if (!unflushed_) return;
+    unflushed_ = false;
+    flush();
+  }
+  void begin_round();
+  bool is_in_round() const { return queue_.delivered() < round_end_; }
   bool progress();
   bool deliver_completion();
+  [[gnu::cold, gnu::noinline]] void discard(Task& task, bool concludes);
   [[gnu::cold, gnu::noinline]] bool change_state();
   bool offer_event();
   bool has_work();
-  bool dozes_off() { return bell_ && ++quiet_turns_ == turns_before_dozing && try_to_doze(); }
+  bool dozes_off() { return may_doze_ && ++quiet_turns_ == turns_before_dozing && try_to_doze(); }
   [[gnu::cold, gnu::noinline]] bool try_to_doze();
   void stay_awake();
   bool can_become_idle();
@@ -155,6 +181,7 @@ class Context : public Object {
 
   std::atomic<doca_ctx_states> state_{DOCA_CTX_STATE_IDLE};
   ProgressEngine* engine_ = nullptr;
+  Notifier* notifier_ = nullptr;  // the engine's
   DpaLink::Use dpa_;
   const std::unique_ptr<Interference> interference_;  // usually null
 
@@ -170,12 +197,15 @@ class Context : public Object {
   static constexpr uint32_t turns_before_dozing = 500;
   std::shared_ptr<Bell> bell_;
   uint32_t quiet_turns_ = 0;
-  bool skipped_ = false;  // it is dozing, and out of the engine's `awake_`
+  bool may_doze_ = false;
+  Context* next_awake_ = nullptr;  // in the engine's ring; null while dozing
+  Context* previous_awake_ = nullptr;
 
-  TaskList<> completed_;
-  size_t due_ = 0;        // how many of `completed_` belong to this round
-  size_t allocated_ = 0;  // out of their pools, cancelled ones included
-  Counter in_flight_, delivered_;
+  TaskQueue queue_;
+  uint64_t round_end_ = 0;  // a position in `queue_`
+  size_t allocated_ = 0;    // out of their pools, cancelled ones included
+  Counter cancelled_;
+  bool unflushed_ = false;
   uint32_t callback_depth_ = 0;
   bool event_turn_ = false;
   bool running_due_ = false;

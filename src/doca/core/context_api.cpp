@@ -41,7 +41,7 @@ doca_error_t doca_ctx_get_num_inflight_tasks(const doca_ctx* ctx, size_t* num_in
   return api::get(__func__, num_inflight_tasks, &Context::tasks_in_flight, ctx);
 }
 
-void doca_ctx_flush_tasks(doca_ctx* ctx) { api::call(__func__, &Context::flush_held_tasks, ctx); }
+void doca_ctx_flush_tasks(doca_ctx* ctx) { api::call(__func__, &Context::flush_tasks, ctx); }
 
 doca_error_t doca_ctx_set_datapath_on_dpa(doca_ctx* ctx, doca_dpa* dpa_dev) {
   return api::call(__func__, &Context::set_datapath_on_dpa, ctx, dpa_dev);

@@ -21,45 +21,41 @@ void report_release(const Task& task, const Buffer* buffer) {
 
 }  // namespace
 
-void FlightWatch::add(const Buffer* list, Role role) {
-  if (!list || list->references() == 0 || count_ == loans_.size()) return;
-  loans_[count_++] = {*list, list->releases()};
-  if (closely_) [[unlikely]]
-    take_snapshots(*list, role);
+void FlightWatch::take_snapshots(const Task& task) {
+  add_snapshots(task.input, Use::read);
+  add_snapshots(task.output, Use::write);
 }
 
-void FlightWatch::take_snapshots(const Buffer& list, Role role) {
-  if (count_ == 1) snapshots_.clear();
-  for (const Buffer& member : list.list()) {
+void FlightWatch::add_snapshots(const Sgl& sgl, Use use) {
+  const Buffer* list = sgl.list();
+  if (!list) return;
+  for (const Buffer& member : list->list()) {
     const Mmap* mmap = member.mmap();
     if (!mmap || mmap->memory().place != Memory::Place::program || mmap->memory().keeper) continue;
-    const bool is_source = role == Role::source;
-    const AddressRange bytes = is_source ? member.data() : member.extent();
+    const AddressRange bytes = use == Use::read ? member.data() : member.extent();
     if (bytes.length == 0) continue;
     snapshots_.push_back({member.name(), bytes, HeapBlock(mmap->range()),
-                          is_source ? fingerprint(bytes) : std::nullopt});
+                          use == Use::read ? fingerprint(bytes) : std::nullopt});
   }
 }
 
-bool FlightWatch::Loan::kept() const {
-  const Buffer* found = buffer.get();
-  return found && found->releases() == releases;
+void FlightWatch::end(const Task& task) {
+  if (!snapshots_.empty() || task.input.was_released() || task.output.was_released()) [[unlikely]]
+    report_worst(task);
 }
 
-void FlightWatch::end(const Task& task) const {
-  for (uint8_t index = 0; index < count_; ++index) {
-    if (closely_ || !loans_[index].kept()) [[unlikely]]
-      return report_worst(task);
-  }
-}
-
-void FlightWatch::report_worst(const Task& task) const {
+void FlightWatch::report_worst(const Task& task) {
   // Any other code comes with a finding of its own.
-  if (task.status() != DOCA_SUCCESS && task.status() != DOCA_ERROR_IO_FAILED) return;
-  for (const Loan& loan : std::span(loans_.data(), count_)) {
-    if (!loan.kept()) return report_release(task, loan.buffer.get());
+  if (task.status() == DOCA_SUCCESS || task.status() == DOCA_ERROR_IO_FAILED) {
+    if (task.input.was_released()) {
+      report_release(task, task.input.buffer());
+    } else if (task.output.was_released()) {
+      report_release(task, task.output.buffer());
+    } else {
+      task.report_flight(compare_snapshots(task));
+    }
   }
-  if (closely_) task.report_flight(compare_snapshots(task));
+  drop_snapshots();
 }
 
 Status FlightWatch::compare_snapshots(const Task& task) const {

@@ -48,6 +48,7 @@ FaultEffect Interference::next_fault(const Task& task) {
   if (task.works_at_launch()) flight.due += std::exchange(flight.fault.delay, {});
   if (faulted_) lines_[&task.pool_].incomplete[flight.serial] = &task;
   if (chaos_ && !flushes && !task.may_give_again()) {
+    task.started_ = false;
     if (held_.empty()) stall_at_ = check_settings().stall_deadline();
     held_.push_back(&task);
   } else if (Status started = start(task, flight); !started.ok()) {
@@ -64,7 +65,8 @@ FaultEffect Interference::next_fault(const Task& task) {
 }
 
 Status Interference::start(Task& task, Flight& flight) {
-  if (flight.fault.code == DOCA_SUCCESS) return task.launch(flight.flags);
+  task.started_ = flight.fault.code == DOCA_SUCCESS;
+  if (task.started_) return task.start(flight.flags);
   flight.doomed = true;
   fail_in_turn(lines_[&task.pool_]);
   return {};
@@ -75,7 +77,10 @@ void Interference::flush() {
   for (; !held_.empty(); held_.pop_front()) {
     Task& task = *held_.front();
     const Status started = start(task, flights_.at(&task));
-    if (!started.ok()) context_.complete_with(task, started);
+    context_.unflushed_ = true;
+    if (started.ok()) continue;
+    task.started_ = false;
+    context_.complete(task, started);
   }
 }
 
@@ -93,42 +98,52 @@ void Interference::drop_held() {
                    held_.front()->name(), held_.size() - 1));
 }
 
-void Interference::leave_line(const Task& task, uint64_t serial) {
-  if (!faulted_) return;
+/// Gives the task that this has made fail, if any.
+Task* Interference::leave_line(const Task& task, uint64_t serial) {
+  if (!faulted_) return nullptr;
   Line& line = lines_[&task.pool_];
   line.incomplete.erase(serial);
-  fail_in_turn(line);
+  return fail_in_turn(line);
 }
 
-void Interference::fail_in_turn(Line& line) {
-  if (std::exchange(failing_, true)) return;
-  while (!line.incomplete.empty()) {
-    Task& oldest = *line.incomplete.begin()->second;
-    const Flight& flight = flights_.at(&oldest);
-    if (!flight.doomed) break;
-    context_.complete(oldest, flight.fault.code);
-  }
-  failing_ = false;
+Task* Interference::fail_in_turn(Line& line) {
+  if (line.incomplete.empty()) return nullptr;
+  Task& oldest = *line.incomplete.begin()->second;
+  const Flight& flight = flights_.at(&oldest);
+  if (!flight.doomed || oldest.is_finished()) return nullptr;
+  context_.complete(oldest, flight.fault.code);
+  return &oldest;
 }
 
 bool Interference::withdraw(Task& task) {
   return std::erase(held_, &task) != 0 || flights_.at(&task).doomed || task.withdraw();
 }
 
-[[gnu::noinline]] void Interference::completed(Task& task) {
-  Flight& flight = flights_.at(&task);
-  flight.due = std::max(flight.due, Clock::now() + flight.fault.delay);
-  leave_line(task, flight.serial);
+uint64_t Interference::note_finished() {
+  TaskQueue& queue = context_.queue_;
+  for (noted_ = std::max(noted_, queue.delivered()); noted_ != queue.finished();) {
+    const Task* task = queue.at(noted_++);
+    const auto found = flights_.find(task);
+    if (found == flights_.end()) continue;  // it was cancelled
+    Flight& flight = found->second;
+    flight.due = std::max(flight.due, Clock::now() + flight.fault.delay);
+    // Tasks that were submitted after the failing one may have finished already.
+    if (Task* failed = leave_line(*task, flight.serial)) queue.move_up(*failed, noted_);
+  }
+  return noted_;
 }
 
 bool Interference::is_due(const Task& task) {
-  if (Clock::now() < flights_.at(&task).due) return false;
+  const auto found = flights_.find(&task);
+  if (found != flights_.end() && Clock::now() < found->second.due) return false;
   set_alarm(no_alarm);
   return true;
 }
 
 [[gnu::noinline]] void Interference::ended(Task& task, const char* how) {
-  const Flight flight = flights_.extract(&task).mapped();
+  const auto entry = flights_.extract(&task);
+  if (!entry) return;  // a batch's task that was never launched
+  const Flight& flight = entry.mapped();
   leave_line(task, flight.serial);
   if (flight.doomed && flight.fault.fatal) context_.request_stop();
   if (!traced_) return;

@@ -32,9 +32,11 @@ class Interference {
   /// Reports them if they have waited too long.
   void look_for_stall();
 
-  void completed(Task& task);
+  /// Takes note of the tasks that have finished since the last call, and gives the queue's
+  /// position after them.
+  [[gnu::noinline]] uint64_t note_finished();
   /// Whether the completed task's callback may run yet.
-  bool is_due(const Task& task);
+  [[gnu::noinline]] bool is_due(const Task& task);
   /// The task is about to be delivered, or was freed in flight.
   void ended(Task& task, const char* how);
 
@@ -58,8 +60,8 @@ class Interference {
 
   FaultEffect next_fault(const Task& task);
   Status start(Task& task, Flight& flight);
-  void leave_line(const Task& task, uint64_t serial);
-  void fail_in_turn(Line& line);
+  Task* leave_line(const Task& task, uint64_t serial);
+  Task* fail_in_turn(Line& line);
   void set_alarm(Clock::time_point when);
 
   Context& context_;
@@ -69,7 +71,7 @@ class Interference {
   std::unordered_map<const Task*, Flight> flights_;
   uint64_t submitted_ = 0;
   std::unordered_map<const TaskPoolBase*, Line> lines_;
-  bool failing_ = false;  // inside fail_in_turn()
+  uint64_t noted_ = 0;  // a position in the context's queue
 
   std::deque<Task*> held_;  // submitted without FLUSH, and not launched
   Clock::time_point stall_at_ = Clock::time_point::max();

@@ -2,18 +2,18 @@
 
 namespace softdpu::core {
 
-Status InvalidateTask::validate() const {
+Status InvalidateTask::validate() {
   const Buffer* target = buffer.get();
   if (!target) return handles::explain(buffer.handle(), Buffer::kind);
-  const Result<ListShape> shape = target->check(owner<MmapAdvise>().nic(), Use::read);
-  SOFTDPU_TRY(shape);
-  if (shape->data_length <= max_size) return {};
+  Sgl data;  // not `input`: nothing reads the buffer, so the program may release it at once
+  SOFTDPU_TRY(data.map(*target, owner<MmapAdvise>().nic(), Use::read));
+  if (data.length() <= max_size) return {};
   return misuse(rules::task_is_valid, "{} has {} bytes of data; the limit is {}", target->name(),
-                shape->data_length, max_size);
+                data.length(), max_size);
 }
 
 Status InvalidateTask::launch(uint32_t) {
-  context().complete_with(*this, validate());
+  context().complete(*this, validate());
   return {};
 }
 

@@ -22,7 +22,7 @@ class InvalidateTask final : public Task {
 
  private:
   Status launch(uint32_t flags) override;
-  Status validate() const override;
+  Status validate() override;
 };
 
 class MmapAdvise final : public Context {

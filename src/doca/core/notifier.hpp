@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -72,9 +71,5 @@ class Bell {
   const Handle context_;
   std::atomic<bool> dozing_{false};  // the engine sets it; the engine or the first ringer clears it
 };
-
-inline std::function<void()> ringer_of(std::shared_ptr<Bell> bell) {
-  return [bell = std::move(bell)] { bell->ring_under_lock(); };
-}
 
 }  // namespace softdpu::core

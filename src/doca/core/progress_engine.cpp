@@ -40,24 +40,36 @@ Status ProgressEngine::connect(Context& context) {
                   context.engine_->name());
   }
   contexts_.push_back(&context);
-  awake_.reserve(contexts_.capacity());
-  awake_.push_back(&context);
   context.engine_ = this;
+  context.notifier_ = notifier_.get();
+  wake(context);
   return {};
 }
 
 void ProgressEngine::disconnect(Context& context) {
   std::erase(contexts_, &context);
-  std::erase(awake_, &context);
-  next_ = 0;
+  if (context.next_awake_) unlink(context);
   // Agents that outlive this engine must not take it for a sleeper for ever.
   if (contexts_.empty()) notifier_->agents_->resume();
 }
 
 void ProgressEngine::wake(Context& context) {
-  if (!std::exchange(context.skipped_, false)) return;
-  context.bell_->set_dozing(false);
-  awake_.push_back(&context);
+  if (context.next_awake_) return;
+  if (context.bell_) context.bell_->set_dozing(false);
+  if (awake_++ == 0) next_ = context.previous_awake_ = &context;
+  Context* last = next_->previous_awake_;
+  context.previous_awake_ = last;
+  context.next_awake_ = next_;
+  last->next_awake_ = next_->previous_awake_ = &context;
+}
+
+void ProgressEngine::unlink(Context& context) {
+  Context* after = context.next_awake_;
+  after->previous_awake_ = context.previous_awake_;
+  context.previous_awake_->next_awake_ = after;
+  context.next_awake_ = nullptr;
+  if (next_ == &context) next_ = after;
+  if (--awake_ == 0) next_ = nullptr;
 }
 
 void ProgressEngine::wake_the_roused() {
@@ -89,24 +101,33 @@ void ProgressEngine::report_second_thread(Call call) const {
                    .noting("it called", visited_from_.load(std::memory_order_relaxed)));
 }
 
-Result<bool> ProgressEngine::progress(Call call) {
-  const Visit visit(this, call);
-  if (!visit.alone()) [[unlikely]]
-    return false;
-  if (in_progress_) [[unlikely]] {
-    if (!visit.outermost()) return reentered();
-    report_second_thread(call);  // both came in at the same moment
+void ProgressEngine::refuse_progress(Call call) const {
+  if (visitor_.load(std::memory_order_relaxed) == __builtin_thread_pointer()) {
+    report(call, reentered());
+  } else {
+    report_second_thread(call);
+  }
+}
+
+bool ProgressEngine::progress(Call call) {
+  // Two threads that come in at the same moment may see only the flag.
+  if (visitor_.load(std::memory_order_relaxed) || in_progress_) [[unlikely]] {
+    refuse_progress(call);
     return false;
   }
+  mark(call);
+  in_progress_ = true;
   struct Entered {
-    ~Entered() { flag = false; }
-    bool& flag;
-  } const entered{in_progress_ = true};
+    ~Entered() {
+      engine.in_progress_ = false;
+      engine.unmark();
+    }
+    ProgressEngine& engine;
+  } const entered{*this};
 
   // A context in the middle of a round needs nothing new to deliver.
-  if (awake_.empty() || awake_[next_]->due_ == 0) return look_for_work();
-  Context& context = *awake_[next_];
-  if (++next_ == awake_.size()) next_ = 0;
+  if (!next_ || !next_->is_in_round()) return look_for_work();
+  Context& context = *std::exchange(next_, next_->next_awake_);
   if (!context.deliver_completion()) [[unlikely]]
     return look_for_work();
   note_poll(true);
@@ -119,18 +140,14 @@ Result<bool> ProgressEngine::progress(Call call) {
     wake_the_roused();
 
   // Only a callback can take a context away, and the first one ends the loop.
-  for (size_t left = awake_.size(); left > 0; --left) {
-    const size_t turn = next_;
-    Context& context = *awake_[turn];
-    if (++next_ == awake_.size()) next_ = 0;
+  for (size_t left = awake_; left > 0; --left) {
+    Context& context = *std::exchange(next_, next_->next_awake_);
     if (context.progress()) {
       note_poll(true);
       return true;
     }
-    if (context.dozes_off()) [[unlikely]] {
-      awake_.erase(awake_.begin() + static_cast<ptrdiff_t>(turn));
-      next_ = turn < awake_.size() ? turn : 0;
-    }
+    if (context.dozes_off()) [[unlikely]]
+      unlink(context);
   }
   note_poll(moved);
   return false;

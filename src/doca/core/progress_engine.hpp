@@ -29,25 +29,20 @@ class ProgressEngine : public Object {
     Visit(ProgressEngine* engine, Call call) {
       if (!engine) return;
       if (engine->visitor_.load(std::memory_order_relaxed)) {
-        alone_ = engine->admits(call);
+        engine->admits(call);
         return;
       }
-      engine->visitor_.store(__builtin_thread_pointer(), std::memory_order_relaxed);
-      engine->visited_from_.store(call.caller, std::memory_order_relaxed);
+      engine->mark(call);
       marked_ = engine;
     }
     ~Visit() {
-      if (marked_) marked_->visitor_.store(nullptr, std::memory_order_relaxed);
+      if (marked_) marked_->unmark();
     }
     Visit(const Visit&) = delete;
     Visit& operator=(const Visit&) = delete;
 
-    bool alone() const { return alone_; }
-    bool outermost() const { return marked_ != nullptr; }
-
    private:
     ProgressEngine* marked_ = nullptr;
-    bool alone_ = true;
   };
 
   ProgressEngine();
@@ -71,7 +66,7 @@ class ProgressEngine : public Object {
   void unwatch(int descriptor);
 
   Status connect(Context& context);
-  Result<bool> progress(Call call);
+  bool progress(Call call);
   size_t tasks_in_flight() const;
 
   int notification_handle() const { return handle_.get(); }
@@ -84,18 +79,25 @@ class ProgressEngine : public Object {
  private:
   friend class Context;
 
+  void mark(Call call) {
+    visitor_.store(__builtin_thread_pointer(), std::memory_order_relaxed);
+    visited_from_.store(call.caller, std::memory_order_relaxed);
+  }
+  void unmark() { visitor_.store(nullptr, std::memory_order_relaxed); }
   [[gnu::noinline]] bool look_for_work();
   void disconnect(Context& context);
-  void wake(Context& context);
+  [[gnu::noinline]] void wake(Context& context);
+  void unlink(Context& context);
   [[gnu::cold, gnu::noinline]] void wake_the_roused();
   [[gnu::cold, gnu::noinline]] Status reentered() const;
+  [[gnu::cold, gnu::noinline]] void refuse_progress(Call call) const;
   [[gnu::cold, gnu::noinline]] void report_second_thread(Call call) const;
 
   std::shared_ptr<Notifier> notifier_;
   Fd handle_;  // an epoll descriptor
   std::vector<Context*> contexts_;
-  std::vector<Context*> awake_;
-  size_t next_ = 0;  // whose turn it is, in `awake_`
+  Context* next_ = nullptr;  // whose turn it is, in the ring of those that are awake
+  size_t awake_ = 0;
   bool has_agents_ = false;
   bool in_progress_ = false;
   std::atomic<const void*> visitor_{nullptr};  // see Visit

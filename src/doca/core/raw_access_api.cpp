@@ -26,7 +26,7 @@ class UserMemory final : public Object {
   }
 
   UserMemory(std::shared_ptr<Nic> nic, Memory memory)
-      : Object(kind), registration_(name(), std::move(nic), std::move(memory)) {}
+      : Object(kind), registration_(*this, std::move(nic), std::move(memory)) {}
 
   Result<uint32_t> id() const { return registration_.lkey(); }
   void* address() const { return pointer_to(registration_.range().start); }

@@ -62,9 +62,10 @@ Status Registration::explain(doca_dpa_dev_mmap_t handle) {
                 handle);
 }
 
-Registration::Registration(std::string owner, std::shared_ptr<Nic> nic, Memory memory)
+Registration::Registration(const Object& mmap, std::shared_ptr<Nic> nic, Memory memory)
     : Object(kind, CodeAddress::none),
-      owner_(std::move(owner)),
+      owner_(mmap.name()),
+      mmap_(mmap.handle()),
       nic_(std::move(nic)),
       memory_(std::move(memory)) {
   catch_missing_memory();
@@ -121,7 +122,6 @@ Status Registration::explain_failure(fabric::AccessError error, Use use, Address
       *this);
 }
 
-/// `use` says which side is in this registration.
 Status Registration::copy_locally(void* to, const void* from, size_t length, Use use) const {
   const Missing missing = guarded_copy(to, from, length);
   if (missing == Missing::nothing) [[likely]]
@@ -131,67 +131,71 @@ Status Registration::copy_locally(void* to, const void* from, size_t length, Use
                           at_source == (use == Use::read) ? owner_ : "the other mmap");
 }
 
-Status Registration::read(uint64_t address, Bytes to, fabric::MemoryClient* client) const {
-  SOFTDPU_TRY(check(address, to.size(), Use::read));
-  if (to.empty()) return {};
-  if (!memory_.remote) return copy_locally(to.data(), local(address), to.size(), Use::read);
+Status Registration::load(uint64_t address, Bytes to, fabric::MemoryClient* client) const {
+  if (memory_.local) return copy_locally(to.data(), local(address), to.size(), Use::read);
   return outcome_of(memory_.remote->read(address, to, client), Use::read, {address, to.size()});
 }
 
-Status Registration::write(uint64_t address, ConstBytes from, fabric::MemoryClient* client) const {
-  SOFTDPU_TRY(check(address, from.size(), Use::write));
-  if (from.empty()) return {};
-  if (!memory_.remote) return copy_locally(local(address), from.data(), from.size(), Use::write);
+Status Registration::store(uint64_t address, ConstBytes from, fabric::MemoryClient* client) const {
+  if (memory_.local) return copy_locally(local(address), from.data(), from.size(), Use::write);
   return outcome_of(memory_.remote->write(address, from, client), Use::write,
                     {address, from.size()});
 }
 
 Status Registration::read(uint64_t address, Bytes to) const {
-  Status status = read(address, to, nullptr);
-  if (status.code() != DOCA_ERROR_AGAIN) return status;
+  SOFTDPU_TRY(check(address, to.size(), Use::read));
+  if (to.empty()) return {};
+  if (memory_.local) return load(address, to, nullptr);
   return outcome_of(memory_.remote->read(address, to), Use::read, {address, to.size()});
 }
 
 Status Registration::write(uint64_t address, ConstBytes from) const {
-  Status status = write(address, from, nullptr);
-  if (status.code() != DOCA_ERROR_AGAIN) return status;
+  SOFTDPU_TRY(check(address, from.size(), Use::write));
+  if (from.empty()) return {};
+  if (memory_.local) return store(address, from, nullptr);
   return outcome_of(memory_.remote->write(address, from), Use::write, {address, from.size()});
 }
 
-/// `client` is passed on to read() and write(), and so says whether they wait.
-template <class... Client>
-Status Registration::copy(uint64_t address, const Registration& source, uint64_t source_address,
-                          uint64_t length, Client... client) const {
-  SOFTDPU_TRY(source.check(source_address, length, Use::read));
-  SOFTDPU_TRY(check(address, length, Use::write));
-  if (const std::byte* from = source.local(source_address))
-    return write(address, {from, length}, client...);
-  if (std::byte* to = local(address)) return source.read(source_address, {to, length}, client...);
+namespace {
 
+/// Each of `to` and `from` is null for an import. `read` and `write` take an offset and bytes.
+template <class Read, class Write>
+Status copy_between(std::byte* to, const std::byte* from, uint64_t length, Read read, Write write) {
+  if (from) return write(0, ConstBytes{from, length});
+  if (to) return read(0, Bytes{to, length});
   std::vector<std::byte> staging(std::min<uint64_t>(length, fabric::max_payload));
   for (uint64_t done = 0; done < length; done += staging.size()) {
     const Bytes piece(staging.data(), std::min<uint64_t>(staging.size(), length - done));
-    SOFTDPU_TRY(source.read(source_address + done, piece, client...));
-    SOFTDPU_TRY(write(address + done, piece, client...));
+    SOFTDPU_TRY(read(done, piece));
+    SOFTDPU_TRY(write(done, piece));
   }
   return {};
 }
 
+}  // namespace
+
 Status Registration::try_copy_from(uint64_t address, const Registration& source,
                                    uint64_t source_address, uint64_t length) const {
-  return copy(address, source, source_address, length, nullptr);
+  return copy_between(
+      local(address), source.local(source_address), length,
+      [&](uint64_t offset, Bytes to) { return source.load(source_address + offset, to, nullptr); },
+      [&](uint64_t offset, ConstBytes from) { return store(address + offset, from, nullptr); });
 }
 
 Status Registration::copy_from(uint64_t address, const Registration& source,
                                uint64_t source_address, uint64_t length) const {
-  return copy(address, source, source_address, length);
+  SOFTDPU_TRY(source.check(source_address, length, Use::read));
+  SOFTDPU_TRY(check(address, length, Use::write));
+  return copy_between(
+      local(address), source.local(source_address), length,
+      [&](uint64_t offset, Bytes to) { return source.read(source_address + offset, to); },
+      [&](uint64_t offset, ConstBytes from) { return write(address + offset, from); });
 }
 
-Result<const ibv_mr*> Registration::verbs_region() const {
-  if (const ibv_mr* known = known_region()) [[likely]]
-    return known;
+Status Registration::register_with_verbs() const {
+  SOFTDPU_TRY(check(range().start, 0, Use::read));
   const std::lock_guard lock(registering_);
-  if (owned_region_) return owned_region_.get();
+  if (owned_region_) return {};
 
   const verbs::Verbs& provider = verbs::verbs();
   if (memory_.remote && !provider.reg_foreign_mr) {
@@ -209,22 +213,19 @@ Result<const ibv_mr*> Registration::verbs_region() const {
                   length, owner_, std::strerror(errno));
   }
   owned_region_.reset(region, verbs::Release{});
-  region_.store(region, std::memory_order_release);
-  return region;
+  registered_.store(true, std::memory_order_release);
+  return {};
 }
 
 Result<uint32_t> Registration::lkey() const {
-  SOFTDPU_TRY(check(range().start, 0, Use::read));
-  const auto region = verbs_region();
-  SOFTDPU_TRY(region);
-  return (*region)->lkey;
+  if (!registered_.load(std::memory_order_acquire)) SOFTDPU_TRY(register_with_verbs());
+  return owned_region_->lkey;
 }
 
 Result<uint32_t> Registration::rkey() const {
   if (memory_.place == Memory::Place::rdma_import) return memory_.rkey;
-  const auto region = verbs_region();
-  SOFTDPU_TRY(region);
-  return (*region)->rkey;
+  SOFTDPU_TRY(lkey());
+  return owned_region_->rkey;
 }
 
 }  // namespace softdpu::core

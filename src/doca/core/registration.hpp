@@ -37,11 +37,12 @@ class Registration final : public Object {
   /// The broken rule behind a failed find().
   [[gnu::cold, gnu::noinline]] static Status explain(doca_dpa_dev_mmap_t handle);
 
-  Registration(std::string owner, std::shared_ptr<Nic> nic, Memory memory);
+  Registration(const Object& mmap, std::shared_ptr<Nic> nic, Memory memory);
   ~Registration() override;
 
   /// "mmap #3", for messages.
   const std::string& owner() const { return owner_; }
+  Handle mmap() const { return mmap_; }
   const Nic& nic() const { return *nic_; }
   const Memory& memory() const { return memory_; }
   AddressRange range() const { return memory_.range; }
@@ -49,29 +50,28 @@ class Registration final : public Object {
   /// Whether the device may use these bytes as the local side of an operation: they are in range,
   /// not an RDMA import, and writable if need be. Fails with INVALID_VALUE.
   Status check(uint64_t address, uint64_t length, Use use) const {
-    if (allows(address, length, use)) [[likely]]
+    if (allows(use) && memory_.range.contains(address, length)) [[likely]]
       return {};
     return refuse(address, length);
   }
-  bool allows(uint64_t address, uint64_t length, Use use) const {
-    return (use == Use::read || memory_.permissions.any_of(Permissions::writes)) &&
-           memory_.place != Memory::Place::rdma_import && memory_.range.contains(address, length);
-  }
+  bool allows(Use use) const { return use == Use::read ? readable_ : writable_; }
 
   /// Where an address in the range is in this process; null for an import.
   std::byte* local(uint64_t address) const {
     return memory_.local ? memory_.local + (address - memory_.range.start) : nullptr;
   }
 
-  /// These check(), then move the bytes. Memory that is gone gives IO_FAILED. They never wait: an
-  /// import that needs its owner gives a bare AGAIN, and goes on as in RemoteMemory::read().
-  Status read(uint64_t address, Bytes to, fabric::MemoryClient* client) const;
-  Status write(uint64_t address, ConstBytes from, fabric::MemoryClient* client) const;
+  /// These move bytes that have been checked. Memory that is gone gives IO_FAILED. They never wait:
+  /// an import that needs its owner gives a bare AGAIN, and goes on as in RemoteMemory::read().
+  Status load(uint64_t address, Bytes to, fabric::MemoryClient* client) const;
+  Status store(uint64_t address, ConstBytes from, fabric::MemoryClient* client) const;
+  /// For bytes that are known to be local. `use` says which side is in this registration.
+  Status copy_locally(void* to, const void* from, size_t length, Use use) const;
   /// After AGAIN, some of the bytes may have moved.
   Status try_copy_from(uint64_t address, const Registration& source, uint64_t source_address,
                        uint64_t length) const;
 
-  /// The same for a kernel's thread, which waits for the owner.
+  /// For a kernel's thread. These check() first, and wait for the owner.
   Status read(uint64_t address, Bytes to) const;
   Status write(uint64_t address, ConstBytes from) const;
   Status copy_from(uint64_t address, const Registration& source, uint64_t source_address,
@@ -85,8 +85,6 @@ class Registration final : public Object {
   /// The key for the local side of a work request, in nic().pd(); a PCI import has one too.
   /// The first call registers the memory with verbs.
   Result<uint32_t> lkey() const;
-  /// Null until then.
-  const ibv_mr* known_region() const { return region_.load(std::memory_order_acquire); }
 
   /// The key for the remote side: an RDMA import's, or for other memory the one that peers use.
   Result<uint32_t> rkey() const;
@@ -103,21 +101,20 @@ class Registration final : public Object {
   [[gnu::cold, gnu::noinline]] Status refuse(uint64_t address, uint64_t length) const;
   [[gnu::cold, gnu::noinline]] Status explain_failure(fabric::AccessError error, Use use,
                                                       AddressRange bytes) const;
-  Status copy_locally(void* to, const void* from, size_t length, Use use) const;
-  template <class... Client>
-  Status copy(uint64_t address, const Registration& source, uint64_t source_address,
-              uint64_t length, Client... client) const;
-  [[gnu::noinline]] Result<const ibv_mr*> verbs_region() const;
+  [[gnu::cold, gnu::noinline]] Status register_with_verbs() const;
 
   std::string owner_;
+  const Handle mmap_;
   std::shared_ptr<Nic> nic_;
   Memory memory_;
+  const bool readable_ = memory_.place != Memory::Place::rdma_import;
+  const bool writable_ = readable_ && memory_.permissions.any_of(Permissions::writes);
   std::atomic<doca_dpa_dev_mmap_t> dpa_handle_{0};
 
-  // The first user registers under the mutex and release-stores `region_`; the rest acquire it.
+  // The first user registers under the mutex and release-stores `registered_`; the rest acquire it.
   mutable std::mutex registering_;
   mutable std::shared_ptr<ibv_mr> owned_region_;
-  mutable std::atomic<const ibv_mr*> region_{nullptr};
+  mutable std::atomic<bool> registered_{false};
 };
 
 }  // namespace softdpu::core

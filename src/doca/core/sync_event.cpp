@@ -294,14 +294,14 @@ void SyncEvent::poll() {
     if (state == AskedUpdate::State::awaited) break;
     const bool applied = state == AskedUpdate::State::applied;
     if (applied && task->before_) *task->before_ = task->asked_->before;
-    complete_with(*asking_.pop_front(), applied ? Status{} : abandoned());
+    complete(*asking_.pop_front(), applied ? Status{} : abandoned());
   }
   for (SyncWaitTask* next = waiting_.front(); next;) {
     SyncWaitTask& task = *std::exchange(next, waiting_.after(*next));
     const SyncCounter::Outcome outcome = task.waiter_.outcome.load(std::memory_order_acquire);
     if (outcome == SyncCounter::Outcome::pending) continue;
     delist(task);  // also waits until the updater has finished with our notifier
-    complete_with(task, outcome == SyncCounter::Outcome::met ? Status{} : abandoned());
+    complete(task, outcome == SyncCounter::Outcome::met ? Status{} : abandoned());
   }
 }
 

@@ -18,7 +18,7 @@ bool SyncAccessTask::withdraw() {
   return true;
 }
 
-Status SyncGetTask::validate() const {
+Status SyncGetTask::validate() {
   if (result) return {};
   return misuse(rules::argument_not_null, "{} has nowhere to store the value", name());
 }
@@ -39,7 +39,7 @@ Status SyncAddTask::launch(uint32_t) {
   return {};
 }
 
-Status SyncWaitTask::validate() const {
+Status SyncWaitTask::validate() {
   if (mask == 0) return {};
   const int shift = std::countr_zero(mask), width = std::countr_one(mask >> shift);
   const bool adjacent = width == std::popcount(mask);

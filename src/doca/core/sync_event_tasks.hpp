@@ -38,7 +38,7 @@ class SyncGetTask final : public SyncAccessTask {
 
  private:
   Status launch(uint32_t flags) override;
-  Status validate() const override;
+  Status validate() override;
 };
 
 class SyncSetTask final : public SyncAccessTask {
@@ -93,7 +93,7 @@ class SyncWaitTask : public Task {
   friend class SyncEvent;
 
   Status launch(uint32_t flags) override;
-  Status validate() const override;
+  Status validate() override;
   bool withdraw() override;
 
   SyncCondition::Test test_;

@@ -31,40 +31,76 @@ Status Task::submit(uint32_t flags, TaskObserver* observer) {
   constexpr uint32_t known = DOCA_TASK_SUBMIT_FLAG_FLUSH | DOCA_TASK_SUBMIT_FLAG_OPTIMIZE_REPORTS;
   if (flags & ~known) return misuse(rules::task_flags_are_known, "the flags are {:#x}", flags);
   SOFTDPU_TRY(require_in_hand());
-  SOFTDPU_TRY(context_.require_running());
+  Context& context = context_;
+  SOFTDPU_TRY(context.require_running());
 
+  enter_queue(observer);
   // Also undoes the submission if launch() throws.
   struct Attempt {
     ~Attempt() {
-      if (launched) return;
-      task.stage_ = Stage::in_hand;
-      --task.context_.in_flight_;
+      if (!task) return;
+      task->stage_ = Stage::in_hand;
+      task->queue_->unpush();
     }
-    Task& task;
-    bool launched = false;
-  } attempt{*this};
-  stage_ = Stage::launched;
-  observer_ = observer;
-  ++context_.in_flight_;
-  watch_.begin(pool_.close_watches_.due());
-  Interference* interference = context_.interference_.get();
-  SOFTDPU_TRY(interference ? interference->launch(*this, flags) : launch(flags));
-  attempt.launched = true;
-  pool_.close_watches_.take();
-  context_.rearm();
+    Task* task;
+  } attempt{this};
+  Interference* interference = context.interference_.get();
+  if (interference) [[unlikely]] {
+    SOFTDPU_TRY(interference->launch(*this, flags));
+  } else {
+    SOFTDPU_TRY(start(flags));
+  }
+  attempt.task = nullptr;
+  context.note_submission(flags & DOCA_TASK_SUBMIT_FLAG_FLUSH);
   return {};
 }
 
-Status Task::try_submit() {
+void Task::enter_queue(TaskObserver* observer) {
+  context_.queue_.push(*this);
+  stage_ = Stage::launched;
+  observer_ = observer;
+}
+
+Status Task::start(uint32_t flags) {
+  input.unwatch();
+  output.unwatch();
+  SOFTDPU_TRY(launch(flags));
+  if (pool_.close_watches_.take()) [[unlikely]]
+    watch_.take_snapshots(*this);
+  return {};
+}
+
+void Task::submit_as_failed(doca_error_t code, TaskObserver& observer) {
+  enter_queue(&observer);
+  started_ = false;
+  context_.complete(*this, code);
+}
+
+void Task::end_flight() {
+  if (!started_) [[unlikely]] {
+    started_ = true;
+    status_ = take_failure();
+    return;
+  }
+  conclude();
+  status_ = outcome_.ok() ? DOCA_SUCCESS : take_failure();
+  watch_.end(*this);
+}
+
+doca_error_t Task::take_failure() {
+  const Status why = take_outcome();
+  if (why.breach()) watch_.drop_snapshots();  // the task's own finding says enough
+  return report_flight(why);
+}
+
+Status Task::require_valid() {
   SOFTDPU_TRY(require_in_hand());
   SOFTDPU_TRY(context_.require_running());
-  if (Status verdict = validate(); !verdict.ok()) {
-    if (verdict.code() == DOCA_ERROR_INVALID_VALUE) return verdict;
-    const Status::Breach* breach = verdict.breach();
-    return misuse(rules::task_is_valid, "{} would fail: {}", name(),
-                  breach ? breach->found.c_str() : error_description(verdict.code()));
-  }
-  return submit(DOCA_TASK_SUBMIT_FLAG_FLUSH);
+  Status verdict = validate();
+  if (verdict.ok() || verdict.code() == DOCA_ERROR_INVALID_VALUE) return verdict;
+  const Status::Breach* breach = verdict.breach();
+  return misuse(rules::task_is_valid, "{} would fail: {}", name(),
+                breach ? breach->found.c_str() : error_description(verdict.code()));
 }
 
 Status Task::free() {

@@ -14,6 +14,7 @@
 #include "base/spot_checks.hpp"
 #include "doca/core/engine_rules.hpp"
 #include "doca/core/flight_watch.hpp"
+#include "doca/core/task_queue.hpp"
 
 namespace softdpu::core {
 
@@ -42,11 +43,12 @@ class TaskObserver {
 ///     void init(Buffer& from, Buffer* to);  // the allocation's arguments; may return a Status
 ///     Ref<Buffer> source, destination;
 ///    private:
-///     Status launch(uint32_t flags) override;
+///     Status launch(uint32_t flags) override;  // maps `input` and `output`, and starts the work
 ///   };
 ///
 /// A task and its handle last as long as the context, since programs read tasks that they have
-/// freed; init() must reset whatever an earlier use left. All of this is for the engine's thread.
+/// freed; init() must reset whatever an earlier use left. All of this is for the engine's thread,
+/// except that whoever does a submitted task's work may use its lists and fail().
 class Task : public Object, public Linked {
  public:
   static constexpr Kind kind{"task"};
@@ -59,19 +61,28 @@ class Task : public Object, public Linked {
 
   doca_error_t status() const { return status_; }
 
-  /// The program freed it after submitting it. It must still be passed to Context::complete(),
-  /// which then calls nobody; its buffers may be gone.
+  /// The program freed it after submitting it. It must still be finished, which then calls nobody;
+  /// its buffers may be gone.
   bool cancelled() const { return stage_ == Stage::cancelled; }
 
   /// From its submission until its callback.
-  bool in_flight() const { return stage_ == Stage::launched || stage_ == Stage::complete; }
+  bool in_flight() const { return stage_ == Stage::launched; }
+  /// Of a task in flight: its work has ended, and its callback is due.
+  bool is_finished() const { return queue_->is_finished(*this); }
+  /// Sets how this flight ends. A broken rule is reported just before the callback.
+  [[gnu::cold, gnu::noinline]] void fail(Status why) { outcome_ = std::move(why); }
+  const Status& outcome() const { return outcome_; }
+  Status take_outcome() { return std::exchange(outcome_, {}); }
 
   /// Fails unless the task is allocated and not submitted.
   Status require_in_hand() const { return stage_ == Stage::in_hand ? Status{} : not_in_hand(); }
 
   /// An `observer` hears of this run's end, and the task's callbacks do not.
   Status submit(uint32_t flags, TaskObserver* observer = nullptr);
-  Status try_submit();
+  /// Takes a slot and ends as `code`, with no work done.
+  void submit_as_failed(doca_error_t code, TaskObserver& observer);
+  /// What doca_task_try_submit() checks first.
+  Status require_valid();
   Status free();
 
   /// Where the program last submitted it; none if a library did.
@@ -85,20 +96,22 @@ class Task : public Object, public Linked {
   Status noting_submission(const Status& found) const;
 
   doca_data user_data{};
+  Sgl input, output;  // what this flight reads and writes, if launch() has mapped them
 
  protected:
   Task(const Kind& kind, TaskPoolBase& pool);
 
-  /// Starts the operation; the context is running. After success the context owes one call of
-  /// Context::complete(), which may come from inside this one. After a failure it owes nothing.
+  /// Starts the operation; the context is running. After success the task must be finished once,
+  /// perhaps inside this call. Without FLUSH in `flags`, the work may wait for Context::flush().
   virtual Status launch(uint32_t flags) = 0;
-
-  /// What doca_task_try_submit() checks first. Any failure becomes INVALID_VALUE.
-  virtual Status validate() const { return {}; }
-
-  /// The program is freeing this task, which is launched and not complete. Returns true if the
-  /// context has forgotten it; otherwise the task becomes cancelled().
+  /// Whether launch() would go well. Any failure becomes INVALID_VALUE.
+  virtual Status validate() { return {}; }
+  /// The program is freeing this task, which was not finished a moment ago. Returns true if the
+  /// library has forgotten it unfinished; otherwise the task becomes cancelled().
   virtual bool withdraw() { return false; }
+  /// Runs on the engine's thread once a launched task is finished, cancelled or not, just before
+  /// any callback. It hands the results to the program, and may still fail().
+  virtual void conclude() {}
 
   /// Whether launch() may give AGAIN, which the program must hear; --chaos never holds such a task.
   virtual bool may_give_again() const { return false; }
@@ -106,28 +119,34 @@ class Task : public Object, public Linked {
   /// Whether launch() does all the work, so that an injected delay counts from then.
   virtual bool works_at_launch() const { return false; }
 
-  /// launch() adds the task's buffers to it.
-  FlightWatch& flight_watch() { return watch_; }
-
  private:
   friend class Context;
   friend class Interference;
   friend class TaskPoolBase;
+  friend class TaskQueue;
+  enum class Stage : uint8_t { pooled, in_hand, launched, cancelled };
 
-  enum class Stage : uint8_t { pooled, in_hand, launched, complete, cancelled };
+  void enter_queue(TaskObserver* observer);
+  Status start(uint32_t flags);
+  void end_flight();
+  [[gnu::cold, gnu::noinline]] doca_error_t take_failure();
 
   [[gnu::cold, gnu::noinline]] Status not_in_hand() const;
 
   Context& context_;
   TaskPoolBase& pool_;
   TaskObserver* observer_ = nullptr;
+  TaskQueue* queue_ = nullptr;
+  uint64_t position_ = 0;  // in `queue_`, whose finishers change it under its lock
+  Status outcome_;         // a success whenever the task is not in flight
   doca_error_t status_ = DOCA_SUCCESS;
   Stage stage_ = Stage::pooled;
+  bool started_ = true;  // false for a flight that ends without launch()
   CodeAddress submitted_at_ = CodeAddress::none;
   FlightWatch watch_;
 };
 
-/// A task is in one list at most: between launch() and Context::complete() that may be any of its
+/// A task is in one list at most: from launch() until it is finished, that may be any of its
 /// context's, under whatever lock guards that list.
 template <class T = Task>
 using TaskList = List<T>;
@@ -196,6 +215,9 @@ class TaskPool final : public TaskPoolBase {
     return {};
   }
 
+  /// For a type of task that has a call_back() of its own.
+  Status configure(uint32_t count) { return resize(count); }
+
   const char* api_name() const override {
     const char* mangled = typeid(typename T::Opaque*).name();  // "P", the name's length, the name
     return mangled + std::strspn(mangled, "P0123456789");
@@ -212,8 +234,12 @@ class TaskPool final : public TaskPoolBase {
   Task& make() override { return tasks_.emplace_back(*this); }
 
   void call_back(Task& task, doca_data context_data) override {
-    const Callback callback = task.status() == DOCA_SUCCESS ? on_success_ : on_error_;
-    callback(task.handle_as<typename T::Opaque*>(), task.user_data, context_data);
+    if constexpr (requires(T & own) { own.call_back(context_data); }) {
+      static_cast<T&>(task).call_back(context_data);
+    } else {
+      const Callback callback = task.status() == DOCA_SUCCESS ? on_success_ : on_error_;
+      callback(task.handle_as<typename T::Opaque*>(), task.user_data, context_data);
+    }
   }
 
   std::deque<T> tasks_;

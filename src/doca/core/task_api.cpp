@@ -26,12 +26,15 @@ doca_error_t submit_task(Call call, doca_task* task, Submit submit) {
                      [](Task& found) { return found.submit(DOCA_TASK_SUBMIT_FLAG_FLUSH); });
 }
 
-doca_error_t doca_task_submit_ex(doca_task* task, uint32_t flags) {
+[[gnu::flatten]] doca_error_t doca_task_submit_ex(doca_task* task, uint32_t flags) {
   return submit_task(__func__, task, [flags](Task& found) { return found.submit(flags); });
 }
 
 doca_error_t doca_task_try_submit(doca_task* task) {
-  return submit_task(__func__, task, [](Task& found) { return found.try_submit(); });
+  return submit_task(__func__, task, [](Task& found) -> Status {
+    SOFTDPU_TRY(found.require_valid());
+    return found.submit(DOCA_TASK_SUBMIT_FLAG_FLUSH);
+  });
 }
 
 void doca_task_free(doca_task* task) {
@@ -59,44 +62,4 @@ doca_data doca_task_get_user_data(const doca_task* task) {
 
 doca_ctx* doca_task_get_ctx(const doca_task* task) {
   return api::value<doca_ctx*>(__func__, nullptr, &Task::context, task);
-}
-
-namespace {
-
-doca_error_t no_task_batches(Call function) {
-  return api::not_supported(function, "library that allocates task batches");
-}
-
-}  // namespace
-
-doca_error_t doca_task_batch_submit(doca_task_batch*) { return no_task_batches(__func__); }
-
-doca_error_t doca_task_batch_try_submit(doca_task_batch*) { return no_task_batches(__func__); }
-
-void doca_task_batch_free(doca_task_batch*) { no_task_batches(__func__); }
-
-doca_error_t doca_task_batch_get_status(const doca_task_batch*) {
-  return no_task_batches(__func__);
-}
-
-void doca_task_batch_set_user_data(doca_task_batch*, doca_data) { no_task_batches(__func__); }
-
-doca_data doca_task_batch_get_user_data(const doca_task_batch*) {
-  no_task_batches(__func__);
-  return {};
-}
-
-doca_ctx* doca_task_batch_get_ctx(const doca_task_batch*) {
-  no_task_batches(__func__);
-  return nullptr;
-}
-
-doca_data doca_task_batch_get_ctx_user_data(const doca_task_batch*) {
-  no_task_batches(__func__);
-  return {};
-}
-
-uint16_t doca_task_batch_get_tasks_num(doca_task_batch*) {
-  no_task_batches(__func__);
-  return 0;
 }

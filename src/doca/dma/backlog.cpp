@@ -1,43 +1,22 @@
 #include "doca/dma/backlog.hpp"
 
-#include "doca/core/memory_rules.hpp"
 #include "fabric/remote_memory.hpp"
 
 namespace softdpu::dma {
-namespace {
+using core::mmap_has_stopped;
 
-Status mmap_has_stopped() {
-  return misuse(rules::buffer_outlives_task, "its mmap stopped before it was copied");
-}
-
-}  // namespace
-
-Backlog::Backlog(std::shared_ptr<fabric::PollSet> pollers, std::shared_ptr<core::Notifier> notifier)
-    : notifier_(std::move(notifier)) {
-  join(std::move(pollers));
-}
-
-void Backlog::add(std::span<const Move> copy, Status refusal) {
+void Backlog::add(core::Task& task, std::span<const Move> copy, Status refusal) {
   {
     const auto held = lock();
-    if (copy.empty()) steps_.push_back({{}, std::move(refusal), true});
-    for (const Move& move : copy) steps_.push_back({move, {}, &move == &copy.back()});
+    if (copy.empty()) steps_.push_back({{}, std::move(refusal), task, true});
+    for (const Move& move : copy) steps_.push_back({move, {}, task, &move == &copy.back()});
   }
   run();
 }
 
-std::optional<Status> Backlog::take_outcome() {
+bool Backlog::is_clear() const {
   const auto held = lock();
-  if (outcomes_.empty()) progress();
-  if (outcomes_.empty()) return std::nullopt;
-  Status outcome = std::move(outcomes_.front());
-  outcomes_.pop_front();
-  return outcome;
-}
-
-bool Backlog::has_outcome() const {
-  const auto held = lock();
-  return !outcomes_.empty();
+  return steps_.empty() && !halted_;
 }
 
 void Backlog::close() {
@@ -72,7 +51,7 @@ bool Backlog::end_posted_write() {
 /// Writes to one import follow each other without waiting. Anything else waits until it is oldest.
 bool Backlog::start_next() {
   if (posted_ == steps_.size()) return false;
-  const auto& [move, refusal, ends_copy] = steps_[posted_];
+  const auto& [move, refusal, task, ends_copy] = steps_[posted_];
   const auto to = move.to.pin(), from = move.from.pin();
   const std::byte* source = from ? from->local(move.from_address) : nullptr;
   const bool writes_to_owner = source && to && to->memory().remote;
@@ -86,7 +65,7 @@ bool Backlog::start_next() {
   } else if (!source) {
     outcome = relay(move, *to, *from);
   } else if (!client_.is_busy()) {
-    outcome = to->write(move.to_address, {source, move.length}, nullptr);
+    outcome = to->store(move.to_address, {source, move.length}, nullptr);
   }
   if (outcome.code() == DOCA_ERROR_AGAIN && writes_to_owner) {
     const fabric::AccessError error =
@@ -104,22 +83,19 @@ bool Backlog::start_next() {
 Status Backlog::relay(const Move& move, const core::Registration& to,
                       const core::Registration& from) {
   if (std::byte* local = to.local(move.to_address))
-    return from.read(move.from_address, {local, move.length}, &client_);
+    return from.load(move.from_address, {local, move.length}, &client_);
   if (!staged_) {
     staging_.resize(move.length);
-    SOFTDPU_TRY(from.read(move.from_address, staging_, &client_));
+    SOFTDPU_TRY(from.load(move.from_address, staging_, &client_));
     staged_ = true;
   }
-  return to.write(move.to_address, staging_, &client_);
+  return to.store(move.to_address, staging_, &client_);
 }
 
 void Backlog::end_oldest(const Status& outcome) {
-  const bool ends_copy = steps_.front().ends_copy;
-  if (!copy_has_ended_ && (ends_copy || !outcome.ok())) {
-    outcomes_.push_back(outcome);
-    notifier_->ring_under_lock();
-  }
-  copy_has_ended_ = !ends_copy && !outcome.ok();
+  core::Task& task = steps_.front().task;
+  if (task.outcome().ok()) task.fail(outcome);
+  if (steps_.front().ends_copy) core::TaskQueue::finish(task);
   staged_ = false;
   if (!outcome.ok() && !std::exchange(halted_, true)) {
     client_.cancel();

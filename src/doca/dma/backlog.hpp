@@ -3,8 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "doca/core/notifier.hpp"
-#include "doca/core/registration.hpp"
+#include "doca/core/task.hpp"
 #include "fabric/agent.hpp"
 #include "fabric/memory_client.hpp"
 
@@ -21,19 +20,20 @@ class Backlog final : public fabric::Agent {
     uint64_t to_address, from_address, length;
   };
 
-  Backlog(std::shared_ptr<fabric::PollSet> pollers, std::shared_ptr<core::Notifier> notifier);
+  explicit Backlog(std::shared_ptr<fabric::PollSet> pollers) { join(std::move(pollers)); }
 
-  /// With no moves, the copy ends as `refusal` in its turn.
-  void add(std::span<const Move> copy, Status refusal);
-  /// How the oldest copy has ended, if it has. Those after a failure end as a bare IO_FAILED.
-  std::optional<Status> take_outcome();
-  bool has_outcome() const;
+  /// With no moves, the task ends as `refusal` in its turn. Those after a failure end as a bare
+  /// IO_FAILED.
+  void add(core::Task& task, std::span<const Move> copy, Status refusal);
+  /// Every copy has succeeded, so the next need not come here.
+  bool is_clear() const;
   void close();
 
  private:
   struct Step {
     Move move;
     Status refusal;
+    core::Task& task;
     bool ends_copy;
   };
 
@@ -44,15 +44,12 @@ class Backlog final : public fabric::Agent {
   Status relay(const Move& move, const core::Registration& to, const core::Registration& from);
   void end_oldest(const Status& outcome);
 
-  const std::shared_ptr<core::Notifier> notifier_;
   fabric::MemoryClient client_{this};
   std::deque<Step> steps_;
   size_t posted_ = 0;  // how many of the oldest are writes that their owner has been sent
   std::vector<std::byte> staging_;  // on its way between two imports, once `staged_`
   bool staged_ = false;
   bool halted_ = false;
-  bool copy_has_ended_ = false;  // in failure, with some of its steps still here
-  std::deque<Status> outcomes_;
 };
 
 }  // namespace softdpu::dma

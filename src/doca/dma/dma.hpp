@@ -24,30 +24,21 @@ class CopyTask final : public core::Task {
   Ref<core::Buffer> source, destination;
 
  private:
-  friend class Context;
-
-  /// A copy between two good buffers that head no lists.
-  struct LoneCopy {
-    const core::Registration &from, &to;
-    AddressRange data;
-    uint64_t room;
-  };
-
-  std::optional<LoneCopy> as_lone_copy() const;
   Status launch(uint32_t flags) override;
-  Status validate() const override;
-  bool withdraw() override;
+  Status validate() override;
+  void conclude() override;
   bool works_at_launch() const override { return true; }
-  /// A bare AGAIN if it needs the owner of an import.
-  Status copy();
-  [[gnu::noinline]] void join_backlog();
-  [[gnu::noinline]] Status copy_lists();
-  [[gnu::noinline]] std::vector<std::byte> read_source() const;
-  void read_late();
 
-  Status outcome_;  // of the last copy()
-  uint64_t copied_ = 0;
-  bool in_backlog_ = false;
+  Status map(core::Sgl& sgl, const Ref<core::Buffer>& list, core::Use use) const;
+  template <class Copy>
+  Status for_each_move(Copy copy) const;
+  /// A bare AGAIN if it needs the owner of an import.
+  Status copy() const;
+  [[gnu::noinline]] void join_backlog(Status refusal);
+  [[gnu::noinline]] std::vector<std::byte> read_source();
+  [[gnu::noinline]] void read_late();
+  [[gnu::cold, gnu::noinline]] void halt();
+
   std::vector<std::byte> as_submitted_;  // the source, under --chaos
 };
 
@@ -70,18 +61,13 @@ class Context final : public core::Context {
   friend class CopyTask;
 
   Status on_start() override;
-  void poll() override;
-  [[gnu::cold, gnu::noinline]] void halt_at(CopyTask& task);
   void on_idle() override;
-  bool arm() override { return !unreported_.empty() || (backlog_ && backlog_->has_outcome()); }
-  [[gnu::noinline]] void collect_from_backlog();
+  bool stops_at_once() const override { return true; }
 
   std::shared_ptr<core::Nic> nic_;
   const fabric::Limits& limits_;
-  core::TaskList<CopyTask> unreported_;
-  core::TaskList<CopyTask> backlogged_;  // later than those
-  std::shared_ptr<Backlog> backlog_;     // made at first need
-  bool halted_ = false;                  // a copy has failed, so later ones are flushed
+  std::shared_ptr<Backlog> backlog_;  // made at first need
+  bool halted_ = false;               // a copy has failed, so later ones are flushed
   bool ordered_ = false;
   const bool reads_late_ = settings().chaos_seed.has_value();
 };

@@ -102,10 +102,9 @@ class Connection final : public Object, public Linked {
   std::optional<uint32_t> receives_from_;  // the queue pair of a join() that got half-way
   std::optional<core::Blob<Description>> exported_;
 
-  // The send queue, oldest first.
-  List<Request> posted_;
-  List<Request> waiting_;
-  uint32_t unsignalled_ = 0;  // at the end of `posted_`
+  RequestQueue sends_;
+  uint32_t unsignalled_ = 0;  // the last of those that are posted
+  bool unflushed_ = false;    // it is in its transport's list of those
   uint16_t next_index_ = 0;
   bool starved_ = false;  // it is in its transport's list of those waiting for a credit
   bool broken_ = false;

@@ -80,10 +80,11 @@ Result<doca_dpa_dev_rdma_t> Context::dpa_handle() const {
   Task& task = Task::of(request);
   if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
     return complete(task, DOCA_ERROR_IO_FAILED);
-  if (!task.cancelled()) task.succeed(completion, connection);
-  const bool unannounced = connection && !connection->announced;
-  if (request.is_receive && (unannounced || !early_receives_.empty())) [[unlikely]]
-    return hold_early_receive(task, connection);
+  if (request.is_receive) {
+    static_cast<ReceiveTask&>(task).take_message(completion, connection);
+    if ((connection && !connection->announced) || !early_receives_.empty()) [[unlikely]]
+      return hold_early_receive(task, connection);
+  }
   complete(task);
 }
 
@@ -205,6 +206,7 @@ Status Context::connect(api::Required<const void*> description, size_t size,
 Status Context::disconnect(Connection& connection) {
   {
     const auto locked = transport_->lock();
+    if (!dpa_path_) transport_->flush();
     const std::unique_ptr<Connection> released = transport_->release(connection);
     if (released && manager_) manager_->end(*released);
   }

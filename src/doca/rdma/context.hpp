@@ -88,6 +88,7 @@ class Context final : public core::Context, private Transport::Sink {
   Status on_start() override;
   void on_stop() override;
   void on_idle() override;
+  void flush() override { transport_->flush(); }
   void poll() override;
   bool deliver_event() override;
   bool arm() override;

@@ -118,25 +118,30 @@ Status DpaPath::require_room() const {
                 context_.name());
 }
 
-DpaPath::Work& DpaPath::take_work() {
+DpaPath::Work& DpaPath::take_work(ibv_wr_opcode opcode) {
   Work& work = spare_.empty() ? all_work_.emplace_back() : static_cast<Work&>(*spare_.pop_front());
-  static_cast<Operation&>(work) = {};
+  work.begin(opcode);
+  work.is_receive = false;
+  work.report = Operation::Report::always;
   work.element = {};
   work.unflushed = false;
   return work;
 }
 
+void DpaPath::use_piece(Work& work, uint64_t address, uint32_t length, uint32_t lkey) {
+  work.length = length;
+  work.piece = {address, length, lkey};
+  work.work.sg_list = &work.piece;
+  work.work.num_sge = 1;
+}
+
 void DpaPath::use_scratch(Work& work) const {
-  work.length = sizeof scratch_;
-  work.piece = {address_of(&scratch_), work.length, scratch_region_->lkey};
-  work.pieces = {&work.piece, 1};
+  use_piece(work, address_of(&scratch_), sizeof scratch_, scratch_region_->lkey);
 }
 
 void DpaPath::use_captured(Work& work, uint32_t length) {
-  work.length = length;
-  work.piece = {address_of(work.captured.data()), length, 0};
-  work.pieces = {&work.piece, 1};
-  work.flags |= IBV_SEND_INLINE;
+  use_piece(work, address_of(work.captured.data()), length, 0);
+  work.work.send_flags |= IBV_SEND_INLINE;
 }
 
 Status DpaPath::use_local(Work& work, Place place, uint64_t length, core::Use use) const {
@@ -155,18 +160,15 @@ Status DpaPath::use_local(Work& work, Place place, uint64_t length, core::Use us
   }
   const Result<uint32_t> lkey = memory->lkey();
   SOFTDPU_TRY(lkey);
-  work.length = length;
-  work.piece = {place.address, work.length, *lkey};
-  work.pieces = {&work.piece, 1};
+  use_piece(work, place.address, length, *lkey);
   return {};
 }
 
 Status DpaPath::plan(Work& work, const Post& post) const {
-  work.opcode = post.opcode;
-  work.immediate = post.immediate;
-  work.operand = post.operand;
-  work.reports_success = !(post.flags & DOCA_DPA_DEV_SUBMIT_FLAG_OPTIMIZE_REPORTS);
-  work.flags = work.reports_success ? IBV_SEND_SIGNALED : 0;
+  work.work.imm_data = post.immediate;
+  if (work.is_atomic()) work.work.wr.atomic.compare_add = post.operand;
+  if (post.flags & DOCA_DPA_DEV_SUBMIT_FLAG_OPTIMIZE_REPORTS)
+    work.report = Operation::Report::never;
   if (post.length > context_.port().max_message_size) {
     return misuse(rules::rdma_message_is_allowed, "the length is {} bytes; the limit is {}",
                   post.length, context_.port().max_message_size);
@@ -199,7 +201,7 @@ Status DpaPath::plan(Work& work, const Post& post) const {
   }
   auto locked = transport_->lock();
   SOFTDPU_TRY(require_room());
-  Work& work = take_work();
+  Work& work = take_work(post.opcode);
   work.unflushed = !(post.flags & DOCA_DPA_DEV_SUBMIT_FLAG_FLUSH);
   submit(work, post.function, post.connection_id, plan(work, post));
   const bool is_ahead = transport_->has_backlog();
@@ -213,14 +215,12 @@ Status DpaPath::signal(const char* function, ibv_wr_opcode opcode, uint32_t conn
   SOFTDPU_TRY(dpa::Activation::current().may_use(*this, home_));
   const auto locked = transport_->lock();
   SOFTDPU_TRY(require_room());
-  Work& work = take_work();
-  work.opcode = opcode;
-  work.flags = IBV_SEND_FENCE;  // the peer may reuse what earlier reads were reading
-  work.reports_success = false;
-  work.remote_address = event.address();
-  work.rkey = event.rkey();
+  Work& work = take_work(opcode);
+  work.work.send_flags = IBV_SEND_FENCE;  // the peer may reuse what earlier reads were reading
+  work.report = Operation::Report::never;
+  work.aim(event.address(), event.rkey());
   if (work.is_atomic()) {
-    work.operand = count;
+    work.work.wr.atomic.compare_add = count;
     use_scratch(work);
   } else {
     std::memcpy(work.captured.data(), &count, sizeof count);
@@ -232,7 +232,7 @@ Status DpaPath::signal(const char* function, ibv_wr_opcode opcode, uint32_t conn
 
 void DpaPath::submit(Work& work, const char* function, uint32_t connection_id,
                      const Status& planned) {
-  work.element.opcode = opcode_of(work.opcode);
+  work.element.opcode = opcode_of(work.work.opcode);
   work.element.user_data = connection_id;
   Connection* connection = transport_->find(connection_id);
   if (!connection || !connection->takes_work()) [[unlikely]] {
@@ -244,16 +244,14 @@ void DpaPath::submit(Work& work, const char* function, uint32_t connection_id,
     // As on a card, it fails in its turn and ends the connection: the device is given a send from
     // just beyond the scratch word.
     if (!Transport::mark_explained(*connection)) report(function, planned);
-    static_cast<Operation&>(work) = {};
+    work.begin(IBV_WR_SEND);
+    work.report = Operation::Report::always;
     use_scratch(work);
     work.piece.addr += sizeof scratch_;
   }
-  if (holds_unflushed_) [[unlikely]] {
-    work.element.wr_index = transport_->hold(*connection, work);
-    if (!work.unflushed) transport_->flush_held();
-  } else {
-    work.element.wr_index = transport_->send(*connection, work);
-  }
+  work.element.wr_index = transport_->send(*connection, work, !holds_unflushed_);
+  if (holds_unflushed_ && !work.unflushed) [[unlikely]]
+    transport_->flush();
   after_post();
 }
 
@@ -262,9 +260,8 @@ void DpaPath::submit(Work& work, const char* function, uint32_t connection_id,
   SOFTDPU_TRY(kernel.may_use(*this, home_));
   const auto locked = transport_->lock();
   SOFTDPU_TRY(require_room());
-  Work& work = take_work();
+  Work& work = take_work(IBV_WR_SEND);
   work.is_receive = true;
-  work.reports_success = true;
   const uint32_t size = context_.settings().receive_queue_size;
   if (receives_posted_ >= size) [[unlikely]] {
     transport_->poll();
@@ -280,7 +277,7 @@ void DpaPath::submit(Work& work, const char* function, uint32_t connection_id,
     finished(work, nullptr, {.status = IBV_WC_LOC_PROT_ERR});
     return {};
   }
-  work.element.wr_index = transport_->receive(work);
+  work.element.wr_index = transport_->receive(work, true);
   after_post();
   return {};
 }
@@ -344,7 +341,8 @@ void DpaPath::watch_over_posts() try {
     --receives_posted_;
     ++receives_unacknowledged_;
   }
-  if (!attachment_ || (succeeded && !work.reports_success)) return spare_.push_back(work);
+  if (!attachment_ || (succeeded && work.report == Operation::Report::never))
+    return spare_.push_back(work);
 
   dpa::Element& element = work.element;
   element.type = type_of(work, completion);

@@ -75,7 +75,6 @@ class DpaPath final : public Object, public Transport::Sink, private dpa::Source
     ibv_sge piece;
     dpa::Element element;
     bool unflushed = false;
-    bool reports_success;
     std::array<std::byte, capture_limit> captured;
   };
 
@@ -88,9 +87,10 @@ class DpaPath final : public Object, public Transport::Sink, private dpa::Source
   void flush_if_failed();
 
   Status require_room() const;
-  Work& take_work();
+  Work& take_work(ibv_wr_opcode opcode);
   Status plan(Work& work, const Post& post) const;
   Status use_local(Work& work, Place place, uint64_t length, core::Use use) const;
+  static void use_piece(Work& work, uint64_t address, uint32_t length, uint32_t lkey);
   void use_scratch(Work& work) const;
   static void use_captured(Work& work, uint32_t length);
   void submit(Work& work, const char* function, uint32_t connection_id, const Status& planned);

@@ -16,7 +16,7 @@ std::string why_access_was_refused(const Operation& operation, const Connection&
     return fmt::format("its mmap lacks the permission {}", needed.text());
   }
   if (operation.doubt == Operation::Doubt::out_of_range) return "that is outside its mmap";
-  if (operation.is_atomic() && operation.remote_address % sizeof(uint64_t) != 0) {
+  if (operation.is_atomic() && operation.remote_address() % sizeof(uint64_t) != 0) {
     return "the address is not a multiple of 8";
   }
   std::string why = "the memory was withdrawn, or was exported by another device or process";
@@ -33,15 +33,15 @@ std::string describe_operation(const Operation& operation) {
   if (operation.permission_needed() == 0) {
     return fmt::format("a send of {} bytes", operation.length);
   }
-  const char* verb = operation.is_atomic()                  ? "an atomic update"
-                     : operation.opcode == IBV_WR_RDMA_READ ? "a read"
-                                                            : "a write";
-  return fmt::format("{} of {} bytes at {:#x}", verb, operation.length, operation.remote_address);
+  const char* verb = operation.is_atomic()                       ? "an atomic update"
+                     : operation.work.opcode == IBV_WR_RDMA_READ ? "a read"
+                                                                 : "a write";
+  return fmt::format("{} of {} bytes at {:#x}", verb, operation.length, operation.remote_address());
 }
 
 uint32_t Operation::permission_needed() const {
   if (is_atomic()) return DOCA_ACCESS_FLAG_RDMA_ATOMIC;
-  switch (opcode) {
+  switch (work.opcode) {
     case IBV_WR_RDMA_READ: return DOCA_ACCESS_FLAG_RDMA_READ;
     case IBV_WR_RDMA_WRITE:
     case IBV_WR_RDMA_WRITE_WITH_IMM: return DOCA_ACCESS_FLAG_RDMA_WRITE;
@@ -49,9 +49,17 @@ uint32_t Operation::permission_needed() const {
   }
 }
 
+void Operation::aim(uint64_t address, uint32_t key) {
+  if (is_atomic()) {
+    work.wr.atomic.remote_addr = address;
+    work.wr.atomic.rkey = key;
+  } else {
+    work.wr.rdma = {address, key};
+  }
+}
+
 void Operation::aim(const core::Memory& memory, uint64_t address, uint32_t key) {
-  remote_address = address;
-  rkey = key;
+  aim(address, key);
   if (!memory.range.contains(address, length)) doubt = Doubt::out_of_range;
   if (!memory.permissions.any_of(permission_needed())) doubt = Doubt::not_permitted;
 }
@@ -77,7 +85,7 @@ Status explain_failure(const Operation& operation, const Connection* connection,
       if (operation.permission_needed() != 0) {
         return failed(rules::rdma_remote_access,
                       "the peer refused it, as " + why_access_was_refused(operation, *connection))
-            .noting(fmt::format("it used key {:#x}, and needs {}", operation.rkey,
+            .noting(fmt::format("it used key {:#x}, and needs {}", operation.rkey(),
                                 core::Permissions{operation.permission_needed()}.text()));
       }
       return failed(rules::rdma_send_is_taken, status == IBV_WC_REM_INV_REQ_ERR

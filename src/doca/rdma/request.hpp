@@ -3,7 +3,6 @@
 #include <infiniband/verbs.h>
 
 #include <cstdint>
-#include <span>
 
 #include "base/list.hpp"
 #include "base/status.hpp"
@@ -21,33 +20,69 @@ struct Operation {
   /// What the remote mmap's import already says against it. The peer's device has the last word.
   enum class Doubt : uint8_t { none, out_of_range, not_permitted };
 
+  /// When a success must ask the device for a completion entry.
+  enum class Report : uint8_t { always, if_last_of_post, never };
+
+  /// What the device is given. A receive uses only its list.
+  ibv_send_wr work{};
+  uint32_t length = 0;  // of the list
   bool is_receive = false;
   Doubt doubt = Doubt::none;
-  ibv_wr_opcode opcode = IBV_WR_SEND;
-  unsigned flags = IBV_SEND_SIGNALED;
-  uint32_t length = 0;  // of the pieces together
-  uint32_t immediate = 0;
-  uint32_t rkey = 0;
-  uint64_t remote_address = 0;
-  uint64_t operand = 0;  // what an atomic adds, or compares with
-  uint64_t swap = 0;
-  std::span<ibv_sge> pieces;
+  Report report = Report::always;
 
-  bool is_atomic() const {
-    return opcode == IBV_WR_ATOMIC_CMP_AND_SWP || opcode == IBV_WR_ATOMIC_FETCH_AND_ADD;
+  /// Starts afresh, with no list and no remote side.
+  void begin(ibv_wr_opcode opcode) {
+    work.opcode = opcode;
+    work.num_sge = 0;
+    work.send_flags = length = 0;
+    work.wr.rdma = {};
+    doubt = Doubt::none;
   }
+  bool is_atomic() const {
+    return work.opcode == IBV_WR_ATOMIC_CMP_AND_SWP || work.opcode == IBV_WR_ATOMIC_FETCH_AND_ADD;
+  }
+  uint64_t remote_address() const {
+    return is_atomic() ? work.wr.atomic.remote_addr : work.wr.rdma.remote_addr;
+  }
+  uint32_t rkey() const { return is_atomic() ? work.wr.atomic.rkey : work.wr.rdma.rkey; }
 
   /// The doca_access_flag that the peer must have granted; 0 for a send.
   uint32_t permission_needed() const;
 
-  /// Sets the remote side, once `opcode` and `length` are known.
+  /// These set the remote side, once the opcode and `length` are known.
+  void aim(uint64_t address, uint32_t key);
   void aim(const core::Memory& memory, uint64_t address, uint32_t key);
 };
 
 /// An operation on its way through a Transport, which keeps it until it tells its Sink.
 struct Request : Operation, Linked {
+  Request() { work.wr_id = receive_work.wr_id = address_of(this); }
+  Request(const Request&) = delete;
+  Request& operator=(const Request&) = delete;
+
+  ibv_recv_wr receive_work{};
   Connection* connection = nullptr;              // a receive has none
   CodeAddress submitted_at = CodeAddress::none;  // a task's
+};
+
+/// The requests of one queue of the device, oldest first: those that it has, then those that wait.
+struct RequestQueue {
+  void add(Request& request) {
+    all.push_back(request);
+    if (!unposted) unposted = &request;
+  }
+  /// Null if none waits.
+  Request* take_unposted() {
+    Request* taken = unposted;
+    if (!taken) return nullptr;
+    unposted = all.after(*taken);
+    all.remove(*taken);
+    return taken;
+  }
+
+  List<Request> all;
+  Request* unposted = nullptr;  // the first that waits
+  uint32_t posted = 0;
 };
 
 /// "a write of 8 bytes at 0x1000", for messages.

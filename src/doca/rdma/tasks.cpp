@@ -12,15 +12,7 @@ constexpr uint32_t word_size = sizeof(uint64_t);
 
 }  // namespace
 
-Task::Task(const Kind& kind, core::TaskPoolBase& pool) : core::Task(kind, pool), work_(*this) {
-  const Settings& settings = owner<Context>().settings();
-  work_.storage.reserve(std::max(settings.send_list_length, settings.receive_list_length));
-}
-
-Status Task::replan() const {
-  operation() = {};
-  return plan();
-}
+Task::Task(const Kind& kind, core::TaskPoolBase& pool) : core::Task(kind, pool), request_(*this) {}
 
 Result<Connection*> Task::usable_connection() const {
   Connection* found = connection.get();
@@ -36,38 +28,42 @@ Result<Connection*> Task::usable_connection() const {
   return misuse(rules::rdma_connection_is_up, "{} is not connected yet", found->describe());
 }
 
-Status Task::validate() const {
-  SOFTDPU_TRY(replan());
-  return work_.is_receive ? Status{} : usable_connection().status();
+Status Task::validate() {
+  SOFTDPU_TRY(plan());
+  return request_.is_receive ? Status{} : usable_connection().status();
 }
 
-[[gnu::flatten]] Status Task::launch(uint32_t) {
+[[gnu::flatten]] Status Task::launch(uint32_t flags) {
   auto& rdma = owner<Context>();
-  const Status planned = replan();
   Connection* to = nullptr;
-  if (!work_.is_receive) {
+  if (!request_.is_receive) {
     const Result<Connection*> usable = usable_connection();
     SOFTDPU_TRY(usable);
     to = *usable;
   }
-  if (!planned.ok()) [[unlikely]] {
-    rdma.complete_with(*this, planned);
+  if (Status planned = plan(); !planned.ok()) [[unlikely]] {
+    rdma.complete(*this, std::move(planned));
     return {};
   }
-  work_.submitted_at = submitted_at();
-  to ? rdma.transport().send(*to, work_) : rdma.transport().receive(work_);
-  using Role = core::FlightWatch::Role;
-  if (source.was_set()) flight_watch().add(source.get(), Role::source);
-  if (destination.was_set()) flight_watch().add(destination.get(), Role::destination);
-  if (result.was_set()) flight_watch().add(result.get(), Role::destination);
+  request_.submitted_at = submitted_at();
+  const bool flushes = flags & DOCA_TASK_SUBMIT_FLAG_FLUSH;
+  if (!to) {
+    rdma.transport().receive(request_, flushes);
+    return {};
+  }
+  // A card would never report the last of them, which a program that has always worked here may
+  // await.
+  request_.report = flags & DOCA_TASK_SUBMIT_FLAG_OPTIMIZE_REPORTS
+                        ? Operation::Report::if_last_of_post
+                        : Operation::Report::always;
+  rdma.transport().send(*to, request_, flushes);
   return {};
 }
 
-void Task::succeed(const ibv_wc&, Connection*) {
-  result_length = work_.length;
-  const Ref<core::Buffer>& target = work_.is_atomic() ? result : destination;
-  core::Buffer* filled = target.was_set() ? target.get() : nullptr;
-  if (filled && filled->references() != 0) filled->grow(result_length);
+[[gnu::flatten]] void Task::conclude() {
+  if (!outcome().ok() || cancelled()) return;
+  result_length = request_.length;
+  output.append(result_length);
 }
 
 Result<core::Buffer*> Task::require(const Ref<core::Buffer>& buffer, const char* role) const {
@@ -85,124 +81,105 @@ Status Task::check_length(uint64_t length) const {
                 length, limit);
 }
 
-Status Task::check_list(const core::Buffer& list, uint32_t longest) const {
-  if (!list.next() || list.shape().buffers <= longest) [[likely]]
+Status Task::map(core::Sgl& sgl, const core::Buffer& list, core::Use use, uint32_t longest_list,
+                 uint64_t most) {
+  uint32_t buffers = 0, count = 0;
+  uint64_t total = 0;
+  const auto take = [&](const core::Registration& memory, AddressRange range) -> Status {
+    const uint64_t length = std::min(range.length, most - total);
+    if (buffers++ != 0) [[unlikely]] {
+      if (buffers > longest_list)
+        return request_.is_atomic() ? Status{} : list_is_too_long(list, longest_list);
+      request_.make_room(buffers);
+    }
+    const Result<uint32_t> lkey = memory.lkey();
+    SOFTDPU_TRY(lkey);
+    // To some NICs an empty entry means 2 GiB.
+    if (length != 0)
+      request_.work.sg_list[count++] = {range.start, static_cast<uint32_t>(length), *lkey};
+    total += length;
     return {};
+  };
+  SOFTDPU_TRY(sgl.resolve(list, owner<Context>().nic(), use, take));
+  request_.length = total;
+  request_.work.num_sge = static_cast<int>(count);
+  return check_length(total);
+}
+
+Status Task::list_is_too_long(const core::Buffer& list, uint32_t longest) const {
   return misuse(rules::rdma_list_fits, "{} has a list of {} buffers; its context allows {}", name(),
-                list.shape().buffers, longest);
+                list.count(), longest);
 }
 
-Status Task::add_piece(const core::Buffer& buffer, AddressRange range, core::Use use) const {
-  const Result<uint32_t> lkey = buffer.lkey(owner<Context>().nic(), use);
-  SOFTDPU_TRY(lkey);
-  if (range.length == 0) return {};  // to some NICs an empty piece means 2 GiB
-  SOFTDPU_TRY(check_length(work_.length + range.length));
-  work_.storage.resize(work_.pieces.size());
-  work_.storage.push_back({range.start, static_cast<uint32_t>(range.length), *lkey});
-  work_.pieces = work_.storage;
-  work_.length += range.length;
-  return {};
+void Task::Work::make_room(size_t entries) {
+  list.resize(std::max(list.size(), entries));
+  work.sg_list = list.data();
 }
 
-bool Task::take_lone_buffer(const core::Buffer* buffer, core::Use use) const {
-  if (!buffer || buffer->next()) return false;
-  const auto& rdma = owner<Context>();
-  const core::Registration* registration = buffer->try_reach(rdma.nic(), use);
-  const ibv_mr* region = registration ? registration->known_region() : nullptr;
-  const AddressRange range = use == core::Use::read ? buffer->data() : buffer->tail();
-  if (!region || range.length == 0 || range.length > rdma.port().max_message_size) return false;
-  work_.length = static_cast<uint32_t>(range.length);
-  work_.lone_piece = {range.start, work_.length, region->lkey};
-  work_.pieces = {&work_.lone_piece, 1};
-  return true;
-}
-
-Status Task::gather() const {
-  return take_lone_buffer(source.get(), core::Use::read) ? Status{} : gather_list();
-}
-
-Status Task::gather_list() const {
+Status Task::gather() {
   const Result<core::Buffer*> list = require(source, "source");
   SOFTDPU_TRY(list);
-  SOFTDPU_TRY(check_list(**list, owner<Context>().settings().send_list_length));
-  for (const core::Buffer& buffer : (*list)->list()) {
-    SOFTDPU_TRY(add_piece(buffer, buffer.data(), core::Use::read));
-  }
-  return {};
+  return map(input, **list, core::Use::read, owner<Context>().settings().send_list_length,
+             UINT64_MAX);
 }
 
-Status Task::offer_room(const core::Buffer& list, uint32_t longest_list, uint64_t most) const {
-  SOFTDPU_TRY(check_list(list, longest_list));
-  for (const core::Buffer& buffer : list.list()) {
-    const AddressRange tail = buffer.tail();
-    const AddressRange taken{tail.start, std::min(tail.length, most - work_.length)};
-    SOFTDPU_TRY(add_piece(buffer, taken, core::Use::write));
-  }
-  return {};
-}
-
-Status Task::scatter(const Ref<core::Buffer>& into, uint32_t length) const {
-  const Result<core::Buffer*> list = require(into, work_.is_atomic() ? "result" : "destination");
+Status Task::scatter(const Ref<core::Buffer>& into, uint32_t length) {
+  const bool atomic = request_.is_atomic();
+  const Result<core::Buffer*> list = require(into, atomic ? "result" : "destination");
   SOFTDPU_TRY(list);
-  if (work_.is_atomic()) {
-    const AddressRange tail = (*list)->tail();
-    const AddressRange taken{tail.start, std::min<uint64_t>(tail.length, length)};
-    SOFTDPU_TRY(add_piece(**list, taken, core::Use::write));
-  } else {
-    SOFTDPU_TRY(offer_room(**list, owner<Context>().settings().send_list_length, length));
-  }
-  if (work_.length == length) [[likely]]
+  SOFTDPU_TRY(map(output, **list, core::Use::write,
+                  atomic ? 1 : owner<Context>().settings().send_list_length, length));
+  if (request_.length == length) [[likely]]
     return {};
   return misuse(rules::rdma_destination_has_room, "{} brings {} bytes, and {} has room for {}",
-                name(), length, (*list)->name(), work_.length);
+                name(), length, (*list)->name(), request_.length);
 }
 
-Status Task::aim_at(const core::Buffer& remote, uint64_t address) const {
+Status Task::aim_at(core::Sgl& sgl, const core::Buffer& remote, uint64_t address) {
   const Result<uint32_t> rkey = remote.rkey();
   SOFTDPU_TRY(rkey);
-  work_.aim(remote.mmap()->memory(), address, *rkey);
+  request_.aim(remote.mmap()->memory(), address, *rkey);
+  sgl.watch(remote);
   return {};
 }
 
-Status Task::aim_at_event() const {
+Status Task::aim_at_event() {
   const core::RemoteSyncEvent* remote = event.get();
   if (!remote) [[unlikely]] {
     return misuse(rules::rdma_task_is_complete, "the sync event of {} {}", name(),
                   event.was_set() ? "has been destroyed" : "is NULL");
   }
-  work_.remote_address = remote->address();
-  work_.rkey = remote->rkey();
+  request_.aim(remote->address(), remote->rkey());
   return {};
 }
 
-[[gnu::flatten]] Status Task::plan_send(ibv_wr_opcode opcode) const {
-  work_.opcode = opcode;
-  work_.immediate = immediate;
+[[gnu::flatten]] Status Task::plan_send(ibv_wr_opcode opcode) {
+  request_.begin(opcode);
+  request_.work.imm_data = immediate;
   return source.was_set() ? gather() : Status{};
 }
 
-[[gnu::flatten]] Status Task::plan_write(ibv_wr_opcode opcode) const {
+[[gnu::flatten]] Status Task::plan_write(ibv_wr_opcode opcode) {
   SOFTDPU_TRY(plan_send(opcode));
   if (!source.was_set() && !destination.was_set()) return {};
   const Result<core::Buffer*> remote = require(destination, "destination");
   SOFTDPU_TRY(remote);
   const AddressRange tail = (*remote)->tail();
-  SOFTDPU_TRY(aim_at(**remote, tail.start));
-  if (work_.length <= tail.length) [[likely]]
+  SOFTDPU_TRY(aim_at(output, **remote, tail.start));
+  if (request_.length <= tail.length) [[likely]]
     return {};
   return misuse(rules::rdma_destination_has_room, "{} brings {} bytes, and {} has room for {}",
-                name(), work_.length, (*remote)->name(), tail.length);
+                name(), request_.length, (*remote)->name(), tail.length);
 }
 
-Status Task::plan_atomic(ibv_wr_opcode opcode) const {
-  work_.opcode = opcode;
-  work_.operand = operand;
-  work_.swap = swap;
+Status Task::plan_atomic(ibv_wr_opcode opcode) {
+  request_.begin(opcode);
+  request_.work.wr.atomic = {.compare_add = operand, .swap = swap};
   SOFTDPU_TRY(scatter(result, word_size));
   const Result<core::Buffer*> remote = require(destination, "destination");
   SOFTDPU_TRY(remote);
   const uint64_t address = (*remote)->data().start;
-  SOFTDPU_TRY(aim_at(**remote, address));
+  SOFTDPU_TRY(aim_at(input, **remote, address));
   if (address % word_size == 0 && (*remote)->extent().contains(address, word_size)) return {};
   return misuse(rules::rdma_word_is_whole, "the data of {} starts at {:#x}, which is {}",
                 (*remote)->name(), address,
@@ -214,31 +191,30 @@ void ReceiveTask::init(core::Buffer* into) {
   connection = {};
 }
 
-[[gnu::flatten]] Status ReceiveTask::plan() const {
-  operation().is_receive = true;
-  if (!destination.was_set() || take_lone_buffer(destination.get(), core::Use::write)) return {};
-  return plan_list();
-}
-
-Status ReceiveTask::plan_list() const {
+[[gnu::flatten]] Status ReceiveTask::plan() {
+  operation().work.num_sge = 0;
+  operation().length = 0;
+  if (!destination.was_set()) return {};
   const Result<core::Buffer*> list = require(destination, "destination");
   SOFTDPU_TRY(list);
   const auto& rdma = owner<Context>();
-  return offer_room(**list, rdma.settings().receive_list_length, rdma.port().max_message_size);
+  return map(output, **list, core::Use::write, rdma.settings().receive_list_length,
+             rdma.port().max_message_size);
 }
 
-[[gnu::flatten]] void ReceiveTask::succeed(const ibv_wc& completion, Connection* through) {
+void ReceiveTask::take_message(const ibv_wc& completion, Connection* through) {
   const bool has_immediate = (completion.wc_flags & IBV_WC_WITH_IMM) != 0;
   connection = through;
   result_length = completion.byte_len;
   immediate = has_immediate ? completion.imm_data : 0;
-  if (completion.opcode == IBV_WC_RECV_RDMA_WITH_IMM) {
-    opcode = DOCA_RDMA_OPCODE_RECV_WRITE_WITH_IMM;
-    return;
-  }
-  opcode = has_immediate ? DOCA_RDMA_OPCODE_RECV_SEND_WITH_IMM : DOCA_RDMA_OPCODE_RECV_SEND;
-  core::Buffer* filled = destination.get();
-  if (filled && filled->references() != 0) filled->grow(result_length);
+  opcode = completion.opcode == IBV_WC_RECV_RDMA_WITH_IMM ? DOCA_RDMA_OPCODE_RECV_WRITE_WITH_IMM
+           : has_immediate                                ? DOCA_RDMA_OPCODE_RECV_SEND_WITH_IMM
+                                                          : DOCA_RDMA_OPCODE_RECV_SEND;
+}
+
+[[gnu::flatten]] void ReceiveTask::conclude() {
+  if (outcome().ok() && !cancelled() && opcode != DOCA_RDMA_OPCODE_RECV_WRITE_WITH_IMM)
+    output.append(result_length);
 }
 
 void SendTask::init(Connection* to, core::Buffer* from) {
@@ -258,15 +234,15 @@ void ReadTask::init(Connection* to, core::Buffer* from, core::Buffer* into) {
   destination = into;
 }
 
-Status ReadTask::plan() const {
-  operation().opcode = IBV_WR_RDMA_READ;
+Status ReadTask::plan() {
+  operation().begin(IBV_WR_RDMA_READ);
   if (!source.was_set()) return {};
   const Result<core::Buffer*> remote = require(source, "source");
   SOFTDPU_TRY(remote);
   const AddressRange data = (*remote)->data();
   SOFTDPU_TRY(check_length(data.length));
   SOFTDPU_TRY(scatter(destination, data.length));
-  return aim_at(**remote, data.start);
+  return aim_at(input, **remote, data.start);
 }
 
 void WriteTask::init(Connection* to, core::Buffer* from, core::Buffer* into) {
@@ -305,8 +281,8 @@ void EventGetTask::init(Connection* to, core::RemoteSyncEvent* remote, core::Buf
   destination = into;
 }
 
-Status EventGetTask::plan() const {
-  operation().opcode = IBV_WR_RDMA_READ;
+Status EventGetTask::plan() {
+  operation().begin(IBV_WR_RDMA_READ);
   SOFTDPU_TRY(scatter(destination, word_size));
   return aim_at_event();
 }
@@ -317,8 +293,8 @@ void EventSetTask::init(Connection* to, core::RemoteSyncEvent* remote, core::Buf
   source = from;
 }
 
-Status EventSetTask::plan() const {
-  operation().opcode = IBV_WR_RDMA_WRITE;
+Status EventSetTask::plan() {
+  operation().begin(IBV_WR_RDMA_WRITE);
   SOFTDPU_TRY(gather());
   if (operation().length == word_size) return aim_at_event();
   return misuse(rules::rdma_word_is_whole, "the source of {} has {} bytes", name(),
@@ -333,9 +309,9 @@ void EventAddTask::init(Connection* to, core::RemoteSyncEvent* remote, core::Buf
   operand = addend;
 }
 
-Status EventAddTask::plan() const {
-  operation().opcode = IBV_WR_ATOMIC_FETCH_AND_ADD;
-  operation().operand = operand;
+Status EventAddTask::plan() {
+  operation().begin(IBV_WR_ATOMIC_FETCH_AND_ADD);
+  operation().work.wr.atomic = {.compare_add = operand};
   SOFTDPU_TRY(scatter(result, word_size));
   return aim_at_event();
 }

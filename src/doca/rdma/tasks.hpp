@@ -17,9 +17,6 @@ class Task : public core::Task {
   /// The task whose request this is.
   static Task& of(Request& request) { return static_cast<Work&>(request).task; }
 
-  /// Takes note of a success, before the task completes.
-  virtual void succeed(const ibv_wc& completion, Connection* through);
-
   Ref<Connection> connection;  // for a receive, the one that its message came from
   Ref<core::Buffer> source;
   Ref<core::Buffer> destination;
@@ -34,61 +31,59 @@ class Task : public core::Task {
   Task(const Kind& kind, core::TaskPoolBase& pool);
 
   /// Works out the operation from the fields, with the helpers below.
-  virtual Status plan() const = 0;
-
-  Status plan_send(ibv_wr_opcode opcode) const;
-  Status plan_write(ibv_wr_opcode opcode) const;
-  Status plan_atomic(ibv_wr_opcode opcode) const;
+  virtual Status plan() = 0;
+  Status plan_send(ibv_wr_opcode opcode);
+  Status plan_write(ibv_wr_opcode opcode);
+  Status plan_atomic(ibv_wr_opcode opcode);
 
   /// The local side: all the data of `source`, or `length` bytes of a list's tail room.
-  Status gather() const;
-  Status scatter(const Ref<core::Buffer>& into, uint32_t length) const;
-  /// As much of the tail room as `most`.
-  Status offer_room(const core::Buffer& list, uint32_t longest_list, uint64_t most) const;
-
-  /// The usual case, at the least cost: all the data or room of a good buffer that heads no list.
-  /// False, with nothing done, for any other.
-  bool take_lone_buffer(const core::Buffer* buffer, core::Use use) const;
-
-  Status aim_at(const core::Buffer& remote, uint64_t address) const;
-  Status aim_at_event() const;
-
+  Status gather();
+  Status scatter(const Ref<core::Buffer>& into, uint32_t length);
+  /// Maps a list, and makes the request's own of its first `most` bytes.
+  Status map(core::Sgl& sgl, const core::Buffer& list, core::Use use, uint32_t longest_list,
+             uint64_t most);
+  /// The remote side. `sgl` watches its buffer.
+  Status aim_at(core::Sgl& sgl, const core::Buffer& remote, uint64_t address);
+  Status aim_at_event();
   Result<core::Buffer*> require(const Ref<core::Buffer>& buffer, const char* role) const;
   Status check_length(uint64_t length) const;
-  Operation& operation() const { return work_; }
+
+  Operation& operation() { return request_; }
 
  private:
   struct Work : Request {
-    explicit Work(Task& owner) : task(owner) {}
+    explicit Work(Task& owner) : task(owner) { make_room(1); }
+    [[gnu::noinline]] void make_room(size_t entries);
+
     Task& task;
-    ibv_sge lone_piece{};  // this or `storage` is behind `pieces`
-    std::vector<ibv_sge> storage;
+    std::vector<ibv_sge> list;
   };
 
   Status launch(uint32_t flags) override;
-  Status validate() const override;
-  Status replan() const;
-  [[gnu::noinline]] Status gather_list() const;
+  Status validate() override;
+  void conclude() override;
   Result<Connection*> usable_connection() const;
-  Status add_piece(const core::Buffer& buffer, AddressRange range, core::Use use) const;
-  Status check_list(const core::Buffer& list, uint32_t longest) const;
+  [[gnu::cold, gnu::noinline]] Status list_is_too_long(const core::Buffer& list,
+                                                       uint32_t longest) const;
 
-  mutable Work work_;  // rebuilt each time the task is checked
+  Work request_;  // rebuilt each time the task is checked
 };
 
 class ReceiveTask final : public Task {
  public:
   static constexpr Kind kind{"RDMA receive task", &Task::kind};
   using Opaque = doca_rdma_task_receive;
-  explicit ReceiveTask(core::TaskPoolBase& pool) : Task(kind, pool) {}
+  explicit ReceiveTask(core::TaskPoolBase& pool) : Task(kind, pool) {
+    operation().is_receive = true;
+  }
   void init(core::Buffer* into);
-  void succeed(const ibv_wc& completion, Connection* through) override;
+  void take_message(const ibv_wc& completion, Connection* through);
 
   doca_rdma_opcode opcode = DOCA_RDMA_OPCODE_RECV_SEND;
 
  private:
-  Status plan() const override;
-  [[gnu::noinline]] Status plan_list() const;
+  Status plan() override;
+  void conclude() override;
 };
 
 class SendTask final : public Task {
@@ -99,7 +94,7 @@ class SendTask final : public Task {
   void init(Connection* to, core::Buffer* from);
 
  private:
-  Status plan() const override { return plan_send(IBV_WR_SEND); }
+  Status plan() override { return plan_send(IBV_WR_SEND); }
 };
 
 class SendImmediateTask final : public Task {
@@ -110,7 +105,7 @@ class SendImmediateTask final : public Task {
   void init(Connection* to, core::Buffer* from, doca_be32_t value);
 
  private:
-  Status plan() const override { return plan_send(IBV_WR_SEND_WITH_IMM); }
+  Status plan() override { return plan_send(IBV_WR_SEND_WITH_IMM); }
 };
 
 class ReadTask final : public Task {
@@ -121,7 +116,7 @@ class ReadTask final : public Task {
   void init(Connection* to, core::Buffer* from, core::Buffer* into);
 
  private:
-  Status plan() const override;
+  Status plan() override;
 };
 
 class WriteTask final : public Task {
@@ -132,7 +127,7 @@ class WriteTask final : public Task {
   void init(Connection* to, core::Buffer* from, core::Buffer* into);
 
  private:
-  Status plan() const override { return plan_write(IBV_WR_RDMA_WRITE); }
+  Status plan() override { return plan_write(IBV_WR_RDMA_WRITE); }
 };
 
 class WriteImmediateTask final : public Task {
@@ -143,7 +138,7 @@ class WriteImmediateTask final : public Task {
   void init(Connection* to, core::Buffer* from, core::Buffer* into, doca_be32_t value);
 
  private:
-  Status plan() const override { return plan_write(IBV_WR_RDMA_WRITE_WITH_IMM); }
+  Status plan() override { return plan_write(IBV_WR_RDMA_WRITE_WITH_IMM); }
 };
 
 class CompareSwapTask final : public Task {
@@ -155,7 +150,7 @@ class CompareSwapTask final : public Task {
             uint64_t replacement);
 
  private:
-  Status plan() const override { return plan_atomic(IBV_WR_ATOMIC_CMP_AND_SWP); }
+  Status plan() override { return plan_atomic(IBV_WR_ATOMIC_CMP_AND_SWP); }
 };
 
 class FetchAddTask final : public Task {
@@ -166,7 +161,7 @@ class FetchAddTask final : public Task {
   void init(Connection* to, core::Buffer* word, core::Buffer* before, uint64_t addend);
 
  private:
-  Status plan() const override { return plan_atomic(IBV_WR_ATOMIC_FETCH_AND_ADD); }
+  Status plan() override { return plan_atomic(IBV_WR_ATOMIC_FETCH_AND_ADD); }
 };
 
 class EventGetTask final : public Task {
@@ -177,7 +172,7 @@ class EventGetTask final : public Task {
   void init(Connection* to, core::RemoteSyncEvent* remote, core::Buffer* into);
 
  private:
-  Status plan() const override;
+  Status plan() override;
 };
 
 class EventSetTask final : public Task {
@@ -188,7 +183,7 @@ class EventSetTask final : public Task {
   void init(Connection* to, core::RemoteSyncEvent* remote, core::Buffer* from);
 
  private:
-  Status plan() const override;
+  Status plan() override;
 };
 
 class EventAddTask final : public Task {
@@ -199,7 +194,7 @@ class EventAddTask final : public Task {
   void init(Connection* to, core::RemoteSyncEvent* remote, core::Buffer* before, uint64_t addend);
 
  private:
-  Status plan() const override;
+  Status plan() override;
 };
 
 }  // namespace softdpu::rdma

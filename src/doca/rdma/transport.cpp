@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/address_range.hpp"
 #include "base/report.hpp"
 #include "doca/rdma/context.hpp"
 #include "doca/rdma/rules.hpp"
@@ -12,7 +11,7 @@
 namespace softdpu::rdma {
 namespace {
 
-constexpr int poll_batch = 16;
+constexpr int poll_batch = 32;
 constexpr uint32_t longest_unsignalled_run = 32;
 constexpr uint32_t most_send_credits = 1 << 16;
 constexpr uint32_t least_tried_depth = 2 * longest_unsignalled_run;
@@ -157,10 +156,15 @@ void Transport::flush_queue_pair(Connection& connection) {
   for (Backoff backoff; !has_failed() && Clock::now() < give_up; backoff.pause()) {
     const bool receives_have_ended = !awaits_event || connection.takes_no_more_receives_.load();
     drain();
-    if (connection.posted_.empty() && receives_have_ended) return;
-    if (connection.unsignalled_ != 0 && connection.posted_.size() < send_depth_) {
+    RequestQueue& sends = connection.sends_;
+    if (sends.posted == 0 && receives_have_ended) return;
+    if (connection.unsignalled_ != 0 && sends.posted < send_depth_) {
       marker_.connection = &connection;
-      if (!post_send(connection, marker_)) return;
+      marker_.begin(IBV_WR_SEND);
+      sends.all.insert_before(std::exchange(sends.unposted, &marker_), marker_);
+      ++waiting_;
+      post_sends(connection, 1);
+      if (sends.unposted == &marker_) return;  // the device has refused it
     }
   }
 }
@@ -178,8 +182,8 @@ void Transport::shut(Connection& connection) {
   by_qp_number_.erase(connection.qp_number());
   last_found_ = nullptr;
 
-  while (!connection.posted_.empty()) {
-    note_failure(*connection.posted_.front(), &connection, IBV_WC_WR_FLUSH_ERR);
+  while (connection.sends_.posted != 0) {
+    note_failure(*connection.sends_.all.front(), &connection, IBV_WC_WR_FLUSH_ERR);
     retire(connection, outcome(IBV_WC_WR_FLUSH_ERR));
   }
   flush_waiting(connection);
@@ -203,83 +207,90 @@ void Transport::stop() {
     connection->tell_peer_of_end();
   }
   receives_.reset();
-  for (List<Request>* list : {&posted_receives_, &waiting_receives_}) {
-    while (!list->empty())
-      sink_.finished(*list->pop_front(), nullptr, outcome(IBV_WC_WR_FLUSH_ERR));
-  }
+  receive_requests_.unposted = nullptr;
+  receive_requests_.posted = 0;
+  while (Request* request = receive_requests_.all.pop_front())
+    sink_.finished(*request, nullptr, outcome(IBV_WC_WR_FLUSH_ERR));
   waiting_ = 0;
 }
 
-uint16_t Transport::hold(Connection& connection, Request& request) {
+uint16_t Transport::send(Connection& connection, Request& request, bool flushes) {
+  if (!flushes && !connection.unflushed_) {
+    unflushed_.push_back(connection.id());
+    connection.unflushed_ = true;
+  }
   request.connection = &connection;
-  connection.waiting_.push_back(request);
+  connection.sends_.add(request);
   ++waiting_;
+  if (flushes) advance(connection);
   return connection.next_index_++;
 }
 
-uint16_t Transport::send(Connection& connection, Request& request) {
-  if (connection.waiting_.empty() && !connection.broken_ && has_room(connection)) [[likely]] {
-    request.connection = &connection;
-    if (post_send(connection, request)) return connection.next_index_++;
+void Transport::flush() {
+  post_receives();
+  for (const uint32_t id : unflushed_) {
+    Connection* connection = find(id);
+    if (connection && std::exchange(connection->unflushed_, false)) advance(*connection);
   }
-  const uint16_t index = hold(connection, request);
-  advance(connection);
-  return index;
-}
-
-[[gnu::noinline]] void Transport::flush_held() {
-  for (const auto& connection : connections_) {
-    if (connection) advance(*connection);
-  }
+  unflushed_.clear();
 }
 
 void Transport::advance(Connection& connection) {
-  while (!connection.waiting_.empty()) {
+  for (const RequestQueue& sends = connection.sends_; sends.unposted;) {
     if (connection.broken_) [[unlikely]] {
       // These fail after the posted ones that are sure to get an entry.
-      if (connection.posted_.size() <= connection.unsignalled_) flush_waiting(connection);
+      if (sends.posted <= connection.unsignalled_) flush_waiting(connection);
       return;
     }
-    if (connection.posted_.size() == send_depth_) return;
-    if (sends_posted_ >= send_credits_) {
+    if (sends.posted == send_depth_) return;
+    if (sends_posted_ >= send_credits_) [[unlikely]] {
       if (!std::exchange(connection.starved_, true)) starved_.push_back(connection);
       return;
     }
-    Request& request = *connection.waiting_.pop_front();
-    if (post_send(connection, request)) {
-      --waiting_;
-    } else {
-      connection.waiting_.push_front(request);
-    }
+    post_sends(connection, std::min(send_depth_ - sends.posted, send_credits_ - sends_posted_));
   }
 }
 
-bool Transport::post_send(Connection& connection, Request& request) {
-  // Only an entry frees the slots and credits before it, so enough requests must ask for one.
-  const bool signalled = (request.flags & IBV_SEND_SIGNALED) ||
-                         connection.unsignalled_ + 1 >= signal_interval_ ||
-                         sends_posted_ >= send_credits_ / 2;
-  ibv_send_wr work{.wr_id = address_of(&request),
-                   .sg_list = request.pieces.data(),
-                   .num_sge = static_cast<int>(request.pieces.size()),
-                   .opcode = request.opcode,
-                   .send_flags = request.flags | (signalled ? IBV_SEND_SIGNALED : 0)};
-  work.imm_data = request.immediate;
-  if (request.is_atomic()) {
-    work.wr.atomic = {request.remote_address, request.operand, request.swap, request.rkey};
-  } else {
-    work.wr.rdma = {request.remote_address, request.rkey};
+/// Links up to `most` of the requests that wait, and gives them to the device in one call.
+void Transport::post_sends(Connection& connection, uint32_t most) {
+  RequestQueue& sends = connection.sends_;
+  ibv_send_wr* const first = &sends.unposted->work;
+  for (bool last = false; !last;) {
+    Request& request = *std::exchange(sends.unposted, sends.all.after(*sends.unposted));
+    last = !sends.unposted || --most == 0;
+    // Only an entry frees the slots and credits before it, so enough requests must ask for one.
+    const bool signalled = request.report == Operation::Report::always ||
+                           (last && request.report == Operation::Report::if_last_of_post) ||
+                           connection.unsignalled_ + 1 >= signal_interval_ ||
+                           sends_posted_ >= send_credits_ / 2;
+    if (signalled) request.work.send_flags |= IBV_SEND_SIGNALED;
+    request.work.next = last ? nullptr : &sends.unposted->work;
+    connection.unsignalled_ = signalled ? 0 : connection.unsignalled_ + 1;
+    ++sends.posted;
+    ++sends_posted_;
+    --waiting_;
   }
-  ibv_send_wr* refused = nullptr;
-  if (const int error = ibv_post_send(connection.qp_.get(), &work, &refused)) [[unlikely]] {
-    connection.broken_ = true;
-    if (!mark_explained(connection)) report_refusal("take a work request", error);
-    return false;
+  ibv_send_wr* refused = first;
+  if (const int error = ibv_post_send(connection.qp_.get(), first, &refused)) [[unlikely]]
+    take_back(connection, *refused, error);
+}
+
+/// The device has refused a request and those linked after it, which breaks the connection.
+void Transport::take_back(Connection& connection, const ibv_send_wr& refused, int error) {
+  RequestQueue& sends = connection.sends_;
+  sends.unposted = pointer_to<Request>(refused.wr_id);
+  for (const ibv_send_wr* work = &refused; work; work = work->next) {
+    --sends.posted;
+    --sends_posted_;
+    ++waiting_;
   }
-  connection.posted_.push_back(request);
-  connection.unsignalled_ = signalled ? 0 : connection.unsignalled_ + 1;
-  ++sends_posted_;
-  return true;
+  connection.unsignalled_ = 0;
+  for (Request* request = sends.all.front(); request != sends.unposted;
+       request = sends.all.after(*request))
+    connection.unsignalled_ =
+        request->work.send_flags & IBV_SEND_SIGNALED ? 0 : connection.unsignalled_ + 1;
+  connection.broken_ = true;
+  if (!mark_explained(connection)) report_refusal("take a work request", error);
 }
 
 void Transport::report_refusal(const char* doing, int error) const {
@@ -287,11 +298,10 @@ void Transport::report_refusal(const char* doing, int error) const {
 }
 
 void Transport::flush_waiting(Connection& connection) {
-  while (!connection.waiting_.empty()) {
-    Request& request = *connection.waiting_.pop_front();
+  while (Request* request = connection.sends_.take_unposted()) {
     --waiting_;
-    note_failure(request, &connection, IBV_WC_WR_FLUSH_ERR);
-    sink_.finished(request, &connection, outcome(IBV_WC_WR_FLUSH_ERR));
+    note_failure(*request, &connection, IBV_WC_WR_FLUSH_ERR);
+    if (request != &marker_) sink_.finished(*request, &connection, outcome(IBV_WC_WR_FLUSH_ERR));
   }
 }
 
@@ -303,33 +313,40 @@ void Transport::feed_starved() {
   }
 }
 
-uint16_t Transport::receive(Request& request) {
-  if (waiting_receives_.empty() && has_room_to_receive()) [[likely]] {
-    post_receive(request);
-  } else {
-    waiting_receives_.push_back(request);
-    ++waiting_;
-  }
+uint16_t Transport::receive(Request& request, bool flushes) {
+  request.receive_work.sg_list = request.work.sg_list;
+  request.receive_work.num_sge = request.work.num_sge;
+  receive_requests_.add(request);
+  ++waiting_;
+  if (flushes) post_receives();
   return next_receive_index_++;
 }
 
 void Transport::post_receives() {
-  while (!waiting_receives_.empty() && has_room_to_receive()) {
-    --waiting_;
-    post_receive(*waiting_receives_.pop_front());
+  RequestQueue& queue = receive_requests_;
+  while (queue.unposted && queue.posted < receive_depth_ && !stopping_) {
+    ibv_recv_wr* const first = &queue.unposted->receive_work;
+    for (bool last = false; !last; --waiting_) {
+      Request& request = *std::exchange(queue.unposted, queue.all.after(*queue.unposted));
+      last = ++queue.posted == receive_depth_ || !queue.unposted;
+      request.receive_work.next = last ? nullptr : &queue.unposted->receive_work;
+    }
+    ibv_recv_wr* refused = first;
+    if (const int error = ibv_post_srq_recv(receives_.get(), first, &refused)) [[unlikely]]
+      take_back(*refused, error);
   }
 }
 
-void Transport::post_receive(Request& request) {
-  ibv_recv_wr work{.wr_id = address_of(&request),
-                   .sg_list = request.pieces.data(),
-                   .num_sge = static_cast<int>(request.pieces.size())};
-  ibv_recv_wr* refused = nullptr;
-  if (const int error = ibv_post_srq_recv(receives_.get(), &work, &refused)) [[unlikely]] {
-    report_refusal("take a receive", error);
-    return sink_.finished(request, nullptr, outcome(IBV_WC_LOC_QP_OP_ERR));
+/// Fails the receive that the device has refused. Those linked after it wait again.
+void Transport::take_back(const ibv_recv_wr& refused, int error) {
+  receive_requests_.unposted = pointer_to<Request>(refused.wr_id);
+  for (const ibv_recv_wr* work = &refused; work; work = work->next) {
+    --receive_requests_.posted;
+    ++waiting_;
   }
-  posted_receives_.push_back(request);
+  --waiting_;
+  report_refusal("take a receive", error);
+  sink_.finished(*receive_requests_.take_unposted(), nullptr, outcome(IBV_WC_LOC_QP_OP_ERR));
 }
 
 [[gnu::flatten, gnu::noinline]] bool Transport::poll() {
@@ -352,26 +369,33 @@ bool Transport::drain() {
 
 void Transport::retire(Connection& connection, const ibv_wc& completion) {
   --sends_posted_;
-  Request& request = *connection.posted_.pop_front();
+  --connection.sends_.posted;
+  Request& request = *connection.sends_.all.pop_front();
   if (&request != &marker_) sink_.finished(request, &connection, completion);
 }
 
 void Transport::sent(Request& request, const ibv_wc& completion) {
   Connection& connection = *request.connection;
-  while (connection.posted_.front() != &request) retire(connection, outcome(IBV_WC_SUCCESS));
+  while (connection.sends_.all.front() != &request) retire(connection, outcome(IBV_WC_SUCCESS));
   if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
     note_failure(request, &connection, completion.status);
   retire(connection, completion);
-  if (waiting_ == 0) return;
+  if (waiting_ != 0) post_waiting(&connection);
+}
+
+/// A send of `connection` has ended, or with none, a receive.
+void Transport::post_waiting(Connection* connection) {
+  if (!connection) return post_receives();
   feed_starved();  // first, so that one busy connection cannot keep the credits
-  advance(connection);
+  advance(*connection);
 }
 
 void Transport::received(Request& request, const ibv_wc& completion) {
-  posted_receives_.remove(request);
+  receive_requests_.all.remove(request);
+  --receive_requests_.posted;
   if (completion.status == IBV_WC_WR_FLUSH_ERR) [[unlikely]] {
     // Its connection ended in mid-message. The receive belongs to them all, so it goes back.
-    waiting_receives_.push_back(request);
+    receive_requests_.add(request);
     ++waiting_;
   } else {
     Connection* connection = find_by_qp_number(completion.qp_num);
@@ -379,7 +403,7 @@ void Transport::received(Request& request, const ibv_wc& completion) {
       note_failure(request, connection, completion.status);
     sink_.finished(request, connection, completion);
   }
-  if (waiting_ != 0) post_receives();
+  if (waiting_ != 0) post_waiting(nullptr);
 }
 
 Connection* Transport::find_by_qp_number(uint32_t number) {

@@ -60,11 +60,10 @@ class Transport {
   void stop();
 
   /// These may finish requests before they return. They give the request's place in its queue.
-  uint16_t send(Connection& connection, Request& request);
-  uint16_t receive(Request& request);
-  /// As send(), but the request may wait until flush_held().
-  uint16_t hold(Connection& connection, Request& request);
-  void flush_held();
+  /// Without `flushes` the request may wait until flush(), and then goes in one post with others.
+  uint16_t send(Connection& connection, Request& request, bool flushes);
+  uint16_t receive(Request& request, bool flushes);
+  [[gnu::noinline]] void flush();
 
   /// Keeps later failures on `connection` from being reported. Says whether that was so already.
   static bool mark_explained(Connection& connection) {
@@ -93,24 +92,20 @@ class Transport {
   void take_event(const ibv_async_event& event);
   [[gnu::cold, gnu::noinline]] bool report_failure();
   void flush_queue_pair(Connection& connection);
-  bool has_room(const Connection& connection) const {
-    return connection.posted_.size() < send_depth_ && sends_posted_ < send_credits_;
-  }
-  bool has_room_to_receive() const {
-    return posted_receives_.size() < receive_depth_ && !stopping_;
-  }
-  [[gnu::noinline]] void advance(Connection& connection);
-  /// False if the device refuses, which breaks the connection.
-  bool post_send(Connection& connection, Request& request);
-  [[gnu::noinline]] void post_receives();
-  void post_receive(Request& request);
+  void advance(Connection& connection);
+  void post_sends(Connection& connection, uint32_t most);
+  [[gnu::cold, gnu::noinline]] void take_back(Connection& connection, const ibv_send_wr& refused,
+                                              int error);
+  void post_receives();
+  [[gnu::cold, gnu::noinline]] void take_back(const ibv_recv_wr& refused, int error);
+  [[gnu::noinline]] void post_waiting(Connection* connection);
   Connection* find_by_qp_number(uint32_t number);
   [[gnu::cold, gnu::noinline]] void report_refusal(const char* doing, int error) const;
   void retire(Connection& connection, const ibv_wc& completion);
   void sent(Request& request, const ibv_wc& completion);
   void received(Request& request, const ibv_wc& completion);
-  void flush_waiting(Connection& connection);
-  [[gnu::noinline]] void feed_starved();
+  [[gnu::cold, gnu::noinline]] void flush_waiting(Connection& connection);
+  void feed_starved();
   [[gnu::cold, gnu::noinline]] void note_failure(const Request& request, Connection* connection,
                                                  ibv_wc_status status);
 
@@ -133,8 +128,8 @@ class Transport {
   Connection* last_found_ = nullptr;  // in that map
   uint32_t lowest_free_ = 0;          // no id below it is free
 
-  List<Request> posted_receives_;
-  List<Request> waiting_receives_;
+  RequestQueue receive_requests_;
+  std::vector<uint32_t> unflushed_;  // the ids of connections
   List<Connection> starved_;
   uint32_t sends_posted_ = 0;
   size_t waiting_ = 0;  // sends and receives

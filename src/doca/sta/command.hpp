@@ -6,6 +6,7 @@
 #include "doca/sta/capsule.hpp"
 #include "doca/sta/mailbox.hpp"
 #include "doca/sta/staging.hpp"
+#include "doca/sta/task.hpp"
 
 namespace softdpu::sta {
 

@@ -120,14 +120,14 @@ bool Engine::run_round(Clock::time_point now) {
   if (!state_.removals.empty()) [[unlikely]]
     finish_removals();
   if (state_.phase == DOCA_STA_EU_STATE_STOPPING && state_.drained()) [[unlikely]]
-    state_.topology.mailbox.ring();
+    state_.topology.mailbox.wake();
   return worked;
 }
 
 void Engine::finish_removals() {
   std::erase_if(state_.removals, [this](const Removal& removal) {
     if (!is_finished(removal)) return false;
-    state_.topology.mailbox.post(EndedTask{removal.task, DOCA_SUCCESS});
+    core::TaskQueue::finish(*removal.task);
     return true;
   });
 }

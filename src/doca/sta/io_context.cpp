@@ -36,7 +36,7 @@ Status DisconnectTask::launch(uint32_t) {
   auto& context = owner<IoContext>();
   context.sta_engine_.change()->relay->close(**connection);
   if ((*connection)->phase != Phase::disconnected) (*connection)->phase = Phase::disconnecting;
-  context.mailbox_.post(EndedTask{this, DOCA_SUCCESS});  // behind the tasks that closing has failed
+  context.complete(*this);  // behind the tasks that closing has failed
   return {};
 }
 
@@ -92,7 +92,8 @@ Status IoContext::on_start() {
   const Engine::Access state = sta_engine_.read();
   if (state->phase != DOCA_STA_EU_STATE_STARTED)
     return misuse(rules::sta_is_set_up, "{} is not running", main_.name());
-  mailbox_.connect(engine()->notifier());
+  shared_queue();
+  mailbox_.connect(bell());
   ++state->running_io_contexts;
   return {};
 }
@@ -106,7 +107,7 @@ void IoContext::on_stop() {
 }
 
 void IoContext::on_idle() {
-  mailbox_.drop_events();
+  mailbox_.clear();
   answered_.clear();
   const Engine::Access state = sta_engine_.change();
   for (Connection* connection : connections_) state->relay->release_all(*connection);
@@ -123,10 +124,6 @@ void IoContext::release_answered() {
 
 void IoContext::poll() {
   if (!answered_.empty()) release_answered();
-  for (const auto& [task, status] : mailbox_.take_ended()) {
-    task->conclude();
-    complete(*task, status);
-  }
 }
 
 bool IoContext::deliver_event() {
@@ -134,8 +131,8 @@ bool IoContext::deliver_event() {
     const Connection* connection = handles::find<Connection>(facts.qp);
     return connection && connection->phase == Phase::accepted && tell(facts);
   };
-  while (const auto event = mailbox_.take_event()) {
-    if (std::visit(deliver, *event)) return true;
+  for (IoEvent event; mailbox_.take(event);) {
+    if (std::visit(deliver, event)) return true;
   }
   return false;
 }

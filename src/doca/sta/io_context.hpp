@@ -76,7 +76,7 @@ class IoContext final : public core::Context {
   void on_idle() override;
   void poll() override;
   bool deliver_event() override;
-  bool arm() override { return mailbox_.has_news() || !answered_.empty(); }
+  bool arm() override { return mailbox_.has_events() || !answered_.empty(); }
 
   bool tell(const PassedCommand& passed) const;
   bool tell(const TransportError& error) const { return on_transport_error.tell(error); }

@@ -88,7 +88,8 @@ Status MainContext::on_start() {
       return misuse(rules::sta_is_set_up, "{} has no device", name());
     state->topology.wants_failed_commands = on_failed_command.callback != nullptr;
   }
-  mailbox_.connect(engine()->notifier());
+  shared_queue();
+  mailbox_.connect(bell());
   sta_engine_->start(allocator_, settings_.drive_timeout);
   return {};
 }
@@ -99,19 +100,12 @@ bool MainContext::drained() { return sta_engine_->read()->drained(); }
 
 void MainContext::on_idle() {
   sta_engine_->stop();
-  mailbox_.drop_events();
-}
-
-void MainContext::poll() {
-  for (const auto& [task, status] : mailbox_.take_ended()) {
-    task->conclude();
-    complete(*task, status);
-  }
+  mailbox_.clear();
 }
 
 bool MainContext::deliver_event() {
-  while (const auto event = mailbox_.take_event()) {
-    if (std::visit([this](const auto& facts) { return tell(facts); }, *event)) return true;
+  for (MainEvent event; mailbox_.take(event);) {
+    if (std::visit([this](const auto& facts) { return tell(facts); }, event)) return true;
   }
   return false;
 }

@@ -78,9 +78,8 @@ class MainContext final : public core::Context {
   void on_stop() override;
   bool drained() override;
   void on_idle() override;
-  void poll() override;
   bool deliver_event() override;
-  bool arm() override { return mailbox_.has_news(); }
+  bool arm() override { return mailbox_.has_events(); }
 
   bool tell(const DriveTimeout& event) const { return on_timeout.tell(event); }
   bool tell(const UnitError& event) const { return on_unit_error.tell(event); }

@@ -34,7 +34,7 @@ class Relay {
   void fail(Connection& connection, ibv_wc_opcode operation, ibv_wc_status status,
             uint32_t vendor_status = 0);
 
-  /// After success, the task's end comes through the connection's mailbox.
+  /// After success, the relay finishes the task.
   Status serve(Connection& connection, Token token, Service service,
                const nvme::Completion& response, Task& task);
   /// The program has finished with an answered command, or with all those of a closed connection.

@@ -80,7 +80,7 @@ Status Relay::serve(Connection& connection, Token token, Service service,
 
 void Relay::end_task(Command& command, doca_error_t status) {
   command.stage = command.stage == Stage::fetching ? Stage::passed_up : Stage::answered;
-  command.connection->mailbox.post(EndedTask{std::exchange(command.task, nullptr), status});
+  core::TaskQueue::finish(*std::exchange(command.task, nullptr), status);
 }
 
 void Relay::take_back(Command& command) {

@@ -11,14 +11,16 @@ struct TaskCallbacks {
   doca_sta_task_completion_cb_t on_success = nullptr, on_error = nullptr;
 };
 
-/// A doca_sta_producer_task_send, of any type. The engine's thread only hands back the pointer.
+/// A doca_sta_producer_task_send, of any type. The engine's thread only finishes it.
 class Task : public core::Task {
  public:
   static constexpr Kind kind{"STA task", &core::Task::kind};
   using Opaque = doca_sta_producer_task_send;
 
-  /// Runs on the context's thread when the engine has done its part, before the callback.
-  virtual void conclude() = 0;
+  void call_back(doca_data) {
+    (status() == DOCA_SUCCESS ? callbacks.on_success : callbacks.on_error)(handle_as<Opaque*>(),
+                                                                           user_data);
+  }
 
   TaskCallbacks callbacks;
 
@@ -35,7 +37,7 @@ class Tasks {
   bool configured() const { return pool_.configured(); }
 
   Status configure(TaskCallbacks callbacks) {
-    SOFTDPU_TRY(pool_.configure(call_back, call_back, core::TaskPoolBase::unlimited));
+    SOFTDPU_TRY(pool_.configure(core::TaskPoolBase::unlimited));
     callbacks_ = callbacks;
     return {};
   }
@@ -50,12 +52,6 @@ class Tasks {
   }
 
  private:
-  static void call_back(Task::Opaque* handle, doca_data user_data, doca_data) {
-    const Task& task = *handles::find<Task>(to_handle(handle));
-    (task.status() == DOCA_SUCCESS ? task.callbacks.on_success : task.callbacks.on_error)(
-        handle, user_data);
-  }
-
   core::TaskPool<T> pool_;
   TaskCallbacks callbacks_;
 };

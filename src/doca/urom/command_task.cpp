@@ -55,7 +55,7 @@ bool CommandTask::take_response(ConstBytes packed, size_t length) {
   return true;
 }
 
-Status CommandTask::validate() const {
+Status CommandTask::validate() {
   SOFTDPU_TRY(require_callback());
   const auto& worker = owner<Worker>();
   SOFTDPU_TRY(worker.require_plugin(plugin));

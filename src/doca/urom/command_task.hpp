@@ -40,7 +40,7 @@ class CommandTask final : public Request<CommandTask, doca_urom_worker_cmd_task>
   Status make_buffers(size_t message_size);
   void aim(core::Buffer*& buffer, AddressRange room, size_t length);
 
-  Status validate() const override;
+  Status validate() override;
   Status launch(uint32_t) override;
   bool withdraw() override;
 

@@ -14,12 +14,8 @@ class Request : public core::Task {
   using Opaque = OpaqueTask;
   using Callback = void (*)(Opaque*, doca_data, doca_data);
 
-  /// Gives a pool `count` tasks, each of which ends in its own callback.
-  static Status configure(core::TaskPool<Self>& pool, uint32_t count) {
-    const Callback forward = [](Opaque* task, doca_data task_data, doca_data context_data) {
-      handles::find<Self>(to_handle(task))->callback(task, task_data, context_data);
-    };
-    return pool.configure(forward, forward, count);
+  void call_back(doca_data context_data) {
+    callback(handle_as<Opaque*>(), user_data, context_data);
   }
 
   static Status set_callback(Self& task, Callback chosen) {

@@ -78,7 +78,7 @@ Status Service::on_start() {
   auto net_devices = consult_service_file(*device_);
   SOFTDPU_TRY(net_devices);
   constexpr uint32_t most_queries = 1024;
-  SOFTDPU_TRY(GroupTask::configure(queries, most_queries));
+  SOFTDPU_TRY(queries.configure(most_queries));
 
   const std::optional<fabric::Address> daemon = fabric::await_published(daemon_port);
   std::optional<Catalog> catalog = daemon ? fetch_catalog(*daemon) : std::nullopt;

@@ -21,7 +21,7 @@ class GroupTask final : public Request<GroupTask, doca_urom_service_get_workers_
   std::vector<uint64_t> ids;
 
  private:
-  Status validate() const override { return require_callback(); }
+  Status validate() override { return require_callback(); }
   Status launch(uint32_t) override;
   bool withdraw() override;
 };

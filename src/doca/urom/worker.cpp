@@ -16,7 +16,7 @@ Status Worker::on_start() {
   }
   SOFTDPU_TRY(session->require_plugins(wanted_.plugins));
   SOFTDPU_TRY(session->require_cpus(wanted_.cpus));
-  SOFTDPU_TRY(CommandTask::configure(commands, max_tasks_));
+  SOFTDPU_TRY(commands.configure(max_tasks_));
   lease_ = open_exchange().connect(session->facts.daemon, daemon_port);
   if (Status seated = session->take_seat(*this, wanted_.id); !seated.ok()) {
     close_exchange();
@@ -120,8 +120,8 @@ void Worker::take_answer(const Frame& frame, ConstBytes body) {
   if (frame.topic == Topic::rejection) [[unlikely]] {
     if (!task) return;  // the plugin's own notification came first
     ++abandoned_;
-    complete_with(*task, body.empty() ? Status(status)
-                                      : misuse(rules::urom_message_fits, "{}", text_of(body)));
+    complete(*task,
+             body.empty() ? Status(status) : misuse(rules::urom_message_fits, "{}", text_of(body)));
   } else if (task) [[likely]] {
     complete(*task,
              task->take_response(body, verdict.response_length) ? status : DOCA_ERROR_TOO_BIG);

@@ -42,14 +42,17 @@ int Cq::poll(std::span<ibv_wc> out) {
   return static_cast<int>(count);
 }
 
-void Cq::push(const ibv_wc& completion, bool solicited, SendSlots freed) {
+void Cq::push(ibv_wc completion, bool solicited, SendSlots freed) {
   std::unique_lock lock(mutex_);
   if (entries_.full()) [[unlikely]]
     return overrun(completion.qp_num);
-  entries_.emplace([&] { return Entry{completion, freed}; });
+  Entry& entry = entries_.push();
+  entry.completion = completion;
+  entry.freed = freed;
   size_.store(entries_.size(), std::memory_order_relaxed);
-  const bool urgent = solicited || completion.status != IBV_WC_SUCCESS;
-  if (armed_ == Armed::no || (armed_ == Armed::for_solicited && !urgent)) return;
+  if (armed_ == Armed::no) [[likely]]
+    return;
+  if (armed_ == Armed::for_solicited && !solicited && completion.status == IBV_WC_SUCCESS) return;
   armed_ = Armed::no;
   poll_set_->resume();
   lock.unlock();

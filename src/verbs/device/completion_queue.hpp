@@ -39,7 +39,7 @@ class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
   void prepare_destroy();
 
   /// For queue pairs, which hold their own lock.
-  void push(const ibv_wc& completion, bool solicited = false, SendSlots freed = {});
+  void push(ibv_wc completion, bool solicited = false, SendSlots freed = {});
   /// Drops the completions of a queue pair that is being reset or destroyed, as a ConnectX does.
   void purge(uint32_t qp_number);
   const std::shared_ptr<fabric::PollSet>& poll_set() const { return poll_set_; }

@@ -7,18 +7,20 @@
 
 namespace softdpu::verbs::device {
 
-/// A queue pair's leave to use fabric::local_bytes(), under its own lock. A deregistration passes
+/// A queue pair's right to use fabric::Guard::lock, under its own lock. A deregistration passes
 /// the locks of only those that have used it since the last one, so idle connections cost nothing.
 class LockHolder {
  public:
   explicit LockHolder(fabric::Agent& queue_pair) : queue_pair_(queue_pair) {}
   ~LockHolder();
 
-  std::byte* local_bytes(const ibv_sge& sge, uint64_t length, fabric::Domain domain,
-                         fabric::Access wanted) {
+  /// To `bytes` of the queue pair's own side of a request.
+  fabric::RegionAccess access(uint32_t lkey, AddressRange bytes, fabric::Domain domain,
+                              fabric::Access wanted, fabric::MemoryClient* client = nullptr) {
     if (!listed_) [[unlikely]]
       enlist();
-    return fabric::local_bytes(fabric::Key{sge.lkey}, domain, sge.addr, length, wanted);
+    return {fabric::Key{lkey},  domain, bytes.start, bytes.length, wanted, client,
+            fabric::Guard::lock};
   }
 
   /// For a key that has just been revoked: returns once nobody has its bytes. Hold no agent's lock.

@@ -119,11 +119,6 @@ std::string Qp::last_refusal() const {
 bool Qp::post_send(ibv_send_wr*& next, CodeAddress caller) {
   const auto locked = lock();
   requester_.findings.posting_from(caller);
-  if (attributes_.qp_state == IBV_QPS_RTS) [[likely]] {
-    while (next && requester_.send_at_once(*next, responder_.incoming())) next = next->next;
-    requester_.flush_channel();
-    if (!next) return true;
-  }
   return post_send_locked(next);
 }
 
@@ -135,24 +130,25 @@ bool Qp::post_all_or_none(std::span<ibv_send_wr> linked, CodeAddress caller) {
   return linked.empty() || (requester_.has_room(linked.size()) && post_send_locked(next));
 }
 
-[[gnu::flatten]] bool Qp::post_send_locked(ibv_send_wr*& next) {
+bool Qp::post_send_locked(ibv_send_wr*& next) {
   if (attributes_.qp_state < IBV_QPS_RTS) {
     refuse(EINVAL, rules::verbs_queue_ready, "queue pair {:#x} is in state {}", qp_num,
            state_name(attributes_.qp_state));
   }
-  const auto send_what_was_taken = [this] {
-    if (attributes_.qp_state == IBV_QPS_ERR) return requester_.abort(qp_num);
-    requester_.transmit(responder_.incoming());
-    requester_.flush_channel();
-    notice_failure();
-  };
+  std::exception_ptr refusal;
   try {
     while (next && requester_.enqueue(*next)) next = next->next;
   } catch (...) {
-    send_what_was_taken();
-    throw;
+    refusal = std::current_exception();  // what was taken before it is still sent
   }
-  send_what_was_taken();
+  if (attributes_.qp_state == IBV_QPS_ERR) [[unlikely]] {
+    requester_.abort(qp_num);
+  } else {
+    requester_.transmit(responder_.incoming());
+    requester_.flush_channel();
+    notice_failure();
+  }
+  if (refusal) std::rethrow_exception(refusal);
   return next == nullptr;
 }
 

@@ -43,7 +43,7 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
     Users::Use pd, send_cq, recv_cq, srq;
   };
 
-  [[gnu::noinline]] bool post_send_locked(ibv_send_wr*& next);
+  bool post_send_locked(ibv_send_wr*& next);
   bool progress() override;
   bool describe(fabric::VitalsEntry& entry) override;
   void reset();

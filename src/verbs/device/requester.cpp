@@ -22,8 +22,8 @@ uint32_t checked_send_capacity(const ibv_qp_cap& cap) {
 
 Requester::Requester(fabric::Agent& agent, LockHolder& holder, Cq& cq, fabric::Domain domain,
                      const ibv_qp_init_attr& init)
-    : requests(agent),
-      responses(agent),
+    : requests(agent, holder),
+      responses(agent, holder),
       agent_(agent),
       holder_(holder),
       cq_(cq),
@@ -53,7 +53,7 @@ void Requester::start(const protocol::Greeting& route) {
 bool Requester::progress() {
   if (queue_.empty() || failed_) return false;
   const bool retired = retire();
-  if ((sent_ < queue_.size() && transmit()) || retired) return true;
+  if ((has_unsent() && send_the_rest(nullptr)) || retired) return true;
   prod_if_stalled();
   look_for_stall();
   return false;
@@ -96,36 +96,55 @@ protocol::Standing Requester::standing() const {
   return noted;
 }
 
-[[gnu::flatten]] bool Requester::transmit(fabric::RingReader* incoming) {
+bool Requester::transmit(fabric::RingReader* incoming) {
+  if (!has_unsent() || !send_next(incoming)) return false;
+  if (has_unsent()) [[unlikely]]
+    send_the_rest(incoming);
+  return true;
+}
+
+[[gnu::flatten]] bool Requester::send_the_rest(fabric::RingReader* incoming) {
   bool worked = false;
-  while (!failed_ && sent_ < queue_.size()) {
-    Work& work = queue_[sent_];
-    if (interferes_) [[unlikely]] {
-      if (!agent_.has_reached(work.not_before)) break;
-      if (work.severs) local_error_ = IBV_WC_RETRY_EXC_ERR;
-    }
-    if (!channel_ && !work.outcome) {
-      if (!retries_ran_out()) break;
-      local_error_ = IBV_WC_RETRY_EXC_ERR;
-    }
-    if (work.length > longest_message_) local_error_ = IBV_WC_LOC_LEN_ERR;
-    if (local_error_ != IBV_WC_SUCCESS || work.outcome) {
-      if (sent_ > 0) break;
-      complete(work.outcome.value_or(local_error_));
-    } else if (sent_ == 0 && queue_.size() > 1 && write_several()) {
-      // They have completed.
-    } else if (try_directly(work)) {
-      complete(IBV_WC_SUCCESS);
-    } else if (fence_holds(work) || !publish(work, incoming)) {
-      break;
-    }
-    worked = true;
-  }
+  while (has_unsent() && send_next(incoming)) worked = true;
   return worked;
 }
 
+/// Sends the next piece, or completes the next request. False if that must wait.
+bool Requester::send_next(fabric::RingReader* incoming) {
+  Work& work = queue_[sent_];
+  if (interferes_ || !channel_ || work.is_local || work.length > longest_message_ ||
+      local_error_ != IBV_WC_SUCCESS) [[unlikely]] {
+    if (const Step step = end_locally(work); step != Step::go_on) return step == Step::done;
+  }
+  if (work.op != Op::send && sent_ == 0) {
+    if (queue_.size() > 1 && write_several()) return true;
+    if (try_directly(work)) {
+      complete(IBV_WC_SUCCESS);
+      return true;
+    }
+  }
+  return !fence_holds(work) && publish(work, incoming);
+}
+
+/// Holds a request back, or completes it in its turn if it is never to reach the peer.
+Requester::Step Requester::end_locally(Work& work) {
+  if (interferes_) {
+    if (!agent_.has_reached(work.not_before)) return Step::wait;
+    if (work.severs) local_error_ = IBV_WC_RETRY_EXC_ERR;
+  }
+  if (!channel_ && !work.is_local) {
+    if (!retries_ran_out()) return Step::wait;
+    local_error_ = IBV_WC_RETRY_EXC_ERR;
+  }
+  if (work.length > longest_message_) local_error_ = IBV_WC_LOC_LEN_ERR;
+  if (local_error_ == IBV_WC_SUCCESS && !work.is_local) return Step::go_on;
+  if (sent_ > 0) return Step::wait;
+  complete(work.is_local ? work.outcome : local_error_);
+  return Step::done;
+}
+
 bool Requester::fence_holds(const Work& work) const {
-  for (uint32_t earlier = 0; work.fenced && earlier < sent_; ++earlier) {
+  for (uint32_t earlier = 0; (work.flags & IBV_SEND_FENCE) && earlier < sent_; ++earlier) {
     if (queue_[earlier].awaits_response()) return true;
   }
   return false;
@@ -141,7 +160,7 @@ bool Requester::publish(Work& work, fabric::RingReader* incoming) {
   if (!room) return false;
   if (work.op == Op::atomic) {
     std::memcpy(room, &work.atomic, size);
-  } else if (work.is_inline) {
+  } else if (work.is_inline()) {
     std::memcpy(room, inline_data_of(work), size);
   } else if (const auto error = requests.gather(list_of(work), domain_, offset_, {room, size});
              error != fabric::AccessError::none) {
@@ -150,9 +169,12 @@ bool Requester::publish(Work& work, fabric::RingReader* incoming) {
     return true;
   }
   if (incoming) incoming->acknowledge();
+  const bool is_whole_send = work.op == Op::send && size == work.length;
   work.last_message = channel_->out().publish(
-      protocol::Request{work.op, work.has_immediate, work.invalidates, work.solicited,
-                        work.immediate, remaining, work.key, work.remote_address + offset_});
+      protocol::Request{work.op, work.has_immediate, work.invalidates,
+                        (work.flags & IBV_SEND_SOLICITED) != 0, work.immediate, remaining, work.key,
+                        work.remote_address + offset_},
+      is_whole_send ? fabric::pace_of(sent_) : fabric::Pace::unknown);
   if (work.awaits_response() || size == remaining) {
     ++sent_;
     offset_ = 0;
@@ -255,10 +277,10 @@ void Requester::complete(ibv_wc_status status) {
     ++succeeded_;
     (work.awaits_response() ? bytes_read_ : bytes_sent_) += work.length;
   }
-  if (work.signaled || status != IBV_WC_SUCCESS) {
+  if ((work.flags & IBV_SEND_SIGNALED) || status != IBV_WC_SUCCESS) {
     cq_.push({.wr_id = work.id,
               .status = status,
-              .opcode = work.opcode,
+              .opcode = static_cast<ibv_wc_opcode>(work.completes_as),
               .byte_len = status == IBV_WC_SUCCESS ? work.length : 0,
               .qp_num = route_.from_qp},
              false, {&slots_freed_, std::exchange(unreported_, 0)});

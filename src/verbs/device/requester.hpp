@@ -20,20 +20,18 @@ class Requester {
 
   void start(const protocol::Greeting& route);
 
-  /// The usual request, at the least cost: a send of one piece with nothing waiting ahead of it is
-  /// taken and sent, as transmit() would. False, with nothing done, for any other.
-  bool send_at_once(const ibv_send_wr& request, fabric::RingReader* incoming);
-
   /// False if the queue is full.
   bool enqueue(const ibv_send_wr& request);
   /// Refuses a request that enqueue() would.
-  void check(const ibv_send_wr& request) const { work_for(request); }
+  void check(const ibv_send_wr& request) const { measure(request, opcode_of(request)); }
   /// Whether `count` more requests fit.
-  bool has_room(size_t count);
+  bool has_room(size_t count) {
+    return count <= queue_.capacity() - (slots_taken_ - slots_freed_) || explain_full_queue();
+  }
 
   /// Sends what it can of the queue. What was served of `incoming` is acknowledged just ahead of
   /// it, so that the peer's send completes before our answer comes, and both lines travel at once.
-  [[gnu::noinline]] bool transmit(fabric::RingReader* incoming = nullptr);
+  bool transmit(fabric::RingReader* incoming);
   /// Completes what the peer has finished, and sends more.
   bool progress();
   void flush_channel();
@@ -50,44 +48,58 @@ class Requester {
   SgeCopier requests, responses;  // one of each may be waiting for an owner of memory
 
  private:
-  struct Work {
+  /// What follows from a request's opcode.
+  struct alignas(8) Opcode {
+    protocol::Op op;
+    uint8_t completes_as;  // an ibv_wc_opcode
+    bool has_immediate, invalidates;
+    bool is_local;  // a window's request, which is carried out when it is posted
+    bool is_offered;
+    bool awaits_response() const { return op >= protocol::Op::read; }
+  };
+  struct Work : Opcode {
+    uint8_t sge_count;
+    uint8_t flags;  // ibv_send_flags; those that the device ignores for this opcode are cleared
     uint64_t id;
     uint64_t remote_address;
-    fabric::AtomicOp atomic;
     fabric::Sequence last_message;
-    Clock::time_point not_before;  // this and `severs` are for --fault and --chaos
     uint32_t length;
     fabric::Key key;
     uint32_t immediate;
-    ibv_wc_opcode opcode;
-    protocol::Op op;
-    uint8_t sge_count;
-    bool is_inline, has_immediate, invalidates, signaled, solicited, fenced, severs;
-    std::optional<ibv_wc_status> outcome;  // of a window's request, carried out when it was posted
     RequestFindings::Place place;
+    // Each of these is set only for the requests that need it.
+    ibv_wc_status outcome;  // if it is local
+    fabric::AtomicOp atomic;
+    Clock::time_point not_before;  // this and `severs` are for --fault and --chaos
+    bool severs;
 
-    bool awaits_response() const { return op == protocol::Op::read || op == protocol::Op::atomic; }
+    bool is_inline() const { return flags & IBV_SEND_INLINE; }
   };
   using Queue = WorkQueue<Work>;
 
   static SgeList list_of(Work& work) { return {Queue::extra_of<ibv_sge>(work), work.sge_count}; }
   static std::byte* inline_data_of(Work& work) { return Queue::extra_of<std::byte>(work); }
-  Work work_for(const ibv_send_wr& request) const;
-  void measure(Work& work, const ibv_send_wr& request) const;
+  static const Opcode& opcode_of(const ibv_send_wr& request);
+  uint32_t measure(const ibv_send_wr& request, const Opcode& opcode) const;
+  static void aim(Work& work, const ibv_send_wr& request);
   ibv_wc_status change_window(const ibv_send_wr& request) const;
   [[gnu::cold, gnu::noinline]] void interfere(Work& work);
+  [[gnu::cold, gnu::noinline]] bool explain_full_queue();
   void connect();
   void hang_up();
   protocol::Standing standing() const;
   bool fence_holds(const Work& work) const;
-  bool try_directly(Work& work);
-  template <size_t most_pieces>
-  bool reach_directly(Work& work, fabric::Domain remote_domain);
+  [[gnu::noinline]] bool try_directly(Work& work);
   void invite_pollers();
   bool is_small_write(const Work& work) const;
   bool takes_direct_writes(protocol::Standing responder) const;
   /// Makes and completes, with one call, some of the writes that the program linked. False if none.
   [[gnu::noinline]] bool write_several();
+  enum class Step { wait, done, go_on };
+  [[gnu::cold, gnu::noinline]] Step end_locally(Work& work);
+  bool has_unsent() const { return sent_ < queue_.size() && !failed_; }
+  bool send_next(fabric::RingReader* incoming);
+  [[gnu::noinline]] bool send_the_rest(fabric::RingReader* incoming);
   bool publish(Work& work, fabric::RingReader* incoming);
   bool retire();
   [[gnu::cold, gnu::noinline]] void retire_after_end();
@@ -99,7 +111,6 @@ class Requester {
   RequestFindings::Request oldest_request() const;
   [[gnu::cold, gnu::noinline]] void explain_refusal(ibv_wc_status status, protocol::Cause cause);
   void complete(ibv_wc_status status);
-  void count_in(const Work& work);
 
   fabric::Agent& agent_;
   LockHolder& holder_;

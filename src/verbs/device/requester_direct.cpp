@@ -17,7 +17,7 @@ constexpr uint32_t ring_beats_direct = 1024, worth_inviting = 8192;
 }  // namespace
 
 // Only the oldest request may go this way, as it would overtake what is still in the channel.
-bool Requester::try_directly(Work& work) {
+[[gnu::flatten]] bool Requester::try_directly(Work& work) {
   const bool reads = work.op == Op::read;
   if (sent_ > 0 || offset_ > 0 || requests.client.is_busy() || work.length == 0 ||
       work.has_immediate || (!reads && work.op != Op::write)) {
@@ -28,32 +28,24 @@ bool Requester::try_directly(Work& work) {
       channel_->ended() || (work.length >= ring_beats_direct && channel_->peer_is_polling())) {
     return false;
   }
-  // Making and unmaking the arrays for the longest list would double the cost of a short one.
-  return work.sge_count <= 1 ? reach_directly<1>(work, responder.domain)
-                             : reach_directly<max_sge>(work, responder.domain);
-}
-
-template <size_t most_pieces>
-bool Requester::reach_directly(Work& work, fabric::Domain remote_domain) {
-  const bool reads = work.op == Op::read;
-  std::array<std::optional<fabric::RegionAccess>, most_pieces> regions;
-  std::array<iovec, most_pieces> pieces;
+  std::array<iovec, max_sge> pieces;
   size_t count = 0;
-  if (work.is_inline) {
+  if (work.is_inline()) {
     pieces[count++] = {inline_data_of(work), work.length};
   } else {
     for (const ibv_sge& sge : list_of(work)) {
       if (sge.length == 0) continue;
-      const auto& region =
-          regions[count].emplace(fabric::Key{sge.lkey}, domain_, sge.addr, sge.length,
-                                 reads ? fabric::Access::local_write : fabric::Access::local_read);
-      if (!region.memory()) return false;
-      pieces[count++] = {region.memory(), sge.length};
+      const fabric::Access wanted =
+          reads ? fabric::Access::local_write : fabric::Access::local_read;
+      std::byte* memory =
+          holder_.access(sge.lkey, {sge.addr, sge.length}, domain_, wanted).memory();
+      if (!memory) return false;
+      pieces[count++] = {memory, sge.length};
     }
   }
   const bool done = fabric::access_directly(
       *channel_, reads ? fabric::Direction::read : fabric::Direction::write,
-      {work.key, remote_domain, work.remote_address}, {pieces.data(), count});
+      {work.key, responder.domain, work.remote_address}, {pieces.data(), count});
   if (done && work.length >= worth_inviting) invite_pollers();
   return done;
 }
@@ -68,9 +60,9 @@ void Requester::invite_pollers() {
 }
 
 bool Requester::is_small_write(const Work& work) const {
-  return work.op == Op::write && !work.has_immediate && !work.outcome && work.length != 0 &&
+  return work.op == Op::write && !work.has_immediate && work.length != 0 &&
          work.length <= std::min<size_t>(fabric::SmallWrite::longest, longest_message_) &&
-         (work.is_inline || work.sge_count == 1);
+         (work.is_inline() || work.sge_count == 1);
 }
 
 bool Requester::takes_direct_writes(protocol::Standing responder) const {
@@ -90,9 +82,10 @@ bool Requester::takes_direct_writes(protocol::Standing responder) const {
     Work& work = queue_[count];
     if (!is_small_write(work) || work.key != key) break;
     const std::byte* bytes = inline_data_of(work);
-    if (!work.is_inline) {
+    if (!work.is_inline()) {
       const ibv_sge& sge = list_of(work).front();
-      bytes = holder_.local_bytes(sge, sge.length, domain_, fabric::Access::local_read);
+      bytes = holder_.access(sge.lkey, {sge.addr, sge.length}, domain_, fabric::Access::local_read)
+                  .memory();
     }
     if (!bytes) break;
     writes[count] = {work.remote_address, {bytes, work.length}};

@@ -9,75 +9,66 @@ namespace softdpu::verbs::device {
 
 using protocol::Op;
 
-Requester::Work Requester::work_for(const ibv_send_wr& request) const {
-  using Kind = fabric::AtomicOp::Kind;
-  Work work{.id = request.wr_id,
-            .remote_address = request.wr.rdma.remote_addr,
-            .key = fabric::Key{request.wr.rdma.rkey},
-            .immediate = request.imm_data,
-            .has_immediate = request.opcode == IBV_WR_SEND_WITH_IMM ||
-                             request.opcode == IBV_WR_RDMA_WRITE_WITH_IMM,
-            .signaled = signal_all_ || (request.send_flags & IBV_SEND_SIGNALED),
-            .solicited = (request.send_flags & IBV_SEND_SOLICITED) != 0,
-            .fenced = (request.send_flags & IBV_SEND_FENCE) != 0};
-  const auto be = [&work](Op op, ibv_wc_opcode opcode) {
-    work.op = op;
-    work.opcode = opcode;
-  };
-  switch (request.opcode) {
-    case IBV_WR_SEND:
-    case IBV_WR_SEND_WITH_IMM: be(Op::send, IBV_WC_SEND); break;
-    case IBV_WR_SEND_WITH_INV:
-      be(Op::send, IBV_WC_SEND);
-      work.invalidates = true;
-      work.key = fabric::Key{request.invalidate_rkey};
-      break;
-    case IBV_WR_BIND_MW:
-    case IBV_WR_LOCAL_INV:
-      work.opcode = request.opcode == IBV_WR_BIND_MW ? IBV_WC_BIND_MW : IBV_WC_LOCAL_INV;
-      work.outcome = IBV_WC_WR_FLUSH_ERR;
-      return work;
-    case IBV_WR_RDMA_WRITE:
-    case IBV_WR_RDMA_WRITE_WITH_IMM: be(Op::write, IBV_WC_RDMA_WRITE); break;
-    case IBV_WR_RDMA_READ: be(Op::read, IBV_WC_RDMA_READ); break;
-    case IBV_WR_ATOMIC_FETCH_AND_ADD:
-      be(Op::atomic, IBV_WC_FETCH_ADD);
-      work.atomic = {Kind::fetch_add, request.wr.atomic.compare_add};
-      break;
-    case IBV_WR_ATOMIC_CMP_AND_SWP:
-      be(Op::atomic, IBV_WC_COMP_SWAP);
-      work.atomic = {Kind::compare_swap, request.wr.atomic.swap, request.wr.atomic.compare_add};
-      break;
-    default:
-      refuse(EINVAL, rules::verbs_feature_offered, "the request has opcode {}",
-             static_cast<int>(request.opcode));
-  }
-  if (work.op == Op::atomic) work.key = fabric::Key{request.wr.atomic.rkey};
-  work.is_inline = (request.send_flags & IBV_SEND_INLINE) && !work.awaits_response();
-  measure(work, request);
-  return work;
+const Requester::Opcode& Requester::opcode_of(const ibv_send_wr& request) {
+  static constexpr auto opcodes = [] {
+    std::array<Opcode, IBV_WR_SEND_WITH_INV + 1> all{};
+    const auto offer = [&all](ibv_wr_opcode opcode, Op op, ibv_wc_opcode completes_as) -> Opcode& {
+      return all[opcode] = {
+                 .op = op, .completes_as = static_cast<uint8_t>(completes_as), .is_offered = true};
+    };
+    offer(IBV_WR_SEND, Op::send, IBV_WC_SEND);
+    offer(IBV_WR_SEND_WITH_IMM, Op::send, IBV_WC_SEND).has_immediate = true;
+    offer(IBV_WR_SEND_WITH_INV, Op::send, IBV_WC_SEND).invalidates = true;
+    offer(IBV_WR_BIND_MW, Op::send, IBV_WC_BIND_MW).is_local = true;
+    offer(IBV_WR_LOCAL_INV, Op::send, IBV_WC_LOCAL_INV).is_local = true;
+    offer(IBV_WR_RDMA_WRITE, Op::write, IBV_WC_RDMA_WRITE);
+    offer(IBV_WR_RDMA_WRITE_WITH_IMM, Op::write, IBV_WC_RDMA_WRITE).has_immediate = true;
+    offer(IBV_WR_RDMA_READ, Op::read, IBV_WC_RDMA_READ);
+    offer(IBV_WR_ATOMIC_FETCH_AND_ADD, Op::atomic, IBV_WC_FETCH_ADD);
+    offer(IBV_WR_ATOMIC_CMP_AND_SWP, Op::atomic, IBV_WC_COMP_SWAP);
+    return all;
+  }();
+  const auto number = static_cast<uint32_t>(request.opcode);
+  if (number >= opcodes.size() || !opcodes[number].is_offered)
+    refuse(EINVAL, rules::verbs_feature_offered, "the request has opcode {}",
+           static_cast<int>(number));
+  return opcodes[number];
 }
 
-void Requester::measure(Work& work, const ibv_send_wr& request) const {
+uint32_t Requester::measure(const ibv_send_wr& request, const Opcode& opcode) const {
+  if (opcode.is_local) return 0;
   if (static_cast<uint32_t>(request.num_sge) > sges_each_) {
     refuse(EINVAL, rules::verbs_request_fits, "the request has {} SGEs; the queue takes {}",
            request.num_sge, sges_each_);
   }
-  const SgeList list(request.sg_list, request.num_sge);
-  const uint64_t length = length_of(list);
-  if (work.is_inline && length > inline_size_) {
+  const uint64_t length = length_of(SgeList(request.sg_list, request.num_sge));
+  if (length > inline_size_ && (request.send_flags & IBV_SEND_INLINE) &&
+      !opcode.awaits_response()) {
     refuse(EINVAL, rules::verbs_request_fits, "{} bytes are to go inline; the queue takes {}",
            length, inline_size_);
   }
-  if (work.op == Op::atomic && length < 8) {
+  if (opcode.op != Op::atomic) return std::min<uint64_t>(length, UINT32_MAX);
+  if (length < 8)
     refuse(EINVAL, rules::verbs_request_fits, "an atomic's result needs 8 bytes, not {}", length);
-  }
-  work.length = work.op == Op::atomic ? 8 : std::min<uint64_t>(length, UINT32_MAX);
-  work.sge_count = list.size();
+  return 8;
 }
 
-bool Requester::has_room(size_t count) {
-  if (count <= queue_.capacity() - (slots_taken_ - slots_freed_)) return true;
+void Requester::aim(Work& work, const ibv_send_wr& request) {
+  using Kind = fabric::AtomicOp::Kind;
+  work.remote_address = request.wr.rdma.remote_addr;
+  work.key = fabric::Key{work.invalidates ? request.invalidate_rkey : request.wr.rdma.rkey};
+  if (!work.awaits_response()) [[likely]]
+    return;
+  work.flags &= ~IBV_SEND_INLINE;
+  if (work.op != Op::atomic) return;
+  const auto& [address, operand, swap, key] = request.wr.atomic;
+  work.key = fabric::Key{key};
+  work.atomic = request.opcode == IBV_WR_ATOMIC_CMP_AND_SWP
+                    ? fabric::AtomicOp{Kind::compare_swap, swap, operand}
+                    : fabric::AtomicOp{Kind::fetch_add, operand};
+}
+
+bool Requester::explain_full_queue() {
   if (since_signaled_ == queue_.capacity() && since_signaled_ > 0 && !failed_) {
     since_signaled_ = 0;  // said once
     refuse(ENOMEM, rules::verbs_sends_signaled,
@@ -97,76 +88,44 @@ bool Requester::has_room(size_t count) {
 }
 
 void Requester::interfere(Work& work) {
+  work.severs = false;
+  work.not_before = {};
+  if (work.is_local) return;
   const FaultEffect fault = faults::strike(FaultRule::Subject::send, "rdma");
   work.severs = fault.disconnect;
   work.not_before = Clock::now() + fault.delay + (chaos_ ? chaos_.lateness() : Clock::duration{});
 }
 
-void Requester::count_in(const Work& work) {
-  ++slots_taken_;
-  since_signaled_ = work.signaled ? 0 : since_signaled_ + 1;
-}
-
-bool Requester::send_at_once(const ibv_send_wr& request, fabric::RingReader* incoming) {
-  const unsigned flags = request.send_flags;
-  const bool has_immediate = request.opcode == IBV_WR_SEND_WITH_IMM;
-  if ((request.opcode != IBV_WR_SEND && !has_immediate) || request.num_sge != 1 ||
-      (flags & IBV_SEND_FENCE) || sent_ != queue_.size() || !channel_ || failed_ || interferes_ ||
-      slots_taken_ - slots_freed_ == queue_.capacity() || channel_->ended()) {
-    return false;
-  }
-  const ibv_sge piece = *request.sg_list;
-  if (piece.length > std::min<size_t>(longest_message_, fabric::max_payload)) return false;
-
-  const std::byte* bytes = pointer_to<std::byte>(piece.addr);
-  if (flags & IBV_SEND_INLINE) {
-    if (piece.length > inline_size_) return false;
-  } else {
-    bytes = holder_.local_bytes(piece, piece.length, domain_, fabric::Access::local_read);
-    if (!bytes) return false;
-  }
-  if (incoming) incoming->acknowledge();
-  const fabric::Sequence message =
-      channel_->out().try_publish(protocol::Request{.op = Op::send,
-                                                    .has_immediate = has_immediate,
-                                                    .solicited = (flags & IBV_SEND_SOLICITED) != 0,
-                                                    .immediate = request.imm_data,
-                                                    .remaining = piece.length},
-                                  {bytes, piece.length}, fabric::pace_of(sent_));
-  if (message == 0) return false;
-
-  count_in(queue_.emplace([&] {
-    return Work{.id = request.wr_id,
-                .last_message = message,
-                .length = piece.length,
-                .opcode = IBV_WC_SEND,
-                .op = Op::send,
-                .signaled = signal_all_ || (flags & IBV_SEND_SIGNALED),
-                .place = findings.place()};
-  }));
-  ++sent_;
-  return true;
-}
-
 bool Requester::enqueue(const ibv_send_wr& request) {
-  Work work = work_for(request);
+  const Opcode& opcode = opcode_of(request);
+  const uint32_t length = measure(request, opcode);
   if (!has_room(1)) return false;
-  work.place = findings.place();
-  if (interferes_ && !work.outcome) [[unlikely]]
-    interfere(work);
-  if (work.outcome && !failed_) work.outcome = change_window(request);
   // The peer may have been reset and connected afresh since it hung up.
-  if (queue_.empty() && !failed_ && (!channel_ || channel_->ended())) [[unlikely]] {
+  if (queue_.empty() && !failed_ && (!channel_ || channel_->ended())) [[unlikely]]
     connect();
-  }
+  const ibv_wc_status outcome =
+      opcode.is_local && !failed_ ? change_window(request) : IBV_WC_WR_FLUSH_ERR;
 
-  count_in(work);
-  Work& queued = queue_.push(work);
-  auto* sges = Queue::extra_of<ibv_sge>(queued);
-  auto* bytes = Queue::extra_of<std::byte>(queued);
+  Work& work = queue_.push();
+  static_cast<Opcode&>(work) = opcode;
+  work.sge_count = opcode.is_local ? 0 : request.num_sge;
+  work.flags = request.send_flags | (signal_all_ ? IBV_SEND_SIGNALED : 0);
+  work.id = request.wr_id;
+  work.length = length;
+  work.immediate = request.imm_data;
+  work.place = findings.place();
+  if (opcode.is_local) work.outcome = outcome;
+  aim(work, request);
+  if (interferes_) [[unlikely]]
+    interfere(work);
+  ++slots_taken_;
+  since_signaled_ = work.flags & IBV_SEND_SIGNALED ? 0 : since_signaled_ + 1;
+
+  auto* sges = Queue::extra_of<ibv_sge>(work);
+  auto* bytes = Queue::extra_of<std::byte>(work);
   for (const ibv_sge& sge : SgeList(request.sg_list, work.sge_count)) {
-    if (!work.is_inline) {
-      *sges++ = sge;
+    if (!work.is_inline()) {
+      *sges++ = {sge.addr, sge.length, sge.lkey};
     } else if (sge.length != 0) {
       std::memcpy(bytes, pointer_to(sge.addr), sge.length);
       bytes += sge.length;

@@ -1,6 +1,5 @@
 #include "verbs/device/responder.hpp"
 
-#include "base/guarded_copy.hpp"
 #include "verbs/device/memory_window.hpp"
 
 namespace softdpu::verbs::device {
@@ -18,9 +17,8 @@ Clock::duration rnr_patience(uint32_t retries, uint8_t timer_code) {
 
 Responder::Responder(fabric::Agent& agent, LockHolder& holder, Cq& cq, fabric::Domain domain,
                      const ibv_qp_init_attr& init)
-    : copier(agent),
+    : copier(agent, holder),
       agent_(agent),
-      holder_(holder),
       cq_(cq),
       domain_(domain),
       shared_receives_(static_cast<Srq*>(init.srq)),
@@ -83,7 +81,6 @@ void Responder::note_standing(ibv_wc_status refusal, protocol::Cause cause) {
   size_t pieces = 0;
   for (; pieces < most_pieces && serving_.channel && !failure_; ++pieces) {
     const fabric::Message* message = serving_.channel->in().peek();
-    if (message && receive_at_once(message->header<Request>(), message->payload)) continue;
     if (!message || !serve(*message)) {
       if (message && copier.client.is_busy()) return pieces > 0;
       // A requester that has gone does not try again.
@@ -94,24 +91,7 @@ void Responder::note_standing(ibv_wc_status refusal, protocol::Cause cause) {
   return pieces > 0;
 }
 
-/// The usual request, at the least cost: a send in one piece, for a receive with one.
-bool Responder::receive_at_once(const Request& request, ConstBytes payload) {
-  if (request.op != protocol::Op::send || payload.size() != request.remaining || offset_ != 0 ||
-      request.invalidates || starved_since_ || copier.client.is_busy() || !take_receive()) {
-    return false;
-  }
-  const ibv_sge& room = receive_.sges[0];
-  if (receive_.sge_count == 0 || payload.size() > room.length) return false;
-  std::byte* bytes =
-      holder_.local_bytes(room, payload.size(), receive_domain_, fabric::Access::local_write);
-  if (!bytes || guarded_copy(bytes, payload.data(), payload.size()) != Missing::nothing)
-    return false;
-  complete_receive(request, IBV_WC_RECV);
-  consume(true, payload.size());
-  return true;
-}
-
-[[gnu::flatten]] bool Responder::serve(const fabric::Message& message) {
+bool Responder::serve(const fabric::Message& message) {
   using protocol::Op;
   const auto request = message.header<Request>();
   const ConstBytes payload = message.payload;
@@ -159,7 +139,7 @@ bool Responder::fits_request_in_hand(const Request& piece) {
   return in_hand_ == whole;
 }
 
-bool Responder::serve_write(const Request& request, ConstBytes piece) {
+[[gnu::flatten]] bool Responder::serve_write(const Request& request, ConstBytes piece) {
   const bool last = piece.size() == request.remaining;
   const bool completes = last && request.has_immediate;
   if (completes && !hold_receive()) return false;
@@ -248,20 +228,25 @@ bool Responder::refuse_access(fabric::AccessError error) {
          fail(IBV_WC_REM_ACCESS_ERR, protocol::cause_of(error));
 }
 
-bool Responder::take_receive() {
+bool Responder::hold_receive() {
   if (!holds_receive_) {
     holds_receive_ =
         shared_receives_ ? shared_receives_->take(receive_, taker_) : own_receives_.take(receive_);
   }
-  return holds_receive_;
+  if (!holds_receive_) [[unlikely]] {
+    wait_for_receive();
+    return false;
+  }
+  if (starved_since_) stop_waiting();
+  return true;
 }
 
-bool Responder::hold_receive() {
-  if (take_receive()) {
-    if (starved_since_ && stall_.end()) note_standing();
-    starved_since_.reset();
-    return true;
-  }
+void Responder::stop_waiting() {
+  if (stall_.end()) note_standing();
+  starved_since_.reset();
+}
+
+void Responder::wait_for_receive() {
   const uint32_t retries = serving_.greeting.rnr_retry;
   if (retries == protocol::retry_for_ever) {
     starved_since_.emplace();
@@ -273,7 +258,6 @@ bool Responder::hold_receive() {
     note_standing(IBV_WC_RNR_RETRY_EXC_ERR);
     hang_up();
   }
-  return false;
 }
 
 void Responder::complete_receive(const Request& request, ibv_wc_opcode opcode) {

@@ -62,26 +62,25 @@ class Responder {
   void hang_up();
 
   // Each returns whether it got anywhere.
-  bool receive_at_once(const Request& request, ConstBytes payload);
-  [[gnu::noinline]] bool serve(const fabric::Message& message);
+  bool serve(const fabric::Message& message);
   bool serve_send(const Request& request, ConstBytes piece);
-  bool serve_write(const Request& request, ConstBytes piece);
-  bool serve_read(const Request& request);
-  bool serve_atomic(const Request& request, ConstBytes payload);
-  bool fail(ibv_wc_status for_requester, protocol::Cause cause = {});
+  [[gnu::noinline]] bool serve_write(const Request& request, ConstBytes piece);
+  [[gnu::noinline]] bool serve_read(const Request& request);
+  [[gnu::noinline]] bool serve_atomic(const Request& request, ConstBytes payload);
+  [[gnu::cold, gnu::noinline]] bool fail(ibv_wc_status for_requester, protocol::Cause cause = {});
   /// Fails the request, unless the access is only pending.
   bool refuse_access(fabric::AccessError error);
 
   bool fits_request_in_hand(const Request& piece);
   fabric::Key key_of(const Request& request) const;
-  bool take_receive();
   bool hold_receive();
+  [[gnu::cold, gnu::noinline]] void wait_for_receive();
+  [[gnu::cold, gnu::noinline]] void stop_waiting();
   void complete_receive(const Request& request, ibv_wc_opcode opcode);
-  void fail_receive(ibv_wc_status status);
+  [[gnu::cold, gnu::noinline]] void fail_receive(ibv_wc_status status);
   void consume(bool last_piece, size_t size);
 
   fabric::Agent& agent_;
-  LockHolder& holder_;
   Cq& cq_;
   const fabric::Domain domain_;
   Srq* const shared_receives_;

@@ -6,37 +6,52 @@
 namespace softdpu::verbs::device {
 
 uint64_t length_of(SgeList list) {
-  uint64_t length = 0;
-  for (const ibv_sge& sge : list) length += sge.length;
+  if (list.empty()) return 0;
+  uint64_t length = list[0].length;
+  for (size_t index = 1; index < list.size(); ++index) [[unlikely]] length += list[index].length;
   return length;
 }
 
+/// `copy` is given each entry's share of `bytes`, and the access to it.
 template <class Span, class Copy>
 fabric::AccessError SgeCopier::for_each_piece(SgeList list, fabric::Domain domain,
                                               fabric::Access wanted, uint64_t offset, Span bytes,
                                               Copy copy) {
+  const auto copy_piece = [=, this](const ibv_sge& sge, uint64_t skip, Span piece) {
+    const AddressRange range{sge.addr + skip, piece.size()};
+    const fabric::AccessError error =
+        copy(holder_.access(sge.lkey, range, domain, wanted, &client), piece);
+    if (error == fabric::AccessError::unmapped) report_unmapped(range);
+    return error;
+  };
+  if (bytes.empty()) return fabric::AccessError::none;
+  if (list.empty() || offset + bytes.size() > list[0].length) [[unlikely]]
+    return split_into_pieces(list, offset, bytes, copy_piece);
+  return copy_piece(list[0], offset, bytes);
+}
+
+template <class Span, class Copy>
+fabric::AccessError SgeCopier::split_into_pieces(SgeList list, uint64_t offset, Span bytes,
+                                                 Copy copy_piece) {
   using enum fabric::AccessError;
   size_t copied = std::exchange(copied_, 0);
   offset += copied;
   for (const ibv_sge& sge : list) {
-    if (copied == bytes.size()) break;
     if (offset >= sge.length) {
       offset -= sge.length;
       continue;
     }
     const Span piece =
         bytes.subspan(copied, std::min<uint64_t>(sge.length - offset, bytes.size() - copied));
-    const fabric::RegionAccess region(fabric::Key{sge.lkey}, domain, sge.addr + offset,
-                                      piece.size(), wanted, &client);
-    if (const fabric::AccessError error = copy(region, piece); error != none) [[unlikely]] {
+    if (const fabric::AccessError error = copy_piece(sge, offset, piece); error != none) {
       if (error == pending) copied_ = copied;
-      if (error == unmapped) report_unmapped(sge.addr + offset, piece.size());
       return error;
     }
     copied += piece.size();
+    if (copied == bytes.size()) return none;
     offset = 0;
   }
-  return copied == bytes.size() ? none : out_of_range;
+  return out_of_range;
 }
 
 fabric::AccessError SgeCopier::gather(SgeList list, fabric::Domain domain, uint64_t offset,
@@ -56,12 +71,12 @@ void SgeCopier::cancel() {
   copied_ = 0;
 }
 
-void SgeCopier::report_unmapped(uint64_t address, size_t length) const {
+void SgeCopier::report_unmapped(AddressRange bytes) const {
   if (silent_) return;
   report("verbs data path",
          misuse(rules::verbs_memory_stays_mapped,
                 "a request needs the {} bytes at {:#x}, which are registered but no longer mapped",
-                length, address));
+                bytes.length, bytes.start));
 }
 
 }  // namespace softdpu::verbs::device

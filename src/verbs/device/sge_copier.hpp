@@ -6,6 +6,7 @@
 
 #include "fabric/memory_client.hpp"
 #include "fabric/region.hpp"
+#include "verbs/device/lock_holders.hpp"
 
 namespace softdpu::verbs::device {
 
@@ -16,7 +17,7 @@ uint64_t length_of(SgeList list);
 /// Copies between the lists of one half of a queue pair and its ring, under the queue pair's lock.
 class SgeCopier {
  public:
-  explicit SgeCopier(fabric::Agent& queue_pair) : client(&queue_pair) {}
+  SgeCopier(fabric::Agent& queue_pair, LockHolder& holder) : client(&queue_pair), holder_(holder) {}
 
   /// These begin `offset` bytes into the list, which must be long enough, and check each key that
   /// they use. After AccessError::pending, call again with the same arguments.
@@ -34,8 +35,12 @@ class SgeCopier {
   template <class Span, class Copy>
   fabric::AccessError for_each_piece(SgeList list, fabric::Domain domain, fabric::Access wanted,
                                      uint64_t offset, Span bytes, Copy copy);
-  [[gnu::cold, gnu::noinline]] void report_unmapped(uint64_t address, size_t length) const;
+  template <class Span, class Copy>
+  [[gnu::noinline]] fabric::AccessError split_into_pieces(SgeList list, uint64_t offset, Span bytes,
+                                                          Copy copy_piece);
+  [[gnu::cold, gnu::noinline]] void report_unmapped(AddressRange bytes) const;
 
+  LockHolder& holder_;
   size_t copied_ = 0;  // of a call that is pending
   bool silent_ = false;
 };

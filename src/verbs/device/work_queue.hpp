@@ -37,17 +37,14 @@ class WorkQueue {
                                         : storage_.get() + (offset - before_end));
   }
 
-  /// Builds the entry in its place: `make` returns it.
-  template <class Make>
-  Entry& emplace(Make make) {
+  /// The caller fills the entry in.
+  Entry& push() {
     std::byte* slot = vacant_;
     vacant_ = after(slot);
     ++size_;
-    return *new (slot) Entry(make());
+    return entry_at(slot);
   }
-  Entry& push(const Entry& entry) {
-    return emplace([&entry] { return entry; });
-  }
+  Entry& push(const Entry& entry) { return push() = entry; }
   void pop() {
     if (--size_ == 0) return clear();
     oldest_ = after(oldest_);

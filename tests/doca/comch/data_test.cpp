@@ -43,6 +43,21 @@ TEST_F(DataPath, EachSendFillsTheOldestReceiveAndGivesAgainWhenThereIsNone) {
     EXPECT_EQ(text_of(rooms[index]), std::to_string(index));
 }
 
+TEST_F(DataPath, UnflushedSendsReachASleeperAtTheFlush) {
+  const std::array rooms{consumer.room(8), consumer.room(8)};
+  for (doca_buf* room : rooms) consumer.post(room);
+  EXPECT_OK(doca_pe_request_notification(consumer.engine.get()));
+  for (const char* text : {"one", "two"})
+    EXPECT_OK(doca_task_submit_ex(producer.message(consumer.id, producer.holding(text)),
+                                  DOCA_TASK_SUBMIT_FLAG_NONE));
+  doca_ctx_flush_tasks(producer.context);
+
+  EXPECT_TRUE(consumer.engine.readable(60'000));
+  ASSERT_TRUE(consumer.await_endings(2));
+  EXPECT_EQ(text_of(rooms[0]) + text_of(rooms[1]), "onetwo");
+  EXPECT_TRUE(producer.await_endings(2));
+}
+
 TEST_F(DataPath, ContextsThatHaveLongBeenQuietStillHearEverything) {
   const auto poll_in_vain = [&] {
     for (const Engine* engine :

@@ -224,16 +224,7 @@ TEST_F(Context, WhatNeedsOtherHardwareIsRefused) {
                  "handle.null");
 
   EXPECT_EQ(doca_ctx_set_datapath_on_gpu(context, nullptr), DOCA_ERROR_NOT_SUPPORTED);
-  EXPECT_EQ(doca_task_batch_submit(nullptr), DOCA_ERROR_NOT_SUPPORTED);
-  EXPECT_EQ(doca_task_batch_try_submit(nullptr), DOCA_ERROR_NOT_SUPPORTED);
-  EXPECT_EQ(doca_task_batch_get_status(nullptr), DOCA_ERROR_NOT_SUPPORTED);
-  EXPECT_EQ(doca_task_batch_get_ctx(nullptr), nullptr);
-  EXPECT_EQ(doca_task_batch_get_tasks_num(nullptr), 0);
-  EXPECT_EQ(doca_task_batch_get_user_data(nullptr).u64, 0);
-  EXPECT_EQ(doca_task_batch_get_ctx_user_data(nullptr).u64, 0);
-  doca_task_batch_set_user_data(nullptr, {});
-  doca_task_batch_free(nullptr);
-  for (int call = 0; call < 10; ++call) EXPECT_EQ(take_broken_rule(), "hardware.not-modelled");
+  EXPECT_EQ(take_broken_rule(), "hardware.not-modelled");
 }
 
 TEST_F(Context, CacheInvalidationChecksItsBufferAndKeepsTheBytes) {

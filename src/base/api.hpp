@@ -215,7 +215,7 @@ template <class... Params, class Out, class Body, class... Given>
 doca_error_t cross(List<Params...>, Call function, Out* out, Body body, Given... given) try {
   static_assert(sizeof...(Params) == sizeof...(Given), "pass one argument for each parameter");
   if (faults::calls_are_watched.load(std::memory_order_relaxed)) [[unlikely]] {
-    if (const doca_error_t injected = faults::strike_call(function.function)) return injected;
+    if (const doca_error_t injected = faults::inject_into_call(function.function)) return injected;
   }
   return run_checked(function, out, body, typename ArgumentFor<Params, Given>::type{given}...);
 } catch (...) {

@@ -11,6 +11,6 @@ namespace softdpu::faults {
 extern std::atomic<bool> calls_are_watched;
 
 /// The code that this call of `function` must return without running, or success.
-[[gnu::cold, gnu::noinline]] doca_error_t strike_call(const char* function);
+[[gnu::cold, gnu::noinline]] doca_error_t inject_into_call(const char* function);
 
 }  // namespace softdpu::faults

@@ -9,7 +9,7 @@ namespace {
 
 cpu_set_t cpus_at_load;
 
-[[gnu::constructor(101)]] void note_cpus_at_load() {
+[[gnu::constructor(101)]] void record_cpus_at_load() {
   sched_getaffinity(0, sizeof cpus_at_load, &cpus_at_load);
 }
 

@@ -4,10 +4,10 @@
 #include <array>
 #include <cstdlib>
 
-#include "base/census.hpp"
 #include "base/check_settings.hpp"
 #include "base/finding_output.hpp"
 #include "base/findings.hpp"
+#include "base/object_list.hpp"
 #include "base/report.hpp"
 #include "base/rules.hpp"
 #include "base/signals.hpp"
@@ -18,7 +18,7 @@ namespace softdpu {
 namespace {
 
 void report_leaks() {
-  Census leaked;
+  ObjectList leaked;
   handles::visit_owned([&](const Object& object) {
     if (object.must_be_destroyed()) leaked.add(object);
   });

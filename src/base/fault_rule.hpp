@@ -11,7 +11,7 @@
 
 namespace softdpu {
 
-/// What an injected fault does to the call, task or send that it strikes.
+/// What an injected fault does to the call, task or send that it is injected into.
 struct FaultEffect {
   doca_error_t code = DOCA_SUCCESS;
   std::chrono::nanoseconds delay{};

@@ -44,7 +44,7 @@ std::deque<ArmedRule>& armed_rules() {
 }
 
 // A test whose fault never came would pass for the wrong reason.
-[[gnu::destructor]] void name_the_rules_that_never_struck() {
+[[gnu::destructor]] void report_unused_rules() {
   const ArmedRules* rules = ArmedRules::made.load(std::memory_order_acquire);
   if (!rules || rules->birth.inherited() || in_signal_handler()) return;
   for (const auto& [rule, matched] : rules->all) {
@@ -58,12 +58,12 @@ std::deque<ArmedRule>& armed_rules() {
 
 std::atomic<bool> calls_are_watched{true};
 
-bool aimed_at(FaultRule::Subject subject) {
+bool has_rule_for(FaultRule::Subject subject) {
   return std::ranges::any_of(armed_rules(),
                              [&](const ArmedRule& armed) { return armed.rule.subject == subject; });
 }
 
-[[gnu::noinline]] FaultEffect strike(FaultRule::Subject subject, const char* name) {
+[[gnu::noinline]] FaultEffect inject(FaultRule::Subject subject, const char* name) {
   FaultEffect sum;
   for (auto& [rule, matched] : armed_rules()) {
     if (rule.subject != subject || fnmatch(rule.pattern.c_str(), name, 0) != 0) continue;
@@ -78,9 +78,10 @@ bool aimed_at(FaultRule::Subject subject) {
   return sum;
 }
 
-doca_error_t strike_call(const char* function) {
+doca_error_t inject_into_call(const char* function) {
   if (!can_be_made_to_fail(function)) return DOCA_SUCCESS;
-  if (aimed_at(FaultRule::Subject::call)) return strike(FaultRule::Subject::call, function).code;
+  if (has_rule_for(FaultRule::Subject::call))
+    return inject(FaultRule::Subject::call, function).code;
   calls_are_watched.store(false, std::memory_order_relaxed);
   return DOCA_SUCCESS;
 }

@@ -6,9 +6,9 @@
 namespace softdpu::faults {
 
 /// Whether a rule for this program is about `subject`. Objects ask once, when they are made.
-bool aimed_at(FaultRule::Subject subject);
+bool has_rule_for(FaultRule::Subject subject);
 
 /// Counts one call, task or send of that name, and says what must happen to it. Any thread.
-FaultEffect strike(FaultRule::Subject subject, const char* name);
+FaultEffect inject(FaultRule::Subject subject, const char* name);
 
 }  // namespace softdpu::faults

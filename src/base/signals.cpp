@@ -45,8 +45,8 @@ WriteSignalGuard::~WriteSignalGuard() {
   for (const int number : write_signals) {
     if (sigismember(&pending, number) != 1 || sigismember(&pending_before_, number) == 1) continue;
     const sigset_t raised = signal_set({&number, 1});
-    const timespec at_once{};
-    sigtimedwait(&raised, nullptr, &at_once);
+    const timespec no_wait{};
+    sigtimedwait(&raised, nullptr, &no_wait);
   }
   pthread_sigmask(SIG_SETMASK, &before_, nullptr);
   errno = caller_errno;

@@ -67,7 +67,7 @@ class [[nodiscard]] Status {
   /// The same finding, under another code.
   Status with_code(doca_error_t code) const { return {code, *breach()}; }
   /// A copy whose finding has one more line: `what`, then " at " and the source line of `place`, if
-  /// there is one. A bare code stays bare. census.hpp does this for lists of objects.
+  /// there is one. A bare code stays bare. object_list.hpp does this for lists of objects.
   [[gnu::cold, gnu::noinline]] Status noting(std::string what,
                                              CodeAddress place = CodeAddress::none) const;
 

@@ -53,7 +53,7 @@ struct EmptyPolls {
 };
 
 /// A poll that the program repeats says how it went; a run of empty ones yields the core.
-inline void note_poll(bool found_work) {
+inline void record_poll(bool found_work) {
   thread_local EmptyPolls polls;
   if (found_work) {
     polls.empty = 0;

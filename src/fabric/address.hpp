@@ -5,12 +5,12 @@
 namespace softdpu::fabric {
 
 /// A process's place on the fabric, from 1. Reused after the process ends.
-enum class NodeId : uint32_t {};
-inline constexpr uint32_t node_id_bits = 10;
+enum class ProcessNumber : uint32_t {};
+inline constexpr uint32_t process_number_bits = 10;
 
 /// Names one process for good. Plain data, for export blobs.
 struct Address {
-  NodeId node{};
+  ProcessNumber number{};
   uint32_t incarnation = 0;
   bool operator==(const Address&) const = default;
 };

@@ -3,16 +3,16 @@
 #include <bit>
 
 #include "base/hash.hpp"
-#include "fabric/agent.hpp"
 #include "fabric/direct_access.hpp"
-#include "fabric/node.hpp"
+#include "fabric/endpoint.hpp"
+#include "fabric/local_process.hpp"
 #include "fabric/peer.hpp"
-#include "fabric/vitals.hpp"
+#include "fabric/stats.hpp"
 
 namespace softdpu::fabric {
 
-std::unique_ptr<Channel> Channel::open(Address to, std::string_view port, ConstBytes greeting) {
-  return Node::get().open_channel(to, port, greeting);
+std::unique_ptr<Channel> Channel::open(Address to, std::string_view port, ConstBytes private_data) {
+  return LocalProcess::get().open_channel(to, port, private_data);
 }
 
 Channel::Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, std::string_view port,
@@ -24,53 +24,53 @@ Channel::Channel(std::shared_ptr<Peer> peer, std::shared_ptr<Mapping> memory, st
       port_(port),
       id_(memory_->as<Shared>().id.load()),
       is_listener_(side == listener),
-      out_(memory_->as<Shared>().rings[side], memory_->as<Shared>().receipts[side], traced(side)),
-      in_(memory_->as<Shared>().rings[1 - side], memory_->as<Shared>().receipts[1 - side],
+      out_(memory_->as<Shared>().rings[side], memory_->as<Shared>().acks[side], traced(side)),
+      in_(memory_->as<Shared>().rings[1 - side], memory_->as<Shared>().acks[1 - side],
           traced(1 - side)) {}
 
 void Channel::refuse(Peer& opening_peer, const Mapping& memory) {
   auto& ends = memory.as<Shared>().ends;
   ends[listener].closed.store(1, std::memory_order_release);
   full_fence();  // pairs with the one in attach(), after which the opener looks for itself
-  const uint32_t bell = ends[opener].bell.load(std::memory_order_acquire);
-  if (bell != 0) opening_peer.send({.kind = Control::Kind::bell, .value = bell});
+  const uint32_t doorbell = ends[opener].doorbell.load(std::memory_order_acquire);
+  if (doorbell != 0) opening_peer.send({.kind = Control::Kind::doorbell, .value = doorbell});
 }
 
 std::unique_ptr<trace::Stream> Channel::traced(size_t direction) const {
-  if (port_ == vitals_port || !trace::enabled()) return nullptr;
-  const Address first = is_listener_ ? peer_->address() : peer_->node().address();
+  if (port_ == stats_port || !trace::enabled()) return nullptr;
+  const Address first = is_listener_ ? peer_->address() : peer_->local_process().address();
   const uint64_t channel = scramble(std::bit_cast<uint64_t>(first), id_);
   return std::make_unique<trace::Stream>(port_, scramble(channel, direction));
 }
 
 Channel::~Channel() {
-  if (agent_) std::erase(agent_->channels_, this);
+  if (endpoint_) std::erase(endpoint_->channels_, this);
   in_.acknowledge();
   mine_.closed.store(1, std::memory_order_release);
-  ++notes_set_;
+  ++registers_set_;
   flush();  // its fence pairs with the one in a direct access
   if (is_listener_) cancel_direct_access(*this);
 }
 
-[[gnu::noinline]] void Channel::attach(Agent& agent) {
-  agent.adopt(*this);
-  agent_ = &agent;
-  mine_.bell.store(agent.bell_, std::memory_order_release);
-  ++notes_set_;
+[[gnu::noinline]] void Channel::attach(Endpoint& endpoint) {
+  endpoint.adopt(*this);
+  endpoint_ = &endpoint;
+  mine_.doorbell.store(endpoint.doorbell_, std::memory_order_release);
+  ++registers_set_;
   flush();
-  agent.wake();  // its first run finds what came earlier, and asks for the bell
+  endpoint.wake();  // its first run finds what came earlier, and asks for the doorbell
 }
 
 void Channel::flush_changes() {
   flushed_at_ = changes();
   in_.acknowledge();
   full_fence();
-  ring();
+  notify();
 }
 
-void Channel::prod() {
-  const uint32_t bell = theirs_.bell.load(std::memory_order_acquire);
-  if (bell != 0) peer_->send({.kind = Control::Kind::bell, .value = bell});
+void Channel::kick() {
+  const uint32_t doorbell = theirs_.doorbell.load(std::memory_order_acquire);
+  if (doorbell != 0) peer_->send({.kind = Control::Kind::doorbell, .value = doorbell});
 }
 
 bool Channel::ended() const {

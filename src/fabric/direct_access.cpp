@@ -8,20 +8,20 @@
 
 #include "base/thread_state.hpp"
 #include "fabric/channel.hpp"
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 #include "fabric/peer.hpp"
 
 namespace softdpu::fabric {
 namespace {
 
-using Call = NodePage::Call;
-static_assert(sizeof(Call::Piece) == sizeof(iovec));
+using Call = ProcessPage::Call;
+static_assert(sizeof(Call::Iovec) == sizeof(iovec));
 
 // In no process's memory. The kernel stops at the first such piece, so what does land is in order.
 constexpr uint64_t nowhere = 0xff80'0000'0000'0000;
 
 uint64_t call_key(Address owner, Key key) {
-  return uint64_t{static_cast<uint32_t>(owner.node)} << 32 | static_cast<uint32_t>(key);
+  return uint64_t{static_cast<uint32_t>(owner.number)} << 32 | static_cast<uint32_t>(key);
 }
 
 Access access_for(Direction direction) {
@@ -38,20 +38,20 @@ pid_t this_thread() {
   return id;
 }
 
-constexpr uint32_t owner_shift = 32 - node_id_bits, users_mask = (1U << owner_shift) - 1;
+constexpr uint32_t owner_shift = 32 - process_number_bits, users_mask = (1U << owner_shift) - 1;
 
 /// The state of a slot that is in use for a call to `owner`, with no holds.
-uint32_t state_for(NodeId owner) {
+uint32_t state_for(ProcessNumber owner) {
   return static_cast<uint32_t>(owner) << owner_shift | Call::in_use;
 }
 
 /// An owner that died while cancelling has left its holds on the slot.
-[[gnu::noinline]] bool is_held_by_the_dead(Node& node, uint32_t state) {
-  return !(state & Call::in_use) && !node.directory().find(NodeId{state >> owner_shift});
+[[gnu::noinline]] bool is_held_by_the_dead(LocalProcess& process, uint32_t state) {
+  return !(state & Call::in_use) && !process.directory().find(ProcessNumber{state >> owner_shift});
 }
 
 /// Keeps a slot from being reused. False unless it is in use for a call to `owner`.
-bool take_hold(Call& call, NodeId owner) {
+bool take_hold(Call& call, ProcessNumber owner) {
   uint32_t state = call.state.load();
   while ((state & (~users_mask | Call::in_use)) == state_for(owner)) {
     if (call.state.compare_exchange_weak(state, state + Call::one_hold)) return true;
@@ -66,8 +66,9 @@ class CallSlot {
     const pid_t thread = this_thread();
     call_ = claim(owner, thread, [](uint32_t state) { return (state & users_mask) == 0; });
     if (!call_) [[unlikely]] {
-      call_ = claim(owner, thread,
-                    [&](uint32_t state) { return is_held_by_the_dead(owner.node(), state); });
+      call_ = claim(owner, thread, [&](uint32_t state) {
+        return is_held_by_the_dead(owner.local_process(), state);
+      });
     }
     if (call_) call_->thread.store(thread, std::memory_order_relaxed);
   }
@@ -84,12 +85,12 @@ class CallSlot {
  private:
   template <class IsFree>
   static Call* claim(const Peer& owner, pid_t thread, IsFree is_free) {
-    auto& calls = owner.node().page().calls;
+    auto& calls = owner.local_process().page().calls;
     for (size_t step = 0; step < calls.size(); ++step) {
       Call& call = calls[(thread + step) % calls.size()];
       uint32_t state = call.state.load(std::memory_order_relaxed);
       if (is_free(state) &&
-          call.state.compare_exchange_strong(state, state_for(owner.address().node)))
+          call.state.compare_exchange_strong(state, state_for(owner.address().number)))
         return &call;
     }
     return nullptr;
@@ -100,7 +101,7 @@ class CallSlot {
 
 /// Where the bytes are in the owner, if its published key allows the access. The caller reads the
 /// key again afterwards.
-std::optional<uint64_t> locate(const NodePage::PublishedKey& published, RemoteSpot remote,
+std::optional<uint64_t> locate(const ProcessPage::PublishedKey& published, RemoteSpot remote,
                                uint64_t length, Access wanted) {
   constexpr auto acquire = std::memory_order_acquire;
   if (remote.key == Key{} || published.key.load(acquire) != remote.key) return std::nullopt;
@@ -139,15 +140,15 @@ bool may_be_copying(pid_t process, pid_t thread) {
 
 /// Cancels those of `caller`'s calls, listed in `page`, for which `matches(key, channel)` holds.
 template <class Matches>
-void cancel_calls(const Peer& caller, NodePage& page, Matches matches) {
+void cancel_calls(const Peer& caller, ProcessPage& page, Matches matches) {
   for (Call& call : page.calls) {
     const auto pending = [&] {
       const uint64_t key = call.key.load();
       return matches(key, call.channel.load());
     };
-    if (!pending() || !take_hold(call, caller.node().address().node)) continue;
+    if (!pending() || !take_hold(call, caller.local_process().address().number)) continue;
     if (pending()) {
-      for (Call::Piece& piece : call.remote) piece.address.store(nowhere);
+      for (Call::Iovec& piece : call.remote) piece.address.store(nowhere);
       full_fence();
       for (Backoff backoff; pending() && !caller.gone(); backoff.pause()) {
         // A copy within this process is no system call, so that does not stop it.
@@ -220,22 +221,22 @@ class CrossMemoryCall {
   }
 
   void add_piece(uint64_t address, uint64_t length) {
-    Call::Piece& piece = slot_.remote[pieces_++];
+    Call::Iovec& piece = slot_.remote[pieces_++];
     piece.address.store(address, std::memory_order_relaxed);
     piece.length.store(length, std::memory_order_relaxed);
   }
 
   Call& slot_;
   const Channel& channel_;
-  const NodePage& page_;
-  const NodePage::PublishedKey& published_;
+  const ProcessPage& page_;
+  const ProcessPage::PublishedKey& published_;
   const uint64_t revocations_;
   const Direction direction_;
   const Key key_;
   const Domain domain_;
   size_t pieces_ = 0;
 };
-static_assert(2 * SmallWrite::most_at_once <= std::tuple_size_v<decltype(Call::remote)>);
+static_assert(2 * SmallWrite::most_in_a_call <= std::tuple_size_v<decltype(Call::remote)>);
 
 }  // namespace
 
@@ -270,7 +271,7 @@ static_assert(2 * SmallWrite::most_at_once <= std::tuple_size_v<decltype(Call::r
   if (!slot.get()) return 0;
 
   CrossMemoryCall call(*slot.get(), channel, Direction::write, key, domain);
-  std::array<iovec, SmallWrite::most_at_once> local;
+  std::array<iovec, SmallWrite::most_in_a_call> local;
   size_t count = 0;
   for (const auto& [address, bytes] : writes) {
     if (count == local.size() || !call.add(address, bytes.size())) break;
@@ -282,10 +283,10 @@ static_assert(2 * SmallWrite::most_at_once <= std::tuple_size_v<decltype(Call::r
   return landed;
 }
 
-void cancel_direct_access(Node& node, Key key) {
-  const uint64_t revoked = call_key(node.address(), key);
-  for (const std::shared_ptr<Peer>& peer : node.peers()) {
-    if (NodePage* page = peer->page()) {
+void cancel_direct_access(LocalProcess& process, Key key) {
+  const uint64_t revoked = call_key(process.address(), key);
+  for (const std::shared_ptr<Peer>& peer : process.peers()) {
+    if (ProcessPage* page = peer->page()) {
       cancel_calls(*peer, *page, [&](uint64_t used, uint64_t) { return used == revoked; });
     }
   }
@@ -293,11 +294,11 @@ void cancel_direct_access(Node& node, Key key) {
 
 [[gnu::noinline]] void cancel_direct_access(const Channel& channel) {
   const Peer& caller = channel.peer();
-  NodePage* page = caller.is_self() ? &caller.node().page() : caller.page();
+  ProcessPage* page = caller.is_self() ? &caller.local_process().page() : caller.page();
   if (!page) return;
-  const uint64_t this_node = call_key(caller.node().address(), Key{}) >> 32;
+  const uint64_t this_process = call_key(caller.local_process().address(), Key{}) >> 32;
   cancel_calls(caller, *page, [&](uint64_t key, uint64_t through) {
-    return key >> 32 == this_node && through == channel.id();
+    return key >> 32 == this_process && through == channel.id();
   });
 }
 

@@ -11,7 +11,7 @@
 namespace softdpu::fabric {
 
 class Channel;
-class Node;
+class LocalProcess;
 
 enum class Direction { read, write };
 
@@ -30,7 +30,7 @@ bool access_directly(const Channel& channel, Direction direction, RemoteSpot rem
 
 /// One cross-memory call costs several times what each small write adds to it.
 struct SmallWrite {
-  static constexpr size_t longest = 256, most_at_once = 16;
+  static constexpr size_t longest = 256, most_in_a_call = 16;
 
   uint64_t address;
   ConstBytes bytes;  // not empty
@@ -43,7 +43,7 @@ size_t write_directly(const Channel& channel, Key key, Domain domain,
 
 /// For a key that was just revoked: returns once no peer's call can touch its memory.
 /// A peer that is stopped, as in a debugger, is not waited for.
-void cancel_direct_access(Node& node, Key key);
+void cancel_direct_access(LocalProcess& node, Key key);
 
 /// The same for the calls made through a channel whose listening end has just closed: programs
 /// reuse their buffers once a queue pair is torn down.

@@ -25,17 +25,23 @@
 namespace softdpu::fabric {
 namespace {
 
-constexpr uint32_t last_node = (1U << node_id_bits) - 1;
+constexpr uint32_t last_process_number = (1U << process_number_bits) - 1;
 constexpr int64_t first_port_lock = int64_t{1} << 62;
 
-int64_t node_lock(NodeId node) { return int64_t{static_cast<uint32_t>(node)} << 40; }
-std::string node_entry(NodeId node) { return fmt::format("node-{}", static_cast<uint32_t>(node)); }
+int64_t process_lock(ProcessNumber process) {
+  return int64_t{static_cast<uint32_t>(process)} << 40;
+}
+std::string socket_entry(ProcessNumber process) {
+  return fmt::format("node-{}", static_cast<uint32_t>(process));
+}
 
 // The name must match to the letter: the directory may hold files of the user's.
-std::optional<NodeId> node_of(const std::string& entry) {
-  uint32_t node = 0;
-  if (std::sscanf(entry.c_str(), "node-%u", &node) != 1 || node > last_node) return std::nullopt;
-  return entry == node_entry(NodeId{node}) ? std::optional(NodeId{node}) : std::nullopt;
+std::optional<ProcessNumber> process_of(const std::string& entry) {
+  uint32_t process = 0;
+  if (std::sscanf(entry.c_str(), "node-%u", &process) != 1 || process > last_process_number)
+    return std::nullopt;
+  return entry == socket_entry(ProcessNumber{process}) ? std::optional(ProcessNumber{process})
+                                                       : std::nullopt;
 }
 
 uint64_t port_hash(std::string_view port) {
@@ -76,8 +82,8 @@ Directory::Directory(const std::string& path)
     : path_(path), absolute_path_(std::filesystem::absolute(path)) {
   folder_ = &folders_.emplace_back(path, nullptr);
   sweep();
-  take_free_node();
-  own_entry_ = node_entry(address_.node);
+  take_free_number();
+  own_entry_ = socket_entry(address_.number);
 }
 
 bool Directory::has_entry(const std::string& entry) const {
@@ -113,7 +119,7 @@ bool Directory::mend() {
     folder_.store(&folders_.emplace_back(absolute_path_, &folder()), std::memory_order_release);
     watch_folder();
   }
-  if (!try_lock(node_lock(address_.node), address_.incarnation)) {
+  if (!try_lock(process_lock(address_.number), address_.incarnation)) {
     report_mending("place");
     return false;
   }
@@ -149,20 +155,21 @@ void Directory::watch_folder() const {
   if (inotify_) inotify_add_watch(inotify_->checked(), absolute_path_.c_str(), IN_DELETE);
 }
 
-// Starts at a random node, so that a stale queue pair number rarely names a live process.
-void Directory::take_free_node() {
+// Starts at a random number, so that a stale queue pair number rarely names a live process.
+void Directory::take_free_number() {
   std::array<uint32_t, 2> random{};
   if (getrandom(random.data(), sizeof random, 0) < 0) throw_errno("get random bytes");
   const uint32_t incarnation = random[0] | 2;  // 1 is the length of a sweeper's lock
-  for (uint32_t step = 0; step < last_node; ++step) {
-    const NodeId node{(random[1] % last_node + step) % last_node + 1};
-    if (try_lock(node_lock(node), incarnation)) {
-      address_ = {node, incarnation};
+  for (uint32_t step = 0; step < last_process_number; ++step) {
+    const ProcessNumber process{(random[1] % last_process_number + step) % last_process_number + 1};
+    if (try_lock(process_lock(process), incarnation)) {
+      address_ = {process, incarnation};
       return;
     }
     if (errno != EAGAIN && errno != EACCES) throw_errno("lock a file in the fabric " + path_);
   }
-  throw Failure(misuse(rules::fabric_has_room, "{} processes already use {}", last_node, path_));
+  throw Failure(
+      misuse(rules::fabric_has_room, "{} processes already use {}", last_process_number, path_));
 }
 
 bool Directory::try_lock(int64_t start, int64_t length) const {
@@ -175,14 +182,14 @@ void Directory::unlock(int64_t start) const {
   fcntl(folder().lock_file.checked(), F_OFD_SETLK, &range);
 }
 
-std::optional<Address> Directory::find(NodeId node) const {
-  if (node == address_.node) return address_;
-  if (static_cast<uint32_t>(node) > last_node) return std::nullopt;
+std::optional<Address> Directory::find(ProcessNumber process) const {
+  if (process == address_.number) return address_;
+  if (static_cast<uint32_t>(process) > last_process_number) return std::nullopt;
   for (const Folder* known = &folder(); known; known = known->earlier) {
-    struct flock range = byte_range(F_WRLCK, node_lock(node), 1);
+    struct flock range = byte_range(F_WRLCK, process_lock(process), 1);
     if (fcntl(known->lock_file.get(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK &&
         range.l_len != 1) {
-      return Address{node, static_cast<uint32_t>(range.l_len)};
+      return Address{process, static_cast<uint32_t>(range.l_len)};
     }
   }
   return std::nullopt;
@@ -192,29 +199,29 @@ std::vector<Address> Directory::others() {
   const std::lock_guard lock(mutex_);
   std::vector<Address> living;
   for (const std::string& entry : entries()) {
-    const std::optional<NodeId> node = node_of(entry);
-    const std::optional<Address> address = node ? find(*node) : std::nullopt;
+    const std::optional<ProcessNumber> process = process_of(entry);
+    const std::optional<Address> address = process ? find(*process) : std::nullopt;
     if (address && address != address_) living.push_back(*address);
   }
   return living;
 }
 
 // The descriptor's path is short, and survives chdir; the plain one works without /proc.
-std::string Directory::socket_path(NodeId node) const {
-  std::string plain = fmt::format("{}/{}", path_, node_entry(node));
+std::string Directory::socket_path(ProcessNumber process) const {
+  std::string plain = fmt::format("{}/{}", path_, socket_entry(process));
   if (plain.starts_with('/') && plain.size() < sizeof sockaddr_un::sun_path) return plain;
-  return fmt::format("/proc/self/fd/{}/{}", directory(), node_entry(node));
+  return fmt::format("/proc/self/fd/{}/{}", directory(), socket_entry(process));
 }
 
 Fd Directory::listen() {
   const std::lock_guard lock(mutex_);
   Fd socket = new_socket();
-  const std::string entry = node_entry(address_.node);
-  const sockaddr_un address = socket_address(socket_path(address_.node));
+  const std::string entry = socket_entry(address_.number);
+  const sockaddr_un address = socket_address(socket_path(address_.number));
   unlinkat(directory(), entry.c_str(), 0);
   if (bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       fchmodat(directory(), entry.c_str(), 0600, 0) != 0 ||
-      ::listen(socket.get(), 2 * last_node) != 0) {
+      ::listen(socket.get(), 2 * last_process_number) != 0) {
     throw_errno("listen in the fabric " + path_);
   }
   needs_socket_.store(false);
@@ -222,9 +229,9 @@ Fd Directory::listen() {
   return socket;
 }
 
-Fd Directory::connect(NodeId node) const {
+Fd Directory::connect(ProcessNumber process) const {
   Fd socket = new_socket();
-  const sockaddr_un address = socket_address(socket_path(node));
+  const sockaddr_un address = socket_address(socket_path(process));
   if (syscall(SYS_connect, socket.get(), &address, sizeof address) == 0) return socket;
   if (errno == ENOENT || errno == ECONNREFUSED) return {};
   throw_errno("connect to a process of the fabric " + path_);
@@ -241,7 +248,7 @@ bool Directory::link_port(std::string_view port) {
   const uint64_t hash = port_hash(port);
   const std::string entry = port_entry(hash);
   const std::string text =
-      fmt::format("{} {} {}", static_cast<uint32_t>(address_.node), address_.incarnation, port);
+      fmt::format("{} {} {}", static_cast<uint32_t>(address_.number), address_.incarnation, port);
   // A lock with no live publication behind it is a sweeper's, or one about to be written.
   const auto give_up = Clock::now() + std::chrono::seconds(1);
   for (Backoff backoff; !try_lock(port_lock(hash)); backoff.pause()) {
@@ -255,7 +262,7 @@ bool Directory::link_port(std::string_view port) {
   return true;
 }
 
-void Directory::withdraw(std::string_view port) {
+void Directory::unpublish(std::string_view port) {
   const uint64_t hash = port_hash(port);
   const std::lock_guard lock(mutex_);
   const std::string entry = port_entry(hash);
@@ -266,15 +273,15 @@ void Directory::withdraw(std::string_view port) {
 
 std::optional<Directory::Publication> Directory::read_link(const std::string& entry) const {
   std::array<char, 1024> text{};
-  uint32_t node = 0, incarnation = 0;
+  uint32_t process = 0, incarnation = 0;
   int numbers_end = 0;
   if (readlinkat(directory(), entry.c_str(), text.data(), text.size() - 1) < 0 ||
-      std::sscanf(text.data(), "%u %u%n", &node, &incarnation, &numbers_end) != 2 ||
+      std::sscanf(text.data(), "%u %u%n", &process, &incarnation, &numbers_end) != 2 ||
       text[numbers_end] != ' ') {
     return std::nullopt;
   }
-  const Address owner{NodeId{node}, incarnation};
-  if (find(owner.node) != owner) return std::nullopt;
+  const Address owner{ProcessNumber{process}, incarnation};
+  if (find(owner.number) != owner) return std::nullopt;
   return Publication{owner, &text[numbers_end + 1]};
 }
 
@@ -318,9 +325,9 @@ void Directory::sweep_locked() const {
   for (const std::string& entry : entries()) {
     uint64_t hash = 0;
     int64_t guard = 0;
-    if (const std::optional<NodeId> node = node_of(entry)) {
-      if (node == address_.node) continue;
-      guard = node_lock(*node);
+    if (const std::optional<ProcessNumber> process = process_of(entry)) {
+      if (process == address_.number) continue;
+      guard = process_lock(*process);
     } else if (std::sscanf(entry.c_str(), "port-%" SCNx64, &hash) == 1 && hash >> 61 == 0 &&
                entry == port_entry(hash) && !read_link(entry)) {
       guard = port_lock(hash);
@@ -340,10 +347,10 @@ void Directory::sweep_locked() const {
 // A name may have gone to another process while the folder was removed.
 bool Directory::is_ours(const std::string& entry) const {
   std::array<char, 32> text{};
-  uint32_t node = 0, incarnation = 0;
+  uint32_t process = 0, incarnation = 0;
   return readlinkat(directory(), entry.c_str(), text.data(), text.size() - 1) > 0 &&
-         std::sscanf(text.data(), "%u %u", &node, &incarnation) == 2 &&
-         Address{NodeId{node}, incarnation} == address_;
+         std::sscanf(text.data(), "%u %u", &process, &incarnation) == 2 &&
+         Address{ProcessNumber{process}, incarnation} == address_;
 }
 
 void Directory::remove_own_entries() {

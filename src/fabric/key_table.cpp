@@ -43,7 +43,7 @@ void KeyTable::grant(Key key, const Region::Spec& spec) {
 
   // Foreign and watched memory needs code to run here, so peers must ask for it.
   if (!spec.foreign && !spec.on_remote_store) {
-    NodePage::PublishedKey& published = page_.keys[key_index(key)];
+    ProcessPage::PublishedKey& published = page_.keys[key_index(key)];
     published.domain.store(spec.domain, std::memory_order_release);
     published.access.store(spec.access, std::memory_order_release);
     published.start.store(spec.range.start, std::memory_order_release);

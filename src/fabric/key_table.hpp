@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-#include "fabric/node_page.hpp"
+#include "fabric/process_page.hpp"
 #include "fabric/region.hpp"
 
 namespace softdpu::fabric {
@@ -27,7 +27,7 @@ class KeyTable {
     std::atomic<Key> key_for_lock_holders{};  // as `key`, if Guard::lock may use it
   };
 
-  explicit KeyTable(NodePage& page) : page_(page) {}
+  explicit KeyTable(ProcessPage& page) : page_(page) {}
 
   Key add(const Region::Spec& spec);
 
@@ -50,7 +50,7 @@ class KeyTable {
 
   uint32_t take_index();
 
-  NodePage& page_;
+  ProcessPage& page_;
   std::array<std::atomic<Entry*>, max_keys / chunk_size> chunks_{};
   std::mutex mutex_;  // guards the rest
   std::vector<std::unique_ptr<Chunk>> storage_;

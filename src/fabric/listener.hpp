@@ -10,14 +10,14 @@
 
 namespace softdpu::fabric {
 
-class Node;
+class LocalProcess;
 
 /// Takes the channels that are opened to one port of this process, until it is destroyed.
 class Listener {
  public:
-  /// Runs on the service thread. It attaches the channel to an agent, or drops it to refuse.
+  /// Runs on the service thread. It attaches the channel to an endpoint, or drops it to refuse.
   /// It must not block, nor make or destroy a listener.
-  using Accept = std::function<void(std::unique_ptr<Channel>, ConstBytes greeting)>;
+  using Accept = std::function<void(std::unique_ptr<Channel>, ConstBytes private_data)>;
 
   /// For openers who know this process's address. Null if this process already listens there.
   static std::unique_ptr<Listener> open(std::string port, Accept accept);
@@ -31,9 +31,9 @@ class Listener {
   Listener& operator=(const Listener&) = delete;
 
  private:
-  Listener(Node& node, std::string port) : node_(node), port_(std::move(port)) {}
+  Listener(LocalProcess& process, std::string port) : process_(process), port_(std::move(port)) {}
 
-  Node& node_;
+  LocalProcess& process_;
   std::string port_;
   bool published_ = false;
 };
@@ -47,7 +47,7 @@ std::optional<Address> await_published(std::string_view port);
 /// The published ports that begin with `prefix`, sorted.
 std::vector<std::string> list_published(std::string_view prefix);
 
-/// The process that is at `node` now.
-std::optional<Address> find_node(NodeId node);
+/// The process that has this number now.
+std::optional<Address> find_process(ProcessNumber process);
 
 }  // namespace softdpu::fabric

@@ -24,7 +24,7 @@ bool MemoryClient::reach(const OwnedSpot& spot) {
   if (!opened) opened = Channel::open(spot.owner, memory_protocol::port);
   if (!opened) return false;
   channel_ = channels_.emplace_back(std::move(opened)).get();
-  if (agent_) channel_->attach(*agent_);
+  if (endpoint_) channel_->attach(*endpoint_);
   return true;
 }
 
@@ -71,9 +71,9 @@ AccessError MemoryClient::take_reply(Bytes to) {
 AccessError MemoryClient::read(OwnedSpot spot, Bytes to) {
   AccessError error = ask(spot, {MemoryOp::read, spot.key, spot.address, to.size()}, {});
   while (error == AccessError::none) {
-    const Bytes piece = to.subspan(moved_, std::min(to.size() - moved_, max_payload));
-    error = take_reply(piece);
-    if (error == AccessError::none && (moved_ += piece.size()) == to.size()) break;
+    const Bytes fragment = to.subspan(moved_, std::min(to.size() - moved_, max_payload));
+    error = take_reply(fragment);
+    if (error == AccessError::none && (moved_ += fragment.size()) == to.size()) break;
   }
   return end_request(error);
 }
@@ -85,7 +85,7 @@ AccessError MemoryClient::apply(OwnedSpot spot, std::span<const AtomicOp> ops, u
   // An owner may exit on seeing the update, before it can answer.
   if (error == AccessError::owner_gone && asked_ &&
       channel_->out().committed() == channel_->out().published()) {
-    before = channel_->peer_note(memory_protocol::old_value_note);
+    before = channel_->peer_register(memory_protocol::old_value_register);
     error = AccessError::none;
   }
   return end_request(error);
@@ -95,19 +95,19 @@ AccessError MemoryClient::post_write(OwnedSpot spot, ConstBytes from) {
   if (!reach(spot) || channel_->ended()) return end_request(AccessError::owner_gone);
   for (;;) {
     const ConstBytes rest = from.subspan(moved_);
-    const size_t size = next_piece(rest.size());
+    const size_t size = next_fragment(rest.size());
     std::byte* room = channel_->out().reserve(size);
     if (!room) return end_request(AccessError::pending);
     const bool missing = guarded_copy(room, rest.data(), size) != Missing::nothing;
-    // A last piece with no bytes ends the write where it has got to.
-    const Sequence piece = channel_->out().publish(memory_protocol::Request{
+    // A last fragment with no bytes ends the write where it has got to.
+    const Sequence fragment = channel_->out().publish(memory_protocol::Request{
         MemoryOp::write, spot.key, spot.address + moved_, missing ? 0 : rest.size()});
     moved_ += size;
     if (missing || moved_ == from.size()) {
-      posted_.push_back({piece, missing});
+      posted_.push_back({fragment, missing});
       return end_request(AccessError::none);
     }
-    channel_->flush();  // so that the owner copies this piece out while we copy the next one in
+    channel_->flush();  // so that the owner copies this fragment out while we copy the next one in
   }
 }
 
@@ -118,7 +118,7 @@ AccessError MemoryClient::end_oldest_write() {
   posted_.pop_front();
   channel_->flush();
   // An owner may exit on seeing the bytes, before it can answer.
-  if (error == AccessError::owner_gone && channel_->out().committed() >= write.last_piece)
+  if (error == AccessError::owner_gone && channel_->out().committed() >= write.last_fragment)
     error = AccessError::none;
   return write.source_was_missing ? AccessError::local_unmapped : error;
 }

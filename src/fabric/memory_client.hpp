@@ -29,9 +29,9 @@ struct OwnedSpot {
 /// before it, unless cancel() comes between.
 class MemoryClient {
  public:
-  /// `agent` runs when an owner has answered, and its lock guards the client. Without an agent,
-  /// the caller polls.
-  explicit MemoryClient(Agent* agent) : agent_(agent) {}
+  /// `endpoint` runs when an owner has answered, and its lock guards the client. Without an
+  /// endpoint, the caller polls.
+  explicit MemoryClient(Endpoint* endpoint) : endpoint_(endpoint) {}
 
   AccessError read(OwnedSpot spot, Bytes to);
   AccessError write(OwnedSpot spot, ConstBytes from);
@@ -48,7 +48,7 @@ class MemoryClient {
 
  private:
   struct PostedWrite {
-    Sequence last_piece;
+    Sequence last_fragment;
     bool source_was_missing;
   };
 
@@ -58,11 +58,11 @@ class MemoryClient {
   AccessError take_reply(Bytes to);
   AccessError end_request(AccessError outcome);
 
-  Agent* const agent_;
+  Endpoint* const endpoint_;
   std::vector<std::unique_ptr<Channel>> channels_;  // one for each owner
   Channel* channel_ = nullptr;                      // that of what is under way
   std::deque<PostedWrite> posted_;
-  // Of the request in hand.
+  // Of the request under way.
   bool asked_ = false;
   bool destination_is_missing_ = false;
   uint64_t moved_ = 0;

@@ -1,12 +1,12 @@
 #include "fabric/memory_service.hpp"
 
-#include "fabric/agent.hpp"
+#include "fabric/endpoint.hpp"
 #include "fabric/peer.hpp"
 #include "fabric/region.hpp"
 
 namespace softdpu::fabric {
 
-class MemoryService::Server : public Agent {
+class MemoryService::Server : public Endpoint {
  public:
   explicit Server(MemoryService& service) : service_(service) {}
 
@@ -35,7 +35,7 @@ class MemoryService::Server : public Agent {
   }
 
   // Most accesses pass it by, so only the importer's figures mean anything.
-  bool describe(VitalsEntry&) override { return false; }
+  bool describe(StatsEntry&) override { return false; }
 
   bool serve(const Request& request, ConstBytes payload) {
     const bool reads = request.op == Request::Op::read;
@@ -68,13 +68,13 @@ class MemoryService::Server : public Agent {
     channel_->out().publish(Reply{AccessError::none});
   }
 
-  void write(const RegionAccess& region, const Request& request, ConstBytes piece) {
-    if (piece.size() < request.length) {
-      if (error_ == AccessError::none) error_ = region.write(0, piece);
+  void write(const RegionAccess& region, const Request& request, ConstBytes fragment) {
+    if (fragment.size() < request.length) {
+      if (error_ == AccessError::none) error_ = region.write(0, fragment);
       return channel_->in().consume();
     }
     if (error_ == AccessError::none) {
-      error_ = region.write_in_order(0, piece.first(request.length),
+      error_ = region.write_in_order(0, fragment.first(request.length),
                                      [this] { channel_->in().commit(); });
     }
     finish();
@@ -89,7 +89,7 @@ class MemoryService::Server : public Agent {
       uint64_t before = 0;
       error_ = region.apply(8 * word, op, before, [&](uint64_t old) {
         if (word + 1 != count) return;
-        channel_->set_note(memory_protocol::old_value_note, old);
+        channel_->set_register(memory_protocol::old_value_register, old);
         channel_->in().commit();
       });
       std::memcpy(reply.data(), &before, sizeof before);
@@ -106,7 +106,7 @@ class MemoryService::Server : public Agent {
   MemoryService& service_;
   std::unique_ptr<Channel> channel_;
   uint64_t read_so_far_ = 0;
-  AccessError error_ = AccessError::none;  // of the request in hand
+  AccessError error_ = AccessError::none;  // of the request under way
 };
 
 void MemoryService::accept(std::unique_ptr<Channel> channel) {

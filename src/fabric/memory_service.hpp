@@ -10,18 +10,18 @@
 namespace softdpu::fabric {
 
 /// How a process asks another to touch its memory of Domain::pci. Each request gets replies in
-/// order: a read one for each piece, a write one after its last piece, an atomic one.
+/// order: a read one for each fragment, a write one after its last fragment, an atomic one.
 namespace memory_protocol {
 
 inline constexpr std::string_view port = "memory";
-inline constexpr size_t old_value_note =
+inline constexpr size_t old_value_register =
     0;  // an atomic's result, should the owner exit on seeing it
 
 struct Request {
   enum class Op : uint32_t { read, write, atomic } op;
   Key key;
   uint64_t address;
-  uint64_t length;  // a write's piece gives what is left, itself included
+  uint64_t length;  // a write's fragment gives what is left, itself included
 };
 
 struct Reply {

@@ -12,7 +12,7 @@
 #include <system_error>
 
 #include "fabric/channel.hpp"
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 #include "fabric/profile_summary.hpp"
 #include "fabric/rules.hpp"
 
@@ -39,8 +39,8 @@ uint64_t pid_namespace() {
 
 }  // namespace
 
-Peer::Peer(Node& node, Fd socket, std::optional<Address> address)
-    : node_(node),
+Peer::Peer(LocalProcess& process, Fd socket, std::optional<Address> address)
+    : process_(process),
       socket_(std::move(socket)),
       address_(address.value_or(Address{})),
       introduced_(address.has_value()),
@@ -61,17 +61,17 @@ Peer::Peer(Node& node, Fd socket, std::optional<Address> address)
   }
   send({.kind = Control::Kind::hello,
         .value = pid_namespace(),
-        .sender = node.address(),
+        .sender = process.address(),
         .pid = getpid()},
-       summarize_profile(), is_self() ? nullptr : node.page_file());
+       summarize_profile(), is_self() ? nullptr : process.page_file());
 }
 
-bool Peer::is_self() const { return address_ == node_.address(); }
+bool Peer::is_self() const { return address_ == process_.address(); }
 
 bool Peer::gone_now() const {
   std::array<pollfd, 2> watched{{{socket_.get(), POLLRDHUP, 0}, {pidfd_.get(), POLLIN, 0}}};
-  const timespec at_once{};
-  return gone() || syscall(SYS_ppoll, watched.data(), watched.size(), &at_once, nullptr, 0) > 0;
+  const timespec no_wait{};
+  return gone() || syscall(SYS_ppoll, watched.data(), watched.size(), &no_wait, nullptr, 0) > 0;
 }
 
 bool Peer::try_send(const Outgoing& message) const {
@@ -97,7 +97,7 @@ bool Peer::try_send(const Outgoing& message) const {
   const std::lock_guard lock(outbox_mutex_);
   if (gone() || (outbox_.empty() && try_send(message))) return;
   outbox_.push_back(std::move(message));
-  if (outbox_.size() == 1) node_.retry_later();
+  if (outbox_.size() == 1) process_.retry_later();
 }
 
 bool Peer::send_queued() {
@@ -108,7 +108,7 @@ bool Peer::send_queued() {
 
 std::optional<Peer::Received> Peer::receive(bool& closed) {
   Control control;
-  std::array<char, max_port_length + max_greeting> trailer;
+  std::array<char, max_port_length + max_private_data> trailer;
   std::array<iovec, 2> parts{{{&control, sizeof control}, {trailer.data(), trailer.size()}}};
   OneDescriptor rights;
   msghdr header{.msg_iov = parts.data(),
@@ -138,7 +138,7 @@ void Peer::take_hello(const Received& hello) {
     address_ = hello.control.sender;
     introduced_.store(true, std::memory_order_release);
   }
-  // Someone else took the node between our looking it up and connecting.
+  // Someone else took the number between our looking it up and connecting.
   if (address_ != hello.control.sender) throw Failure(DOCA_ERROR_CONNECTION_RESET);
   // Some sandboxes answer SO_PEERCRED with the caller's own id.
   const bool same_namespace = hello.control.value != 0 && hello.control.value == pid_namespace();
@@ -146,8 +146,8 @@ void Peer::take_hello(const Received& hello) {
   if (page() || is_self()) return;
   try {
     if (hello.attachment) {
-      page_mapping_ = std::make_unique<Mapping>(hello.attachment, sizeof(NodePage));
-      page_.store(&page_mapping_->as<NodePage>(), std::memory_order_release);
+      page_mapping_ = std::make_unique<Mapping>(hello.attachment, sizeof(ProcessPage));
+      page_.store(&page_mapping_->as<ProcessPage>(), std::memory_order_release);
     }
   } catch (const std::system_error&) {
     // Channels work without it.

@@ -14,27 +14,28 @@
 
 namespace softdpu::fabric {
 
-class Node;
-struct NodePage;
+class LocalProcess;
+struct ProcessPage;
 
 /// What processes say on their socket. Everything else travels in channels.
 struct Control {
   /// Covers all that processes share: these messages, the NodePage, the rings, and what Comch,
-  /// verbs, the CM, UROM and the vitals say in them. Raise it when any of that changes.
+  /// verbs, the CM, UROM and the stats say in them. Raise it when any of that changes.
   static constexpr uint32_t current_version = 3;
   enum class Kind : uint32_t {
-    hello,    // the first message each way; carries the sender's NodePage and profile summary
-    ready,    // answers a hello: whether the sender can cancel our cross-memory calls
-    offer,    // a new channel's memory, followed by its port and greeting
-    taken,    // the answers to an offer: the memory was mapped,
-    dropped,  // or could not be, followed by the cause
-    bell,     // run an agent
-    refusal,  // in place of a hello: the sender has no descriptor for us; followed by the cause
+    hello,     // the first message each way; carries the sender's NodePage and profile summary
+    ready,     // answers a hello: whether the sender can cancel our cross-memory calls
+    offer,     // a new channel's memory, followed by its port and private data
+    taken,     // the answers to an offer: the memory was mapped,
+    dropped,   // or could not be, followed by the cause
+    doorbell,  // run an endpoint
+    refusal,   // in place of a hello: the sender has no descriptor for us; followed by the cause
   };
 
   uint32_t version = current_version;  // stays first in every version
   Kind kind{};
-  // hello: the PID namespace; ready: 1 or 0; offer and its answers: the offer's; bell: the bell
+  // hello: the PID namespace; ready: 1 or 0; offer and its answers: the offer's; doorbell: the
+  // doorbell
   uint64_t value = 0;
   Address sender{};          // hello
   uint32_t port_length = 0;  // offer
@@ -52,9 +53,9 @@ class Peer {
 
   /// `address` is known to the side that connected; the other learns it from the hello.
   /// Throws Failure, having sent nothing, if the process is another user's.
-  Peer(Node& node, Fd socket, std::optional<Address> address);
+  Peer(LocalProcess& process, Fd socket, std::optional<Address> address);
 
-  Node& node() const { return node_; }
+  LocalProcess& local_process() const { return process_; }
   Address address() const { return address_; }
   bool is_self() const;
 
@@ -67,7 +68,7 @@ class Peer {
   void send(const Control& control, std::string trailer = {}, std::shared_ptr<Fd> attachment = {});
 
   /// Null until the hello, and for good if it could not be mapped.
-  NodePage* page() const { return page_.load(std::memory_order_acquire); }
+  ProcessPage* page() const { return page_.load(std::memory_order_acquire); }
 
   /// Its process id, if cross-memory calls to it are safe and have not been refused; else 0.
   pid_t reachable_pid() const { return reachable_pid_.load(std::memory_order_acquire); }
@@ -101,7 +102,7 @@ class Peer {
 
   bool try_send(const Outgoing& message) const;
 
-  Node& node_;
+  LocalProcess& process_;
   Fd socket_;
   Fd pidfd_;
   pid_t pid_ = 0;
@@ -110,7 +111,7 @@ class Peer {
   std::atomic<bool> introduced_;
   std::atomic<bool> gone_{false};
   std::unique_ptr<Mapping> page_mapping_;
-  std::atomic<NodePage*> page_{nullptr};
+  std::atomic<ProcessPage*> page_{nullptr};
   std::atomic<pid_t> reachable_pid_{0};
   std::atomic<bool> ready_{false};          // released after `reachable_pid_` is stored
   std::atomic<bool> takes_offers_;          // the service thread stores it before the next

@@ -12,19 +12,20 @@ bool PollSet::poll() {
 
   if (version_.load(std::memory_order_relaxed) != copied_version_) [[unlikely]]
     refresh_copy();
-  for (const auto& agent : copy_) {
+  for (const auto& endpoint : copy_) {
 #pragma GCC unroll 4
-    for (const auto& watched : agent->watched_lines_) {
+    for (const auto& watched : endpoint->watched_lines_) {
       __builtin_prefetch(watched.load(std::memory_order_relaxed));
     }
   }
   bool worked = false;
-  for (const auto& agent : copy_) worked |= agent->run_for_poller();
+  for (const auto& endpoint : copy_) worked |= endpoint->run_polled();
   return worked;
 }
 
 void PollSet::refresh_copy() {
-  const Agents outdated = std::move(copy_);  // an agent's destructor must not run under the mutex
+  const Endpoints outdated =
+      std::move(copy_);  // an endpoint's destructor must not run under the mutex
   const std::lock_guard lock(list_mutex_);
   copy_ = list_;
   copied_version_ = version_.load(std::memory_order_relaxed);
@@ -33,29 +34,29 @@ void PollSet::refresh_copy() {
 void PollSet::rest() {
   resting_.store(true, std::memory_order_relaxed);
   std::unique_lock lock(list_mutex_);
-  const Agents busy = list_;
+  const Endpoints busy = list_;
   lock.unlock();
-  for (const auto& agent : busy) {
-    const auto locked = agent->lock();
-    if (agent->arm_and_run()) agent->wake();
+  for (const auto& endpoint : busy) {
+    const auto locked = endpoint->lock();
+    if (endpoint->arm_and_run()) endpoint->wake();
   }
 }
 
-void PollSet::add(const std::shared_ptr<Agent>& agent) {
+void PollSet::add(const std::shared_ptr<Endpoint>& endpoint) {
   const std::lock_guard lock(list_mutex_);
-  list_.push_back(agent);
+  list_.push_back(endpoint);
   version_.fetch_add(1, std::memory_order_relaxed);
 }
 
-void PollSet::remove(const std::shared_ptr<Agent>& agent) {
+void PollSet::remove(const std::shared_ptr<Endpoint>& endpoint) {
   const std::lock_guard lock(list_mutex_);
-  std::erase(list_, agent);
+  std::erase(list_, endpoint);
   version_.fetch_add(1, std::memory_order_relaxed);
 }
 
 bool PollSet::drop_stale_copy() {
   if (in_poll_.test_and_set(std::memory_order_acquire)) return false;
-  const Agents outdated = std::move(copy_);
+  const Endpoints outdated = std::move(copy_);
   copy_.clear();
   copied_version_ = version_.load(std::memory_order_relaxed) - 1;
   in_poll_.clear(std::memory_order_release);

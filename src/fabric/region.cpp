@@ -2,7 +2,7 @@
 
 #include "base/guarded_copy.hpp"
 #include "fabric/direct_access.hpp"
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 #include "fabric/remote_memory.hpp"
 
 #if defined(__has_feature)
@@ -52,33 +52,33 @@ std::atomic_ref<uint64_t> word_at(std::byte* at) {
 }  // namespace
 
 Region::Region(Spec spec)
-    : node_(Node::get()), spec_(std::move(spec)), key_(node_.keys().add(spec_)) {
+    : process_(LocalProcess::get()), spec_(std::move(spec)), key_(process_.keys().add(spec_)) {
   catch_missing_memory();
 }
 
 Region::~Region() {
   revoke();
-  node_.keys().recycle(key_);
+  process_.keys().recycle(key_);
 }
 
 void Region::change(Spec spec) {
   revoke();
   spec_ = std::move(spec);
-  node_.keys().grant(key_, spec_);
+  process_.keys().grant(key_, spec_);
 }
 
 void Region::revoke() {
-  node_.keys().revoke(key_);
+  process_.keys().revoke(key_);
   if (spec_.pass_locks) spec_.pass_locks();
   if (allows(spec_.access, Access::remote_read) || allows(spec_.access, Access::remote_write)) {
-    cancel_direct_access(node_, key_);
+    cancel_direct_access(process_, key_);
   }
 }
 
 RegionAccess::RegionAccess(Key key, Domain domain, uint64_t address, uint64_t length, Access wanted,
                            MemoryClient* client, Guard guard)
     : client_(client), address_(address), remote_(!allows(Access::local_write, wanted)) {
-  KeyTable::Entry* entry = Node::get().keys().entry(key);
+  KeyTable::Entry* entry = LocalProcess::get().keys().entry(key);
   if (!entry || key == Key{}) return;
   if (guard == Guard::count) {
     if (entry->key.load(std::memory_order_relaxed) != key) return;

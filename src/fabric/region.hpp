@@ -10,7 +10,7 @@
 
 namespace softdpu::fabric {
 
-class Node;
+class LocalProcess;
 class MemoryClient;
 class RemoteMemory;
 
@@ -48,7 +48,7 @@ class Region {
  private:
   void revoke();
 
-  Node& node_;
+  LocalProcess& process_;
   Spec spec_;
   Key key_;
 };

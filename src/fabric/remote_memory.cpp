@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 #include "fabric/peer.hpp"
-#include "fabric/vitals.hpp"
+#include "fabric/stats.hpp"
 
 namespace softdpu::fabric {
 
@@ -22,7 +22,7 @@ struct RemoteMemory::Owner {
 
   explicit Owner(std::unique_ptr<Channel> opened) : channel(std::move(opened)) {}
 
-  void describe(VitalsEntry& entry) const {
+  void describe(StatsEntry& entry) const {
     entry.name = "PCI import";
     entry.peer = channel->peer_address();
     entry.sent = writes.accesses;
@@ -36,14 +36,14 @@ struct RemoteMemory::Owner {
   SpareChannel spare;
   std::mutex waiting;  // guards `client`
   MemoryClient client{nullptr};
-  VitalsSource vitals{[this](VitalsEntry& entry) { describe(entry); }};
+  StatsSource stats{[this](StatsEntry& entry) { describe(entry); }};
 };
 
 std::shared_ptr<RemoteMemory> RemoteMemory::open(Address owner, Key key) {
-  Node& node = Node::get();
-  if (owner == node.address()) return std::make_shared<RemoteMemory>(nullptr, key);
+  LocalProcess& process = LocalProcess::get();
+  if (owner == process.address()) return std::make_shared<RemoteMemory>(nullptr, key);
   const auto connect = [&]() -> std::unique_ptr<Channel> {
-    auto channel = node.open_channel(owner, memory_protocol::port, {});
+    auto channel = process.open_channel(owner, memory_protocol::port, {});
     // Until then an access would go through the owner, and wait if that is stopped in the meantime.
     if (channel) channel->peer().await_ready(channel->id());
     return channel && !channel->ended() ? std::move(channel) : nullptr;

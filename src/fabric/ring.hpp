@@ -22,7 +22,7 @@ inline constexpr size_t header_size = 24;
 inline constexpr size_t max_payload = size_t{32} << 10;
 
 /// How much of a longer transfer goes in its next message. The last 8 bytes are never split.
-inline size_t next_piece(uint64_t remaining) {
+inline size_t next_fragment(uint64_t remaining) {
   if (remaining <= max_payload) return remaining;
   return remaining < max_payload + 8 ? max_payload / 2 : max_payload;
 }
@@ -35,10 +35,10 @@ concept MessageHeader = std::is_trivially_copyable_v<Header> && sizeof(Header) <
 using Sequence = uint64_t;
 
 /// What a writer can tell of the traffic around a message. It changes only how a reader batches.
-enum class Pace : uint8_t { unknown, lone, stream };
+enum class Pace : uint8_t { unknown, sparse, stream };
 
 /// For a writer that has `in_flight` messages which the reader is not known to have consumed.
-inline Pace pace_of(size_t in_flight) { return in_flight < 4 ? Pace::lone : Pace::stream; }
+inline Pace pace_of(size_t in_flight) { return in_flight < 4 ? Pace::sparse : Pace::stream; }
 
 /// A message being read. The header is a private copy; the payload is still in shared memory,
 /// where a broken peer could change it, so copy whatever must be checked.
@@ -82,7 +82,7 @@ struct Ring {
   /// that; see RingReader::commit(). The writer release-stores `published` after each stamp, and
   /// the reader acquires it only during a stream. They lie apart, as CPUs fetch a line's neighbours
   /// too.
-  struct Receipts {
+  struct Acks {
     alignas(8 * cache_line) std::atomic<Sequence> consumed;
     alignas(8 * cache_line) std::atomic<Sequence> finished;
     std::atomic<Sequence> committed;
@@ -124,9 +124,9 @@ struct Ring {
 
 class RingWriter {
  public:
-  RingWriter(Ring::Storage& storage, Ring::Receipts& receipts,
+  RingWriter(Ring::Storage& storage, Ring::Acks& acks,
              std::unique_ptr<trace::Stream> traced = nullptr)
-      : storage_(storage), receipts_(receipts), traced_(std::move(traced)) {}
+      : storage_(storage), acks_(acks), traced_(std::move(traced)) {}
 
   /// Room for the next message's payload, of at most max_payload bytes; null while the ring is
   /// full. Nothing changes until publish().
@@ -139,7 +139,7 @@ class RingWriter {
   template <MessageHeader Header>
   Sequence publish(const Header& header, Pace pace = Pace::unknown) {
     const uint32_t length = std::exchange(length_, 0);
-    note_message(length);
+    record_message(length);
     Ring::Slot& slot = *next_;
     const Sequence sequence = ++published_;
     next_ = &slot_after(0);
@@ -147,8 +147,9 @@ class RingWriter {
     slot.length.store(static_cast<uint16_t>(length), std::memory_order_relaxed);
     slot.pace.store(pace, std::memory_order_relaxed);
     slot.stamp.store(Ring::stamp_of(sequence), std::memory_order_release);
-    receipts_.published.store(sequence, std::memory_order_release);
-    if (pace != Pace::lone) prefetch_for_writing(&Ring::slot(storage_, sequence + prefetched_slot));
+    acks_.published.store(sequence, std::memory_order_release);
+    if (pace != Pace::sparse)
+      prefetch_for_writing(&Ring::slot(storage_, sequence + prefetched_slot));
     return sequence;
   }
 
@@ -165,18 +166,18 @@ class RingWriter {
   bool is_traced() const { return traced_ != nullptr; }
   Sequence published() const { return published_; }
   uint64_t payload_bytes() const { return payload_bytes_; }
-  const void* watched_line() const { return &receipts_.consumed; }
+  const void* watched_line() const { return &acks_.consumed; }
 
   /// The last message that the reader is known to have finished with.
-  Sequence consumed() { return believe(receipts_.consumed); }
+  Sequence consumed() { return believe(acks_.consumed); }
 
   /// The same, without waiting for its acknowledgement. Too costly for a busy path.
-  Sequence catch_up() { return believe(receipts_.finished); }
+  Sequence catch_up() { return believe(acks_.finished); }
 
   /// The last message that took effect. Meaningful once the reader has gone.
   Sequence committed() {
     const Sequence finished = catch_up();
-    const bool one_more = receipts_.committed.load(std::memory_order_acquire) == finished + 1;
+    const bool one_more = acks_.committed.load(std::memory_order_acquire) == finished + 1;
     return one_more && finished < published_ ? finished + 1 : finished;
   }
 
@@ -197,7 +198,7 @@ class RingWriter {
     return &storage_.data[Ring::place(cursor_, length) % Ring::data_size];
   }
 
-  void note_message(size_t length) {
+  void record_message(size_t length) {
     if (traced_) [[unlikely]]
       traced_->sent(published_ + 1, length);
     payload_bytes_ += length;
@@ -206,8 +207,8 @@ class RingWriter {
       cursor_ = Ring::place(cursor_, length) + Ring::footprint(length);
   }
 
-  Sequence believe(const std::atomic<Sequence>& receipt) {
-    const Sequence claimed = receipt.load(std::memory_order_acquire);
+  Sequence believe(const std::atomic<Sequence>& ack) {
+    const Sequence claimed = ack.load(std::memory_order_acquire);
     if (claimed > consumed_ && claimed <= published_) consumed_ = claimed;
     return consumed_;
   }
@@ -222,7 +223,7 @@ class RingWriter {
   }
 
   Ring::Storage& storage_;
-  Ring::Receipts& receipts_;
+  Ring::Acks& acks_;
   const std::unique_ptr<trace::Stream> traced_;
   uint64_t payload_bytes_ = 0;
   Sequence published_ = 0;
@@ -236,9 +237,9 @@ class RingWriter {
 
 class RingReader {
  public:
-  RingReader(Ring::Storage& storage, Ring::Receipts& receipts,
+  RingReader(Ring::Storage& storage, Ring::Acks& acks,
              std::unique_ptr<trace::Stream> traced = nullptr)
-      : storage_(storage), receipts_(receipts), traced_(std::move(traced)) {}
+      : storage_(storage), acks_(acks), traced_(std::move(traced)) {}
 
   /// The oldest message, valid until consume(); null if there is none.
   const Message* peek() {
@@ -272,13 +273,13 @@ class RingReader {
   /// Once has_message(): how many to ask peek() for now, up to `most`. It may leave some, so look
   /// again soon.
   ///
-  /// After a lone message, a look at the next slot would only add a cache miss to its latency. A
+  /// When traffic is sparse, a look at the next slot would only add a cache miss to its latency. A
   /// reader that follows a stream closely takes each line away as the writer is filling it, so it
   /// takes only what has been published, and fetches those lines at once. It also writes to them:
   /// on some CPUs, the writer's prefetch does nothing for a line that it still shares.
   size_t begin_batch(size_t most) {
     if (!streaming_) {
-      return slot_after(0).pace.load(std::memory_order_relaxed) == Pace::lone ? 1 : most;
+      return slot_after(0).pace.load(std::memory_order_relaxed) == Pace::sparse ? 1 : most;
     }
     const size_t count = std::min<Sequence>(backlog(), most);
     for (size_t skipped = 0; skipped < count; ++skipped) {
@@ -291,25 +292,25 @@ class RingReader {
 
   /// Records that the message counts as delivered, should this process end before consume().
   /// Call it just before the step that the program can see, since programs exit on seeing it.
-  void commit() { receipts_.committed.store(consumed_ + 1, std::memory_order_release); }
+  void commit() { acks_.committed.store(consumed_ + 1, std::memory_order_release); }
 
   /// The writer learns of a small message at the next acknowledge(), and of a large one at once, as
   /// it may be waiting for the room.
   void consume() {
     constexpr size_t large = 4096;
     holding_ = false;
-    receipts_.finished.store(++consumed_, std::memory_order_release);
+    acks_.finished.store(++consumed_, std::memory_order_release);
     if (message_.payload.size() >= large) acknowledge();
   }
 
   void acknowledge() {
     if (std::exchange(acknowledged_, consumed_) == consumed_) return;
-    receipts_.consumed.store(consumed_, std::memory_order_release);
+    acks_.consumed.store(consumed_, std::memory_order_release);
   }
 
   Sequence consumed() const { return consumed_; }
   const void* watched_line() const {
-    return streaming_ ? static_cast<const void*>(&receipts_.published) : &slot_after(0);
+    return streaming_ ? static_cast<const void*>(&acks_.published) : &slot_after(0);
   }
   uint64_t payload_bytes() const { return payload_bytes_; }
   /// Any thread.
@@ -326,11 +327,11 @@ class RingReader {
 
   /// peek() can be a message ahead of the count.
   Sequence backlog() const {
-    return std::max(receipts_.published.load(std::memory_order_acquire), consumed_) - consumed_;
+    return std::max(acks_.published.load(std::memory_order_acquire), consumed_) - consumed_;
   }
 
   Ring::Storage& storage_;
-  Ring::Receipts& receipts_;
+  Ring::Acks& acks_;
   const std::unique_ptr<trace::Stream> traced_;
   uint64_t payload_bytes_ = 0;
   Sequence consumed_ = 0;

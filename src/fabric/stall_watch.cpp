@@ -6,9 +6,9 @@ namespace softdpu::fabric {
 
 /// The watch writes `due_`, then release-stores `pending_`; the service thread acquires it, and
 /// release-stores false when it has read `due_` for the last time.
-class StallWatch::Ticker final : public Agent {
+class StallWatch::Ticker final : public Endpoint {
  public:
-  explicit Ticker(std::weak_ptr<Agent> watcher) : watcher_(std::move(watcher)) {}
+  explicit Ticker(std::weak_ptr<Endpoint> watcher) : watcher_(std::move(watcher)) {}
 
   bool pending() const { return pending_.load(std::memory_order_acquire); }
 
@@ -23,11 +23,11 @@ class StallWatch::Ticker final : public Agent {
   bool progress() override {
     if (!pending() || Clock::now() < due_) return false;
     pending_.store(false, std::memory_order_release);
-    if (const std::shared_ptr<Agent> watcher = watcher_.lock()) watcher->wake();
+    if (const std::shared_ptr<Endpoint> watcher = watcher_.lock()) watcher->wake();
     return false;
   }
 
-  const std::weak_ptr<Agent> watcher_;
+  const std::weak_ptr<Endpoint> watcher_;
   Clock::time_point due_;
   std::atomic<bool> pending_{false};
 };
@@ -38,7 +38,7 @@ bool StallWatch::ticked() {
   if (ticker_ && ticker_->pending()) return false;
   const std::chrono::nanoseconds delay = check_settings().stall_after;
   if (delay.count() == 0) return false;
-  if (!ticker_) ticker_ = std::make_shared<Ticker>(agent_.weak_from_this());
+  if (!ticker_) ticker_ = std::make_shared<Ticker>(endpoint_.weak_from_this());
   ticker_->request(delay / ticks_in_delay);
   if (!fresh) ++ticks_;
   return !fresh;

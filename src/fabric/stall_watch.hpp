@@ -5,18 +5,18 @@
 #include <string>
 #include <utility>
 
-#include "fabric/agent.hpp"
+#include "fabric/endpoint.hpp"
 
 namespace softdpu::fabric {
 
-/// Tells when an agent's wait has lasted SOFTDPU_STALL_AFTER. It counts ticks that the service
-/// thread makes on request, so the agent reads no clock, and time spent stopped in a debugger is
-/// one tick. Calls need the agent's lock.
+/// Tells when an endpoint's wait has lasted SOFTDPU_STALL_AFTER. It counts ticks that the service
+/// thread makes on request, so the endpoint reads no clock, and time spent stopped in a debugger is
+/// one tick. Calls need the endpoint's lock.
 class StallWatch {
  public:
-  explicit StallWatch(Agent& agent) : agent_(agent) {}
+  explicit StallWatch(Endpoint& endpoint) : endpoint_(endpoint) {}
 
-  /// Call whenever the wait is found to go on; the agent is woken to look again after each tick.
+  /// Call whenever the wait is found to go on; the endpoint is woken to look again after each tick.
   /// True once in each wait. `excused()` is asked at each tick, and starts the count again.
   template <class Excused>
   bool waiting(Excused excused) {
@@ -43,7 +43,7 @@ class StallWatch {
 
   bool ticked();
 
-  Agent& agent_;
+  Endpoint& endpoint_;
   std::shared_ptr<Ticker> ticker_;
   uint32_t ticks_ = 0;
   bool begun_ = false;

@@ -1,5 +1,5 @@
 # libsoftdpu exports only the API, so the targets get copies of the rest. Its own base and fabric
-# make this program a second node, which plays the library's peer.
+# make this program a second process of the fabric, which plays the library's peer.
 softdpu_test(fuzz LIBRARIES softdpu softdpu_verbs_preload softdpu_base softdpu_fabric nvmf_target)
 set(parsers
   src/doca/core/blob.cpp src/doca/sta/capsule.cpp tools/dpacc/assembly.cpp tools/dpacc/entries.cpp

@@ -4,7 +4,7 @@
 #include <rdma/rdma_cma.h>
 
 #include "fuzz/puppet.hpp"
-#include "verbs/cm/terms.hpp"
+#include "verbs/cm/protocol.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -44,7 +44,7 @@ TEST_F(Fuzz, cm_handshake) {
     const auto client = Puppet::holding(
         fabric::Channel::open(library, port, std::as_bytes(std::span(&request, 1))));
     const HeardEvent called = next_event(channel.get());
-    const auto& sent = request.terms.data;
+    const auto& sent = request.params.data;
     INVARIANT(called.type == RDMA_CM_EVENT_CONNECT_REQUEST &&
               called.data == std::string(sent.begin(), sent.begin() + rdmacm::request_data_size));
     rdma_conn_param answer{};
@@ -72,13 +72,13 @@ rdma_cm_id* call(rdma_event_channel* channel, uint16_t port) {
   sockaddr_in to{
       .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   rdma_cm_id* id = nullptr;
-  rdma_conn_param terms{};
+  rdma_conn_param params{};
   INVARIANT(rdma_create_id(channel, &id, nullptr, RDMA_PS_TCP) == 0);
   INVARIANT(rdma_resolve_addr(id, nullptr, reinterpret_cast<sockaddr*>(&to), 1000) == 0 &&
             next_event(channel).type == RDMA_CM_EVENT_ADDR_RESOLVED);
   INVARIANT(rdma_resolve_route(id, 1000) == 0 &&
             next_event(channel).type == RDMA_CM_EVENT_ROUTE_RESOLVED);
-  INVARIANT(rdma_connect(id, &terms) == 0);
+  INVARIANT(rdma_connect(id, &params) == 0);
   return id;
 }
 
@@ -106,7 +106,8 @@ TEST_F(Fuzz, cm_reply) {
     INVARIANT(heard.id == id && rdma_establish(id) != 0 && rdma_destroy_id(id) == 0);
     return answered;
   };
-  const Move reply = Move::send(rdmacm::Header{rdmacm::Step::reply}, sizeof(rdmacm::Terms));
+  const Move reply =
+      Move::send(rdmacm::Header{rdmacm::Step::reply}, sizeof(rdmacm::ConnectionParams));
   drive({run,
          {spell(reply), spell(reply, Move::send(rdmacm::Header{rdmacm::Step::reject}, 8))},
          {},

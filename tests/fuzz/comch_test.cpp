@@ -21,8 +21,8 @@ struct PuppetsServer : ComchServer {
 
   /// A control channel, or that of the client's consumer.
   std::shared_ptr<Puppet> call(uint32_t consumer_id = 0) const {
-    const comch::Greeting greeting{serial, consumer_id, 32, consumer_id};
-    return Puppet::holding(fabric::Channel::open(address, port, greeting.bytes()));
+    const comch::PrivateData private_data{serial, consumer_id, 32, consumer_id};
+    return Puppet::holding(fabric::Channel::open(address, port, private_data.bytes()));
   }
 
   std::shared_ptr<Puppet> admit() {
@@ -73,7 +73,7 @@ TEST_F(Fuzz, comch_control) {
   const Move started = Move::send(Header{consumer_started, 1});
   drive({run,
          {spell(Move::send(Header{message}, 5), Move::send(Header{message}, longest),
-                Move::note(comch::settings_note, comch::stopping_flag)),
+                Move::note(comch::settings_register, comch::stopping_flag)),
           spell(started, Move::send(Header{consumer_started, 2}),
                 Move::send(Header{consumer_expired, 1}))},
          {spell(Move::send(Header{message}, longest + 1)), spell(started, started)},
@@ -142,8 +142,8 @@ TEST_F(Fuzz, comch_refusals) {
     constexpr size_t sends = 2;
     producer.endings.clear();
     const auto consumer = server.call(++consumer_id);
-    consumer->play(Move::note(comch::credit_note, sends));
-    client->play(Move::note(comch::opened_note, consumer_id));
+    consumer->play(Move::note(comch::credit_register, sends));
+    client->play(Move::note(comch::opened_register, consumer_id));
     for (size_t sent = 0; sent < sends; ++sent) {
       INVARIANT(eventually([&] { return producer.send(consumer_id, message) == DOCA_SUCCESS; }));
     }
@@ -154,10 +154,10 @@ TEST_F(Fuzz, comch_refusals) {
     return producer.endings.back().status == DOCA_SUCCESS;
   };
   const Move consume = Move::consume();
-  using enum comch::Refusal::Reason;
+  using enum comch::Nak::Reason;
   drive({run,
          {spell(consume, consume, consume, consume),
-          spell(consume, Move::send(comch::Refusal{2, 10, no_room}), consume, consume, consume)},
+          spell(consume, Move::send(comch::Nak{2, 10, no_room}), consume, consume, consume)},
          {},
          100});
 }

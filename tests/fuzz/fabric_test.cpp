@@ -1,13 +1,13 @@
-// What a peer can put in a ring, on a node's socket, and in a request for memory.
+// What a peer can put in a ring, on a process's socket, and in a request for memory.
 
 #include <poll.h>
 #include <sys/socket.h>
 
 #include <fstream>
 
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 #include "fabric/region.hpp"
-#include "fabric/vitals.hpp"
+#include "fabric/stats.hpp"
 #include "fuzz/arena.hpp"
 #include "fuzz/puppet.hpp"
 #include "support/doca_engine.hpp"
@@ -17,7 +17,7 @@ namespace softdpu::test {
 namespace {
 
 struct RingMove {
-  enum Kind : uint8_t { write, read, spoil_next_slot, spoil_slots, spoil_receipts, kinds };
+  enum Kind : uint8_t { write, read, corrupt_next_slot, corrupt_slots, corrupt_acks, kinds };
   uint8_t kind, repeats;
   uint16_t number;  // a length, or the offset of a word
   uint32_t word;
@@ -31,16 +31,16 @@ class SpoiledRing {
   }
 
   void play(const RingMove& move) {
-    const auto spoil = [&](const void* start, size_t size) {
+    const auto scribble = [&](const void* start, size_t size) {
       const uint64_t address = address_of(start) + (move.number & ~3U) % size;
       std::memcpy(pointer_to(address), &move.word, sizeof move.word);
     };
     switch (move.kind % RingMove::kinds) {
       case RingMove::write: return write(move.number % (fabric::max_payload + 1));
       case RingMove::read: return read();
-      case RingMove::spoil_next_slot: return spoil(reader_.watched_line(), cache_line);
-      case RingMove::spoil_slots: return spoil(&storage_.slots, sizeof storage_.slots);
-      default: return spoil(&receipts_, sizeof receipts_);
+      case RingMove::corrupt_next_slot: return scribble(reader_.watched_line(), cache_line);
+      case RingMove::corrupt_slots: return scribble(&storage_.slots, sizeof storage_.slots);
+      default: return scribble(&acks_, sizeof acks_);
     }
   }
 
@@ -75,9 +75,9 @@ class SpoiledRing {
   }
 
   fabric::Ring::Storage& storage_;
-  fabric::Ring::Receipts receipts_{};
-  fabric::RingWriter writer_{storage_, receipts_};
-  fabric::RingReader reader_{storage_, receipts_};
+  fabric::Ring::Acks acks_{};
+  fabric::RingWriter writer_{storage_, acks_};
+  fabric::RingReader reader_{storage_, acks_};
   fabric::Sequence believed_ = 0;
 };
 
@@ -96,13 +96,13 @@ TEST_F(Fuzz, ring) {
   drive({run,
          {spell(RingMove{write, 255, 8}, RingMove{write, 1, 8}, drain),
           spell(RingMove{write, 9, 30'000}, drain, RingMove{write, 3, 30'000}, drain),
-          spell(RingMove{write, 2, 100}, RingMove{spoil_next_slot, 0, 4, 5000}, drain,
-                RingMove{spoil_receipts, 0, 0, 2}, RingMove{write, 0, 0}, drain)},
+          spell(RingMove{write, 2, 100}, RingMove{corrupt_next_slot, 0, 4, 5000}, drain,
+                RingMove{corrupt_acks, 0, 0, 2}, RingMove{write, 0, 0}, drain)},
          {},
          200});
 }
 
-/// One message on the socket. Its port and greeting follow.
+/// One message on the socket. Its port and private data follow.
 struct SocketMove {
   enum Attachment : uint8_t { nothing, node_page, channel_memory, wrong_size, attachments };
   std::array<char, sizeof(fabric::Control)> flips;  // of a hello
@@ -142,10 +142,10 @@ void send_with(const Fd& socket, std::string message, const Fd& attachment) {
     header.msg_control = space.data();
     header.msg_controllen = space.size();
   }
-  sendmsg(socket.get(), &header, MSG_NOSIGNAL);  // the node may have hung up already
+  sendmsg(socket.get(), &header, MSG_NOSIGNAL);  // the library may have hung up already
 }
 
-/// What the node says until it hangs up, which it must do once we have.
+/// What the library says until it hangs up, which it must do once we have.
 std::vector<fabric::Control> last_words(const Fd& socket) {
   shutdown(socket.get(), SHUT_WR);
   for (std::vector<fabric::Control> heard;;) {
@@ -166,12 +166,12 @@ TEST_F(Fuzz, fabric_socket) {
   std::vector<char> memory(8);
   const Mmap mmap = started_mmap(dev.get(), memory, pci_access);
   export_pci(mmap.get(), dev.get());
-  const fabric::NodeId node = library_node().node;
-  const std::array<size_t, 4> sizes{0, sizeof(fabric::NodePage), channel_memory_size(), 4096};
+  const fabric::ProcessNumber node = library_node().number;
+  const std::array<size_t, 4> sizes{0, sizeof(fabric::ProcessPage), channel_memory_size(), 4096};
 
   using Kind = fabric::Control::Kind;
   const auto run = [&](Input input) {
-    const Fd socket = fabric::Node::get().directory().connect(node);
+    const Fd socket = fabric::LocalProcess::get().directory().connect(node);
     size_t offers = 0;
     for (int count = 0; count < 8 && !input.empty(); ++count) {
       const auto move = input.take<SocketMove>();
@@ -198,8 +198,8 @@ TEST_F(Fuzz, fabric_socket) {
         SocketMove::channel_memory, std::string(port));
   };
   drive({run,
-         {hello + socket_move({.kind = Kind::ready, .value = 1}) + offer(fabric::vitals_port),
-          hello + offer(fabric::memory_protocol::port) + socket_move({.kind = Kind::bell}),
+         {hello + socket_move({.kind = Kind::ready, .value = 1}) + offer(fabric::stats_port),
+          hello + offer(fabric::memory_protocol::port) + socket_move({.kind = Kind::doorbell}),
           hello + socket_move({.kind = Kind::taken}) + socket_move({.kind = Kind::dropped}) +
               offer("nowhere")},
          {},

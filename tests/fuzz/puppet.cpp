@@ -1,12 +1,12 @@
 #include "fuzz/puppet.hpp"
 
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 #include "support/eventually.hpp"
 
 namespace softdpu::test {
 
 Move Move::note(size_t index, uint64_t value) {
-  Move move{.kind = index == 0 ? Kind::note_0 : Kind::note_1};
+  Move move{.kind = index == 0 ? Kind::register_0 : Kind::register_1};
   move.set_header(value);
   return move;
 }
@@ -47,7 +47,7 @@ bool Puppet::play(const Move& move) {
   if (move.kind == Move::Kind::send) return send(move, move.payload());
   const auto held = lock();
   if (move.kind != Move::Kind::consume) {
-    channel_->set_note(move.kind == Move::Kind::note_1, move.header<uint64_t>());
+    channel_->set_register(move.kind == Move::Kind::register_1, move.header<uint64_t>());
   } else if (channel_->in().peek()) {
     channel_->in().consume();
   }
@@ -103,7 +103,7 @@ std::shared_ptr<Puppet> PuppetPort::accept() {
 }
 
 fabric::Address library_node() {
-  const std::vector<fabric::Address> others = fabric::Node::get().directory().others();
+  const std::vector<fabric::Address> others = fabric::LocalProcess::get().directory().others();
   INVARIANT(others.size() == 1);
   return others.front();
 }

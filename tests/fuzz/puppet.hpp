@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "fabric/agent.hpp"
+#include "fabric/endpoint.hpp"
 #include "fabric/listener.hpp"
 #include "fuzz/target.hpp"
 
@@ -12,7 +12,7 @@ namespace softdpu::test {
 
 /// One thing that a peer does to a channel. An input for a channel is a run of these.
 struct Move {
-  enum class Kind : uint8_t { send, note_0, note_1, consume };
+  enum class Kind : uint8_t { send, register_0, register_1, consume };
 
   /// The payload begins with `front`, and has `size` bytes if that is more.
   template <fabric::MessageHeader Header>
@@ -46,7 +46,7 @@ struct Move {
 };
 
 /// The end of a channel that does what an input says, whatever the protocol allows.
-class Puppet final : public fabric::Agent {
+class Puppet final : public fabric::Endpoint {
  public:
   struct Heard {
     std::string header, payload;
@@ -88,7 +88,7 @@ class PuppetPort {
   std::unique_ptr<fabric::Listener> listener_;
 };
 
-/// libsoftdpu's node, once it has joined the fabric. fabric::self() is the puppets' own.
+/// libsoftdpu's address, once it has joined the fabric. fabric::self() is the puppets' own.
 fabric::Address library_node();
 
 }  // namespace softdpu::test

@@ -86,7 +86,7 @@ class PuppetsQueuePair {
   }
 
   const uint32_t puppets_number =
-      static_cast<uint32_t>(fabric::self().node) << (24 - fabric::node_id_bits) | 1;
+      static_cast<uint32_t>(fabric::self().number) << (24 - fabric::process_number_bits) | 1;
   Arena arena;
   std::array<ibv_mr*, 2> regions{};
   ibv_qp* qp = nullptr;
@@ -119,9 +119,9 @@ TEST_F(Fuzz, verbs_requests) {
       ibv_recv_wr receive{id, nullptr, &room, 1}, *refused = nullptr;
       INVARIANT(ibv_post_recv(ours.qp, &receive, &refused) == 0);
     }
-    const protocol::Greeting greeting{ours.puppets_number, ours.qp->qp_num};
+    const protocol::PrivateData private_data{ours.puppets_number, ours.qp->qp_num};
     const auto requester =
-        Puppet::holding(fabric::Channel::open(library, protocol::port, raw(spell(greeting))));
+        Puppet::holding(fabric::Channel::open(library, protocol::port, raw(spell(private_data))));
     for (Move move : moves) {
       auto request = move.header<Request>();
       const auto index = static_cast<uint32_t>(request.key);
@@ -200,15 +200,15 @@ TEST_F(Fuzz, verbs_responses) {
     return all_succeeded;
   };
   const auto answer = [](size_t size) { return Move::send(protocol::Response{}, size); };
-  const auto standing = [](uint8_t refusal) {
-    const protocol::Standing note{.access = IBV_ACCESS_REMOTE_READ, .refusal = refusal};
-    return Move::note(protocol::standing_note, std::bit_cast<uint64_t>(note));
+  const auto responder_state = [](uint8_t refusal) {
+    const protocol::ResponderState note{.access = IBV_ACCESS_REMOTE_READ, .nak = refusal};
+    return Move::note(protocol::state_register, std::bit_cast<uint64_t>(note));
   };
   const Move consume = Move::consume();
   drive({run,
-         {spell(standing(IBV_WC_SUCCESS), answer(100), consume, consume, answer(8), consume,
+         {spell(responder_state(IBV_WC_SUCCESS), answer(100), consume, consume, answer(8), consume,
                 answer(30'000), answer(5'000), consume)},
-         {spell(standing(200))},
+         {spell(responder_state(200))},
          100});
 }
 

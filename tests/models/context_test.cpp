@@ -81,10 +81,10 @@ class ContextModel {
   void submit(Dice dice) {
     if (tasks_.empty()) return;
     Task& task = tasks_[dice[0] % tasks_.size()];
-    const doca_error_t code = task.stage == Stage::freed     ? DOCA_ERROR_INVALID_VALUE
-                              : task.stage != Stage::in_hand ? DOCA_ERROR_IN_USE
-                              : state_ != running            ? DOCA_ERROR_BAD_STATE
-                                                             : DOCA_SUCCESS;
+    const doca_error_t code = task.stage == Stage::freed       ? DOCA_ERROR_INVALID_VALUE
+                              : task.stage != Stage::allocated ? DOCA_ERROR_IN_USE
+                              : state_ != running              ? DOCA_ERROR_BAD_STATE
+                                                               : DOCA_SUCCESS;
     AGREE(doca_task_submit(task.handle), code);
     if (code) return;
     if (!task.waits) value_ = task.value;
@@ -116,7 +116,7 @@ class ContextModel {
     AGREE(task != nullptr, true);
     AGREE(callback_.succeeded ? Stage::succeeded : Stage::flushed, task->stage);
     AGREE(callback_.status, callback_.succeeded ? DOCA_SUCCESS : DOCA_ERROR_IO_FAILED);
-    task->stage = callback_.frees ? Stage::freed : Stage::in_hand;
+    task->stage = callback_.frees ? Stage::freed : Stage::allocated;
     if (!callback_.stops) return;
     AGREE(callback_.stop_code, DOCA_ERROR_IN_PROGRESS);
     begin_stopping();
@@ -136,14 +136,14 @@ class ContextModel {
   static constexpr doca_ctx_states idle = DOCA_CTX_STATE_IDLE, running = DOCA_CTX_STATE_RUNNING,
                                    stopping = DOCA_CTX_STATE_STOPPING;
 
-  enum class Stage { in_hand, waiting, succeeded, flushed, freed };
+  enum class Stage { allocated, waiting, succeeded, flushed, freed };
   struct Task {
     bool has_ended() const { return stage == Stage::succeeded || stage == Stage::flushed; }
 
     bool waits;  // for `value`; the other kind sets it
     uint64_t value;
     doca_task* handle = nullptr;
-    Stage stage = Stage::in_hand;
+    Stage stage = Stage::allocated;
   };
   struct Callback {
     bool frees, stops;

@@ -30,7 +30,7 @@ class RingModel {
     }
   }
 
-  void write_at_once(Dice dice) {
+  void write_whole(Dice dice) {
     const auto pace = static_cast<fabric::Pace>(dice[3] % 3);
     for (uint32_t count = burst(dice[0]); count > 0; --count) {
       const size_t length = length_of(dice[1], dice[2] + count);
@@ -98,7 +98,7 @@ class RingModel {
 
  private:
   struct Shared {
-    Ring::Receipts receipts;
+    Ring::Acks acks;
     alignas(4096) Ring::Storage storage;
   };
 
@@ -150,8 +150,8 @@ class RingModel {
   }
 
   Mapping memory_{make_memory_file("ring", sizeof(Shared)), sizeof(Shared)};
-  fabric::RingWriter writer_{memory_.as<Shared>().storage, memory_.as<Shared>().receipts};
-  fabric::RingReader reader_{memory_.as<Shared>().storage, memory_.as<Shared>().receipts};
+  fabric::RingWriter writer_{memory_.as<Shared>().storage, memory_.as<Shared>().acks};
+  fabric::RingReader reader_{memory_.as<Shared>().storage, memory_.as<Shared>().acks};
 
   std::vector<size_t> lengths_;  // of every message so far
   Sequence read_ = 0, committed_ = 0;
@@ -161,7 +161,7 @@ class RingModel {
 TEST(Ring, DeliversWhatAQueueWouldAndFillsOnlyWhenItMust) {
   using M = RingModel;
   check_model<M>({{"write", &M::write},
-                  {"write_at_once", &M::write_at_once},
+                  {"write_whole", &M::write_whole},
                   {"read", &M::read},
                   {"read_a_batch", &M::read_a_batch},
                   {"peek", &M::peek},

@@ -42,8 +42,9 @@ struct Board {
   std::atomic<bool> doomed;  // by whoever sends a fatal signal, beforehand
   std::atomic<bool> paused, victim_ended;
 
-  /// An actor times its own blow. For a tool the survivor gives the cue, and the referee answers.
-  std::atomic<bool> cued, aimed, struck;
+  /// An actor times its own disruption. For a tool the survivor gives the cue, and the referee
+  /// answers.
+  std::atomic<bool> cued, aimed, signalled;
 };
 
 }  // namespace softdpu::test::soak

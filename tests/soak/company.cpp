@@ -58,8 +58,8 @@ Company::Company(const Cast& cast)
 }
 
 Company::Member& Company::start_victim() {
-  // LeakSanitizer stops the threads from a process of its own, which a blow would upset.
-  const bool is_spared = Board::get().plan.blow == Blow::none;
+  // LeakSanitizer stops the threads from a process of its own, which a disruption would upset.
+  const bool is_spared = Board::get().plan.disruption == Disruption::none;
   return victim_.emplace(
       *cast_.victim,
       joined_words(environment_, {fmt::format("ASAN_OPTIONS=detect_leaks={:d}", is_spared)}));

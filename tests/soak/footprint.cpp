@@ -85,7 +85,7 @@ std::set<std::string> scratch_files() {
   std::error_code vanished;
   for (std::filesystem::recursive_directory_iterator entry(scratch()), end; entry != end;
        entry.increment(vanished)) {
-    // TSan makes and removes this as a process starts, and a blow can fall in between.
+    // TSan makes and removes this as a process starts, and a disruption can fall in between.
     if (entry->path().filename().string().starts_with("tsan.rodata.")) continue;
     names.insert(entry->path().lexically_relative(scratch()));
   }

@@ -30,8 +30,8 @@ class Dice {
 };
 
 constexpr std::array stage_names{"start", "connect", "traffic", "disconnect", "exit"};
-constexpr std::array blow_names{"SIGKILL", "SIGSTOP and SIGCONT", "SIGSTOP and SIGKILL"};
-static_assert(Plan::cycle == stage_names.size() * blow_names.size());
+constexpr std::array disruption_names{"SIGKILL", "SIGSTOP and SIGCONT", "SIGSTOP and SIGKILL"};
+static_assert(Plan::cycle == stage_names.size() * disruption_names.size());
 
 }  // namespace
 
@@ -40,7 +40,7 @@ const char* name_of(Stage stage) { return stage_names[static_cast<size_t>(stage)
 Plan Plan::for_round(uint64_t seed, uint32_t round) {
   Dice dice(seed, round);
   Plan plan{.data_seed = dice.any(), .messages = 1 + dice.below(most_messages)};
-  plan.blow = static_cast<Blow>(round % blow_names.size());
+  plan.disruption = static_cast<Disruption>(round % disruption_names.size());
   plan.stage = static_cast<Stage>(round % stage_names.size());
   plan.step = dice.below(plan.stage == Stage::traffic ? plan.messages : 3);
   if (plan.stage == Stage::start) plan.step = 0;
@@ -74,11 +74,11 @@ Plan Plan::sooner() const {
 }
 
 std::string Plan::describe() const {
-  if (blow == Blow::none) return "a rehearsal, with no blow";
+  if (disruption == Disruption::none) return "a rehearsal, with no disruption";
   std::string text = fmt::format("{} at {} us after step {} of the stage '{}'; {} messages; {}",
-                                 blow_names[size_t(blow)], delay.count(), step, name_of(stage),
-                                 messages, sleeps ? "asleep" : "polling");
-  if (blow != Blow::kill) text += fmt::format("; a pause of {} us", pause.count());
+                                 disruption_names[size_t(disruption)], delay.count(), step,
+                                 name_of(stage), messages, sleeps ? "asleep" : "polling");
+  if (disruption != Disruption::kill) text += fmt::format("; a pause of {} us", pause.count());
   if (victim_is_confined) text += "; no cross-memory calls by the victim";
   if (quitter) {
     text += fmt::format("; the {} quits after {}", quitter == Seat::victim ? "victim" : "survivor",

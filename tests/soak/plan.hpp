@@ -19,19 +19,19 @@ enum class Stage { start, connect, traffic, disconnect, exit };
 
 const char* name_of(Stage stage);
 
-enum class Blow { kill, pause, pause_then_kill, none };
+enum class Disruption { kill, pause, pause_then_kill, none };
 
 /// One meeting of a new victim with the survivor.
 struct Plan {
-  /// Any run of this many rounds deals every blow in every stage.
+  /// Any run of this many rounds has every disruption in every stage.
   static constexpr uint32_t cycle = 15;
   static constexpr uint32_t most_messages = 32;
 
   static Plan for_round(uint64_t seed, uint32_t round);
-  /// A round with no blow, before the baseline is taken.
+  /// A round with no disruption, before the baseline is taken.
   static Plan for_rehearsal(uint32_t number);
 
-  /// The same again, for a victim that had ended before its blow.
+  /// The same again, for a victim that had ended before its disruption.
   Plan sooner() const;
   std::string describe() const;
 
@@ -39,10 +39,10 @@ struct Plan {
   uint32_t messages = most_messages;  // on each lane, each way
   bool all_largest = false;           // so that buffers reach their full size before the baseline
 
-  Blow blow = Blow::none;
+  Disruption disruption = Disruption::none;
   Stage stage = Stage::start;
   uint32_t step = 0;          // of that stage, or else the start of the next
-  microseconds delay{};       // from that step to the blow
+  microseconds delay{};       // from that step to the disruption
   double start_up_share = 0;  // replaces both for a tool that is starting
   microseconds pause{};
 

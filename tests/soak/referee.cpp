@@ -17,7 +17,7 @@ uint64_t number_in(const char* variable, uint64_t otherwise) {
   return text ? std::stoull(text) : otherwise;
 }
 
-/// Sets up each round, and deals the blows that the victims do not deal themselves.
+/// Sets up each round, and sends the signals that the victims do not send themselves.
 class Referee {
  public:
   Referee(const Cast& cast, Company& company) : cast_(cast), company_(company) {}
@@ -29,14 +29,14 @@ class Referee {
     }
   }
 
-  /// Whether the blow landed.
+  /// Whether the disruption landed.
   bool play(const Plan& plan) {
     begin(plan);
-    const bool landed = plan.blow == Blow::none ? time_start_up() : deal_blow(plan);
+    const bool landed = plan.disruption == Disruption::none ? time_start_up() : disrupt(plan);
     const bool killed = await_victims_end();
     await_survivor();
     if (cast_.audit) cast_.audit(board_);
-    return plan.blow == Blow::kill && started_ ? killed : landed;
+    return plan.disruption == Disruption::kill && started_ ? killed : landed;
   }
 
  private:
@@ -92,9 +92,9 @@ class Referee {
     return true;
   }
 
-  bool strike_tool(const Plan& plan) {
+  bool signal_tool(const Plan& plan) {
     company_.await("the cue", [&] { return board_.cued.load(); });
-    // With no delay the survivor waits for the blow, which then cannot miss.
+    // With no delay the survivor waits for the disruption, which then cannot miss.
     board_.aimed = plan.delay != microseconds(0) || plan.stage < Stage::traffic;
     const Target& tool = victim();
     if (terminates_) {
@@ -103,22 +103,22 @@ class Referee {
     }
     const bool is_starting = plan.stage == Stage::start;
     std::this_thread::sleep_for(is_starting ? start_up_ * plan.start_up_share : plan.delay);
-    if (plan.blow == Blow::kill) board_.doomed = true;
-    const bool landed = tool.signal(plan.blow == Blow::kill ? SIGKILL : SIGSTOP);
-    board_.aimed = board_.struck = true;
+    if (plan.disruption == Disruption::kill) board_.doomed = true;
+    const bool landed = tool.signal(plan.disruption == Disruption::kill ? SIGKILL : SIGSTOP);
+    board_.aimed = board_.signalled = true;
     return landed;
   }
 
-  bool deal_blow(const Plan& plan) {
-    const bool sent = !board_.victim_is_tool || strike_tool(plan);
+  bool disrupt(const Plan& plan) {
+    const bool sent = !board_.victim_is_tool || signal_tool(plan);
     const Target& target = victim();
-    company_.await("the blow", [&] { return target.has_ended() || target.is_stopped(); });
-    if (plan.blow == Blow::kill) return sent;
+    company_.await("the disruption", [&] { return target.has_ended() || target.is_stopped(); });
+    if (plan.disruption == Disruption::kill) return sent;
     if (target.has_ended()) return false;
     board_.paused = true;
     std::this_thread::sleep_for(plan.pause);
-    if (plan.blow == Blow::pause_then_kill) board_.doomed = true;
-    target.signal(plan.blow == Blow::pause_then_kill ? SIGKILL : SIGCONT);
+    if (plan.disruption == Disruption::pause_then_kill) board_.doomed = true;
+    target.signal(plan.disruption == Disruption::pause_then_kill ? SIGKILL : SIGCONT);
     return true;
   }
 
@@ -190,7 +190,7 @@ void soak(const Cast& cast) {
       growth += survivor.latest.heap_bytes - survivor.baseline.heap_bytes;
     }
     company.dismiss();
-    fmt::print("{}: {} blows survived; heap {:+} bytes\n", name, round, growth);
+    fmt::print("{}: {} disruptions survived; heap {:+} bytes\n", name, round, growth);
   } catch (const std::exception& error) {
     Board& board = Board::get();
     ADD_FAILURE() << fmt::format(

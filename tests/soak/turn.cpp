@@ -62,7 +62,8 @@ Turn::Turn(Seat seat)
       peer_seat_(seat == Seat::victim ? Seat::survivor : Seat::victim),
       own_(board_.at(seat_)),
       peer_(board_.at(peer_seat_)),
-      times_blow_(plan().blow != Blow::none && (seat == Seat::victim || board_.victim_is_tool)) {}
+      times_disruption_(plan().disruption != Disruption::none &&
+                        (seat == Seat::victim || board_.victim_is_tool)) {}
 
 Script Turn::own_script(Lane lane, size_t largest) const {
   return script_of(plan(), seat_, lane, largest);
@@ -73,25 +74,25 @@ Script Turn::peer_script(Lane lane, size_t largest) const {
 }
 
 void Turn::enter(Stage stage) {
-  if (stage > plan().stage) set_off_blow();
+  if (stage > plan().stage) start_disruption();
   // On a busy machine the referee could otherwise be a whole stage late.
-  if (board_.cued) run_until({}, [&] { return board_.struck.load(); });
+  if (board_.cued) run_until({}, [&] { return board_.signalled.load(); });
   own_.stage = stage;
   steps_ = 0;
   step();
 }
 
 void Turn::step() {
-  if (own_.stage == plan().stage && steps_++ == plan().step) set_off_blow();
+  if (own_.stage == plan().stage && steps_++ == plan().step) start_disruption();
 }
 
-void Turn::set_off_blow() {
-  if (!std::exchange(times_blow_, false)) return;
+void Turn::start_disruption() {
+  if (!std::exchange(times_disruption_, false)) return;
   if (board_.victim_is_tool) {
     board_.cued = true;
     return run_until({}, [&] { return board_.aimed.load(); });
   }
-  const bool kills = plan().blow == Blow::kill;
+  const bool kills = plan().disruption == Disruption::kill;
   if (kills) board_.doomed = true;
   signal_self_after(plan().delay, kills ? SIGKILL : SIGSTOP);
 }
@@ -160,7 +161,7 @@ void act(const std::function<std::unique_ptr<Actor>()>& make) {
       if (seat == Seat::victim ? turn.plan().victim_is_confined : order != Order::survive) {
         refuse_cross_memory_calls();
       }
-      all_noise();  // or most blows of its stage would land in the making of it
+      all_noise();  // or most disruptions of its stage would land in the making of it
     }
     turn.enter(Stage::start);
     if (!actor) actor = make();

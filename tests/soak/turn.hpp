@@ -24,7 +24,7 @@ class Turn {
   Script own_script(Lane lane = Lane::data, size_t largest = Message::largest) const;
   Script peer_script(Lane lane = Lane::data, size_t largest = Message::largest) const;
 
-  /// These mark the moments from which a blow can be timed.
+  /// These mark the moments from which a disruption can be timed.
   void enter(Stage stage);
   void step();
 
@@ -54,12 +54,12 @@ class Turn {
   bool peer_has_ended() const { return seat_ == Seat::victim || board_.victim_ended; }
 
  private:
-  void set_off_blow();
+  void start_disruption();
 
   Board& board_ = Board::get();
   const Seat seat_, peer_seat_;
   Board::Place &own_, &peer_;
-  bool times_blow_;
+  bool times_disruption_;
   uint32_t steps_ = 0;
 };
 

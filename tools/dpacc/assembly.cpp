@@ -95,10 +95,10 @@ class AssemblyReader {
       }
     } else if (is_among(word, "call callq bl ") && !assembly_.functions.empty()) {
       const std::string callee = source_name(take_word(line));
-      if (is_float_routine(callee)) note_floating_point();
+      if (is_float_routine(callee)) record_floating_point();
       assembly_.functions.back().callees.push_back(callee);
     } else if (computes_with_floats(word)) {
-      note_floating_point();
+      record_floating_point();
     }
   }
 
@@ -112,7 +112,7 @@ class AssemblyReader {
     }
   }
 
-  void note_floating_point() {
+  void record_floating_point() {
     Words& positions = assembly_.floating_point_positions;
     if (positions.empty() || positions.back() != position_) positions.push_back(position_);
   }

@@ -43,7 +43,7 @@ void say(const std::string& text) {
   std::fflush(stdout);
 }
 
-std::string greeting(const target::Target& server) {
+std::string private_data(const target::Target& server) {
   std::string text;
   for (const target::Namespace& space : server.subsystem().namespaces) {
     text += fmt::format("namespace {}: {}, {} in blocks of {} bytes, UUID {}\n", space.id,
@@ -71,7 +71,7 @@ void serve(target::Settings settings, bool verbose) {
   };
 
   target::Target server(settings);
-  say(greeting(server));
+  say(private_data(server));
   for (;;) {
     server.serve_until(signals.get());
     if (next_signal(signals) != SIGUSR1) break;

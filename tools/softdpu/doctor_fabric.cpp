@@ -12,7 +12,7 @@
 
 #include "base/settings.hpp"
 #include "diagnosis.hpp"
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 #include "fabric/region.hpp"
 #include "fabric/remote_memory.hpp"
 #include "kernel_setting.hpp"
@@ -37,10 +37,10 @@ int lend_word() {
        .access = Access::local_write | Access::remote_read | Access::remote_write,
        .memory = &lent_word});
   const fabric::Address self = fabric::self();
-  print(fmt::format("{} {} {}\n", static_cast<uint32_t>(self.node), self.incarnation,
+  print(fmt::format("{} {} {}\n", static_cast<uint32_t>(self.number), self.incarnation,
                     static_cast<uint32_t>(region.key())));
   while (sigwaitinfo(&done, nullptr) < 0) continue;
-  fabric::Node::get().directory().leave();
+  fabric::LocalProcess::get().directory().leave();
   return EXIT_SUCCESS;
 }
 
@@ -68,10 +68,10 @@ int borrow_word(pid_t owner_pid, fabric::Address owner, fabric::Key key) {
   }
   if (read != written) throw std::runtime_error("a process read back other bytes than it wrote");
 
-  fabric::Node& node = fabric::Node::get();
+  fabric::LocalProcess& process = fabric::LocalProcess::get();
   const auto is_reached = [&](const auto& peer) { return peer->reachable_pid() == owner_pid; };
-  if (!std::ranges::any_of(node.peers(), is_reached)) print(why_access_is_indirect(owner_pid));
-  node.directory().leave();
+  if (!std::ranges::any_of(process.peers(), is_reached)) print(why_access_is_indirect(owner_pid));
+  process.directory().leave();
   return EXIT_SUCCESS;
 }
 
@@ -106,13 +106,14 @@ FabricDiagnoses check_fabric() {
         Diagnosis::of_failure(Grade::broken, outcome, how_to_mend_fabric(outcome.output))};
   };
   Probe owner(lend_word);
-  uint32_t node = 0, incarnation = 0, key = 0;
-  if (!(std::istringstream(owner.first_line()) >> node >> incarnation >> key)) {
+  uint32_t number = 0, incarnation = 0, key = 0;
+  if (!(std::istringstream(owner.first_line()) >> number >> incarnation >> key)) {
     return broken(owner.finish());
   }
   const Probe::Outcome borrowed =
       Probe([&] {
-        return borrow_word(owner.pid(), {fabric::NodeId{node}, incarnation}, fabric::Key{key});
+        return borrow_word(owner.pid(), {fabric::ProcessNumber{number}, incarnation},
+                           fabric::Key{key});
       }).finish();
   kill(owner.pid(), SIGTERM);
   owner.finish();

@@ -4,12 +4,12 @@
 #include <fstream>
 #include <thread>
 
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 
 namespace softdpu::command {
 namespace {
 
-using fabric::VitalsEntry;
+using fabric::StatsEntry;
 
 constexpr auto answer_patience = std::chrono::seconds(1);
 
@@ -25,12 +25,12 @@ void Survey::Question::read() {
   if (settled()) return;
   const bool ended = channel->ended();
   while (const fabric::Message* message = channel->in().peek()) {
-    VitalsEntry entry;
+    StatsEntry entry;
     std::memcpy(&entry, message->payload.data(), std::min(sizeof entry, message->payload.size()));
     channel->in().consume();
-    if (entry.kind == VitalsEntry::Kind::end) {
+    if (entry.kind == StatsEntry::Kind::end) {
       answer.answered = true;
-    } else if (entry.kind == VitalsEntry::Kind::process) {
+    } else if (entry.kind == StatsEntry::Kind::process) {
       answer.program = entry.name.view();
       answer.side = entry.state.view();
       answer.taken = Clock::now();
@@ -42,18 +42,18 @@ void Survey::Question::read() {
   if (ended) channel.reset();
 }
 
-std::vector<ProcessVitals> Survey::take() {
-  for (const fabric::Address address : fabric::Node::get().directory().others()) {
-    if (questions_.contains(address.node)) continue;
-    auto channel = fabric::Channel::open(address, fabric::vitals_port);
+std::vector<ProcessStats> Survey::take() {
+  for (const fabric::Address address : fabric::LocalProcess::get().directory().others()) {
+    if (questions_.contains(address.number)) continue;
+    auto channel = fabric::Channel::open(address, fabric::stats_port);
     if (!channel) continue;
     const int pid = channel->peer().pid();
-    questions_[address.node] = {std::move(channel), {address, pid, false, program_of(pid)}};
+    questions_[address.number] = {std::move(channel), {address, pid, false, program_of(pid)}};
   }
 
   for (const auto give_up = Clock::now() + answer_patience; Clock::now() < give_up;) {
     bool waiting = false;
-    for (auto& [node, question] : questions_) {
+    for (auto& [number, question] : questions_) {
       question.read();
       waiting |= !question.settled() && !question.overdue;
     }
@@ -61,14 +61,14 @@ std::vector<ProcessVitals> Survey::take() {
     std::this_thread::sleep_for(std::chrono::microseconds(500));
   }
 
-  std::vector<ProcessVitals> all;
-  for (auto& [node, question] : questions_) {
+  std::vector<ProcessStats> all;
+  for (auto& [number, question] : questions_) {
     if (question.answer.answered || question.channel) all.push_back(question.answer);
     if (!question.settled()) all.back().entries.clear();
     question.overdue = true;
   }
   std::erase_if(questions_, [](const auto& asked) { return asked.second.settled(); });
-  std::ranges::sort(all, {}, &ProcessVitals::pid);
+  std::ranges::sort(all, {}, &ProcessStats::pid);
   return all;
 }
 

@@ -6,38 +6,38 @@
 #include <vector>
 
 #include "fabric/channel.hpp"
-#include "fabric/vitals.hpp"
+#include "fabric/stats.hpp"
 
 namespace softdpu::command {
 
 /// What one process of the fabric said of itself.
-struct ProcessVitals {
+struct ProcessStats {
   fabric::Address address;
   int pid = 0;  // 0 if it is in a PID namespace that we cannot see into
   bool answered = false;
   std::string program, side;
   Clock::time_point taken;
-  std::vector<fabric::VitalsEntry> entries;  // its connections and contexts
+  std::vector<fabric::StatsEntry> entries;  // its connections and contexts
 };
 
-/// Asks all the fabric's processes for their vitals, again and again.
+/// Asks all the fabric's processes for their stats, again and again.
 class Survey {
  public:
   /// In the order of their process ids. One that is stopped is listed as not having answered.
-  std::vector<ProcessVitals> take();
+  std::vector<ProcessStats> take();
 
  private:
   /// A question stays open until it is answered, so that they do not pile up at a stopped process.
   struct Question {
     std::unique_ptr<fabric::Channel> channel;
-    ProcessVitals answer;
+    ProcessStats answer;
     bool overdue = false;
 
     void read();
     bool settled() const { return answer.answered || !channel; }
   };
 
-  std::map<fabric::NodeId, Question> questions_;
+  std::map<fabric::ProcessNumber, Question> questions_;
 };
 
 }  // namespace softdpu::command

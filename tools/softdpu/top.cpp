@@ -15,18 +15,18 @@
 namespace softdpu::command {
 namespace {
 
-using fabric::VitalsEntry;
-using Processes = std::vector<ProcessVitals>;
+using fabric::StatsEntry;
+using Processes = std::vector<ProcessStats>;
 
 /// An entry, and how fast its counts have grown since the survey before, in a second.
 struct Activity {
-  const VitalsEntry& now;
+  const StatsEntry& now;
   int peer_pid = 0;
   double sent = 0, received = 0, sent_bytes = 0, received_bytes = 0;
 };
 
-const ProcessVitals* at_address(const Processes& all, fabric::Address address) {
-  const auto found = std::ranges::find(all, address, &ProcessVitals::address);
+const ProcessStats* at_address(const Processes& all, fabric::Address address) {
+  const auto found = std::ranges::find(all, address, &ProcessStats::address);
   return found == all.end() ? nullptr : &*found;
 }
 
@@ -36,7 +36,7 @@ class TopView {
 
   std::string as_json() const {
     std::string processes;
-    for (const ProcessVitals& process : now_) {
+    for (const ProcessStats& process : now_) {
       append_item(processes, fmt::format(R"({{"pid":{},"program":{},"side":{},"answering":{},)"
                                          R"("connections":[{}],"contexts":[{}]}})",
                                          process.pid, json_string(process.program),
@@ -52,9 +52,9 @@ class TopView {
     std::vector<TableRow> connections{{"PID", "CONNECTION", "PEER", "QUEUED", "POSTED", "SENT/S",
                                        "RECEIVED/S", "BYTES OUT/S", "BYTES IN/S"}};
     std::vector<TableRow> contexts{{"PID", "CONTEXT", "STATE", "IN FLIGHT", "COMPLETED/S"}};
-    for (const ProcessVitals& process : now_) {
+    for (const ProcessStats& process : now_) {
       const std::string pid = pid_text(process.pid);
-      const std::vector<Activity> links = activities(process, VitalsEntry::Kind::connection);
+      const std::vector<Activity> links = activities(process, StatsEntry::Kind::connection);
       processes.push_back({pid, process.program, process.answered ? process.side : "?",
                            process.answered ? std::to_string(links.size()) : "?",
                            process.answered ? "running" : "not answering"});
@@ -64,7 +64,7 @@ class TopView {
                                short_number(link.sent), short_number(link.received),
                                short_number(link.sent_bytes), short_number(link.received_bytes)});
       }
-      for (const Activity& context : activities(process, VitalsEntry::Kind::context)) {
+      for (const Activity& context : activities(process, StatsEntry::Kind::context)) {
         contexts.push_back({pid, std::string(context.now.name.view()),
                             std::string(context.now.state.view()),
                             std::to_string(context.now.queued), short_number(context.sent)});
@@ -91,10 +91,10 @@ class TopView {
     return number >= 1e4 ? fmt::format("{:.0f}k", number / 1e3) : fmt::format("{:.0f}", number);
   }
 
-  std::string connections_as_json(const ProcessVitals& process) const {
+  std::string connections_as_json(const ProcessStats& process) const {
     std::string list;
-    for (const Activity& link : activities(process, VitalsEntry::Kind::connection)) {
-      const VitalsEntry& now = link.now;
+    for (const Activity& link : activities(process, StatsEntry::Kind::connection)) {
+      const StatsEntry& now = link.now;
       append_item(
           list, fmt::format(
                     R"({{"name":{},"peer_pid":{},"queued":{},"posted":{},"sent":{},"received":{},)"
@@ -108,10 +108,10 @@ class TopView {
     return list;
   }
 
-  std::string contexts_as_json(const ProcessVitals& process) const {
+  std::string contexts_as_json(const ProcessStats& process) const {
     std::string list;
-    for (const Activity& context : activities(process, VitalsEntry::Kind::context)) {
-      const VitalsEntry& now = context.now;
+    for (const Activity& context : activities(process, StatsEntry::Kind::context)) {
+      const StatsEntry& now = context.now;
       append_item(list, fmt::format(R"({{"name":{},"state":{},"in_flight":{},"completed":{},)"
                                     R"("completed_per_second":{:.1f}}})",
                                     json_string(now.name.view()), json_string(now.state.view()),
@@ -121,27 +121,27 @@ class TopView {
   }
 
   /// The busiest first.
-  std::vector<Activity> activities(const ProcessVitals& process, VitalsEntry::Kind kind) const {
-    const ProcessVitals* earlier = at_address(before_, process.address);
-    std::map<uint64_t, const VitalsEntry*> known;
+  std::vector<Activity> activities(const ProcessStats& process, StatsEntry::Kind kind) const {
+    const ProcessStats* earlier = at_address(before_, process.address);
+    std::map<uint64_t, const StatsEntry*> known;
     if (earlier) {
-      for (const VitalsEntry& entry : earlier->entries) known[entry.id] = &entry;
+      for (const StatsEntry& entry : earlier->entries) known[entry.id] = &entry;
     }
     std::multimap<std::pair<double, std::string_view>, Activity> ordered;
-    for (const VitalsEntry& entry : process.entries) {
+    for (const StatsEntry& entry : process.entries) {
       if (entry.kind != kind) continue;
-      const ProcessVitals* peer = at_address(now_, entry.peer);
+      const ProcessStats* peer = at_address(now_, entry.peer);
       Activity activity{entry, peer ? peer->pid : 0};
-      if (const VitalsEntry* old = known[entry.id]) {
+      if (const StatsEntry* old = known[entry.id]) {
         const std::chrono::duration<double> elapsed = process.taken - earlier->taken;
-        const auto rate = [&](uint64_t VitalsEntry::*count) {
+        const auto rate = [&](uint64_t StatsEntry::*count) {
           return static_cast<double>(entry.*count - std::min(entry.*count, old->*count)) /
                  elapsed.count();
         };
-        activity.sent = rate(&VitalsEntry::sent);
-        activity.received = rate(&VitalsEntry::received);
-        activity.sent_bytes = rate(&VitalsEntry::sent_bytes);
-        activity.received_bytes = rate(&VitalsEntry::received_bytes);
+        activity.sent = rate(&StatsEntry::sent);
+        activity.received = rate(&StatsEntry::received);
+        activity.sent_bytes = rate(&StatsEntry::sent_bytes);
+        activity.received_bytes = rate(&StatsEntry::received_bytes);
       }
       ordered.emplace(std::pair(-activity.sent - activity.received, entry.name.view()), activity);
     }

@@ -82,7 +82,7 @@ class TreeBuilder : public nlohmann::json_sax<nlohmann::json> {
   std::string place() {
     const auto read =
         static_cast<size_t>(stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
-    for (; vitals_ + 1 < read; ++vitals_) line_ += text_[vitals_] == '\n';
+    for (; counted_ + 1 < read; ++counted_) line_ += text_[counted_] == '\n';
     return fmt::format("{}:{}", path_, line_);
   }
 
@@ -112,7 +112,7 @@ class TreeBuilder : public nlohmann::json_sax<nlohmann::json> {
 
   std::string path_, text_;
   std::istringstream stream_;
-  size_t vitals_ = 0, line_ = 1;
+  size_t counted_ = 0, line_ = 1;
   std::vector<Json> open_ = std::vector<Json>(1);  // the first holds the document
   std::string key_, complaint_;
 };

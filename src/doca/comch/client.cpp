@@ -41,15 +41,15 @@ Status Client::on_start() {
   if (!server) return no_server();
 
   static std::atomic<uint64_t> clients{0};
-  const Greeting greeting{++clients, 0, max_message_size()};
-  const auto session = std::make_shared<Session>(open_mailbox(), port, greeting.client_serial);
+  const PrivateData private_data{++clients, 0, max_message_size()};
+  const auto session = std::make_shared<Session>(open_mailbox(), port, private_data.client_serial);
   auto listener =
-      fabric::Listener::open(client_port(greeting.client_serial),
+      fabric::Listener::open(client_port(private_data.client_serial),
                              [session](std::unique_ptr<fabric::Channel> channel, ConstBytes bytes) {
-                               if (Greeting consumer{}; consumer.read(bytes))
-                                 session->add_route(std::move(channel), consumer);
+                               if (PrivateData consumer{}; consumer.read(bytes))
+                                 session->add_tx_channel(std::move(channel), consumer);
                              });
-  auto channel = fabric::Channel::open(*server, port, greeting.bytes());
+  auto channel = fabric::Channel::open(*server, port, private_data.bytes());
   if (!channel) {
     discard_mailbox();
     return no_server();

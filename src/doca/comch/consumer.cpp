@@ -42,9 +42,9 @@ Status Consumer::on_start() {
   if (on_dpa()) {
     SOFTDPU_TRY(dpa_side.start(*link_));
   } else {
-    allow_dozing();
-    inlet_ = std::make_shared<Inlet>(engine()->agents(), shared_queue(), immediate_length());
-    inlet_->open(link_->announce_consumer(id(), immediate_length()));
+    allow_parking();
+    rx_ = std::make_shared<RxChannel>(engine()->poll_set(), shared_queue(), immediate_length());
+    rx_->open(link_->announce_consumer(id(), immediate_length()));
   }
   ++link_->started_endpoints;
   if (!engine() || link_->is_local()) return {};
@@ -53,18 +53,18 @@ Status Consumer::on_start() {
 }
 
 void Consumer::on_stop() {
-  if (inlet_) inlet_->close();
+  if (rx_) rx_->close();
   dpa_side.stop();
   link_->expire_consumer(id());
 }
 
 void Consumer::on_idle() {
-  inlet_.reset();
+  rx_.reset();
   --link_->started_endpoints;
 }
 
 void Consumer::poll() {
-  if (inlet_ && inlet_->seems_shut()) request_stop();
+  if (rx_ && rx_->seems_shut()) request_stop();
 }
 
 }  // namespace softdpu::comch

@@ -30,7 +30,7 @@ class Consumer final : public core::Context {
   Status require_own(const core::Buffer* list) const;
 
   /// While it is started on the CPU.
-  Inlet& inlet() const { return *inlet_; }
+  RxChannel& rx() const { return *rx_; }
 
   const BufferMapper buffers;
   core::TaskPool<ReceiveTask> receives;
@@ -42,13 +42,13 @@ class Consumer final : public core::Context {
   void on_stop() override;
   void on_idle() override;
   void poll() override;
-  bool arm() override { return inlet_ && running() && inlet_->is_shut(); }
+  bool arm() override { return rx_ && running() && rx_->is_shut(); }
 
   Ref<core::Mmap> mmap_;
   uint32_t id_;
   uint32_t immediate_length_ = 0;
   std::shared_ptr<Link> link_;
-  std::shared_ptr<Inlet> inlet_;  // while started on the CPU
+  std::shared_ptr<RxChannel> rx_;  // while started on the CPU
 };
 
 }  // namespace softdpu::comch

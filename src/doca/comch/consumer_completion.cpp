@@ -5,7 +5,7 @@
 #include "doca/comch/consumer.hpp"
 #include "doca/comch/dpa_checks.hpp"
 #include "doca/comch/dpa_rules.hpp"
-#include "doca/comch/endpoint_census.hpp"
+#include "doca/comch/endpoint_list.hpp"
 #include "doca/dpa/context.hpp"
 #include "doca/dpa/rules.hpp"
 #include "doca/dpa/thread.hpp"

@@ -59,10 +59,10 @@ Status ControlContext::require_own(const Connection& connection) const {
 }
 
 Session::Settings ControlContext::open_mailbox() {
-  allow_dozing();
+  allow_parking();
   mailbox_ = std::make_shared<Mailbox>();
-  mailbox_->connect(bell());
-  return {mailbox_, engine()->agents(), max_message_size_, receive_queue_size_};
+  mailbox_->connect(waker());
+  return {mailbox_, engine()->poll_set(), max_message_size_, receive_queue_size_};
 }
 
 void ControlContext::discard_mailbox() {

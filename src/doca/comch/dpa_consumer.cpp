@@ -15,17 +15,17 @@ DpaConsumer::DpaConsumer(Consumer& consumer, const dpa::Home& home, uint32_t dep
       consumer_(consumer),
       queue_(queue),
       user_data_(user_data),
-      inlet_(std::make_shared<Inlet>(agents_, tasks_, consumer.immediate_length())) {}
+      rx_(std::make_shared<RxChannel>(poll_set_, tasks_, consumer.immediate_length())) {}
 
 DpaConsumer::~DpaConsumer() {
   retire();
-  inlet_->close();
+  rx_->close();
   attachment_.reset();
 }
 
 Status DpaConsumer::open(Link& link) {
   SOFTDPU_TRY(attach(queue_.entries()));
-  inlet_->open(link.announce_consumer(consumer_.id(), consumer_.immediate_length()));
+  rx_->open(link.announce_consumer(consumer_.id(), consumer_.immediate_length()));
   return {};
 }
 
@@ -33,7 +33,7 @@ Status DpaConsumer::post_receives(uint32_t count) {
   SOFTDPU_TRY(require_usable());
   const std::lock_guard lock(mutex_);
   if (posted() + count > depth_) [[unlikely]] {
-    inlet_->run();  // messages that are in the ring have used their receives
+    rx_->run();  // messages that are in the ring have used their receives
     collect();
   }
   if (posted() + count > depth_) {
@@ -48,7 +48,7 @@ Status DpaConsumer::post_receives(uint32_t count) {
     ReceiveTask& receive =
         spare_.empty() ? receives_.emplace_back(consumer_.receives) : *spare_.pop_back();
     tasks_.push(receive);
-    inlet_->post(receive);
+    rx_->post(receive);
   }
   return {};
 }
@@ -61,7 +61,7 @@ void DpaConsumer::collect() {
 }
 
 size_t DpaConsumer::poll(std::span<dpa::Element> room) {
-  agents_->poll();
+  poll_set_->poll();
   const std::lock_guard lock(mutex_);
   collect();
   const size_t count = std::min(room.size(), arrived_.size());

@@ -4,8 +4,8 @@
 
 #include "doca/comch/consumer_completion.hpp"
 #include "doca/comch/dpa_path.hpp"
-#include "doca/comch/inlet.hpp"
 #include "doca/comch/link.hpp"
+#include "doca/comch/rx_channel.hpp"
 
 namespace softdpu::comch {
 
@@ -33,9 +33,9 @@ class DpaConsumer final : public DpaPath {
   Consumer& consumer_;
   ArrivalQueue& queue_;
   const uint32_t user_data_;
-  const std::shared_ptr<Inlet> inlet_;
+  const std::shared_ptr<RxChannel> rx_;
 
-  // Under the mutex. Each receive is spare, posted to the inlet, or arrived.
+  // Under the mutex. Each receive is spare, posted to the RxChannel, or arrived.
   std::deque<ReceiveTask> receives_;
   core::TaskList<ReceiveTask> spare_;
   core::TaskList<ReceiveTask> arrived_;

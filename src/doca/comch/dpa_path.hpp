@@ -10,9 +10,9 @@
 namespace softdpu::comch {
 
 /// What the data paths of producers and consumers on the DPA share. Kernels, and idle DPA threads
-/// through their completion context, poll the path's agents as a progress engine does a CPU's.
+/// through their completion context, poll the path's endpoints as a progress engine does a CPU's.
 ///
-/// Locks go in this order: the completion context's, `mutex_`, an agent's.
+/// Locks go in this order: the completion context's, `mutex_`, an fabric endpoint's.
 class DpaPath : public Object, protected dpa::Source {
  public:
   static constexpr Kind kind{"DPA handle of a Comch endpoint"};
@@ -35,7 +35,7 @@ class DpaPath : public Object, protected dpa::Source {
 
   Status require_usable() const { return dpa::Activation::current().may_use(endpoint_, home_); }
 
-  /// Call before any agent can have news.
+  /// Call before any fabric endpoint can finish a task.
   Status attach(dpa::Completion& completion) {
     auto attached = completion.attach(*this);
     SOFTDPU_TRY(attached);
@@ -45,17 +45,18 @@ class DpaPath : public Object, protected dpa::Source {
 
   /// Says that poll() may have something. Any thread; any locks held.
   void announce() const {
-    agents_->resume();
+    poll_set_->resume();
     if (attachment_) attachment_->signal();
   }
 
-  void arm() override { agents_->rest(); }
+  void arm() override { poll_set_->rest(); }
 
   const Object& endpoint_;
   const dpa::Home home_;
   const uint32_t depth_;
-  const std::shared_ptr<fabric::PollSet> agents_ = std::make_shared<fabric::PollSet>();
-  std::unique_ptr<dpa::Attachment> attachment_;  // a destructor resets it once the agents are quiet
+  const std::shared_ptr<fabric::PollSet> poll_set_ = std::make_shared<fabric::PollSet>();
+  std::unique_ptr<dpa::Attachment>
+      attachment_;  // a destructor resets it once the endpoints are quiet
   std::mutex mutex_;
   core::TaskQueue tasks_;  // its owner is whoever holds `mutex_`
 };

@@ -26,40 +26,38 @@ DpaProducer::~DpaProducer() {
   {
     const std::lock_guard lock(mutex_);
     for (const Post& post : posts_) {
-      if (post.send && !post.send->is_finished()) post.send->route->withdraw(*post.send);
+      if (post.send && !post.send->is_finished()) post.send->tx->try_cancel(*post.send);
     }
     posts_.clear();
-    lanes_.clear();
+    tx_channels_.clear();
   }
   attachment_.reset();
 }
 
 Status DpaProducer::open(Link& link, dpa::Completion* completion) {
-  lanes_.open(link, agents_);
+  tx_channels_.open(link, poll_set_);
   if (!completion) return {};
   reports_ = true;
   return attach(*completion);
 }
 
-Result<Route*> DpaProducer::await_route(uint32_t consumer_id) {
+Result<TxChannel*> DpaProducer::await_tx_channel(uint32_t consumer_id) {
   for (Backoff backoff;; backoff.pause()) {
-    Result<Route*> route = lanes_.to(consumer_id);
-    if (route.status().code() != DOCA_ERROR_AGAIN) return route;
+    Result<TxChannel*> tx = tx_channels_.to(consumer_id);
+    if (tx.status().code() != DOCA_ERROR_AGAIN) return tx;
     SOFTDPU_TRY(dpa::Activation::current().may_wait());
   }
 }
 
 /// Only sends that wait for a receive take up the queue: a card would have retired the others.
-Status DpaProducer::require_room(const Route& route) const {
-  const auto is_on_route = [&](const Post& post) {
-    return post.send && post.send->route == &route;
-  };
-  if (posts_.size() < depth_ || -route.spare_credit() < int64_t{depth_} ||
-      std::ranges::count_if(posts_, is_on_route) < depth_) {
+Status DpaProducer::require_room(const TxChannel& tx) const {
+  const auto is_in_tx_channel = [&](const Post& post) { return post.send && post.send->tx == &tx; };
+  if (posts_.size() < depth_ || -tx.spare_credit() < int64_t{depth_} ||
+      std::ranges::count_if(posts_, is_in_tx_channel) < depth_) {
     return {};
   }
   return misuse(rules::comch_sends_fit, "all {} sends of {} wait for consumer {} to post receives",
-                depth_, producer_.name(), route.consumer_id());
+                depth_, producer_.name(), tx.consumer_id());
 }
 
 Status DpaProducer::post(const Message& message) {
@@ -68,16 +66,16 @@ Status DpaProducer::post(const Message& message) {
     return misuse(rules::argument_not_null, "{} bytes of immediate data are at NULL",
                   message.immediate_length);
   }
-  agents_->poll();
+  poll_set_->poll();
   const std::lock_guard lock(mutex_);
   collect();
   if (results_.size() > depth_ + most_unread) {
     return misuse(rules::dpa_queue_has_room, "{} completions of {} are unread", results_.size(),
                   producer_.name());
   }
-  const Result<Route*> route = await_route(message.consumer_id);
-  if (route.status().code() == DOCA_ERROR_SHUTDOWN) return route.status();
-  if (route.ok()) SOFTDPU_TRY(require_room(**route));
+  const Result<TxChannel*> tx = await_tx_channel(message.consumer_id);
+  if (tx.status().code() == DOCA_ERROR_SHUTDOWN) return tx.status();
+  if (tx.ok()) SOFTDPU_TRY(require_room(**tx));
 
   SendTask& send = spare_.empty() ? sends_.emplace_back(producer_.sends) : *spare_.pop_back();
   send.user_data.u64 = first_position_ + posts_.size();
@@ -86,7 +84,7 @@ Status DpaProducer::post(const Message& message) {
                              .opcode = dpa::Opcode::send};
   Post& post = posts_.emplace_back(
       Post{nullptr, element, !(message.flags & DOCA_DPA_DEV_SUBMIT_FLAG_OPTIMIZE_REPORTS)});
-  if (const dpa::Syndrome failure = launch(message, send, route); failure != dpa::Syndrome::none) {
+  if (const dpa::Syndrome failure = start_send(message, send, tx); failure != dpa::Syndrome::none) {
     end(send, failure);
     announce();
   } else {
@@ -96,25 +94,25 @@ Status DpaProducer::post(const Message& message) {
 }
 
 /// A mistake that a card would answer with an error completion gets one, and a report.
-dpa::Syndrome DpaProducer::launch(const Message& message, SendTask& send,
-                                  const Result<Route*>& found) {
+dpa::Syndrome DpaProducer::start_send(const Message& message, SendTask& send,
+                                      const Result<TxChannel*>& found) {
   const auto fail = [&](dpa::Syndrome syndrome, const Status& cause) {
     report(message.function, cause);
     return syndrome;
   };
   if (!found.ok()) return fail(dpa::Syndrome::remote_invalid_request, found.status());
-  Route& route = **found;
+  TxChannel& tx = **found;
 
   send.waits = true;
   Status fits =
       send.init(nullptr, message.immediate, message.immediate_length, message.consumer_id);
-  if (fits.ok()) fits = send.require_immediate_within(route.immediate_length());
+  if (fits.ok()) fits = send.require_immediate_within(tx.immediate_length());
   if (!fits.ok()) return fail(dpa::Syndrome::local_length, fits);
   if (const Status copied = run_copy(message.copy); !copied.ok()) {
     return fail(dpa::Syndrome::local_protection, copied);
   }
   tasks_.push(send);
-  if (route.send(send, true).ok()) return dpa::Syndrome::none;
+  if (tx.send(send, true).ok()) return dpa::Syndrome::none;
   tasks_.unpush();
   return dpa::Syndrome::remote_aborted;
 }
@@ -138,7 +136,7 @@ void DpaProducer::collect() {
 }
 
 size_t DpaProducer::poll(std::span<dpa::Element> room) {
-  agents_->poll();
+  poll_set_->poll();
   const std::lock_guard lock(mutex_);
   collect();
   const size_t count = std::min(room.size(), results_.size());
@@ -152,10 +150,10 @@ size_t DpaProducer::poll(std::span<dpa::Element> room) {
 Result<int> DpaProducer::is_consumer_empty(uint32_t consumer_id) {
   SOFTDPU_TRY(require_usable());
   std::unique_lock lock(mutex_);
-  const Result<Route*> route = lanes_.to(consumer_id);
-  const bool empty = !route.ok() || (*route)->spare_credit() <= 0;
+  const Result<TxChannel*> tx = tx_channels_.to(consumer_id);
+  const bool empty = !tx.ok() || (*tx)->spare_credit() <= 0;
   lock.unlock();
-  note_poll(!empty);
+  record_poll(!empty);
   if (empty) SOFTDPU_TRY(dpa::Activation::current().may_wait());
   return empty ? 1 : 0;
 }

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "doca/comch/dpa_path.hpp"
-#include "doca/comch/lanes.hpp"
+#include "doca/comch/tx_channel_cache.hpp"
 
 namespace softdpu::comch {
 
@@ -52,9 +52,9 @@ class DpaProducer final : public DpaPath {
   };
 
   size_t poll(std::span<dpa::Element> room) override;
-  Result<Route*> await_route(uint32_t consumer_id);
-  Status require_room(const Route& route) const;
-  dpa::Syndrome launch(const Message& message, SendTask& send, const Result<Route*>& found);
+  Result<TxChannel*> await_tx_channel(uint32_t consumer_id);
+  Status require_room(const TxChannel& route) const;
+  dpa::Syndrome start_send(const Message& message, SendTask& send, const Result<TxChannel*>& found);
   void end(SendTask& send, dpa::Syndrome syndrome);
   void collect();
 
@@ -62,7 +62,7 @@ class DpaProducer final : public DpaPath {
   bool reports_ = false;
 
   // Under the mutex. A send's user data is its position, which counts posts.
-  Lanes lanes_;
+  TxChannelCache tx_channels_;
   std::deque<SendTask> sends_;
   core::TaskList<SendTask> spare_;
   std::deque<Post> posts_;

@@ -12,7 +12,7 @@ class Context;
 
 namespace softdpu::comch {
 
-class Route;
+class TxChannel;
 
 /// How producers find consumers: a connection's session, or a MsgQ. Thread-safe.
 class Link {
@@ -30,7 +30,7 @@ class Link {
   virtual void expire_consumer(uint32_t id) = 0;
 
   /// A bare AGAIN while the consumer's channel is on its way.
-  virtual Result<std::shared_ptr<Route>> route_to(uint32_t consumer_id) = 0;
+  virtual Result<std::shared_ptr<TxChannel>> tx_channel_to(uint32_t consumer_id) = 0;
 
   /// Counts a send for --fault. True if that has broken the connection, and the send is lost.
   virtual bool breaks_at_send() { return false; }

@@ -22,7 +22,7 @@ Status MessageTask::init(Connection& peer, const void* bytes, uint32_t length) {
   return {};
 }
 
-Status MessageTask::launch(uint32_t) {
+Status MessageTask::post(uint32_t) {
   const Connection* peer = connection.get();
   if (!peer || peer->state != Connection::State::established) {
     return misuse(rules::comch_peer_is_connected, "the connection of {} has ended", name());
@@ -38,9 +38,9 @@ void MessageTask::conclude() {
   peer->counters.sent_bytes += message.size();
 }
 
-bool MessageTask::withdraw() {
+bool MessageTask::try_cancel() {
   const Connection* peer = connection.get();
-  return peer && peer->session()->withdraw(*this);
+  return peer && peer->session()->try_cancel(*this);
 }
 
 }  // namespace softdpu::comch

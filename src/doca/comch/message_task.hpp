@@ -23,8 +23,8 @@ class MessageTask final : public core::Task {
   Ref<Connection> connection;
 
  private:
-  Status launch(uint32_t flags) override;
-  bool withdraw() override;
+  Status post(uint32_t flags) override;
+  bool try_cancel() override;
   void conclude() override;
 };
 

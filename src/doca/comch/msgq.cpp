@@ -1,10 +1,10 @@
 #include "doca/comch/msgq.hpp"
 
 #include "doca/comch/dpa_rules.hpp"
-#include "doca/comch/endpoint_census.hpp"
 #include "doca/comch/endpoint_ids.hpp"
+#include "doca/comch/endpoint_list.hpp"
 #include "fabric/listener.hpp"
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 #include "fabric/refusal.hpp"
 
 namespace softdpu::comch {
@@ -17,7 +17,8 @@ class MessageQueue::Loop final : public Link {
       : queue_(queue), port_(fmt::format("comch-msgq/{}", queue.handle_as<uint64_t>())) {
     listener_ = fabric::Listener::open(
         port_, [this](std::unique_ptr<fabric::Channel> channel, ConstBytes bytes) {
-          if (Greeting greeting{}; greeting.read(bytes)) add_route(std::move(channel), greeting);
+          if (PrivateData private_data{}; private_data.read(bytes))
+            add_tx_channel(std::move(channel), private_data);
         });
   }
 
@@ -28,7 +29,7 @@ class MessageQueue::Loop final : public Link {
 
   Result<uint32_t> take_id(Role role) override {
     const std::lock_guard lock(mutex_);
-    return ids_.take(role, queue_.terms(role).most, queue_.name());
+    return ids_.take(role, queue_.settings_of(role).most, queue_.name());
   }
 
   void release_id(Role role) override {
@@ -38,12 +39,13 @@ class MessageQueue::Loop final : public Link {
 
   std::unique_ptr<fabric::Channel> announce_consumer(uint32_t id,
                                                      uint32_t immediate_length) override {
-    const Greeting greeting{0, id, immediate_length};
-    auto channel = fabric::Channel::open(fabric::Node::get().address(), port_, greeting.bytes());
-    // Our own service thread makes the route. A refusal rings nobody, hence the deadline.
-    const auto routed = [&] { return find_route(id) != nullptr; };
+    const PrivateData private_data{0, id, immediate_length};
+    auto channel =
+        fabric::Channel::open(fabric::LocalProcess::get().address(), port_, private_data.bytes());
+    // Our own service thread makes the TxChannel. A refusal wakes nobody, hence the deadline.
+    const auto found = [&] { return find_tx_channel(id) != nullptr; };
     while (channel && !channel->ended()) {
-      if (route_added_.wait(routed, Clock::now() + std::chrono::seconds(1))) return channel;
+      if (tx_channel_added_.wait(found, Clock::now() + std::chrono::seconds(1))) return channel;
     }
     if (Status why = fabric::refusal_by(fabric::self()); !why.ok()) throw Failure(why);
     throw std::runtime_error("cannot open a channel within this process");
@@ -51,12 +53,12 @@ class MessageQueue::Loop final : public Link {
 
   void expire_consumer(uint32_t id) override {
     const std::lock_guard lock(mutex_);
-    if (const auto entry = routes_.extract(id)) entry.mapped()->abandon();
+    if (const auto entry = tx_channels_.extract(id)) entry.mapped()->abandon();
   }
 
-  Result<std::shared_ptr<Route>> route_to(uint32_t consumer_id) override {
-    std::shared_ptr<Route> route = find_route(consumer_id);
-    if (route && !route->closed()) return route;
+  Result<std::shared_ptr<TxChannel>> tx_channel_to(uint32_t consumer_id) override {
+    std::shared_ptr<TxChannel> tx = find_tx_channel(consumer_id);
+    if (tx && !tx->closed()) return tx;
     return misuse(rules::comch_consumer_exists, "{} runs no consumer {}", queue_.name(),
                   consumer_id);
   }
@@ -64,7 +66,7 @@ class MessageQueue::Loop final : public Link {
   bool is_local() const override { return true; }
 
   Status require_place(Role role, const core::Context& endpoint) const override {
-    const core::DpaLink* wanted = queue_.terms(role).dpa.get();
+    const core::DpaLink* wanted = queue_.settings_of(role).dpa.get();
     if (endpoint.dpa() == wanted) return {};
     const auto place = [](const core::DpaLink* dpa) { return dpa ? dpa->name() : "the CPU"; };
     return misuse(rules::comch_place_matches, "{} is on {}, but {} has its {} on {}",
@@ -73,18 +75,18 @@ class MessageQueue::Loop final : public Link {
   }
 
  private:
-  void add_route(std::unique_ptr<fabric::Channel> channel, const Greeting& greeting) {
-    auto route = std::make_shared<Route>(greeting);
-    route->open(std::move(channel));
+  void add_tx_channel(std::unique_ptr<fabric::Channel> channel, const PrivateData& private_data) {
+    auto tx = std::make_shared<TxChannel>(private_data);
+    tx->open(std::move(channel));
     const std::lock_guard lock(mutex_);
-    routes_[greeting.consumer_id] = std::move(route);
-    route_added_.notify_all();
+    tx_channels_[private_data.consumer_id] = std::move(tx);
+    tx_channel_added_.notify_all();
   }
 
-  std::shared_ptr<Route> find_route(uint32_t consumer_id) const {
+  std::shared_ptr<TxChannel> find_tx_channel(uint32_t consumer_id) const {
     const std::lock_guard lock(mutex_);
-    const auto found = routes_.find(consumer_id);
-    return found == routes_.end() ? nullptr : found->second;
+    const auto found = tx_channels_.find(consumer_id);
+    return found == tx_channels_.end() ? nullptr : found->second;
   }
 
   const MessageQueue& queue_;
@@ -92,15 +94,15 @@ class MessageQueue::Loop final : public Link {
 
   mutable std::mutex mutex_;  // guards these two
   EndpointIds ids_;
-  std::map<uint32_t, std::shared_ptr<Route>> routes_;
+  std::map<uint32_t, std::shared_ptr<TxChannel>> tx_channels_;
 
-  Wakeup route_added_;
+  Wakeup tx_channel_added_;
   std::unique_ptr<fabric::Listener> listener_;  // last, as it calls into the rest
 };
 
 MessageQueue::MessageQueue(const core::Device& device) : Object(kind), nic_(device.nic()) {
   for (const Link::Role role : {Link::Role::producer, Link::Role::consumer}) {
-    terms(role).most = device_limit_of(role);
+    settings_of(role).most = device_limit_of(role);
   }
 }
 
@@ -114,7 +116,7 @@ Status MessageQueue::set_dpa(Link::Role role, core::DpaLink& dpa) {
     return misuse(rules::comch_dpa_is_on_device, "{} is on {}, and {} is on {}", dpa.name(),
                   dpa.nic()->info().name, name(), nic_->info().name);
   }
-  terms(role).dpa = core::DpaLink::Use(dpa);
+  settings_of(role).dpa = core::DpaLink::Use(dpa);
   return {};
 }
 
@@ -124,7 +126,7 @@ Status MessageQueue::set_limit(Link::Role role, uint32_t most) {
     return misuse(rules::comch_setting_fits, "{} {}; there may be 1 to {}", most, plural_of(role),
                   device_limit_of(role));
   }
-  terms(role).most = most;
+  settings_of(role).most = most;
   return {};
 }
 

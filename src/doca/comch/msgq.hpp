@@ -26,18 +26,20 @@ class MessageQueue final : public Object {
   class Loop;
 
   /// The settings for producers, or for consumers.
-  struct Terms {
+  struct RoleSettings {
     uint32_t most = 0;
     core::DpaLink::Use dpa;
   };
 
-  const Terms& terms(Link::Role role) const { return terms_[static_cast<size_t>(role)]; }
-  Terms& terms(Link::Role role) { return terms_[static_cast<size_t>(role)]; }
+  const RoleSettings& settings_of(Link::Role role) const {
+    return role_settings_[static_cast<size_t>(role)];
+  }
+  RoleSettings& settings_of(Link::Role role) { return role_settings_[static_cast<size_t>(role)]; }
   Status require_stopped() const;
   Result<uint32_t> take_id(Link::Role role);
 
   const std::shared_ptr<core::Nic> nic_;
-  std::array<Terms, 2> terms_;
+  std::array<RoleSettings, 2> role_settings_;
   std::shared_ptr<Loop> loop_;  // while started
 };
 

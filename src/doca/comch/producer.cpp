@@ -24,8 +24,8 @@ Status Producer::on_start() {
   if (on_dpa()) {
     SOFTDPU_TRY(dpa_side.start(*link_));
   } else {
-    allow_dozing();
-    lanes_.open(*link_, engine()->agents());
+    allow_parking();
+    tx_channels_.open(*link_, engine()->poll_set());
   }
   ++link_->started_endpoints;
   return {};
@@ -33,31 +33,31 @@ Status Producer::on_start() {
 
 void Producer::on_idle() {
   dpa_side.stop();
-  lanes_.clear();
+  tx_channels_.clear();
   --link_->started_endpoints;
 }
 
 Status Producer::send(SendTask& task, bool flushes) {
-  const Result<Route*> found = lanes_.to(task.consumer_id);
+  const Result<TxChannel*> found = tx_channels_.to(task.consumer_id);
   SOFTDPU_TRY(found);
   if (has_faults_ && loses(task, **found)) return {};
   if (Status sent = (*found)->send(task, flushes); !sent.ok()) [[unlikely]]
     return after_refusal(task, flushes, std::move(sent));
-  note_poll(true);
+  record_poll(true);
   return {};
 }
 
-bool Producer::loses(SendTask& task, const Route& route) {
-  if (route.spare_credit() <= 0 || !link_->breaks_at_send()) return false;
+bool Producer::loses(SendTask& task, const TxChannel& tx) {
+  if (tx.spare_credit() <= 0 || !link_->breaks_at_send()) return false;
   complete(task, DOCA_ERROR_CONNECTION_RESET);
   return true;
 }
 
 Status Producer::after_refusal(SendTask& task, bool flushes, Status why) {
-  // The route has closed, but its consumer may have been restarted.
+  // The TxChannel has closed, but its consumer may have been restarted.
   if (why.code() == DOCA_ERROR_NOT_FOUND) return send(task, flushes);
   // Programs retry with no progress call, so each retry stands in for one.
-  if (why.code() == DOCA_ERROR_AGAIN) note_poll(engine()->agents()->poll());
+  if (why.code() == DOCA_ERROR_AGAIN) record_poll(engine()->poll_set()->poll());
   return why;
 }
 

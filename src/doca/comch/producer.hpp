@@ -20,7 +20,7 @@ class Producer final : public core::Context {
   uint32_t id() const { return id_; }
   const Link& link() const { return *link_; }
 
-  /// As Task::launch(), with the task's `input` mapped. A bare AGAIN if no receive is posted.
+  /// As Task::post(), with the task's `input` mapped. A bare AGAIN if no receive is posted.
   Status send(SendTask& task, bool flushes);
 
   const BufferMapper buffers;
@@ -31,14 +31,14 @@ class Producer final : public core::Context {
   bool can_run_on_dpa() const override { return true; }
   Status on_start() override;
   void on_idle() override;
-  void flush() override { lanes_.flush(); }
+  void flush() override { tx_channels_.flush(); }
   [[gnu::noinline]] Status after_refusal(SendTask& task, bool flushes, Status why);
-  [[gnu::cold, gnu::noinline]] bool loses(SendTask& task, const Route& route);
+  [[gnu::cold, gnu::noinline]] bool loses(SendTask& task, const TxChannel& route);
 
   uint32_t id_;
   std::shared_ptr<Link> link_;
-  Lanes lanes_;  // empty unless started on the CPU
-  const bool has_faults_ = faults::aimed_at(FaultRule::Subject::send);
+  TxChannelCache tx_channels_;  // empty unless started on the CPU
+  const bool has_faults_ = faults::has_rule_for(FaultRule::Subject::send);
 };
 
 }  // namespace softdpu::comch

@@ -20,7 +20,7 @@ inline std::string server_port(const std::string& function, const std::string& n
 }
 inline std::string client_port(uint64_t serial) { return "comch-client/" + std::to_string(serial); }
 
-struct Greeting {
+struct PrivateData {
   uint64_t client_serial;       // with the client's address, names the connection
   uint32_t consumer_id;         // 0 on a control channel
   uint32_t size_limit;          // of a control message, or of a consumer's immediate data
@@ -41,14 +41,14 @@ struct ControlHeader {
   uint32_t consumer_id = 0;
 };
 
-/// This note is the sender's maximum message size, plus `stopping_flag` once it means to close.
-inline constexpr size_t settings_note = 0;
+/// This register is the sender's maximum message size, plus `stopping_flag` once it means to close.
+inline constexpr size_t settings_register = 0;
 inline constexpr uint64_t stopping_flag = uint64_t{1} << 32;
 
-/// This note is the latest `channel_serial` among its sender's running consumers. Their channels
-/// travel by another way than messages, in order, so it tells a consumer that is on its way from
-/// one that does not exist.
-inline constexpr size_t opened_note = 1;
+/// This register is the latest `channel_serial` among its sender's running consumers. Their
+/// channels travel by another way than messages, in order, so it tells a consumer that is on its
+/// way from one that does not exist.
+inline constexpr size_t opened_register = 1;
 
 // A data channel.
 
@@ -63,13 +63,13 @@ struct FragmentHeader {
 };
 
 /// From the consumer, before it consumes the last fragment of a message that it did not take.
-struct Refusal {
+struct Nak {
   fabric::Sequence last_fragment;
   uint64_t room;
   enum class Reason : uint32_t { no_room, no_receive } reason;
 };
 
-/// The consumer's note: how many messages the producers may have sent since the channel opened.
-inline constexpr size_t credit_note = 0;
+/// The consumer's register: how many messages the producers may have sent since the channel opened.
+inline constexpr size_t credit_register = 0;
 
 }  // namespace softdpu::comch

@@ -30,13 +30,13 @@ Status ReceiveTask::explain_foreign_buffer() const {
   return owner<Consumer>().require_own(buffer.get());
 }
 
-[[gnu::flatten]] Status ReceiveTask::launch(uint32_t) {
+[[gnu::flatten]] Status ReceiveTask::post(uint32_t) {
   SOFTDPU_TRY(validate());
-  owner<Consumer>().inlet().post(*this);
+  owner<Consumer>().rx().post(*this);
   return {};
 }
 
-bool ReceiveTask::withdraw() { return owner<Consumer>().inlet().withdraw(*this); }
+bool ReceiveTask::try_cancel() { return owner<Consumer>().rx().try_cancel(*this); }
 
 [[gnu::flatten]] void ReceiveTask::conclude() {
   if (outcome().ok()) [[likely]] {

@@ -17,15 +17,15 @@ class ReceiveTask final : public core::Task {
 
   Ref<core::Buffer> buffer;
 
-  // Until the task is finished, its inlet writes these, under the inlet's lock.
+  // Until the task is finished, its RxChannel writes these, under the RxChannel's lock.
   Immediate immediate;
   uint32_t producer_id = 0;
   uint32_t length = 0;
 
  private:
-  Status launch(uint32_t flags) override;
+  Status post(uint32_t flags) override;
   Status validate() override;
-  bool withdraw() override;
+  bool try_cancel() override;
   void conclude() override;
   [[gnu::cold, gnu::noinline]] Status explain_foreign_buffer() const;
 };

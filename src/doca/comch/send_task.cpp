@@ -15,7 +15,7 @@ Status SendTask::init(const core::Buffer* data, const uint8_t* immediate_data,
 }
 
 Status SendTask::set_immediate(const uint8_t* data, uint32_t length) {
-  SOFTDPU_TRY(require_in_hand());
+  SOFTDPU_TRY(require_unsubmitted());
   return immediate.assign_checked(data, length);
 }
 
@@ -30,11 +30,11 @@ Status SendTask::validate() {
   return owner<Producer>().buffers.map(input, buffer, core::Use::read);
 }
 
-[[gnu::flatten]] Status SendTask::launch(uint32_t flags) {
+[[gnu::flatten]] Status SendTask::post(uint32_t flags) {
   SOFTDPU_TRY(validate());
   return owner<Producer>().send(*this, flags & DOCA_TASK_SUBMIT_FLAG_FLUSH);
 }
 
-bool SendTask::withdraw() { return route->withdraw(*this); }
+bool SendTask::try_cancel() { return tx->try_cancel(*this); }
 
 }  // namespace softdpu::comch

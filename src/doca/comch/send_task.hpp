@@ -8,7 +8,7 @@
 
 namespace softdpu::comch {
 
-class Route;
+class TxChannel;
 
 class SendTask final : public core::Task {
  public:
@@ -32,15 +32,15 @@ class SendTask final : public core::Task {
 
   const uint32_t producer_id;
 
-  // Its route writes these, under the route's lock.
-  Route* route = nullptr;
+  // Its TxChannel writes these, under the TxChannel's lock.
+  TxChannel* tx = nullptr;
   uint64_t last_fragment = unpublished;
   Clock::time_point not_before{};  // under --chaos
 
  private:
-  Status launch(uint32_t flags) override;
+  Status post(uint32_t flags) override;
   Status validate() override;
-  bool withdraw() override;
+  bool try_cancel() override;
   bool may_give_again() const override { return true; }
 };
 

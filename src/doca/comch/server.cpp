@@ -1,6 +1,6 @@
 #include "doca/comch/server.hpp"
 
-#include "doca/comch/endpoint_census.hpp"
+#include "doca/comch/endpoint_list.hpp"
 
 namespace softdpu::comch {
 
@@ -11,30 +11,32 @@ class Server::Door {
       : server_(server), settings_(std::move(settings)) {}
 
   void operator()(std::unique_ptr<fabric::Channel> channel, ConstBytes bytes) {
-    Greeting greeting{};
-    if (!greeting.read(bytes)) return;
+    PrivateData private_data{};
+    if (!private_data.read(bytes)) return;
     const fabric::Address client = channel->peer_address();
-    const Key key{client.node, client.incarnation, greeting.client_serial};
-    if (greeting.consumer_id == 0) return admit(std::move(channel), key, greeting);
+    const Key key{client.number, client.incarnation, private_data.client_serial};
+    if (private_data.consumer_id == 0) return admit(std::move(channel), key, private_data);
     const auto found = sessions_.find(key);
     if (found == sessions_.end()) return;
-    if (const auto session = found->second.lock()) session->add_route(std::move(channel), greeting);
+    if (const auto session = found->second.lock())
+      session->add_tx_channel(std::move(channel), private_data);
   }
 
  private:
-  using Key = std::tuple<fabric::NodeId, uint32_t, uint64_t>;
+  using Key = std::tuple<fabric::ProcessNumber, uint32_t, uint64_t>;
 
-  void admit(std::unique_ptr<fabric::Channel> channel, const Key& key, const Greeting& greeting) {
+  void admit(std::unique_ptr<fabric::Channel> channel, const Key& key,
+             const PrivateData& private_data) {
     std::erase_if(sessions_, [](const auto& entry) {
       const std::shared_ptr<Session> session = entry.second.lock();
       return !session || session->closed();
     });
     if (server_.state() == DOCA_CTX_STATE_STOPPING) return;
     if (sessions_.size() >= fabric::profile().limits.comch_max_clients) return;
-    const uint64_t serial = greeting.client_serial;
+    const uint64_t serial = private_data.client_serial;
     const auto session = std::make_shared<Session>(settings_, client_port(serial), serial);
     sessions_[key] = session;
-    session->accept(std::move(channel), greeting.size_limit);
+    session->accept(std::move(channel), private_data.size_limit);
   }
 
   const Server& server_;

@@ -1,7 +1,7 @@
 #include "doca/comch/session.hpp"
 
-#include "doca/comch/route.hpp"
-#include "fabric/node.hpp"
+#include "doca/comch/tx_channel.hpp"
+#include "fabric/local_process.hpp"
 
 namespace softdpu::comch {
 
@@ -31,14 +31,14 @@ void Session::become_connected(uint32_t peer_message_size) {
 
 void Session::attach(std::unique_ptr<fabric::Channel> channel) {
   channel_ = std::move(channel);
-  channel_->set_note(settings_note, settings_.max_message_size);
+  channel_->set_register(settings_register, settings_.max_message_size);
   channel_->attach(*this);
 }
 
 void Session::begin_stop() {
   const auto held = lock();
   if (!channel_) return;
-  channel_->set_note(settings_note, settings_.max_message_size | stopping_flag);
+  channel_->set_register(settings_register, settings_.max_message_size | stopping_flag);
   channel_->flush();
 }
 
@@ -54,7 +54,7 @@ void Session::shut() {
   for (const Outgoing& unsent : std::exchange(backlog_, {})) {
     if (unsent.task) core::TaskQueue::finish(*unsent.task, DOCA_ERROR_CONNECTION_RESET);
   }
-  for (const auto& [id, route] : std::exchange(routes_, {})) route->abandon();
+  for (const auto& [id, tx] : std::exchange(tx_channels_, {})) tx->abandon();
 }
 
 void Session::send(MessageTask& task) {
@@ -65,7 +65,7 @@ void Session::send(MessageTask& task) {
   emit({{ControlHeader::Kind::message}, &task});
 }
 
-bool Session::withdraw(const MessageTask& task) {
+bool Session::try_cancel(const MessageTask& task) {
   const auto held = lock();
   return std::erase_if(backlog_, [&](const Outgoing& entry) { return entry.task == &task; }) != 0;
 }
@@ -116,7 +116,7 @@ bool Session::progress() {
   if (!channel_) return false;
   const bool ended = channel_->ended();
   const bool connecting = !connected_ && channel_->accepted();
-  const uint64_t peer_settings = channel_->peer_note(settings_note);
+  const uint64_t peer_settings = channel_->peer_register(settings_register);
   if (connecting) become_connected(static_cast<uint32_t>(peer_settings));
   if (!connected_ && !ended) return false;
 
@@ -137,7 +137,7 @@ void Session::end(ControlEvent::Kind how) {
 }
 
 bool Session::breaks_at_send() {
-  if (!faults::strike(FaultRule::Subject::send, "comch").disconnect) return false;
+  if (!faults::inject(FaultRule::Subject::send, "comch").disconnect) return false;
   const auto held = lock();
   if (channel_) end(ControlEvent::Kind::died);
   return true;
@@ -183,12 +183,13 @@ std::unique_ptr<fabric::Channel> Session::announce_consumer(uint32_t id,
   if (!channel_) return nullptr;
   const fabric::Address peer = channel_->peer_address();
   held.unlock();
-  const Greeting greeting{client_serial_, id, immediate_length, ++channels_opened_};
-  std::unique_ptr<fabric::Channel> data = fabric::Channel::open(peer, peer_port_, greeting.bytes());
+  const PrivateData private_data{client_serial_, id, immediate_length, ++channels_opened_};
+  std::unique_ptr<fabric::Channel> data =
+      fabric::Channel::open(peer, peer_port_, private_data.bytes());
   held.lock();
   if (!data || !channel_) return nullptr;
-  own_consumers_[greeting.channel_serial] = id;
-  channel_->set_note(opened_note, greeting.channel_serial);
+  own_consumers_[private_data.channel_serial] = id;
+  channel_->set_register(opened_register, private_data.channel_serial);
   tell(ControlHeader::Kind::consumer_started, id);
   return data;
 }
@@ -198,50 +199,52 @@ void Session::expire_consumer(uint32_t id) {
   std::erase_if(own_consumers_, [id](const auto& entry) { return entry.second == id; });
   if (!channel_) return;
   // Its channel may be one that the peer could not take, and must not wait for.
-  channel_->set_note(opened_note, own_consumers_.empty() ? 0 : own_consumers_.rbegin()->first);
+  channel_->set_register(opened_register,
+                         own_consumers_.empty() ? 0 : own_consumers_.rbegin()->first);
   tell(ControlHeader::Kind::consumer_expired, id);
 }
 
-void Session::add_route(std::unique_ptr<fabric::Channel> channel, const Greeting& greeting) {
-  auto route = std::make_shared<Route>(greeting);
-  route->open(std::move(channel));
+void Session::add_tx_channel(std::unique_ptr<fabric::Channel> channel,
+                             const PrivateData& private_data) {
+  auto tx = std::make_shared<TxChannel>(private_data);
+  tx->open(std::move(channel));
   const auto held = lock();
-  if (closed()) return route->abandon();
-  std::erase_if(routes_, [](const auto& entry) { return entry.second->closed(); });
-  routes_[greeting.consumer_id] = std::move(route);
-  latest_route_ = greeting.channel_serial;
+  if (closed()) return tx->abandon();
+  std::erase_if(tx_channels_, [](const auto& entry) { return entry.second->closed(); });
+  tx_channels_[private_data.consumer_id] = std::move(tx);
+  latest_tx_channel_ = private_data.channel_serial;
 }
 
-std::shared_ptr<Route> Session::open_route(uint32_t consumer_id) const {
-  const auto found = routes_.find(consumer_id);
-  return found == routes_.end() || found->second->closed() ? nullptr : found->second;
+std::shared_ptr<TxChannel> Session::open_tx_channel(uint32_t consumer_id) const {
+  const auto found = tx_channels_.find(consumer_id);
+  return found == tx_channels_.end() || found->second->closed() ? nullptr : found->second;
 }
 
-Result<std::shared_ptr<Route>> Session::route_to(uint32_t consumer_id) {
+Result<std::shared_ptr<TxChannel>> Session::tx_channel_to(uint32_t consumer_id) {
   auto held = lock();
-  if (channel_ && !open_route(consumer_id)) {
-    // A peer offers a channel before it notes it, so the offer has reached our socket unless that
-    // was full. Only our own service thread is waited for.
-    const uint64_t opened = channel_->peer_note(opened_note);
-    const auto is_all_here = [&] { return latest_route_ >= opened || closed(); };
+  if (channel_ && !open_tx_channel(consumer_id)) {
+    // A peer offers a channel before it sets `opened_register`, so the offer has reached our socket
+    // unless that was full. Only our own service thread is waited for.
+    const uint64_t opened = channel_->peer_register(opened_register);
+    const auto is_all_here = [&] { return latest_tx_channel_ >= opened || closed(); };
     held.unlock();
-    fabric::Node::get().await_hearing(is_all_here);
+    fabric::LocalProcess::get().await_hearing(is_all_here);
     const bool all_here = is_all_here();
     held.lock();
     // A channel that this process could not take never comes, and its consumer stops.
     const bool may_run =
         peer_consumers_.contains(consumer_id) || (channel_ && channel_->in().peek());
-    if (!all_here && may_run && !open_route(consumer_id)) return DOCA_ERROR_AGAIN;
+    if (!all_here && may_run && !open_tx_channel(consumer_id)) return DOCA_ERROR_AGAIN;
   }
   if (!channel_ || channel_->ended()) {
     return misuse(rules::comch_peer_is_connected, "the connection to consumer {} has ended",
                   consumer_id);
   }
-  if (std::shared_ptr<Route> route = open_route(consumer_id)) return route;
+  if (std::shared_ptr<TxChannel> tx = open_tx_channel(consumer_id)) return tx;
 
   std::string running;
-  for (const auto& [id, route] : routes_) {
-    if (!route->closed()) running += fmt::format("{}{}", running.empty() ? "" : ", ", id);
+  for (const auto& [id, tx] : tx_channels_) {
+    if (!tx->closed()) running += fmt::format("{}{}", running.empty() ? "" : ", ", id);
   }
   return misuse(rules::comch_consumer_exists, "the peer runs no consumer {}; it runs {}",
                 consumer_id, running.empty() ? "none" : running);

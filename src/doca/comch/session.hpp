@@ -10,14 +10,14 @@
 #include "doca/comch/link.hpp"
 #include "doca/comch/message_task.hpp"
 #include "doca/comch/protocol.hpp"
-#include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
+#include "fabric/endpoint.hpp"
 
 namespace softdpu::comch {
 
 /// One end of a connection's control channel, and what its producers and consumers share.
-/// Thread-safe: each call takes the agent's lock.
-class Session final : public fabric::Agent, public Link {
+/// Thread-safe: each call takes the fabric endpoint's lock.
+class Session final : public fabric::Endpoint, public Link {
  public:
   struct Settings {
     std::shared_ptr<Mailbox> mailbox;
@@ -44,7 +44,7 @@ class Session final : public fabric::Agent, public Link {
   /// The task finishes once its message is in the ring.
   void send(MessageTask& task);
   /// False if it has ended already.
-  bool withdraw(const MessageTask& task);
+  bool try_cancel(const MessageTask& task);
   bool has_backlog() const;
 
   /// The program has been given one of this session's messages.
@@ -61,8 +61,8 @@ class Session final : public fabric::Agent, public Link {
   void expire_consumer(uint32_t id) override;
 
   /// Takes the data channel of one of the peer's consumers.
-  void add_route(std::unique_ptr<fabric::Channel> channel, const Greeting& greeting);
-  Result<std::shared_ptr<Route>> route_to(uint32_t consumer_id) override;
+  void add_tx_channel(std::unique_ptr<fabric::Channel> channel, const PrivateData& private_data);
+  Result<std::shared_ptr<TxChannel>> tx_channel_to(uint32_t consumer_id) override;
 
   bool breaks_at_send() override;
 
@@ -71,7 +71,7 @@ class Session final : public fabric::Agent, public Link {
  private:
   struct Outgoing {
     ControlHeader header;
-    MessageTask* task;  // null for news of a consumer
+    MessageTask* task;  // null when it announces a consumer
   };
 
   bool progress() override;
@@ -85,23 +85,23 @@ class Session final : public fabric::Agent, public Link {
   void post(ControlEvent::Kind kind, uint32_t consumer_id = 0, ConstBytes message = {});
   void shut();
   void end(ControlEvent::Kind how);
-  std::shared_ptr<Route> open_route(uint32_t consumer_id) const;
+  std::shared_ptr<TxChannel> open_tx_channel(uint32_t consumer_id) const;
 
   const Settings settings_;
   const std::string peer_port_;
   const uint64_t client_serial_;
-  const bool has_faults_ = faults::aimed_at(FaultRule::Subject::send);
+  const bool has_faults_ = faults::has_rule_for(FaultRule::Subject::send);
 
   // Written under the lock, and read without it, as is `latest_route_`.
   std::atomic<uint32_t> peer_message_size_{0};
   std::atomic<bool> closed_{false};
 
   // Its messages in the mailbox. Raised under the lock and lowered without; whoever lowers it from
-  // the queue's size runs the agent, which may have left messages in the ring.
+  // the queue's size runs the fabric endpoint, which may have left messages in the ring.
   std::atomic<uint32_t> unread_{0};
 
-  // Held from opening a data channel until it is noted, so that the peer gets them in the order of
-  // their serials. Taken before the agent's lock.
+  // Held from opening a data channel until `opened_register` shows it, so that the peer gets them
+  // in the order of their serials. Taken before the fabric endpoint's lock.
   std::mutex opening_;
   uint64_t channels_opened_ = 0;  // under it
 
@@ -111,9 +111,9 @@ class Session final : public fabric::Agent, public Link {
   std::deque<Outgoing> backlog_;
   EndpointIds ids_;
   std::set<uint32_t> peer_consumers_;  // started, as far as the mailbox has heard
-  std::map<uint32_t, std::shared_ptr<Route>> routes_;
+  std::map<uint32_t, std::shared_ptr<TxChannel>> tx_channels_;
   std::map<uint64_t, uint32_t> own_consumers_;  // those that run, by their channel's serial
-  std::atomic<uint64_t> latest_route_{0};
+  std::atomic<uint64_t> latest_tx_channel_{0};
 };
 
 }  // namespace softdpu::comch

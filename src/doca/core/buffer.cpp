@@ -115,7 +115,7 @@ Status Buffer::require_placement(const Mmap& mmap, AddressRange extent, AddressR
   return require_data_inside(extent, data);
 }
 
-Status Buffer::aim(void* address, size_t length, void* data, size_t data_length) {
+Status Buffer::reset_range(void* address, size_t length, void* data, size_t data_length) {
   SOFTDPU_TRY(require_taken());
   const auto mmap = require_mmap();
   SOFTDPU_TRY(mmap);

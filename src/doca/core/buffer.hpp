@@ -2,7 +2,7 @@
 
 #include <doca_buf.h>
 
-#include "base/census.hpp"
+#include "base/object_list.hpp"
 #include "doca/core/mmap.hpp"
 
 namespace softdpu::core {
@@ -72,7 +72,7 @@ class Buffer final : public Object {
 
   // The rest answers the API's calls.
 
-  Status aim(void* address, size_t length, void* data, size_t data_length);
+  Status reset_range(void* address, size_t length, void* data, size_t data_length);
   Status set_data(void* data, size_t length);
   Status set_data_length(size_t length);
   Status add_reference(uint16_t* before);

@@ -151,7 +151,7 @@ doca_error_t doca_buf_inventory_buf_get_by_args(doca_buf_inventory* inventory, d
 
 doca_error_t doca_buf_inventory_buf_reuse_by_args(doca_buf* buf, void* addr, size_t len, void* data,
                                                   size_t data_len) {
-  return api::call(__func__, &Buffer::aim, buf, addr, len, data, data_len);
+  return api::call(__func__, &Buffer::reset_range, buf, addr, len, data, data_len);
 }
 
 doca_error_t doca_buf_inventory_buf_dup(doca_buf_inventory* inventory, const doca_buf* src_buf,

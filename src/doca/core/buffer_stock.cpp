@@ -52,8 +52,8 @@ BufferStock::~BufferStock() {
   all_batches().by_stock.erase(this);
 }
 
-Census BufferStock::counted_by(const Mmap& mmap) {
-  Census counted;
+ObjectList BufferStock::counted_by(const Mmap& mmap) {
+  ObjectList counted;
   const std::lock_guard lock(all_batches().mutex);
   for (const auto& [stock, batch] : all_batches().by_stock) {
     for (const Buffer& buffer : batch) {
@@ -97,7 +97,7 @@ Buffer& BufferStock::take(Mmap& mmap, AddressRange extent, AddressRange data) {
 
 Status BufferStock::require_all_back(const Object& owner) const {
   if (available() == size_) return {};
-  Census taken;
+  ObjectList taken;
   for (const std::vector<Buffer>& batch : batches_) {
     for (const Buffer& buffer : batch) {
       if (buffer.references() != 0) taken.add(buffer);

@@ -26,7 +26,7 @@ class BufferStock {
 
   Status require_all_back(const Object& owner) const;
   /// The buffers of all stocks that `mmap` counts. Other threads may be using theirs meanwhile.
-  [[gnu::cold, gnu::noinline]] static Census counted_by(const Mmap& mmap);
+  [[gnu::cold, gnu::noinline]] static ObjectList counted_by(const Mmap& mmap);
 
  private:
   std::vector<std::vector<Buffer>> batches_;

@@ -1,10 +1,10 @@
 #include "doca/core/context.hpp"
 
-#include "base/census.hpp"
 #include "base/check_settings.hpp"
+#include "base/object_list.hpp"
 #include "base/report.hpp"
-#include "doca/core/interference.hpp"
 #include "doca/core/progress_engine.hpp"
+#include "doca/core/task_hooks.hpp"
 
 namespace softdpu::core {
 namespace {
@@ -31,7 +31,7 @@ class Context::InCallback {
   uint32_t& depth_;
 };
 
-Context::Context(const Kind& kind) : Object(kind), interference_(Interference::if_wanted(*this)) {}
+Context::Context(const Kind& kind) : Object(kind), hooks_(TaskHooks::if_wanted(*this)) {}
 
 Context::~Context() {
   if (engine_) engine_->disconnect(*this);
@@ -45,11 +45,11 @@ Status Context::wrong_state(const Rule& rule) const {
 }
 
 Status Context::noting_tasks(const Status& found) const {
-  Census tasks;
+  ObjectList tasks;
   for (const TaskPoolBase* pool : pools_) {
     for (const Task* task : pool->made_) {
       if (task->stage_ == Task::Stage::pooled) continue;
-      tasks.add(*task, task->stage_ == Task::Stage::in_hand ? "not freed" : "in flight");
+      tasks.add(*task, task->stage_ == Task::Stage::allocated ? "not freed" : "in flight");
     }
   }
   return tasks.explain(found);
@@ -125,14 +125,14 @@ void Context::request_stop() {
   stop_due_ = true;
   stay_awake();
   begin_round();
-  if (stops_at_once()) round_end_ = 0;
+  if (stops_before_callbacks()) round_end_ = 0;
 }
 
 void Context::begin_stop() {
   running_due_ = stop_due_ = false;
   stop_wait_ = {};
   state_.store(DOCA_CTX_STATE_STOPPING, std::memory_order_release);
-  if (interference_) interference_->drop_held();
+  if (hooks_) hooks_->drop_held();
   flush_unflushed();
   on_stop();
 }
@@ -156,7 +156,7 @@ void Context::complete(Task& task) {
     discard(task, true);
 }
 
-void Context::note_submission(bool flushes) {
+void Context::record_submission(bool flushes) {
   if (flushes) {
     flush_unflushed();
   } else {
@@ -164,11 +164,11 @@ void Context::note_submission(bool flushes) {
     stay_awake();
   }
   if (notifier_->armed()) [[unlikely]]
-    ring_if_there_is_work();
+    notify_if_there_is_work();
 }
 
 void Context::flush_tasks() {
-  if (interference_) interference_->flush();
+  if (hooks_) hooks_->flush();
   flush_unflushed();
   rearm();
 }
@@ -178,7 +178,7 @@ void Context::discard(Task& task, bool concludes) {
   queue_.erase(task);
   if (std::exchange(task.started_, true) && concludes) task.conclude();
   task.outcome_ = {};
-  task.watch_.drop_snapshots();
+  task.buffer_check_.drop_snapshots();
   task.pool_.give_back(task);
 }
 
@@ -191,15 +191,13 @@ void Context::cancel(Task& task) {
   ++cancelled_;
   task.stage_ = Task::Stage::cancelled;
   const bool withdrawn =
-      !task.is_finished() && (interference_ ? interference_->withdraw(task) : task.withdraw());
+      !task.is_finished() && (hooks_ ? hooks_->try_cancel(task) : task.try_cancel());
   if (withdrawn) TaskQueue::finish(task);
   if (task.is_finished()) discard(task, !withdrawn);
-  if (interference_) interference_->ended(task, "freed in flight");
+  if (hooks_) hooks_->ended(task, "freed in flight");
 }
 
-void Context::begin_round() {
-  round_end_ = interference_ ? interference_->note_finished() : queue_.finished();
-}
+void Context::begin_round() { round_end_ = hooks_ ? hooks_->record_finished() : queue_.finished(); }
 
 bool Context::progress() {
   if (is_in_round() && deliver_completion()) return true;
@@ -207,8 +205,8 @@ bool Context::progress() {
   if (stop_due_ || running_due_) [[unlikely]]
     return change_state();
   if (std::exchange(event_turn_, false) && offer_event()) return true;
-  if (interference_) [[unlikely]]
-    interference_->look_for_stall();
+  if (hooks_) [[unlikely]]
+    hooks_->look_for_stall();
   flush_unflushed();
   poll();
   begin_round();
@@ -228,7 +226,7 @@ Task* Context::next_to_deliver() {
     Task& next = *queue_.at(queue_.delivered());
     if (next.cancelled()) {
       discard(next, true);
-    } else if (!interference_ || interference_->is_due(next)) {
+    } else if (!hooks_ || hooks_->is_due(next)) {
       return &next;
     } else {
       rearm();
@@ -240,16 +238,16 @@ Task* Context::next_to_deliver() {
 
 bool Context::deliver_completion() {
   Task* next = queue_.at(queue_.delivered());
-  if (!next || next->cancelled() || interference_) [[unlikely]] {
+  if (!next || next->cancelled() || hooks_) [[unlikely]] {
     next = next_to_deliver();
     if (!next) return false;
   }
   Task& task = *next;
   queue_.pop();
-  task.stage_ = Task::Stage::in_hand;
+  task.stage_ = Task::Stage::allocated;
   task.end_flight();
-  if (interference_) [[unlikely]]
-    interference_->ended(task, error_name(task.status()));
+  if (hooks_) [[unlikely]]
+    hooks_->ended(task, error_name(task.status()));
   const InCallback held(*this);
   if (task.observer_) [[unlikely]] {
     task.observer_->task_ended(task);
@@ -288,18 +286,18 @@ bool Context::change_state() {
 [[gnu::noinline]] bool Context::has_work() {
   if (idle()) return false;
   flush_unflushed();
-  if (interference_) [[unlikely]] {
+  if (hooks_) [[unlikely]] {
     const Task* next = is_in_round() ? queue_.at(queue_.delivered()) : nullptr;
-    if (is_in_round() && (!next || next->cancelled() || interference_->is_due(*next))) return true;
-    interference_->arm(next);
+    if (is_in_round() && (!next || next->cancelled() || hooks_->is_due(*next))) return true;
+    hooks_->arm(next);
     if (next) return false;
   }
   if (arm() || queue_.has_finished() || running_due_ || stop_due_) return true;
   return state() == DOCA_CTX_STATE_STOPPING && allocated_ == 0 && drained();
 }
 
-void Context::describe(fabric::VitalsEntry& entry) const {
-  entry.kind = fabric::VitalsEntry::Kind::context;
+void Context::describe(fabric::StatsEntry& entry) const {
+  entry.kind = fabric::StatsEntry::Kind::context;
   entry.name = name();
   entry.state = state_names[state()];
   entry.sent = callbacks();
@@ -307,22 +305,22 @@ void Context::describe(fabric::VitalsEntry& entry) const {
   entry.queued = std::max<int64_t>(0, static_cast<int64_t>(tasks_in_flight()));
 }
 
-const std::shared_ptr<Bell>& Context::bell() {
-  if (!bell_) bell_ = std::make_shared<Bell>(engine_->notifier(), handle());
-  return bell_;
+const std::shared_ptr<ContextWaker>& Context::waker() {
+  if (!waker_) waker_ = std::make_shared<ContextWaker>(engine_->notifier(), handle());
+  return waker_;
 }
 
 TaskQueue& Context::shared_queue() {
-  if (!queue_.is_shared()) queue_.share([bell = bell()] { bell->ring_under_lock(); });
+  if (!queue_.is_shared()) queue_.share([waker = waker()] { waker->notify_under_lock(); });
   return queue_;
 }
 
-bool Context::try_to_doze() {
+bool Context::try_to_park() {
   quiet_turns_ = 0;
-  if (interference_ || !(running() || idle())) return false;
-  bell()->set_dozing(true);
+  if (hooks_ || !(running() || idle())) return false;
+  waker()->set_parked(true);
   const bool quiet = !has_work();
-  if (!quiet) bell_->set_dozing(false);
+  if (!quiet) waker_->set_parked(false);
   return quiet;
 }
 
@@ -334,11 +332,11 @@ void Context::stay_awake() {
 
 void Context::rearm() {
   stay_awake();
-  if (notifier_ && notifier_->armed()) ring_if_there_is_work();
+  if (notifier_ && notifier_->armed()) notify_if_there_is_work();
 }
 
-void Context::ring_if_there_is_work() {
-  if (has_work()) notifier_->ring_under_lock();
+void Context::notify_if_there_is_work() {
+  if (has_work()) notifier_->notify_under_lock();
 }
 
 }  // namespace softdpu::core

@@ -8,12 +8,12 @@
 #include "base/wait.hpp"
 #include "doca/core/dpa_link.hpp"
 #include "doca/core/task.hpp"
-#include "fabric/vitals.hpp"
+#include "fabric/stats.hpp"
 
 namespace softdpu::core {
 
-class Bell;
-class Interference;
+class ContextWaker;
+class TaskHooks;
 class Notifier;
 class ProgressEngine;
 
@@ -57,7 +57,7 @@ class Context : public Object {
 
   size_t tasks_in_flight() const { return queue_.submitted() - cancelled_ - callbacks(); }
 
-  /// Finishes a launched task, which must be in no TaskList. Its callback runs in a progress call.
+  /// Finishes a posted task, which must be in no TaskList. Its callback runs in a progress call.
   void complete(Task& task);
   void complete(Task& task, Status outcome) {
     if (!outcome.ok()) task.fail(std::move(outcome));
@@ -89,7 +89,7 @@ class Context : public Object {
   /// on_idle() is not called.
   virtual Status on_start() = 0;
 
-  /// A stop has begun: from now on, complete every launched task, here or in later polls.
+  /// A stop has begun: from now on, complete every posted task, here or in later polls.
   virtual void on_stop() {}
 
   /// Whether a stopping context with no tasks left may become idle.
@@ -98,7 +98,7 @@ class Context : public Object {
   /// Releases what on_start() acquired. Runs just before the IDLE callback.
   virtual void on_idle() {}
 
-  /// Starts the work that launch() has put off for want of FLUSH. Besides the program's flushes,
+  /// Starts the work that post() has put off for want of FLUSH. Besides the program's flushes,
   /// it runs before each poll() and arm(), and at a stop, so that nothing waits for ever.
   virtual void flush() {}
   /// Looks for finished work and complete()s it, in any state but IDLE. Never calls the program.
@@ -118,7 +118,7 @@ class Context : public Object {
 
   virtual bool can_run_on_dpa() const { return false; }
   /// Whether request_stop() takes effect ahead of the callbacks of the tasks that are finished.
-  virtual bool stops_at_once() const { return false; }
+  virtual bool stops_before_callbacks() const { return false; }
 
   /// Has a later progress call take a STARTING context to RUNNING. May be called in on_start().
   void become_running() { running_due_ = true; }
@@ -127,15 +127,15 @@ class Context : public Object {
   /// delivered, it enters STOPPING as if the program had asked; poll() is not called in between.
   void request_stop();
 
-  /// What other threads ring after publishing work under a lock that arm() takes.
-  const std::shared_ptr<Bell>& bell();
+  /// What other threads notify after publishing work under a lock that arm() takes.
+  const std::shared_ptr<ContextWaker>& waker();
   /// The queue, for other threads to finish tasks in.
   TaskQueue& shared_queue();
-  /// For a context whose arm() only looks, and all of whose work from other threads rings bell().
-  /// Its engine may then skip it while it is quiet.
-  void allow_dozing() {
-    shared_queue();  // so that a task which this thread finishes rings too
-    may_doze_ = true;
+  /// For a context whose arm() only looks, and all of whose work from other threads notifies
+  /// doorbell(). Its engine may then skip it while it is quiet.
+  void allow_parking() {
+    shared_queue();  // so that a task which this thread finishes notifies too
+    may_park_ = true;
   }
 
   /// Call after making work for poll() or deliver_event() in an API call other than start, stop,
@@ -143,7 +143,7 @@ class Context : public Object {
   void rearm();
 
  private:
-  friend class Interference;
+  friend class TaskHooks;
   friend class ProgressEngine;
   friend class Task;
   friend class TaskPoolBase;
@@ -153,8 +153,8 @@ class Context : public Object {
   [[gnu::cold, gnu::noinline]] Status noting_tasks(const Status& found) const;
   [[gnu::cold, gnu::noinline]] void wait_for_stop();
   uint64_t callbacks() const { return queue_.delivered() - queue_.skipped(); }
-  void note_submission(bool flushes);
-  [[gnu::noinline]] void ring_if_there_is_work();
+  void record_submission(bool flushes);
+  [[gnu::noinline]] void notify_if_there_is_work();
   [[gnu::cold, gnu::noinline]] Task* next_to_deliver();
   void flush_unflushed() {
     if (!unflushed_) return;
@@ -169,21 +169,21 @@ class Context : public Object {
   [[gnu::cold, gnu::noinline]] bool change_state();
   bool offer_event();
   bool has_work();
-  bool dozes_off() { return may_doze_ && ++quiet_turns_ == turns_before_dozing && try_to_doze(); }
-  [[gnu::cold, gnu::noinline]] bool try_to_doze();
+  bool parks() { return may_park_ && ++quiet_turns_ == turns_before_parking && try_to_park(); }
+  [[gnu::cold, gnu::noinline]] bool try_to_park();
   void stay_awake();
   bool can_become_idle();
   void enter(doca_ctx_states previous, doca_ctx_states next);
   void begin_stop();
   void become_idle(doca_ctx_states previous);
   void cancel(Task& task);
-  void describe(fabric::VitalsEntry& entry) const;
+  void describe(fabric::StatsEntry& entry) const;
 
   std::atomic<doca_ctx_states> state_{DOCA_CTX_STATE_IDLE};
   ProgressEngine* engine_ = nullptr;
   Notifier* notifier_ = nullptr;  // the engine's
   DpaLink::Use dpa_;
-  const std::unique_ptr<Interference> interference_;  // usually null
+  const std::unique_ptr<TaskHooks> hooks_;  // usually null
 
   /// How long a stopping context has been polled with no task being freed.
   struct StopWait {
@@ -194,11 +194,11 @@ class Context : public Object {
 
   std::vector<const TaskPoolBase*> pools_;
   StopWait stop_wait_;
-  static constexpr uint32_t turns_before_dozing = 500;
-  std::shared_ptr<Bell> bell_;
+  static constexpr uint32_t turns_before_parking = 500;
+  std::shared_ptr<ContextWaker> waker_;
   uint32_t quiet_turns_ = 0;
-  bool may_doze_ = false;
-  Context* next_awake_ = nullptr;  // in the engine's ring; null while dozing
+  bool may_park_ = false;
+  Context* next_awake_ = nullptr;  // in the engine's ring; null while parked
   Context* previous_awake_ = nullptr;
 
   TaskQueue queue_;
@@ -212,7 +212,7 @@ class Context : public Object {
   bool stop_due_ = false;
   bool warned_of_cancel_ = false;
 
-  fabric::VitalsSource vitals_{[this](fabric::VitalsEntry& entry) { describe(entry); }};
+  fabric::StatsSource stats_{[this](fabric::StatsEntry& entry) { describe(entry); }};
 };
 
 }  // namespace softdpu::core

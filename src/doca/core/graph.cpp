@@ -1,6 +1,6 @@
 #include "doca/core/graph.hpp"
 
-#include "base/census.hpp"
+#include "base/object_list.hpp"
 #include "doca/core/graph_instance.hpp"
 #include "doca/core/graph_rules.hpp"
 #include "doca/core/progress_engine.hpp"
@@ -118,7 +118,7 @@ Status Graph::start() {
 
 Status Graph::stop() {
   if (instances_ != 0) {
-    Census instances;
+    ObjectList instances;
     instances.add_owned<GraphInstance>([&](const auto& found) { return &found.graph() == this; });
     return instances.explain(
         misuse(rules::graph_has_no_instances, "{} has {} instances", name(), instances_));

@@ -16,9 +16,9 @@ template <class Event>
 class Mailbox {
  public:
   /// Before anything is posted.
-  void connect(std::shared_ptr<Bell> bell) { bell_ = std::move(bell); }
-  /// For news that the context's arm() finds by itself, under a lock that the caller holds.
-  void wake() const { bell_->ring_under_lock(); }
+  void connect(std::shared_ptr<ContextWaker> waker) { waker_ = std::move(waker); }
+  /// For an event that the context's arm() finds by itself, under a lock that the caller holds.
+  void wake() const { waker_->notify_under_lock(); }
 
   /// `fill` is given an entry that may hold an earlier event.
   template <class Fill>
@@ -61,7 +61,7 @@ class Mailbox {
   }
 
  private:
-  std::shared_ptr<Bell> bell_;
+  std::shared_ptr<ContextWaker> waker_;
 
   mutable std::mutex mutex_;  // guards the rest
   std::vector<Event> ring_;

@@ -78,9 +78,9 @@ std::optional<uint64_t> fingerprint(AddressRange range) {
   const auto copy = std::make_unique_for_overwrite<char[]>(step);
   uint64_t hash = 0;
   for (uint64_t done = 0; done < range.length; done += step) {
-    const std::span piece(copy.get(), std::min(step, range.length - done));
-    if (!peek(range.start + done, piece)) return std::nullopt;
-    hash = hash * 31 + std::hash<std::string_view>{}({piece.data(), piece.size()});
+    const std::span sge(copy.get(), std::min(step, range.length - done));
+    if (!peek(range.start + done, sge)) return std::nullopt;
+    hash = hash * 31 + std::hash<std::string_view>{}({sge.data(), sge.size()});
   }
   return hash;
 }

@@ -12,7 +12,7 @@ Status InvalidateTask::validate() {
                 data.length(), max_size);
 }
 
-Status InvalidateTask::launch(uint32_t) {
+Status InvalidateTask::post(uint32_t) {
   context().complete(*this, validate());
   return {};
 }

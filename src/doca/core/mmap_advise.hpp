@@ -21,7 +21,7 @@ class InvalidateTask final : public Task {
   Ref<Buffer> buffer;
 
  private:
-  Status launch(uint32_t flags) override;
+  Status post(uint32_t flags) override;
   Status validate() override;
 };
 

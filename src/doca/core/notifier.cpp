@@ -5,24 +5,24 @@
 
 namespace softdpu::core {
 
-Notifier::Notifier() : agents_(std::make_shared<fabric::PollSet>()) {}
+Notifier::Notifier() : poll_set_(std::make_shared<fabric::PollSet>()) {}
 
-void Notifier::ring() {
+void Notifier::notify() {
   full_fence();
-  ring_under_lock();
+  notify_under_lock();
 }
 
 void Notifier::raise() {
   if (!armed_.exchange(false)) return;
-  agents_->resume();
+  poll_set_->resume();
   event_.raise();
 }
 
-void Bell::rouse() {
-  if (!dozing_.exchange(false)) return;
-  const std::lock_guard lock(notifier_->roused_mutex_);
-  notifier_->roused_.push_back(context_);
-  notifier_->any_roused_.store(true, std::memory_order_relaxed);
+void ContextWaker::unpark() {
+  if (!parked_.exchange(false)) return;
+  const std::lock_guard lock(notifier_->unparked_mutex_);
+  notifier_->unparked_.push_back(context_);
+  notifier_->any_unparked_.store(true, std::memory_order_relaxed);
 }
 
 }  // namespace softdpu::core

@@ -23,10 +23,10 @@ class Notifier {
   Notifier();
 
   /// Call after publishing work. No system call unless the program asked to be woken.
-  void ring();
+  void notify();
 
   /// The same without the fence, for work published under a lock that the context's arm() takes.
-  void ring_under_lock() {
+  void notify_under_lock() {
     if (armed()) [[unlikely]]
       raise();
   }
@@ -34,42 +34,43 @@ class Notifier {
   bool armed() const { return armed_.load(std::memory_order_relaxed); }
 
  private:
-  friend class Bell;
+  friend class ContextWaker;
   friend class ProgressEngine;
 
   void raise();
 
   std::atomic<bool> armed_{false};
   EventFd event_;
-  std::shared_ptr<fabric::PollSet> agents_;
+  std::shared_ptr<fabric::PollSet> poll_set_;
 
-  std::mutex roused_mutex_;  // guards these two; the engine reads the flag without it, as a hint
-  std::vector<Handle> roused_;
-  std::atomic<bool> any_roused_{false};
+  std::mutex unparked_mutex_;  // guards these two; the engine reads the flag without it, as a hint
+  std::vector<Handle> unparked_;
+  std::atomic<bool> any_unparked_{false};
 };
 
-/// The Notifier as one context's helpers use it: it also brings the context back from dozing.
+/// Wakes the engine for one context, and unparks that context.
 ///
-/// The context sets `dozing_` and then calls its arm(), which takes the locks that ringers hold.
-class Bell {
+/// The context sets `parked_` and then calls its arm(), which takes the locks that notifiers hold.
+class ContextWaker {
  public:
-  Bell(std::shared_ptr<Notifier> notifier, Handle context)
+  ContextWaker(std::shared_ptr<Notifier> notifier, Handle context)
       : notifier_(std::move(notifier)), context_(context) {}
 
-  void ring_under_lock() {
-    if (dozing_.load(std::memory_order_relaxed)) [[unlikely]]
-      rouse();
-    notifier_->ring_under_lock();
+  void notify_under_lock() {
+    if (parked_.load(std::memory_order_relaxed)) [[unlikely]]
+      unpark();
+    notifier_->notify_under_lock();
   }
 
-  void set_dozing(bool dozing) { dozing_.store(dozing, std::memory_order_relaxed); }
+  void set_parked(bool parked) { parked_.store(parked, std::memory_order_relaxed); }
 
  private:
-  void rouse();
+  void unpark();
 
   const std::shared_ptr<Notifier> notifier_;
   const Handle context_;
-  std::atomic<bool> dozing_{false};  // the engine sets it; the engine or the first ringer clears it
+  std::atomic<bool> parked_{
+      false};  // the engine sets it; the engine or the first notifier clears it
 };
 
 }  // namespace softdpu::core

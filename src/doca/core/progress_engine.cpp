@@ -2,7 +2,7 @@
 
 #include <sys/epoll.h>
 
-#include "base/census.hpp"
+#include "base/object_list.hpp"
 #include "base/report.hpp"
 #include "base/wait.hpp"
 #include "doca/core/context.hpp"
@@ -17,9 +17,9 @@ ProgressEngine::ProgressEngine()
   watch(notifier_->event_.get());
 }
 
-const std::shared_ptr<fabric::PollSet>& ProgressEngine::agents() {
-  has_agents_ = true;
-  return notifier_->agents_;
+const std::shared_ptr<fabric::PollSet>& ProgressEngine::poll_set() {
+  has_poll_set_ = true;
+  return notifier_->poll_set_;
 }
 
 void ProgressEngine::watch(int descriptor) {
@@ -49,13 +49,14 @@ Status ProgressEngine::connect(Context& context) {
 void ProgressEngine::disconnect(Context& context) {
   std::erase(contexts_, &context);
   if (context.next_awake_) unlink(context);
-  // Agents that outlive this engine must not take it for a sleeper for ever.
-  if (contexts_.empty()) notifier_->agents_->resume();
+  // The scheduler keeps an endpoint from its polling threads while any of its poll sets rests, and
+  // an endpoint may outlive this engine.
+  if (contexts_.empty()) notifier_->poll_set_->resume();
 }
 
 void ProgressEngine::wake(Context& context) {
   if (context.next_awake_) return;
-  if (context.bell_) context.bell_->set_dozing(false);
+  if (context.waker_) context.waker_->set_parked(false);
   if (awake_++ == 0) next_ = context.previous_awake_ = &context;
   Context* last = next_->previous_awake_;
   context.previous_awake_ = last;
@@ -72,18 +73,18 @@ void ProgressEngine::unlink(Context& context) {
   if (--awake_ == 0) next_ = nullptr;
 }
 
-void ProgressEngine::wake_the_roused() {
-  const std::lock_guard lock(notifier_->roused_mutex_);
-  notifier_->any_roused_.store(false, std::memory_order_relaxed);
-  for (const Handle handle : notifier_->roused_) {
+void ProgressEngine::take_unparked() {
+  const std::lock_guard lock(notifier_->unparked_mutex_);
+  notifier_->any_unparked_.store(false, std::memory_order_relaxed);
+  for (const Handle handle : notifier_->unparked_) {
     if (Context* context = handles::find<Context>(handle)) wake(*context);
   }
-  notifier_->roused_.clear();
+  notifier_->unparked_.clear();
 }
 
 Status ProgressEngine::prepare_destroy() const {
   if (!contexts_.empty()) {
-    Census contexts;
+    ObjectList contexts;
     for (const Context* context : contexts_) contexts.add(*context);
     return contexts.explain(misuse(rules::pe_is_unused, "{} still has {} (of {} in all)", name(),
                                    contexts_.front()->name(), contexts_.size()));
@@ -98,11 +99,11 @@ Status ProgressEngine::reentered() const {
 
 void ProgressEngine::report_second_thread(Call call) const {
   report(call, misuse(rules::pe_has_one_thread, "another thread is using {}", name())
-                   .noting("it called", visited_from_.load(std::memory_order_relaxed)));
+                   .noting("it called", owned_from_.load(std::memory_order_relaxed)));
 }
 
 void ProgressEngine::refuse_progress(Call call) const {
-  if (visitor_.load(std::memory_order_relaxed) == __builtin_thread_pointer()) {
+  if (owner_.load(std::memory_order_relaxed) == __builtin_thread_pointer()) {
     report(call, reentered());
   } else {
     report_second_thread(call);
@@ -111,7 +112,7 @@ void ProgressEngine::refuse_progress(Call call) const {
 
 bool ProgressEngine::progress(Call call) {
   // Two threads that come in at the same moment may see only the flag.
-  if (visitor_.load(std::memory_order_relaxed) || in_progress_) [[unlikely]] {
+  if (owner_.load(std::memory_order_relaxed) || in_progress_) [[unlikely]] {
     refuse_progress(call);
     return false;
   }
@@ -130,26 +131,26 @@ bool ProgressEngine::progress(Call call) {
   Context& context = *std::exchange(next_, next_->next_awake_);
   if (!context.deliver_completion()) [[unlikely]]
     return look_for_work();
-  note_poll(true);
+  record_poll(true);
   return true;
 }
 
 [[gnu::flatten]] bool ProgressEngine::look_for_work() {
-  const bool moved = has_agents_ && notifier_->agents_->poll();
-  if (notifier_->any_roused_.load(std::memory_order_relaxed)) [[unlikely]]
-    wake_the_roused();
+  const bool moved = has_poll_set_ && notifier_->poll_set_->poll();
+  if (notifier_->any_unparked_.load(std::memory_order_relaxed)) [[unlikely]]
+    take_unparked();
 
   // Only a callback can take a context away, and the first one ends the loop.
   for (size_t left = awake_; left > 0; --left) {
     Context& context = *std::exchange(next_, next_->next_awake_);
     if (context.progress()) {
-      note_poll(true);
+      record_poll(true);
       return true;
     }
-    if (context.dozes_off()) [[unlikely]]
+    if (context.parks()) [[unlikely]]
       unlink(context);
   }
-  note_poll(moved);
+  record_poll(moved);
   return false;
 }
 
@@ -161,7 +162,7 @@ size_t ProgressEngine::tasks_in_flight() const {
 
 void ProgressEngine::request_notification() {
   if (mode_ == DOCA_PE_EVENT_MODE_PROGRESS_ALL) clear_notification();
-  if (has_agents_) notifier_->agents_->rest();
+  if (has_poll_set_) notifier_->poll_set_->rest();
   notifier_->armed_.store(true);
   full_fence();
   bool pending = false;
@@ -172,7 +173,7 @@ void ProgressEngine::request_notification() {
 /// Leaves the notifier armed: work that comes after this must still wake a program that has asked.
 void ProgressEngine::clear_notification() {
   notifier_->event_.clear();
-  notifier_->agents_->resume();
+  notifier_->poll_set_->resume();
   for (Context* context : contexts_) {
     if (!context->idle()) context->clear_notification();
   }

@@ -15,7 +15,7 @@ namespace softdpu::core {
 class Context;
 
 /// Takes its contexts in turn and lets each deliver one thing. One thread uses it at a time.
-/// A context that has a Bell dozes once it has been quiet for a while, and then costs nothing.
+/// A context that allows it is parked once it has been quiet for a while, and then costs nothing.
 class ProgressEngine : public Object {
  public:
   static constexpr Kind kind{"progress engine"};
@@ -23,23 +23,23 @@ class ProgressEngine : public Object {
   /// Marks an engine as in use by this thread for the length of a call, and reports a call that
   /// finds another thread's mark. Plain loads and stores will do: two threads that the program has
   /// ordered never see each other's mark, and two that race soon do.
-  class Visit {
+  class OwnerCheck {
    public:
     /// `engine` may be null. The call must not be able to destroy it.
-    Visit(ProgressEngine* engine, Call call) {
+    OwnerCheck(ProgressEngine* engine, Call call) {
       if (!engine) return;
-      if (engine->visitor_.load(std::memory_order_relaxed)) {
+      if (engine->owner_.load(std::memory_order_relaxed)) {
         engine->admits(call);
         return;
       }
       engine->mark(call);
       marked_ = engine;
     }
-    ~Visit() {
+    ~OwnerCheck() {
       if (marked_) marked_->unmark();
     }
-    Visit(const Visit&) = delete;
-    Visit& operator=(const Visit&) = delete;
+    OwnerCheck(const OwnerCheck&) = delete;
+    OwnerCheck& operator=(const OwnerCheck&) = delete;
 
    private:
     ProgressEngine* marked_ = nullptr;
@@ -47,10 +47,10 @@ class ProgressEngine : public Object {
 
   ProgressEngine();
 
-  /// As a Visit that leaves no mark. False if another thread is inside.
+  /// As an OwnerCheck that leaves no mark. False if another thread is inside.
   bool admits(Call call) const {
-    const void* visitor = visitor_.load(std::memory_order_relaxed);
-    if (!visitor || visitor == __builtin_thread_pointer()) [[likely]]
+    const void* owner = owner_.load(std::memory_order_relaxed);
+    if (!owner || owner == __builtin_thread_pointer()) [[likely]]
       return true;
     report_second_thread(call);
     return false;
@@ -58,8 +58,8 @@ class ProgressEngine : public Object {
 
   const std::shared_ptr<Notifier>& notifier() const { return notifier_; }
 
-  /// For Agent::join(): the engine polls these, and hands them to the service thread to sleep.
-  const std::shared_ptr<fabric::PollSet>& agents();
+  /// For Endpoint::join(): the engine polls these, and hands them to the service thread to sleep.
+  const std::shared_ptr<fabric::PollSet>& poll_set();
 
   /// Makes the handle readable whenever `descriptor` is. Unwatch it before closing it.
   void watch(int descriptor);
@@ -80,15 +80,15 @@ class ProgressEngine : public Object {
   friend class Context;
 
   void mark(Call call) {
-    visitor_.store(__builtin_thread_pointer(), std::memory_order_relaxed);
-    visited_from_.store(call.caller, std::memory_order_relaxed);
+    owner_.store(__builtin_thread_pointer(), std::memory_order_relaxed);
+    owned_from_.store(call.caller, std::memory_order_relaxed);
   }
-  void unmark() { visitor_.store(nullptr, std::memory_order_relaxed); }
+  void unmark() { owner_.store(nullptr, std::memory_order_relaxed); }
   [[gnu::noinline]] bool look_for_work();
   void disconnect(Context& context);
   [[gnu::noinline]] void wake(Context& context);
   void unlink(Context& context);
-  [[gnu::cold, gnu::noinline]] void wake_the_roused();
+  [[gnu::cold, gnu::noinline]] void take_unparked();
   [[gnu::cold, gnu::noinline]] Status reentered() const;
   [[gnu::cold, gnu::noinline]] void refuse_progress(Call call) const;
   [[gnu::cold, gnu::noinline]] void report_second_thread(Call call) const;
@@ -98,10 +98,10 @@ class ProgressEngine : public Object {
   std::vector<Context*> contexts_;
   Context* next_ = nullptr;  // whose turn it is, in the ring of those that are awake
   size_t awake_ = 0;
-  bool has_agents_ = false;
+  bool has_poll_set_ = false;
   bool in_progress_ = false;
-  std::atomic<const void*> visitor_{nullptr};  // see Visit
-  std::atomic<CodeAddress> visited_from_{CodeAddress::none};
+  std::atomic<const void*> owner_{nullptr};  // see OwnerCheck
+  std::atomic<CodeAddress> owned_from_{CodeAddress::none};
   doca_pe_event_mode mode_ = DOCA_PE_EVENT_MODE_PROGRESS_SELECTIVE;
 };
 

@@ -10,9 +10,9 @@ using namespace softdpu::core;
 namespace {
 
 template <class Action>
-doca_error_t visit_engine(Call call, doca_pe* pe, Action action) {
+doca_error_t with_owner_check(Call call, doca_pe* pe, Action action) {
   const auto body = [call, action](ProgressEngine& engine) {
-    const ProgressEngine::Visit visit(&engine, call);
+    const ProgressEngine::OwnerCheck owner_check(&engine, call);
     (engine.*action)();
   };
   return api::call(call, body, pe);
@@ -44,11 +44,11 @@ doca_error_t doca_pe_get_notification_handle(const doca_pe* pe,
 }
 
 doca_error_t doca_pe_request_notification(doca_pe* pe) {
-  return visit_engine(__func__, pe, &ProgressEngine::request_notification);
+  return with_owner_check(__func__, pe, &ProgressEngine::request_notification);
 }
 
 doca_error_t doca_pe_clear_notification(doca_pe* pe, doca_notification_handle_t) {
-  return visit_engine(__func__, pe, &ProgressEngine::clear_notification);
+  return with_owner_check(__func__, pe, &ProgressEngine::clear_notification);
 }
 
 doca_error_t doca_pe_set_event_mode(doca_pe* pe, doca_pe_event_mode event_mode) {

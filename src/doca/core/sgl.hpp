@@ -32,7 +32,7 @@ class MmapHold {
 
 /// Where a read has got to while it waits for the owner of an import.
 struct ImportReader {
-  explicit ImportReader(fabric::Agent* agent) : client(agent) {}
+  explicit ImportReader(fabric::Endpoint* endpoint) : client(endpoint) {}
   void cancel() {
     client.cancel();
     copied = 0;
@@ -100,7 +100,7 @@ class Sgl {
 
   /// Each starts `offset` bytes in, and must end within length(). `hold` may be null during the
   /// call that mapped the list. They never wait: a read that needs the owner of an import gives a
-  /// bare AGAIN, and is repeated when the agent of `reader` next runs.
+  /// bare AGAIN, and is repeated when the endpoint of `reader` next runs.
   Status read(uint64_t offset, Bytes to, MmapHold* hold, ImportReader& reader) const;
   Status write(uint64_t offset, ConstBytes from, MmapHold* hold) const;
 

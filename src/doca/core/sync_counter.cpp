@@ -55,7 +55,7 @@ void SyncCounter::settle(uint64_t value, std::unique_lock<std::mutex> lock, uint
     if (!met && !abandoned) return false;
     Notifier* notifier = waiter->notifier;  // the waiter may go as soon as it has its outcome
     waiter->outcome.store(met ? Outcome::met : Outcome::abandoned, std::memory_order_release);
-    if (notifier) notifier->ring();
+    if (notifier) notifier->notify();
     return true;
   });
 

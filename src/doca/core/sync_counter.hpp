@@ -49,7 +49,7 @@ class SyncCounter {
   /// Enlisted by its owner, who must delist it unless it has seen an outcome.
   struct Waiter {
     SyncCondition condition{};
-    Notifier* notifier = nullptr;  // rung after `outcome` is stored
+    Notifier* notifier = nullptr;  // notified after `outcome` is stored
     bool follows_update = false;   // of an import, whose own value is too old to judge it
     uint64_t id = 0;               // the counter's
     std::atomic<Outcome> outcome{Outcome::pending};  // release-stored under the counter's lock

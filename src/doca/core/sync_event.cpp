@@ -244,7 +244,7 @@ void SyncEvent::access(SyncAccessTask& task, std::optional<SyncUpdate> change) {
   complete(task);
 }
 
-void SyncEvent::note_new_wait() {
+void SyncEvent::record_new_wait() {
   if (import_) import_->run();
 }
 
@@ -261,7 +261,7 @@ Status SyncEvent::wait(SyncCondition condition, const std::atomic<bool>* cancell
   if (condition.holds(value())) return {};
   SyncCounter::Waiter waiter{condition};
   counter_->enlist(waiter);
-  note_new_wait();
+  record_new_wait();
   const SyncCounter::Outcome outcome = counter_->await(waiter, cancelled);
   if (outcome == SyncCounter::Outcome::abandoned) return abandoned();
   return outcome == SyncCounter::Outcome::met ? DOCA_SUCCESS : DOCA_ERROR_SHUTDOWN;
@@ -270,7 +270,7 @@ Status SyncEvent::wait(SyncCondition condition, const std::atomic<bool>* cancell
 SyncWatch SyncEvent::watch(SyncCondition condition, SyncCounter::Action action) {
   if (import_) import_->run();
   SyncWatch watch(counter_, counter_->watch(condition, std::move(action)));
-  note_new_wait();
+  record_new_wait();
   return watch;
 }
 
@@ -280,7 +280,7 @@ void SyncEvent::enlist(SyncWaitTask& task) {
   task.waiter_.follows_update = !asking_.empty();
   counter_->enlist(task.waiter_);
   waiting_.push_back(task);
-  note_new_wait();
+  record_new_wait();
 }
 
 void SyncEvent::delist(SyncWaitTask& task) {

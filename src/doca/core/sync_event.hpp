@@ -91,7 +91,7 @@ class SyncEvent final : public Context {
   void enlist(SyncWaitTask& task);
   void delist(SyncWaitTask& task);
   void access(SyncAccessTask& task, std::optional<SyncUpdate> change);
-  void note_new_wait();
+  void record_new_wait();
 
   std::shared_ptr<SyncCounter> counter_;
   std::shared_ptr<SyncEventImport> import_;        // set at creation, or never

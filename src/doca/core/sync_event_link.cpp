@@ -8,9 +8,9 @@ namespace {
 using SyncRequest = sync_protocol::Request;
 using SyncReply = sync_protocol::Reply;
 
-constexpr size_t value_note = 0;
+constexpr size_t value_register = 0;
 /// The value ahead of the last update, for the importer of a process that exits on seeing that.
-constexpr size_t before_note = 1;
+constexpr size_t before_register = 1;
 
 std::string sync_event_port(uint64_t serial) { return fmt::format("sync-event/{}", serial); }
 
@@ -29,7 +29,7 @@ SyncEventAddress SyncEventExport::open() {
   const auto accept = [this](std::unique_ptr<fabric::Channel> channel, ConstBytes) {
     const auto held = lock();
     publish_value();
-    channel->set_note(value_note, published_);
+    channel->set_register(value_register, published_);
     importers_.emplace_back(Importer{std::move(channel)}).channel->attach(*this);
     for (const Importer& each : importers_) each.channel->flush();
   };
@@ -48,11 +48,11 @@ void SyncEventExport::close() {
 void SyncEventExport::publish_value() {
   const uint64_t value = counter_->value();
   if (std::exchange(published_, value) == value) return;
-  for (const Importer& importer : importers_) importer.channel->set_note(value_note, value);
+  for (const Importer& importer : importers_) importer.channel->set_register(value_register, value);
 }
 
 void SyncEventExport::apply(fabric::Channel& importer, SyncUpdate update) {
-  importer.set_note(before_note, counter_->value());
+  importer.set_register(before_register, counter_->value());
   importer.in().commit();
   const uint64_t before = counter_->apply(update);
   publish_value();
@@ -60,17 +60,17 @@ void SyncEventExport::apply(fabric::Channel& importer, SyncUpdate update) {
 }
 
 void SyncEventExport::watch(Importer& importer, uint64_t wait_id, SyncCondition condition) {
-  const auto note_met = [wait_id, met = importer.met, agent = weak_from_this(),
-                         counter = counter_.get()](bool holds) {
+  const auto record_met = [wait_id, met = importer.met, endpoint = weak_from_this(),
+                           counter = counter_.get()](bool holds) {
     if (!holds) return;
     {
       const std::lock_guard lock(met->mutex);
       met->ids.push_back(wait_id);
     }
-    // Whoever else finds a wait met runs the agent next.
-    if (const auto alive = counter->polls_for_stores() ? agent.lock() : nullptr) alive->wake();
+    // Whoever else finds a wait met runs the endpoint next.
+    if (const auto alive = counter->polls_for_stores() ? endpoint.lock() : nullptr) alive->wake();
   };
-  importer.watches[wait_id] = {counter_, counter_->watch(condition, note_met)};
+  importer.watches[wait_id] = {counter_, counter_->watch(condition, record_met)};
 }
 
 bool SyncEventExport::serve(Importer& importer) {
@@ -181,7 +181,7 @@ void SyncEventImport::end_oldest(AskedUpdate::State state, uint64_t before) {
   if (sent_ != 0) --sent_;
   asked->before = before;
   asked->state.store(state, std::memory_order_release);
-  if (asked->notifier) asked->notifier->ring();
+  if (asked->notifier) asked->notifier->notify();
   answered_.notify_all();
 }
 
@@ -202,12 +202,13 @@ void SyncEventImport::share_waits() {
   shared_up_to_ = last_id;
 }
 
-/// Each reply follows the note of its value, which whoever it wakes must find in the counter.
+/// Each reply is sent after the value register is set: a woken waiter must find that value in the
+/// counter.
 bool SyncEventImport::take_replies() {
   bool worked = false;
   for (size_t count = 0; count <= fabric::Ring::slot_count; ++count) {
     const fabric::Message* message = channel_->in().peek();
-    const uint64_t value = channel_->peer_note(value_note);
+    const uint64_t value = channel_->peer_register(value_register);
     if (value != counter_->value()) {
       counter_->apply({SyncUpdate::Kind::set, value});
       worked = true;
@@ -238,9 +239,10 @@ bool SyncEventImport::progress() {
     share_waits();
     return worked;
   }
-  // The exporter may have left on seeing our update, before it could answer or note the value.
+  // The exporter may have left on seeing our update, before it could answer or set the value
+  // register.
   if (sent_ != 0 && channel_->out().committed() >= asked_.front()->message) {
-    const uint64_t before = channel_->peer_note(before_note);
+    const uint64_t before = channel_->peer_register(before_register);
     if (counter_->value() == before) counter_->apply(asked_.front()->update);
     end_oldest(AskedUpdate::State::applied, before);
   }

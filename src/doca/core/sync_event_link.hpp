@@ -7,13 +7,13 @@
 #include "doca/core/blob.hpp"
 #include "doca/core/notifier.hpp"
 #include "doca/core/sync_counter.hpp"
-#include "fabric/agent.hpp"
+#include "fabric/endpoint.hpp"
 #include "fabric/listener.hpp"
 
 /// A sync event shared over PCI. The exporter holds the value, and each importer has a channel to
-/// it. The value travels as the channel's note, which outlives its writer. An importer's updates
-/// travel as messages, which the exporter applies and answers. So do its waits: a note shows only
-/// the latest value, and a wait may be for one that passes.
+/// it. The value travels as the channel's register, which outlives its writer. An importer's
+/// updates travel as messages, which the exporter applies and answers. So do its waits: a register
+/// shows only the latest value, and a wait may be for one that passes.
 namespace softdpu::core {
 
 struct SyncEventAddress {
@@ -37,7 +37,7 @@ struct Reply {
 }  // namespace sync_protocol
 
 /// Run it before each update, so that it knows of every wait that has begun, and again after.
-class SyncEventExport final : public fabric::Agent {
+class SyncEventExport final : public fabric::Endpoint {
  public:
   explicit SyncEventExport(std::shared_ptr<SyncCounter> counter) : counter_(std::move(counter)) {}
 
@@ -75,7 +75,7 @@ struct AskedUpdate {
   enum class State : uint8_t { awaited, applied, lost };
 
   SyncUpdate update;
-  std::shared_ptr<Notifier> notifier;  // rung once it has ended; may be null
+  std::shared_ptr<Notifier> notifier;  // notified once it has ended; may be null
   uint64_t before = 0;
   std::atomic<State> state{State::awaited};  // release-stored after `before`
   fabric::Sequence message = 0;              // the import's
@@ -83,7 +83,7 @@ struct AskedUpdate {
 
 /// Keeps a counter of this process in step with the exporter's. Thread-safe. Run it before reading
 /// the counter, and after beginning a wait.
-class SyncEventImport final : public fabric::Agent {
+class SyncEventImport final : public fabric::Endpoint {
  public:
   explicit SyncEventImport(std::shared_ptr<SyncCounter> counter) : counter_(std::move(counter)) {}
 
@@ -110,7 +110,7 @@ class SyncEventImport final : public fabric::Agent {
   std::atomic<Link> link_{Link::opening};  // stored under the lock
   Wakeup answered_;
 
-  // Under the agent's lock.
+  // Under the endpoint's lock.
   std::unique_ptr<fabric::Channel> channel_;
   std::deque<std::shared_ptr<AskedUpdate>> asked_;
   size_t sent_ = 0;                  // how many of those

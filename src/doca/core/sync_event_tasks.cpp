@@ -13,7 +13,7 @@ void SyncAccessTask::access(std::optional<SyncUpdate> change, uint64_t* before) 
   owner<SyncEvent>().access(*this, change);
 }
 
-bool SyncAccessTask::withdraw() {
+bool SyncAccessTask::try_cancel() {
   owner<SyncEvent>().asking_.remove(*this);
   return true;
 }
@@ -23,18 +23,18 @@ Status SyncGetTask::validate() {
   return misuse(rules::argument_not_null, "{} has nowhere to store the value", name());
 }
 
-Status SyncGetTask::launch(uint32_t) {
+Status SyncGetTask::post(uint32_t) {
   SOFTDPU_TRY(validate());
   access(std::nullopt, result);
   return {};
 }
 
-Status SyncSetTask::launch(uint32_t) {
+Status SyncSetTask::post(uint32_t) {
   access(SyncUpdate{SyncUpdate::Kind::set, value}, nullptr);
   return {};
 }
 
-Status SyncAddTask::launch(uint32_t) {
+Status SyncAddTask::post(uint32_t) {
   access(SyncUpdate{SyncUpdate::Kind::add, increment}, fetched);
   return {};
 }
@@ -47,14 +47,14 @@ Status SyncWaitTask::validate() {
   return misuse(rules::sync_event_mask_is_valid, "the mask of {} is {:#x}", name(), mask);
 }
 
-Status SyncWaitTask::launch(uint32_t) {
+Status SyncWaitTask::post(uint32_t) {
   SOFTDPU_TRY(validate());
   waiter_.condition = {test_, value, mask};
   owner<SyncEvent>().enlist(*this);
   return {};
 }
 
-bool SyncWaitTask::withdraw() {
+bool SyncWaitTask::try_cancel() {
   owner<SyncEvent>().delist(*this);
   return true;
 }

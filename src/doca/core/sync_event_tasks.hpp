@@ -20,7 +20,7 @@ class SyncAccessTask : public Task {
  private:
   friend class SyncEvent;
 
-  bool withdraw() override;
+  bool try_cancel() override;
 
   uint64_t* before_ = nullptr;
   std::shared_ptr<const AskedUpdate> asked_;
@@ -37,7 +37,7 @@ class SyncGetTask final : public SyncAccessTask {
   uint64_t* result = nullptr;
 
  private:
-  Status launch(uint32_t flags) override;
+  Status post(uint32_t flags) override;
   Status validate() override;
 };
 
@@ -52,7 +52,7 @@ class SyncSetTask final : public SyncAccessTask {
   uint64_t value = 0;
 
  private:
-  Status launch(uint32_t flags) override;
+  Status post(uint32_t flags) override;
 };
 
 class SyncAddTask final : public SyncAccessTask {
@@ -70,7 +70,7 @@ class SyncAddTask final : public SyncAccessTask {
   uint64_t* fetched = nullptr;  // may stay null
 
  private:
-  Status launch(uint32_t flags) override;
+  Status post(uint32_t flags) override;
 };
 
 class SyncWaitTask : public Task {
@@ -92,9 +92,9 @@ class SyncWaitTask : public Task {
  private:
   friend class SyncEvent;
 
-  Status launch(uint32_t flags) override;
+  Status post(uint32_t flags) override;
   Status validate() override;
-  bool withdraw() override;
+  bool try_cancel() override;
 
   SyncCondition::Test test_;
   SyncCounter::Waiter waiter_;

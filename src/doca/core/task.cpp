@@ -2,14 +2,14 @@
 
 #include "base/report.hpp"
 #include "doca/core/context.hpp"
-#include "doca/core/interference.hpp"
+#include "doca/core/task_hooks.hpp"
 
 namespace softdpu::core {
 
 Task::Task(const Kind& kind, TaskPoolBase& pool)
     : Object(kind, CodeAddress::none), context_(pool.context_), pool_(pool) {}
 
-Status Task::not_in_hand() const {
+Status Task::wrong_stage() const {
   if (stage_ == Stage::pooled || stage_ == Stage::cancelled) {
     return misuse(rules::task_is_allocated, "{} has been freed", name());
   }
@@ -30,43 +30,43 @@ doca_error_t Task::report_flight(const Status& found) const {
 Status Task::submit(uint32_t flags, TaskObserver* observer) {
   constexpr uint32_t known = DOCA_TASK_SUBMIT_FLAG_FLUSH | DOCA_TASK_SUBMIT_FLAG_OPTIMIZE_REPORTS;
   if (flags & ~known) return misuse(rules::task_flags_are_known, "the flags are {:#x}", flags);
-  SOFTDPU_TRY(require_in_hand());
+  SOFTDPU_TRY(require_unsubmitted());
   Context& context = context_;
   SOFTDPU_TRY(context.require_running());
 
   enter_queue(observer);
-  // Also undoes the submission if launch() throws.
+  // Also undoes the submission if post() throws.
   struct Attempt {
     ~Attempt() {
       if (!task) return;
-      task->stage_ = Stage::in_hand;
+      task->stage_ = Stage::allocated;
       task->queue_->unpush();
     }
     Task* task;
   } attempt{this};
-  Interference* interference = context.interference_.get();
-  if (interference) [[unlikely]] {
-    SOFTDPU_TRY(interference->launch(*this, flags));
+  TaskHooks* hooks = context.hooks_.get();
+  if (hooks) [[unlikely]] {
+    SOFTDPU_TRY(hooks->post(*this, flags));
   } else {
     SOFTDPU_TRY(start(flags));
   }
   attempt.task = nullptr;
-  context.note_submission(flags & DOCA_TASK_SUBMIT_FLAG_FLUSH);
+  context.record_submission(flags & DOCA_TASK_SUBMIT_FLAG_FLUSH);
   return {};
 }
 
 void Task::enter_queue(TaskObserver* observer) {
   context_.queue_.push(*this);
-  stage_ = Stage::launched;
+  stage_ = Stage::in_flight;
   observer_ = observer;
 }
 
 Status Task::start(uint32_t flags) {
   input.unwatch();
   output.unwatch();
-  SOFTDPU_TRY(launch(flags));
-  if (pool_.close_watches_.take()) [[unlikely]]
-    watch_.take_snapshots(*this);
+  SOFTDPU_TRY(post(flags));
+  if (pool_.snapshot_checks_.take()) [[unlikely]]
+    buffer_check_.take_snapshots(*this);
   return {};
 }
 
@@ -84,17 +84,17 @@ void Task::end_flight() {
   }
   conclude();
   status_ = outcome_.ok() ? DOCA_SUCCESS : take_failure();
-  watch_.end(*this);
+  buffer_check_.end(*this);
 }
 
 doca_error_t Task::take_failure() {
   const Status why = take_outcome();
-  if (why.breach()) watch_.drop_snapshots();  // the task's own finding says enough
+  if (why.breach()) buffer_check_.drop_snapshots();  // the task's own finding says enough
   return report_flight(why);
 }
 
 Status Task::require_valid() {
-  SOFTDPU_TRY(require_in_hand());
+  SOFTDPU_TRY(require_unsubmitted());
   SOFTDPU_TRY(context_.require_running());
   Status verdict = validate();
   if (verdict.ok() || verdict.code() == DOCA_ERROR_INVALID_VALUE) return verdict;
@@ -104,12 +104,12 @@ Status Task::require_valid() {
 }
 
 Status Task::free() {
-  if (stage_ == Stage::in_hand) [[likely]] {
+  if (stage_ == Stage::allocated) [[likely]] {
     pool_.give_back(*this);
   } else if (in_flight() && !observer_) {
     context_.cancel(*this);
   } else {
-    return not_in_hand();
+    return wrong_stage();
   }
   if (context_.state() == DOCA_CTX_STATE_STOPPING) context_.rearm();
   return {};
@@ -138,7 +138,7 @@ Task* TaskPoolBase::take(doca_data user_data) {
   if (!task) [[unlikely]]
     made_.push_back(task = &make());
   task->submitted_at_ = CodeAddress::none;
-  task->stage_ = Task::Stage::in_hand;
+  task->stage_ = Task::Stage::allocated;
   task->status_ = DOCA_SUCCESS;
   task->user_data = user_data;
   ++taken_;

@@ -13,7 +13,7 @@
 #include "base/object.hpp"
 #include "base/spot_checks.hpp"
 #include "doca/core/engine_rules.hpp"
-#include "doca/core/flight_watch.hpp"
+#include "doca/core/inflight_buffer_check.hpp"
 #include "doca/core/task_queue.hpp"
 
 namespace softdpu::core {
@@ -43,7 +43,7 @@ class TaskObserver {
 ///     void init(Buffer& from, Buffer* to);  // the allocation's arguments; may return a Status
 ///     Ref<Buffer> source, destination;
 ///    private:
-///     Status launch(uint32_t flags) override;  // maps `input` and `output`, and starts the work
+///     Status post(uint32_t flags) override;  // maps `input` and `output`, and starts the work
 ///   };
 ///
 /// A task and its handle last as long as the context, since programs read tasks that they have
@@ -66,7 +66,7 @@ class Task : public Object, public Linked {
   bool cancelled() const { return stage_ == Stage::cancelled; }
 
   /// From its submission until its callback.
-  bool in_flight() const { return stage_ == Stage::launched; }
+  bool in_flight() const { return stage_ == Stage::in_flight; }
   /// Of a task in flight: its work has ended, and its callback is due.
   bool is_finished() const { return queue_->is_finished(*this); }
   /// Sets how this flight ends. A broken rule is reported just before the callback.
@@ -75,7 +75,9 @@ class Task : public Object, public Linked {
   Status take_outcome() { return std::exchange(outcome_, {}); }
 
   /// Fails unless the task is allocated and not submitted.
-  Status require_in_hand() const { return stage_ == Stage::in_hand ? Status{} : not_in_hand(); }
+  Status require_unsubmitted() const {
+    return stage_ == Stage::allocated ? Status{} : wrong_stage();
+  }
 
   /// An `observer` hears of this run's end, and the task's callbacks do not.
   Status submit(uint32_t flags, TaskObserver* observer = nullptr);
@@ -89,49 +91,49 @@ class Task : public Object, public Linked {
   CodeAddress submitted_at() const { return submitted_at_; }
   /// For an entry point, just before it submits the task.
   void submitting_from(CodeAddress place) {
-    if (stage_ == Stage::in_hand) submitted_at_ = place;
+    if (stage_ == Stage::allocated) submitted_at_ = place;
   }
   /// Reports what befell this flight, at the place of its submission. Returns the code.
   doca_error_t report_flight(const Status& found) const;
   Status noting_submission(const Status& found) const;
 
   doca_data user_data{};
-  Sgl input, output;  // what this flight reads and writes, if launch() has mapped them
+  Sgl input, output;  // what this flight reads and writes, if post() has mapped them
 
  protected:
   Task(const Kind& kind, TaskPoolBase& pool);
 
   /// Starts the operation; the context is running. After success the task must be finished once,
   /// perhaps inside this call. Without FLUSH in `flags`, the work may wait for Context::flush().
-  virtual Status launch(uint32_t flags) = 0;
-  /// Whether launch() would go well. Any failure becomes INVALID_VALUE.
+  virtual Status post(uint32_t flags) = 0;
+  /// Whether post() would go well. Any failure becomes INVALID_VALUE.
   virtual Status validate() { return {}; }
   /// The program is freeing this task, which was not finished a moment ago. Returns true if the
   /// library has forgotten it unfinished; otherwise the task becomes cancelled().
-  virtual bool withdraw() { return false; }
-  /// Runs on the engine's thread once a launched task is finished, cancelled or not, just before
+  virtual bool try_cancel() { return false; }
+  /// Runs on the engine's thread once a posted task is finished, cancelled or not, just before
   /// any callback. It hands the results to the program, and may still fail().
   virtual void conclude() {}
 
-  /// Whether launch() may give AGAIN, which the program must hear; --chaos never holds such a task.
+  /// Whether post() may give AGAIN, which the program must hear; --chaos never holds such a task.
   virtual bool may_give_again() const { return false; }
 
-  /// Whether launch() does all the work, so that an injected delay counts from then.
-  virtual bool works_at_launch() const { return false; }
+  /// Whether post() does all the work, so that an injected delay counts from then.
+  virtual bool works_when_posted() const { return false; }
 
  private:
   friend class Context;
-  friend class Interference;
+  friend class TaskHooks;
   friend class TaskPoolBase;
   friend class TaskQueue;
-  enum class Stage : uint8_t { pooled, in_hand, launched, cancelled };
+  enum class Stage : uint8_t { pooled, allocated, in_flight, cancelled };
 
   void enter_queue(TaskObserver* observer);
   Status start(uint32_t flags);
   void end_flight();
   [[gnu::cold, gnu::noinline]] doca_error_t take_failure();
 
-  [[gnu::cold, gnu::noinline]] Status not_in_hand() const;
+  [[gnu::cold, gnu::noinline]] Status wrong_stage() const;
 
   Context& context_;
   TaskPoolBase& pool_;
@@ -141,12 +143,12 @@ class Task : public Object, public Linked {
   Status outcome_;         // a success whenever the task is not in flight
   doca_error_t status_ = DOCA_SUCCESS;
   Stage stage_ = Stage::pooled;
-  bool started_ = true;  // false for a flight that ends without launch()
+  bool started_ = true;  // false for a flight that ends without post()
   CodeAddress submitted_at_ = CodeAddress::none;
-  FlightWatch watch_;
+  InflightBufferCheck buffer_check_;
 };
 
-/// A task is in one list at most: from launch() until it is finished, that may be any of its
+/// A task is in one list at most: from post() until it is finished, that may be any of its
 /// context's, under whatever lock guards that list.
 template <class T = Task>
 using TaskList = List<T>;
@@ -194,7 +196,7 @@ class TaskPoolBase {
   uint32_t taken_ = 0;
   TaskList<> spare_;
   std::vector<const Task*> made_;
-  SpotChecks close_watches_;
+  SpotChecks snapshot_checks_;
 };
 
 /// A context's tasks of one type, and their callbacks. It is a member of the context. Tasks are

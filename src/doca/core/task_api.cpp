@@ -12,7 +12,7 @@ namespace {
 template <class Submit>
 doca_error_t submit_task(Call call, doca_task* task, Submit submit) {
   const auto body = [call, submit](Task& found) {
-    const ProgressEngine::Visit visit(found.context().engine(), call);
+    const ProgressEngine::OwnerCheck owner_check(found.context().engine(), call);
     found.submitting_from(call.caller);
     return submit(found);
   };

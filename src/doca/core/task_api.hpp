@@ -90,7 +90,7 @@ Out get(Call function, Member member, Opaque* task) {
 template <class Field, class T, class Opaque, class Given>
 void set(Call function, Field T::*field, Opaque* task, Given given) {
   const auto body = [field](T& found, typename detail::Setting<Field>::type value) -> Status {
-    SOFTDPU_TRY(found.require_in_hand());
+    SOFTDPU_TRY(found.require_unsubmitted());
     found.*field = value;
     return {};
   };

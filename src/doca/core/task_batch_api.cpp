@@ -12,7 +12,7 @@ namespace {
 doca_error_t submit_batch(Call call, doca_task_batch* batch,
                           Status (TaskBatch::*submit)(CodeAddress)) {
   const auto body = [call, submit](TaskBatch& found) {
-    const ProgressEngine::Visit visit(found.context().engine(), call);
+    const ProgressEngine::OwnerCheck owner_check(found.context().engine(), call);
     return (found.*submit)(call.caller);
   };
   return api::call(call, body, batch);

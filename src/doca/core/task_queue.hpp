@@ -55,7 +55,7 @@ class TaskQueue {
   /// after each run of tasks, under the lock that has_finished() takes.
   void share(std::function<void()> wake) { wake_ = std::move(wake); }
   bool is_shared() const { return static_cast<bool>(wake_); }
-  /// For news that is not a task.
+  /// For an event that is not a task.
   void wake() const { wake_(); }
 
   // The rest is for the owner. Any thread may read the counts.

@@ -4,15 +4,15 @@
 #include <vector>
 
 #include "doca/core/task.hpp"
-#include "fabric/agent.hpp"
+#include "fabric/endpoint.hpp"
 #include "fabric/memory_client.hpp"
 
 namespace softdpu::dma {
 
 /// A context's copies from the first that needs the owner of an import, which a submit must not
-/// wait for. They go on in order, whether or not the program polls. Each call takes the agent's
+/// wait for. They go on in order, whether or not the program polls. Each call takes the endpoint's
 /// lock.
-class Backlog final : public fabric::Agent {
+class Backlog final : public fabric::Endpoint {
  public:
   /// Bytes that are contiguous on both sides.
   struct Move {
@@ -20,7 +20,7 @@ class Backlog final : public fabric::Agent {
     uint64_t to_address, from_address, length;
   };
 
-  explicit Backlog(std::shared_ptr<fabric::PollSet> pollers) { join(std::move(pollers)); }
+  explicit Backlog(std::shared_ptr<fabric::PollSet> poll_set) { join(std::move(poll_set)); }
 
   /// With no moves, the task ends as `refusal` in its turn. Those after a failure end as a bare
   /// IO_FAILED.
@@ -38,7 +38,7 @@ class Backlog final : public fabric::Agent {
   };
 
   bool progress() override;
-  bool describe(fabric::VitalsEntry&) override { return false; }
+  bool describe(fabric::StatsEntry&) override { return false; }
   bool end_posted_write();
   bool start_next();
   Status relay(const Move& move, const core::Registration& to, const core::Registration& from);

@@ -71,12 +71,12 @@ void CopyTask::join_backlog(Status refusal) {
   }
   if (!dma.backlog_) {
     dma.shared_queue();
-    dma.backlog_ = std::make_shared<Backlog>(dma.engine()->agents());
+    dma.backlog_ = std::make_shared<Backlog>(dma.engine()->poll_set());
   }
   dma.backlog_->add(*this, moves, std::move(refusal));
 }
 
-[[gnu::flatten]] Status CopyTask::launch(uint32_t) {
+[[gnu::flatten]] Status CopyTask::post(uint32_t) {
   auto& dma = owner<Context>();
   Status copied = validate();
   if (dma.reads_late_ && copied.ok()) [[unlikely]]

@@ -24,10 +24,10 @@ class CopyTask final : public core::Task {
   Ref<core::Buffer> source, destination;
 
  private:
-  Status launch(uint32_t flags) override;
+  Status post(uint32_t flags) override;
   Status validate() override;
   void conclude() override;
-  bool works_at_launch() const override { return true; }
+  bool works_when_posted() const override { return true; }
 
   Status map(core::Sgl& sgl, const Ref<core::Buffer>& list, core::Use use) const;
   template <class Copy>
@@ -62,7 +62,7 @@ class Context final : public core::Context {
 
   Status on_start() override;
   void on_idle() override;
-  bool stops_at_once() const override { return true; }
+  bool stops_before_callbacks() const override { return true; }
 
   std::shared_ptr<core::Nic> nic_;
   const fabric::Limits& limits_;

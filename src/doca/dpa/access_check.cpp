@@ -5,7 +5,7 @@
 
 #include "doca/core/kernel_memory.hpp"
 #include "doca/core/registration.hpp"
-#include "doca/dpa/carrier.hpp"
+#include "doca/dpa/kernel_thread.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/rules.hpp"
 #include "fabric/page_protection.hpp"
@@ -90,7 +90,7 @@ bool AccessCheck::recognises(const Access& access, CodeAddress code) {
     if (!known.range.contains(access.address, access.length)) continue;
     if (!known.window.was_set()) return true;
     if (!known.window.get()) continue;
-    note_host_access(access, code);
+    record_host_access(access, code);
     return true;
   }
   return false;
@@ -116,10 +116,10 @@ Status AccessCheck::judge(const Access& access, CodeAddress code) {
   const bool in_window = window && holds(window->range);
   if (in_window && window->memory.get()) {
     remember({window->range, window->memory});
-    note_host_access(access, code);
+    record_host_access(access, code);
     return {};
   }
-  if (Carrier::is_kernel_stack(access.address, access.length) || is_c_library_variable(access))
+  if (KernelThread::is_kernel_stack(access.address, access.length) || is_c_library_variable(access))
     return {};
 
   if (in_window) {
@@ -134,7 +134,7 @@ Status AccessCheck::judge(const Access& access, CodeAddress code) {
   return explain_host_memory(access, "", {});
 }
 
-void AccessCheck::note_host_access(const Access& access, CodeAddress code) {
+void AccessCheck::record_host_access(const Access& access, CodeAddress code) {
   if (access.stores && !unwritten_) unwritten_ = {code, access.address};
 }
 

@@ -71,7 +71,7 @@ class AccessCheck {
   };
 
   void remember(const Known& known) { recent_[next_recent_++ % recent_.size()] = known; }
-  void note_host_access(const Access& access, CodeAddress code);
+  void record_host_access(const Access& access, CodeAddress code);
 
   Process& process_;
   std::array<Known, 8> recent_{};

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <thread>
 
-#include "doca/dpa/carrier.hpp"
-#include "doca/dpa/crew.hpp"
+#include "doca/dpa/gate.hpp"
+#include "doca/dpa/kernel_thread.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/rules.hpp"
 
@@ -21,35 +21,35 @@ std::string abort_text(const char* assertion) {
 /// Makes an activation the thread's current one, even if the thread is cancelled in it.
 class Activation::Residence {
  public:
-  explicit Residence(Activation& activation) : carrier_(Carrier::of_this_thread()) {
-    if (carrier_.chaos) [[unlikely]]
-      std::this_thread::sleep_for(carrier_.chaos.lateness());
-    activation.carrier_ = &carrier_;
-    carrier_.activation = current_ = &activation;
-    carrier_.watch().begin(activation);
+  explicit Residence(Activation& activation) : kernel_thread_(KernelThread::of_this_thread()) {
+    if (kernel_thread_.chaos) [[unlikely]]
+      std::this_thread::sleep_for(kernel_thread_.chaos.lateness());
+    activation.kernel_thread_ = &kernel_thread_;
+    kernel_thread_.activation = current_ = &activation;
+    kernel_thread_.watch().begin(activation);
   }
   ~Residence() {
-    carrier_.watch().end();
-    carrier_.activation = current_ = outer_;
-    carrier_.kernel_top.store(outer_ ? outer_->stack_top_ : 0, std::memory_order_relaxed);
-    if (outer_) carrier_.watch().begin(*outer_);
+    kernel_thread_.watch().end();
+    kernel_thread_.activation = current_ = outer_;
+    kernel_thread_.kernel_top.store(outer_ ? outer_->stack_top_ : 0, std::memory_order_relaxed);
+    if (outer_) kernel_thread_.watch().begin(*outer_);
   }
   Residence(const Residence&) = delete;
   Residence& operator=(const Residence&) = delete;
 
  private:
   Activation* const outer_ = current_;
-  Carrier& carrier_;
+  KernelThread& kernel_thread_;
 };
 
 Activation::Ending Activation::run(void (*kernel)(void*), void* closure) {
   const Residence resident(*this);
-  if (carrier_->traced) [[unlikely]]
+  if (kernel_thread_->traced) [[unlikely]]
     began_at_ = Clock::now();
   process_.import_windows().invalidate();
   // The sig- pair, without the mask, makes no system call, and both sanitizers follow it.
   if (sigsetjmp(exit_, 0) == 0) call_below_gap(kernel, closure);
-  if (carrier_->traced) [[unlikely]]
+  if (kernel_thread_->traced) [[unlikely]]
     trace::slice("dpa", identity_.function, began_at_, {});
   if (ending_ == Ending::crashed) [[unlikely]] {
     report_crash();
@@ -73,8 +73,8 @@ Activation::Ending Activation::run(void (*kernel)(void*), void* closure) {
   constexpr uint64_t gap_size = 2048, ample_for_kernel = 32 << 10, ample_for_call = 256 << 10;
   char gap[gap_size];
   stack_top_ = reinterpret_cast<uintptr_t>(gap);
-  carrier_->kernel_top.store(stack_top_, std::memory_order_relaxed);
-  if (const AddressRange stack = carrier_->stack(); stack.contains(stack_top_, 1)) {
+  kernel_thread_->kernel_top.store(stack_top_, std::memory_order_relaxed);
+  if (const AddressRange stack = kernel_thread_->stack(); stack.contains(stack_top_, 1)) {
     stack_floor_ = std::min(stack.start + ample_for_call, stack_top_ - ample_for_kernel);
   }
   holds_nothing_ = true;
@@ -89,15 +89,16 @@ void Activation::leave(Ending ending) {
 }
 
 void Activation::overflow_at(uint64_t here) {
-  if (!carrier_->stack().contains(here, 1)) return;  // the kernel has moved to a stack of its own
-  carrier_->crash = {SIGSEGV, SEGV_MAPERR, here, Stack::current()};
+  if (!kernel_thread_->stack().contains(here, 1))
+    return;  // the kernel has moved to a stack of its own
+  kernel_thread_->crash = {SIGSEGV, SEGV_MAPERR, here, Stack::current()};
   leave(Ending::crashed);
 }
 
 void Activation::report_crash() {
-  const AddressRange stack = carrier_->stack();
+  const AddressRange stack = kernel_thread_->stack();
   const uint64_t usable = stack.contains(stack_top_, 1) ? stack_top_ - stack.start : 0;
-  const Crash& crash = carrier_->crash;
+  const Crash& crash = kernel_thread_->crash;
   fault(crash.stack, misuse(rules::dpa_kernel_survives, "{}", crash.text({stack.start, usable})));
 }
 
@@ -155,10 +156,10 @@ Activation* Activation::enter_call(Call function) {
   self->require_stack();
   self->holds_nothing_ = false;
   self->call_ = function.function;
-  if (self->process_.faulted() || self->crew_.order() == Crew::Order::stop) [[unlikely]] {
+  if (self->process_.faulted() || self->gate_.order() == Gate::Order::stop) [[unlikely]] {
     self->leave(Ending::aborted);
   }
-  if (RunTimeWatch& watch = self->carrier_->watch(); watch.is_marked()) [[unlikely]] {
+  if (RunTimeWatch& watch = self->kernel_thread_->watch(); watch.is_marked()) [[unlikely]] {
     watch.report_if_overrun();
   }
   return self;
@@ -175,7 +176,7 @@ void Activation::fail_call(doca_error_t code) {
 }
 
 Status Activation::may_wait() const {
-  const bool wanted_gone = process_.faulted() || crew_.order() != Crew::Order::work;
+  const bool wanted_gone = process_.faulted() || gate_.order() != Gate::Order::work;
   return wanted_gone ? DOCA_ERROR_SHUTDOWN : DOCA_SUCCESS;
 }
 

@@ -14,8 +14,8 @@
 
 namespace softdpu::dpa {
 
-class Carrier;
-class Crew;
+class KernelThread;
+class Gate;
 class Process;
 
 /// Says which context an object was made on, for the kernels that use it. Copy it from
@@ -43,8 +43,8 @@ class Activation {
     const char* thread_name = nullptr;
   };
 
-  Activation(Process& process, Crew& crew, const Identity& identity)
-      : process_(process), crew_(crew), identity_(identity) {}
+  Activation(Process& process, Gate& gate, const Identity& identity)
+      : process_(process), gate_(gate), identity_(identity) {}
 
   /// The one that is running here. Only for the body of a device_call() or device_value().
   static Activation& current() { return *current_; }
@@ -112,7 +112,7 @@ class Activation {
 
   // For kernels built with --check.
   static void check_access(const Access& access, CodeAddress code);
-  static void note_writeback();
+  static void record_writeback();
 
   // The boundary's own. These may leave the kernel, so no frame between may own anything.
   static Activation* enter_call(Call function);  // null if no kernel is running
@@ -147,10 +147,10 @@ class Activation {
   static inline thread_local Activation* current_ = nullptr;
 
   Process& process_;
-  Crew& crew_;
+  Gate& gate_;
   Identity identity_;
   Clock::time_point began_at_;  // only if it is traced
-  Carrier* carrier_ = nullptr;
+  KernelThread* kernel_thread_ = nullptr;
   uint64_t stack_top_ = 0;    // the kernel's frames lie below this
   uint64_t stack_floor_ = 0;  // and a call that starts below this might not fit
   // Volatile, for the signal handler.

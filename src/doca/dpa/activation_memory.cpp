@@ -54,7 +54,7 @@ bool Activation::judge(const Access& access, CodeAddress code) {
   return false;
 }
 
-void Activation::note_writeback() {
+void Activation::record_writeback() {
   if (current_ && current_->check_) current_->check_->take_unwritten();
 }
 

@@ -210,7 +210,7 @@ Result<int> Completion::read(uint64_t& element) {
   SOFTDPU_TRY(require_usable());
   Activation& activation = Activation::current();
   const auto position = queue_->read(activation.last_read.element);
-  note_poll(position.has_value());
+  record_poll(position.has_value());
   if (!position) {
     SOFTDPU_TRY(activation.may_wait());
     return 0;

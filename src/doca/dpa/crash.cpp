@@ -11,7 +11,7 @@
 
 #include "base/crash_signals.hpp"
 #include "doca/dpa/activation.hpp"
-#include "doca/dpa/carrier.hpp"
+#include "doca/dpa/kernel_thread.hpp"
 #include "doca/dpa/process.hpp"
 
 namespace softdpu::dpa {
@@ -26,10 +26,10 @@ char stack_request_mark;
 
 constexpr size_t signal_stack_size = size_t{256} << 10;
 
-[[noreturn]] void end_kernel(Carrier& carrier, const crash_signals::Signal& signal,
+[[noreturn]] void end_kernel(KernelThread& kernel_thread, const crash_signals::Signal& signal,
                              const char* window_failure) {
   signal.restore_mask();
-  Crash& crash = carrier.crash;
+  Crash& crash = kernel_thread.crash;
   // A kernel may have ruined its stack, so that unwinding faults too and comes back here.
   if (!crash.unwinding) {
     crash = {signal.number, signal.info.si_code, address_of(signal.info.si_addr), {},
@@ -38,7 +38,7 @@ constexpr size_t signal_stack_size = size_t{256} << 10;
     new (&crash.stack) Stack(Stack::interrupted(signal.context));
   }
   crash.unwinding = false;
-  carrier.activation->leave(Activation::Ending::crashed);
+  kernel_thread.activation->leave(Activation::Ending::crashed);
 }
 
 /// Gives out_of_range for a fault that is in no window.
@@ -52,17 +52,17 @@ fabric::AccessError fill_window(const Activation& kernel, const crash_signals::S
 }
 
 bool catch_for_kernel(const crash_signals::Signal& signal) {
-  Carrier* const carrier = Carrier::if_enrolled();
+  KernelThread* const kernel_thread = KernelThread::if_enrolled();
   if (signal.info.si_code == SI_QUEUE && signal.info.si_value.sival_ptr == &stack_request_mark) {
-    if (carrier) carrier->watch().give_stack(Stack::interrupted(signal.context));
+    if (kernel_thread) kernel_thread->watch().give_stack(Stack::interrupted(signal.context));
     return true;
   }
-  const Activation* const kernel = carrier ? carrier->activation : nullptr;
+  const Activation* const kernel = kernel_thread ? kernel_thread->activation : nullptr;
   if (!kernel || !signal.is_fault()) return false;
   const fabric::AccessError error = fill_window(*kernel, signal);
   if (error == fabric::AccessError::none) return true;
   if (kernel->holds_nothing())
-    end_kernel(*carrier, signal,
+    end_kernel(*kernel_thread, signal,
                error == fabric::AccessError::out_of_range ? nullptr : fabric::describe(error));
   return false;
 }

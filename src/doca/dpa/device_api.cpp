@@ -56,7 +56,7 @@ void softdpu_dpa_check_access(uintptr_t address, size_t size, int stores, const 
   Activation::check_access({address, size, stores != 0}, Call(__func__, code).caller);
 }
 
-void softdpu_dpa_check_writeback() { Activation::note_writeback(); }
+void softdpu_dpa_check_writeback() { Activation::record_writeback(); }
 
 // The host may use the intrinsics too, and has no window.
 void softdpu_dpa_window_fence(int accesses) {

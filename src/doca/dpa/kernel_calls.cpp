@@ -78,7 +78,7 @@ Status fence_window(int accesses) {
   if (accesses & __DPA_W) SOFTDPU_TRY(windows.write_back());
   if (!(accesses & __DPA_R)) return {};
   windows.invalidate();
-  note_poll(false);  // kernels mostly invalidate in order to wait
+  record_poll(false);  // kernels mostly invalidate in order to wait
   return {};
 }
 
@@ -114,7 +114,7 @@ Status read_event(core::SyncEvent& event, uint64_t& value) {
   SOFTDPU_TRY(event.require_started());
   value = event.value();
   Activation::current().process().import_windows().invalidate();
-  note_poll(false);  // kernels mostly read an event in order to wait for it
+  record_poll(false);  // kernels mostly read an event in order to wait for it
   return Activation::current().may_wait();
 }
 

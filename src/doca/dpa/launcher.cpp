@@ -24,7 +24,7 @@ struct Launcher::Launch {
   const Ref<core::SyncEvent> completion_event;
   const core::SyncUpdate completion;
 
-  std::optional<Crew::Member> running;  // from begin() until the last rank leaves
+  std::optional<Gate::Holder> running;  // from begin() until the last rank leaves
   std::atomic<uint32_t> ranks_left;     // seq_cst, so the last rank sees what all have stored
   std::atomic<bool> cut_short{false};
 };
@@ -34,14 +34,14 @@ Status Launcher::require_open() const {
 }
 
 Result<uint64_t> Launcher::rpc(doca_dpa_func_t* function, va_list arguments) {
-  const Crew::Member running(crew_);
+  const Gate::Holder running(gate_);
   SOFTDPU_TRY(require_open());
   const auto entry = process_.image().find(function, SOFTDPU_DPA_ENTRY_RPC);
   SOFTDPU_TRY(entry);
   const Arguments packed(**entry, arguments);
 
   uint64_t result = 0;
-  Activation activation(process_, crew_, {Activation::Role::rpc, (*entry)->name, context_});
+  Activation activation(process_, gate_, {Activation::Role::rpc, (*entry)->name, context_});
   activation.arguments = packed.block();
   if (activation.run([&] { result = packed.call(); }) == Activation::Ending::returned)
     return result;
@@ -102,7 +102,7 @@ void Launcher::release(uint64_t number, bool met) {
 }
 
 void Launcher::begin(const std::shared_ptr<Launch>& launch) {
-  launch->running.emplace(crew_);
+  launch->running.emplace(gate_);
   const std::shared_ptr<Launcher> self = shared_from_this();
   process_.workers().post(
       {launch->thread_count, [self, launch](uint32_t rank) { self->run_rank(*launch, rank); },
@@ -122,7 +122,7 @@ void Launcher::run_rank(Launch& launch, uint32_t rank) {
   try {
     if (!process_.faulted()) {
       Activation activation(
-          process_, crew_,
+          process_, gate_,
           {Activation::Role::launch, launch.name.c_str(), context_, rank, launch.thread_count});
       activation.arguments = launch.arguments.block();
       const auto ending = activation.run([&] { launch.arguments.call(); });
@@ -151,7 +151,7 @@ void Launcher::leave(Launch& launch, uint32_t ranks) {
 void Launcher::close() {
   // A kernel that ends may release the next of a chain, so the queue is dropped only after this.
   const std::string who = "a kernel of " + context_name_;
-  crew_.drain(process_, who);
+  gate_.drain(process_, who);
 
   std::unique_lock lock(mutex_);
   closed_.store(true);
@@ -162,7 +162,7 @@ void Launcher::close() {
            misuse(rules::dpa_launch_starts, "{} launch(es) still waited for an event, first {}()",
                   dropped.size(), dropped.begin()->second.launch->name));
   }
-  crew_.drain(process_, who);
+  gate_.drain(process_, who);
 }
 
 }  // namespace softdpu::dpa

@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "doca/core/sync_event.hpp"
-#include "doca/dpa/crew.hpp"
+#include "doca/dpa/gate.hpp"
 
 namespace softdpu::dpa {
 
@@ -55,7 +55,7 @@ class Launcher : public std::enable_shared_from_this<Launcher> {
   Process& process_;
   const Handle context_;
   const std::string context_name_;
-  Crew crew_;
+  Gate gate_;
   std::atomic<bool> closed_{false};  // written under the mutex
 
   std::mutex mutex_;  // never held around a call to a sync event

@@ -23,7 +23,7 @@ const char* level_tag(doca_dpa_dev_log_level_t level) {
   return level <= DOCA_DPA_DEV_LOG_LEVEL_INFO ? "INF" : "DBG";
 }
 
-void note_lost_output(const std::string& path, int error) {
+void report_lost_output(const std::string& path, int error) {
   static std::atomic<bool> noted{false};
   if (error == EPIPE || noted.exchange(true)) return;
   print_note(fmt::format("cannot add the kernels' output to {}: {}{}", path,
@@ -49,7 +49,7 @@ void Sink::write(std::string_view text) const {
     std::fflush(stdout);
     return;
   }
-  if (!write_all(file_->checked(), text)) note_lost_output(path_, errno);
+  if (!write_all(file_->checked(), text)) report_lost_output(path_, errno);
 }
 
 void Output::log(doca_dpa_dev_log_level_t level, size_t length, const char* format,

@@ -26,7 +26,7 @@ void Runner::halt() {
   if (thread_.joinable()) {
     halting_.store(true);
     wakeup_.notify_all();
-    if (!crew_.drain(*plan_.process, fmt::format("{}() on {}", plan_.entry->name, name_))) {
+    if (!gate_.drain(*plan_.process, fmt::format("{}() on {}", plan_.entry->name, name_))) {
       thread_.detach();  // it keeps this runner alive
       return;
     }
@@ -80,9 +80,9 @@ void Runner::serve() try {
 }
 
 Activation::Ending Runner::activate_once() {
-  const Crew::Member running(crew_);
+  const Gate::Holder running(gate_);
   if (halting_.load() || plan_.process->faulted()) return Activation::Ending::aborted;
-  Activation activation(*plan_.process, crew_, plan_.identity);
+  Activation activation(*plan_.process, gate_, plan_.identity);
   const auto ending = activation.run([this] { plan_.entry->call_as_thread(plan_.argument); });
   plan_.identity.context = activation.identity().context;
   rescheduled_at_ = activation.rescheduled_at;

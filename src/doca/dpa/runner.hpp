@@ -7,7 +7,7 @@
 
 #include "base/light_mutex.hpp"
 #include "doca/dpa/activation.hpp"
-#include "doca/dpa/crew.hpp"
+#include "doca/dpa/gate.hpp"
 #include "doca/dpa/image.hpp"
 
 namespace softdpu::dpa {
@@ -57,7 +57,7 @@ class Runner : public std::enable_shared_from_this<Runner> {
 
   const Handle handle_;
   const std::string name_;
-  Crew crew_;
+  Gate gate_;
 
   std::mutex host_mutex_;  // for run() and halt()
   std::thread thread_;

@@ -172,7 +172,7 @@ AccessError WindowCache::publish(size_t page) {
   const std::byte* const end = pages_ + part.end();
   const std::byte* next = pages_ + part.start;
   const auto twin_of = [this](const std::byte* cached) { return twins_ + (cached - pages_); };
-  std::array<fabric::SmallWrite, fabric::SmallWrite::most_at_once> runs;
+  std::array<fabric::SmallWrite, fabric::SmallWrite::most_in_a_call> runs;
   for (;;) {
     size_t count = 0;
     while (count < runs.size()) {

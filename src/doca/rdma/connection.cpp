@@ -224,7 +224,7 @@ rdma_conn_param Connection::offer() const {
 }
 
 Result<rdma_conn_param> Connection::join_through_manager() {
-  rdma_conn_param terms = offer();
+  rdma_conn_param params = offer();
   for (const ibv_qp_state state : {IBV_QPS_INIT, IBV_QPS_RTR, IBV_QPS_RTS}) {
     ibv_qp_attr attributes{};
     attributes.qp_state = state;
@@ -234,15 +234,15 @@ Result<rdma_conn_param> Connection::join_through_manager() {
       attributes.qp_access_flags = context_.settings().verbs_access();
     } else if (state == IBV_QPS_RTR) {
       attributes.min_rnr_timer = rnr_delay;
-      terms.responder_resources =
-          std::min(terms.responder_resources, attributes.max_dest_rd_atomic);
-      attributes.max_dest_rd_atomic = terms.responder_resources;
+      params.responder_resources =
+          std::min(params.responder_resources, attributes.max_dest_rd_atomic);
+      attributes.max_dest_rd_atomic = params.responder_resources;
     } else {
       attributes.timeout = ack_timeout;
       attributes.retry_cnt = transport_retries;
-      attributes.rnr_retry = terms.rnr_retry_count;
-      terms.initiator_depth = std::min(terms.initiator_depth, attributes.max_rd_atomic);
-      attributes.max_rd_atomic = terms.initiator_depth;
+      attributes.rnr_retry = params.rnr_retry_count;
+      params.initiator_depth = std::min(params.initiator_depth, attributes.max_rd_atomic);
+      attributes.max_rd_atomic = params.initiator_depth;
     }
     if (error == 0) error = verbs::verbs().modify_qp(qp_.get(), &attributes, mask);
     if (error != 0) {
@@ -250,7 +250,7 @@ Result<rdma_conn_param> Connection::join_through_manager() {
                     describe(), std::strerror(error));
     }
   }
-  return terms;
+  return params;
 }
 
 }  // namespace softdpu::rdma

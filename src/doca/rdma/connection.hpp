@@ -106,7 +106,7 @@ class Connection final : public Object, public Linked {
   uint32_t unsignalled_ = 0;  // the last of those that are posted
   bool unflushed_ = false;    // it is in its transport's list of those
   uint16_t next_index_ = 0;
-  bool starved_ = false;  // it is in its transport's list of those waiting for a credit
+  bool awaits_credit_ = false;  // it is in its transport's list of those waiting for a credit
   bool broken_ = false;
   std::atomic<bool> takes_no_more_receives_{false};  // set by whoever reads the device's events
   bool explained_ = false;                           // a failure has been reported

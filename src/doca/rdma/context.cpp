@@ -109,7 +109,7 @@ void Context::release_early_receives() {
   if (manager_ && manager_->is_due(busy)) read_events();
 }
 
-void Context::wake_for_failure() { engine()->notifier()->ring(); }
+void Context::wake_for_failure() { engine()->notifier()->notify(); }
 
 void Context::stop_for_failure() {
   const auto locked = transport_->lock();

@@ -128,19 +128,19 @@ DpaPath::Work& DpaPath::take_work(ibv_wr_opcode opcode) {
   return work;
 }
 
-void DpaPath::use_piece(Work& work, uint64_t address, uint32_t length, uint32_t lkey) {
+void DpaPath::use_sge(Work& work, uint64_t address, uint32_t length, uint32_t lkey) {
   work.length = length;
-  work.piece = {address, length, lkey};
-  work.work.sg_list = &work.piece;
+  work.sge = {address, length, lkey};
+  work.work.sg_list = &work.sge;
   work.work.num_sge = 1;
 }
 
 void DpaPath::use_scratch(Work& work) const {
-  use_piece(work, address_of(&scratch_), sizeof scratch_, scratch_region_->lkey);
+  use_sge(work, address_of(&scratch_), sizeof scratch_, scratch_region_->lkey);
 }
 
 void DpaPath::use_captured(Work& work, uint32_t length) {
-  use_piece(work, address_of(work.captured.data()), length, 0);
+  use_sge(work, address_of(work.captured.data()), length, 0);
   work.work.send_flags |= IBV_SEND_INLINE;
 }
 
@@ -160,7 +160,7 @@ Status DpaPath::use_local(Work& work, Place place, uint64_t length, core::Use us
   }
   const Result<uint32_t> lkey = memory->lkey();
   SOFTDPU_TRY(lkey);
-  use_piece(work, place.address, length, *lkey);
+  use_sge(work, place.address, length, *lkey);
   return {};
 }
 
@@ -189,7 +189,7 @@ Status DpaPath::plan(Work& work, const Post& post) const {
   if (!remote) return core::Registration::explain(post.remote.mmap);
   const Result<uint32_t> rkey = remote->rkey();
   SOFTDPU_TRY(rkey);
-  work.aim(remote->memory(), post.remote.address, *rkey);
+  work.set_remote(remote->memory(), post.remote.address, *rkey);
   return {};
 }
 
@@ -206,7 +206,7 @@ Status DpaPath::plan(Work& work, const Post& post) const {
   submit(work, post.function, post.connection_id, plan(work, post));
   const bool is_ahead = transport_->has_backlog();
   locked.unlock();
-  if (is_ahead) note_poll(false);  // lets the peer catch up, if it shares our core
+  if (is_ahead) record_poll(false);  // lets the peer catch up, if it shares our core
   return {};
 }
 
@@ -218,7 +218,7 @@ Status DpaPath::signal(const char* function, ibv_wr_opcode opcode, uint32_t conn
   Work& work = take_work(opcode);
   work.work.send_flags = IBV_SEND_FENCE;  // the peer may reuse what earlier reads were reading
   work.report = Operation::Report::never;
-  work.aim(event.address(), event.rkey());
+  work.set_remote(event.address(), event.rkey());
   if (work.is_atomic()) {
     work.work.wr.atomic.compare_add = count;
     use_scratch(work);
@@ -247,7 +247,7 @@ void DpaPath::submit(Work& work, const char* function, uint32_t connection_id,
     work.begin(IBV_WR_SEND);
     work.report = Operation::Report::always;
     use_scratch(work);
-    work.piece.addr += sizeof scratch_;
+    work.sge.addr += sizeof scratch_;
   }
   work.element.wr_index = transport_->send(*connection, work, !holds_unflushed_);
   if (holds_unflushed_ && !work.unflushed) [[unlikely]]
@@ -362,7 +362,7 @@ void DpaPath::watch_over_posts() try {
 }
 
 void DpaPath::wake_for_failure() {
-  if (context_.engine()) context_.engine()->notifier()->ring();
+  if (context_.engine()) context_.engine()->notifier()->notify();
   const std::lock_guard lock(failure_mutex_);
   if (attachment_) attachment_->signal();
 }

@@ -72,7 +72,7 @@ class DpaPath final : public Object, public Transport::Sink, private dpa::Source
   static constexpr uint32_t capture_limit = 256;
 
   struct Work : Request {
-    ibv_sge piece;
+    ibv_sge sge;
     dpa::Element element;
     bool unflushed = false;
     std::array<std::byte, capture_limit> captured;
@@ -90,7 +90,7 @@ class DpaPath final : public Object, public Transport::Sink, private dpa::Source
   Work& take_work(ibv_wr_opcode opcode);
   Status plan(Work& work, const Post& post) const;
   Status use_local(Work& work, Place place, uint64_t length, core::Use use) const;
-  static void use_piece(Work& work, uint64_t address, uint32_t length, uint32_t lkey);
+  static void use_sge(Work& work, uint64_t address, uint32_t length, uint32_t lkey);
   void use_scratch(Work& work) const;
   static void use_captured(Work& work, uint32_t length);
   void submit(Work& work, const char* function, uint32_t connection_id, const Status& planned);

@@ -186,12 +186,12 @@ Status Manager::accept(Connection& connection, const void* private_data, uint8_t
                   connection.describe());
   }
   SOFTDPU_TRY(connection.require_phase(Phase::requested));
-  Result<rdma_conn_param> terms = connection.join_through_manager();
-  Status status = terms.status();
-  if (terms.ok()) {
-    terms->private_data = private_data;
-    terms->private_data_len = length;
-    if (verbs::cm().accept(connection.cm_id.get(), &*terms) == 0) {
+  Result<rdma_conn_param> params = connection.join_through_manager();
+  Status status = params.status();
+  if (params.ok()) {
+    params->private_data = private_data;
+    params->private_data_len = length;
+    if (verbs::cm().accept(connection.cm_id.get(), &*params) == 0) {
       connection.phase = Phase::accepted;
       return {};
     }
@@ -270,8 +270,8 @@ Status Manager::take_next_step(Connection& connection, rdma_cm_event_type event)
       return resolve_from_own_address(connection) ? Status{} : wrong;
     result = verbs::cm().resolve_route(id, context_.settings().resolve_timeout_ms);
   } else if (event == RDMA_CM_EVENT_ROUTE_RESOLVED) {
-    rdma_conn_param terms = connection.offer();
-    result = verbs::cm().connect(id, &terms);
+    rdma_conn_param params = connection.offer();
+    result = verbs::cm().connect(id, &params);
   } else {
     SOFTDPU_TRY(connection.join_through_manager());
     result = verbs::cm().establish(id);

@@ -49,7 +49,7 @@ uint32_t Operation::permission_needed() const {
   }
 }
 
-void Operation::aim(uint64_t address, uint32_t key) {
+void Operation::set_remote(uint64_t address, uint32_t key) {
   if (is_atomic()) {
     work.wr.atomic.remote_addr = address;
     work.wr.atomic.rkey = key;
@@ -58,8 +58,8 @@ void Operation::aim(uint64_t address, uint32_t key) {
   }
 }
 
-void Operation::aim(const core::Memory& memory, uint64_t address, uint32_t key) {
-  aim(address, key);
+void Operation::set_remote(const core::Memory& memory, uint64_t address, uint32_t key) {
+  set_remote(address, key);
   if (!memory.range.contains(address, length)) doubt = Doubt::out_of_range;
   if (!memory.permissions.any_of(permission_needed())) doubt = Doubt::not_permitted;
 }

@@ -50,8 +50,8 @@ struct Operation {
   uint32_t permission_needed() const;
 
   /// These set the remote side, once the opcode and `length` are known.
-  void aim(uint64_t address, uint32_t key);
-  void aim(const core::Memory& memory, uint64_t address, uint32_t key);
+  void set_remote(uint64_t address, uint32_t key);
+  void set_remote(const core::Memory& memory, uint64_t address, uint32_t key);
 };
 
 /// An operation on its way through a Transport, which keeps it until it tells its Sink.

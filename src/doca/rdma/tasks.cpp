@@ -33,7 +33,7 @@ Status Task::validate() {
   return request_.is_receive ? Status{} : usable_connection().status();
 }
 
-[[gnu::flatten]] Status Task::launch(uint32_t flags) {
+[[gnu::flatten]] Status Task::post(uint32_t flags) {
   auto& rdma = owner<Context>();
   Connection* to = nullptr;
   if (!request_.is_receive) {
@@ -135,21 +135,21 @@ Status Task::scatter(const Ref<core::Buffer>& into, uint32_t length) {
                 name(), length, (*list)->name(), request_.length);
 }
 
-Status Task::aim_at(core::Sgl& sgl, const core::Buffer& remote, uint64_t address) {
+Status Task::map_remote(core::Sgl& sgl, const core::Buffer& remote, uint64_t address) {
   const Result<uint32_t> rkey = remote.rkey();
   SOFTDPU_TRY(rkey);
-  request_.aim(remote.mmap()->memory(), address, *rkey);
+  request_.set_remote(remote.mmap()->memory(), address, *rkey);
   sgl.watch(remote);
   return {};
 }
 
-Status Task::aim_at_event() {
+Status Task::map_remote_event() {
   const core::RemoteSyncEvent* remote = event.get();
   if (!remote) [[unlikely]] {
     return misuse(rules::rdma_task_is_complete, "the sync event of {} {}", name(),
                   event.was_set() ? "has been destroyed" : "is NULL");
   }
-  request_.aim(remote->address(), remote->rkey());
+  request_.set_remote(remote->address(), remote->rkey());
   return {};
 }
 
@@ -165,7 +165,7 @@ Status Task::aim_at_event() {
   const Result<core::Buffer*> remote = require(destination, "destination");
   SOFTDPU_TRY(remote);
   const AddressRange tail = (*remote)->tail();
-  SOFTDPU_TRY(aim_at(output, **remote, tail.start));
+  SOFTDPU_TRY(map_remote(output, **remote, tail.start));
   if (request_.length <= tail.length) [[likely]]
     return {};
   return misuse(rules::rdma_destination_has_room, "{} brings {} bytes, and {} has room for {}",
@@ -179,7 +179,7 @@ Status Task::plan_atomic(ibv_wr_opcode opcode) {
   const Result<core::Buffer*> remote = require(destination, "destination");
   SOFTDPU_TRY(remote);
   const uint64_t address = (*remote)->data().start;
-  SOFTDPU_TRY(aim_at(input, **remote, address));
+  SOFTDPU_TRY(map_remote(input, **remote, address));
   if (address % word_size == 0 && (*remote)->extent().contains(address, word_size)) return {};
   return misuse(rules::rdma_word_is_whole, "the data of {} starts at {:#x}, which is {}",
                 (*remote)->name(), address,
@@ -242,7 +242,7 @@ Status ReadTask::plan() {
   const AddressRange data = (*remote)->data();
   SOFTDPU_TRY(check_length(data.length));
   SOFTDPU_TRY(scatter(destination, data.length));
-  return aim_at(input, **remote, data.start);
+  return map_remote(input, **remote, data.start);
 }
 
 void WriteTask::init(Connection* to, core::Buffer* from, core::Buffer* into) {
@@ -284,7 +284,7 @@ void EventGetTask::init(Connection* to, core::RemoteSyncEvent* remote, core::Buf
 Status EventGetTask::plan() {
   operation().begin(IBV_WR_RDMA_READ);
   SOFTDPU_TRY(scatter(destination, word_size));
-  return aim_at_event();
+  return map_remote_event();
 }
 
 void EventSetTask::init(Connection* to, core::RemoteSyncEvent* remote, core::Buffer* from) {
@@ -296,7 +296,7 @@ void EventSetTask::init(Connection* to, core::RemoteSyncEvent* remote, core::Buf
 Status EventSetTask::plan() {
   operation().begin(IBV_WR_RDMA_WRITE);
   SOFTDPU_TRY(gather());
-  if (operation().length == word_size) return aim_at_event();
+  if (operation().length == word_size) return map_remote_event();
   return misuse(rules::rdma_word_is_whole, "the source of {} has {} bytes", name(),
                 operation().length);
 }
@@ -313,7 +313,7 @@ Status EventAddTask::plan() {
   operation().begin(IBV_WR_ATOMIC_FETCH_AND_ADD);
   operation().work.wr.atomic = {.compare_add = operand};
   SOFTDPU_TRY(scatter(result, word_size));
-  return aim_at_event();
+  return map_remote_event();
 }
 
 }  // namespace softdpu::rdma

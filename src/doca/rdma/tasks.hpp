@@ -43,8 +43,8 @@ class Task : public core::Task {
   Status map(core::Sgl& sgl, const core::Buffer& list, core::Use use, uint32_t longest_list,
              uint64_t most);
   /// The remote side. `sgl` watches its buffer.
-  Status aim_at(core::Sgl& sgl, const core::Buffer& remote, uint64_t address);
-  Status aim_at_event();
+  Status map_remote(core::Sgl& sgl, const core::Buffer& remote, uint64_t address);
+  Status map_remote_event();
   Result<core::Buffer*> require(const Ref<core::Buffer>& buffer, const char* role) const;
   Status check_length(uint64_t length) const;
 
@@ -59,7 +59,7 @@ class Task : public core::Task {
     std::vector<ibv_sge> list;
   };
 
-  Status launch(uint32_t flags) override;
+  Status post(uint32_t flags) override;
   Status validate() override;
   void conclude() override;
   Result<Connection*> usable_connection() const;

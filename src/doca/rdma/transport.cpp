@@ -183,12 +183,12 @@ void Transport::shut(Connection& connection) {
   last_found_ = nullptr;
 
   while (connection.sends_.posted != 0) {
-    note_failure(*connection.sends_.all.front(), &connection, IBV_WC_WR_FLUSH_ERR);
+    record_failure(*connection.sends_.all.front(), &connection, IBV_WC_WR_FLUSH_ERR);
     retire(connection, outcome(IBV_WC_WR_FLUSH_ERR));
   }
   flush_waiting(connection);
-  if (std::exchange(connection.starved_, false)) starved_.remove(connection);
-  feed_starved();
+  if (std::exchange(connection.awaits_credit_, false)) credit_waiters_.remove(connection);
+  serve_credit_waiters();
 }
 
 std::unique_ptr<Connection> Transport::release(Connection& connection) {
@@ -244,7 +244,7 @@ void Transport::advance(Connection& connection) {
     }
     if (sends.posted == send_depth_) return;
     if (sends_posted_ >= send_credits_) [[unlikely]] {
-      if (!std::exchange(connection.starved_, true)) starved_.push_back(connection);
+      if (!std::exchange(connection.awaits_credit_, true)) credit_waiters_.push_back(connection);
       return;
     }
     post_sends(connection, std::min(send_depth_ - sends.posted, send_credits_ - sends_posted_));
@@ -300,15 +300,15 @@ void Transport::report_refusal(const char* doing, int error) const {
 void Transport::flush_waiting(Connection& connection) {
   while (Request* request = connection.sends_.take_unposted()) {
     --waiting_;
-    note_failure(*request, &connection, IBV_WC_WR_FLUSH_ERR);
+    record_failure(*request, &connection, IBV_WC_WR_FLUSH_ERR);
     if (request != &marker_) sink_.finished(*request, &connection, outcome(IBV_WC_WR_FLUSH_ERR));
   }
 }
 
-void Transport::feed_starved() {
-  while (!starved_.empty() && sends_posted_ < send_credits_) {
-    Connection& connection = *starved_.pop_front();
-    connection.starved_ = false;
+void Transport::serve_credit_waiters() {
+  while (!credit_waiters_.empty() && sends_posted_ < send_credits_) {
+    Connection& connection = *credit_waiters_.pop_front();
+    connection.awaits_credit_ = false;
     advance(connection);
   }
 }
@@ -378,7 +378,7 @@ void Transport::sent(Request& request, const ibv_wc& completion) {
   Connection& connection = *request.connection;
   while (connection.sends_.all.front() != &request) retire(connection, outcome(IBV_WC_SUCCESS));
   if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
-    note_failure(request, &connection, completion.status);
+    record_failure(request, &connection, completion.status);
   retire(connection, completion);
   if (waiting_ != 0) post_waiting(&connection);
 }
@@ -386,7 +386,7 @@ void Transport::sent(Request& request, const ibv_wc& completion) {
 /// A send of `connection` has ended, or with none, a receive.
 void Transport::post_waiting(Connection* connection) {
   if (!connection) return post_receives();
-  feed_starved();  // first, so that one busy connection cannot keep the credits
+  serve_credit_waiters();  // first, so that one busy connection cannot keep the credits
   advance(*connection);
 }
 
@@ -400,7 +400,7 @@ void Transport::received(Request& request, const ibv_wc& completion) {
   } else {
     Connection* connection = find_by_qp_number(completion.qp_num);
     if (completion.status != IBV_WC_SUCCESS) [[unlikely]]
-      note_failure(request, connection, completion.status);
+      record_failure(request, connection, completion.status);
     sink_.finished(request, connection, completion);
   }
   if (waiting_ != 0) post_waiting(nullptr);
@@ -414,7 +414,8 @@ Connection* Transport::find_by_qp_number(uint32_t number) {
   return last_found_;
 }
 
-void Transport::note_failure(const Request& request, Connection* connection, ibv_wc_status status) {
+void Transport::record_failure(const Request& request, Connection* connection,
+                               ibv_wc_status status) {
   if (&request == &marker_ || failure_reported_) return;
   if (connection) {
     // After a failed receive, the device must still flush the sends, behind any unsignalled ones.
@@ -423,7 +424,7 @@ void Transport::note_failure(const Request& request, Connection* connection, ibv
   }
   Status why = explain_failure(request, connection, status);
   const bool refused = &why.breach()->rule == &rules::rdma_remote_access;
-  // Teardown pulls memory and peers from under work that nobody awaits. Only refusals are news.
+  // Teardown pulls memory and peers from under work that nobody awaits. Only refusals are reported.
   if (stopping_ && !refused) return;
   if (refused && connection && connection->qp_ && verbs::verbs().explain_refusal) {
     const std::string details = verbs::verbs().explain_refusal(connection->qp_.get());

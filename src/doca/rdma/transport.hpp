@@ -105,9 +105,9 @@ class Transport {
   void sent(Request& request, const ibv_wc& completion);
   void received(Request& request, const ibv_wc& completion);
   [[gnu::cold, gnu::noinline]] void flush_waiting(Connection& connection);
-  void feed_starved();
-  [[gnu::cold, gnu::noinline]] void note_failure(const Request& request, Connection* connection,
-                                                 ibv_wc_status status);
+  void serve_credit_waiters();
+  [[gnu::cold, gnu::noinline]] void record_failure(const Request& request, Connection* connection,
+                                                   ibv_wc_status status);
 
   Context& context_;
   Sink& sink_;
@@ -130,7 +130,7 @@ class Transport {
 
   RequestQueue receive_requests_;
   std::vector<uint32_t> unflushed_;  // the ids of connections
-  List<Connection> starved_;
+  List<Connection> credit_waiters_;
   uint32_t sends_posted_ = 0;
   size_t waiting_ = 0;  // sends and receives
   uint16_t next_receive_index_ = 0;

@@ -84,7 +84,7 @@ class BackEndQueue final : public Object {
   }
 
   void submit(Command& command, const Staging& staging, Clock::time_point now);
-  /// Rings for what was submitted, and runs a direct drive.
+  /// Rings the doorbell for what was submitted, and runs a direct drive.
   void notify_drive();
 
   /// Takes the next completion, if there is one. Call acknowledge() after the last.

@@ -56,7 +56,7 @@ struct Command {
   Token token = Token::none;
   Task* task = nullptr;
 
-  ibv_sge capsule_piece{}, data_piece{}, response_piece{};
+  ibv_sge capsule_sge{}, data_sge{}, response_sge{};
   ibv_recv_wr receive{};
   ibv_send_wr transfer{}, send{};
 

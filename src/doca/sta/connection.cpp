@@ -12,7 +12,7 @@ namespace {
 constexpr uint8_t retry_for_ever = 7;
 constexpr uint8_t short_rnr_delay = 12;  // 0.64 ms; the connection manager's choice is 655 ms
 
-ibv_sge piece_of(const void* memory, size_t length, uint32_t key) {
+ibv_sge sge_of(const void* memory, size_t length, uint32_t key) {
   return {reinterpret_cast<uintptr_t>(memory), static_cast<uint32_t>(length), key};
 }
 
@@ -47,13 +47,13 @@ Connection::Connection(IoContext& context, IoMailbox& mailbox, Port& port, uint1
     command.connection = this;
     command.buffers = &buffers;
     command.index = index;
-    command.capsule_piece = piece_of(&buffers.capsule, sizeof buffers.capsule, region_->lkey);
-    command.response_piece = piece_of(&buffers.response, sizeof buffers.response, region_->lkey);
+    command.capsule_sge = sge_of(&buffers.capsule, sizeof buffers.capsule, region_->lkey);
+    command.response_sge = sge_of(&buffers.response, sizeof buffers.response, region_->lkey);
     command.receive = {
-        .wr_id = request_id(command, IBV_WC_RECV), .sg_list = &command.capsule_piece, .num_sge = 1};
-    command.transfer = {.sg_list = &command.data_piece, .num_sge = 1};
+        .wr_id = request_id(command, IBV_WC_RECV), .sg_list = &command.capsule_sge, .num_sge = 1};
+    command.transfer = {.sg_list = &command.data_sge, .num_sge = 1};
     command.send = {.wr_id = request_id(command, IBV_WC_SEND),
-                    .sg_list = &command.response_piece,
+                    .sg_list = &command.response_sge,
                     .num_sge = 1,
                     .send_flags = IBV_SEND_SIGNALED};
   }
@@ -65,7 +65,7 @@ uint64_t Connection::request_id(const Command& command, ibv_wc_opcode operation)
 }
 
 // The queue pair is ours to move, as it is in our protection domain and not the id's.
-int Connection::advance_qp(rdma_cm_id& id, ibv_qp_state state, rdma_conn_param& terms) {
+int Connection::advance_qp(rdma_cm_id& id, ibv_qp_state state, rdma_conn_param& params) {
   ibv_qp_attr attributes{.qp_state = state};
   int mask = 0;
   if (verbs::cm().init_qp_attr(&id, &attributes, &mask) != 0) return errno;
@@ -76,7 +76,7 @@ int Connection::advance_qp(rdma_cm_id& id, ibv_qp_state state, rdma_conn_param& 
   // iWARP agrees on that as it connects.
   attributes.max_rd_atomic =
       port.is_iwarp() ? port.most_reads() : std::min(attributes.max_rd_atomic, port.most_reads());
-  terms.initiator_depth = attributes.max_rd_atomic;
+  params.initiator_depth = attributes.max_rd_atomic;
   return verbs::verbs().modify_qp(qp_.get(), &attributes, mask);
 }
 
@@ -86,17 +86,17 @@ Status Connection::accept(verbs::CmOwned<rdma_cm_id>& id, std::span<const std::b
     return misuse(rules::sta_id_is_acceptable, "the host came through {}, but {} is on {}", reached,
                   name(), port.name());
   }
-  rdma_conn_param terms{.private_data = private_data.data(),
-                        .private_data_len = static_cast<uint8_t>(private_data.size()),
-                        .rnr_retry_count = retry_for_ever,
-                        .qp_num = qp_number};
+  rdma_conn_param params{.private_data = private_data.data(),
+                         .private_data_len = static_cast<uint8_t>(private_data.size()),
+                         .rnr_retry_count = retry_for_ever,
+                         .qp_num = qp_number};
   int error = 0;
   for (const ibv_qp_state state : {IBV_QPS_INIT, IBV_QPS_RTR, IBV_QPS_RTS}) {
-    if (error == 0) error = advance_qp(*id, state, terms);
+    if (error == 0) error = advance_qp(*id, state, params);
   }
   if (error == 0) {
     for (Command& command : commands) receive(command);
-    if (!flush() || verbs::cm().accept(id.get(), &terms) != 0) error = errno;
+    if (!flush() || verbs::cm().accept(id.get(), &params) != 0) error = errno;
   }
   if (error != 0) {
     return misuse(rules::sta_id_is_acceptable,
@@ -133,7 +133,7 @@ void Connection::add_send(ibv_send_wr& request) {
 void Connection::add_transfer(Command& command, const std::byte* data, ibv_wr_opcode opcode) {
   const DataPlace& place = command.capsule.data;
   const bool reads = opcode == IBV_WR_RDMA_READ;
-  command.data_piece = piece_of(data, place.length, port.staging_key());
+  command.data_sge = sge_of(data, place.length, port.staging_key());
   ibv_send_wr& request = command.transfer;
   request.wr_id = request_id(command, reads ? IBV_WC_RDMA_READ : IBV_WC_RDMA_WRITE);
   request.opcode = opcode;

@@ -94,7 +94,7 @@ void Engine::run_until_stopped(Lock& lock) {
     const Clock::time_point now = Clock::now();
     const Clock::duration idle = now - last_work;
     const bool worked = run_round(now);
-    note_poll(worked);
+    record_poll(worked);
     if (worked) last_work = now;
 
     // A caller may add work or a completion queue, so sleep follows arming and one round directly.

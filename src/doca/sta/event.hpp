@@ -4,7 +4,7 @@
 
 namespace softdpu::sta {
 
-/// Gives news from the engine a handle, for the length of the program's callback.
+/// Gives an event from the engine a handle, for the length of the program's callback.
 template <class Facts>
 struct Event final : Object, Facts {
   using Facts::kind;

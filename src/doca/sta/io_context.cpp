@@ -30,7 +30,7 @@ Status bind(Connection& connection, Subsystem& subsystem) {
 
 }  // namespace
 
-Status DisconnectTask::launch(uint32_t) {
+Status DisconnectTask::post(uint32_t) {
   const Result<Connection*> connection = require_live<Connection>(connection_.handle());
   SOFTDPU_TRY(connection);
   auto& context = owner<IoContext>();
@@ -52,7 +52,7 @@ void CommandTask::init(Connection& connection, Token token, Service service,
   response_ = response;
 }
 
-Status CommandTask::launch(uint32_t) {
+Status CommandTask::post(uint32_t) {
   const Result<Connection*> connection = require_live<Connection>(connection_.handle());
   SOFTDPU_TRY(connection);
   return owner<IoContext>().sta_engine_.change()->relay->serve(**connection, token_, service_,
@@ -93,7 +93,7 @@ Status IoContext::on_start() {
   if (state->phase != DOCA_STA_EU_STATE_STARTED)
     return misuse(rules::sta_is_set_up, "{} is not running", main_.name());
   shared_queue();
-  mailbox_.connect(bell());
+  mailbox_.connect(waker());
   ++state->running_io_contexts;
   return {};
 }

@@ -14,7 +14,7 @@ class DisconnectTask final : public Task {
   void init(Connection& connection) { connection_ = connection; }
 
  private:
-  Status launch(uint32_t) override;
+  Status post(uint32_t) override;
   void conclude() override;
 
   Ref<Connection> connection_;
@@ -29,7 +29,7 @@ class CommandTask final : public Task {
   void init(Connection& connection, Token token, Service service, const nvme::Completion& response);
 
  private:
-  Status launch(uint32_t) override;
+  Status post(uint32_t) override;
   void conclude() override;
 
   Ref<Connection> connection_;

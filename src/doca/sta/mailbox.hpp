@@ -9,7 +9,7 @@
 #include "doca/sta/nvme_format.hpp"
 
 /// What the engine's thread has to tell the threads of the contexts. Objects are named by handle,
-/// since the program may destroy them before it reads the news.
+/// since the program may destroy them before it reads the event.
 namespace softdpu::sta {
 
 /// Names a command to the program. Each is used once.

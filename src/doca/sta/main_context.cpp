@@ -89,7 +89,7 @@ Status MainContext::on_start() {
     state->topology.wants_failed_commands = on_failed_command.callback != nullptr;
   }
   shared_queue();
-  mailbox_.connect(bell());
+  mailbox_.connect(waker());
   sta_engine_->start(allocator_, settings_.drive_timeout);
   return {};
 }

@@ -18,7 +18,7 @@ class RemovalTask final : public Task {
   void init(Subject& subject) { subject_ = subject; }
 
  private:
-  Status launch(uint32_t) override;
+  Status post(uint32_t) override;
   void conclude() override;
 
   Ref<Subject> subject_;
@@ -94,7 +94,7 @@ class MainContext final : public core::Context {
 };
 
 template <class Subject>
-Status RemovalTask<Subject>::launch(uint32_t) {
+Status RemovalTask<Subject>::post(uint32_t) {
   const Result<Subject*> subject = require_live<Subject>(subject_.handle());
   SOFTDPU_TRY(subject);
   return owner<MainContext>().begin_removal(**subject, this);

@@ -10,7 +10,7 @@ namespace {
 // Connections share completion queues, so idle ones cost a poll nothing. Soft-RoCE's hold 32,767.
 constexpr uint32_t connections_per_queue = 32;
 constexpr uint32_t completions_per_command = 3;  // two at once, and one left by an earlier tenant
-constexpr int reads_at_once = 16;
+constexpr int reads_in_flight = 16;
 
 }  // namespace
 
@@ -24,7 +24,7 @@ Port::Port(Engine& engine, std::shared_ptr<core::Nic> nic, uint16_t id)
 void Port::open(std::span<std::byte> staging, std::shared_ptr<EventFd> wake) {
   ibv_device_attr device{};
   if (verbs::verbs().query_device(nic_->context(), &device) != 0) throw_errno("query " + name());
-  most_reads_ = std::min(device.max_qp_init_rd_atom, reads_at_once);
+  most_reads_ = std::min(device.max_qp_init_rd_atom, reads_in_flight);
   can_invalidate_ = (device.device_cap_flags & IBV_DEVICE_MEM_MGT_EXTENSIONS) != 0;
   // On iWARP, the answer to a read arrives as a write from the peer.
   staging_ =

@@ -97,7 +97,7 @@ class Relay {
   std::vector<Connection*> unposted_;
   Fifo<Connection> waiting_;
   bool room_freed_ = false;
-  bool starved_ = false;  // a connection that holds no staging memory can get none
+  bool out_of_staging_ = false;  // a connection that holds no staging memory can get none
 };
 
 }  // namespace softdpu::sta

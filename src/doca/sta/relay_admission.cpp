@@ -23,7 +23,7 @@ void Relay::admit(Command& command) {
 // Each connection in turn starts one command, for as long as any can.
 bool Relay::admit_waiting() {
   if (!std::exchange(room_freed_, false)) return false;
-  starved_ = false;
+  out_of_staging_ = false;
   bool worked = false;
   Fifo<Connection> refused;
   while (Connection* connection = waiting_.pop()) {
@@ -56,7 +56,7 @@ bool Relay::reserve(Command& command) {
 }
 
 bool Relay::reserve_block(Command& command) {
-  if (starved_) return false;  // or small commands could keep a large one out for ever
+  if (out_of_staging_) return false;  // or small commands could keep a large one out for ever
   Connection& connection = *command.connection;
   const uint32_t size = Block::size_for(command.capsule.data.length);
   if (connection.staged != 0 && (connection.staged + size > limits::staged_per_qp ||
@@ -65,7 +65,7 @@ bool Relay::reserve_block(Command& command) {
   }
   const std::optional<Block> block = staging_.take(size);
   if (!block) {
-    starved_ = connection.staged == 0;
+    out_of_staging_ = connection.staged == 0;
     return false;
   }
   command.block = *block;
@@ -93,7 +93,7 @@ void Relay::give_back(Block block) {
 }
 
 void Relay::evict_stalled_hosts() {
-  while (starved_) {
+  while (out_of_staging_) {
     Connection* worst = nullptr;
     topology_.each_connection([&](Connection& connection) {
       const bool stalled =

@@ -43,7 +43,7 @@ bool Relay::must_poll() const {
 }
 
 Clock::time_point Relay::next_deadline() const {
-  const bool timed = starved_ || any_queue(topology_, [](const BackEndQueue* queue) {
+  const bool timed = out_of_staging_ || any_queue(topology_, [](const BackEndQueue* queue) {
                        return queue->outstanding() != 0;
                      });
   return timed ? next_check_ : Clock::time_point::max();

@@ -15,7 +15,7 @@ Status Client::prepare_destroy() const {
 Exchange& Client::open_exchange() {
   close_exchange();
   exchange_ = std::make_shared<Exchange>(
-      engine()->agents(), [notifier = engine()->notifier()] { notifier->ring_under_lock(); });
+      engine()->poll_set(), [notifier = engine()->notifier()] { notifier->notify_under_lock(); });
   return *exchange_;
 }
 

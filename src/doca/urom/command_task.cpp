@@ -8,7 +8,7 @@ Status CommandTask::init(uint64_t plugin_id) {
   const size_t message_size = owner<Worker>().session().facts.message_size;
   if (!buffers_ || buffers_->message_size != message_size) [[unlikely]]
     SOFTDPU_TRY(make_buffers(message_size));
-  aim(buffers_->payload, buffers_->payload_room, buffers_->payload_room.length);
+  point_at(buffers_->payload, buffers_->payload_room, buffers_->payload_room.length);
   plugin = plugin_id;
   callback = nullptr;
   answered_ = false;
@@ -38,9 +38,10 @@ Status CommandTask::make_buffers(size_t message_size) {
 }
 
 /// Undoes whatever the program did to a buffer, which may have been to release it.
-void CommandTask::aim(core::Buffer*& buffer, AddressRange room, size_t length) {
+void CommandTask::point_at(core::Buffer*& buffer, AddressRange room, size_t length) {
   void* start = pointer_to(room.start);
-  if (buffer->references() != 0 && buffer->aim(start, room.length, start, length).ok()) [[likely]]
+  if (buffer->references() != 0 && buffer->reset_range(start, room.length, start, length).ok())
+      [[likely]]
     return;
   core::Buffer* taken = &buffers_->stock.take(buffers_->mmap, room, {room.start, length});
   if (taken != buffer) std::swap(buffers_->payload, buffers_->response);  // both were released
@@ -50,7 +51,7 @@ bool CommandTask::take_response(ConstBytes packed, size_t length) {
   const AddressRange room = buffers_->response_room;
   if (packed.size() > room.length || length > packed.size()) return false;
   if (!packed.empty()) std::memcpy(pointer_to(room.start), packed.data(), packed.size());
-  aim(buffers_->response, room, length);
+  point_at(buffers_->response, room, length);
   answered_ = true;
   return true;
 }
@@ -73,7 +74,7 @@ Status CommandTask::validate() {
                 limit);
 }
 
-Status CommandTask::launch(uint32_t) {
+Status CommandTask::post(uint32_t) {
   SOFTDPU_TRY(validate());
   answered_ = false;
   const AddressRange data = buffers_->payload->data();
@@ -81,6 +82,6 @@ Status CommandTask::launch(uint32_t) {
   return {};
 }
 
-bool CommandTask::withdraw() { return owner<Worker>().forget(*this); }
+bool CommandTask::try_cancel() { return owner<Worker>().forget(*this); }
 
 }  // namespace softdpu::urom

@@ -38,11 +38,11 @@ class CommandTask final : public Request<CommandTask, doca_urom_worker_cmd_task>
   };
 
   Status make_buffers(size_t message_size);
-  void aim(core::Buffer*& buffer, AddressRange room, size_t length);
+  void point_at(core::Buffer*& buffer, AddressRange room, size_t length);
 
   Status validate() override;
-  Status launch(uint32_t) override;
-  bool withdraw() override;
+  Status post(uint32_t) override;
+  bool try_cancel() override;
 
   std::unique_ptr<Buffers> buffers_;
   bool answered_ = false;

@@ -5,21 +5,22 @@
 namespace softdpu::urom {
 namespace {
 
-/// Sends pieces from `sent` on, each under the whole message's frame. True once the last has left.
-bool send_pieces(fabric::Channel& channel, const Frame& frame, ConstBytes body, size_t& sent) {
+/// Sends fragments from `sent` on, each under the whole message's frame. True once the last has
+/// left.
+bool send_fragments(fabric::Channel& channel, const Frame& frame, ConstBytes body, size_t& sent) {
   do {
-    const size_t piece = std::min(body.size() - sent, fabric::max_payload);
-    if (!channel.try_send(frame, body.subspan(sent, piece))) return false;
-    sent += piece;
+    const size_t fragment = std::min(body.size() - sent, fabric::max_payload);
+    if (!channel.try_send(frame, body.subspan(sent, fragment))) return false;
+    sent += fragment;
   } while (sent < body.size());
   return true;
 }
 
 }  // namespace
 
-Exchange::Exchange(std::shared_ptr<fabric::PollSet> pollers, std::function<void()> on_mail)
+Exchange::Exchange(std::shared_ptr<fabric::PollSet> poll_set, std::function<void()> on_mail)
     : on_mail_(std::move(on_mail)) {
-  if (pollers) join(std::move(pollers));
+  if (poll_set) join(std::move(poll_set));
 }
 
 LinkId Exchange::connect(fabric::Address to, std::string_view port) {
@@ -64,7 +65,7 @@ void Exchange::send(LinkId link, Frame frame, ConstBytes body) {
   Link* found = find(link);
   if (!found) return;
   size_t sent = 0;
-  if (!found->backlog.empty() || !send_pieces(*found->channel, frame, body, sent)) [[unlikely]]
+  if (!found->backlog.empty() || !send_fragments(*found->channel, frame, body, sent)) [[unlikely]]
     found->backlog.push_back({frame, {body.begin(), body.end()}, sent});
   found->channel->flush();
 }
@@ -73,7 +74,7 @@ bool Exchange::send_backlog(Link& link) {
   const fabric::Sequence before = link.channel->out().published();
   for (; !link.backlog.empty(); link.backlog.pop_front()) {
     Outgoing& next = link.backlog.front();
-    if (!send_pieces(*link.channel, next.frame, next.body, next.sent)) break;
+    if (!send_fragments(*link.channel, next.frame, next.body, next.sent)) break;
   }
   return link.channel->out().published() != before;
 }
@@ -99,19 +100,19 @@ bool Exchange::receive(Link& link) {
   fabric::RingReader& in = link.channel->in();
   size_t taken = 0;
   for (; taken < fabric::Ring::slot_count; ++taken, in.consume()) {
-    const fabric::Message* piece = in.peek();
-    if (!piece) break;
-    const auto frame = piece->header<Frame>();
-    const size_t received = link.partial.size() + piece->payload.size();
+    const fabric::Message* fragment = in.peek();
+    if (!fragment) break;
+    const auto frame = fragment->header<Frame>();
+    const size_t received = link.partial.size() + fragment->payload.size();
     if (frame.topic == Topic::closed || received > frame.length) [[unlikely]] {
       link.ended = true;  // its peer is broken
       break;
     }
-    if (link.partial.empty() && piece->payload.size() == frame.length) [[likely]] {
-      post(link.id, frame, piece->payload);
+    if (link.partial.empty() && fragment->payload.size() == frame.length) [[likely]] {
+      post(link.id, frame, fragment->payload);
       continue;
     }
-    link.partial.insert(link.partial.end(), piece->payload.begin(), piece->payload.end());
+    link.partial.insert(link.partial.end(), fragment->payload.begin(), fragment->payload.end());
     if (link.partial.size() < frame.length) continue;
     post(link.id, frame, link.partial);
     link.partial.clear();

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "doca/urom/protocol.hpp"
-#include "fabric/agent.hpp"
+#include "fabric/endpoint.hpp"
 #include "fabric/listener.hpp"
 
 namespace softdpu::urom {
@@ -30,14 +30,14 @@ struct Mail {
 
 /// Carries whole messages of any length over fabric channels, for an owner with one thread.
 ///
-/// Whoever runs the agent fills a Mail, and the owner swaps that for its empty one. So the owner
+/// Whoever runs the endpoint fills a Mail, and the owner swaps that for its empty one. So the owner
 /// keeps all its state to itself, and while it polls, no other thread is involved. A link's
 /// `closed` comes after all that any link had been sent before it ended. Each pass reads the
 /// links from oldest to newest.
-class Exchange final : public fabric::Agent {
+class Exchange final : public fabric::Endpoint {
  public:
   /// `on_mail` runs on any thread, under the lock that has_mail() takes. `pollers` may be null.
-  Exchange(std::shared_ptr<fabric::PollSet> pollers, std::function<void()> on_mail);
+  Exchange(std::shared_ptr<fabric::PollSet> poll_set, std::function<void()> on_mail);
 
   /// If nothing listens there, the link is closed.
   LinkId connect(fabric::Address to, std::string_view port);
@@ -67,7 +67,7 @@ class Exchange final : public fabric::Agent {
     LinkId id;
     std::unique_ptr<fabric::Channel> channel;
     std::deque<Outgoing> backlog;
-    std::vector<std::byte> partial;  // the pieces so far of a long message
+    std::vector<std::byte> partial;  // the fragments so far of a long message
     bool ended = false;
   };
 

@@ -19,7 +19,7 @@ class Request : public core::Task {
   }
 
   static Status set_callback(Self& task, Callback chosen) {
-    SOFTDPU_TRY(task.require_in_hand());
+    SOFTDPU_TRY(task.require_unsubmitted());
     task.callback = chosen;
     return {};
   }

@@ -12,7 +12,7 @@ void GroupTask::init(uint32_t wanted, Callback chosen) {
   ids.clear();
 }
 
-Status GroupTask::launch(uint32_t) {
+Status GroupTask::post(uint32_t) {
   SOFTDPU_TRY(require_callback());
   auto& service = owner<Service>();
   ids.clear();
@@ -21,7 +21,7 @@ Status GroupTask::launch(uint32_t) {
   return {};
 }
 
-bool GroupTask::withdraw() { return owner<Service>().unanswered_.take(tag) != nullptr; }
+bool GroupTask::try_cancel() { return owner<Service>().unanswered_.take(tag) != nullptr; }
 
 Status Service::set_device(const core::Device& device) {
   SOFTDPU_TRY(require_idle());

@@ -22,8 +22,8 @@ class GroupTask final : public Request<GroupTask, doca_urom_service_get_workers_
 
  private:
   Status validate() override { return require_callback(); }
-  Status launch(uint32_t) override;
-  bool withdraw() override;
+  Status post(uint32_t) override;
+  bool try_cancel() override;
 };
 
 /// A doca_urom_service.

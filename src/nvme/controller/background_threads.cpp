@@ -10,13 +10,13 @@ namespace softdpu::nvme {
 namespace {
 
 /// Threads that are started as they are needed.
-class Crew {
+class ThreadPool {
  public:
   using Report = std::function<void(Operation&)>;
 
-  Crew(size_t most, Report report) : most_(most), report_(std::move(report)) {}
+  ThreadPool(size_t most, Report report) : most_(most), report_(std::move(report)) {}
 
-  ~Crew() {
+  ~ThreadPool() {
     {
       const std::lock_guard lock(mutex_);
       quitting_ = true;
@@ -71,9 +71,9 @@ class Crew {
 class ThreadBackground final : public Background {
  public:
   ThreadBackground(size_t most, std::shared_ptr<EventFd> wake)
-      : wake_(std::move(wake)), crew_(most, [this](Operation& ended) { add_ended(ended); }) {}
+      : wake_(std::move(wake)), pool_(most, [this](Operation& ended) { add_ended(ended); }) {}
 
-  void start(Operation& operation) override { crew_.add(operation); }
+  void start(Operation& operation) override { pool_.add(operation); }
 
   Operation* take() override {
     const std::lock_guard lock(mutex_);
@@ -95,7 +95,7 @@ class ThreadBackground final : public Background {
   std::shared_ptr<EventFd> wake_;
   std::mutex mutex_;  // guards ended_
   std::deque<Operation*> ended_;
-  Crew crew_;
+  ThreadPool pool_;
 };
 
 }  // namespace

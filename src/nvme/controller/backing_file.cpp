@@ -151,7 +151,7 @@ WriteOrder::Turn BackingFile::take_turn(Extent extent) {
 
 void BackingFile::end_write(Extent written) {
   lost_.look();
-  if (written.length() != 0) lost_.note_rewritten(written);
+  if (written.length() != 0) lost_.record_rewritten(written);
 }
 
 int BackingFile::allocate(int mode, Extent extent) {
@@ -242,7 +242,7 @@ bool BackingFile::expects_delay(Clock::time_point now) const {
          now < slow_until_.load(std::memory_order_relaxed);
 }
 
-void BackingFile::note_duration(Clock::time_point start, Clock::time_point end) {
+void BackingFile::record_duration(Clock::time_point start, Clock::time_point end) {
   if (end - start >= slow_call) slow_until_.store(end + wary_time, std::memory_order_relaxed);
 }
 

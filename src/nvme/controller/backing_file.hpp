@@ -57,7 +57,7 @@ class BackingFile {
   void end_write(Extent written);
   /// Whether bytes that have just been read are among those that a truncation took.
   bool has_lost(Extent extent) { return lost_.overlap(extent); }
-  void note_early_end() { lost_.look(); }
+  void record_early_end() { lost_.look(); }
 
   /// These block.
   StatusCode discard(uint64_t lba, uint64_t blocks);
@@ -71,7 +71,7 @@ class BackingFile {
 
   /// For the calls that the kernel cannot be asked to try without waiting.
   bool expects_delay(Clock::time_point now) const;
-  void note_duration(Clock::time_point start, Clock::time_point end);
+  void record_duration(Clock::time_point start, Clock::time_point end);
 
   std::atomic<bool> can_try_reads{true};  // RWF_NOWAIT works
   /// Syncs, and calls that hold the inode's lock. A write may wait for either.

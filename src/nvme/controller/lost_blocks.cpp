@@ -24,7 +24,7 @@ void LostBlocks::look() {
   any_.store(true);
 }
 
-void LostBlocks::note_rewritten(Extent extent) {
+void LostBlocks::record_rewritten(Extent extent) {
   if (!any()) return;
   const std::lock_guard lock(mutex_);
   extent.end = std::min(extent.end, size_seen_);  // a cut may have come after the write

@@ -23,7 +23,7 @@ class LostBlocks {
   /// Looks at the file's size, and checks that its descriptor is still ours. Call it before a write
   /// joins the order, and before it leaves.
   void look();
-  void note_rewritten(Extent extent);
+  void record_rewritten(Extent extent);
   bool any() const { return any_.load(); }
   bool overlap(Extent extent);
 

@@ -89,7 +89,7 @@ void Operation::add_piece(uint64_t address, uint32_t length) {
   }
 }
 
-void Operation::try_at_once() {
+void Operation::try_without_blocking() {
   if (done_ || turn_.must_wait()) return;
   if (file_->shape().in_memory) return static_cast<void>(run());
   if (syncs() || (type_ == Type::read && try_cached_read())) return;
@@ -97,7 +97,7 @@ void Operation::try_at_once() {
   const Clock::time_point start = Clock::now();
   if (file_->expects_delay(start)) return;
   run();
-  file_->note_duration(start, Clock::now());
+  file_->record_duration(start, Clock::now());
 }
 
 WriteOrder::Turn Operation::run() {
@@ -138,7 +138,7 @@ ssize_t Operation::call(int flags) const {
 void Operation::advance(ssize_t result) {
   if (type_ == Type::flush) return finish(status_for_error(-result, false));
   if (result == -EINTR || result == -EAGAIN) return;
-  if (result == 0) file_->note_early_end();  // someone has cut the file short
+  if (result == 0) file_->record_early_end();  // someone has cut the file short
   if (result <= 0)
     return finish(status_for_error(result == 0 ? EIO : -result, type_ == Type::read));
   offset_ += result;

@@ -19,7 +19,7 @@ class Operation {
   void prepare(const Submission& command, BackingFile* file);
 
   /// Does as much as can be done without waiting for a device.
-  void try_at_once();
+  void try_without_blocking();
 
   /// Does all that is left, however long it takes. A write keeps later ones to its blocks waiting
   /// for as long as the result is kept.

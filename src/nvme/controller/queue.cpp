@@ -77,7 +77,7 @@ void Queue::run_batch() {
 }
 
 void Queue::begin(Operation& operation) {
-  operation.try_at_once();
+  operation.try_without_blocking();
   operation.done() ? post(operation) : send_to_background(operation);
 }
 

@@ -45,13 +45,13 @@ std::optional<CmEvent> CmChannel::next_event() const {
     throw_system_error("read the RDMA connection manager's events");
   }
   const Owned<rdma_cm_event, rdma_ack_cm_event> event(taken);
-  const rdma_conn_param& terms = event->param.conn;
-  const auto* data = static_cast<const std::byte*>(terms.private_data);
+  const rdma_conn_param& params = event->param.conn;
+  const auto* data = static_cast<const std::byte*>(params.private_data);
   return CmEvent{event->event,
                  event->status,
                  event->id,
-                 terms.initiator_depth,
-                 {data, data + (data ? terms.private_data_len : 0)}};
+                 params.initiator_depth,
+                 {data, data + (data ? params.private_data_len : 0)}};
 }
 
 Endpoint::Endpoint(rdma_cm_id& id, const Shape& shape) {

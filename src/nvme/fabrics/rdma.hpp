@@ -49,7 +49,7 @@ class Endpoint {
 
   std::byte* memory() const { return memory_.get(); }
   uint32_t remote_key() const { return region_->rkey; }
-  ibv_sge piece(const void* address, uint32_t length) const {
+  ibv_sge sge(const void* address, uint32_t length) const {
     return {reinterpret_cast<uintptr_t>(address), length, region_->lkey};
   }
 

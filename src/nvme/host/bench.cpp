@@ -134,7 +134,7 @@ class Run {
     if (verifier_) {
       std::byte* const data = lane.queue->buffer(slot).data();
       verifier_->acquire(unit);
-      is_read ? verifier_->spoil(data) : verifier_->fill(unit, data);
+      is_read ? verifier_->poison(data) : verifier_->fill(unit, data);
     }
     lane.jobs[slot] = {now, unit, is_read};
     lane.queue->submit(slot,

@@ -74,13 +74,13 @@ void Queue::connect() {
   const QueueRequest request{.queue_id = shape_.id,
                              .receive_size = static_cast<uint16_t>(shape_.last_entry + 1),
                              .last_entry = shape_.last_entry};
-  rdma_conn_param terms{.private_data = &request,
-                        .private_data_len = sizeof request,
-                        .responder_resources = RDMA_MAX_RESP_RES,
-                        .flow_control = 1,
-                        .retry_count = 7,
-                        .rnr_retry_count = 7};
-  if (rdma_connect(id_.get(), &terms) != 0) throw_system_error("connect to " + target_);
+  rdma_conn_param params{.private_data = &request,
+                         .private_data_len = sizeof request,
+                         .responder_resources = RDMA_MAX_RESP_RES,
+                         .flow_control = 1,
+                         .retry_count = 7,
+                         .rnr_retry_count = 7};
+  if (rdma_connect(id_.get(), &params) != 0) throw_system_error("connect to " + target_);
   await(RDMA_CM_EVENT_ESTABLISHED);
 }
 
@@ -112,13 +112,13 @@ void Queue::submit(Slot slot, Command command, uint32_t length) {
 void Queue::submit_capsule(Slot slot, Command command, uint32_t size) {
   command.id = slot;
   std::memcpy(capsule(slot), &command, sizeof command);
-  queued_sends_.push_back(endpoint_.piece(capsule(slot), size));
+  queued_sends_.push_back(endpoint_.sge(capsule(slot), size));
   in_flight_[slot] = true;
 }
 
 void Queue::queue_receive(uint64_t index) {
   receives_[queued_receives_.size()].wr_id = index;
-  queued_receives_.push_back(endpoint_.piece(response(index), sizeof(Completion)));
+  queued_receives_.push_back(endpoint_.sge(response(index), sizeof(Completion)));
 }
 
 void Queue::flush() {

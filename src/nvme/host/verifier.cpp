@@ -75,7 +75,7 @@ void Verifier::fill(uint64_t unit, std::byte* data) {
   }
 }
 
-void Verifier::spoil(std::byte* data) const {
+void Verifier::poison(std::byte* data) const {
   for (uint32_t at = 0; at < unit_size_; at += sizeof(Sector)) {
     const std::array<uint64_t, 2> impossible{Sector::format_1, UINT64_MAX};
     std::memcpy(data + at, impossible.data(), sizeof impossible);

@@ -25,8 +25,8 @@ class Verifier {
   bool is_written(uint64_t unit) const { return version(unit) != 0; }
 
   void fill(uint64_t unit, std::byte* data);
-  /// Spoils a buffer, so that a read which brings nothing cannot pass on what was there before.
-  void spoil(std::byte* data) const;
+  /// Poisons a buffer, so that a read which brings nothing cannot pass on what was there before.
+  void poison(std::byte* data) const;
   /// Throws at the first wrong byte.
   void check(uint64_t unit, const std::byte* data);
 

@@ -22,11 +22,11 @@ AdminQueue::AdminQueue(Shared& shared, CmId& id, const QueueRequest& request)
   for (uint64_t slot = 0; slot < entries_; ++slot) post_receive(slot);
   endpoint_.request_notification();
   const QueueReply reply = acceptance();
-  rdma_conn_param terms{.private_data = &reply,
-                        .private_data_len = sizeof reply,
-                        .initiator_depth = 1,
-                        .rnr_retry_count = 7};
-  if (rdma_accept(id.get(), &terms) != 0) throw_system_error("accept the connection");
+  rdma_conn_param params{.private_data = &reply,
+                         .private_data_len = sizeof reply,
+                         .initiator_depth = 1,
+                         .rnr_retry_count = 7};
+  if (rdma_accept(id.get(), &params) != 0) throw_system_error("accept the connection");
   id_ = std::move(id);
 }
 
@@ -42,13 +42,13 @@ std::byte* AdminQueue::capsule(uint64_t slot) const {
 }
 
 void AdminQueue::post_receive(uint64_t slot) {
-  ibv_sge buffer = endpoint_.piece(capsule(slot), shared_.subsystem.limits.capsule_size);
+  ibv_sge buffer = endpoint_.sge(capsule(slot), shared_.subsystem.limits.capsule_size);
   ibv_recv_wr work{.wr_id = slot, .sg_list = &buffer, .num_sge = 1};
   endpoint_.post(work);
 }
 
 void AdminQueue::post(Step step, uint32_t length) {
-  ibv_sge buffer = endpoint_.piece(scratch(), length);
+  ibv_sge buffer = endpoint_.sge(scratch(), length);
   ibv_send_wr work{.sg_list = &buffer,
                    .num_sge = 1,
                    .opcode = step == Step::fetching  ? IBV_WR_RDMA_READ
@@ -136,10 +136,10 @@ void AdminQueue::continue_response() {
     reply_ = {};
     return post(Step::responding, sizeof(Completion));
   }
-  const Bytes piece = left.first(std::min<size_t>(left.size(), page_size));
-  std::ranges::copy(piece, scratch());
-  post(Step::writing, piece.size());
-  written_ += piece.size();
+  const Bytes sge = left.first(std::min<size_t>(left.size(), page_size));
+  std::ranges::copy(sge, scratch());
+  post(Step::writing, sge.size());
+  written_ += sge.size();
 }
 
 }  // namespace softdpu::nvmf::target

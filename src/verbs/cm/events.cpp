@@ -34,7 +34,7 @@ const char* event_name(rdma_cm_event_type type) {
 Event::Event(rdma_cm_event_type type, int outcome)
     : rdma_cm_event{.event = type, .status = outcome} {}
 
-void Event::show(const Terms& theirs, uint8_t data_size) {
+void Event::show(const ConnectionParams& theirs, uint8_t data_size) {
   param.conn = {.responder_resources = theirs.initiator_depth,
                 .initiator_depth = theirs.responder_resources,
                 .flow_control = theirs.flow_control,

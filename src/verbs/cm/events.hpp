@@ -11,7 +11,7 @@
 
 #include "base/fd.hpp"
 #include "base/wait.hpp"
-#include "verbs/cm/terms.hpp"
+#include "verbs/cm/protocol.hpp"
 
 namespace softdpu::verbs::rdmacm {
 
@@ -25,7 +25,7 @@ struct Event : rdma_cm_event {
   explicit Event(rdma_cm_event_type type, int outcome = 0);
 
   /// Shows the program the peer's terms, as seen from this end.
-  void show(const Terms& theirs, uint8_t data_size);
+  void show(const ConnectionParams& theirs, uint8_t data_size);
   void show(const PrivateData& bytes, uint8_t size);
 
   std::shared_ptr<Mailbox> mailbox;  // a request's is its listener's
@@ -69,7 +69,7 @@ class EventChannel : public rdma_event_channel, public std::enable_shared_from_t
   sem_t arrivals_{};  // unlike poll(), sem_wait() follows SA_RESTART
 };
 
-/// One id's place on an event channel. Any thread may post, with any agent's lock held.
+/// One id's place on an event channel. Any thread may post, with any endpoint's lock held.
 class Mailbox : public std::enable_shared_from_this<Mailbox> {
  public:
   Mailbox(rdma_cm_id& id, std::shared_ptr<EventChannel> channel)

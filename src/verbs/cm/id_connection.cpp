@@ -29,7 +29,7 @@ bool choose_depth(uint8_t& depth, uint8_t asked, uint8_t limit) {
 
 }  // namespace
 
-int Id::fill(Terms& terms, const rdma_conn_param* parameters, uint8_t data_size) const {
+int Id::fill(ConnectionParams& params, const rdma_conn_param* parameters, uint8_t data_size) const {
   if (!qp && !parameters) return EINVAL;
   const rdma_conn_param asked = parameters
                                     ? *parameters
@@ -37,33 +37,34 @@ int Id::fill(Terms& terms, const rdma_conn_param* parameters, uint8_t data_size)
                                                       .initiator_depth = RDMA_MAX_INIT_DEPTH,
                                                       .retry_count = most_retries,
                                                       .rnr_retry_count = most_retries};
-  if (!choose_depth(terms.responder_resources, asked.responder_resources,
+  if (!choose_depth(params.responder_resources, asked.responder_resources,
                     device_.max_responder_resources) ||
-      !choose_depth(terms.initiator_depth, asked.initiator_depth, device_.max_initiator_depth)) {
+      !choose_depth(params.initiator_depth, asked.initiator_depth, device_.max_initiator_depth)) {
     return EINVAL;
   }
-  software_verbs().query_gid(qp ? qp->context : verbs, only_port, source_.gid_index(), &terms.gid);
-  terms.qp_num = qp ? qp->qp_num : asked.qp_num;
-  terms.srq = qp ? qp->srq != nullptr : asked.srq != 0;
-  terms.flow_control = asked.flow_control != 0;
-  terms.rnr_retry_count = std::min(asked.rnr_retry_count, most_retries);
-  if (!link_) terms.retry_count = std::min(asked.retry_count, most_retries);  // the request's holds
-  terms.ece = ece_;
-  return copy_private_data(terms.data, asked.private_data, asked.private_data_len, data_size);
+  software_verbs().query_gid(qp ? qp->context : verbs, only_port, source_.gid_index(), &params.gid);
+  params.qp_num = qp ? qp->qp_num : asked.qp_num;
+  params.srq = qp ? qp->srq != nullptr : asked.srq != 0;
+  params.flow_control = asked.flow_control != 0;
+  params.rnr_retry_count = std::min(asked.rnr_retry_count, most_retries);
+  if (!link_)
+    params.retry_count = std::min(asked.retry_count, most_retries);  // the request's holds
+  params.ece = ece_;
+  return copy_private_data(params.data, asked.private_data, asked.private_data_len, data_size);
 }
 
 int Id::connect(const rdma_conn_param* parameters) {
   if (phase_ != Phase::route_resolved) return EINVAL;
   Request request{source_, destination_, {}};
-  request.terms.responder_resources = device_.max_responder_resources;
-  request.terms.initiator_depth = device_.max_initiator_depth;
-  request.terms.first_psn =
+  request.params.responder_resources = device_.max_responder_resources;
+  request.params.initiator_depth = device_.max_initiator_depth;
+  request.params.first_psn =
       static_cast<uint32_t>(Clock::now().time_since_epoch().count()) & psn_mask;
-  if (const int error = fill(request.terms, parameters, request_data_size)) return error;
+  if (const int error = fill(request.params, parameters, request_data_size)) return error;
 
   link_ = Link::create();
   phase_ = Phase::linked;
-  link_->request(mailbox_, request.terms,
+  link_->request(mailbox_, request.params,
                  [space = ps, request] { return Port::call(space, request); });
   return complete();
 }
@@ -106,7 +107,7 @@ int Id::set_local_ece(const ibv_ece& ece) {
 
 int Id::get_remote_ece(ibv_ece& ece) const {
   if (qp) return EINVAL;
-  ece = agreement().theirs.value_or(Terms{}).ece;
+  ece = agreement().theirs.value_or(ConnectionParams{}).ece;
   return 0;
 }
 
@@ -116,7 +117,7 @@ int Id::qp_attributes(ibv_qp_attr& attributes, int& mask) const {
 
 int Id::describe(const Link::Agreement& agreement, ibv_qp_attr& attributes, int& mask) const {
   if (!verbs) return EINVAL;
-  const Terms& ours = agreement.ours;
+  const ConnectionParams& ours = agreement.ours;
   attributes = {.qp_state = attributes.qp_state};
   attributes.port_num = only_port;
   if (attributes.qp_state == IBV_QPS_INIT) {
@@ -128,7 +129,7 @@ int Id::describe(const Link::Agreement& agreement, ibv_qp_attr& attributes, int&
     return 0;
   }
   if (!agreement.theirs) return EINVAL;
-  const Terms& theirs = *agreement.theirs;
+  const ConnectionParams& theirs = *agreement.theirs;
   if (attributes.qp_state == IBV_QPS_RTR) {
     mask = IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
            IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;

@@ -70,7 +70,7 @@ void Id::prepare(Event& taken) {
     const Request& request = taken.incoming->original_request();
     child->type_of_service_ = type_of_service_;
     child->set_ends(request.destination, request.source);
-    child->route.addr.addr.ibaddr.dgid = request.terms.gid;
+    child->route.addr.addr.ibaddr.dgid = request.params.gid;
     child->set_path();
     child->link_ = std::move(taken.incoming);
     child->phase_ = Phase::linked;

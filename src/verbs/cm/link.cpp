@@ -40,11 +40,11 @@ std::shared_ptr<Link> Link::create() {
           }};
 }
 
-void Link::request(std::shared_ptr<Mailbox> mailbox, const Terms& terms, Dial dial) {
+void Link::request(std::shared_ptr<Mailbox> mailbox, const ConnectionParams& params, Dial dial) {
   const auto held = lock();
   channel_ = dial();
   mailbox_ = std::move(mailbox);
-  agreement_.ours = terms;
+  agreement_.ours = params;
   dial_ = std::move(dial);
   state_ = State::requesting;
   deadline_ = Clock::now() + listener_grace;
@@ -62,21 +62,21 @@ void Link::dial_again() {
 void Link::receive(const Request& request, std::unique_ptr<fabric::Channel> channel) {
   const auto held = lock();
   request_ = request;
-  learn(request.terms);
-  agreement_.ours.retry_count = request.terms.retry_count;
-  agreement_.ours.first_psn = request.terms.first_psn;
+  learn(request.params);
+  agreement_.ours.retry_count = request.params.retry_count;
+  agreement_.ours.first_psn = request.params.first_psn;
   state_ = State::requested;
   channel_ = std::move(channel);
   channel_->attach(*this);
 }
 
-int Link::accept(std::shared_ptr<Mailbox> mailbox, const Terms& terms) {
+int Link::accept(std::shared_ptr<Mailbox> mailbox, const ConnectionParams& params) {
   const auto held = lock();
   if (state_ != State::requested) return EINVAL;
   mailbox_ = std::move(mailbox);
-  agreement_.ours = terms;
+  agreement_.ours = params;
   state_ = State::replied;
-  send({Step::reply}, std::as_bytes(std::span(&terms, 1)));
+  send({Step::reply}, std::as_bytes(std::span(&params, 1)));
   return 0;
 }
 
@@ -156,7 +156,7 @@ bool Link::progress() {
 void Link::handle(const fabric::Message& message) {
   const auto header = message.header<Header>();
   if (header.step == Step::reply && state_ == State::requesting) {
-    const auto theirs = copy_of<Terms>(message.payload);
+    const auto theirs = copy_of<ConnectionParams>(message.payload);
     learn(theirs);
     state_ = State::answered;
     auto event = std::make_unique<Event>(RDMA_CM_EVENT_CONNECT_RESPONSE);
@@ -202,7 +202,7 @@ void Link::on_disconnected(int status) {
   mailbox_->post(RDMA_CM_EVENT_DISCONNECTED, status);
 }
 
-void Link::learn(const Terms& theirs) {
+void Link::learn(const ConnectionParams& theirs) {
   agreement_.theirs = theirs;
   agreement_.ours.responder_resources = theirs.initiator_depth;
   agreement_.ours.initiator_depth = theirs.responder_resources;

@@ -3,10 +3,10 @@
 #include <functional>
 #include <optional>
 
-#include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
+#include "fabric/endpoint.hpp"
 #include "verbs/cm/events.hpp"
-#include "verbs/cm/terms.hpp"
+#include "verbs/cm/protocol.hpp"
 
 namespace softdpu::verbs::rdmacm {
 
@@ -18,26 +18,27 @@ namespace softdpu::verbs::rdmacm {
 ///
 /// Either end may leave first. Closing the channel is the last message of every exchange, so a
 /// peer's death needs no case of its own. Methods return 0 or an errno value, and take the lock.
-class Link : public fabric::Agent {
+class Link : public fabric::Endpoint {
  public:
   /// What the queue pair is set up from.
   struct Agreement {
-    Terms ours{};
-    std::optional<Terms> theirs;  // known from their request or reply, until the connection ends
+    ConnectionParams ours{};
+    std::optional<ConnectionParams>
+        theirs;  // known from their request or reply, until the connection ends
   };
 
   /// Dropping the last copy of the result closes the link.
   static std::shared_ptr<Link> create();
 
-  /// Opens a channel with the request as its greeting. Null if nothing listens.
+  /// Opens a channel with the request as its private data. Null if nothing listens.
   using Dial = std::function<std::unique_ptr<fabric::Channel>()>;
 
   /// Sets up the active end.
-  void request(std::shared_ptr<Mailbox> mailbox, const Terms& terms, Dial dial);
+  void request(std::shared_ptr<Mailbox> mailbox, const ConnectionParams& terms, Dial dial);
   /// Sets up the passive end, which has no events until it accepts.
   void receive(const Request& request, std::unique_ptr<fabric::Channel> channel);
 
-  int accept(std::shared_ptr<Mailbox> mailbox, const Terms& terms);
+  int accept(std::shared_ptr<Mailbox> mailbox, const ConnectionParams& terms);
   int reject(RejectReason reason, const PrivateData& data);
   /// The active end's queue pair is ready.
   int establish();
@@ -69,7 +70,7 @@ class Link : public fabric::Agent {
   void on_peer_gone();
   void on_rejected(RejectReason reason, const PrivateData& data);
   void on_disconnected(int status);
-  void learn(const Terms& theirs);
+  void learn(const ConnectionParams& theirs);
   void send(Header header, ConstBytes payload = {});
   void enter(State state, Clock::duration limit);
 

@@ -37,12 +37,13 @@ bool wildcard_covers(std::string_view wildcard, std::string_view host) {
   return wildcard == any_family || wildcard == (ipv4 ? any_ipv4 : any_ipv6);
 }
 
-void take_request(Mailbox& mailbox, std::unique_ptr<fabric::Channel> channel, ConstBytes greeting) {
+void take_request(Mailbox& mailbox, std::unique_ptr<fabric::Channel> channel,
+                  ConstBytes private_data) {
   Request request{};
-  if (greeting.size() != sizeof request) return;
-  std::memcpy(&request, greeting.data(), sizeof request);
+  if (private_data.size() != sizeof request) return;
+  std::memcpy(&request, private_data.data(), sizeof request);
   auto event = std::make_unique<Event>(RDMA_CM_EVENT_CONNECT_REQUEST);
-  event->show(request.terms, request_data_size);
+  event->show(request.params, request_data_size);
   event->incoming = Link::create();
   event->incoming->receive(request, std::move(channel));
   mailbox.post(std::move(event));
@@ -77,10 +78,10 @@ int Port::claim_exactly(const Name& name) {
 }
 
 int Port::listen(std::shared_ptr<Mailbox> mailbox) {
-  door_ = fabric::Listener::publish(listening_prefix + name_,
-                                    [mailbox = std::move(mailbox)](auto channel, auto greeting) {
-                                      take_request(*mailbox, std::move(channel), greeting);
-                                    });
+  door_ = fabric::Listener::publish(
+      listening_prefix + name_, [mailbox = std::move(mailbox)](auto channel, auto private_data) {
+        take_request(*mailbox, std::move(channel), private_data);
+      });
   return door_ ? 0 : EADDRINUSE;
 }
 
@@ -99,7 +100,7 @@ std::unique_ptr<fabric::Channel> Port::call(rdma_port_space space, const Request
 uint16_t Port::ephemeral_number() {
   constexpr uint32_t process_stride = 1031;  // keeps processes' numbers apart for a while
   static std::atomic<uint32_t> count{0};
-  const uint32_t start = static_cast<uint32_t>(fabric::self().node) * process_stride;
+  const uint32_t start = static_cast<uint32_t>(fabric::self().number) * process_stride;
   return static_cast<uint16_t>(first_ephemeral + (start + count++) % ephemeral_count);
 }
 

@@ -38,7 +38,7 @@ int Cq::poll(std::span<ibv_wc> out) {
     }
     size_.store(entries_.size(), std::memory_order_relaxed);
   }
-  note_poll(worked || count > 0);
+  record_poll(worked || count > 0);
   return static_cast<int>(count);
 }
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/immortal.hpp"
-#include "fabric/node_page.hpp"
+#include "fabric/process_page.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {

@@ -21,7 +21,7 @@ inline constexpr int max_cq_entries = (1 << 22) - 1;
 inline constexpr uint8_t only_port = 1;
 inline constexpr int gid_table_length = 8;  // as on a card, the last entries are empty
 
-/// A queue pair's number holds its process's node above this many bits, so the number alone is
+/// A queue pair's number holds its ProcessNumber above this many bits, so the number alone is
 /// enough to reach it.
 inline constexpr uint32_t qp_index_bits = 14;
 

@@ -17,7 +17,7 @@ struct ListedHolders {
 
   std::mutex passing;  // held for a whole pass, or a second revoker would find the list empty
   std::mutex mutex;    // guards `all`; taken after a queue pair's lock
-  std::map<LockHolder*, std::weak_ptr<fabric::Agent>> all;
+  std::map<LockHolder*, std::weak_ptr<fabric::Endpoint>> all;
 };
 
 ListedHolders& listed_holders() {
@@ -54,7 +54,7 @@ void LockHolder::pass_locks() {
   const auto holders = std::exchange(listed.all, {});
   lock.unlock();
   for (const auto& [holder, held] : holders) {
-    const std::shared_ptr<fabric::Agent> queue_pair = held.lock();
+    const std::shared_ptr<fabric::Endpoint> queue_pair = held.lock();
     if (!queue_pair) continue;
     const auto locked = queue_pair->lock();
     holder->listed_ = false;

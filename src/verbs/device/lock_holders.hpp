@@ -2,7 +2,7 @@
 
 #include <infiniband/verbs.h>
 
-#include "fabric/agent.hpp"
+#include "fabric/endpoint.hpp"
 #include "fabric/region.hpp"
 
 namespace softdpu::verbs::device {
@@ -11,7 +11,7 @@ namespace softdpu::verbs::device {
 /// the locks of only those that have used it since the last one, so idle connections cost nothing.
 class LockHolder {
  public:
-  explicit LockHolder(fabric::Agent& queue_pair) : queue_pair_(queue_pair) {}
+  explicit LockHolder(fabric::Endpoint& queue_pair) : queue_pair_(queue_pair) {}
   ~LockHolder();
 
   /// To `bytes` of the queue pair's own side of a request.
@@ -23,13 +23,14 @@ class LockHolder {
             fabric::Guard::lock};
   }
 
-  /// For a key that has just been revoked: returns once nobody has its bytes. Hold no agent's lock.
+  /// For a key that has just been revoked: returns once nobody has its bytes. Hold no endpoint's
+  /// lock.
   static void pass_locks();
 
  private:
   [[gnu::cold, gnu::noinline]] void enlist();
 
-  fabric::Agent& queue_pair_;
+  fabric::Endpoint& queue_pair_;
   bool listed_ = false;  // under the queue pair's lock
 };
 

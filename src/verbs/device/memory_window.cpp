@@ -28,7 +28,8 @@ Window::Window(Pd& pd, ibv_mw_type type)
     : ibv_mw{.context = pd.context, .pd = &pd, .type = type},
       uses_pd_(&pd.users, "a memory window"),
       domain_(pd.domain),
-      // Being watched keeps it from peers, who then ask the responder.
+      // `on_remote_store` bars peers from using this key directly, so the responder checks each
+      // access to the window.
       placeholder_({.domain = pd.domain, .on_remote_store = [] {}}) {
   require_within("the window's type", type, IBV_MW_TYPE_1, IBV_MW_TYPE_2);
   rkey = static_cast<uint32_t>(placeholder_.key());

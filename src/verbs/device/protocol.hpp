@@ -12,12 +12,12 @@
 /// own, so a send that waits for a receive never holds up the answer to the other side's read.
 ///
 /// Consuming a message acknowledges it. Only reads and atomics get messages back. A responder that
-/// refuses a request leaves it unconsumed, notes why, and closes the channel.
+/// refuses a request leaves it unconsumed, sets its state to say why, and closes the channel.
 namespace softdpu::verbs::device::protocol {
 
 inline constexpr std::string_view port = "verbs/qp";
 
-struct Greeting {
+struct PrivateData {
   uint32_t from_qp;
   uint32_t to_qp;
   uint32_t rnr_retry;
@@ -25,16 +25,16 @@ struct Greeting {
 
 enum class Op : uint8_t { send, write, read, atomic };
 
-/// Heads each piece of a request. An atomic's payload is a fabric::AtomicOp.
+/// Heads each fragment of a request. An atomic's payload is a fabric::AtomicOp.
 struct Request {
   Op op;
   uint8_t has_immediate;
   uint8_t invalidates;  // a send's: the window that `key` names
   uint8_t solicited;
   uint32_t immediate;
-  uint32_t remaining;  // bytes, this piece's included
+  uint32_t remaining;  // bytes, this fragment's included
   fabric::Key key;
-  uint64_t address;  // of this piece
+  uint64_t address;  // of this fragment
 };
 
 struct Response {};
@@ -44,18 +44,18 @@ enum class Cause : uint8_t { none = 0, queue_pair_rights = 0x40, long_without_re
 
 inline Cause cause_of(fabric::AccessError error) { return static_cast<Cause>(error); }
 
-/// The responder's first note. Once it is set, the requester may do the responder's checks itself,
-/// and then reach the memory directly.
-struct Standing {
+/// The responder's first register. Once it is set, the requester may do the responder's checks
+/// itself, and then reach the memory directly.
+struct ResponderState {
   fabric::Domain domain;
   uint16_t access;  // the queue pair's; 0 until it is ready to receive
-  uint8_t refusal;  // an ibv_wc_status
+  uint8_t nak;      // an ibv_wc_status
   Cause cause;
 };
-inline constexpr size_t standing_note = 0;
+inline constexpr size_t state_register = 0;
 
 /// An atomic's result, for the requester of a process that exits on seeing it applied.
-inline constexpr size_t old_value_note = 1;
+inline constexpr size_t old_value_register = 1;
 
 inline constexpr uint32_t retry_for_ever = 7;
 

@@ -27,7 +27,7 @@ void QpNumbers::assign(const std::shared_ptr<Qp>& qp) {
   if (const std::lock_guard lock(listener_mutex_); listening_at_ != self) {
     listener_ = fabric::Listener::open(
         std::string(protocol::port),
-        [this](auto channel, auto greeting) { accept(std::move(channel), greeting); });
+        [this](auto channel, auto private_data) { accept(std::move(channel), private_data); });
     listening_at_ = self;
   }
 
@@ -35,7 +35,7 @@ void QpNumbers::assign(const std::shared_ptr<Qp>& qp) {
   const std::lock_guard lock(mutex_);
   for (uint32_t tried = 0; tried < last; ++tried) {
     last_index_ = last_index_ % last + 1;
-    qp->handle = qp->qp_num = static_cast<uint32_t>(self.node) << qp_index_bits | last_index_;
+    qp->handle = qp->qp_num = static_cast<uint32_t>(self.number) << qp_index_bits | last_index_;
     if (queue_pairs_.try_emplace(qp->qp_num, qp).second) return;
   }
   refuse(ENOMEM, rules::verbs_value_in_range, "the process already has {} queue pairs", last);
@@ -46,16 +46,16 @@ void QpNumbers::release(const Qp& qp) {
   queue_pairs_.erase(qp.qp_num);
 }
 
-void QpNumbers::accept(std::unique_ptr<fabric::Channel> channel, ConstBytes greeting) {
-  protocol::Greeting route{};
-  if (greeting.size() != sizeof route) return;
-  std::memcpy(&route, greeting.data(), sizeof route);
+void QpNumbers::accept(std::unique_ptr<fabric::Channel> channel, ConstBytes private_data) {
+  protocol::PrivateData addressing{};
+  if (private_data.size() != sizeof addressing) return;
+  std::memcpy(&addressing, private_data.data(), sizeof addressing);
   std::unique_lock lock(mutex_);
-  const auto found = queue_pairs_.find(route.to_qp);
+  const auto found = queue_pairs_.find(addressing.to_qp);
   if (found == queue_pairs_.end() || found->second->birth.inherited()) return;
   const std::shared_ptr<Qp> qp = found->second;
   lock.unlock();
-  qp->offer(std::move(channel), route);
+  qp->offer(std::move(channel), addressing);
 }
 
 }  // namespace softdpu::verbs::device

@@ -20,7 +20,7 @@ class QpNumbers {
   void release(const Qp& qp);
 
  private:
-  void accept(std::unique_ptr<fabric::Channel> channel, ConstBytes greeting);
+  void accept(std::unique_ptr<fabric::Channel> channel, ConstBytes private_data);
 
   std::mutex mutex_;
   std::map<uint32_t, std::shared_ptr<Qp>> queue_pairs_;

@@ -1,6 +1,6 @@
 #include "verbs/device/queue_pair.hpp"
 
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 #include "verbs/device/qp_attributes.hpp"
 #include "verbs/device/qp_numbers.hpp"
 #include "verbs/device/rules.hpp"
@@ -56,7 +56,7 @@ Qp::Qp(Pd& pd, const ibv_qp_init_attr& init)
 }
 
 void Qp::destroy() {
-  const std::shared_ptr<fabric::Agent> keep = shared_from_this();
+  const std::shared_ptr<fabric::Endpoint> keep = shared_from_this();
   {
     const auto locked = lock();
     attributes_.qp_state = IBV_QPS_ERR;
@@ -68,10 +68,10 @@ void Qp::destroy() {
 }
 
 void Qp::deliver_arrivals(const ibv_pd* pd) {
-  fabric::Node& node = fabric::Node::get();
-  node.await_hearing();  // a message for a dormant queue pair comes with a bell
-  for (const auto& agent : node.scheduler().busy_agents()) {
-    auto* const qp = dynamic_cast<Qp*>(agent.get());
+  fabric::LocalProcess& process = fabric::LocalProcess::get();
+  process.await_hearing();  // a message for a armed queue pair comes with a doorbell
+  for (const auto& endpoint : process.scheduler().busy_endpoints()) {
+    auto* const qp = dynamic_cast<Qp*>(endpoint.get());
     if (qp && qp->pd == pd) qp->run();
   }
 }
@@ -161,16 +161,17 @@ bool Qp::post_recv(ibv_recv_wr*& next) {
     }
     if (!responder_.post(*next)) return false;
     if (attributes_.qp_state == IBV_QPS_ERR) responder_.abort(qp_num);
-    if (!responder_.starved()) continue;
+    if (!responder_.is_rnr()) continue;
     locked.unlock();
     run();
   }
   return true;
 }
 
-void Qp::offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greeting& greeting) {
+void Qp::offer(std::unique_ptr<fabric::Channel> channel,
+               const protocol::PrivateData& private_data) {
   const auto locked = lock();
-  if (attributes_.qp_state != IBV_QPS_ERR) responder_.offer(std::move(channel), greeting);
+  if (attributes_.qp_state != IBV_QPS_ERR) responder_.offer(std::move(channel), private_data);
 }
 
 [[gnu::flatten]] bool Qp::progress() {
@@ -184,7 +185,7 @@ void Qp::offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greetin
   return worked;
 }
 
-bool Qp::describe(fabric::VitalsEntry& entry) {
+bool Qp::describe(fabric::StatsEntry& entry) {
   entry.name = fmt::format("queue pair {:#x} to {:#x}", qp_num, attributes_.dest_qp_num);
   responder_.describe(entry);
   requester_.describe(entry);

@@ -7,7 +7,7 @@
 namespace softdpu::verbs::device {
 
 /// One end of a reliable connection. Its public functions take its lock.
-class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
+class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Endpoint {
  public:
   /// The queue pair lives until destroy(). Writes the sizes that it was given back to `init`.
   static Qp& create(Pd& pd, ibv_qp_init_attr& init);
@@ -30,7 +30,7 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
   std::string last_refusal() const;
 
   /// A peer's requester has called this queue pair's number.
-  void offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greeting& greeting);
+  void offer(std::unique_ptr<fabric::Channel> channel, const protocol::PrivateData& private_data);
 
   Qp(Pd& pd, const ibv_qp_init_attr& init);
 
@@ -45,7 +45,7 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Agent {
 
   bool post_send_locked(ibv_send_wr*& next);
   bool progress() override;
-  bool describe(fabric::VitalsEntry& entry) override;
+  bool describe(fabric::StatsEntry& entry) override;
   void reset();
   void notice_failure();
   void enter_error();

@@ -69,18 +69,18 @@ Srq::Srq(Pd& pd, ibv_srq_init_attr& init)
 bool Srq::post(const ibv_recv_wr& request) {
   std::unique_lock lock(mutex_);
   if (!queue_.post(request)) return false;
-  if (!starved_.empty()) [[unlikely]]
-    feed_starved(lock);
+  if (!rnr_waiters_.empty()) [[unlikely]]
+    wake_rnr_waiters(lock);
   return true;
 }
 
-void Srq::feed_starved(std::unique_lock<LightMutex>& lock) {
-  while (!starved_.empty() && queue_.size() > 0) {
-    const std::shared_ptr<Taker> taker = std::move(starved_.front());
-    starved_.pop_front();
+void Srq::wake_rnr_waiters(std::unique_lock<LightMutex>& lock) {
+  while (!rnr_waiters_.empty() && queue_.size() > 0) {
+    const std::shared_ptr<Taker> taker = std::move(rnr_waiters_.front());
+    rnr_waiters_.pop_front();
     taker->listed = false;
     lock.unlock();
-    if (const auto agent = taker->agent.lock()) agent->run();
+    if (const auto endpoint = taker->endpoint.lock()) endpoint->run();
     lock.lock();
   }
 }
@@ -88,7 +88,7 @@ void Srq::feed_starved(std::unique_lock<LightMutex>& lock) {
 bool Srq::take(Receive& out, const std::shared_ptr<Taker>& taker) {
   const std::lock_guard lock(mutex_);
   if (!queue_.take(out)) [[unlikely]] {
-    if (!taker->listed) list_as_starved(taker);
+    if (!taker->listed) add_rnr_waiter(taker);
     return false;
   }
   if (queue_.size() < limit_) [[unlikely]]
@@ -96,8 +96,8 @@ bool Srq::take(Receive& out, const std::shared_ptr<Taker>& taker) {
   return true;
 }
 
-void Srq::list_as_starved(const std::shared_ptr<Taker>& taker) {
-  starved_.push_back(taker);
+void Srq::add_rnr_waiter(const std::shared_ptr<Taker>& taker) {
+  rnr_waiters_.push_back(taker);
   taker->listed = true;
 }
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <deque>
 
-#include "fabric/agent.hpp"
+#include "fabric/endpoint.hpp"
 #include "verbs/device/memory.hpp"
 #include "verbs/device/work_queue.hpp"
 
@@ -46,7 +46,7 @@ class Srq : public ibv_srq {
  public:
   /// A queue pair that may find the queue empty. Only the queue touches `listed`, under its mutex.
   struct Taker {
-    std::weak_ptr<fabric::Agent> agent;
+    std::weak_ptr<fabric::Endpoint> endpoint;
     bool listed = false;
   };
 
@@ -69,8 +69,8 @@ class Srq : public ibv_srq {
   const forks::Birth birth;
 
  private:
-  [[gnu::noinline]] void feed_starved(std::unique_lock<LightMutex>& lock);
-  [[gnu::noinline]] void list_as_starved(const std::shared_ptr<Taker>& taker);
+  [[gnu::noinline]] void wake_rnr_waiters(std::unique_lock<LightMutex>& lock);
+  [[gnu::noinline]] void add_rnr_waiter(const std::shared_ptr<Taker>& taker);
   [[gnu::cold, gnu::noinline]] void announce_limit();
 
   Users::Use uses_pd_;
@@ -80,7 +80,7 @@ class Srq : public ibv_srq {
   LightMutex mutex_;  // guards the rest; taken after a queue pair's lock
   ReceiveQueue queue_;
   uint32_t limit_ = 0;
-  std::deque<std::shared_ptr<Taker>> starved_;
+  std::deque<std::shared_ptr<Taker>> rnr_waiters_;
 };
 
 }  // namespace softdpu::verbs::device

@@ -2,7 +2,7 @@
 
 #include "base/report.hpp"
 #include "base/stack.hpp"
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 #include "fabric/peer.hpp"
 #include "fabric/stall_watch.hpp"
 #include "verbs/device/rules.hpp"
@@ -39,9 +39,9 @@ std::string remote_rights(fabric::Access granted) {
 
 /// Empty unless the peer still publishes the key.
 std::string describe_grant(const fabric::Peer& owner, fabric::Key key) {
-  const fabric::NodePage* page = owner.is_self() ? &owner.node().page() : owner.page();
+  const fabric::ProcessPage* page = owner.is_self() ? &owner.local_process().page() : owner.page();
   if (!page || key == fabric::Key{}) return "";
-  const fabric::NodePage::PublishedKey& grant = page->keys[fabric::key_index(key)];
+  const fabric::ProcessPage::PublishedKey& grant = page->keys[fabric::key_index(key)];
   if (grant.key.load() != key) return "";
   const std::string text =
       fmt::format("; the key is for {} bytes at {:#x}, with {}", grant.length.load(),

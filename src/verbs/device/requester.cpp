@@ -20,11 +20,11 @@ uint32_t checked_send_capacity(const ibv_qp_cap& cap) {
 
 }  // namespace
 
-Requester::Requester(fabric::Agent& agent, LockHolder& holder, Cq& cq, fabric::Domain domain,
+Requester::Requester(fabric::Endpoint& endpoint, LockHolder& holder, Cq& cq, fabric::Domain domain,
                      const ibv_qp_init_attr& init)
-    : requests(agent, holder),
-      responses(agent, holder),
-      agent_(agent),
+    : requests(endpoint, holder),
+      responses(endpoint, holder),
+      endpoint_(endpoint),
       holder_(holder),
       cq_(cq),
       domain_(domain),
@@ -32,36 +32,38 @@ Requester::Requester(fabric::Agent& agent, LockHolder& holder, Cq& cq, fabric::D
       inline_size_(init.cap.max_inline_data),
       longest_message_(fabric::profile().limits.rdma_max_message_size),
       signal_all_(init.sq_sig_all),
-      interferes_(chaos_ || faults::aimed_at(FaultRule::Subject::send)),
+      injects_(chaos_ || faults::has_rule_for(FaultRule::Subject::send)),
       queue_(checked_send_capacity(init.cap),
              std::max<size_t>(sges_each_ * sizeof(ibv_sge), inline_size_)) {}
 
-void Requester::start(const protocol::Greeting& route) {
-  route_ = route;
+void Requester::start(const protocol::PrivateData& addressing) {
+  addressing_ = addressing;
   connect();
 }
 
 [[gnu::noinline]] void Requester::connect() {
   give_up_at_.reset();
   channel_.reset();
-  const auto process = fabric::find_node(fabric::NodeId{route_.to_qp >> qp_index_bits});
+  const auto process =
+      fabric::find_process(fabric::ProcessNumber{addressing_.to_qp >> qp_index_bits});
   if (!process) return;
-  channel_ = fabric::Channel::open(*process, protocol::port, std::as_bytes(std::span(&route_, 1)));
-  if (channel_) channel_->attach(agent_);
+  channel_ =
+      fabric::Channel::open(*process, protocol::port, std::as_bytes(std::span(&addressing_, 1)));
+  if (channel_) channel_->attach(endpoint_);
 }
 
 bool Requester::progress() {
   if (queue_.empty() || failed_) return false;
   const bool retired = retire();
   if ((has_unsent() && send_the_rest(nullptr)) || retired) return true;
-  prod_if_stalled();
+  kick_if_stalled();
   look_for_stall();
   return false;
 }
 
 void Requester::look_for_stall() {
   if (!channel_ || queue_.empty() || stall_reported_) return;
-  if (standing().cause != protocol::Cause::long_without_receive) [[likely]]
+  if (responder_state().cause != protocol::Cause::long_without_receive) [[likely]]
     return;
   // The request that waits is the first one that the peer has not consumed.
   if (sent_ > 0 && queue_.front().last_message <= channel_->out().consumed()) return;
@@ -71,7 +73,8 @@ void Requester::look_for_stall() {
 
 [[gnu::noinline]] RequestFindings::Request Requester::oldest_request() const {
   const Work& work = queue_.front();
-  return {route_.from_qp, work.id, work.op, work.length, work.key, work.remote_address, work.place};
+  return {addressing_.from_qp, work.id,   work.op, work.length, work.key,
+          work.remote_address, work.place};
 }
 
 void Requester::explain_refusal(ibv_wc_status status, protocol::Cause cause) {
@@ -83,16 +86,17 @@ void Requester::flush_channel() {
   if (channel_) channel_->flush();
 }
 
-void Requester::describe(fabric::VitalsEntry& entry) const {
+void Requester::describe(fabric::StatsEntry& entry) const {
   entry.queued = queue_.size();
   entry.sent = succeeded_;
   entry.sent_bytes = bytes_sent_;
   entry.received_bytes += bytes_read_;
 }
 
-protocol::Standing Requester::standing() const {
-  auto noted = std::bit_cast<protocol::Standing>(channel_->peer_note(protocol::standing_note));
-  if (noted.refusal > IBV_WC_GENERAL_ERR) noted.refusal = IBV_WC_BAD_RESP_ERR;
+protocol::ResponderState Requester::responder_state() const {
+  auto noted =
+      std::bit_cast<protocol::ResponderState>(channel_->peer_register(protocol::state_register));
+  if (noted.nak > IBV_WC_GENERAL_ERR) noted.nak = IBV_WC_BAD_RESP_ERR;
   return noted;
 }
 
@@ -109,10 +113,10 @@ bool Requester::transmit(fabric::RingReader* incoming) {
   return worked;
 }
 
-/// Sends the next piece, or completes the next request. False if that must wait.
+/// Sends the next fragment, or completes the next request. False if that must wait.
 bool Requester::send_next(fabric::RingReader* incoming) {
   Work& work = queue_[sent_];
-  if (interferes_ || !channel_ || work.is_local || work.length > longest_message_ ||
+  if (injects_ || !channel_ || work.is_local || work.length > longest_message_ ||
       local_error_ != IBV_WC_SUCCESS) [[unlikely]] {
     if (const Step step = end_locally(work); step != Step::go_on) return step == Step::done;
   }
@@ -128,9 +132,9 @@ bool Requester::send_next(fabric::RingReader* incoming) {
 
 /// Holds a request back, or completes it in its turn if it is never to reach the peer.
 Requester::Step Requester::end_locally(Work& work) {
-  if (interferes_) {
-    if (!agent_.has_reached(work.not_before)) return Step::wait;
-    if (work.severs) local_error_ = IBV_WC_RETRY_EXC_ERR;
+  if (injects_) {
+    if (!endpoint_.has_reached(work.not_before)) return Step::wait;
+    if (work.disconnects) local_error_ = IBV_WC_RETRY_EXC_ERR;
   }
   if (!channel_ && !work.is_local) {
     if (!retries_ran_out()) return Step::wait;
@@ -150,12 +154,12 @@ bool Requester::fence_holds(const Work& work) const {
   return false;
 }
 
-// Puts the next piece of `work` in the channel. False if that has to wait.
+// Puts the next fragment of `work` in the channel. False if that has to wait.
 bool Requester::publish(Work& work, fabric::RingReader* incoming) {
   const uint32_t remaining = work.length - offset_;
   const size_t size = work.op == Op::atomic ? sizeof work.atomic
                       : work.op == Op::read ? 0
-                                            : fabric::next_piece(remaining);
+                                            : fabric::next_fragment(remaining);
   std::byte* room = channel_->out().reserve(size);
   if (!room) return false;
   if (work.op == Op::atomic) {
@@ -180,7 +184,7 @@ bool Requester::publish(Work& work, fabric::RingReader* incoming) {
     offset_ = 0;
   } else {
     offset_ += size;
-    channel_->flush();  // so that the peer copies this piece out while we copy the next one in
+    channel_->flush();  // so that the peer copies this fragment out while we copy the next one in
   }
   return true;
 }
@@ -207,13 +211,13 @@ void Requester::retire_up_to(fabric::Sequence finished, bool ended) {
 }
 
 void Requester::retire_after_end() {
-  const auto refusal = static_cast<ibv_wc_status>(standing().refusal);
+  const auto refusal = static_cast<ibv_wc_status>(responder_state().nak);
   const bool refused = refusal != IBV_WC_SUCCESS;
   // A peer that died just after it applied a request had no time to consume it.
   retire_up_to(refused ? channel_->out().consumed() : channel_->out().committed(), true);
   if (responses.client.is_busy()) return;  // a response that came whole is still being stored
   if (failed_ || queue_.empty() || !(refused || retries_ran_out())) return;
-  if (refused) explain_refusal(refusal, standing().cause);
+  if (refused) explain_refusal(refusal, responder_state().cause);
   complete(refused ? refusal : IBV_WC_RETRY_EXC_ERR);
 }
 
@@ -223,21 +227,21 @@ bool Requester::retries_ran_out() {
   constexpr auto retry_time = std::chrono::milliseconds(250);
   if (give_up_at_) return Clock::now() >= *give_up_at_;
   give_up_at_ = Clock::now() + retry_time;
-  agent_.wake_at(*give_up_at_);
+  endpoint_.wake_at(*give_up_at_);
   return false;
 }
 
 // True once the whole response is in place.
 [[gnu::flatten]] bool Requester::take_response(Work& work, bool applied_before_exit) {
   bool pending = false;
-  const auto store = [&](ConstBytes piece) {
-    if (piece.size() > work.length - answered_) {
+  const auto store = [&](ConstBytes fragment) {
+    if (fragment.size() > work.length - answered_) {
       complete(IBV_WC_BAD_RESP_ERR);
       return false;
     }
-    const auto error = responses.scatter(list_of(work), domain_, answered_, piece);
+    const auto error = responses.scatter(list_of(work), domain_, answered_, fragment);
     pending = error == fabric::AccessError::pending;
-    if (error == fabric::AccessError::none) return (answered_ += piece.size()) == work.length;
+    if (error == fabric::AccessError::none) return (answered_ += fragment.size()) == work.length;
     if (!pending) complete(IBV_WC_LOC_PROT_ERR);
     return false;
   };
@@ -249,13 +253,13 @@ bool Requester::retries_ran_out() {
     if (whole || failed_) return whole;
   }
   if (work.op != Op::atomic || !applied_before_exit) return false;
-  const uint64_t old_value = channel_->peer_note(protocol::old_value_note);
+  const uint64_t old_value = channel_->peer_register(protocol::old_value_register);
   return store(std::as_bytes(std::span(&old_value, 1)));
 }
 
 // A peer that was polling may now be watching its memory instead, for this very write. Its service
 // thread would notice only at its next tick.
-void Requester::prod_if_stalled() {
+void Requester::kick_if_stalled() {
   constexpr uint32_t passes_between_looks = 32;
   constexpr auto patience = std::chrono::microseconds(40);
   if (!channel_ || queue_.empty() || queue_.front().op == Op::send ||
@@ -266,7 +270,7 @@ void Requester::prod_if_stalled() {
     stalled_since_ = Clock::now();
   } else if (Clock::now() - patience > stalled_since_) {
     stalled_since_ = Clock::time_point::max();
-    channel_->prod();
+    channel_->kick();
   }
 }
 
@@ -282,7 +286,7 @@ void Requester::complete(ibv_wc_status status) {
               .status = status,
               .opcode = static_cast<ibv_wc_opcode>(work.completes_as),
               .byte_len = status == IBV_WC_SUCCESS ? work.length : 0,
-              .qp_num = route_.from_qp},
+              .qp_num = addressing_.from_qp},
              false, {&slots_freed_, std::exchange(unreported_, 0)});
   }
   queue_.pop();
@@ -293,7 +297,7 @@ void Requester::complete(ibv_wc_status status) {
 }
 
 [[gnu::noinline]] void Requester::abort(uint32_t qp_number) {
-  route_.from_qp = qp_number;
+  addressing_.from_qp = qp_number;
   if (channel_) channel_->out().catch_up();
   if (!failed_) retire();
   hang_up();

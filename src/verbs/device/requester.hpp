@@ -2,7 +2,7 @@
 
 #include "base/chaos.hpp"
 #include "fabric/channel.hpp"
-#include "fabric/vitals.hpp"
+#include "fabric/stats.hpp"
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/lock_holders.hpp"
 #include "verbs/device/memory.hpp"
@@ -15,10 +15,10 @@ namespace softdpu::verbs::device {
 /// Every call needs the queue pair's lock.
 class Requester {
  public:
-  Requester(fabric::Agent& agent, LockHolder& holder, Cq& cq, fabric::Domain domain,
+  Requester(fabric::Endpoint& endpoint, LockHolder& holder, Cq& cq, fabric::Domain domain,
             const ibv_qp_init_attr& init);
 
-  void start(const protocol::Greeting& route);
+  void start(const protocol::PrivateData& route);
 
   /// False if the queue is full.
   bool enqueue(const ibv_send_wr& request);
@@ -35,7 +35,7 @@ class Requester {
   /// Completes what the peer has finished, and sends more.
   bool progress();
   void flush_channel();
-  void describe(fabric::VitalsEntry& entry) const;
+  void describe(fabric::StatsEntry& entry) const;
 
   /// A request has completed in error, so the queue pair must enter its error state.
   bool failed() const { return failed_; }
@@ -70,8 +70,8 @@ class Requester {
     // Each of these is set only for the requests that need it.
     ibv_wc_status outcome;  // if it is local
     fabric::AtomicOp atomic;
-    Clock::time_point not_before;  // this and `severs` are for --fault and --chaos
-    bool severs;
+    Clock::time_point not_before;  // this and `disconnects` are for --fault and --chaos
+    bool disconnects;
 
     bool is_inline() const { return flags & IBV_SEND_INLINE; }
   };
@@ -81,18 +81,18 @@ class Requester {
   static std::byte* inline_data_of(Work& work) { return Queue::extra_of<std::byte>(work); }
   static const Opcode& opcode_of(const ibv_send_wr& request);
   uint32_t measure(const ibv_send_wr& request, const Opcode& opcode) const;
-  static void aim(Work& work, const ibv_send_wr& request);
+  static void set_remote(Work& work, const ibv_send_wr& request);
   ibv_wc_status change_window(const ibv_send_wr& request) const;
-  [[gnu::cold, gnu::noinline]] void interfere(Work& work);
+  [[gnu::cold, gnu::noinline]] void inject(Work& work);
   [[gnu::cold, gnu::noinline]] bool explain_full_queue();
   void connect();
   void hang_up();
-  protocol::Standing standing() const;
+  protocol::ResponderState responder_state() const;
   bool fence_holds(const Work& work) const;
   [[gnu::noinline]] bool try_directly(Work& work);
-  void invite_pollers();
+  void kick_polling_owner();
   bool is_small_write(const Work& work) const;
-  bool takes_direct_writes(protocol::Standing responder) const;
+  bool takes_direct_writes(protocol::ResponderState responder) const;
   /// Makes and completes, with one call, some of the writes that the program linked. False if none.
   [[gnu::noinline]] bool write_several();
   enum class Step { wait, done, go_on };
@@ -106,22 +106,22 @@ class Requester {
   void retire_up_to(fabric::Sequence finished, bool ended);
   bool retries_ran_out();
   [[gnu::noinline]] bool take_response(Work& work, bool applied_before_exit);
-  void prod_if_stalled();
+  void kick_if_stalled();
   void look_for_stall();
   RequestFindings::Request oldest_request() const;
   [[gnu::cold, gnu::noinline]] void explain_refusal(ibv_wc_status status, protocol::Cause cause);
   void complete(ibv_wc_status status);
 
-  fabric::Agent& agent_;
+  fabric::Endpoint& endpoint_;
   LockHolder& holder_;
   Cq& cq_;
   const fabric::Domain domain_;
   const uint32_t sges_each_, inline_size_, longest_message_;
   const bool signal_all_;
   Chaos chaos_{Chaos::Purpose::rdma_sends};
-  const bool interferes_;
+  const bool injects_;
   Queue queue_;
-  protocol::Greeting route_{};
+  protocol::PrivateData addressing_{};
   std::unique_ptr<fabric::Channel> channel_;  // null if the peer's process was not there
 
   uint64_t slots_taken_ = 0;
@@ -140,7 +140,7 @@ class Requester {
   uint64_t succeeded_ = 0, bytes_sent_ = 0, bytes_read_ = 0;
 
   uint32_t idle_passes_ = 0;
-  Clock::time_point stalled_since_, next_invitation_;
+  Clock::time_point stalled_since_, next_kick_;
 };
 
 }  // namespace softdpu::verbs::device

@@ -12,7 +12,7 @@ using protocol::Op;
 namespace {
 
 // From this size, a peer that polls copies faster than the kernel would.
-constexpr uint32_t ring_beats_direct = 1024, worth_inviting = 8192;
+constexpr uint32_t ring_beats_direct = 1024, worth_a_kick = 8192;
 
 }  // namespace
 
@@ -23,7 +23,7 @@ constexpr uint32_t ring_beats_direct = 1024, worth_inviting = 8192;
       work.has_immediate || (!reads && work.op != Op::write)) {
     return false;
   }
-  const protocol::Standing responder = standing();
+  const protocol::ResponderState responder = responder_state();
   if (!(responder.access & (reads ? IBV_ACCESS_REMOTE_READ : IBV_ACCESS_REMOTE_WRITE)) ||
       channel_->ended() || (work.length >= ring_beats_direct && channel_->peer_is_polling())) {
     return false;
@@ -46,17 +46,18 @@ constexpr uint32_t ring_beats_direct = 1024, worth_inviting = 8192;
   const bool done = fabric::access_directly(
       *channel_, reads ? fabric::Direction::read : fabric::Direction::write,
       {work.key, responder.domain, work.remote_address}, {pieces.data(), count});
-  if (done && work.length >= worth_inviting) invite_pollers();
+  if (done && work.length >= worth_a_kick) kick_polling_owner();
   return done;
 }
 
-// Direct accesses pass the owner by, so its pollers would never take this queue pair on, and the
-// ring never be used. Its service thread hands it to them if it sees them poll between two bells.
-void Requester::invite_pollers() {
+// Large accesses are faster through the ring, but only while the owner polls this queue pair.
+// Direct accesses show the owner no traffic, so it would never start. Doorbells do: the owner's
+// service thread moves the queue pair to polled mode if the program polls between two of them.
+void Requester::kick_polling_owner() {
   const Clock::time_point now = Clock::now();
-  if (now < next_invitation_) return;
-  next_invitation_ = now + std::chrono::milliseconds(1);
-  channel_->ring();
+  if (now < next_kick_) return;
+  next_kick_ = now + std::chrono::milliseconds(1);
+  channel_->notify();
 }
 
 bool Requester::is_small_write(const Work& work) const {
@@ -65,18 +66,18 @@ bool Requester::is_small_write(const Work& work) const {
          (work.is_inline() || work.sge_count == 1);
 }
 
-bool Requester::takes_direct_writes(protocol::Standing responder) const {
-  return (responder.access & IBV_ACCESS_REMOTE_WRITE) && offset_ == 0 && !interferes_ &&
+bool Requester::takes_direct_writes(protocol::ResponderState responder) const {
+  return (responder.access & IBV_ACCESS_REMOTE_WRITE) && offset_ == 0 && !injects_ &&
          !channel_->is_traced() && !channel_->ended();
 }
 
 [[gnu::flatten]] bool Requester::write_several() {
   if (!is_small_write(queue_.front())) return false;
-  const protocol::Standing responder = standing();
+  const protocol::ResponderState responder = responder_state();
   if (!takes_direct_writes(responder)) return false;
 
   const fabric::Key key = queue_.front().key;
-  std::array<fabric::SmallWrite, fabric::SmallWrite::most_at_once> writes;
+  std::array<fabric::SmallWrite, fabric::SmallWrite::most_in_a_call> writes;
   size_t count = 0;
   for (; count < std::min<size_t>(queue_.size(), writes.size()); ++count) {
     Work& work = queue_[count];

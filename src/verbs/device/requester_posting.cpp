@@ -53,7 +53,7 @@ uint32_t Requester::measure(const ibv_send_wr& request, const Opcode& opcode) co
   return 8;
 }
 
-void Requester::aim(Work& work, const ibv_send_wr& request) {
+void Requester::set_remote(Work& work, const ibv_send_wr& request) {
   using Kind = fabric::AtomicOp::Kind;
   work.remote_address = request.wr.rdma.remote_addr;
   work.key = fabric::Key{work.invalidates ? request.invalidate_rkey : request.wr.rdma.rkey};
@@ -73,7 +73,7 @@ bool Requester::explain_full_queue() {
     since_signaled_ = 0;  // said once
     refuse(ENOMEM, rules::verbs_sends_signaled,
            "all {} requests in the send queue of {:#x} are unsignalled, so it can never drain",
-           queue_.capacity(), route_.from_qp);
+           queue_.capacity(), addressing_.from_qp);
   }
   return false;
 }
@@ -81,18 +81,18 @@ bool Requester::explain_full_queue() {
 [[gnu::noinline]] ibv_wc_status Requester::change_window(const ibv_send_wr& request) const {
   if (request.opcode == IBV_WR_BIND_MW) {
     const auto& [window, key, to] = request.bind_mw;
-    return static_cast<Window*>(window)->bind({domain_, route_.from_qp}, key, to);
+    return static_cast<Window*>(window)->bind({domain_, addressing_.from_qp}, key, to);
   }
   const bool found = Window::invalidate(domain_, fabric::Key{request.invalidate_rkey});
   return found ? IBV_WC_SUCCESS : IBV_WC_MW_BIND_ERR;
 }
 
-void Requester::interfere(Work& work) {
-  work.severs = false;
+void Requester::inject(Work& work) {
+  work.disconnects = false;
   work.not_before = {};
   if (work.is_local) return;
-  const FaultEffect fault = faults::strike(FaultRule::Subject::send, "rdma");
-  work.severs = fault.disconnect;
+  const FaultEffect fault = faults::inject(FaultRule::Subject::send, "rdma");
+  work.disconnects = fault.disconnect;
   work.not_before = Clock::now() + fault.delay + (chaos_ ? chaos_.lateness() : Clock::duration{});
 }
 
@@ -115,9 +115,9 @@ bool Requester::enqueue(const ibv_send_wr& request) {
   work.immediate = request.imm_data;
   work.place = findings.place();
   if (opcode.is_local) work.outcome = outcome;
-  aim(work, request);
-  if (interferes_) [[unlikely]]
-    interfere(work);
+  set_remote(work, request);
+  if (injects_) [[unlikely]]
+    inject(work);
   ++slots_taken_;
   since_signaled_ = work.flags & IBV_SEND_SIGNALED ? 0 : since_signaled_ + 1;
 

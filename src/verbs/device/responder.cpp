@@ -15,10 +15,10 @@ Clock::duration rnr_patience(uint32_t retries, uint8_t timer_code) {
 
 }  // namespace
 
-Responder::Responder(fabric::Agent& agent, LockHolder& holder, Cq& cq, fabric::Domain domain,
+Responder::Responder(fabric::Endpoint& endpoint, LockHolder& holder, Cq& cq, fabric::Domain domain,
                      const ibv_qp_init_attr& init)
-    : copier(agent, holder),
-      agent_(agent),
+    : copier(endpoint, holder),
+      endpoint_(endpoint),
       cq_(cq),
       domain_(domain),
       shared_receives_(static_cast<Srq*>(init.srq)),
@@ -26,15 +26,15 @@ Responder::Responder(fabric::Agent& agent, LockHolder& holder, Cq& cq, fabric::D
       own_receives_(init.cap.max_recv_wr, init.cap.max_recv_sge) {}
 
 void Responder::offer(std::unique_ptr<fabric::Channel> channel,
-                      const protocol::Greeting& greeting) {
-  callers_.push_back({std::move(channel), greeting});
-  callers_.back().channel->attach(agent_);
+                      const protocol::PrivateData& private_data) {
+  callers_.push_back({std::move(channel), private_data});
+  callers_.back().channel->attach(endpoint_);
   if (started_) choose_caller();
 }
 
 void Responder::start(uint32_t qp_number, const ibv_qp_attr& attributes) {
   if (shared_receives_ && !taker_) {
-    taker_ = std::make_shared<Srq::Taker>(Srq::Taker{agent_.weak_from_this()});
+    taker_ = std::make_shared<Srq::Taker>(Srq::Taker{endpoint_.weak_from_this()});
   }
   // What a requester sent before it gave up would never have been accepted.
   std::erase_if(callers_,
@@ -44,31 +44,32 @@ void Responder::start(uint32_t qp_number, const ibv_qp_attr& attributes) {
   peer_qp_ = attributes.dest_qp_num;
   access_ = attributes.qp_access_flags;
   rnr_timer_ = attributes.min_rnr_timer;
-  if (!choose_caller() && serving_.channel) note_standing();
+  if (!choose_caller() && serving_.channel) publish_state();
 }
 
 [[gnu::noinline]] bool Responder::choose_caller() {
   std::erase_if(callers_,
-                [&](const Caller& caller) { return caller.greeting.from_qp != peer_qp_; });
+                [&](const Caller& caller) { return caller.private_data.from_qp != peer_qp_; });
   if (serving_.channel || callers_.empty()) return false;
   serving_ = std::move(callers_.front());
   callers_.erase(callers_.begin());
-  note_standing();
+  publish_state();
   return true;
 }
 
-void Responder::note_standing(ibv_wc_status refusal, protocol::Cause cause) {
-  const protocol::Standing standing{domain_,
-                                    static_cast<uint16_t>(refusal == IBV_WC_SUCCESS ? access_ : 0),
-                                    static_cast<uint8_t>(refusal), cause};
-  serving_.channel->set_note(protocol::standing_note, std::bit_cast<uint64_t>(standing));
+void Responder::publish_state(ibv_wc_status refusal, protocol::Cause cause) {
+  const protocol::ResponderState responder_state{
+      domain_, static_cast<uint16_t>(refusal == IBV_WC_SUCCESS ? access_ : 0),
+      static_cast<uint8_t>(refusal), cause};
+  serving_.channel->set_register(protocol::state_register,
+                                 std::bit_cast<uint64_t>(responder_state));
 }
 
-// A receive that was half filled stays in hand, for the next message or to be flushed.
+// A receive that was half filled stays held, for the next message or to be flushed.
 [[gnu::noinline]] void Responder::hang_up() {
   serving_.channel.reset();
   copier.cancel();
-  starved_since_.reset();
+  rnr_since_.reset();
   stall_.end();
   offset_ = 0;
 }
@@ -97,7 +98,7 @@ bool Responder::serve(const fabric::Message& message) {
   const ConstBytes payload = message.payload;
   const bool carries_data = request.op == Op::send || request.op == Op::write;
   if (carries_data && payload.size() > request.remaining) return fail(IBV_WC_REM_INV_REQ_ERR);
-  if (!fits_request_in_hand(request)) return fail(IBV_WC_REM_INV_REQ_ERR);
+  if (!fits_current_request(request)) return fail(IBV_WC_REM_INV_REQ_ERR);
   if (request.op == Op::send) return serve_send(request, payload);
   if (request.op == Op::write && (access_ & IBV_ACCESS_REMOTE_WRITE)) {
     return serve_write(request, payload);
@@ -109,50 +110,50 @@ bool Responder::serve(const fabric::Message& message) {
   return fail(IBV_WC_REM_INV_REQ_ERR, protocol::Cause::queue_pair_rights);
 }
 
-bool Responder::serve_send(const Request& request, ConstBytes piece) {
+bool Responder::serve_send(const Request& request, ConstBytes fragment) {
   if (!hold_receive()) return false;
   if (offset_ == 0 && request.remaining > length_of(receive_.list())) {
     fail_receive(IBV_WC_LOC_LEN_ERR);
     return fail(IBV_WC_REM_INV_REQ_ERR);
   }
-  const auto error = copier.scatter(receive_.list(), receive_domain_, offset_, piece);
+  const auto error = copier.scatter(receive_.list(), receive_domain_, offset_, fragment);
   if (error == fabric::AccessError::pending) return false;
   if (error != fabric::AccessError::none) {
     fail_receive(IBV_WC_LOC_PROT_ERR);
     return fail(IBV_WC_REM_OP_ERR);
   }
-  const bool last = piece.size() == request.remaining;
+  const bool last = fragment.size() == request.remaining;
   if (last && request.invalidates && !Window::invalidate(domain_, request.key)) {
     fail_receive(IBV_WC_LOC_ACCESS_ERR);
     return fail(IBV_WC_REM_ACCESS_ERR);
   }
   if (last) complete_receive(request, IBV_WC_RECV);
-  consume(last, piece.size());
+  consume(last, fragment.size());
   return true;
 }
 
-/// The pieces of a request must add up, as `offset_` is trusted to lie within it.
-bool Responder::fits_request_in_hand(const Request& piece) {
-  const bool reads = piece.op == protocol::Op::read;  // one piece, which is served in steps
-  const std::pair whole{piece.op, uint64_t{piece.remaining} + (reads ? 0 : offset_)};
-  if (offset_ == 0) in_hand_ = whole;
-  return in_hand_ == whole;
+/// The fragments of a request must add up, as `offset_` is trusted to lie within it.
+bool Responder::fits_current_request(const Request& fragment) {
+  const bool reads = fragment.op == protocol::Op::read;  // one fragment, which is served in steps
+  const std::pair whole{fragment.op, uint64_t{fragment.remaining} + (reads ? 0 : offset_)};
+  if (offset_ == 0) current_request_ = whole;
+  return current_request_ == whole;
 }
 
-[[gnu::flatten]] bool Responder::serve_write(const Request& request, ConstBytes piece) {
-  const bool last = piece.size() == request.remaining;
+[[gnu::flatten]] bool Responder::serve_write(const Request& request, ConstBytes fragment) {
+  const bool last = fragment.size() == request.remaining;
   const bool completes = last && request.has_immediate;
   if (completes && !hold_receive()) return false;
   if (request.remaining > 0) {
     const fabric::RegionAccess region(key_of(request), domain_, request.address, request.remaining,
                                       fabric::Access::remote_write, &copier.client);
     const auto error =
-        last ? region.write_in_order(0, piece, [&] { serving_.channel->in().commit(); })
-             : region.write(0, piece);
+        last ? region.write_in_order(0, fragment, [&] { serving_.channel->in().commit(); })
+             : region.write(0, fragment);
     if (error != fabric::AccessError::none) return refuse_access(error);
   }
   if (completes) complete_receive(request, IBV_WC_RECV_RDMA_WITH_IMM);
-  consume(last, piece.size());
+  consume(last, fragment.size());
   return true;
 }
 
@@ -186,7 +187,7 @@ bool Responder::serve_atomic(const Request& request, ConstBytes payload) {
   const auto error = fabric::RegionAccess(key_of(request), domain_, request.address, 8,
                                           fabric::Access::remote_atomic, &copier.client)
                          .apply(0, op, before, [&channel](uint64_t old) {
-                           channel.set_note(protocol::old_value_note, old);
+                           channel.set_register(protocol::old_value_register, old);
                            channel.in().commit();
                          });
   if (error != fabric::AccessError::none) return refuse_access(error);
@@ -196,7 +197,7 @@ bool Responder::serve_atomic(const Request& request, ConstBytes payload) {
   return true;
 }
 
-void Responder::describe(fabric::VitalsEntry& entry) const {
+void Responder::describe(fabric::StatsEntry& entry) const {
   entry.posted = shared_receives_ ? shared_receives_->posted() : own_receives_.size();
   entry.received = served_;
   entry.received_bytes = bytes_received_;
@@ -206,10 +207,10 @@ fabric::Key Responder::key_of(const Request& request) const {
   return Window::translate(qp_number_, request.key);
 }
 
-void Responder::consume(bool last_piece, size_t size) {
-  served_ += last_piece;
+void Responder::consume(bool last_fragment, size_t size) {
+  served_ += last_fragment;
   bytes_received_ += size;
-  offset_ = last_piece ? 0 : offset_ + size;
+  offset_ = last_fragment ? 0 : offset_ + size;
   serving_.channel->in().consume();
 }
 
@@ -219,7 +220,7 @@ bool Responder::fail(ibv_wc_status for_requester, protocol::Cause cause) {
              : for_requester == IBV_WC_REM_INV_REQ_ERR ? IBV_EVENT_QP_REQ_ERR
                                                        : IBV_EVENT_QP_FATAL;
   serving_.channel->in().acknowledge();  // or an earlier request could get the blame
-  note_standing(for_requester, cause);
+  publish_state(for_requester, cause);
   return true;
 }
 
@@ -237,25 +238,25 @@ bool Responder::hold_receive() {
     wait_for_receive();
     return false;
   }
-  if (starved_since_) stop_waiting();
+  if (rnr_since_) stop_waiting();
   return true;
 }
 
 void Responder::stop_waiting() {
-  if (stall_.end()) note_standing();
-  starved_since_.reset();
+  if (stall_.end()) publish_state();
+  rnr_since_.reset();
 }
 
 void Responder::wait_for_receive() {
-  const uint32_t retries = serving_.greeting.rnr_retry;
+  const uint32_t retries = serving_.private_data.rnr_retry;
   if (retries == protocol::retry_for_ever) {
-    starved_since_.emplace();
-    if (stall_.waiting()) note_standing(IBV_WC_SUCCESS, protocol::Cause::long_without_receive);
-  } else if (!starved_since_) {
-    starved_since_ = Clock::now();
-    agent_.wake_at(*starved_since_ + rnr_patience(retries, rnr_timer_));
-  } else if (Clock::now() >= *starved_since_ + rnr_patience(retries, rnr_timer_)) {
-    note_standing(IBV_WC_RNR_RETRY_EXC_ERR);
+    rnr_since_.emplace();
+    if (stall_.waiting()) publish_state(IBV_WC_SUCCESS, protocol::Cause::long_without_receive);
+  } else if (!rnr_since_) {
+    rnr_since_ = Clock::now();
+    endpoint_.wake_at(*rnr_since_ + rnr_patience(retries, rnr_timer_));
+  } else if (Clock::now() >= *rnr_since_ + rnr_patience(retries, rnr_timer_)) {
+    publish_state(IBV_WC_RNR_RETRY_EXC_ERR);
     hang_up();
   }
 }

@@ -5,7 +5,7 @@
 
 #include "fabric/channel.hpp"
 #include "fabric/stall_watch.hpp"
-#include "fabric/vitals.hpp"
+#include "fabric/stats.hpp"
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/lock_holders.hpp"
 #include "verbs/device/protocol.hpp"
@@ -17,18 +17,18 @@ namespace softdpu::verbs::device {
 /// Every call needs the queue pair's lock.
 class Responder {
  public:
-  Responder(fabric::Agent& agent, LockHolder& holder, Cq& cq, fabric::Domain domain,
+  Responder(fabric::Endpoint& endpoint, LockHolder& holder, Cq& cq, fabric::Domain domain,
             const ibv_qp_init_attr& init);
 
   /// A requester has called. It is served once start() has named it.
-  void offer(std::unique_ptr<fabric::Channel> channel, const protocol::Greeting& greeting);
+  void offer(std::unique_ptr<fabric::Channel> channel, const protocol::PrivateData& private_data);
   /// Starts serving, or takes in changed attributes.
   void start(uint32_t qp_number, const ibv_qp_attr& attributes);
 
   /// False if the queue is full.
   bool post(const ibv_recv_wr& request) { return own_receives_.post(request); }
   /// A message is waiting for a receive.
-  bool starved() const { return starved_since_.has_value(); }
+  bool is_rnr() const { return rnr_since_.has_value(); }
 
   /// Whether progress() would have nothing to do.
   bool is_quiet() const {
@@ -38,7 +38,7 @@ class Responder {
   fabric::RingReader* incoming() const {
     return serving_.channel ? &serving_.channel->in() : nullptr;
   }
-  void describe(fabric::VitalsEntry& entry) const;
+  void describe(fabric::StatsEntry& entry) const;
 
   /// Set once a request has put the queue pair in error, to the event that says so.
   std::optional<ibv_event_type> failure() const { return failure_; }
@@ -54,11 +54,11 @@ class Responder {
 
   struct Caller {
     std::unique_ptr<fabric::Channel> channel;
-    protocol::Greeting greeting;
+    protocol::PrivateData private_data;
   };
 
   bool choose_caller();
-  void note_standing(ibv_wc_status refusal = IBV_WC_SUCCESS, protocol::Cause cause = {});
+  void publish_state(ibv_wc_status refusal = IBV_WC_SUCCESS, protocol::Cause cause = {});
   void hang_up();
 
   // Each returns whether it got anywhere.
@@ -71,16 +71,16 @@ class Responder {
   /// Fails the request, unless the access is only pending.
   bool refuse_access(fabric::AccessError error);
 
-  bool fits_request_in_hand(const Request& piece);
+  bool fits_current_request(const Request& piece);
   fabric::Key key_of(const Request& request) const;
   bool hold_receive();
   [[gnu::cold, gnu::noinline]] void wait_for_receive();
   [[gnu::cold, gnu::noinline]] void stop_waiting();
   void complete_receive(const Request& request, ibv_wc_opcode opcode);
   [[gnu::cold, gnu::noinline]] void fail_receive(ibv_wc_status status);
-  void consume(bool last_piece, size_t size);
+  void consume(bool last_fragment, size_t size);
 
-  fabric::Agent& agent_;
+  fabric::Endpoint& endpoint_;
   Cq& cq_;
   const fabric::Domain domain_;
   Srq* const shared_receives_;
@@ -98,10 +98,10 @@ class Responder {
 
   Receive receive_;
   bool holds_receive_ = false;
-  uint32_t offset_ = 0;                        // how much of the request in hand is done
-  std::pair<protocol::Op, uint64_t> in_hand_;  // its operation and length
-  std::optional<Clock::time_point> starved_since_;
-  fabric::StallWatch stall_{agent_};
+  uint32_t offset_ = 0;                                // how much of the request under way is done
+  std::pair<protocol::Op, uint64_t> current_request_;  // its operation and length
+  std::optional<Clock::time_point> rnr_since_;
+  fabric::StallWatch stall_{endpoint_};
   std::optional<ibv_event_type> failure_;
 };
 

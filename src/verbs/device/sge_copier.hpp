@@ -17,7 +17,8 @@ uint64_t length_of(SgeList list);
 /// Copies between the lists of one half of a queue pair and its ring, under the queue pair's lock.
 class SgeCopier {
  public:
-  SgeCopier(fabric::Agent& queue_pair, LockHolder& holder) : client(&queue_pair), holder_(holder) {}
+  SgeCopier(fabric::Endpoint& queue_pair, LockHolder& holder)
+      : client(&queue_pair), holder_(holder) {}
 
   /// These begin `offset` bytes into the list, which must be long enough, and check each key that
   /// they use. After AccessError::pending, call again with the same arguments.

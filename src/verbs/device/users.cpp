@@ -1,6 +1,6 @@
 #include "verbs/device/users.hpp"
 
-#include "base/census.hpp"
+#include "base/object_list.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {
@@ -8,7 +8,7 @@ namespace softdpu::verbs::device {
 void Users::require_none(const char* what, const char* users) const {
   const uint32_t count = count_.load();
   if (count == 0) return;
-  Census holders;
+  ObjectList holders;
   handles::visit_all(Use::kind, [&](const Object& object) {
     const auto& use = static_cast<const Use&>(object);
     if (use.users_ == this) holders.add(use.holder_, use.holder_, use.origin());

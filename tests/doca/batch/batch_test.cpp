@@ -17,7 +17,7 @@ struct DoublingTask final : core::Task {
   explicit DoublingTask(core::TaskPoolBase& pool) : Task(kind, pool) {}
 
   Status validate() override { return number < 0 ? DOCA_ERROR_INVALID_VALUE : DOCA_SUCCESS; }
-  Status launch(uint32_t flags) override;
+  Status post(uint32_t flags) override;
 
   int number = 0;
 };
@@ -39,7 +39,7 @@ struct Doubler final : core::Context {
   std::vector<size_t> flushes;
 };
 
-Status DoublingTask::launch(uint32_t) {
+Status DoublingTask::post(uint32_t) {
   SOFTDPU_TRY(validate());
   owner<Doubler>().waiting.push_back(*this);
   return {};

@@ -22,14 +22,14 @@ std::string stamp_of(const std::string& file) {
 
 }  // namespace
 
-bool PluginFinder::is_news(const std::string& subject, const std::string& text) {
+bool PluginFinder::has_changed(const std::string& subject, const std::string& text) {
   return std::exchange(last_logged_[subject], text) != text;
 }
 
 void PluginFinder::scan() {
   plugins_.clear();
   std::istringstream list{std::string(environment_variable("UROM_PLUGIN_PATH"))};
-  if (list.str().empty() && is_news("", "unset")) {
+  if (list.str().empty() && has_changed("", "unset")) {
     UROM_LOG(WARNING, "UROM_PLUGIN_PATH is not set, so there are no plugins");
   }
   std::set<std::string> seen{""};
@@ -45,20 +45,20 @@ void PluginFinder::scan_folder(const std::string& folder) {
        !error && next != end(next); next.increment(error)) {
     if (next->path().extension() == ".so") files.insert(next->path());
   }
-  if (is_news(folder, error ? error.message() : "") && error) {
+  if (has_changed(folder, error ? error.message() : "") && error) {
     const bool has_colon = folder.find(':') != std::string::npos;
     UROM_LOG(WARNING, "cannot read the folder {} of UROM_PLUGIN_PATH: {}{}", folder,
              error.message(), has_colon ? "; separate folders with semicolons" : "");
   }
   for (const std::filesystem::path& file : files) {
     if (const std::string reason = admit(file); !reason.empty()) {
-      if (is_news(file, reason)) UROM_LOG(WARNING, "skipping {}: {}", file.string(), reason);
+      if (has_changed(file, reason)) UROM_LOG(WARNING, "skipping {}: {}", file.string(), reason);
       continue;
     }
     const doca_urom_service_plugin_info& info = plugins_.back().info;
     const std::string line = fmt::format("plugin {}, version {}, has id {:#x}: {}",
                                          info.plugin_name, info.version, info.id, file.string());
-    if (is_news(file, line)) UROM_LOG(INFO, "{}", line);
+    if (has_changed(file, line)) UROM_LOG(INFO, "{}", line);
   }
 }
 

@@ -34,7 +34,7 @@ class PluginFinder {
   /// Returns why the file is skipped, or nothing.
   std::string admit(const std::filesystem::path& file);
   const Probe& probe(const std::string& file);
-  bool is_news(const std::string& subject, const std::string& text);
+  bool has_changed(const std::string& subject, const std::string& text);
 
   const std::string worker_program_;
   std::vector<Found> plugins_;

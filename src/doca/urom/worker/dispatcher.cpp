@@ -15,7 +15,7 @@ constexpr size_t packing_slack = size_t{64} << 10;
 }  // namespace
 
 Dispatcher::Dispatcher(uint64_t id)
-    : id_(id), exchange_(std::make_shared<Exchange>(pacer_.agents(), pacer_.on_mail())) {}
+    : id_(id), exchange_(std::make_shared<Exchange>(pacer_.poll_set(), pacer_.on_mail())) {}
 
 Dispatcher::~Dispatcher() {
   while (!plugins_.empty()) plugins_.pop_back();
@@ -39,7 +39,7 @@ void Dispatcher::serve(uint64_t ticket) {
   exchange_->send(daemon_, {.topic = Topic::ready, .tag = ticket});
 
   for (Mail mail; daemon_ != LinkId::none;) {
-    bool worked = pacer_.agents()->poll();
+    bool worked = pacer_.poll_set()->poll();
     if (exchange_->collect(mail)) {
       for (const Letter& letter : mail.letters) take(letter.from, letter.frame, mail.body(letter));
       worked = true;

@@ -36,22 +36,22 @@ Pacer::Pacer() {
 }
 
 std::function<void()> Pacer::on_mail() const {
-  return [alarm = alarm_, agents = std::weak_ptr(agents_)] {
+  return [alarm = alarm_, poll_set = std::weak_ptr(poll_set_)] {
     if (!alarm->napping.load(std::memory_order_relaxed) || !alarm->napping.exchange(false)) return;
-    if (const auto set = agents.lock()) set->resume();
+    if (const auto set = poll_set.lock()) set->resume();
     alarm->event.raise();
   };
 }
 
 void Pacer::after_nothing(const Exchange& exchange, bool awaited) {
-  if (++quiet_passes_ < passes_before_clock || !naps_) return note_poll(false);
+  if (++quiet_passes_ < passes_before_clock || !naps_) return record_poll(false);
   if (quiet_passes_ == passes_before_clock) {
     quiet_since_ = Clock::now();
     last_nap_.reset();
     idle_cost_ = longest_nap;
   }
   const Clock::duration quiet = Clock::now() - quiet_since_;
-  if (quiet < (awaited ? awaited_spin : spin)) return note_poll(false);
+  if (quiet < (awaited ? awaited_spin : spin)) return record_poll(false);
 
   const Clock::duration used = thread_cpu_time();
   if (const auto before = std::exchange(last_nap_, used)) {
@@ -63,7 +63,7 @@ void Pacer::after_nothing(const Exchange& exchange, bool awaited) {
 }
 
 void Pacer::nap(const Exchange& exchange, Clock::duration length) {
-  agents_->rest();
+  poll_set_->rest();
   alarm_->napping.store(true, std::memory_order_relaxed);
   if (!exchange.has_mail()) {
     pollfd watched{alarm_->event.get(), POLLIN, 0};
@@ -71,7 +71,7 @@ void Pacer::nap(const Exchange& exchange, Clock::duration length) {
     if (ppoll(&watched, 1, &timeout, nullptr) > 0) alarm_->event.clear();
   }
   alarm_->napping.store(false, std::memory_order_relaxed);
-  agents_->resume();
+  poll_set_->resume();
 }
 
 }  // namespace softdpu::urom

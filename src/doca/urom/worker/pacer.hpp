@@ -13,13 +13,13 @@ class Pacer {
   /// Reads SOFTDPU_UROM_POLL, and throws if it makes no sense.
   Pacer();
 
-  const std::shared_ptr<fabric::PollSet>& agents() const { return agents_; }
+  const std::shared_ptr<fabric::PollSet>& poll_set() const { return poll_set_; }
   /// For the Exchange.
   std::function<void()> on_mail() const;
 
   void after_work() {
     quiet_passes_ = 0;
-    note_poll(true);
+    record_poll(true);
   }
   /// `awaited`: a host waits for a plugin, which is then likely to have traffic of its own.
   void after_nothing(const Exchange& exchange, bool awaited);
@@ -33,7 +33,7 @@ class Pacer {
 
   void nap(const Exchange& exchange, Clock::duration length);
 
-  std::shared_ptr<fabric::PollSet> agents_ = std::make_shared<fabric::PollSet>();
+  std::shared_ptr<fabric::PollSet> poll_set_ = std::make_shared<fabric::PollSet>();
   std::shared_ptr<Alarm> alarm_ = std::make_shared<Alarm>();
   bool naps_ = true;
   uint64_t quiet_passes_ = 0;

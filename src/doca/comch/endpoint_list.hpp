@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/census.hpp"
+#include "base/object_list.hpp"
 #include "doca/comch/link.hpp"
 
 namespace softdpu::comch {
@@ -8,7 +8,7 @@ namespace softdpu::comch {
 class ConsumerCompletion;
 
 /// The producers and consumers that keep something from ending.
-Census endpoints_of(const Link& link, bool only_started);
-Census consumers_of(const ConsumerCompletion& completion);
+ObjectList endpoints_of(const Link& link, bool only_started);
+ObjectList consumers_of(const ConsumerCompletion& completion);
 
 }  // namespace softdpu::comch

@@ -1,4 +1,4 @@
-#include "doca/core/interference.hpp"
+#include "doca/core/task_hooks.hpp"
 
 #include <sys/timerfd.h>
 
@@ -21,31 +21,31 @@ uint64_t trace_id(const Task& task) { return static_cast<uint64_t>(task.handle()
 
 }  // namespace
 
-std::unique_ptr<Interference> Interference::if_wanted(Context& context) {
+std::unique_ptr<TaskHooks> TaskHooks::if_wanted(Context& context) {
   const bool wanted =
-      trace::enabled() || faults::aimed_at(FaultRule::Subject::task) || settings().chaos_seed;
-  return wanted ? std::make_unique<Interference>(context) : nullptr;
+      trace::enabled() || faults::has_rule_for(FaultRule::Subject::task) || settings().chaos_seed;
+  return wanted ? std::make_unique<TaskHooks>(context) : nullptr;
 }
 
-Interference::Interference(Context& context)
+TaskHooks::TaskHooks(Context& context)
     : context_(context),
       traced_(trace::enabled()),
-      faulted_(faults::aimed_at(FaultRule::Subject::task)) {}
+      faulted_(faults::has_rule_for(FaultRule::Subject::task)) {}
 
-FaultEffect Interference::next_fault(const Task& task) {
+FaultEffect TaskHooks::next_fault(const Task& task) {
   if (!faulted_) return {};
   std::optional<FaultEffect>& fault = lines_[&task.pool_].unspent;
-  if (!fault) fault = faults::strike(FaultRule::Subject::task, task.pool_.api_name());
+  if (!fault) fault = faults::inject(FaultRule::Subject::task, task.pool_.api_name());
   return *fault;
 }
 
-[[gnu::noinline]] Status Interference::launch(Task& task, uint32_t flags) {
+[[gnu::noinline]] Status TaskHooks::post(Task& task, uint32_t flags) {
   const bool flushes = flags & DOCA_TASK_SUBMIT_FLAG_FLUSH;
   if (flushes) flush();
 
   Flight& flight = flights_[&task] = {++submitted_, next_fault(task), Clock::now(), flags};
   if (chaos_) flight.due += chaos_.lateness();
-  if (task.works_at_launch()) flight.due += std::exchange(flight.fault.delay, {});
+  if (task.works_when_posted()) flight.due += std::exchange(flight.fault.delay, {});
   if (faulted_) lines_[&task.pool_].incomplete[flight.serial] = &task;
   if (chaos_ && !flushes && !task.may_give_again()) {
     task.started_ = false;
@@ -64,7 +64,7 @@ FaultEffect Interference::next_fault(const Task& task) {
   return {};
 }
 
-Status Interference::start(Task& task, Flight& flight) {
+Status TaskHooks::start(Task& task, Flight& flight) {
   task.started_ = flight.fault.code == DOCA_SUCCESS;
   if (task.started_) return task.start(flight.flags);
   flight.doomed = true;
@@ -72,7 +72,7 @@ Status Interference::start(Task& task, Flight& flight) {
   return {};
 }
 
-void Interference::flush() {
+void TaskHooks::flush() {
   stall_at_ = no_alarm;
   for (; !held_.empty(); held_.pop_front()) {
     Task& task = *held_.front();
@@ -84,12 +84,12 @@ void Interference::flush() {
   }
 }
 
-void Interference::drop_held() {
+void TaskHooks::drop_held() {
   stall_at_ = no_alarm;
   for (Task* task : std::exchange(held_, {})) context_.complete(*task, Context::flushed);
 }
 
-[[gnu::noinline]] void Interference::look_for_stall() {
+[[gnu::noinline]] void TaskHooks::look_for_stall() {
   if (Clock::now() < stall_at_) return;
   set_alarm(stall_at_ = no_alarm);
   if (held_.empty()) return;
@@ -99,14 +99,14 @@ void Interference::drop_held() {
 }
 
 /// Gives the task that this has made fail, if any.
-Task* Interference::leave_line(const Task& task, uint64_t serial) {
+Task* TaskHooks::leave_line(const Task& task, uint64_t serial) {
   if (!faulted_) return nullptr;
   Line& line = lines_[&task.pool_];
   line.incomplete.erase(serial);
   return fail_in_turn(line);
 }
 
-Task* Interference::fail_in_turn(Line& line) {
+Task* TaskHooks::fail_in_turn(Line& line) {
   if (line.incomplete.empty()) return nullptr;
   Task& oldest = *line.incomplete.begin()->second;
   const Flight& flight = flights_.at(&oldest);
@@ -115,34 +115,34 @@ Task* Interference::fail_in_turn(Line& line) {
   return &oldest;
 }
 
-bool Interference::withdraw(Task& task) {
-  return std::erase(held_, &task) != 0 || flights_.at(&task).doomed || task.withdraw();
+bool TaskHooks::try_cancel(Task& task) {
+  return std::erase(held_, &task) != 0 || flights_.at(&task).doomed || task.try_cancel();
 }
 
-uint64_t Interference::note_finished() {
+uint64_t TaskHooks::record_finished() {
   TaskQueue& queue = context_.queue_;
-  for (noted_ = std::max(noted_, queue.delivered()); noted_ != queue.finished();) {
-    const Task* task = queue.at(noted_++);
+  for (recorded_ = std::max(recorded_, queue.delivered()); recorded_ != queue.finished();) {
+    const Task* task = queue.at(recorded_++);
     const auto found = flights_.find(task);
     if (found == flights_.end()) continue;  // it was cancelled
     Flight& flight = found->second;
     flight.due = std::max(flight.due, Clock::now() + flight.fault.delay);
     // Tasks that were submitted after the failing one may have finished already.
-    if (Task* failed = leave_line(*task, flight.serial)) queue.move_up(*failed, noted_);
+    if (Task* failed = leave_line(*task, flight.serial)) queue.move_up(*failed, recorded_);
   }
-  return noted_;
+  return recorded_;
 }
 
-bool Interference::is_due(const Task& task) {
+bool TaskHooks::is_due(const Task& task) {
   const auto found = flights_.find(&task);
   if (found != flights_.end() && Clock::now() < found->second.due) return false;
   set_alarm(no_alarm);
   return true;
 }
 
-[[gnu::noinline]] void Interference::ended(Task& task, const char* how) {
+[[gnu::noinline]] void TaskHooks::ended(Task& task, const char* how) {
   const auto entry = flights_.extract(&task);
-  if (!entry) return;  // a batch's task that was never launched
+  if (!entry) return;  // a batch's task that was never posted
   const Flight& flight = entry.mapped();
   leave_line(task, flight.serial);
   if (flight.doomed && flight.fault.fatal) context_.request_stop();
@@ -150,10 +150,10 @@ bool Interference::is_due(const Task& task) {
   trace::end("task", task.pool_.api_name(), trace_id(task), trace::Details().add("status", how));
 }
 
-void Interference::arm(const Task* next) { set_alarm(next ? flights_.at(next).due : stall_at_); }
+void TaskHooks::arm(const Task* next) { set_alarm(next ? flights_.at(next).due : stall_at_); }
 
 /// Also makes the descriptor unreadable until then.
-void Interference::set_alarm(Clock::time_point when) {
+void TaskHooks::set_alarm(Clock::time_point when) {
   if (!alarm_ && when == no_alarm) return;
   if (!alarm_) {
     alarm_ =

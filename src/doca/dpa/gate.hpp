@@ -14,7 +14,7 @@ class Process;
 ///
 /// A member counts itself in, then checks that its owner is still open; teardown closes the owner,
 /// then reads the count (both seq_cst, or under the owner's lock).
-class Crew {
+class Gate {
  public:
   enum class Order : uint8_t {
     work,
@@ -23,17 +23,17 @@ class Crew {
   };
 
   /// Counts as running for as long as it exists.
-  class Member {
+  class Holder {
    public:
-    explicit Member(Crew& crew) : crew_(crew) { crew_.members_.fetch_add(1); }
-    ~Member() {
-      if (crew_.members_.fetch_sub(1) == 1) crew_.emptied_.notify_all();
+    explicit Holder(Gate& gate) : gate_(gate) { gate_.holders_.fetch_add(1); }
+    ~Holder() {
+      if (gate_.holders_.fetch_sub(1) == 1) gate_.emptied_.notify_all();
     }
-    Member(const Member&) = delete;
-    Member& operator=(const Member&) = delete;
+    Holder(const Holder&) = delete;
+    Holder& operator=(const Holder&) = delete;
 
    private:
-    Crew& crew_;
+    Gate& gate_;
   };
 
   Order order() const { return order_.load(std::memory_order_relaxed); }
@@ -46,7 +46,7 @@ class Crew {
  private:
   bool empties_within(std::chrono::milliseconds limit);
 
-  std::atomic<uint32_t> members_{0};
+  std::atomic<uint32_t> holders_{0};
   // Only teardown writes it. Kernels read it at each device call, and it publishes nothing.
   std::atomic<Order> order_{Order::work};
   Wakeup emptied_;

@@ -1,4 +1,4 @@
-#include "fabric/vitals.hpp"
+#include "fabric/stats.hpp"
 
 #include <pthread.h>
 
@@ -9,7 +9,7 @@
 #include "base/address_range.hpp"
 #include "base/immortal.hpp"
 #include "base/settings.hpp"
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 
 namespace softdpu::fabric {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 struct CountedObjects {
   CountedObjects();
   std::mutex mutex;
-  std::unordered_set<const VitalsSource*> all;
+  std::unordered_set<const StatsSource*> all;
 };
 
 CountedObjects& counted_objects() {
@@ -35,9 +35,9 @@ CountedObjects::CountedObjects() {
 }
 
 /// Sends an answer that may be longer than the ring. It owns itself until then.
-class VitalsSender final : public Agent {
+class StatsSender final : public Endpoint {
  public:
-  explicit VitalsSender(std::vector<VitalsEntry> entries) : entries_(std::move(entries)) {}
+  explicit StatsSender(std::vector<StatsEntry> entries) : entries_(std::move(entries)) {}
 
   void start(std::unique_ptr<Channel> channel) {
     const auto locked = lock();
@@ -63,44 +63,44 @@ class VitalsSender final : public Agent {
     return sent_ != before;
   }
 
-  bool describe(VitalsEntry&) override { return false; }
+  bool describe(StatsEntry&) override { return false; }
 
-  std::vector<VitalsEntry> entries_;
+  std::vector<StatsEntry> entries_;
   size_t sent_ = 0;
   std::unique_ptr<Channel> channel_;
-  std::shared_ptr<Agent> self_;
+  std::shared_ptr<Endpoint> self_;
 };
 
 }  // namespace
 
-VitalsSource::VitalsSource(std::function<void(VitalsEntry&)> describe)
+StatsSource::StatsSource(std::function<void(StatsEntry&)> describe)
     : describe_(std::move(describe)) {
   const std::lock_guard lock(counted_objects().mutex);
   counted_objects().all.insert(this);
 }
 
-VitalsSource::~VitalsSource() {
+StatsSource::~StatsSource() {
   const std::lock_guard lock(counted_objects().mutex);
   counted_objects().all.erase(this);
 }
 
-void VitalsSource::describe_all(std::vector<VitalsEntry>& entries) {
+void StatsSource::describe_all(std::vector<StatsEntry>& entries) {
   const std::lock_guard lock(counted_objects().mutex);
-  for (const VitalsSource* counted : counted_objects().all) {
-    counted->describe_(entries.emplace_back(VitalsEntry{.id = address_of(counted)}));
+  for (const StatsSource* counted : counted_objects().all) {
+    counted->describe_(entries.emplace_back(StatsEntry{.id = address_of(counted)}));
   }
 }
 
-void send_vitals(Node& node, std::unique_ptr<Channel> channel) {
-  std::vector<VitalsEntry> entries{{.kind = VitalsEntry::Kind::process}};
+void send_stats(LocalProcess& process, std::unique_ptr<Channel> channel) {
+  std::vector<StatsEntry> entries{{.kind = StatsEntry::Kind::process}};
   entries[0].name = program_invocation_short_name;
   entries[0].state = side_name(settings().side);
-  for (const std::shared_ptr<Agent>& agent : node.scheduler().agents()) {
-    if (const std::optional<VitalsEntry> entry = agent->vitals()) entries.push_back(*entry);
+  for (const std::shared_ptr<Endpoint>& endpoint : process.scheduler().endpoints()) {
+    if (const std::optional<StatsEntry> entry = endpoint->stats()) entries.push_back(*entry);
   }
-  VitalsSource::describe_all(entries);
-  entries.push_back({.kind = VitalsEntry::Kind::end});
-  std::make_shared<VitalsSender>(std::move(entries))->start(std::move(channel));
+  StatsSource::describe_all(entries);
+  entries.push_back({.kind = StatsEntry::Kind::end});
+  std::make_shared<StatsSender>(std::move(entries))->start(std::move(channel));
 }
 
 }  // namespace softdpu::fabric

@@ -1,6 +1,6 @@
-// What the program's threads ask of the node. The service thread's part is in node_service.cpp.
+// What the program's threads ask of LocalProcess. The rest of it is in service_thread.cpp.
 
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 
 #include <sys/epoll.h>
 
@@ -16,25 +16,25 @@
 
 namespace softdpu::fabric {
 
-Address self() { return Node::get().address(); }
+Address self() { return LocalProcess::get().address(); }
 
-Status refusal_by(Address address) { return Node::get().refusal_by(address); }
+Status refusal_by(Address address) { return LocalProcess::get().refusal_by(address); }
 
-[[gnu::noinline]] Node& Node::join() {
-  return PerProcess<Node>::start("softdpu", settings().fabric);
+[[gnu::noinline]] LocalProcess& LocalProcess::join() {
+  return PerProcess<LocalProcess>::start("softdpu", settings().fabric);
 }
 
 // Runs after the program's own exit handlers and destructors, which may still need the fabric.
-void Node::leave() {
-  Node* node = PerProcess<Node>::current();
-  if (!node) return;
-  in_signal_handler() ? node->directory_.remove_own_entries() : node->directory_.leave();
+void LocalProcess::leave() {
+  LocalProcess* process = PerProcess<LocalProcess>::current();
+  if (!process) return;
+  in_signal_handler() ? process->directory_.remove_own_entries() : process->directory_.leave();
 }
 
-Node::Node(const std::string& path)
+LocalProcess::LocalProcess(const std::string& path)
     : directory_(path),
-      page_file_(std::make_shared<Fd>(make_memory_file("softdpu-keys", sizeof(NodePage)))),
-      page_(*page_file_, sizeof(NodePage)),
+      page_file_(std::make_shared<Fd>(make_memory_file("softdpu-keys", sizeof(ProcessPage)))),
+      page_(*page_file_, sizeof(ProcessPage)),
       keys_(page()),
       epoll_(Fd::open("create an epoll descriptor", [] { return epoll_create1(EPOLL_CLOEXEC); })),
       socket_(directory_.listen()) {
@@ -47,18 +47,18 @@ Node::Node(const std::string& path)
            });
 }
 
-void Node::watch(int fd, uint32_t events, const void* tag) const {
+void LocalProcess::watch(int fd, uint32_t events, const void* tag) const {
   epoll_event event{.events = events, .data = {.ptr = const_cast<void*>(tag)}};
   if (epoll_ctl(epoll_.checked(), EPOLL_CTL_ADD, fd, &event) != 0)
     throw_errno("watch a descriptor");
 }
 
-Directory& Node::mended_directory() {
+Directory& LocalProcess::mended_directory() {
   if (directory_.mend()) retry_later();  // which listens anew
   return directory_;
 }
 
-bool Node::publish(std::string_view port) {
+bool LocalProcess::publish(std::string_view port) {
   // A user has only 128 inotify instances, so they are kept for servers, who look nothing up.
   std::call_once(watching_folder_, [this] {
     folder_watch_ = Fd::try_open([] { return inotify_init1(IN_CLOEXEC | IN_NONBLOCK); });
@@ -69,51 +69,52 @@ bool Node::publish(std::string_view port) {
   return mended_directory().publish(port);
 }
 
-void Node::await_hearing(const std::function<bool()>& done) const {
-  const auto has_news = [this] {
-    pollfd news{epoll_.get(), POLLIN, 0};
-    const timespec at_once{};
-    return (syscall(SYS_ppoll, &news, 1, &at_once, nullptr, 0) > 0 && news.revents == POLLIN) ||
+void LocalProcess::await_hearing(const std::function<bool()>& done) const {
+  const auto has_events = [this] {
+    pollfd ready{epoll_.get(), POLLIN, 0};
+    const timespec no_wait{};
+    return (syscall(SYS_ppoll, &ready, 1, &no_wait, nullptr, 0) > 0 && ready.revents == POLLIN) ||
            hearing_.load();
   };
   // Peers that never fall silent must not keep the caller.
   const Clock::time_point give_up = Clock::now() + std::chrono::seconds(1);
-  for (Backoff backoff; !done() && has_news() && Clock::now() < give_up;) backoff.pause();
+  for (Backoff backoff; !done() && has_events() && Clock::now() < give_up;) backoff.pause();
 }
 
-std::vector<std::shared_ptr<Peer>> Node::peers() {
+std::vector<std::shared_ptr<Peer>> LocalProcess::peers() {
   const std::lock_guard lock(peers_mutex_);
   return peers_;
 }
 
-void Node::add_peer(const std::shared_ptr<Peer>& peer) {
+void LocalProcess::add_peer(const std::shared_ptr<Peer>& peer) {
   peers_.reserve(peers_.size() + 1);
   watch(peer->socket(), EPOLLIN, peer.get());
   peers_.push_back(peer);
   if (peer->pidfd() >= 0) watch(peer->pidfd(), EPOLLIN, peer.get());
 }
 
-std::shared_ptr<Peer> Node::reach(Address address) {
-  if (mended_directory().find(address.node) != address) return nullptr;
+std::shared_ptr<Peer> LocalProcess::reach(Address address) {
+  if (mended_directory().find(address.number) != address) return nullptr;
   for (const auto& peer : peers_) {
     if (peer->introduced() && peer->address() == address) return peer;
   }
-  Fd socket = directory_.connect(address.node);
+  Fd socket = directory_.connect(address.number);
   if (!socket) return nullptr;
   auto peer = std::make_shared<Peer>(*this, std::move(socket), address);
   add_peer(peer);
   return peer;
 }
 
-[[gnu::noinline]] std::unique_ptr<Channel> Node::open_channel(Address to, std::string_view port,
-                                                              ConstBytes greeting) {
-  if (port.size() > max_port_length || greeting.size() > max_greeting) {
+[[gnu::noinline]] std::unique_ptr<Channel> LocalProcess::open_channel(Address to,
+                                                                      std::string_view port,
+                                                                      ConstBytes private_data) {
+  if (port.size() > max_port_length || private_data.size() > max_private_data) {
     throw std::logic_error("a channel's port or greeting is too long");
   }
   auto file = std::make_shared<Fd>(make_memory_file("softdpu-channel", sizeof(Channel::Shared)));
   auto memory = std::make_shared<Mapping>(*file, sizeof(Channel::Shared));
   std::string trailer(port);
-  trailer.append(reinterpret_cast<const char*>(greeting.data()), greeting.size());
+  trailer.append(reinterpret_cast<const char*>(private_data.data()), private_data.size());
 
   const std::lock_guard lock(peers_mutex_);
   std::shared_ptr<Peer> peer = reach(to);
@@ -130,34 +131,34 @@ std::shared_ptr<Peer> Node::reach(Address address) {
   return channel;
 }
 
-std::shared_ptr<Mapping> Node::settle_offer(uint64_t id) {
+std::shared_ptr<Mapping> LocalProcess::settle_offer(uint64_t id) {
   const std::lock_guard lock(peers_mutex_);
   auto offer = offers_.extract(id);
   return offer ? std::move(offer.mapped().memory) : nullptr;
 }
 
-Status Node::refusal_by(Address address) {
+Status LocalProcess::refusal_by(Address address) {
   const std::lock_guard lock(peers_mutex_);
-  const auto found = refusals_.find(address.node);
+  const auto found = refusals_.find(address.number);
   const bool stands = found != refusals_.end() && found->second.first == address &&
-                      directory_.find(address.node) == address;
+                      directory_.find(address.number) == address;
   return stands ? found->second.second : Status{};
 }
 
-bool Node::add_port(const std::string& port, Listener::Accept accept) {
+bool LocalProcess::add_port(const std::string& port, Listener::Accept accept) {
   const std::lock_guard lock(ports_mutex_);
   if (ports_.contains(port)) return false;
   ports_[port] = std::move(accept);
   return true;
 }
 
-void Node::remove_port(const std::string& port) {
+void LocalProcess::remove_port(const std::string& port) {
   std::unique_lock lock(ports_mutex_);
   const auto removed = ports_.extract(port);  // what it captured is released after the unlock
   lock.unlock();
 }
 
-void Node::retry_later() {
+void LocalProcess::retry_later() {
   retry_wanted_.store(true);
   scheduler_.interrupt();
 }

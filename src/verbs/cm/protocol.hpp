@@ -20,7 +20,7 @@ using PrivateData = std::array<uint8_t, reply_data_size>;
 enum class RejectReason : uint8_t { no_listener = 8, by_program = 28, vendor_option = 35 };
 
 /// What one end tells the other in its request or reply. Any bytes are a valid value.
-struct Terms {
+struct ConnectionParams {
   ibv_gid gid;
   uint32_t qp_num;
   uint32_t first_psn;
@@ -34,10 +34,10 @@ struct Terms {
   PrivateData data;
 };
 
-/// The greeting of a channel that is opened to a port.
+/// The private data of a channel that is opened to a port.
 struct Request {
   IpAddress source, destination;
-  Terms terms;
+  ConnectionParams params;
 };
 
 /// The messages that follow it. A reply carries Terms, and a rejection its PrivateData.

@@ -1,4 +1,4 @@
-#include "doca/comch/route.hpp"
+#include "doca/comch/tx_channel.hpp"
 
 #include "base/report.hpp"
 #include "base/thread_state.hpp"
@@ -14,34 +14,34 @@ bool is_stopped(const fabric::Peer& process) {
 
 }  // namespace
 
-void Route::open(std::unique_ptr<fabric::Channel> channel) {
+void TxChannel::open(std::unique_ptr<fabric::Channel> channel) {
   const auto held = lock();
   channel_ = std::move(channel);
   channel_->attach(*this);
 }
 
-void Route::abandon() {
+void TxChannel::abandon() {
   closed_.store(true, std::memory_order_relaxed);
   wake();
 }
 
-void Route::serve(std::shared_ptr<fabric::PollSet> pollers) {
+void TxChannel::serve(std::shared_ptr<fabric::PollSet> poll_set) {
   const auto held = lock();
-  join(std::move(pollers));
+  join(std::move(poll_set));
 }
 
-void Route::stop_serving(const std::shared_ptr<fabric::PollSet>& pollers) {
+void TxChannel::stop_serving(const std::shared_ptr<fabric::PollSet>& poll_set) {
   const auto held = lock();
-  leave(pollers);
+  leave(poll_set);
 }
 
-int64_t Route::spare_credit() const {
+int64_t TxChannel::spare_credit() const {
   const auto held = lock();
   if (!channel_ || channel_->ended()) return 0;
-  return static_cast<int64_t>(channel_->peer_note(credit_note) - sent_);
+  return static_cast<int64_t>(channel_->peer_register(credit_register) - sent_);
 }
 
-Status Route::send(SendTask& task, bool flushes) {
+Status TxChannel::send(SendTask& task, bool flushes) {
   const auto held = lock();
   if (closed() || channel_->ended()) [[unlikely]] {
     close();
@@ -50,7 +50,7 @@ Status Route::send(SendTask& task, bool flushes) {
   SOFTDPU_TRY(task.require_immediate_within(immediate_length_));
   if (sent_ >= credit_) SOFTDPU_TRY(find_credit(task));
   ++sent_;
-  task.route = this;
+  task.tx = this;
   task.last_fragment = SendTask::unpublished;
   if (chaos_) [[unlikely]]
     task.not_before = Clock::now() + chaos_.lateness();
@@ -65,8 +65,8 @@ Status Route::send(SendTask& task, bool flushes) {
   return {};
 }
 
-Status Route::find_credit(const SendTask& task) {
-  credit_ = channel_->peer_note(credit_note);
+Status TxChannel::find_credit(const SendTask& task) {
+  credit_ = channel_->peer_register(credit_register);
   if (sent_ < credit_) return {};
   look_for_stall(task);
   if (!task.waits) return DOCA_ERROR_AGAIN;
@@ -74,13 +74,13 @@ Status Route::find_credit(const SendTask& task) {
   return {};
 }
 
-void Route::flush() {
+void TxChannel::flush() {
   const auto held = lock();
   if (channel_) channel_->flush();
 }
 
 /// `task` has no credit. Any new credit ends a wait, so a send that succeeds pays nothing for this.
-void Route::look_for_stall(const SendTask& task) {
+void TxChannel::look_for_stall(const SendTask& task) {
   if (std::exchange(credit_at_stall_, credit_) != credit_) stall_.end();
   if (!stall_.waiting([this] { return is_stopped(channel_->peer()); })) return;
   report_at(task.submitted_at(), task.waits ? "Comch data path" : "doca_task_submit",
@@ -90,21 +90,21 @@ void Route::look_for_stall(const SendTask& task) {
                    task.producer_id, fabric::StallWatch::delay_text(), consumer_id_, credit_));
 }
 
-void Route::look_at_waiting_sends() {
-  credit_ = channel_->peer_note(credit_note);
+void TxChannel::look_at_waiting_sends() {
+  credit_ = channel_->peer_register(credit_register);
   const SendTask* last = sends_.back();
   sends_wait_ = last && sent_ > credit_;
   if (sends_wait_) look_for_stall(*last);
 }
 
-bool Route::withdraw(SendTask& task) {
+bool TxChannel::try_cancel(SendTask& task) {
   const auto held = lock();
   if (task.is_finished()) return false;
   remove(task);
   return true;
 }
 
-void Route::remove(SendTask& task) {
+void TxChannel::remove(SendTask& task) {
   // A message with no last fragment takes no receive, so its credit comes back.
   if (task.last_fragment == SendTask::unpublished) --sent_;
   if (&task == unpublished_) {
@@ -119,14 +119,14 @@ void Route::remove(SendTask& task) {
 }
 
 /// False, with nothing done, for a bare AGAIN.
-bool Route::fail(SendTask& task, Status why) {
+bool TxChannel::fail(SendTask& task, Status why) {
   if (why.code() == DOCA_ERROR_AGAIN) return false;
   remove(task);
   core::TaskQueue::finish(task, std::move(why));
   return true;
 }
 
-[[gnu::flatten]] bool Route::progress() {
+[[gnu::flatten]] bool TxChannel::progress() {
   if (!channel_) return false;
   if (closed() || channel_->ended()) [[unlikely]] {
     close();
@@ -138,7 +138,7 @@ bool Route::fail(SendTask& task, Status why) {
   return (unpublished_ && publish_the_rest()) || settled;
 }
 
-void Route::close() {
+void TxChannel::close() {
   if (!channel_) return;
   settle(true);
   closed_.store(true, std::memory_order_relaxed);
@@ -149,7 +149,7 @@ void Route::close() {
     core::TaskQueue::finish(*task, DOCA_ERROR_CONNECTION_RESET);
 }
 
-bool Route::describe(fabric::VitalsEntry& entry) {
+bool TxChannel::describe(fabric::StatsEntry& entry) {
   entry.name = fmt::format("Comch, to consumer {}", consumer_id_);
   entry.queued = sends_.size();
   entry.sent = sent_ - entry.queued;
@@ -159,7 +159,7 @@ bool Route::describe(fabric::VitalsEntry& entry) {
 
 /// Puts the fragment at `offset` of the first unpublished send in the ring. False if that must
 /// wait.
-bool Route::publish_fragment(SendTask& task, uint64_t offset, core::MmapHold* hold) {
+bool TxChannel::publish_fragment(SendTask& task, uint64_t offset, core::MmapHold* hold) {
   if (chaos_ && !has_reached(task.not_before)) [[unlikely]]
     return false;
   const size_t immediate = offset == 0 ? task.immediate.size() : 0;
@@ -186,19 +186,19 @@ bool Route::publish_fragment(SendTask& task, uint64_t offset, core::MmapHold* ho
   return true;
 }
 
-[[gnu::flatten]] bool Route::publish_the_rest() {
+[[gnu::flatten]] bool TxChannel::publish_the_rest() {
   core::MmapHold hold;
   bool worked = false;
   while (unpublished_ && publish_fragment(*unpublished_, offset_, &hold)) worked = true;
   return worked;
 }
 
-bool Route::settle(bool over) {
+bool TxChannel::settle(bool over) {
   // A refusal is published before its message is consumed, so read in the other order.
   const fabric::Sequence consumed = sends_.empty() ? 0
                                     : over         ? channel_->out().committed()
                                                    : channel_->out().consumed();
-  bool worked = channel_->in().has_message() && take_refusals();
+  bool worked = channel_->in().has_message() && take_naks();
   core::TaskQueue::Finisher finisher;
   for (SendTask* task; (task = sends_.front()) && task->last_fragment <= consumed;) {
     sends_.remove(*task);
@@ -208,23 +208,23 @@ bool Route::settle(bool over) {
   return worked;
 }
 
-bool Route::take_refusals() {
+bool TxChannel::take_naks() {
   bool worked = false;
   for (size_t count = 0; count < fabric::Ring::slot_count; ++count) {
     const fabric::Message* message = channel_->in().peek();
     if (!message) break;
-    const auto refusal = message->header<Refusal>();
+    const auto nak = message->header<Nak>();
     channel_->in().consume();
     worked = true;
 
     SendTask* task = sends_.front();
-    while (task != unpublished_ && task->last_fragment != refusal.last_fragment)
+    while (task != unpublished_ && task->last_fragment != nak.last_fragment)
       task = sends_.after(*task);
-    if (task == unpublished_) continue;  // withdrawn
-    task->fail(refusal.reason == Refusal::Reason::no_room
+    if (task == unpublished_) continue;  // cancelled
+    task->fail(nak.reason == Nak::Reason::no_room
                    ? misuse(rules::comch_receive_has_room,
                             "the message has {} bytes; consumer {} posted room for {}",
-                            task->input.length(), consumer_id_, refusal.room)
+                            task->input.length(), consumer_id_, nak.room)
                    : misuse(rules::comch_receive_stays_posted,
                             "consumer {} gave up the receive for this message", consumer_id_));
   }

@@ -12,7 +12,7 @@
 
 namespace softdpu::fabric {
 
-struct VitalsEntry;
+struct StatsEntry;
 class Channel;
 class PollSet;
 class Scheduler;
@@ -21,15 +21,15 @@ class Scheduler;
 /// queue pair, a Comch connection. While the program polls one of its PollSets, the polling thread
 /// runs it. Otherwise its peers ring, and the process's service thread runs it.
 ///
-/// Make agents with std::make_shared. The service thread may hold one a little longer than its
+/// Make endpoints with std::make_shared. The service thread may hold one a little longer than its
 /// owner does, so an owner that is done with it drops its channels, under the lock, first.
-class Agent : public std::enable_shared_from_this<Agent> {
+class Endpoint : public std::enable_shared_from_this<Endpoint> {
  public:
-  virtual ~Agent();
-  Agent(const Agent&) = delete;
-  Agent& operator=(const Agent&) = delete;
+  virtual ~Endpoint();
+  Endpoint(const Endpoint&) = delete;
+  Endpoint& operator=(const Endpoint&) = delete;
 
-  /// Guards the agent and every call on its channels. Never hold two agents' locks at once,
+  /// Guards the endpoint and every call on its channels. Never hold two endpoints' locks at once,
   /// unless the second is a sync event's export, which takes no other.
   [[nodiscard]] std::unique_lock<LightMutex> lock() const { return std::unique_lock(mutex_); }
 
@@ -40,24 +40,24 @@ class Agent : public std::enable_shared_from_this<Agent> {
   void wake();
   void wake_at(Clock::time_point when);
 
-  /// Whether it is `when` yet; if not, the agent runs then. Lock held.
+  /// Whether it is `when` yet; if not, the endpoint runs then. Lock held.
   bool has_reached(Clock::time_point when);
 
   /// Takes the lock. Empty if there is nothing to show.
-  std::optional<VitalsEntry> vitals();
+  std::optional<StatsEntry> stats();
 
  protected:
-  Agent();
+  Endpoint();
 
   /// Does a bounded amount of what can be done now, and says whether there was any. Runs with the
-  /// lock held, after a message arrived, the peer consumed ours or changed a note, or a channel
+  /// lock held, after a message arrived, the peer consumed ours or changed a register, or a channel
   /// was accepted or ended. It must not block or call the program.
   virtual bool progress() = 0;
 
-  /// Improves on what the channels alone say, with the lock held. False hides the agent.
-  virtual bool describe(VitalsEntry&) { return true; }
+  /// Improves on what the channels alone say, with the lock held. False hides the endpoint.
+  virtual bool describe(StatsEntry&) { return true; }
 
-  /// Lets the pollers of `set` run this agent. Lock held, or in the constructor.
+  /// Lets the pollers of `set` run this endpoint. Lock held, or in the constructor.
   void join(std::shared_ptr<PollSet> set);
   /// Undoes one join(). Lock held.
   void leave(const std::shared_ptr<PollSet>& set);
@@ -68,7 +68,7 @@ class Agent : public std::enable_shared_from_this<Agent> {
   friend class Scheduler;
 
   bool run_locked();
-  bool run_for_poller();
+  bool run_polled();
   bool arm_and_run();
   void catch_up();
   void adopt(Channel& channel);
@@ -83,10 +83,10 @@ class Agent : public std::enable_shared_from_this<Agent> {
   // them without it, so that the misses overlap; a stale address does no harm.
   std::array<std::atomic<const void*>, 4> watched_lines_;
   Scheduler& scheduler_;
-  uint32_t bell_ = 0;  // under the lock: what peers ring; given with the first channel
+  uint32_t doorbell_ = 0;  // under the lock: what peers ring; given with the first channel
 
   // The service thread's alone.
-  enum class Duty { dormant, served, polled } duty_ = Duty::dormant;
+  enum class ProgressMode { armed, async, polled } mode_ = ProgressMode::armed;
   Clock::time_point last_work_, last_heard_;
   bool trim_due_ = false;
 };

@@ -1,28 +1,30 @@
-#include "fabric/agent.hpp"
+#include "fabric/endpoint.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 
 #include "fabric/channel.hpp"
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 #include "fabric/poll_set.hpp"
-#include "fabric/vitals.hpp"
+#include "fabric/stats.hpp"
 
 namespace softdpu::fabric {
 
-Agent::Agent() : watched_lines_{this, this, this, this}, scheduler_(Node::get().scheduler()) {}
+Endpoint::Endpoint()
+    : watched_lines_{this, this, this, this}, scheduler_(LocalProcess::get().scheduler()) {}
 
-Agent::~Agent() {
-  if (bell_ != 0) scheduler_.forget(bell_);
+Endpoint::~Endpoint() {
+  if (doorbell_ != 0) scheduler_.forget(doorbell_);
 }
 
-void Agent::adopt(Channel& channel) {
-  if (weak_from_this().expired()) throw std::logic_error("an agent must be owned by a shared_ptr");
-  if (bell_ == 0) bell_ = scheduler_.enrol(weak_from_this());
+void Endpoint::adopt(Channel& channel) {
+  if (weak_from_this().expired())
+    throw std::logic_error("an endpoint must be owned by a shared_ptr");
+  if (doorbell_ == 0) doorbell_ = scheduler_.enrol(weak_from_this());
   channels_.push_back(&channel);
 }
 
-void Agent::join(std::shared_ptr<PollSet> set) {
+void Endpoint::join(std::shared_ptr<PollSet> set) {
   if (const auto known = std::ranges::find(sets_, set); known != sets_.end()) {
     ++joins_[known - sets_.begin()];
     return;
@@ -30,10 +32,10 @@ void Agent::join(std::shared_ptr<PollSet> set) {
   joins_.reserve(joins_.size() + 1);
   sets_.push_back(std::move(set));
   joins_.push_back(1);
-  if (bell_ != 0) scheduler_.ring(bell_);  // it may be in its other sets' lists already
+  if (doorbell_ != 0) scheduler_.notify(doorbell_);  // it may be in its other sets' lists already
 }
 
-void Agent::leave(const std::shared_ptr<PollSet>& set) {
+void Endpoint::leave(const std::shared_ptr<PollSet>& set) {
   const auto index = std::ranges::find(sets_, set) - sets_.begin();
   if (--joins_[index] != 0) return;
   set->remove(shared_from_this());
@@ -41,20 +43,20 @@ void Agent::leave(const std::shared_ptr<PollSet>& set) {
   joins_.erase(joins_.begin() + index);
 }
 
-void Agent::wake() { scheduler_.wake(weak_from_this(), Clock::time_point::min()); }
+void Endpoint::wake() { scheduler_.wake(weak_from_this(), Clock::time_point::min()); }
 
-void Agent::wake_at(Clock::time_point when) { scheduler_.wake(weak_from_this(), when); }
+void Endpoint::wake_at(Clock::time_point when) { scheduler_.wake(weak_from_this(), when); }
 
-bool Agent::has_reached(Clock::time_point when) {
+bool Endpoint::has_reached(Clock::time_point when) {
   if (Clock::now() >= when) return true;
   if (std::exchange(awaited_, when) != when) wake_at(when);
   return false;
 }
 
-std::optional<VitalsEntry> Agent::vitals() {
+std::optional<StatsEntry> Endpoint::stats() {
   const auto locked = lock();
   if (channels_.empty()) return std::nullopt;
-  VitalsEntry entry{.peer = channels_.front()->peer_address(), .id = bell_};
+  StatsEntry entry{.peer = channels_.front()->peer_address(), .id = doorbell_};
   entry.name = channels_.front()->port();
   for (Channel* channel : channels_) {
     entry.sent += channel->out().published();
@@ -66,28 +68,28 @@ std::optional<VitalsEntry> Agent::vitals() {
   return describe(entry) ? std::optional(entry) : std::nullopt;
 }
 
-bool Agent::run_locked() {
+bool Endpoint::run_locked() {
   const bool worked = progress();
   for (Channel* channel : channels_) channel->flush();
   worked_ |= worked;
   return worked;
 }
 
-[[gnu::noinline]] bool Agent::run() {
+[[gnu::noinline]] bool Endpoint::run() {
   constexpr int most_passes = 8;
   const auto locked = lock();
   for (int pass = 0; pass < most_passes; ++pass) {
     if (!run_locked()) return pass > 0;
   }
-  wake();  // no bell would ring for what is left
+  wake();  // no doorbell would ring for what is left
   return true;
 }
 
-bool Agent::run_for_poller() {
+bool Endpoint::run_polled() {
   const std::unique_lock locked(mutex_, std::try_to_lock);
   if (!locked) return false;
   const bool worked = progress();
-  for (Channel* channel : channels_) channel->flush_for_poller();
+  for (Channel* channel : channels_) channel->flush_polled();
   if (!worked) return false;
   for (size_t i = 0; i < std::min(channels_.size(), watched_lines_.size() / 2); ++i) {
     watched_lines_[2 * i].store(channels_[i]->in().watched_line(), std::memory_order_relaxed);
@@ -96,14 +98,14 @@ bool Agent::run_for_poller() {
   return worked_ = true;
 }
 
-bool Agent::arm_and_run() {
-  for (Channel* channel : channels_) channel->ask_for(Channel::Attention::bell);
+bool Endpoint::arm_and_run() {
+  for (Channel* channel : channels_) channel->ask_for(Channel::Attention::doorbell);
   full_fence();
   catch_up();
   return run_locked();
 }
 
-void Agent::catch_up() {
+void Endpoint::catch_up() {
   for (Channel* channel : channels_) channel->out().catch_up();
 }
 

@@ -2,19 +2,20 @@
 
 #include "doca/comch/protocol.hpp"
 #include "doca/comch/receive_task.hpp"
-#include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
+#include "fabric/endpoint.hpp"
 
 namespace softdpu::comch {
 
 /// The consumer's end of a data channel. It copies messages into the posted receives whether or not
-/// the program calls us, so that the producers' sends complete. Each call takes the agent's lock.
-class Inlet final : public fabric::Agent {
+/// the program calls us, so that the producers' sends complete. Each call takes the fabric
+/// endpoint's lock.
+class RxChannel final : public fabric::Endpoint {
  public:
-  /// Its receives are in `queue`, whose owner is also woken when the inlet shuts; never after
+  /// Its receives are in `queue`, whose owner is also woken when the RxChannel shuts; never after
   /// close().
-  Inlet(std::shared_ptr<fabric::PollSet> pollers, core::TaskQueue& queue,
-        uint32_t immediate_length);
+  RxChannel(std::shared_ptr<fabric::PollSet> poll_set, core::TaskQueue& queue,
+            uint32_t immediate_length);
 
   /// `channel` is null if the peer has gone already.
   void open(std::unique_ptr<fabric::Channel> channel);
@@ -24,7 +25,7 @@ class Inlet final : public fabric::Agent {
 
   void post(ReceiveTask& task);
   /// False if the task has finished.
-  bool withdraw(ReceiveTask& task);
+  bool try_cancel(ReceiveTask& task);
 
   /// No more messages can come, and the receives that were posted by then have finished.
   bool is_shut() const;
@@ -39,7 +40,7 @@ class Inlet final : public fabric::Agent {
   };
 
   bool progress() override;
-  bool describe(fabric::VitalsEntry& entry) override;
+  bool describe(fabric::StatsEntry& entry) override;
   [[gnu::noinline]] bool take_messages(size_t most);
   bool take_fragment(const fabric::Message& fragment, Batch& batch);
   ReceiveTask* begin_message(const FragmentHeader& header, ConstBytes& bytes);
@@ -61,7 +62,7 @@ class Inlet final : public fabric::Agent {
 
   // The message that is arriving goes into `filling_`, the first of `posted_`, or is refused.
   ReceiveTask* filling_ = nullptr;
-  Refusal refusal_{.reason = Refusal::Reason::no_receive};
+  Nak nak_{.reason = Nak::Reason::no_receive};
 };
 
 }  // namespace softdpu::comch

@@ -1,36 +1,36 @@
-#include "base/census.hpp"
+#include "base/object_list.hpp"
 
 #include <algorithm>
 
 namespace softdpu {
 namespace {
 
-constexpr size_t most_census_lines = 20;
+constexpr size_t most_listed_lines = 20;
 
 }  // namespace
 
-void Census::add(const Object& object, std::string_view state) {
+void ObjectList::add(const Object& object, std::string_view state) {
   add(object.kind_name(), object.name(), object.origin(), state);
 }
 
-void Census::add(std::string_view kind, std::string_view name, CodeAddress origin,
-                 std::string_view state) {
+void ObjectList::add(std::string_view kind, std::string_view name, CodeAddress origin,
+                     std::string_view state) {
   ++size_;
   const auto group = std::ranges::find_if(groups_, [&](const Group& known) {
     return known.origin == origin && known.kind == kind && known.state == state;
   });
   if (group != groups_.end()) {
     ++group->count;
-  } else if (groups_.size() < most_census_lines) {
+  } else if (groups_.size() < most_listed_lines) {
     groups_.push_back({std::string(kind), std::string(state), std::string(name), origin, 1});
   }
 }
 
-CodeAddress Census::first_origin() const {
+CodeAddress ObjectList::first_origin() const {
   return groups_.empty() ? CodeAddress::none : groups_.front().origin;
 }
 
-Status Census::explain(Status status) const {
+Status ObjectList::explain(Status status) const {
   size_t unlisted = size_;
   for (const Group& group : groups_) {
     std::string what = group.first_name;

@@ -10,10 +10,10 @@ namespace softdpu {
 
 /// Lists objects in a finding, with where each was made; those made at one place share a line.
 ///
-///   Census blockers;
+///   ObjectList blockers;
 ///   for (const Task& task : tasks) blockers.add(task, "in flight");
 ///   return blockers.explain(misuse(rules::..., "{} still has tasks", name()));
-class Census {
+class ObjectList {
  public:
   /// `state` is a few words about the object, or nothing.
   void add(const Object& object, std::string_view state = {});

@@ -1,4 +1,4 @@
-#include "doca/dpa/crew.hpp"
+#include "doca/dpa/gate.hpp"
 
 #include "base/report.hpp"
 #include "doca/dpa/process.hpp"
@@ -7,21 +7,21 @@
 
 namespace softdpu::dpa {
 
-bool Crew::empties_within(std::chrono::milliseconds limit) {
+bool Gate::empties_within(std::chrono::milliseconds limit) {
   // Short steps, so that time spent stopped in a debugger counts as only one of them.
   constexpr std::chrono::milliseconds step(100);
   for (auto steps = limit / step; steps > 0; --steps) {
-    if (emptied_.wait([&] { return members_.load() == 0; }, Clock::now() + step)) return true;
+    if (emptied_.wait([&] { return holders_.load() == 0; }, Clock::now() + step)) return true;
   }
   return false;
 }
 
-bool Crew::drain(Process& process, const std::string& who) {
+bool Gate::drain(Process& process, const std::string& who) {
   using namespace std::chrono_literals;
   constexpr const char* where = "DPA teardown";
   constexpr std::chrono::seconds patience = 2s;
   const std::chrono::seconds run_time(fabric::profile().limits.dpa_max_kernel_seconds);
-  if (members_.load() == 0) return true;
+  if (holders_.load() == 0) return true;
   if (order() == Order::stop) return false;  // given up on before
 
   // A context's threads are often stuck alike, so only the first is given the full time.

@@ -1,31 +1,31 @@
-#include "doca/comch/inlet.hpp"
+#include "doca/comch/rx_channel.hpp"
 
 namespace softdpu::comch {
 
-Inlet::Inlet(std::shared_ptr<fabric::PollSet> pollers, core::TaskQueue& queue,
-             uint32_t immediate_length)
+RxChannel::RxChannel(std::shared_ptr<fabric::PollSet> poll_set, core::TaskQueue& queue,
+                     uint32_t immediate_length)
     : queue_(queue), immediate_length_(immediate_length) {
-  join(std::move(pollers));
+  join(std::move(poll_set));
 }
 
-void Inlet::open(std::unique_ptr<fabric::Channel> channel) {
+void RxChannel::open(std::unique_ptr<fabric::Channel> channel) {
   const auto held = lock();
   if (!channel) return shut(DOCA_ERROR_CONNECTION_RESET);
   channel_ = std::move(channel);
   channel_->attach(*this);
 }
 
-void Inlet::close() {
+void RxChannel::close() {
   const auto held = lock();
   if (channel_) take_messages(fabric::Ring::slot_count);
   shut(core::Context::flushed);
 }
 
-void Inlet::post(ReceiveTask& task) {
+void RxChannel::post(ReceiveTask& task) {
   const auto held = lock();
   posted_.push_back(task);
   if (!channel_) return shut(DOCA_ERROR_CONNECTION_RESET);
-  grant(1);  // needs no flush: producers read the note when they submit
+  grant(1);  // needs no flush: producers read the register when they submit
   if (message_waits_) [[unlikely]] {
     message_waits_ = false;
     take_messages(fabric::Ring::slot_count);
@@ -33,24 +33,24 @@ void Inlet::post(ReceiveTask& task) {
   }
 }
 
-bool Inlet::withdraw(ReceiveTask& task) {
+bool RxChannel::try_cancel(ReceiveTask& task) {
   const auto held = lock();
   if (task.is_finished()) return false;
   posted_.remove(task);
   grant(-1);
   if (filling_ == &task) {
     filling_ = nullptr;
-    refusal_.reason = Refusal::Reason::no_receive;
+    nak_.reason = Nak::Reason::no_receive;
   }
   return true;
 }
 
-bool Inlet::is_shut() const {
+bool RxChannel::is_shut() const {
   const auto held = lock();
   return seems_shut();
 }
 
-[[gnu::flatten]] bool Inlet::progress() {
+[[gnu::flatten]] bool RxChannel::progress() {
   if (!channel_) return false;
   if (!channel_->ended()) [[likely]]
     return channel_->in().has_message() && take_messages(channel_->in().begin_batch(64));
@@ -59,7 +59,7 @@ bool Inlet::is_shut() const {
   return true;
 }
 
-bool Inlet::describe(fabric::VitalsEntry& entry) {
+bool RxChannel::describe(fabric::StatsEntry& entry) {
   entry.name = "Comch, a consumer";
   entry.posted = posted_.size();
   entry.received = received_;
@@ -67,7 +67,7 @@ bool Inlet::describe(fabric::VitalsEntry& entry) {
   return true;
 }
 
-[[gnu::flatten]] bool Inlet::take_messages(size_t most) {
+[[gnu::flatten]] bool RxChannel::take_messages(size_t most) {
   fabric::RingReader& in = channel_->in();
   Batch batch;
   size_t taken = 0;
@@ -80,7 +80,7 @@ bool Inlet::describe(fabric::VitalsEntry& entry) {
 }
 
 /// False if it must stay in the ring for now.
-bool Inlet::take_fragment(const fabric::Message& fragment, Batch& batch) {
+bool RxChannel::take_fragment(const fabric::Message& fragment, Batch& batch) {
   const auto header = fragment.header<FragmentHeader>();
   if (posted_.empty() && header.waits) [[unlikely]] {
     message_waits_ = true;
@@ -111,19 +111,19 @@ bool Inlet::take_fragment(const fabric::Message& fragment, Batch& batch) {
   return true;
 }
 
-void Inlet::refuse() {
-  refusal_.last_fragment = channel_->in().consumed() + 1;
+void RxChannel::refuse() {
+  nak_.last_fragment = channel_->in().consumed() + 1;
   can_refuse_ = false;
-  if (channel_->try_send(refusal_)) grant(1);
+  if (channel_->try_send(nak_)) grant(1);
 }
 
 /// Takes the immediate data off `bytes`. Null if the message is to be refused.
-ReceiveTask* Inlet::begin_message(const FragmentHeader& header, ConstBytes& bytes) {
+ReceiveTask* RxChannel::begin_message(const FragmentHeader& header, ConstBytes& bytes) {
   ReceiveTask* task = posted_.front();
   if (!task || header.length > task->output.length()) [[unlikely]] {
     // A receive that is too small stays posted, for the next message.
-    refusal_ = task ? Refusal{.room = task->output.length(), .reason = Refusal::Reason::no_room}
-                    : Refusal{.reason = Refusal::Reason::no_receive};
+    nak_ = task ? Nak{.room = task->output.length(), .reason = Nak::Reason::no_room}
+                : Nak{.reason = Nak::Reason::no_receive};
     return nullptr;
   }
   task->producer_id = header.producer_id;
@@ -136,15 +136,15 @@ ReceiveTask* Inlet::begin_message(const FragmentHeader& header, ConstBytes& byte
   return task;
 }
 
-void Inlet::fail_receive(ReceiveTask& task, Status why, Batch& batch) {
-  refusal_.reason = Refusal::Reason::no_receive;
+void RxChannel::fail_receive(ReceiveTask& task, Status why, Batch& batch) {
+  nak_.reason = Nak::Reason::no_receive;
   grant(-1);
   posted_.remove(task);
   task.fail(std::move(why));
   batch.finisher.finish(task);
 }
 
-void Inlet::shut(doca_error_t why) {
+void RxChannel::shut(doca_error_t why) {
   channel_.reset();
   filling_ = nullptr;
   while (ReceiveTask* task = posted_.pop_front()) core::TaskQueue::finish(*task, why);
@@ -152,9 +152,9 @@ void Inlet::shut(doca_error_t why) {
   queue_.wake();
 }
 
-void Inlet::grant(int credits) {
+void RxChannel::grant(int credits) {
   credit_ += credits;
-  channel_->set_note(credit_note, credit_);
+  channel_->set_register(credit_register, credit_);
 }
 
 }  // namespace softdpu::comch

@@ -1,4 +1,5 @@
-// The service thread: it meets peers, hears their bells, notices their deaths and runs agents.
+// The service thread: it meets peers, hears their doorbells, notices their deaths and runs
+// endpoints.
 
 #include <linux/futex.h>
 #include <poll.h>
@@ -15,10 +16,10 @@
 #include "base/report.hpp"
 #include "base/rules.hpp"
 #include "base/scarcity.hpp"
-#include "fabric/node.hpp"
+#include "fabric/local_process.hpp"
 #include "fabric/profile_summary.hpp"
 #include "fabric/rules.hpp"
-#include "fabric/vitals.hpp"
+#include "fabric/stats.hpp"
 
 namespace softdpu::fabric {
 namespace {
@@ -60,7 +61,7 @@ Status exhaustion_of(const Peer& peer, const std::string& cause) {
 
 }  // namespace
 
-void Node::serve() {
+void LocalProcess::serve() {
   const LifeSign life_sign(page().life);
   scheduler_.adopt_this_thread();
   for (;;) {
@@ -81,7 +82,7 @@ void Node::serve() {
   }
 }
 
-void Node::wait_and_dispatch(Clock::time_point until) {
+void LocalProcess::wait_and_dispatch(Clock::time_point until) {
   std::array<epoll_event, 32> events;
   const int descriptor = epoll_.get();
   const int count = epoll_wait(descriptor, events.data(), events.size(), milliseconds_until(until));
@@ -110,24 +111,25 @@ void Node::wait_and_dispatch(Clock::time_point until) {
   hearing_.store(false);
 }
 
-void Node::sweep_and_mend() {
+void LocalProcess::sweep_and_mend() {
   next_sweep_ = never;
   // A dead process's child holds its locks until that runs, and a dropped peer may not be dead.
   std::erase_if(leaving_, [this](const Leaver& leaver) {
-    return directory_.find(leaver.address.node) != leaver.address || Clock::now() > leaver.give_up;
+    return directory_.find(leaver.address.number) != leaver.address ||
+           Clock::now() > leaver.give_up;
   });
   if (!leaving_.empty()) next_sweep_ = Clock::now() + scarcity_delay;
   mended_directory().sweep();
 }
 
-std::shared_ptr<Peer> Node::find_peer(const void* tag) {
+std::shared_ptr<Peer> LocalProcess::find_peer(const void* tag) {
   const std::lock_guard lock(peers_mutex_);
   const auto found =
       std::ranges::find(peers_, tag, [](const auto& peer) -> const void* { return peer.get(); });
   return found == peers_.end() ? nullptr : *found;
 }
 
-void Node::accept_peers() {
+void LocalProcess::accept_peers() {
   // With no descriptor to spare, accept fails even when nobody is waiting.
   for (pollfd waiting{socket_.checked(), POLLIN, 0};
        poll(&waiting, 1, 0) != 0 && waiting.revents == POLLIN;) {
@@ -150,7 +152,7 @@ void Node::accept_peers() {
 }
 
 /// Tells the process that has waited longest why we cannot take it, lest it wait for ever.
-bool Node::turn_away_a_peer(int error) {
+bool LocalProcess::turn_away_a_peer(int error) {
   const std::system_error failure(error, std::generic_category(), "cannot accept a socket");
   report(accepting, misuse(rules::system_call_works, "{}", with_limits(failure)));
   const Control refusal{.kind = Control::Kind::refusal};
@@ -166,7 +168,7 @@ bool Node::turn_away_a_peer(int error) {
   return socket >= 0;
 }
 
-void Node::retry() {
+void LocalProcess::retry() {
   next_retry_ = never;
   if (directory_.needs_socket()) {
     Fd fresh = directory_.listen();
@@ -182,7 +184,7 @@ void Node::retry() {
 }
 
 // One message at a time: epoll reports the socket again while it holds more.
-void Node::listen_to(const std::shared_ptr<Peer>& peer) {
+void LocalProcess::listen_to(const std::shared_ptr<Peer>& peer) {
   bool closed = false;
   try {
     auto message = peer->receive(closed);
@@ -198,13 +200,13 @@ void Node::listen_to(const std::shared_ptr<Peer>& peer) {
   if (closed) drop(peer);
 }
 
-void Node::handle(const std::shared_ptr<Peer>& peer, const Peer::Received& message) {
+void LocalProcess::handle(const std::shared_ptr<Peer>& peer, const Peer::Received& message) {
   const Control& control = message.control;
   if (control.version != Control::current_version) {
-    note_refusal(*peer,
-                 misuse(rules::fabric_versions_match,
-                        "process {} speaks version {} of the fabric's protocol, and this one {}",
-                        peer->pid(), control.version, Control::current_version));
+    record_refusal(*peer,
+                   misuse(rules::fabric_versions_match,
+                          "process {} speaks version {} of the fabric's protocol, and this one {}",
+                          peer->pid(), control.version, Control::current_version));
     return drop(peer);
   }
   if (!peer->introduced() && control.kind != Control::Kind::hello) {
@@ -218,15 +220,15 @@ void Node::handle(const std::shared_ptr<Peer>& peer, const Peer::Received& messa
     case Control::Kind::offer: return take_offer(peer, message);
     case Control::Kind::taken:
     case Control::Kind::dropped: return take_answer(*peer, message);
-    case Control::Kind::bell: return scheduler_.hear(static_cast<uint32_t>(control.value));
+    case Control::Kind::doorbell: return scheduler_.hear(static_cast<uint32_t>(control.value));
     case Control::Kind::refusal:
-      note_refusal(*peer, exhaustion_of(*peer, message.trailer));
+      record_refusal(*peer, exhaustion_of(*peer, message.trailer));
       return drop(peer);
   }
   throw Failure(DOCA_ERROR_CONNECTION_ABORTED);
 }
 
-void Node::take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& offer) {
+void LocalProcess::take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& offer) {
   const uint64_t id = offer.control.value, port_length = offer.control.port_length;
   if (port_length > offer.trailer.size()) throw Failure(DOCA_ERROR_CONNECTION_ABORTED);
   std::shared_ptr<Mapping> memory;
@@ -235,7 +237,7 @@ void Node::take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& o
     if (!memory) return;
     const std::string_view name = std::string_view(offer.trailer).substr(0, port_length);
     std::unique_ptr<Channel> channel(new Channel(peer, memory, name, Channel::listener));
-    if (name == vitals_port) return send_vitals(*this, std::move(channel));
+    if (name == stats_port) return send_stats(*this, std::move(channel));
     const std::lock_guard lock(ports_mutex_);
     const auto port = ports_.find(name);
     if (port == ports_.end()) return;
@@ -246,7 +248,7 @@ void Node::take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& o
   }
 }
 
-std::shared_ptr<Mapping> Node::map_offer(Peer& peer, const Peer::Received& offer) try {
+std::shared_ptr<Mapping> LocalProcess::map_offer(Peer& peer, const Peer::Received& offer) try {
   if (!offer.attachment) {
     throw std::system_error(EMFILE, std::generic_category(), "cannot receive a descriptor");
   }
@@ -261,29 +263,29 @@ std::shared_ptr<Mapping> Node::map_offer(Peer& peer, const Peer::Received& offer
   return nullptr;
 }
 
-void Node::take_answer(Peer& peer, const Peer::Received& answer) {
+void LocalProcess::take_answer(Peer& peer, const Peer::Received& answer) {
   const bool taken = answer.control.kind == Control::Kind::taken;
   const std::shared_ptr<Mapping> memory = settle_offer(answer.control.value);
   if (taken) {
     const std::lock_guard lock(peers_mutex_);
-    refusals_.erase(peer.address().node);
+    refusals_.erase(peer.address().number);
   } else if (memory) {
-    note_refusal(peer, exhaustion_of(peer, answer.trailer));
+    record_refusal(peer, exhaustion_of(peer, answer.trailer));
     memory->as<Channel::Shared>().ends[Channel::listener].closed.store(1,
                                                                        std::memory_order_release);
-    scheduler_.ring_all();
+    scheduler_.notify_all();
   }
   peer.take_answer(answer.control.value, taken);
 }
 
 /// Comes before the channels end, so that whoever sees that can learn why.
-void Node::note_refusal(const Peer& peer, const Status& why) {
+void LocalProcess::record_refusal(const Peer& peer, const Status& why) {
   report("meeting a process", why);
   const std::lock_guard lock(peers_mutex_);
-  if (peer.introduced()) refusals_[peer.address().node] = {peer.address(), why};
+  if (peer.introduced()) refusals_[peer.address().number] = {peer.address(), why};
 }
 
-void Node::drop(const std::shared_ptr<Peer>& peer) {
+void LocalProcess::drop(const std::shared_ptr<Peer>& peer) {
   epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, peer->socket(), nullptr);
   if (peer->pidfd() >= 0) epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, peer->pidfd(), nullptr);
   {
@@ -292,7 +294,7 @@ void Node::drop(const std::shared_ptr<Peer>& peer) {
     std::erase(peers_, peer);
     std::erase_if(offers_, [&](const auto& offer) { return offer.second.peer == peer; });
   }
-  scheduler_.ring_all();
+  scheduler_.notify_all();
   next_sweep_ = Clock::now() + sweep_delay;
   if (peer->introduced()) leaving_.push_back({peer->address(), Clock::now() + sweep_patience});
 }

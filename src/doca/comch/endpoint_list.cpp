@@ -1,22 +1,22 @@
-#include "doca/comch/endpoint_census.hpp"
+#include "doca/comch/endpoint_list.hpp"
 
 #include "doca/comch/consumer.hpp"
 #include "doca/comch/producer.hpp"
 
 namespace softdpu::comch {
 
-Census endpoints_of(const Link& link, bool only_started) {
+ObjectList endpoints_of(const Link& link, bool only_started) {
   const auto counts = [&](const auto& endpoint) {
     return &endpoint.link() == &link && !(only_started && endpoint.idle());
   };
-  Census endpoints;
+  ObjectList endpoints;
   endpoints.add_owned<Producer>(counts);
   endpoints.add_owned<Consumer>(counts);
   return endpoints;
 }
 
-Census consumers_of(const ConsumerCompletion& completion) {
-  Census consumers;
+ObjectList consumers_of(const ConsumerCompletion& completion) {
+  ObjectList consumers;
   consumers.add_owned<Consumer>(
       [&](const Consumer& consumer) { return consumer.dpa_side.sits_in(completion); });
   return consumers;

@@ -3,32 +3,32 @@
 #include "base/chaos.hpp"
 #include "doca/comch/protocol.hpp"
 #include "doca/comch/send_task.hpp"
-#include "fabric/agent.hpp"
 #include "fabric/channel.hpp"
+#include "fabric/endpoint.hpp"
 #include "fabric/stall_watch.hpp"
 
 namespace softdpu::comch {
 
 /// The producers' end of a data channel: the way to one of the peer's consumers. Producers on any
 /// thread share it, and so share the consumer's credit. A send ends when the consumer has taken or
-/// refused it. Each call takes the agent's lock.
-class Route final : public fabric::Agent {
+/// refused it. Each call takes the fabric endpoint's lock.
+class TxChannel final : public fabric::Endpoint {
  public:
-  explicit Route(const Greeting& greeting)
-      : consumer_id_(greeting.consumer_id), immediate_length_(greeting.size_limit) {}
+  explicit TxChannel(const PrivateData& private_data)
+      : consumer_id_(private_data.consumer_id), immediate_length_(private_data.size_limit) {}
 
   uint32_t consumer_id() const { return consumer_id_; }
   uint32_t immediate_length() const { return immediate_length_; }
 
   void open(std::unique_ptr<fabric::Channel> channel);
 
-  /// Has the route close soon. Takes no lock.
+  /// Has the TxChannel close soon. Takes no lock.
   void abandon();
   bool closed() const { return closed_.load(std::memory_order_relaxed); }
 
-  /// Lets a producer's pollers run this agent.
-  void serve(std::shared_ptr<fabric::PollSet> pollers);
-  void stop_serving(const std::shared_ptr<fabric::PollSet>& pollers);
+  /// Lets a producer's pollers run this endpoint.
+  void serve(std::shared_ptr<fabric::PollSet> poll_set);
+  void stop_serving(const std::shared_ptr<fabric::PollSet>& poll_set);
 
   /// How many posted receives no send has claimed; negative while sends wait for receives.
   int64_t spare_credit() const;
@@ -38,17 +38,17 @@ class Route final : public fabric::Agent {
   Status send(SendTask& task, bool flushes);
   void flush();
   /// False if the task has finished.
-  bool withdraw(SendTask& task);
+  bool try_cancel(SendTask& task);
 
  private:
   bool progress() override;
-  bool describe(fabric::VitalsEntry& entry) override;
+  bool describe(fabric::StatsEntry& entry) override;
   bool publish_fragment(SendTask& task, uint64_t offset, core::MmapHold* hold);
   [[gnu::noinline]] bool publish_the_rest();
   [[gnu::cold, gnu::noinline]] bool fail(SendTask& task, Status why);
   [[gnu::noinline]] Status find_credit(const SendTask& task);
   [[gnu::cold, gnu::noinline]] void close();
-  [[gnu::noinline]] bool take_refusals();
+  [[gnu::noinline]] bool take_naks();
   bool settle(bool over);
   [[gnu::noinline]] void look_for_stall(const SendTask& task);
   [[gnu::noinline]] void look_at_waiting_sends();
@@ -56,7 +56,7 @@ class Route final : public fabric::Agent {
 
   const uint32_t consumer_id_;
   const uint32_t immediate_length_;
-  std::atomic<bool> closed_{false};  // abandon() sets it without the lock, then wakes the agent
+  std::atomic<bool> closed_{false};  // abandon() sets it without the lock, then wakes the endpoint
 
   std::unique_ptr<fabric::Channel> channel_;
   core::TaskList<SendTask> sends_;    // oldest first

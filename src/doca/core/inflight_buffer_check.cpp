@@ -1,4 +1,4 @@
-#include "doca/core/flight_watch.hpp"
+#include "doca/core/inflight_buffer_check.hpp"
 
 #include "base/report.hpp"
 #include "doca/core/buffer.hpp"
@@ -21,12 +21,12 @@ void report_release(const Task& task, const Buffer* buffer) {
 
 }  // namespace
 
-void FlightWatch::take_snapshots(const Task& task) {
+void InflightBufferCheck::take_snapshots(const Task& task) {
   add_snapshots(task.input, Use::read);
   add_snapshots(task.output, Use::write);
 }
 
-void FlightWatch::add_snapshots(const Sgl& sgl, Use use) {
+void InflightBufferCheck::add_snapshots(const Sgl& sgl, Use use) {
   const Buffer* list = sgl.list();
   if (!list) return;
   for (const Buffer& member : list->list()) {
@@ -39,12 +39,12 @@ void FlightWatch::add_snapshots(const Sgl& sgl, Use use) {
   }
 }
 
-void FlightWatch::end(const Task& task) {
+void InflightBufferCheck::end(const Task& task) {
   if (!snapshots_.empty() || task.input.was_released() || task.output.was_released()) [[unlikely]]
     report_worst(task);
 }
 
-void FlightWatch::report_worst(const Task& task) {
+void InflightBufferCheck::report_worst(const Task& task) {
   // Any other code comes with a finding of its own.
   if (task.status() == DOCA_SUCCESS || task.status() == DOCA_ERROR_IO_FAILED) {
     if (task.input.was_released()) {
@@ -58,7 +58,7 @@ void FlightWatch::report_worst(const Task& task) {
   drop_snapshots();
 }
 
-Status FlightWatch::compare_snapshots(const Task& task) const {
+Status InflightBufferCheck::compare_snapshots(const Task& task) const {
   const auto found = [&](const Rule& rule, const Snapshot& snapshot, const char* fate) {
     return misuse(rule, "the {} bytes at {:#x} of {} were {} while {} was in flight",
                   snapshot.bytes.length, snapshot.bytes.start, snapshot.buffer, fate, task.name());

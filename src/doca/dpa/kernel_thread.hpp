@@ -19,19 +19,19 @@ class Activation;
 /// An OS thread that runs kernels, ours or the program's, and what watching them needs there. It is
 /// made by the thread's first activation, so that later ones make no system call, and ends with the
 /// thread.
-class Carrier {
+class KernelThread {
  public:
-  static Carrier& of_this_thread() { return own_ ? *own_ : enrol(); }
+  static KernelThread& of_this_thread() { return own_ ? *own_ : enrol(); }
   /// Null if this thread has never run a kernel. For signal handlers.
-  static Carrier* if_enrolled();
+  static KernelThread* if_enrolled();
 
   /// Whether the bytes are in the part of its stack that some running kernel has.
   static bool is_kernel_stack(uint64_t address, uint64_t length);
 
-  Carrier();
-  ~Carrier();
-  Carrier(const Carrier&) = delete;
-  Carrier& operator=(const Carrier&) = delete;
+  KernelThread();
+  ~KernelThread();
+  KernelThread(const KernelThread&) = delete;
+  KernelThread& operator=(const KernelThread&) = delete;
 
   /// Empty if it is not known.
   AddressRange stack() const { return stack_; }
@@ -46,10 +46,10 @@ class Carrier {
   const bool traced = trace::enabled();
 
  private:
-  static Carrier& enrol();
-  static void dismiss(void* carrier);
+  static KernelThread& enrol();
+  static void dismiss(void* kernel_thread);
 
-  static inline thread_local Carrier* own_ = nullptr;
+  static inline thread_local KernelThread* own_ = nullptr;
 
   const AddressRange stack_;
   const SignalStack signal_stack_;

@@ -11,10 +11,10 @@
 namespace softdpu::fabric {
 
 class Channel;
-class Node;
+class LocalProcess;
 
 /// One line of what a process tells `softdpu top`. Plain data; the counts never go down.
-struct VitalsEntry {
+struct StatsEntry {
   enum class Kind : uint32_t { process, connection, context, end };
 
   /// Text of a bounded length, which may lack its terminator when it comes from a peer.
@@ -42,25 +42,25 @@ struct VitalsEntry {
   Text<16> state;  // a context's, or a process's side
 };
 
-/// Puts something that is no Agent in this process's vitals, for as long as it exists. Make it the
-/// last member. `describe` runs on the service thread, so it reads atomics and constants alone.
-class VitalsSource {
+/// Puts something that is no Endpoint in this process's stats, for as long as it exists. Make it
+/// the last member. `describe` runs on the service thread, so it reads atomics and constants alone.
+class StatsSource {
  public:
-  explicit VitalsSource(std::function<void(VitalsEntry&)> describe);
-  ~VitalsSource();
-  VitalsSource(const VitalsSource&) = delete;
-  VitalsSource& operator=(const VitalsSource&) = delete;
+  explicit StatsSource(std::function<void(StatsEntry&)> describe);
+  ~StatsSource();
+  StatsSource(const StatsSource&) = delete;
+  StatsSource& operator=(const StatsSource&) = delete;
 
-  static void describe_all(std::vector<VitalsEntry>& entries);
+  static void describe_all(std::vector<StatsEntry>& entries);
 
  private:
-  std::function<void(VitalsEntry&)> describe_;
+  std::function<void(StatsEntry&)> describe_;
 };
 
 /// Whoever opens a channel to this port is sent the entries, one a message, and then an `end`.
-inline constexpr std::string_view vitals_port = "vitals";
+inline constexpr std::string_view stats_port = "stats";
 
 /// For the service thread, holding no lock.
-void send_vitals(Node& node, std::unique_ptr<Channel> channel);
+void send_stats(LocalProcess& node, std::unique_ptr<Channel> channel);
 
 }  // namespace softdpu::fabric

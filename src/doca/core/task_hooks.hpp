@@ -15,26 +15,26 @@ namespace softdpu::core {
 
 /// What --fault, --chaos and --trace do with the tasks of one context. It exists only if one of
 /// them is on, so that they otherwise cost a test of a pointer. For the engine's thread.
-class Interference {
+class TaskHooks {
  public:
-  static std::unique_ptr<Interference> if_wanted(Context& context);
-  explicit Interference(Context& context);
+  static std::unique_ptr<TaskHooks> if_wanted(Context& context);
+  explicit TaskHooks(Context& context);
 
-  /// Stands in for Task::launch().
-  Status launch(Task& task, uint32_t flags);
-  /// Stands in for Task::withdraw().
-  bool withdraw(Task& task);
+  /// Stands in for Task::post().
+  Status post(Task& task, uint32_t flags);
+  /// Stands in for Task::try_cancel().
+  bool try_cancel(Task& task);
 
-  /// Launches the tasks that were submitted without FLUSH.
+  /// Posts the tasks that were submitted without FLUSH.
   void flush();
-  /// The context is stopping, so those are never launched.
+  /// The context is stopping, so those are never posted.
   void drop_held();
   /// Reports them if they have waited too long.
   void look_for_stall();
 
-  /// Takes note of the tasks that have finished since the last call, and gives the queue's
+  /// Records the tasks that have finished since the last call, and gives the queue's
   /// position after them.
-  [[gnu::noinline]] uint64_t note_finished();
+  [[gnu::noinline]] uint64_t record_finished();
   /// Whether the completed task's callback may run yet.
   [[gnu::noinline]] bool is_due(const Task& task);
   /// The task is about to be delivered, or was freed in flight.
@@ -49,7 +49,7 @@ class Interference {
     FaultEffect fault;
     Clock::time_point due;
     uint32_t flags = 0;
-    bool doomed = false;  // never launched: it fails once it is the oldest of its type
+    bool doomed = false;  // never posted: it fails once it is the oldest of its type
   };
 
   /// The tasks of one type, under --fault.
@@ -71,9 +71,9 @@ class Interference {
   std::unordered_map<const Task*, Flight> flights_;
   uint64_t submitted_ = 0;
   std::unordered_map<const TaskPoolBase*, Line> lines_;
-  uint64_t noted_ = 0;  // a position in the context's queue
+  uint64_t recorded_ = 0;  // a position in the context's queue
 
-  std::deque<Task*> held_;  // submitted without FLUSH, and not launched
+  std::deque<Task*> held_;  // submitted without FLUSH, and not posted
   Clock::time_point stall_at_ = Clock::time_point::max();
 
   Fd alarm_;

@@ -19,17 +19,17 @@ namespace softdpu::fabric {
 
 /// This process's presence on the fabric: its socket, its peers, and the service thread that acts
 /// for it when the program does not call us. It lasts until the process ends.
-class Node {
+class LocalProcess {
  public:
   /// Joins the fabric at the first call, and again in a forked child.
-  static Node& get() {
-    Node* node = PerProcess<Node>::current();
-    return node ? *node : join();
+  static LocalProcess& get() {
+    LocalProcess* process = PerProcess<LocalProcess>::current();
+    return process ? *process : join();
   }
 
-  explicit Node(const std::string& path);
+  explicit LocalProcess(const std::string& path);
 
-  /// True in a forked child, for the parent's node: it does nothing there.
+  /// True in a forked child, for the parent's object, which does nothing there.
   bool inherited() const { return birth_.inherited(); }
 
   Address address() const { return directory_.address(); }
@@ -38,13 +38,13 @@ class Node {
   Directory& mended_directory();
   /// Directory::publish(). From now on the service thread notices if the folder is removed.
   bool publish(std::string_view port);
-  NodePage& page() const { return page_.as<NodePage>(); }
+  ProcessPage& page() const { return page_.as<ProcessPage>(); }
   const std::shared_ptr<Fd>& page_file() const { return page_file_; }
   KeyTable& keys() { return keys_; }
   Scheduler& scheduler() { return scheduler_; }
   std::vector<std::shared_ptr<Peer>> peers();
 
-  std::unique_ptr<Channel> open_channel(Address to, std::string_view port, ConstBytes greeting);
+  std::unique_ptr<Channel> open_channel(Address to, std::string_view port, ConstBytes private_data);
 
   Status refusal_by(Address address);
 
@@ -54,11 +54,11 @@ class Node {
   /// A socket would not take or give something; the service thread tries again shortly.
   void retry_later();
   /// Waits until the service thread has taken in what peers have said so far, or `done()` holds.
-  /// That waits for no peer. Hold no lock that an agent or a listener takes.
+  /// That waits for no peer. Hold no lock that an endpoint or a listener takes.
   void await_hearing(const std::function<bool()>& done = [] { return false; }) const;
 
  private:
-  friend class PerProcess<Node>;
+  friend class PerProcess<LocalProcess>;
 
   /// A channel that its listener's process has not mapped yet.
   struct Offer {
@@ -72,7 +72,7 @@ class Node {
     Clock::time_point give_up;
   };
 
-  static Node& join();
+  static LocalProcess& join();
   [[gnu::destructor]] static void leave();
 
   std::shared_ptr<Peer> reach(Address address);      // with peers_mutex_ held
@@ -93,7 +93,7 @@ class Node {
   void take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& offer);
   static std::shared_ptr<Mapping> map_offer(Peer& peer, const Peer::Received& offer);
   void take_answer(Peer& peer, const Peer::Received& answer);
-  void note_refusal(const Peer& peer, const Status& why);
+  void record_refusal(const Peer& peer, const Status& why);
   void drop(const std::shared_ptr<Peer>& peer);
 
   const forks::Birth birth_;
@@ -114,7 +114,7 @@ class Node {
   std::vector<std::shared_ptr<Peer>> peers_;
   std::map<uint64_t, Offer> offers_;
   uint64_t last_offer_ = 0;
-  std::map<NodeId, std::pair<Address, Status>> refusals_;  // each until it takes a channel
+  std::map<ProcessNumber, std::pair<Address, Status>> refusals_;  // each until it takes a channel
 
   std::mutex ports_mutex_;  // held while an Accept runs
   std::map<std::string, Listener::Accept, std::less<>> ports_;

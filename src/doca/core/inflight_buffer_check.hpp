@@ -13,7 +13,7 @@ class Task;
 
 /// Notices what the program does to a task's buffers between its submission and its callback.
 /// Every flight is checked for a released buffer. Those with snapshots also look at the memory.
-class FlightWatch {
+class InflightBufferCheck {
  public:
   /// Call once the task is posted, and so has done any copying of its own.
   [[gnu::cold, gnu::noinline]] void take_snapshots(const Task& task);

@@ -31,7 +31,7 @@ struct Grant {
 
 /// The memory that a process shares with all its peers, so that they can reach its registered
 /// memory without its help. It is sparse: only the keys in use take up room.
-struct NodePage {
+struct ProcessPage {
   /// A key that peers may use directly. The owner fills in the rest, then release-stores `key`, and
   /// clears `key` first when it revokes. A reader acquires `key`, copies, and reads `key` again.
   struct alignas(cache_line) PublishedKey {
@@ -43,21 +43,21 @@ struct NodePage {
   };
 
   /// A cross-memory call that a thread of this process is about to make, or is making.
-  /// The kernel reads `remote` on entry, so the memory's owner can cancel the call by spoiling the
+  /// The kernel reads `remote` on entry, so the memory's owner can cancel the call by poisoning the
   /// addresses. The caller stores `key` last, fences, and then checks the owner's PublishedKey; the
   /// owner clears that, fences, and then reads `key` here.
   struct alignas(cache_line) Call {
     static constexpr uint32_t in_use = 1, one_hold = 2;
-    struct Piece {
+    struct Iovec {
       std::atomic<uint64_t> address, length;  // laid out as an iovec
     };
-    /// `in_use` by the caller, plus the owner's holds, with the owner's node in the top bits. The
+    /// `in_use` by the caller, plus the owner's holds, with the owner's number in the top bits. The
     /// caller reuses it once there are no holds, or the owner has died with some.
     std::atomic<uint32_t> state;
     std::atomic<int32_t> thread;
-    std::atomic<uint64_t> key;      // the owner's node in the high half; 0 between calls
+    std::atomic<uint64_t> key;      // the owner's number in the high half; 0 between calls
     std::atomic<uint64_t> channel;  // closing it cancels the call too; stored before `key`
-    std::array<Piece, 32> remote;
+    std::array<Iovec, 32> remote;
   };
 
   /// A robust futex of the service thread: the kernel marks it when the process dies or execs.

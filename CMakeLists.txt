@@ -12,9 +12,11 @@ include(cmake/Compiler.cmake)
 include(cmake/Optional.cmake)
 include(cmake/Layout.cmake)
 include(cmake/Dpa.cmake)
+include(cmake/DocaLibrary.cmake)
 get_directory_property(SOFTDPU_DPA_FLAGS COMPILE_OPTIONS)  # the preset's warnings and sanitizers
 
 add_subdirectory(src)
+get_property(SOFTDPU_LEFT_OUT_HEADERS GLOBAL PROPERTY SOFTDPU_LEFT_OUT_HEADERS)
 add_subdirectory(tools)
 add_subdirectory(examples)
 softdpu_ship_demo(dpa_initiator_target)

@@ -4,11 +4,6 @@
 set(SOFTDPU_SDK_DIR ${PROJECT_BINARY_DIR}/sdk)
 file(MAKE_DIRECTORY ${SOFTDPU_SDK_DIR}/bin ${SOFTDPU_SDK_DIR}/lib ${SOFTDPU_SDK_DIR}/tools)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${SOFTDPU_SDK_DIR}/include SYMBOLIC)
-set(exclusions "")
-foreach(header IN LISTS SOFTDPU_LEFT_OUT_HEADERS)
-  list(APPEND exclusions PATTERN ${header} EXCLUDE)
-endforeach()
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include ${exclusions})
 
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 

@@ -23,10 +23,15 @@ if(SOFTDPU_LTO AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE MAT
   endif()
 endif()
 
-# Compiles the current folder's sources into libsoftdpu, as the object library softdpu_<name>.
-# Further arguments are the libraries that they use.
+# Compiles the sources of the current folder into libsoftdpu, as the object library softdpu_<name>.
+# That includes the subfolders with no CMakeLists.txt. Further arguments are the libraries they use.
 function(softdpu_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  file(GLOB other_layers RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  foreach(other IN LISTS other_layers)
+    cmake_path(GET other PARENT_PATH folder)
+    list(FILTER sources EXCLUDE REGEX "^${folder}/")
+  endforeach()
   add_library(softdpu_${name} OBJECT ${sources})
   target_include_directories(softdpu_${name} PUBLIC
     ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)

@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET GLOBAL libdw libelf)
 
-softdpu_layer(base PkgConfig::elfutils)
+softdpu_layer(base PkgConfig::elfutils ${CMAKE_DL_LIBS})
 
 # A fortified siglongjmp is another function, which ThreadSanitizer does not follow.
 if(SOFTDPU_SANITIZE)

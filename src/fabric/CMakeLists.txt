@@ -1,2 +1,1 @@
-find_package(yaml-cpp REQUIRED)
-softdpu_layer(fabric yaml-cpp)
+softdpu_layer(fabric)

@@ -7,7 +7,7 @@
 #include <cctype>
 #include <charconv>
 
-#include "base/yaml.hpp"
+#include "base/util/yaml.hpp"
 #include "flexio/rules.hpp"
 
 namespace softdpu::flexio {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/object.hpp"
+#include "base/api/object.hpp"
 
 namespace softdpu::flexio {
 

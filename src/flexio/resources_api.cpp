@@ -1,6 +1,6 @@
 #include <libflexio/flexio.h>
 
-#include "base/api.hpp"
+#include "base/api/api.hpp"
 #include "flexio/resources.hpp"
 
 namespace softdpu::flexio {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/settings.hpp"
+#include "base/api/settings.hpp"
 #include "verbs/cm_provider.hpp"
 #include "verbs/system/system_provider.hpp"
 

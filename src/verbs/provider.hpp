@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "fabric/remote_memory.hpp"
+#include "fabric/memory/remote_memory.hpp"
 
 /// The seam. DOCA's libraries reach RDMA only through verbs() and the inline functions of
 /// <infiniband/verbs.h>, so they run on our device or the system's alike.

@@ -1,4 +1,4 @@
-// The rules of src/base/rules.hpp.
+// The rules of src/base/api/rules.hpp.
 
 #include <sys/resource.h>
 

@@ -1,8 +1,8 @@
 # libsoftdpu exports only the API, so the targets get copies of the rest. Its own base and fabric
 # make this program a second process of the fabric, which plays the library's peer.
-softdpu_test(fuzz LIBRARIES softdpu softdpu_verbs_preload softdpu_base softdpu_fabric nvmf_target)
+softdpu_test(fuzz LIBRARIES softdpu softdpu_verbs_preload softdpu_base softdpu_profile softdpu_fabric nvmf_target)
 set(parsers
-  src/doca/core/blob.cpp src/doca/sta/capsule.cpp tools/dpacc/assembly.cpp tools/dpacc/entries.cpp
+  src/doca/core/memory/blob.cpp src/doca/sta/capsule.cpp tools/dpacc/assembly.cpp tools/dpacc/entries.cpp
   tools/dpacc/system.cpp tools/dpacc/tokens.cpp)
 if(UCX_FOUND)
   list(APPEND parsers src/doca/urom/exchange.cpp)

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/address_range.hpp"
+#include "base/util/address_range.hpp"
 #include "fuzz/target.hpp"
 #include "support/pattern.hpp"
 

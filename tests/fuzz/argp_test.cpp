@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "base/status.hpp"
+#include "base/api/status.hpp"
 #include "fuzz/target.hpp"
 #include "support/broken_rules.hpp"
 #include "support/command.hpp"

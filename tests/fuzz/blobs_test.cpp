@@ -2,7 +2,7 @@
 
 #include <doca_rdma.h>
 
-#include "doca/core/blob.hpp"
+#include "doca/core/memory/blob.hpp"
 #include "doca/dma/copier.hpp"
 #include "fuzz/arena.hpp"
 

@@ -5,9 +5,9 @@
 
 #include <fstream>
 
-#include "fabric/local_process.hpp"
-#include "fabric/region.hpp"
-#include "fabric/stats.hpp"
+#include "fabric/memory/region.hpp"
+#include "fabric/process/local_process.hpp"
+#include "fabric/process/stats.hpp"
 #include "fuzz/arena.hpp"
 #include "fuzz/puppet.hpp"
 #include "support/doca_engine.hpp"

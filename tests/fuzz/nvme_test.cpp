@@ -1,6 +1,6 @@
 // What an NVMe-oF host sends: a connection's private data, admin capsules and I/O capsules.
 
-#include "base/address_range.hpp"
+#include "base/util/address_range.hpp"
 #include "doca/sta/capsule.hpp"
 #include "doca/sta/limits.hpp"
 #include "fuzz/target.hpp"

@@ -1,6 +1,6 @@
 #include "fuzz/puppet.hpp"
 
-#include "fabric/local_process.hpp"
+#include "fabric/process/local_process.hpp"
 #include "support/eventually.hpp"
 
 namespace softdpu::test {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <mutex>
 
-#include "fabric/endpoint.hpp"
-#include "fabric/listener.hpp"
+#include "fabric/process/listener.hpp"
+#include "fabric/progress/endpoint.hpp"
 #include "fuzz/target.hpp"
 
 namespace softdpu::test {

@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "base/fault_rule.hpp"
-#include "base/rules.hpp"
-#include "fabric/profile_file.hpp"
+#include "base/api/rules.hpp"
+#include "base/inject/fault_rule.hpp"
 #include "fuzz/target.hpp"
+#include "profile/profile_file.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -52,19 +52,19 @@ TEST_F(Fuzz, fault_rules) {
           " task = *memcpy* , nth=3-, delay=500us, fatal, program=app, code=DOCA_ERROR_AGAIN;;"}});
 }
 
-void check_profile(const fabric::Profile& profile) {
+void check_profile(const Profile& profile) {
   INVARIANT(!profile.devices.empty());
   std::set<uint16_t> represented;
-  for (const fabric::DeviceInfo& device : profile.devices) {
+  for (const DeviceInfo& device : profile.devices) {
     INVARIANT(profile.find(device.id) == &device);
-    INVARIANT(fabric::PciAddress::parse(device.pci.text()) == device.pci);
+    INVARIANT(PciAddress::parse(device.pci.text()) == device.pci);
     for (const uint16_t id : device.represents) {
       INVARIANT(device.side == Side::dpu && id != device.id && profile.find(id));
       INVARIANT(represented.insert(id).second);
     }
   }
   std::set<std::string> names;
-  for (const fabric::DeviceInfo& device : profile.seen_from(Side::both)) {
+  for (const DeviceInfo& device : profile.seen_from(Side::both)) {
     INVARIANT(names.insert(device.name).second);
     INVARIANT(device.name.size() < 64 && device.interface.size() < 16);  // verbs' and Linux's room
   }
@@ -74,7 +74,7 @@ TEST_F(Fuzz, profile) {
   const auto run = [](Input input) {
     const std::string path = file_holding(input);
     try {
-      check_profile(fabric::load_profile(path));
+      check_profile(load_profile(path));
       return true;
     } catch (const Failure& failure) {
       INVARIANT(breaks(failure, rules::profile_is_valid));

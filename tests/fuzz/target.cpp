@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "base/hash.hpp"
-#include "base/rules.hpp"
+#include "base/api/rules.hpp"
+#include "base/util/hash.hpp"
 #include "support/broken_rules.hpp"
 #include "support/command.hpp"
 

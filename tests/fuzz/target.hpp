@@ -10,7 +10,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "fabric/ring.hpp"
+#include "fabric/channel/ring.hpp"
 
 namespace softdpu::test {
 

@@ -1,11 +1,11 @@
 // A ring against a queue of messages.
 
-#include "fabric/ring.hpp"
+#include "fabric/channel/ring.hpp"
 
 #include <gtest/gtest.h>
 
-#include "base/address_range.hpp"
-#include "base/fd.hpp"
+#include "base/os/fd.hpp"
+#include "base/util/address_range.hpp"
 #include "models/model.hpp"
 #include "support/pattern.hpp"
 

@@ -11,7 +11,7 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "base/yaml.hpp"
+#include "base/util/yaml.hpp"
 #include "dpacc/attributes_blob.hpp"
 
 namespace {

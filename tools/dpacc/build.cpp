@@ -6,7 +6,7 @@
 
 #include <cstdio>
 
-#include "base/environment.hpp"
+#include "base/os/environment.hpp"
 #include "dpacc/attributes_blob.hpp"
 #include "dpacc/card_limits.hpp"
 #include "dpacc/check_hooks.hpp"

@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "base/finding.hpp"
-#include "base/finding_output.hpp"
+#include "base/check/finding.hpp"
+#include "base/check/finding_output.hpp"
 #include "dpacc/rules.hpp"
 
 namespace softdpu::dpacc {

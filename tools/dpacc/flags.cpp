@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include "base/environment.hpp"
+#include "base/os/environment.hpp"
 
 namespace softdpu::dpacc {
 namespace {

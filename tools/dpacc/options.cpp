@@ -4,8 +4,8 @@
 #include <optional>
 #include <utility>
 
-#include "base/check_settings.hpp"
-#include "base/environment.hpp"
+#include "base/check/check_settings.hpp"
+#include "base/os/environment.hpp"
 
 namespace softdpu::dpacc {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/status.hpp"
+#include "base/api/status.hpp"
 
 /// What dpacc warns of. Such code builds and runs here, and may do neither on a card.
 namespace softdpu::rules {

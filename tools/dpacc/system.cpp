@@ -12,7 +12,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "base/environment.hpp"
+#include "base/os/environment.hpp"
 
 namespace softdpu::dpacc {
 namespace {

@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "base/check_settings.hpp"
-#include "base/fd.hpp"
-#include "base/text.hpp"
+#include "base/check/check_settings.hpp"
+#include "base/os/fd.hpp"
+#include "base/util/text.hpp"
 #include "rules/catalogue.hpp"
 
 namespace softdpu::command {

@@ -9,14 +9,12 @@
 namespace softdpu::command {
 namespace {
 
-using fabric::DeviceInfo;
-
 std::string function_type(const DeviceInfo& device) {
   if (device.type == DOCA_PCI_FUNC_TYPE_SF) return fmt::format("SF {}", device.sf_index);
   return device.type == DOCA_PCI_FUNC_TYPE_PF ? "PF" : "VF";
 }
 
-std::string pairing(const fabric::Profile& profile, const DeviceInfo& device) {
+std::string pairing(const Profile& profile, const DeviceInfo& device) {
   std::string text;
   const auto add = [&](const char* relation, const DeviceInfo& other) {
     const std::string where =
@@ -31,7 +29,7 @@ std::string pairing(const fabric::Profile& profile, const DeviceInfo& device) {
   return text.empty() ? "-" : text;
 }
 
-std::string table_of(const fabric::Profile& profile, Side side) {
+std::string table_of(const Profile& profile, Side side) {
   std::vector<TableRow> rows{{"NAME", "SIDE", "PCI", "TYPE", "INTERFACE", "IPV4", "PAIRING"}};
   for (const DeviceInfo& device : profile.seen_from(side)) {
     const auto& ip = device.ipv4;
@@ -44,7 +42,7 @@ std::string table_of(const fabric::Profile& profile, Side side) {
 
 }  // namespace
 
-std::string device_table(const fabric::Profile& profile, Side side) {
+std::string device_table(const Profile& profile, Side side) {
   std::string text =
       fmt::format("This side ({}) sees:\n{}", side_name(side), table_of(profile, side));
   if (side == Side::both) return text;

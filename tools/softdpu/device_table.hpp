@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "fabric/profile.hpp"
+#include "profile/profile.hpp"
 
 namespace softdpu::command {
 
 /// What a program on `side` sees and how it pairs with the other side, then what that side sees.
-std::string device_table(const fabric::Profile& profile, Side side);
+std::string device_table(const Profile& profile, Side side);
 
 }  // namespace softdpu::command

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-#include "base/check_settings.hpp"
-#include "base/settings.hpp"
-#include "base/text.hpp"
+#include "base/api/settings.hpp"
+#include "base/check/check_settings.hpp"
+#include "base/util/text.hpp"
 #include "checker_options.hpp"
 #include "diagnosis.hpp"
 #include "output.hpp"

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "base/environment.hpp"
+#include "base/os/environment.hpp"
 #include "diagnosis.hpp"
 #include "install.hpp"
 #include "link_sdk.hpp"

@@ -10,11 +10,11 @@
 #include <cstring>
 #include <sstream>
 
-#include "base/settings.hpp"
+#include "base/api/settings.hpp"
 #include "diagnosis.hpp"
-#include "fabric/local_process.hpp"
-#include "fabric/region.hpp"
-#include "fabric/remote_memory.hpp"
+#include "fabric/memory/region.hpp"
+#include "fabric/memory/remote_memory.hpp"
+#include "fabric/process/local_process.hpp"
 #include "kernel_setting.hpp"
 #include "output.hpp"
 

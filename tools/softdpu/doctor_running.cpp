@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-#include "base/settings.hpp"
+#include "base/api/settings.hpp"
 #include "diagnosis.hpp"
 #include "install.hpp"
 

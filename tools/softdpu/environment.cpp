@@ -10,12 +10,12 @@
 #include <stdexcept>
 #include <vector>
 
-#include "base/environment.hpp"
-#include "base/settings.hpp"
-#include "base/trace_file.hpp"
-#include "fabric/profile.hpp"
+#include "base/api/settings.hpp"
+#include "base/os/environment.hpp"
+#include "base/trace/trace_file.hpp"
 #include "generated_files.hpp"
 #include "install.hpp"
+#include "profile/profile.hpp"
 
 namespace softdpu::command {
 namespace {
@@ -124,7 +124,7 @@ Environment enter_environment(const EnvironmentOptions& options) {
 
   // A bad setting or profile stops us here, and not deep inside the program.
   const Side side = settings().side;
-  fabric::profile();
+  profile();
   if (!options.trace.empty()) TraceFile(settings().trace).restart();
   editor.set("SOFTDPU_SIDE", side_name(side));
 

@@ -8,10 +8,10 @@
 #include <filesystem>
 #include <fstream>
 
-#include "base/settings.hpp"
-#include "base/text.hpp"
-#include "base/text_file.hpp"
-#include "fabric/private_directory.hpp"
+#include "base/api/settings.hpp"
+#include "base/os/text_file.hpp"
+#include "base/util/text.hpp"
+#include "fabric/process/private_directory.hpp"
 
 namespace softdpu::command {
 namespace {

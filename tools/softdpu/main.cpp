@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <cstring>
 
-#include "base/check_settings.hpp"
-#include "base/text.hpp"
+#include "base/check/check_settings.hpp"
+#include "base/util/text.hpp"
 #include "command_line.hpp"
 #include "device_table.hpp"
 #include "doctor.hpp"
@@ -67,7 +67,7 @@ int fulfil(const Request& request) {
     case Verb::link_sdk: print(link_sdk(request.samples)); break;
     case Verb::devices:
       enter_environment(request.environment);
-      print(device_table(fabric::profile(), settings().side));
+      print(device_table(profile(), settings().side));
       break;
     case Verb::top:
       enter_environment(request.environment);

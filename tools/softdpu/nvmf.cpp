@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "base/settings.hpp"
+#include "base/api/settings.hpp"
 #include "environment.hpp"
 #include "install.hpp"
 

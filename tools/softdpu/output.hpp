@@ -3,9 +3,9 @@
 #include <cstdio>
 #include <string>
 
-#include "base/scarcity.hpp"
-#include "base/status.hpp"
-#include "base/text.hpp"
+#include "base/api/status.hpp"
+#include "base/os/scarcity.hpp"
+#include "base/util/text.hpp"
 
 namespace softdpu::command {
 

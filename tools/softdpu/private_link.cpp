@@ -12,7 +12,7 @@
 #include <sstream>
 #include <vector>
 
-#include "base/fd.hpp"
+#include "base/os/fd.hpp"
 #include "install.hpp"
 #include "kernel_setting.hpp"
 #include "link_sdk.hpp"

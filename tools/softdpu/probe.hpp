@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/fd.hpp"
-#include "base/wait.hpp"
+#include "base/os/fd.hpp"
+#include "base/os/wait.hpp"
 
 namespace softdpu::command {
 

@@ -12,10 +12,10 @@
 #include <fstream>
 #include <map>
 
-#include "base/check_settings.hpp"
-#include "base/fd.hpp"
-#include "base/finding_output.hpp"
-#include "base/text.hpp"
+#include "base/check/check_settings.hpp"
+#include "base/check/finding_output.hpp"
+#include "base/os/fd.hpp"
+#include "base/util/text.hpp"
 
 namespace softdpu::command {
 namespace {

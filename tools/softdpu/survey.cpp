@@ -4,7 +4,7 @@
 #include <fstream>
 #include <thread>
 
-#include "fabric/local_process.hpp"
+#include "fabric/process/local_process.hpp"
 
 namespace softdpu::command {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "fabric/channel.hpp"
-#include "fabric/stats.hpp"
+#include "fabric/channel/channel.hpp"
+#include "fabric/process/stats.hpp"
 
 namespace softdpu::command {
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <thread>
 
-#include "base/settings.hpp"
-#include "base/text.hpp"
+#include "base/api/settings.hpp"
+#include "base/util/text.hpp"
 #include "output.hpp"
 #include "survey.hpp"
 #include "table.hpp"

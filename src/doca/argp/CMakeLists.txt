@@ -1,2 +1,2 @@
 find_package(nlohmann_json REQUIRED)
-softdpu_layer(doca_argp nlohmann_json::nlohmann_json)
+softdpu_doca_library(argp HEADERS doca_argp.h LINKS nlohmann_json::nlohmann_json)

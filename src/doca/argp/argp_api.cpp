@@ -1,6 +1,6 @@
 #include <doca_argp.h>
 
-#include "base/api.hpp"
+#include "base/api/api.hpp"
 #include "doca/argp/parser.hpp"
 
 using namespace softdpu;

@@ -45,7 +45,7 @@ std::optional<DeviceName> DeviceName::parse(std::string_view written, bool with_
   DeviceName name;
   if (text.take("pci/")) {
     const std::string_view address = text.rest.substr(0, text.rest.find(','));
-    name.pci = fabric::PciAddress::parse(address);
+    name.pci = PciAddress::parse(address);
     if (!name.pci) return std::nullopt;
     text.take(address);
   } else if (!text.take("aux/") || !text.take(name.sf_index)) {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "fabric/profile.hpp"
+#include "profile/profile.hpp"
 
 /// How a flag's value names devices.
 namespace softdpu::argp {
@@ -21,7 +21,7 @@ struct RepresentorName {
 
 /// "pci/ADDRESS" or "aux/SF-INDEX", then perhaps ",REPRESENTOR", then perhaps ",DEVARGS".
 struct DeviceName {
-  std::optional<fabric::PciAddress> pci;
+  std::optional<PciAddress> pci;
   uint32_t sf_index = 0;
   RepresentorName representor;
   std::string devargs;

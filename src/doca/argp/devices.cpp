@@ -4,10 +4,10 @@
 #include <memory>
 #include <set>
 
-#include "base/immortal.hpp"
+#include "base/util/immortal.hpp"
 #include "doca/argp/device_name.hpp"
 #include "doca/argp/rules.hpp"
-#include "fabric/profile.hpp"
+#include "profile/profile.hpp"
 
 namespace softdpu::argp {
 namespace {
@@ -34,7 +34,7 @@ const char* keep_devargs(const std::string& devargs) {
 
 std::string devices_on(Side side) {
   std::string names;
-  for (const fabric::DeviceInfo& device : fabric::profile().seen_from(side)) {
+  for (const DeviceInfo& device : profile().seen_from(side)) {
     names += names.empty() ? "" : ", ";
     names += device.type == DOCA_PCI_FUNC_TYPE_SF ? fmt::format("aux/{}", device.sf_index)
                                                   : "pci/" + device.pci.text();
@@ -60,13 +60,13 @@ Result<std::vector<uint16_t>> find_representors(const Step& step, const doca_dev
                                                 const RepresentorName& name) {
   uint16_t parent_id = 0;
   SOFTDPU_TRY(Status(doca_devinfo_get_vhca_id(parent, &parent_id)));
-  const fabric::DeviceInfo* known = fabric::profile().find(parent_id);
-  const fabric::DeviceInfo device = known ? *known : fabric::DeviceInfo{};
+  const DeviceInfo* known = profile().find(parent_id);
+  const DeviceInfo device = known ? *known : DeviceInfo{};
   std::vector<std::pair<uint32_t, uint16_t>> numbered;
   std::string all;
   uint32_t vf_count = 0;
   for (const uint16_t id : device.represents) {
-    const fabric::DeviceInfo& function = *fabric::profile().find(id);
+    const DeviceInfo& function = *profile().find(id);
     const bool is_vf = function.type == DOCA_PCI_FUNC_TYPE_VF;
     const uint32_t number = is_vf ? vf_count++ : function.sf_index;
     if (function.type == name.type) numbered.emplace_back(number, id);

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "base/immortal.hpp"
+#include "base/util/immortal.hpp"
 #include "doca/argp/rules.hpp"
 
 namespace softdpu::argp {

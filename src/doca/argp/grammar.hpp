@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/object.hpp"
+#include "base/api/object.hpp"
 
 /// What a program's command line may hold: a tree of commands, each with its flags.
 namespace softdpu::argp {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "base/text_file.hpp"
+#include "base/os/text_file.hpp"
 #include "doca/argp/rules.hpp"
 
 namespace softdpu::argp {

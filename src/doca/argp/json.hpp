@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/status.hpp"
+#include "base/api/status.hpp"
 
 namespace softdpu::argp {
 

@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "base/immortal.hpp"
-#include "base/report.hpp"
-#include "base/rules.hpp"
+#include "base/api/rules.hpp"
+#include "base/check/report.hpp"
+#include "base/util/immortal.hpp"
 #include "doca/argp/rules.hpp"
 #include "doca/argp/usage.hpp"
 

@@ -1,1 +1,2 @@
-softdpu_layer(doca_comch)
+softdpu_doca_library(comch
+  HEADERS doca_comch.h doca_comch_consumer.h doca_comch_msgq.h doca_comch_producer.h)

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "fabric/address.hpp"
-#include "fabric/ring.hpp"
+#include "fabric/channel/ring.hpp"
+#include "fabric/process/address.hpp"
 
 /// What the two ends of a connection say to each other. The client opens a control channel to the
 /// server's published port. Each started consumer opens a data channel to the other end's port,

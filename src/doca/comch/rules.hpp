@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/rules.hpp"
+#include "base/api/rules.hpp"
 
 namespace softdpu::rules {
 

@@ -1,7 +1,7 @@
 #include <doca_error.h>
 #include <doca_version.h>
 
-#include "base/status.hpp"
+#include "base/api/status.hpp"
 
 const char* doca_error_get_name(doca_error_t error) { return softdpu::error_name(error); }
 

@@ -1,1 +1,1 @@
-softdpu_layer(doca_dma)
+softdpu_doca_library(dma HEADERS doca_dma.h)

@@ -1,6 +1,6 @@
 #include "doca/dma/backlog.hpp"
 
-#include "fabric/remote_memory.hpp"
+#include "fabric/memory/remote_memory.hpp"
 
 namespace softdpu::dma {
 using core::mmap_has_stopped;

@@ -3,9 +3,9 @@
 #include <deque>
 #include <vector>
 
-#include "doca/core/task.hpp"
-#include "fabric/endpoint.hpp"
-#include "fabric/memory_client.hpp"
+#include "doca/core/engine/task.hpp"
+#include "fabric/memory/memory_client.hpp"
+#include "fabric/progress/endpoint.hpp"
 
 namespace softdpu::dma {
 

@@ -1,7 +1,8 @@
 #include "doca/dma/dma.hpp"
 
-#include "doca/core/memory_rules.hpp"
-#include "doca/core/progress_engine.hpp"
+#include "doca/core/engine/progress_engine.hpp"
+#include "doca/core/memory/memory_rules.hpp"
+#include "doca/dma/profile_limits.hpp"
 #include "doca/dma/rules.hpp"
 
 namespace softdpu::dma {
@@ -14,15 +15,15 @@ Status CopyTask::map(core::Sgl& sgl, const Ref<core::Buffer>& list, core::Use us
                   list.was_set() ? "no longer exists" : "is NULL");
   }
   SOFTDPU_TRY(sgl.map(*head, *dma.nic_, use));
-  if (sgl.entries().size() <= dma.limits_.dma_max_list_length) return {};
+  if (sgl.entries().size() <= dma.longest_list_) return {};
   return misuse(rules::dma_list_fits, "the {} has {} buffers; the device takes {}", role,
-                sgl.entries().size(), dma.limits_.dma_max_list_length);
+                sgl.entries().size(), dma.longest_list_);
 }
 
 Status CopyTask::validate() {
   SOFTDPU_TRY(map(input, source, core::Use::read));
   SOFTDPU_TRY(map(output, destination, core::Use::write));
-  const uint64_t length = input.length(), most = owner<Context>().limits_.dma_max_buffer_size;
+  const uint64_t length = input.length(), most = owner<Context>().most_bytes_;
   if (length == 0)
     return misuse(rules::dma_source_has_data, "{} holds no data", input.list()->name());
   if (length > most) {
@@ -135,10 +136,7 @@ void CopyTask::halt() {
 }
 
 Context::Context(const core::Device& device)
-    : core::Context(kind),
-      copies(*this, fabric::profile().limits.dma_max_tasks),
-      nic_(device.nic()),
-      limits_(fabric::profile().limits) {}
+    : core::Context(kind), copies(*this, limits::max_tasks.value()), nic_(device.nic()) {}
 
 Status Context::prepare_destroy() const {
   return core::Context::prepare_destroy(rules::dma_is_idle_to_destroy);

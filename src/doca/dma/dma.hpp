@@ -2,11 +2,12 @@
 
 #include <doca_dma.h>
 
-#include "base/settings.hpp"
-#include "doca/core/buffer.hpp"
-#include "doca/core/context.hpp"
-#include "doca/core/device.hpp"
+#include "base/api/settings.hpp"
+#include "doca/core/device/device.hpp"
+#include "doca/core/engine/context.hpp"
+#include "doca/core/memory/buffer.hpp"
 #include "doca/dma/backlog.hpp"
+#include "doca/dma/profile_limits.hpp"
 
 namespace softdpu::dma {
 
@@ -65,7 +66,8 @@ class Context final : public core::Context {
   bool stops_before_callbacks() const override { return true; }
 
   std::shared_ptr<core::Nic> nic_;
-  const fabric::Limits& limits_;
+  const uint64_t most_bytes_ = limits::max_buffer_size.value();
+  const uint32_t longest_list_ = limits::max_list_length.value();
   std::shared_ptr<Backlog> backlog_;  // made at first need
   bool halted_ = false;               // a copy has failed, so later ones are flushed
   bool ordered_ = false;

@@ -1,11 +1,11 @@
-#include "doca/core/capability.hpp"
-#include "doca/core/task_api.hpp"
+#include "doca/core/device/capability.hpp"
+#include "doca/core/engine/task_api.hpp"
 #include "doca/dma/dma.hpp"
+#include "doca/dma/profile_limits.hpp"
 
 using namespace softdpu;
 using dma::CopyTask;
 using DmaContext = dma::Context;
-using fabric::Limits;
 
 doca_error_t doca_dma_create(doca_dev* dev, doca_dma** dma) {
   const auto create = [](const core::Device& device) {
@@ -24,16 +24,16 @@ doca_error_t doca_dma_cap_task_memcpy_is_supported(const doca_devinfo* devinfo) 
 
 doca_error_t doca_dma_cap_task_memcpy_get_max_buf_list_len(const doca_devinfo* devinfo,
                                                            uint32_t* max_buf_list_len) {
-  return core::cap::limit(__func__, devinfo, max_buf_list_len, &Limits::dma_max_list_length);
+  return core::cap::limit(__func__, devinfo, max_buf_list_len, dma::limits::max_list_length);
 }
 
 doca_error_t doca_dma_cap_task_memcpy_get_max_buf_size(const doca_devinfo* devinfo,
                                                        uint64_t* buf_size) {
-  return core::cap::limit(__func__, devinfo, buf_size, &Limits::dma_max_buffer_size);
+  return core::cap::limit(__func__, devinfo, buf_size, dma::limits::max_buffer_size);
 }
 
 doca_error_t doca_dma_cap_get_max_num_tasks(doca_dma* dma, uint32_t* max_num_tasks) {
-  const auto limit = [](const DmaContext&) { return fabric::profile().limits.dma_max_tasks; };
+  const auto limit = [](const DmaContext&) { return dma::limits::max_tasks.value(); };
   return api::get(__func__, max_num_tasks, limit, dma);
 }
 

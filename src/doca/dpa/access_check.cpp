@@ -3,13 +3,13 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "doca/core/kernel_memory.hpp"
-#include "doca/core/registration.hpp"
+#include "doca/core/memory/kernel_memory.hpp"
+#include "doca/core/memory/registration.hpp"
 #include "doca/dpa/kernel_thread.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/rules.hpp"
-#include "fabric/page_protection.hpp"
-#include "fabric/region.hpp"
+#include "fabric/memory/page_protection.hpp"
+#include "fabric/memory/region.hpp"
 
 namespace softdpu::dpa {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "base/address_range.hpp"
-#include "base/object.hpp"
+#include "base/api/object.hpp"
+#include "base/util/address_range.hpp"
 
 namespace softdpu::core {
 class Registration;

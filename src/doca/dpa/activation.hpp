@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/api.hpp"
-#include "base/stack.hpp"
-#include "base/wait.hpp"
+#include "base/api/api.hpp"
+#include "base/check/symbols/stack.hpp"
+#include "base/os/wait.hpp"
 #include "doca/dpa/access_check.hpp"
 #include "doca/dpa/element.hpp"
 

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "doca/dpa/profile_limits.hpp"
 #include "doca/dpa/rules.hpp"
-#include "fabric/profile.hpp"
+#include "profile/profile.hpp"
 
 namespace softdpu::dpa {
 
 uint32_t Affinity::available_units() {
-  const fabric::Limits& limits = fabric::profile().limits;
-  return limits.dpa_cores * limits.dpa_eus_per_core;
+  return limits::cores.value() * limits::eus_per_core.value();
 }
 
 Status Affinity::set(uint32_t unit) {

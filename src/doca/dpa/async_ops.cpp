@@ -5,7 +5,7 @@
 #include <deque>
 #include <variant>
 
-#include "doca/core/registration.hpp"
+#include "doca/core/memory/registration.hpp"
 #include "doca/dpa/rules.hpp"
 #include "doca/dpa/workers.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <doca_dpa_dev_buf.h>
 
-#include "doca/core/sync_event.hpp"
+#include "doca/core/sync_event/sync_event.hpp"
 #include "doca/dpa/completion.hpp"
 
 namespace softdpu::dpa {

@@ -1,6 +1,6 @@
 #include "doca/dpa/completion.hpp"
 
-#include "base/light_mutex.hpp"
+#include "base/os/light_mutex.hpp"
 
 #include <vector>
 

@@ -1,6 +1,6 @@
 #include "doca/dpa/context.hpp"
 
-#include "doca/core/device.hpp"
+#include "doca/core/device/device.hpp"
 #include "doca/dpa/launcher.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/resource.hpp"

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string_view>
 
-#include "doca/core/dpa_link.hpp"
+#include "doca/core/device/dpa_link.hpp"
 #include "doca/dpa/activation.hpp"
 #include "doca/dpa/output.hpp"
 

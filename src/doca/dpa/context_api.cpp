@@ -4,11 +4,12 @@
 
 #include <cstring>
 
-#include "doca/core/capability.hpp"
-#include "doca/core/device.hpp"
+#include "doca/core/device/capability.hpp"
+#include "doca/core/device/device.hpp"
 #include "doca/dpa/affinity.hpp"
 #include "doca/dpa/context.hpp"
 #include "doca/dpa/launcher.hpp"
+#include "doca/dpa/profile_limits.hpp"
 #include "doca/dpa/rules.hpp"
 
 namespace softdpu::dpa {
@@ -46,9 +47,9 @@ Status get_path(const Context& context, api::Required<char*> buffer, uint32_t& l
   return copy_text((context.output_settings().*which).path(), buffer, length);
 }
 
-template <uint32_t fabric::Limits::*which>
+template <const Limit<uint32_t>& which>
 uint32_t dpa_limit(const Context&) {
-  return fabric::profile().limits.*which;
+  return which.value();
 }
 
 /// Unpins the context first, so that destroying it deals with an RPC as with any other kernel.
@@ -144,19 +145,19 @@ doca_error_t doca_dpa_trace_file_get_path(doca_dpa* dpa, char* file_path, uint32
 }
 
 doca_error_t doca_dpa_get_max_threads_per_kernel(const doca_dpa* dpa, unsigned int* value) {
-  return api::get(__func__, value, dpa_limit<&fabric::Limits::dpa_max_threads_per_kernel>, dpa);
+  return api::get(__func__, value, dpa_limit<dpa::limits::max_threads_per_kernel>, dpa);
 }
 
 doca_error_t doca_dpa_get_kernel_max_run_time(const doca_dpa* dpa, unsigned long long* value) {
-  return api::get(__func__, value, dpa_limit<&fabric::Limits::dpa_max_kernel_seconds>, dpa);
+  return api::get(__func__, value, dpa_limit<dpa::limits::max_kernel_seconds>, dpa);
 }
 
 doca_error_t doca_dpa_get_core_num(doca_dpa* dpa, unsigned int* num_cores) {
-  return api::get(__func__, num_cores, dpa_limit<&fabric::Limits::dpa_cores>, dpa);
+  return api::get(__func__, num_cores, dpa_limit<dpa::limits::cores>, dpa);
 }
 
 doca_error_t doca_dpa_get_num_eus_per_core(doca_dpa* dpa, unsigned int* eus_per_core) {
-  return api::get(__func__, eus_per_core, dpa_limit<&fabric::Limits::dpa_eus_per_core>, dpa);
+  return api::get(__func__, eus_per_core, dpa_limit<dpa::limits::eus_per_core>, dpa);
 }
 
 doca_error_t doca_dpa_get_total_num_eus_available(doca_dpa* dpa, unsigned int* total_num_eus) {

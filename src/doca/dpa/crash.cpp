@@ -9,7 +9,7 @@
 #include <fstream>
 #include <new>
 
-#include "base/crash_signals.hpp"
+#include "base/os/crash_signals.hpp"
 #include "doca/dpa/activation.hpp"
 #include "doca/dpa/kernel_thread.hpp"
 #include "doca/dpa/process.hpp"

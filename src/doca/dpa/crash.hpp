@@ -5,8 +5,8 @@
 #include <csignal>
 #include <string>
 
-#include "base/address_range.hpp"
-#include "base/stack.hpp"
+#include "base/check/symbols/stack.hpp"
+#include "base/util/address_range.hpp"
 
 /// Turns a kernel's crash into the end of its activation, and leaves every other to the program.
 namespace softdpu::dpa {

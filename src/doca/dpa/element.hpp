@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "base/object.hpp"
+#include "base/api/object.hpp"
 
 namespace softdpu::dpa {
 

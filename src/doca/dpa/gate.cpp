@@ -1,9 +1,10 @@
 #include "doca/dpa/gate.hpp"
 
-#include "base/report.hpp"
+#include "base/check/report.hpp"
 #include "doca/dpa/process.hpp"
+#include "doca/dpa/profile_limits.hpp"
 #include "doca/dpa/rules.hpp"
-#include "fabric/profile.hpp"
+#include "profile/profile.hpp"
 
 namespace softdpu::dpa {
 
@@ -20,7 +21,7 @@ bool Gate::drain(Process& process, const std::string& who) {
   using namespace std::chrono_literals;
   constexpr const char* where = "DPA teardown";
   constexpr std::chrono::seconds patience = 2s;
-  const std::chrono::seconds run_time(fabric::profile().limits.dpa_max_kernel_seconds);
+  const std::chrono::seconds run_time(limits::max_kernel_seconds.value());
   if (holders_.load() == 0) return true;
   if (order() == Order::stop) return false;  // given up on before
 

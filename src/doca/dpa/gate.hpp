@@ -3,7 +3,7 @@
 #include <atomic>
 #include <string>
 
-#include "base/wait.hpp"
+#include "base/os/wait.hpp"
 
 namespace softdpu::dpa {
 

@@ -6,9 +6,9 @@
 #include <memory>
 #include <mutex>
 
-#include "base/address_range.hpp"
-#include "base/call.hpp"
-#include "base/status.hpp"
+#include "base/api/call.hpp"
+#include "base/api/status.hpp"
+#include "base/util/address_range.hpp"
 
 namespace softdpu::dpa {
 

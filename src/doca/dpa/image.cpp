@@ -9,12 +9,12 @@
 #include <array>
 #include <cerrno>
 
-#include "base/scarcity.hpp"
-#include "base/signals.hpp"
-#include "base/write_all.hpp"
+#include "base/os/scarcity.hpp"
+#include "base/os/signals.hpp"
+#include "base/os/write_all.hpp"
 #include "doca/dpa/rules.hpp"
-#include "fabric/page_protection.hpp"
-#include "fabric/region.hpp"
+#include "fabric/memory/page_protection.hpp"
+#include "fabric/memory/region.hpp"
 
 namespace softdpu::dpa {
 namespace {

@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "base/address_range.hpp"
-#include "base/fd.hpp"
+#include "base/os/fd.hpp"
+#include "base/util/address_range.hpp"
 
 namespace softdpu::dpa {
 

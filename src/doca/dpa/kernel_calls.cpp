@@ -2,8 +2,8 @@
 
 #include <sched.h>
 
-#include "doca/core/device.hpp"
-#include "doca/core/registration.hpp"
+#include "doca/core/device/device.hpp"
+#include "doca/core/memory/registration.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/rules.hpp"
 
@@ -58,7 +58,7 @@ Result<uint64_t> external_pointer(doca_dpa_dev_mmap_t mmap, uint64_t address) {
     return misuse(rules::dpa_external_is_local, "{} was imported over RDMA", memory->owner());
   }
   SOFTDPU_TRY(memory->check(address, 1, core::Use::read));
-  if (const fabric::DeviceInfo& device = memory->nic().info(); device.type != DOCA_PCI_FUNC_TYPE_PF)
+  if (const DeviceInfo& device = memory->nic().info(); device.type != DOCA_PCI_FUNC_TYPE_PF)
       [[unlikely]] {
     Activation::current().warn(misuse(rules::dpa_external_on_base,
                                       "this handle of {} is for {}, not a physical function",

@@ -3,7 +3,7 @@
 #include <doca_dpa_dev_buf.h>
 #include <dpaintrin.h>
 
-#include "doca/core/sync_event.hpp"
+#include "doca/core/sync_event/sync_event.hpp"
 #include "doca/dpa/context.hpp"
 
 /// The bodies of the device calls that belong to no DPA object. Each acts for the current

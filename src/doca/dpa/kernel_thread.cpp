@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "base/immortal.hpp"
+#include "base/util/immortal.hpp"
 
 namespace softdpu::dpa {
 namespace {

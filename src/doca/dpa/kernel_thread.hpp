@@ -6,9 +6,9 @@
 #include <csignal>
 #include <memory>
 
-#include "base/address_range.hpp"
-#include "base/chaos.hpp"
-#include "base/trace.hpp"
+#include "base/inject/chaos.hpp"
+#include "base/trace/trace.hpp"
+#include "base/util/address_range.hpp"
 #include "doca/dpa/crash.hpp"
 #include "doca/dpa/watchdog.hpp"
 

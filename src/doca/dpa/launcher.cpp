@@ -3,9 +3,10 @@
 #include <optional>
 
 #include "doca/dpa/process.hpp"
+#include "doca/dpa/profile_limits.hpp"
 #include "doca/dpa/resource.hpp"
 #include "doca/dpa/rules.hpp"
-#include "fabric/profile.hpp"
+#include "profile/profile.hpp"
 
 namespace softdpu::dpa {
 
@@ -49,7 +50,7 @@ Result<uint64_t> Launcher::rpc(doca_dpa_func_t* function, va_list arguments) {
 }
 
 Status Launcher::launch(const Order& order, va_list arguments) {
-  const uint32_t most_threads = fabric::profile().limits.dpa_max_threads_per_kernel;
+  const uint32_t most_threads = limits::max_threads_per_kernel.value();
   SOFTDPU_TRY(require_in_range("the number of threads", order.thread_count, 1, most_threads));
   if (order.wait_event) {
     SOFTDPU_TRY(require_in_range("the wait threshold", order.threshold, 0, largest_wait_value));

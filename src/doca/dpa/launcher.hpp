@@ -6,7 +6,7 @@
 #include <memory>
 #include <mutex>
 
-#include "doca/core/sync_event.hpp"
+#include "doca/core/sync_event/sync_event.hpp"
 #include "doca/dpa/gate.hpp"
 
 namespace softdpu::dpa {

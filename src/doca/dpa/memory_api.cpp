@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "doca/core/buffer.hpp"
+#include "doca/core/memory/buffer.hpp"
 #include "doca/dpa/context.hpp"
 #include "doca/dpa/hash_table.hpp"
 #include "doca/dpa/process.hpp"

@@ -7,10 +7,10 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "base/report.hpp"
-#include "base/scarcity.hpp"
-#include "base/signals.hpp"
-#include "base/write_all.hpp"
+#include "base/check/report.hpp"
+#include "base/os/scarcity.hpp"
+#include "base/os/signals.hpp"
+#include "base/os/write_all.hpp"
 
 namespace softdpu::dpa {
 namespace {

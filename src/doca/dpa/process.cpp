@@ -1,11 +1,12 @@
 #include "doca/dpa/process.hpp"
 
-#include "base/report.hpp"
+#include "base/check/report.hpp"
 #include "doca/dpa/crash.hpp"
+#include "doca/dpa/profile_limits.hpp"
 #include "doca/dpa/reactor.hpp"
 #include "doca/dpa/rules.hpp"
 #include "doca/dpa/watchdog.hpp"
-#include "fabric/profile.hpp"
+#include "profile/profile.hpp"
 
 namespace softdpu::dpa {
 
@@ -22,10 +23,10 @@ Process::Waiter::~Waiter() {
 Process::Process(Handle base, const doca_dpa_app& app, OutputSettings output)
     : base_(base),
       image_(app),
-      heap_(fabric::profile().limits.dpa_heap_size, image_.is_checked()),
+      heap_(limits::heap_size.value(), image_.is_checked()),
       output_(std::move(output)),
       // A card runs about one of its widest kernels at a time.
-      workers_(std::max(512U, fabric::profile().limits.dpa_max_threads_per_kernel)) {
+      workers_(std::max(512U, limits::max_threads_per_kernel.value())) {
   catch_crashes();
   start_watchdog();
 }
@@ -94,7 +95,7 @@ Result<uint32_t> Process::take_thread_id() {
     spare_thread_ids_.pop_back();
     return id;
   }
-  if (thread_ids_made_ < fabric::profile().limits.dpa_max_threads) return thread_ids_made_++;
+  if (thread_ids_made_ < limits::max_threads.value()) return thread_ids_made_++;
   return misuse(rules::dpa_threads_suffice, "{} threads are started already", thread_ids_made_);
 }
 

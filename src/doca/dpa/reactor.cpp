@@ -5,7 +5,7 @@
 #include <array>
 #include <cerrno>
 
-#include "base/thread.hpp"
+#include "base/os/thread.hpp"
 #include "doca/dpa/thread.hpp"
 
 namespace softdpu::dpa {

@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "base/fd.hpp"
-#include "base/object.hpp"
+#include "base/api/object.hpp"
+#include "base/os/fd.hpp"
 
 namespace softdpu::dpa {
 

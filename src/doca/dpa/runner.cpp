@@ -2,8 +2,8 @@
 
 #include <sched.h>
 
-#include "base/check_settings.hpp"
-#include "base/thread.hpp"
+#include "base/check/check_settings.hpp"
+#include "base/os/thread.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/reactor.hpp"
 #include "doca/dpa/rules.hpp"

@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "base/light_mutex.hpp"
+#include "base/os/light_mutex.hpp"
 #include "doca/dpa/activation.hpp"
 #include "doca/dpa/gate.hpp"
 #include "doca/dpa/image.hpp"

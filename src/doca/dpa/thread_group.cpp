@@ -1,12 +1,13 @@
 #include "doca/dpa/thread_group.hpp"
 
+#include "doca/dpa/profile_limits.hpp"
 #include "doca/dpa/rules.hpp"
-#include "fabric/profile.hpp"
+#include "profile/profile.hpp"
 
 namespace softdpu::dpa {
 
 Result<std::unique_ptr<ThreadGroup>> ThreadGroup::create(Context& context, uint32_t size) {
-  const uint32_t most = fabric::profile().limits.dpa_max_threads;
+  const uint32_t most = limits::max_threads.value();
   SOFTDPU_TRY(require_in_range("the number of threads", size, 1, most));
   return std::make_unique<ThreadGroup>(context, size);
 }

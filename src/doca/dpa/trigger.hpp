@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "base/object.hpp"
-#include "base/wait.hpp"
+#include "base/api/object.hpp"
+#include "base/os/wait.hpp"
 
 namespace softdpu::dpa {
 

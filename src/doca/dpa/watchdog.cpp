@@ -5,12 +5,13 @@
 #include <future>
 #include <map>
 
-#include "base/immortal.hpp"
-#include "base/thread.hpp"
+#include "base/os/thread.hpp"
+#include "base/util/immortal.hpp"
 #include "doca/dpa/activation.hpp"
 #include "doca/dpa/crash.hpp"
+#include "doca/dpa/profile_limits.hpp"
 #include "doca/dpa/rules.hpp"
-#include "fabric/profile.hpp"
+#include "profile/profile.hpp"
 
 namespace softdpu::dpa {
 namespace {
@@ -91,7 +92,7 @@ std::chrono::nanoseconds time_on(clockid_t clock) {
 }
 
 std::chrono::seconds run_time_limit() {
-  return std::chrono::seconds(fabric::profile().limits.dpa_max_kernel_seconds);
+  return std::chrono::seconds(limits::max_kernel_seconds.value());
 }
 
 void report_overrun(const Activation& activation, const Stack& stack) {

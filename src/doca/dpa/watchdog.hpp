@@ -9,8 +9,8 @@
 #include <mutex>
 #include <optional>
 
-#include "base/stack.hpp"
-#include "base/wait.hpp"
+#include "base/check/symbols/stack.hpp"
+#include "base/os/wait.hpp"
 
 namespace softdpu::dpa {
 

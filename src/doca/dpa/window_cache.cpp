@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "doca/core/memory_rules.hpp"
+#include "doca/core/memory/memory_rules.hpp"
 
 namespace softdpu::dpa {
 namespace {

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <vector>
 
-#include "base/fd.hpp"
-#include "doca/core/registration.hpp"
-#include "fabric/remote_memory.hpp"
+#include "base/os/fd.hpp"
+#include "doca/core/memory/registration.hpp"
+#include "fabric/memory/remote_memory.hpp"
 
 namespace softdpu::dpa {
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <mutex>
 
-#include "base/thread.hpp"
+#include "base/os/thread.hpp"
 
 namespace softdpu::dpa {
 

@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "base/api.hpp"
+#include "base/api/api.hpp"
 #include "doca/log/logger.hpp"
 
 using namespace softdpu;

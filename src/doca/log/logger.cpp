@@ -2,8 +2,8 @@
 
 #include <cerrno>
 
-#include "base/immortal.hpp"
-#include "base/report_listener.hpp"
+#include "base/check/report_listener.hpp"
+#include "base/util/immortal.hpp"
 #include "doca/log/rules.hpp"
 
 namespace softdpu::log {

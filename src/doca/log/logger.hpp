@@ -9,7 +9,7 @@
 #include <set>
 #include <string_view>
 
-#include "base/object.hpp"
+#include "base/api/object.hpp"
 #include "doca/log/line.hpp"
 #include "doca/log/sink.hpp"
 

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <string>
 
-#include "base/signals.hpp"
-#include "base/write_all.hpp"
+#include "base/os/signals.hpp"
+#include "base/os/write_all.hpp"
 #include "doca/log/rules.hpp"
 
 // Programs log from their signal handlers, so every lock here is recursive, as stdio's are.

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include "base/status.hpp"
+#include "base/api/status.hpp"
 
 namespace softdpu::log {
 

@@ -1,1 +1,1 @@
-softdpu_layer(rdma)
+softdpu_doca_library(rdma HEADERS doca_rdma.h doca_rdma_bridge.h)

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/object.hpp"
+#include "base/api/object.hpp"
 
 namespace softdpu::rdma {
 

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <future>
 
-#include "base/thread.hpp"
+#include "base/os/thread.hpp"
 #include "doca/rdma/context.hpp"
 #include "doca/rdma/rules.hpp"
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "doca/core/blob.hpp"
+#include "doca/core/memory/blob.hpp"
 #include "doca/rdma/address.hpp"
 #include "doca/rdma/port.hpp"
 #include "doca/rdma/request.hpp"

@@ -1,6 +1,6 @@
 #include <doca_rdma.h>
 
-#include "base/api.hpp"
+#include "base/api/api.hpp"
 #include "doca/rdma/context.hpp"
 
 namespace softdpu::rdma {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "doca/core/progress_engine.hpp"
+#include "doca/core/engine/progress_engine.hpp"
 #include "doca/dpa/completion.hpp"
 #include "doca/rdma/dpa_path.hpp"
 #include "doca/rdma/manager.hpp"

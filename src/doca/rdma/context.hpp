@@ -1,7 +1,7 @@
 #pragma once
 
-#include "doca/core/context.hpp"
-#include "doca/core/device.hpp"
+#include "doca/core/device/device.hpp"
+#include "doca/core/engine/context.hpp"
 #include "doca/rdma/tasks.hpp"
 #include "doca/rdma/transport.hpp"
 

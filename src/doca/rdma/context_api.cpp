@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "doca/core/capability.hpp"
-#include "doca/core/task_api.hpp"
+#include "doca/core/device/capability.hpp"
+#include "doca/core/engine/task_api.hpp"
 #include "doca/dpa/completion.hpp"
 #include "doca/rdma/context.hpp"
 #include "doca/rdma/rules.hpp"

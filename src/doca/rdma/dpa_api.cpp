@@ -1,6 +1,6 @@
 #include <doca_dpa_dev_rdma.h>
 
-#include "doca/core/sync_event.hpp"
+#include "doca/core/sync_event/sync_event.hpp"
 #include "doca/dpa/activation.hpp"
 #include "doca/rdma/dpa_path.hpp"
 

@@ -4,8 +4,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/thread.hpp"
-#include "doca/core/progress_engine.hpp"
+#include "base/os/thread.hpp"
+#include "doca/core/engine/progress_engine.hpp"
 #include "doca/dpa/context.hpp"
 #include "doca/dpa/rules.hpp"
 #include "doca/rdma/context.hpp"

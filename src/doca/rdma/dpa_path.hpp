@@ -7,8 +7,8 @@
 #include <deque>
 #include <thread>
 
-#include "base/settings.hpp"
-#include "base/wait.hpp"
+#include "base/api/settings.hpp"
+#include "base/os/wait.hpp"
 #include "doca/dpa/completion.hpp"
 #include "doca/rdma/transport.hpp"
 

@@ -5,10 +5,10 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/report.hpp"
-#include "base/rules.hpp"
-#include "doca/core/device_facts.hpp"
-#include "doca/core/progress_engine.hpp"
+#include "base/api/rules.hpp"
+#include "base/check/report.hpp"
+#include "doca/core/device/device_facts.hpp"
+#include "doca/core/engine/progress_engine.hpp"
 #include "doca/rdma/context.hpp"
 #include "doca/rdma/rules.hpp"
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "base/wait.hpp"
+#include "base/os/wait.hpp"
 #include "doca/rdma/transport.hpp"
 
 namespace softdpu::rdma {

@@ -8,7 +8,8 @@
 #include <cstring>
 
 #include "doca/rdma/rules.hpp"
-#include "fabric/profile.hpp"
+#include "profile/profile.hpp"
+#include "verbs/profile_limits.hpp"
 #include "verbs/provider.hpp"
 
 namespace softdpu::rdma {
@@ -29,15 +30,15 @@ Port::Port(ibv_context* device) : device_(device) {
       verbs::verbs().query_port(device, number, &port) != 0) {
     throw Failure(device_refused(*this, "report its limits", errno));
   }
-  const fabric::Limits& limits = fabric::profile().limits;
   max_completions = static_cast<uint32_t>(card.max_cqe);
   // Sends and receives share one completion queue, which must hold them all.
-  const uint32_t longest_queue = std::min(limits.rdma_max_queue_size, max_completions / 2);
+  const uint32_t longest_queue =
+      std::min(verbs::limits::max_queue_size.value(), max_completions / 2);
   max_send_queue_size = std::bit_floor(lesser(card.max_qp_wr, longest_queue));
   max_receive_queue_size = std::bit_floor(lesser(card.max_srq_wr, longest_queue));
-  max_send_list = lesser(card.max_sge, limits.rdma_max_list_length);
-  max_receive_list = lesser(card.max_srq_sge, limits.rdma_max_list_length);
-  max_message_size = std::min(port.max_msg_sz, limits.rdma_max_message_size);
+  max_send_list = lesser(card.max_sge, verbs::limits::max_list_length.value());
+  max_receive_list = lesser(card.max_srq_sge, verbs::limits::max_list_length.value());
+  max_message_size = std::min(port.max_msg_sz, verbs::limits::max_message_size.value());
   gid_count = static_cast<uint32_t>(port.gid_tbl_len);
   reads_served = lesser(card.max_qp_rd_atom, most_reads_under_way);
   reads_issued = lesser(card.max_qp_init_rd_atom, most_reads_under_way);

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "base/status.hpp"
+#include "base/api/status.hpp"
 
 namespace softdpu::rdma {
 

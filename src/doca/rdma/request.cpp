@@ -1,6 +1,6 @@
 #include "doca/rdma/request.hpp"
 
-#include "doca/core/registration.hpp"
+#include "doca/core/memory/registration.hpp"
 #include "doca/rdma/connection.hpp"
 #include "doca/rdma/rules.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "base/list.hpp"
-#include "base/status.hpp"
+#include "base/api/status.hpp"
+#include "base/util/list.hpp"
 
 namespace softdpu::core {
 struct Memory;

@@ -3,7 +3,7 @@
 #include <doca_rdma.h>
 
 #include <cstdint>
-#include "doca/core/memory.hpp"
+#include "doca/core/memory/memory.hpp"
 
 namespace softdpu::rdma {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "doca/core/buffer.hpp"
-#include "doca/core/sync_event.hpp"
+#include "doca/core/memory/buffer.hpp"
+#include "doca/core/sync_event/sync_event.hpp"
 #include "doca/rdma/connection.hpp"
 
 namespace softdpu::rdma {

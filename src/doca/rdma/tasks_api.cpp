@@ -1,7 +1,7 @@
 #include <doca_rdma.h>
 
-#include "doca/core/capability.hpp"
-#include "doca/core/task_api.hpp"
+#include "doca/core/device/capability.hpp"
+#include "doca/core/engine/task_api.hpp"
 #include "doca/rdma/context.hpp"
 
 namespace softdpu::rdma {

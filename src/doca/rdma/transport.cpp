@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/report.hpp"
+#include "base/check/report.hpp"
 #include "doca/rdma/context.hpp"
 #include "doca/rdma/rules.hpp"
-#include "fabric/stall_watch.hpp"
+#include "fabric/progress/stall_watch.hpp"
 
 namespace softdpu::rdma {
 namespace {

@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/light_mutex.hpp"
-#include "base/wait.hpp"
-#include "doca/core/async_events.hpp"
+#include "base/os/light_mutex.hpp"
+#include "base/os/wait.hpp"
+#include "doca/core/device/async_events.hpp"
 #include "doca/rdma/connection.hpp"
 
 namespace softdpu::rdma {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "base/wait.hpp"
+#include "base/os/wait.hpp"
 
 namespace softdpu::sta {
 

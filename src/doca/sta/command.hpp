@@ -2,7 +2,7 @@
 
 #include <infiniband/verbs.h>
 
-#include "base/wait.hpp"
+#include "base/os/wait.hpp"
 #include "doca/sta/capsule.hpp"
 #include "doca/sta/mailbox.hpp"
 #include "doca/sta/staging.hpp"

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "base/object.hpp"
+#include "base/api/object.hpp"
 
 namespace softdpu::sta {
 

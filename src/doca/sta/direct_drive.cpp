@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "base/immortal.hpp"
+#include "base/util/immortal.hpp"
 #include "doca/sta/rules.hpp"
 
 namespace softdpu::sta {

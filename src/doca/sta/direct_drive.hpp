@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "base/fd.hpp"
-#include "base/status.hpp"
+#include "base/api/status.hpp"
+#include "base/os/fd.hpp"
 
 namespace softdpu::sta {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/report.hpp"
-#include "base/thread.hpp"
+#include "base/check/report.hpp"
+#include "base/os/thread.hpp"
 
 namespace softdpu::sta {
 namespace {

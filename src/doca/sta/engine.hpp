@@ -4,7 +4,7 @@
 #include <optional>
 #include <thread>
 
-#include "base/fd.hpp"
+#include "base/os/fd.hpp"
 #include "doca/sta/relay.hpp"
 
 namespace softdpu::sta {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/object.hpp"
+#include "base/api/object.hpp"
 
 namespace softdpu::sta {
 

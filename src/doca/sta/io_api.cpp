@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "doca/core/task_api.hpp"
+#include "doca/core/engine/task_api.hpp"
 #include "doca/sta/io_context.hpp"
 #include "doca/sta/rules.hpp"
 

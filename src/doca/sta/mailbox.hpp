@@ -4,7 +4,7 @@
 
 #include <variant>
 
-#include "doca/core/mailbox.hpp"
+#include "doca/core/engine/mailbox.hpp"
 #include "doca/sta/limits.hpp"
 #include "doca/sta/nvme_format.hpp"
 

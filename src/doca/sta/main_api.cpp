@@ -2,8 +2,8 @@
 
 #include <doca_sta.h>
 
-#include "doca/core/capability.hpp"
-#include "doca/core/task_api.hpp"
+#include "doca/core/device/capability.hpp"
+#include "doca/core/engine/task_api.hpp"
 #include "doca/sta/main_context.hpp"
 
 using namespace softdpu;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "doca/core/device.hpp"
+#include "doca/core/device/device.hpp"
 #include "doca/sta/counters.hpp"
 #include "doca/sta/limits.hpp"
 #include "verbs/provider.hpp"

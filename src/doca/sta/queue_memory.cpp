@@ -1,6 +1,6 @@
 #include "doca/sta/queue_memory.hpp"
 
-#include "doca/core/mmap.hpp"
+#include "doca/core/memory/mmap.hpp"
 #include "doca/sta/rules.hpp"
 
 namespace softdpu::sta {

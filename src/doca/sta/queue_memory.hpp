@@ -3,7 +3,7 @@
 #include <array>
 #include <memory>
 
-#include "base/status.hpp"
+#include "base/api/status.hpp"
 #include "doca/sta/nvme_format.hpp"
 
 namespace softdpu::core {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/report.hpp"
+#include "base/check/report.hpp"
 #include "doca/sta/relay.hpp"
 #include "doca/sta/rules.hpp"
 

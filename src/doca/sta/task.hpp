@@ -2,8 +2,8 @@
 
 #include <doca_sta_task.h>
 
-#include "base/api.hpp"
-#include "doca/core/context.hpp"
+#include "base/api/api.hpp"
+#include "doca/core/engine/context.hpp"
 
 namespace softdpu::sta {
 

@@ -3,7 +3,7 @@
 #include <doca_sta_be.h>
 #include <doca_sta_subsystem.h>
 
-#include "doca/core/mmap.hpp"
+#include "doca/core/memory/mmap.hpp"
 #include "doca/sta/main_context.hpp"
 
 using namespace softdpu;

@@ -1,7 +1,6 @@
-if(NOT UCX_FOUND)
-  return()
+# The API takes a list and a CPU set from UCX's headers. Nothing here links UCX, but on a card
+# libdoca_urom does, and plugins that link only it count on that.
+softdpu_doca_library(urom HEADERS doca_urom.h doca_urom_plugin.h NEEDS UCX PASSES_ON ucp ucs)
+if(UCX_FOUND)
+  softdpu_add_subdirectories()
 endif()
-# The API takes a list and a CPU set from UCX's headers. Nothing here links UCX.
-include_directories(SYSTEM ${UCX_INCLUDE_DIRS})
-softdpu_layer(doca_urom)
-softdpu_add_subdirectories()

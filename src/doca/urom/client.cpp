@@ -1,7 +1,7 @@
 #include "doca/urom/client.hpp"
 
-#include "base/report.hpp"
-#include "doca/core/progress_engine.hpp"
+#include "base/check/report.hpp"
+#include "doca/core/engine/progress_engine.hpp"
 #include "doca/urom/rules.hpp"
 
 namespace softdpu::urom {

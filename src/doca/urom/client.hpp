@@ -1,6 +1,6 @@
 #pragma once
 
-#include "doca/core/context.hpp"
+#include "doca/core/engine/context.hpp"
 #include "doca/urom/exchange.hpp"
 
 namespace softdpu::urom {

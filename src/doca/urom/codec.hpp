@@ -7,7 +7,7 @@
 #include <tuple>
 #include <vector>
 
-#include "fabric/ring.hpp"
+#include "fabric/channel/ring.hpp"
 
 /// Turns messages into bytes and back. A message is plain data, a string, a vector of messages, or
 /// a struct that lists its members in `static auto fields(auto& self)`.

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "doca/core/buffer_stock.hpp"
+#include "doca/core/memory/buffer_stock.hpp"
 #include "doca/urom/protocol.hpp"
 #include "doca/urom/request.hpp"
 

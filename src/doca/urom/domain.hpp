@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/api.hpp"
+#include "base/api/api.hpp"
 #include "doca/urom/allgather.hpp"
 #include "doca/urom/worker.hpp"
 

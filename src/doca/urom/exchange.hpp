@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "doca/urom/protocol.hpp"
-#include "fabric/endpoint.hpp"
-#include "fabric/listener.hpp"
+#include "fabric/process/listener.hpp"
+#include "fabric/progress/endpoint.hpp"
 
 namespace softdpu::urom {
 

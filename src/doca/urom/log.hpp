@@ -3,7 +3,7 @@
 #include <doca_log.h>
 #include <fmt/format.h>
 
-#include "base/text.hpp"
+#include "base/util/text.hpp"
 
 namespace softdpu::urom {
 

@@ -3,7 +3,7 @@
 #include <doca_urom.h>
 
 #include "doca/urom/codec.hpp"
-#include "fabric/address.hpp"
+#include "fabric/process/address.hpp"
 
 /// What hosts, the daemon and workers say to each other. Every context has links of its own:
 ///

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "doca/core/context.hpp"
+#include "doca/core/engine/context.hpp"
 #include "doca/urom/rules.hpp"
 
 namespace softdpu::urom {

@@ -1,8 +1,8 @@
 #include "doca/urom/service.hpp"
 
-#include "base/settings.hpp"
+#include "base/api/settings.hpp"
 #include "doca/urom/service_file.hpp"
-#include "fabric/refusal.hpp"
+#include "fabric/process/refusal.hpp"
 
 namespace softdpu::urom {
 
@@ -25,7 +25,7 @@ bool GroupTask::try_cancel() { return owner<Service>().unanswered_.take(tag) != 
 
 Status Service::set_device(const core::Device& device) {
   SOFTDPU_TRY(require_idle());
-  const fabric::DeviceInfo& info = device.info();
+  const DeviceInfo& info = device.info();
   if (info.side == Side::dpu) {
     return misuse(rules::urom_device_is_hosts, "{} at {} is a device of the DPU side", info.name,
                   info.pci.text());

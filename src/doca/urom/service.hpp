@@ -1,6 +1,6 @@
 #pragma once
 
-#include "doca/core/device.hpp"
+#include "doca/core/device/device.hpp"
 #include "doca/urom/client.hpp"
 #include "doca/urom/request.hpp"
 #include "doca/urom/session.hpp"
@@ -52,7 +52,7 @@ class Service final : public Client {
   void take(LinkId from, const Frame& frame, ConstBytes body) override;
   std::optional<Catalog> fetch_catalog(fabric::Address daemon);
 
-  std::optional<fabric::PciAddress> device_;
+  std::optional<PciAddress> device_;
   uint32_t max_workers_ = 256;
   size_t message_size_ = default_message_size;
 

@@ -8,9 +8,9 @@
 #include <iterator>
 #include <sstream>
 
-#include "base/environment.hpp"
-#include "base/interfaces.hpp"
-#include "base/text_file.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/interfaces.hpp"
+#include "base/os/text_file.hpp"
 #include "doca/urom/rules.hpp"
 
 namespace softdpu::urom {
@@ -46,8 +46,7 @@ Words comma_separated(const std::string& text) {
   return items;
 }
 
-Result<Words> find_entry(const std::string& path, const std::string& text,
-                         fabric::PciAddress device) {
+Result<Words> find_entry(const std::string& path, const std::string& text, PciAddress device) {
   std::istringstream lines(text);
   std::optional<Words> found;
   int number = 0;
@@ -61,7 +60,7 @@ Result<Words> find_entry(const std::string& path, const std::string& text,
     };
     if (fields.size() != 5) return fault(fmt::format("has {} fields, not 5", fields.size()));
     if (fields[1] != "dpu") return fault(fmt::format("the type is \"{}\", not dpu", fields[1]));
-    const auto pci = fabric::PciAddress::parse(fields[3]);
+    const auto pci = PciAddress::parse(fields[3]);
     if (!pci) return fault(fmt::format("\"{}\" is not a PCI address", fields[3]));
     if (!found && *pci == device && is_this_machine(fields[0])) found = comma_separated(fields[4]);
   }
@@ -72,7 +71,7 @@ Result<Words> find_entry(const std::string& path, const std::string& text,
 
 }  // namespace
 
-Result<Words> consult_service_file(fabric::PciAddress device) {
+Result<Words> consult_service_file(PciAddress device) {
   const std::string path(environment_variable("DOCA_UROM_SERVICE_FILE"));
   if (path.empty()) return Words{};
   std::string text;

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "base/object.hpp"
+#include "base/api/object.hpp"
 #include "doca/urom/protocol.hpp"
 
 namespace softdpu::urom {

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "base/api.hpp"
+#include "base/api/api.hpp"
 #include "doca/urom/command_task.hpp"
 #include "doca/urom/service.hpp"
 

@@ -1,6 +1,6 @@
 #include <doca_urom.h>
 
-#include "doca/core/task_api.hpp"
+#include "doca/core/engine/task_api.hpp"
 #include "doca/urom/worker.hpp"
 
 using namespace softdpu;

@@ -3,7 +3,7 @@
 #include <functional>
 #include <mutex>
 
-#include "base/thread.hpp"
+#include "base/os/thread.hpp"
 #include "nvme/controller/background.hpp"
 
 namespace softdpu::nvme {

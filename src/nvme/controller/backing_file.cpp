@@ -14,7 +14,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/signals.hpp"
+#include "base/os/signals.hpp"
 
 namespace softdpu::nvme {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <variant>
 
-#include "base/fd.hpp"
-#include "base/wait.hpp"
+#include "base/os/fd.hpp"
+#include "base/os/wait.hpp"
 #include "doca/sta/nvme_format.hpp"
 #include "nvme/controller/lost_blocks.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <cstdio>
 
-#include "base/api.hpp"
-#include "base/signals.hpp"
+#include "base/api/api.hpp"
+#include "base/os/signals.hpp"
 #include "doca/sta/allocator.hpp"
 #include "nvme/controller/controller.hpp"
 #include "nvme/controller/rules.hpp"

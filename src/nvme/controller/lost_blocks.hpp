@@ -5,7 +5,7 @@
 #include <mutex>
 #include <optional>
 
-#include "base/fd.hpp"
+#include "base/os/fd.hpp"
 #include "nvme/controller/extent.hpp"
 #include "nvme/controller/write_order.hpp"
 

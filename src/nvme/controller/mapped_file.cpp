@@ -3,10 +3,10 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "base/address_range.hpp"
-#include "base/bytes.hpp"
-#include "base/guarded_copy.hpp"
-#include "base/wait.hpp"
+#include "base/os/guarded_copy.hpp"
+#include "base/os/wait.hpp"
+#include "base/util/address_range.hpp"
+#include "base/util/bytes.hpp"
 
 namespace softdpu::nvme {
 namespace {

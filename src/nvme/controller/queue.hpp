@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/object.hpp"
+#include "base/api/object.hpp"
 #include "doca/sta/direct_drive.hpp"
 #include "nvme/controller/background.hpp"
 #include "nvme/controller/queue_memory.hpp"

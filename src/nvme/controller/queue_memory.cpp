@@ -2,8 +2,8 @@
 
 #include <doca_mmap.h>
 
-#include "base/status.hpp"
-#include "base/wait.hpp"
+#include "base/api/status.hpp"
+#include "base/os/wait.hpp"
 
 namespace softdpu::nvme {
 namespace {

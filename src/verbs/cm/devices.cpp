@@ -4,10 +4,10 @@
 #include <map>
 #include <mutex>
 
-#include "base/fork.hpp"
-#include "base/immortal.hpp"
-#include "base/status.hpp"
-#include "fabric/profile.hpp"
+#include "base/api/status.hpp"
+#include "base/os/fork.hpp"
+#include "base/util/immortal.hpp"
+#include "profile/profile.hpp"
 #include "verbs/provider.hpp"
 
 namespace softdpu::verbs::rdmacm {
@@ -53,7 +53,7 @@ SharedDevice shared_device(size_t index) {
 }
 
 std::unique_ptr<ibv_context* []> list_shared_devices(int* count) {
-  const size_t size = fabric::visible_devices().size();
+  const size_t size = visible_devices().size();
   auto list = std::make_unique<ibv_context*[]>(size + 1);
   for (size_t index = 0; index < size; ++index) list[index] = shared_device(index).context;
   if (count) *count = static_cast<int>(size);

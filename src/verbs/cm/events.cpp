@@ -7,8 +7,8 @@
 
 #include <cerrno>
 
-#include "base/check_settings.hpp"
-#include "base/report.hpp"
+#include "base/check/check_settings.hpp"
+#include "base/check/report.hpp"
 #include "verbs/cm/rules.hpp"
 
 namespace softdpu::verbs::rdmacm {

@@ -9,8 +9,8 @@
 #include <mutex>
 #include <utility>
 
-#include "base/fd.hpp"
-#include "base/wait.hpp"
+#include "base/os/fd.hpp"
+#include "base/os/wait.hpp"
 #include "verbs/cm/protocol.hpp"
 
 namespace softdpu::verbs::rdmacm {

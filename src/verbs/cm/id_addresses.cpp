@@ -3,8 +3,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/report.hpp"
-#include "fabric/profile.hpp"
+#include "base/check/report.hpp"
+#include "profile/profile.hpp"
 #include "verbs/cm/id.hpp"
 #include "verbs/cm/rules.hpp"
 #include "verbs/provider.hpp"
@@ -31,7 +31,7 @@ bool local_or_warn(const char* function, const IpAddress& address) {
 
 /// The address of the device that stands for `address`, written in the same family.
 IpAddress on_device(IpAddress address) {
-  const fabric::DeviceInfo& device = fabric::visible_devices().at(address.device_index());
+  const DeviceInfo& device = visible_devices().at(address.device_index());
   if (address.is_ipv4()) {
     address.bytes = device.gid(address.gid_index());
   } else {

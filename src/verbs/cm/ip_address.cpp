@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/interfaces.hpp"
-#include "fabric/profile.hpp"
+#include "base/os/interfaces.hpp"
+#include "profile/profile.hpp"
 
 namespace softdpu::verbs::rdmacm {
 namespace {
 
 constexpr size_t ipv4_offset = 12;
 
-bool device_has(const fabric::DeviceInfo& device, const IpAddress& address) {
+bool device_has(const DeviceInfo& device, const IpAddress& address) {
   return device.gid(address.gid_index()) == address.bytes;
 }
 
@@ -66,14 +66,14 @@ bool IpAddress::is_loopback() const {
 }
 
 bool IpAddress::is_local() const {
-  const auto has_it = [&](const fabric::DeviceInfo& device) { return device_has(device, *this); };
-  if (is_loopback() || std::ranges::any_of(fabric::profile().devices, has_it)) return true;
+  const auto has_it = [&](const DeviceInfo& device) { return device_has(device, *this); };
+  if (is_loopback() || std::ranges::any_of(profile().devices, has_it)) return true;
   return is_ipv4() ? an_interface_has(AF_INET, &bytes[ipv4_offset])
                    : an_interface_has(AF_INET6, bytes.data());
 }
 
 size_t IpAddress::device_index() const {
-  const auto& devices = fabric::visible_devices();
+  const auto& devices = visible_devices();
   for (size_t index = 0; index < devices.size(); ++index) {
     if (device_has(devices[index], *this)) return index;
   }

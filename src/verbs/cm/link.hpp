@@ -3,8 +3,8 @@
 #include <functional>
 #include <optional>
 
-#include "fabric/channel.hpp"
-#include "fabric/endpoint.hpp"
+#include "fabric/channel/channel.hpp"
+#include "fabric/progress/endpoint.hpp"
 #include "verbs/cm/events.hpp"
 #include "verbs/cm/protocol.hpp"
 

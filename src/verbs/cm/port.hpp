@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "fabric/listener.hpp"
+#include "fabric/process/listener.hpp"
 #include "verbs/cm/events.hpp"
 
 namespace softdpu::verbs::rdmacm {

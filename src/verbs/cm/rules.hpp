@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/status.hpp"
+#include "base/api/status.hpp"
 
 namespace softdpu::rules {
 

@@ -1,7 +1,7 @@
 #include "verbs/device/completion_queue.hpp"
 
-#include "base/report.hpp"
-#include "fabric/poll_set.hpp"
+#include "base/check/report.hpp"
+#include "fabric/progress/poll_set.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "base/counter.hpp"
-#include "fabric/poll_set.hpp"
+#include "base/util/counter.hpp"
+#include "fabric/progress/poll_set.hpp"
 #include "verbs/device/context.hpp"
 #include "verbs/device/extendable.hpp"
 #include "verbs/device/work_queue.hpp"

@@ -3,13 +3,14 @@
 #include <cstdio>
 #include <cstring>
 
-#include "base/immortal.hpp"
-#include "fabric/process_page.hpp"
+#include "base/util/immortal.hpp"
+#include "fabric/memory/process_page.hpp"
 #include "verbs/device/rules.hpp"
+#include "verbs/profile_limits.hpp"
 
 namespace softdpu::verbs::device {
 
-Device::Device(const fabric::DeviceInfo& info) : ibv_device{}, info(info) {
+Device::Device(const DeviceInfo& info) : ibv_device{}, info(info) {
   node_type = IBV_NODE_CA;
   transport_type = IBV_TRANSPORT_IB;
   std::snprintf(name, sizeof name, "%s", info.name.c_str());
@@ -23,8 +24,7 @@ __be64 Device::guid() const {
 }
 
 std::vector<Device>& devices() {
-  static Immortal<std::vector<Device>> all(fabric::visible_devices().begin(),
-                                           fabric::visible_devices().end());
+  static Immortal<std::vector<Device>> all(visible_devices().begin(), visible_devices().end());
   return *all;
 }
 
@@ -39,7 +39,6 @@ Context::Context(Device& device, const verbs_context& operations)
 }
 
 ibv_device_attr Context::attributes() const {
-  const fabric::Limits& limits = fabric::profile().limits;
   constexpr int plenty = 1 << 24, queue_pairs = (1 << qp_index_bits) - 1;
   ibv_device_attr attributes{};
   std::snprintf(attributes.fw_ver, sizeof attributes.fw_ver, "0.0.0");
@@ -49,7 +48,7 @@ ibv_device_attr Context::attributes() const {
   // No real part's number: programs that recognise one call its vendor's own library.
   attributes.vendor_id = 0xffffff;
   attributes.max_qp = queue_pairs;
-  attributes.max_qp_wr = attributes.max_srq_wr = static_cast<int>(limits.rdma_max_queue_size);
+  attributes.max_qp_wr = attributes.max_srq_wr = static_cast<int>(limits::max_queue_size.value());
   attributes.device_cap_flags = IBV_DEVICE_RC_RNR_NAK_GEN | IBV_DEVICE_SYS_IMAGE_GUID |
                                 IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_MEM_WINDOW_TYPE_2B |
                                 IBV_DEVICE_MEM_MGT_EXTENSIONS;
@@ -75,7 +74,7 @@ ibv_port_attr Context::port_attributes(uint8_t port) const {
   attributes.max_mtu = attributes.active_mtu = IBV_MTU_4096;
   attributes.gid_tbl_len = gid_table_length;
   attributes.port_cap_flags = IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS;
-  attributes.max_msg_sz = fabric::profile().limits.rdma_max_message_size;
+  attributes.max_msg_sz = limits::max_message_size.value();
   attributes.pkey_tbl_len = 1;
   attributes.max_vl_num = 1;
   attributes.active_width = four_lanes;
@@ -90,7 +89,7 @@ ibv_gid Context::gid(uint8_t port, int index) const {
   require_within("the port", port, only_port, only_port);
   require_within("the GID index", index, 0, gid_table_length - 1);
   ibv_gid gid{};
-  if (index >= static_cast<int>(fabric::DeviceInfo::gid_count)) return gid;
+  if (index >= static_cast<int>(DeviceInfo::gid_count)) return gid;
   std::memcpy(gid.raw, device().info.gid(index).data(), sizeof gid.raw);
   return gid;
 }

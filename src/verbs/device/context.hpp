@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "fabric/profile.hpp"
+#include "profile/profile.hpp"
 #include "verbs/device/event_queue.hpp"
 #include "verbs/device/rules.hpp"
 #include "verbs/device/users.hpp"
@@ -26,10 +26,10 @@ inline constexpr int gid_table_length = 8;  // as on a card, the last entries ar
 inline constexpr uint32_t qp_index_bits = 14;
 
 struct Device : ibv_device {
-  explicit Device(const fabric::DeviceInfo& info);
+  explicit Device(const DeviceInfo& info);
   __be64 guid() const;
 
-  const fabric::DeviceInfo& info;
+  const DeviceInfo& info;
 };
 
 /// The devices of this process's side. They live until it ends.

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <system_error>
 
-#include "base/report.hpp"
+#include "base/check/report.hpp"
 
 namespace softdpu::verbs::device {
 

@@ -5,8 +5,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/check_settings.hpp"
-#include "base/report.hpp"
+#include "base/check/check_settings.hpp"
+#include "base/check/report.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {

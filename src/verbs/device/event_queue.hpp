@@ -8,7 +8,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "base/fd.hpp"
+#include "base/os/fd.hpp"
 
 namespace softdpu::verbs::device {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "base/immortal.hpp"
+#include "base/util/immortal.hpp"
 
 namespace softdpu::verbs::device {
 namespace {

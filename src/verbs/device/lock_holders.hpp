@@ -2,8 +2,8 @@
 
 #include <infiniband/verbs.h>
 
-#include "fabric/endpoint.hpp"
-#include "fabric/region.hpp"
+#include "fabric/memory/region.hpp"
+#include "fabric/progress/endpoint.hpp"
 
 namespace softdpu::verbs::device {
 

@@ -1,6 +1,6 @@
 #include "verbs/device/memory.hpp"
 
-#include "fabric/page_protection.hpp"
+#include "fabric/memory/page_protection.hpp"
 #include "verbs/device/lock_holders.hpp"
 #include "verbs/device/rules.hpp"
 

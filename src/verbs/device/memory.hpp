@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "fabric/region.hpp"
+#include "fabric/memory/region.hpp"
 #include "verbs/device/context.hpp"
 #include "verbs/device/sge_copier.hpp"
 

@@ -1,7 +1,7 @@
 #include "verbs/device/memory_window.hpp"
 
-#include "base/immortal.hpp"
-#include "base/report.hpp"
+#include "base/check/report.hpp"
+#include "base/util/immortal.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "fabric/memory_key.hpp"
+#include "fabric/memory/memory_key.hpp"
 
 /// What a queue pair's requester says to its peer's responder. Each requester has a channel of its
 /// own, so a send that waits for a receive never holds up the answer to the other side's read.

@@ -92,7 +92,7 @@ void check_path(const ibv_ah_attr& path) {
            "the port is RoCE, so ah_attr needs is_global and a GID (index 0 or 1)");
   }
   require_within("ah_attr.port_num", path.port_num, only_port, only_port);
-  require_within("the GID index", path.grh.sgid_index, 0, fabric::DeviceInfo::gid_count - 1);
+  require_within("the GID index", path.grh.sgid_index, 0, DeviceInfo::gid_count - 1);
 }
 
 ibv_qp_attr modified(const ibv_qp_attr& current, const ibv_qp_attr& wanted, int mask) {

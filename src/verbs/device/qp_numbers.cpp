@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "base/immortal.hpp"
+#include "base/util/immortal.hpp"
 #include "verbs/device/queue_pair.hpp"
 #include "verbs/device/rules.hpp"
 

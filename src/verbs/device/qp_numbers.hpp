@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "fabric/listener.hpp"
+#include "fabric/process/listener.hpp"
 
 namespace softdpu::verbs::device {
 

@@ -1,6 +1,6 @@
 #include "verbs/device/queue_pair.hpp"
 
-#include "fabric/local_process.hpp"
+#include "fabric/process/local_process.hpp"
 #include "verbs/device/qp_attributes.hpp"
 #include "verbs/device/qp_numbers.hpp"
 #include "verbs/device/rules.hpp"

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "verbs/device/rules.hpp"
+#include "verbs/profile_limits.hpp"
 
 namespace softdpu::verbs::device {
 namespace {
 
 uint32_t checked_receive_capacity(uint32_t capacity, uint32_t sges_each) {
-  require_within("the receive queue's size", capacity, 0,
-                 fabric::profile().limits.rdma_max_queue_size);
+  require_within("the receive queue's size", capacity, 0, limits::max_queue_size.value());
   require_within("the number of SGEs in a receive", sges_each, 0, max_sge);
   return capacity;
 }
@@ -59,8 +59,7 @@ Srq::Srq(Pd& pd, ibv_srq_init_attr& init)
       domain_(pd.domain),
       async_events_(Context::of(pd.context).async_events()),
       queue_(init.attr.max_wr, init.attr.max_sge) {
-  require_within("the receive queue's size", init.attr.max_wr, 1,
-                 fabric::profile().limits.rdma_max_queue_size);
+  require_within("the receive queue's size", init.attr.max_wr, 1, limits::max_queue_size.value());
   init.attr.max_sge = queue_.sges_each();
   static std::atomic<uint32_t> made{0};
   handle = ++made;

@@ -3,7 +3,7 @@
 #include <array>
 #include <deque>
 
-#include "fabric/endpoint.hpp"
+#include "fabric/progress/endpoint.hpp"
 #include "verbs/device/memory.hpp"
 #include "verbs/device/work_queue.hpp"
 

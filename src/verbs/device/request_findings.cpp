@@ -1,10 +1,10 @@
 #include "verbs/device/request_findings.hpp"
 
-#include "base/report.hpp"
-#include "base/stack.hpp"
-#include "fabric/local_process.hpp"
-#include "fabric/peer.hpp"
-#include "fabric/stall_watch.hpp"
+#include "base/check/report.hpp"
+#include "base/check/symbols/stack.hpp"
+#include "fabric/process/local_process.hpp"
+#include "fabric/process/peer.hpp"
+#include "fabric/progress/stall_watch.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {

@@ -3,8 +3,8 @@
 #include <array>
 #include <functional>
 
-#include "base/spot_checks.hpp"
-#include "fabric/channel.hpp"
+#include "base/check/spot_checks.hpp"
+#include "fabric/channel/channel.hpp"
 #include "verbs/device/protocol.hpp"
 
 namespace softdpu::verbs::device {

@@ -1,8 +1,9 @@
 #include "verbs/device/requester.hpp"
 
-#include "base/faults.hpp"
-#include "fabric/listener.hpp"
+#include "base/inject/faults.hpp"
+#include "fabric/process/listener.hpp"
 #include "verbs/device/rules.hpp"
+#include "verbs/profile_limits.hpp"
 
 namespace softdpu::verbs::device {
 
@@ -11,8 +12,7 @@ using protocol::Op;
 namespace {
 
 uint32_t checked_send_capacity(const ibv_qp_cap& cap) {
-  require_within("the send queue's size", cap.max_send_wr, 0,
-                 fabric::profile().limits.rdma_max_queue_size);
+  require_within("the send queue's size", cap.max_send_wr, 0, limits::max_queue_size.value());
   require_within("the number of SGEs in a send", cap.max_send_sge, 0, max_sge);
   require_within("the size of inline data", cap.max_inline_data, 0, max_inline_data);
   return cap.max_send_wr;
@@ -30,7 +30,7 @@ Requester::Requester(fabric::Endpoint& endpoint, LockHolder& holder, Cq& cq, fab
       domain_(domain),
       sges_each_(init.cap.max_send_sge),
       inline_size_(init.cap.max_inline_data),
-      longest_message_(fabric::profile().limits.rdma_max_message_size),
+      longest_message_(limits::max_message_size.value()),
       signal_all_(init.sq_sig_all),
       injects_(chaos_ || faults::has_rule_for(FaultRule::Subject::send)),
       queue_(checked_send_capacity(init.cap),

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/chaos.hpp"
-#include "fabric/channel.hpp"
-#include "fabric/stats.hpp"
+#include "base/inject/chaos.hpp"
+#include "fabric/channel/channel.hpp"
+#include "fabric/process/stats.hpp"
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/lock_holders.hpp"
 #include "verbs/device/memory.hpp"

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "fabric/direct_access.hpp"
+#include "fabric/memory/direct_access.hpp"
 #include "verbs/device/requester.hpp"
 
 namespace softdpu::verbs::device {

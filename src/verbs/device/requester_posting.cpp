@@ -1,6 +1,6 @@
 // How a requester takes a program's requests into its queue. requester.cpp carries them out.
 
-#include "base/faults.hpp"
+#include "base/inject/faults.hpp"
 #include "verbs/device/memory_window.hpp"
 #include "verbs/device/requester.hpp"
 #include "verbs/device/rules.hpp"

@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "fabric/channel.hpp"
-#include "fabric/stall_watch.hpp"
-#include "fabric/stats.hpp"
+#include "fabric/channel/channel.hpp"
+#include "fabric/process/stats.hpp"
+#include "fabric/progress/stall_watch.hpp"
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/lock_holders.hpp"
 #include "verbs/device/protocol.hpp"

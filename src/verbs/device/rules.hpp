@@ -2,8 +2,8 @@
 
 #include <cerrno>
 
-#include "base/rules.hpp"
-#include "base/status.hpp"
+#include "base/api/rules.hpp"
+#include "base/api/status.hpp"
 
 namespace softdpu::rules {
 

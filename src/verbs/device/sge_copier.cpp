@@ -1,6 +1,6 @@
 #include "verbs/device/sge_copier.hpp"
 
-#include "base/report.hpp"
+#include "base/check/report.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {

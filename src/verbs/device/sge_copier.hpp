@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "fabric/memory_client.hpp"
-#include "fabric/region.hpp"
+#include "fabric/memory/memory_client.hpp"
+#include "fabric/memory/region.hpp"
 #include "verbs/device/lock_holders.hpp"
 
 namespace softdpu::verbs::device {

@@ -1,6 +1,6 @@
 #include "verbs/device/users.hpp"
 
-#include "base/object_list.hpp"
+#include "base/check/object_list.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {

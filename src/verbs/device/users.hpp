@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "base/object.hpp"
+#include "base/api/object.hpp"
 
 namespace softdpu::verbs::device {
 

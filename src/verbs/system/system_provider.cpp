@@ -4,32 +4,11 @@
 
 #include <cstring>
 
+#include "base/os/late_library.hpp"
 #include "verbs/system/rules.hpp"
 
 namespace softdpu::verbs {
 namespace {
-
-/// Stays loaded for good. A look-up through its handle starts at the library itself, so nothing
-/// that is preloaded can answer in its place.
-class Library {
- public:
-  explicit Library(const char* name) : handle_(dlopen(name, RTLD_NOW)) {
-    if (!handle_) fail();
-  }
-
-  template <class Function>
-  void find(const char* name, Function*& function) const {
-    function = reinterpret_cast<Function*>(dlsym(handle_, name));
-    if (!function) fail();
-  }
-
- private:
-  [[noreturn]] static void fail() {
-    throw Failure(misuse(rules::system_rdma_is_installed, "{}", dlerror()));
-  }
-
-  void* handle_;
-};
 
 // librdmacm and the drivers import libibverbs' functions by name, so they would get our device.
 void refuse_if_preloaded() {
@@ -61,7 +40,7 @@ int query_system_port(ibv_context* context, uint8_t port, ibv_port_attr* attribu
 
 Verbs load_verbs() {
   refuse_if_preloaded();
-  const Library library("libibverbs.so.1");
+  const LateLibrary library("libibverbs.so.1", rules::system_rdma_is_installed);
   Verbs table{.query_port = query_system_port};
 #define SOFTDPU_FIND(name) library.find("ibv_" #name, table.name);
   SOFTDPU_VERBS_FUNCTIONS(SOFTDPU_FIND)
@@ -72,7 +51,7 @@ Verbs load_verbs() {
 
 Cm load_cm() {
   system_verbs();
-  const Library library("librdmacm.so.1");
+  const LateLibrary library("librdmacm.so.1", rules::system_rdma_is_installed);
   Cm table{};
 #define SOFTDPU_FIND(name) library.find("rdma_" #name, table.name);
   SOFTDPU_CM_FUNCTIONS(SOFTDPU_FIND)

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "base/api.hpp"
-#include "doca/core/task_batch.hpp"
+#include "base/api/api.hpp"
+#include "doca/core/engine/task_batch.hpp"
 #include "support/doca_engine.hpp"
 
 namespace softdpu::test {

@@ -11,6 +11,21 @@ TEST(DocaCaps, AnswersForEveryDeviceWithoutBreakingARule) {
               ContainsRegex("mlx5_5.*task_memcpy +supported.*transport_type_dc +unsupported"));
 }
 
+TEST(DocaCaps, ListsEveryLibraryThatHasAModule) {
+  const std::string listed = launch({"run", "doca_caps", "--list-libs"}).out;
+  size_t modules = 0;
+  for (const auto& file : std::filesystem::directory_iterator(sdk + "/lib/pkgconfig")) {
+    std::string name = file.path().stem();
+    if (!name.starts_with("doca-")) continue;
+    std::ranges::replace(name, '-', '_');
+    EXPECT_THAT(listed, ContainsRegex(name.substr(5) + " +installed"));
+    ++modules;
+  }
+  EXPECT_EQ(modules, size_t(std::ranges::count(listed, '\n')));
+  EXPECT_THAT(launch({"run", "doca_caps", "--lib", "sta"}).out,
+              ContainsRegex("sta +supported.*max_io_size +1048576"));
+}
+
 TEST(DocaCaps, ListsOnlyWhatWasAskedFor) {
   EXPECT_THAT(launch({"run", "doca_caps", "--lib", "dma"}).out,
               AllOf(HasSubstr("task_memcpy"), Not(HasSubstr("task_send"))));

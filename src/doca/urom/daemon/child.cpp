@@ -11,7 +11,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "base/debug_info.hpp"
+#include "base/check/symbols/debug_info.hpp"
 
 namespace softdpu::urom {
 namespace {

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "base/settings.hpp"
+#include "base/api/settings.hpp"
 #include "doca/urom/log.hpp"
 
 namespace softdpu::urom {

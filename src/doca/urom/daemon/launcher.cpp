@@ -6,8 +6,8 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "base/environment.hpp"
-#include "base/settings.hpp"
+#include "base/api/settings.hpp"
+#include "base/os/environment.hpp"
 #include "doca/urom/worker_arguments.hpp"
 
 namespace softdpu::urom {

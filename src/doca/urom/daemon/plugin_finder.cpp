@@ -5,7 +5,7 @@
 #include <set>
 #include <sstream>
 
-#include "base/environment.hpp"
+#include "base/os/environment.hpp"
 #include "doca/urom/log.hpp"
 
 namespace softdpu::urom {

@@ -4,7 +4,7 @@
 
 #include "doca/urom/log.hpp"
 #include "doca/urom/worker/lookups.hpp"
-#include "fabric/poll_set.hpp"
+#include "fabric/progress/poll_set.hpp"
 
 namespace softdpu::urom {
 namespace {

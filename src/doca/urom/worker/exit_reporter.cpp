@@ -9,8 +9,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "base/file_identity.hpp"
-#include "base/stack.hpp"
+#include "base/check/symbols/stack.hpp"
+#include "base/os/file_identity.hpp"
 
 namespace softdpu::urom::exit_report {
 namespace {

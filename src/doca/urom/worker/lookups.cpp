@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
-#include "base/address_range.hpp"
-#include "base/immortal.hpp"
+#include "base/util/address_range.hpp"
+#include "base/util/immortal.hpp"
 
 namespace softdpu::urom::lookups {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <ctime>
 
-#include "base/environment.hpp"
-#include "fabric/poll_set.hpp"
+#include "base/os/environment.hpp"
+#include "fabric/progress/poll_set.hpp"
 
 namespace softdpu::urom {
 namespace {

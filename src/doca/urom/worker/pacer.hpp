@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/fd.hpp"
+#include "base/os/fd.hpp"
 #include "doca/urom/exchange.hpp"
-#include "fabric/poll_set.hpp"
+#include "fabric/progress/poll_set.hpp"
 
 namespace softdpu::urom {
 

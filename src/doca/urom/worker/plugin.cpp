@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "base/modules.hpp"
+#include "base/check/symbols/modules.hpp"
 #include "doca/urom/log.hpp"
 
 namespace softdpu::urom {

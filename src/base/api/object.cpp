@@ -1,0 +1,221 @@
+#include "base/api/object.hpp"
+
+#include <pthread.h>
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <new>
+#include <unordered_map>
+#include <vector>
+
+#include "base/api/rules.hpp"
+#include "base/check/symbols/stack.hpp"
+#include "base/os/wait.hpp"
+#include "base/util/immortal.hpp"
+
+namespace softdpu {
+namespace handles {
+
+constinit Chunk first_chunk{};
+
+namespace {
+
+// The tag makes a handle an address that no process can map, so it is never taken for a pointer.
+constexpr unsigned tag_shift = 52, generation_shift = index_shift + index_bits;
+constexpr uint64_t tag = 0x5d9;
+constexpr uint32_t generation_mask = (1U << (tag_shift - generation_shift)) - 1;
+
+/// Release-stored under the table's mutex; lookups acquire them. The first stays null.
+std::array<std::atomic<Chunk*>, 1U << (index_bits - chunk_bits)> later_chunks{};
+
+Slot* slot_at(uint32_t index) {
+  const uint32_t number = index >> chunk_bits;
+  Chunk* chunk = number == 0 ? &first_chunk : later_chunks[number].load(std::memory_order_acquire);
+  return chunk ? &(*chunk)[index % chunk->size()] : nullptr;
+}
+
+/// An object that the program owns.
+struct Adoption {
+  std::unique_ptr<Object> object;
+  uint64_t order;
+};
+
+/// What is remembered of an object that the program has destroyed.
+struct Grave {
+  Handle handle = Handle::null;
+  std::string name;
+  CodeAddress origin{}, end{};
+};
+
+struct Table {
+  Table();
+  std::mutex mutex;
+  std::vector<std::unique_ptr<Chunk>> storage;
+  std::deque<uint32_t> vacant;  // oldest first, so a generation takes long to come round
+  uint32_t used = 1;
+  std::unordered_map<const Kind*, uint32_t> made;
+  std::unordered_map<const Object*, Adoption> adopted;
+  uint64_t adoptions = 0;
+  uint64_t inherited_adoptions = 0;  // those from before a fork
+  std::array<Grave, 256> graves;     // the latest
+  uint64_t burials = 0;
+};
+
+Table& table() {
+  static Immortal<Table> instance;
+  return *instance;
+}
+
+/// What a forked child's slot holds in place of an inherited handle, so that no look-up finds it.
+Handle disinherited(Handle handle) { return Handle{static_cast<uint64_t>(handle) | 1}; }
+
+void disinherit_objects() {
+  Table& all = table();
+  all.inherited_adoptions = all.adoptions;
+  for (uint32_t index = 1; index < all.used; ++index) {
+    Slot& slot = *slot_at(index);
+    const Handle handle = slot.handle.load();
+    if (handle != Handle::null && !slot.root.load()->survives_fork)
+      slot.handle = disinherited(handle);
+  }
+  all.mutex.unlock();
+}
+
+Table::Table() {
+  pthread_atfork([] { table().mutex.lock(); }, [] { table().mutex.unlock(); }, disinherit_objects);
+}
+
+Status explain_destroyed(const Table& table, Handle handle, const Kind& expected) {
+  for (const Grave& grave : table.graves) {
+    if (grave.handle != handle) continue;
+    Status gone = misuse(rules::handle_is_live, "{} no longer exists", grave.name);
+    if (grave.origin != CodeAddress::none) gone = gone.noting("it was made", grave.origin);
+    return grave.end == CodeAddress::none ? gone : gone.noting("it was destroyed", grave.end);
+  }
+  return misuse(rules::handle_is_live, "the {} {:#x} no longer exists", expected.name,
+                static_cast<uint64_t>(handle));
+}
+
+uint32_t take_index(Table& table) {
+  // Letting some lie fallow makes a stale handle take half a billion objects to come back.
+  constexpr size_t fallow = 256;
+  if (table.vacant.size() > fallow || (table.used == 1U << index_bits && !table.vacant.empty())) {
+    const uint32_t index = table.vacant.front();
+    table.vacant.pop_front();
+    return index;
+  }
+  if (table.used == 1U << index_bits) throw std::bad_alloc();
+  if (!slot_at(table.used)) {
+    Chunk* chunk = table.storage.emplace_back(std::make_unique<Chunk>()).get();
+    later_chunks[table.used >> chunk_bits].store(chunk, std::memory_order_release);
+  }
+  return table.used++;
+}
+
+}  // namespace
+
+Slot* slot_of(Handle handle) noexcept { return slot_at(index_of(handle)); }
+
+Status explain(Handle handle, const Kind& expected) {
+  const auto value = static_cast<uint64_t>(handle);
+  if (value == 0) return misuse(rules::handle_not_null, "the {} handle is NULL", expected.name);
+  const Slot* slot = slot_of(handle);
+  if (value >> tag_shift != tag || !slot) {
+    return misuse(rules::handle_is_known, "{:#x} was given as the {}, but is no handle", value,
+                  expected.name);
+  }
+  const std::lock_guard lock(table().mutex);
+  if (slot->handle.load() == disinherited(handle)) {
+    const Object& object = *slot->object.load();
+    const Status found =
+        misuse(rules::object_is_own, "{} was made before this process was forked", object.name());
+    return object.origin() == CodeAddress::none ? found
+                                                : found.noting("it was made", object.origin());
+  }
+  if (slot->handle.load() != handle) return explain_destroyed(table(), handle, expected);
+  return misuse(rules::handle_has_type, "{} was given as the {}", slot->object.load()->name(),
+                expected.name);
+}
+
+Object& adopt(std::unique_ptr<Object> object) {
+  Table& all = table();
+  const std::lock_guard lock(all.mutex);
+  Adoption& adoption = all.adopted[object.get()];
+  adoption = {std::move(object), ++all.adoptions};
+  return *adoption.object;
+}
+
+void destroy(Object& object) {
+  Grave grave{object.handle(), object.name(), object.origin(), program_caller()};
+  std::unique_ptr<Object> last;
+  {
+    Table& all = table();
+    const std::lock_guard lock(all.mutex);
+    if (auto adoption = all.adopted.extract(&object)) last = std::move(adoption.mapped().object);
+    all.graves[all.burials++ % all.graves.size()] = std::move(grave);
+  }
+  object.retire();
+}
+
+void visit_owned(const std::function<void(const Object&)>& visit) {
+  Table& all = table();
+  const std::lock_guard lock(all.mutex);
+  std::map<uint64_t, const Object*> in_order;
+  for (const auto& [object, adoption] : all.adopted) {
+    if (adoption.order > all.inherited_adoptions) in_order.emplace(adoption.order, object);
+  }
+  for (const auto& [position, object] : in_order) visit(*object);
+}
+
+void visit_all(const Kind& kind, const std::function<void(const Object&)>& visit) {
+  Table& all = table();
+  const std::lock_guard lock(all.mutex);
+  for (uint32_t index = 0; index < all.used; ++index) {
+    const Slot& slot = *slot_at(index);
+    const Handle handle = slot.handle.load();
+    if (handle != Handle::null && handle != disinherited(handle) &&
+        slot.object.load()->is_a(kind)) {
+      visit(*slot.object.load());
+    }
+  }
+}
+
+}  // namespace handles
+
+Object::Object(const Kind& kind) : Object(kind, program_caller()) {}
+
+Object::Object(const Kind& kind, CodeAddress origin) : kind_(kind), origin_(origin) {
+  using namespace handles;
+  Table& all = table();
+  const std::lock_guard lock(all.mutex);
+  number_ = ++all.made[&kind];
+  const Handle position{tag << tag_shift | uint64_t{take_index(all)} << index_shift};
+  Slot& slot = *slot_of(position);
+  slot.generation = (slot.generation + 1) & generation_mask;
+  handle_ = Handle{static_cast<uint64_t>(position) | uint64_t{slot.generation} << generation_shift};
+  slot.object.store(this, std::memory_order_relaxed);
+  slot.root.store(kind.root, std::memory_order_relaxed);
+  slot.handle.store(handle_, std::memory_order_release);
+}
+
+Object::~Object() {
+  retire();
+  handles::Table& all = handles::table();
+  const std::lock_guard lock(all.mutex);
+  all.vacant.push_back(handles::index_of(handle_));
+}
+
+std::string Object::name() const { return fmt::format("{} #{}", kind_.name, number_); }
+
+void Object::retire() {
+  handles::Slot& slot = *handles::slot_of(handle_);
+  {
+    const std::lock_guard lock(handles::table().mutex);
+    if (slot.handle.exchange(Handle::null) == Handle::null) return;
+  }
+  wake_pinned_callers();
+  for (Backoff backoff; slot.pins.load() != 0;) backoff.pause();
+}
+
+}  // namespace softdpu

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/inject/fault_rule.hpp"
+
+namespace softdpu {
+
+/// Whose devices a process sees.
+enum class Side { host, dpu, both };
+
+/// What the SOFTDPU_* variables say.
+struct Settings {
+  Side side = Side::host;
+  std::string fabric;  // the fabric's directory
+  bool system_rdma = false;
+  std::string profile;  // a profile's path, or empty for the default devices
+  std::vector<FaultRule> faults;
+  std::optional<uint64_t> chaos_seed;
+  std::string trace;  // the trace's path, or empty
+
+  /// Throws Failure for a value that makes no sense.
+  static Settings from_environment();
+};
+
+/// The settings as they were at the process's first call.
+const Settings& settings();
+
+const char* side_name(Side side);
+
+}  // namespace softdpu

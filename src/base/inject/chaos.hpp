@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/os/wait.hpp"
+
+namespace softdpu {
+
+/// One object's share of `--chaos`. Its choices follow from the seed, its purpose, and how many
+/// were made for that purpose before it, so other objects and threads do not disturb them.
+class Chaos {
+ public:
+  enum class Purpose { completions, rdma_sends, comch_sends, wake_ups };
+
+  explicit Chaos(Purpose purpose);
+
+  /// False without `--chaos`.
+  explicit operator bool() const { return on_; }
+
+  /// How long the next thing is put off: sometimes not at all, usually for longer than the
+  /// program's next steps take, now and then for milliseconds.
+  Clock::duration lateness();
+
+ private:
+  bool on_ = false;
+  uint64_t state_ = 0;
+};
+
+}  // namespace softdpu

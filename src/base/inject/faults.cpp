@@ -1,0 +1,89 @@
+#include "base/inject/faults.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <deque>
+
+#include "base/api/settings.hpp"
+#include "base/check/report.hpp"
+#include "base/check/symbols/stack.hpp"
+#include "base/inject/call_faults.hpp"
+#include "base/os/fork.hpp"
+#include "base/util/immortal.hpp"
+
+namespace softdpu::faults {
+namespace {
+
+struct ArmedRule {
+  explicit ArmedRule(const FaultRule& rule) : rule(rule) {}
+  const FaultRule& rule;
+  std::atomic<uint64_t> matched{0};
+};
+
+/// The rules that are for this program.
+struct ArmedRules {
+  ArmedRules() {
+    for (const FaultRule& rule : settings().faults) {
+      if (fnmatch(rule.program.c_str(), program_invocation_short_name, 0) == 0) {
+        all.emplace_back(rule);
+      }
+    }
+    made.store(this, std::memory_order_release);
+  }
+
+  static inline std::atomic<const ArmedRules*> made{nullptr};
+  const forks::Birth birth;
+  std::deque<ArmedRule> all;
+};
+
+std::deque<ArmedRule>& armed_rules() {
+  static Immortal<ArmedRules> instance;
+  return instance->all;
+}
+
+// A test whose fault never came would pass for the wrong reason.
+[[gnu::destructor]] void report_unused_rules() {
+  const ArmedRules* rules = ArmedRules::made.load(std::memory_order_acquire);
+  if (!rules || rules->birth.inherited() || in_signal_handler()) return;
+  for (const auto& [rule, matched] : rules->all) {
+    if (matched >= rule.first) continue;
+    print_note(fmt::format("the fault '{}' never struck in {}: it matched {} time(s)", rule.text,
+                           program_invocation_short_name, matched.load()));
+  }
+}
+
+}  // namespace
+
+std::atomic<bool> calls_are_watched{true};
+
+bool has_rule_for(FaultRule::Subject subject) {
+  return std::ranges::any_of(armed_rules(),
+                             [&](const ArmedRule& armed) { return armed.rule.subject == subject; });
+}
+
+[[gnu::noinline]] FaultEffect inject(FaultRule::Subject subject, const char* name) {
+  FaultEffect sum;
+  for (auto& [rule, matched] : armed_rules()) {
+    if (rule.subject != subject || fnmatch(rule.pattern.c_str(), name, 0) != 0) continue;
+    const uint64_t nth = ++matched;
+    if (nth < rule.first || nth > rule.last) continue;
+    if (nth == rule.first) print_note(fmt::format("the fault '{}' strikes {}", rule.text, name));
+    if (sum.code == DOCA_SUCCESS) sum.code = rule.effect.code;
+    sum.delay = std::max(sum.delay, rule.effect.delay);
+    sum.fatal |= rule.effect.fatal;
+    sum.disconnect |= rule.effect.disconnect;
+  }
+  return sum;
+}
+
+doca_error_t inject_into_call(const char* function) {
+  if (!can_be_made_to_fail(function)) return DOCA_SUCCESS;
+  if (has_rule_for(FaultRule::Subject::call))
+    return inject(FaultRule::Subject::call, function).code;
+  calls_are_watched.store(false, std::memory_order_relaxed);
+  return DOCA_SUCCESS;
+}
+
+}  // namespace softdpu::faults

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/inject/fault_rule.hpp"
+
+/// Injects the faults that SOFTDPU_FAULT asks for. Each process counts for itself.
+namespace softdpu::faults {
+
+/// Whether a rule for this program is about `subject`. Objects ask once, when they are made.
+bool has_rule_for(FaultRule::Subject subject);
+
+/// Counts one call, task or send of that name, and says what must happen to it. Any thread.
+FaultEffect inject(FaultRule::Subject subject, const char* name);
+
+}  // namespace softdpu::faults

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <string>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include "base/os/cpus.hpp"
+#include "base/os/signals.hpp"
+
+namespace softdpu {
+
+/// Starts one of our threads: named (15 characters at most), deaf to the program's signals, and
+/// free of its CPU pin.
+template <class Body>
+std::thread start_thread(const char* name, Body&& body) try {
+  const AsyncSignalsBlocked inherited;
+  std::thread thread([cpus = cpus_for_our_threads(), body = std::forward<Body>(body)]() mutable {
+    sched_setaffinity(0, sizeof cpus, &cpus);
+    body();
+  });
+  pthread_setname_np(thread.native_handle(), name);
+  return thread;
+} catch (const std::system_error& failure) {
+  throw std::system_error(failure.code(), std::string("cannot start the thread ") + name);
+}
+
+}  // namespace softdpu

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "base/inject/chaos.hpp"
+#include "doca/comch/data/send_task.hpp"
+#include "doca/comch/protocol.hpp"
+#include "fabric/channel/channel.hpp"
+#include "fabric/progress/endpoint.hpp"
+#include "fabric/progress/stall_watch.hpp"
+
+namespace softdpu::comch {
+
+/// The producers' end of a data channel: the way to one of the peer's consumers. Producers on any
+/// thread share it, and so share the consumer's credit. A send ends when the consumer has taken or
+/// refused it. Each call takes the fabric endpoint's lock.
+class TxChannel final : public fabric::Endpoint {
+ public:
+  explicit TxChannel(const PrivateData& private_data)
+      : consumer_id_(private_data.consumer_id), immediate_length_(private_data.size_limit) {}
+
+  uint32_t consumer_id() const { return consumer_id_; }
+  uint32_t immediate_length() const { return immediate_length_; }
+
+  void open(std::unique_ptr<fabric::Channel> channel);
+
+  /// Has the TxChannel close soon. Takes no lock.
+  void abandon();
+  bool closed() const { return closed_.load(std::memory_order_relaxed); }
+
+  /// Lets a producer's pollers run this endpoint.
+  void serve(std::shared_ptr<fabric::PollSet> poll_set);
+  void stop_serving(const std::shared_ptr<fabric::PollSet>& poll_set);
+
+  /// How many posted receives no send has claimed; negative while sends wait for receives.
+  int64_t spare_credit() const;
+
+  /// A bare AGAIN without credit; a bare NOT_FOUND once the consumer has gone.
+  /// Without `flushes`, a consumer that sleeps is not woken until flush().
+  Status send(SendTask& task, bool flushes);
+  void flush();
+  /// False if the task has finished.
+  bool try_cancel(SendTask& task);
+
+ private:
+  bool progress() override;
+  bool describe(fabric::StatsEntry& entry) override;
+  bool publish_fragment(SendTask& task, uint64_t offset, core::MmapHold* hold);
+  [[gnu::noinline]] bool publish_the_rest();
+  [[gnu::cold, gnu::noinline]] bool fail(SendTask& task, Status why);
+  [[gnu::noinline]] Status find_credit(const SendTask& task);
+  [[gnu::cold, gnu::noinline]] void close();
+  [[gnu::noinline]] bool take_naks();
+  bool settle(bool over);
+  [[gnu::noinline]] void look_for_stall(const SendTask& task);
+  [[gnu::noinline]] void look_at_waiting_sends();
+  void remove(SendTask& task);
+
+  const uint32_t consumer_id_;
+  const uint32_t immediate_length_;
+  std::atomic<bool> closed_{false};  // abandon() sets it without the lock, then wakes the endpoint
+
+  std::unique_ptr<fabric::Channel> channel_;
+  core::TaskList<SendTask> sends_;    // oldest first
+  SendTask* unpublished_ = nullptr;   // the first of those that is not wholly in the ring
+  uint64_t offset_ = 0;               // how much of that one is
+  core::ImportReader imports_{this};  // for that one, if it is in an import
+  Chaos chaos_{Chaos::Purpose::comch_sends};
+  uint64_t sent_ = 0;
+  uint64_t credit_ = 0;  // as last read
+
+  fabric::StallWatch stall_{*this};
+  uint64_t credit_at_stall_ = 0;
+  bool sends_wait_ = false;  // some were sent without credit
+};
+
+}  // namespace softdpu::comch

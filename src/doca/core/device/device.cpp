@@ -1,0 +1,145 @@
+#include "doca/core/device/device.hpp"
+
+#include <cstring>
+#include <map>
+
+#include "base/util/immortal.hpp"
+#include "doca/core/device/device_facts.hpp"
+#include "doca/core/memory/memory_rules.hpp"
+#include "verbs/provider.hpp"
+
+namespace softdpu::core {
+namespace {
+
+struct OpenDevices {
+  std::mutex mutex;
+  std::map<const Nic*, Device*> by_nic;  // the handle table owns them
+  std::map<const DeviceInfo*, std::weak_ptr<Nic>> nics;
+
+  Device* add(const std::shared_ptr<Nic>& nic) {
+    auto& device = static_cast<Device&>(handles::adopt(std::make_unique<Device>(nic)));
+    return by_nic[nic.get()] = &device;
+  }
+};
+
+OpenDevices& open_devices() {
+  static Immortal<OpenDevices> all;
+  return *all;
+}
+
+}  // namespace
+
+struct Nic::Opened {
+  verbs::Owned<ibv_context> context;
+  verbs::Owned<ibv_pd> pd;
+  std::optional<AsyncEvents> events;
+  bool is_lent = false;
+};
+
+std::shared_ptr<Nic> Nic::of(const DeviceInfo& listed) {
+  const std::lock_guard lock(open_devices().mutex);
+  std::weak_ptr<Nic>& known = open_devices().nics[&listed];
+  std::shared_ptr<Nic> nic = known.lock();
+  if (!nic || nic->birth_.inherited()) known = nic = std::make_shared<Nic>(listed);
+  return nic;
+}
+
+Nic::Nic(const DeviceInfo& listed, ibv_pd* borrowed) : info_(listed), borrowed_(borrowed) {}
+
+Nic::~Nic() = default;
+
+ibv_context* Nic::context() const { return pd()->context; }
+
+ibv_pd* Nic::pd() const {
+  if (borrowed_) return borrowed_;
+  const std::lock_guard lock(mutex_);
+  if (opened_) return opened_->pd.get();
+
+  const VerbsDevices devices;
+  ibv_device* device = devices.named(info_.name);
+  if (!device) throw Failure(misuse(rules::device_opens, "verbs has no device {}", info_.name));
+  auto opened = std::make_unique<Opened>();
+  opened->context.reset(verbs::verbs().open_device(device));
+  if (opened->context) opened->pd.reset(verbs::verbs().alloc_pd(opened->context.get()));
+  if (!opened->pd) {
+    throw Failure(
+        misuse(rules::device_opens, "cannot open {}: {}", info_.name, std::strerror(errno)));
+  }
+  opened_ = std::move(opened);
+  return opened_->pd.get();
+}
+
+ibv_pd* Nic::lend_pd() const {
+  ibv_pd* const domain = pd();
+  const std::lock_guard lock(mutex_);
+  if (opened_) opened_->is_lent = true;
+  if (opened_ && opened_->events) opened_->events->stop();
+  return domain;
+}
+
+std::unique_ptr<AsyncEvents::Subscription> Nic::subscribe(AsyncEvents::Handler handler) const {
+  if (borrowed_ || !settings().system_rdma) return nullptr;
+  ibv_context* const device = context();
+  const std::lock_guard lock(mutex_);
+  if (opened_->is_lent) return nullptr;
+  if (!opened_->events) opened_->events.emplace(device);
+  return std::make_unique<AsyncEvents::Subscription>(*opened_->events, std::move(handler));
+}
+
+bool Nic::has_pd(const ibv_pd* pd) const {
+  const std::lock_guard lock(mutex_);
+  return pd && (pd == borrowed_ || (opened_ && pd == opened_->pd.get()));
+}
+
+Result<Device*> Device::open(const DevInfo& devinfo) {
+  if (!devinfo.openable()) {
+    return misuse(rules::device_is_not_bridged,
+                  "{} is that of a device made from a protection domain", devinfo.name());
+  }
+  const std::shared_ptr<Nic> nic = Nic::of(devinfo.info());
+  OpenDevices& open = open_devices();
+  const std::lock_guard lock(open.mutex);
+  if (const auto found = open.by_nic.find(nic.get()); found != open.by_nic.end()) {
+    ++found->second->opens_;
+    return found->second;
+  }
+  return open.add(nic);
+}
+
+Result<Device*> Device::open_from_pd(ibv_pd* pd) {
+  const VerbsDevices devices;
+  const DeviceInfo* listed = nullptr;
+  for (const DeviceInfo& info : listed_devices()) {
+    if (pd->context && devices.named(info.name) == pd->context->device) listed = &info;
+  }
+  if (!listed) {
+    return misuse(rules::bridged_pd_is_reachable,
+                  "the protection domain is not on a device that DOCA uses in this process");
+  }
+  if (Nic::of(*listed)->has_pd(pd)) {
+    return misuse(rules::bridged_pd_is_programs,
+                  "the protection domain is the one that DOCA made for {}", listed->name);
+  }
+  OpenDevices& open = open_devices();
+  const std::lock_guard lock(open.mutex);
+  for (const auto& [nic, device] : open.by_nic) {
+    if (nic->has_pd(pd))
+      return misuse(rules::bridged_pd_is_programs, "{} has the protection domain", device->name());
+  }
+  const auto nic = std::make_shared<Nic>(*listed, pd);
+  return open.add(nic);
+}
+
+Status Device::close(Handle handle) {
+  if (handle == Handle::null) return {};  // clean-up code closes what it never opened
+  OpenDevices& open = open_devices();
+  const std::lock_guard lock(open.mutex);
+  Device* device = handles::find<Device>(handle);
+  if (!device) return handles::explain(handle, kind);
+  if (--device->opens_ != 0) return {};
+  open.by_nic.erase(device->nic_.get());
+  handles::destroy(*device);
+  return {};
+}
+
+}  // namespace softdpu::core

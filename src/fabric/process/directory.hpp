@@ -1,0 +1,109 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/os/fd.hpp"
+#include "fabric/process/address.hpp"
+
+namespace softdpu::fabric {
+
+/// This process's entries in the fabric's directory, and its view of the others'.
+///
+///   node-N     the socket of process N; each version of softdpu looks for this name
+///   port-HASH  a symbolic link whose text is a published port and its owner's address
+///   lock       byte-range locks, which say which of those are alive
+///
+/// Nobody ever waits for a lock, and the kernel drops a process's locks however it ends. A
+/// process's lock is as long as its incarnation, so one query tells who is there.
+class Directory {
+ public:
+  /// Takes a free number, and makes the directory if need be.
+  explicit Directory(const std::string& path);
+
+  Address address() const { return address_; }
+  std::optional<Address> find(ProcessNumber node) const;
+  /// The other living processes.
+  std::vector<Address> others();
+
+  Fd listen();
+  /// Empty if nobody listens there. Does not wait for the other process.
+  Fd connect(ProcessNumber node) const;
+
+  /// False if another process has published it.
+  bool publish(std::string_view port);
+  void unpublish(std::string_view port);
+  std::optional<Address> find(std::string_view port) const;
+  std::vector<std::string> ports();
+
+  /// Removes what dead processes left.
+  void sweep();
+  /// Removes that and this process's own entries. Never blocks, as it runs inside exit().
+  void leave();
+  /// For a signal handler.
+  void remove_own_entries();
+
+  /// If the folder or our entries have been removed, as by a cleaner of /dev/shm, makes the folder
+  /// again. listen() is then due, which makes the entries and says so.
+  bool mend();
+  /// How long a process leaves a removal to finish, as that of `rm -r`, before it mends.
+  static constexpr std::chrono::milliseconds removal_delay{200};
+  /// Whether the folder is so young that the processes of a removed one may not have mended yet.
+  bool is_new() const;
+  bool needs_socket() const { return needs_socket_.load(); }
+  /// Makes an inotify descriptor readable whenever an entry is removed.
+  void report_removals_to(const Fd& inotify);
+
+ private:
+  struct Publication {
+    Address owner;
+    std::string port;
+  };
+
+  /// What the path led to at one time. Processes that have yet to notice a removal are still found
+  /// through the earlier one.
+  struct Folder {
+    Folder(const std::string& path, const Folder* earlier);
+    const Fd directory, lock_file;
+    const Folder* const earlier;
+  };
+
+  const Folder& folder() const { return *folder_.load(std::memory_order_acquire); }
+  int directory() const { return folder().directory.checked(); }
+  bool has_lock_file() const;
+  bool is_ours(const std::string& entry) const;
+  bool has_entry(const std::string& entry) const;
+  bool link_port(std::string_view port);
+  void publish_again();
+  void report_mending(const std::string& taken);
+  void watch_folder() const;
+  bool try_lock(int64_t start, int64_t length = 1) const;
+  void unlock(int64_t start) const;
+  void take_free_number();
+  void sweep_locked() const;
+  std::vector<std::string> entries() const;
+  std::optional<Publication> read_link(const std::string& entry) const;
+  std::string socket_path(ProcessNumber node) const;
+
+  const std::string path_;
+  const std::string absolute_path_;  // the program may change its working directory
+  Address address_;
+  std::string own_entry_;
+  std::atomic<const Folder*> folder_{nullptr};  // the last of `folders_`; released under the mutex
+  std::atomic<bool> needs_socket_{true}, has_left_{false};
+
+  std::mutex mutex_;  // guards the rest, our own locks, which never conflict, and reading a folder
+  std::deque<Folder> folders_;
+  std::map<std::string, std::string> published_;  // ports, by their entries
+  const Fd* inotify_ = nullptr;
+  bool is_mending_ = false, beyond_mending_ = false;
+};
+
+}  // namespace softdpu::fabric

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "base/os/light_mutex.hpp"
+#include "base/os/wait.hpp"
+
+namespace softdpu::fabric {
+
+struct StatsEntry;
+class Channel;
+class PollSet;
+class Scheduler;
+
+/// Something that owns channels and must react to them whether or not the program calls us: a
+/// queue pair, a Comch connection. While the program polls one of its PollSets, the polling thread
+/// runs it. Otherwise its peers ring, and the process's service thread runs it.
+///
+/// Make endpoints with std::make_shared. The service thread may hold one a little longer than its
+/// owner does, so an owner that is done with it drops its channels, under the lock, first.
+class Endpoint : public std::enable_shared_from_this<Endpoint> {
+ public:
+  virtual ~Endpoint();
+  Endpoint(const Endpoint&) = delete;
+  Endpoint& operator=(const Endpoint&) = delete;
+
+  /// Guards the endpoint and every call on its channels. Never hold two endpoints' locks at once,
+  /// unless the second is a sync event's export, which takes no other.
+  [[nodiscard]] std::unique_lock<LightMutex> lock() const { return std::unique_lock(mutex_); }
+
+  /// Takes the lock and runs progress() on this thread, until there is no more to do.
+  bool run();
+
+  /// Has the service thread run progress() soon, or at `when`. Any thread; any locks held.
+  void wake();
+  void wake_at(Clock::time_point when);
+
+  /// Whether it is `when` yet; if not, the endpoint runs then. Lock held.
+  bool has_reached(Clock::time_point when);
+
+  /// Takes the lock. Empty if there is nothing to show.
+  std::optional<StatsEntry> stats();
+
+ protected:
+  Endpoint();
+
+  /// Does a bounded amount of what can be done now, and says whether there was any. Runs with the
+  /// lock held, after a message arrived, the peer consumed ours or changed a register, or a channel
+  /// was accepted or ended. It must not block or call the program.
+  virtual bool progress() = 0;
+
+  /// Improves on what the channels alone say, with the lock held. False hides the endpoint.
+  virtual bool describe(StatsEntry&) { return true; }
+
+  /// Lets the pollers of `set` run this endpoint. Lock held, or in the constructor.
+  void join(std::shared_ptr<PollSet> set);
+  /// Undoes one join(). Lock held.
+  void leave(const std::shared_ptr<PollSet>& set);
+
+ private:
+  friend class Channel;
+  friend class PollSet;
+  friend class Scheduler;
+
+  bool run_locked();
+  bool run_polled();
+  bool arm_and_run();
+  void catch_up();
+  void adopt(Channel& channel);
+
+  mutable LightMutex mutex_;
+  std::vector<Channel*> channels_;              // under the lock
+  std::vector<std::shared_ptr<PollSet>> sets_;  // under the lock
+  std::vector<uint32_t> joins_;  // under the lock: how often each of those has been joined
+  bool worked_ = false;          // under the lock: since the scheduler last looked
+  Clock::time_point awaited_;    // under the lock: what has_reached() last set an alarm for
+  // The shared lines that its next run will read. Pollers write these under the lock and prefetch
+  // them without it, so that the misses overlap; a stale address does no harm.
+  std::array<std::atomic<const void*>, 4> watched_lines_;
+  Scheduler& scheduler_;
+  uint32_t doorbell_ = 0;  // under the lock: what peers ring; given with the first channel
+
+  // The service thread's alone.
+  enum class ProgressMode { armed, async, polled } mode_ = ProgressMode::armed;
+  Clock::time_point last_work_, last_heard_;
+  bool trim_due_ = false;
+};
+
+}  // namespace softdpu::fabric

@@ -1,0 +1,111 @@
+#include "profile/profile.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+
+#include "base/util/immortal.hpp"
+#include "profile/profile_file.hpp"
+
+namespace softdpu {
+namespace {
+
+std::atomic<bool> devices_listed{false};
+
+std::optional<unsigned> hex_field(std::string_view digits, unsigned largest) {
+  unsigned value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, 16);
+  if (error != std::errc{} || end != digits.end() || value > largest) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+std::optional<PciAddress> PciAddress::parse(std::string_view text) {
+  std::optional<unsigned> domain = 0;
+  if (text.size() == 12 && text[4] == ':') {
+    domain = hex_field(text.substr(0, 4), 0xffff);
+    text.remove_prefix(5);
+  }
+  if (text.size() != 7 || text[2] != ':' || text[5] != '.') return std::nullopt;
+  const auto bus = hex_field(text.substr(0, 2), 0xff);
+  const auto device = hex_field(text.substr(3, 2), 0x1f);
+  const auto function = hex_field(text.substr(6), 7);
+  if (!domain || !bus || !device || !function) return std::nullopt;
+  return PciAddress{static_cast<uint16_t>(*domain), static_cast<uint8_t>(*bus),
+                    static_cast<uint8_t>(*device), static_cast<uint8_t>(*function)};
+}
+
+std::string PciAddress::text() const {
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, device, function);
+}
+
+std::array<uint8_t, 6> DeviceInfo::mac() const {
+  return {0x02, 0x5d, 0x90, 0x00, static_cast<uint8_t>(id >> 8), static_cast<uint8_t>(id)};
+}
+
+std::array<uint8_t, 16> DeviceInfo::gid(uint32_t index) const {
+  if (index >= 2) {
+    return {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, ipv4[0], ipv4[1], ipv4[2], ipv4[3]};
+  }
+  const auto m = mac();
+  const auto first = static_cast<uint8_t>(m[0] ^ 2);  // EUI-64 flips the local bit
+  return {0xfe, 0x80, 0, 0, 0, 0, 0, 0, first, m[1], m[2], 0xff, 0xfe, m[3], m[4], m[5]};
+}
+
+Profile Profile::standard() {
+  constexpr auto pf = DOCA_PCI_FUNC_TYPE_PF, sf = DOCA_PCI_FUNC_TYPE_SF;
+  Profile profile{
+      .devices = {
+          {"mlx5_0", "ens1f0np0", Side::host, {0, 0xb1, 0, 0}, pf, 0, 1, {127, 0, 0, 1}, {}},
+          {"mlx5_1", "ens1f1np1", Side::host, {0, 0xb1, 0, 1}, pf, 0, 2, {127, 0, 0, 2}, {}},
+          {"mlx5_0", "p0", Side::dpu, {0, 3, 0, 0}, pf, 0, 3, {127, 0, 0, 3}, {1}},
+          {"mlx5_1", "p1", Side::dpu, {0, 3, 0, 1}, pf, 0, 4, {127, 0, 0, 4}, {2}},
+          {"mlx5_2", "enp3s0f0s0", Side::dpu, {0, 3, 0, 0}, sf, 2, 5, {127, 0, 0, 5}, {}},
+          {"mlx5_3", "enp3s0f1s0", Side::dpu, {0, 3, 0, 1}, sf, 3, 6, {127, 0, 0, 6}, {}},
+      }};
+  for (const LimitSpec& limit : all_limits()) profile.limits[limit.key] = limit.standard;
+  return profile;
+}
+
+const DeviceInfo* Profile::find(uint16_t id) const {
+  const auto found = std::ranges::find(devices, id, &DeviceInfo::id);
+  return found == devices.end() ? nullptr : &*found;
+}
+
+std::vector<DeviceInfo> Profile::seen_from(Side side) const {
+  std::vector<DeviceInfo> seen;
+  const auto taken = [&](const std::string& name) {
+    return std::ranges::find(seen, name, &DeviceInfo::name) != seen.end();
+  };
+  for (const Side listed : {Side::host, Side::dpu}) {
+    if (side != listed && side != Side::both) continue;
+    for (DeviceInfo device : devices) {
+      if (device.side != listed) continue;
+      for (int number = 0; taken(device.name); ++number) {
+        device.name = fmt::format("mlx5_{}", number);
+      }
+      seen.push_back(std::move(device));
+    }
+  }
+  return seen;
+}
+
+const Profile& profile() {
+  static Immortal<Profile> loaded(load_profile(settings().profile));
+  return *loaded;
+}
+
+uint64_t value_of(const LimitSpec& limit) { return profile().limits.at(limit.key); }
+
+const std::vector<DeviceInfo>& visible_devices() {
+  static Immortal<std::vector<DeviceInfo>> seen(profile().seen_from(settings().side));
+  devices_listed.store(true, std::memory_order_relaxed);
+  return *seen;
+}
+
+bool has_listed_devices() { return devices_listed.load(std::memory_order_relaxed); }
+
+}  // namespace softdpu

@@ -30,14 +30,14 @@ std::string Move::payload() const {
 std::shared_ptr<Puppet> Puppet::holding(std::unique_ptr<fabric::Channel> channel) {
   INVARIANT(channel);
   const auto puppet = std::make_shared<Puppet>();
-  const auto held = puppet->lock();
+  const Lock held(puppet->mutex());
   puppet->channel_ = std::move(channel);
   puppet->channel_->attach(*puppet);
   return {puppet.get(), [puppet](Puppet* last) { last->close(); }};
 }
 
 bool Puppet::send(const Move& move, std::string_view payload) {
-  const auto held = lock();
+  const Lock held(mutex_);
   const bool sent = channel_->try_send(move.raw_header, raw(payload));
   channel_->flush();
   return sent;
@@ -45,7 +45,7 @@ bool Puppet::send(const Move& move, std::string_view payload) {
 
 bool Puppet::play(const Move& move) {
   if (move.kind == Move::Kind::send) return send(move, move.payload());
-  const auto held = lock();
+  const Lock held(mutex_);
   if (move.kind != Move::Kind::consume) {
     channel_->set_register(move.kind == Move::Kind::register_1, move.header<uint64_t>());
   } else if (channel_->in().peek()) {
@@ -62,7 +62,7 @@ std::vector<Puppet::Heard> Puppet::settle(const std::function<void()>& nudge) {
   };
   const auto settled = [&] {
     nudge();
-    const auto held = lock();
+    const Lock held(mutex_);
     const bool done =
         channel_->ended() || channel_->out().catch_up() == channel_->out().published();
     for (; const fabric::Message* message = channel_->in().peek(); channel_->in().consume()) {
@@ -77,12 +77,12 @@ std::vector<Puppet::Heard> Puppet::settle(const std::function<void()>& nudge) {
 }
 
 bool Puppet::ended() const {
-  const auto held = lock();
+  const Lock held(mutex_);
   return channel_->ended();
 }
 
 void Puppet::close() {
-  const auto held = lock();
+  const Lock held(mutex_);
   channel_.reset();
 }
 

@@ -4,13 +4,13 @@
 
 #include <deque>
 #include <map>
-#include <mutex>
 #include <new>
 #include <unordered_map>
 #include <vector>
 
 #include "base/api/rules.hpp"
 #include "base/check/symbols/stack.hpp"
+#include "base/os/mutex.hpp"
 #include "base/os/wait.hpp"
 #include "base/util/immortal.hpp"
 
@@ -50,16 +50,17 @@ struct Grave {
 
 struct Table {
   Table();
-  std::mutex mutex;
-  std::vector<std::unique_ptr<Chunk>> storage;
-  std::deque<uint32_t> vacant;  // oldest first, so a generation takes long to come round
-  uint32_t used = 1;
-  std::unordered_map<const Kind*, uint32_t> made;
-  std::unordered_map<const Object*, Adoption> adopted;
-  uint64_t adoptions = 0;
-  uint64_t inherited_adoptions = 0;  // those from before a fork
-  std::array<Grave, 256> graves;     // the latest
-  uint64_t burials = 0;
+  Mutex mutex;
+  std::vector<std::unique_ptr<Chunk>> storage SOFTDPU_GUARDED_BY(mutex);
+  // oldest first, so a generation takes long to come round
+  std::deque<uint32_t> vacant SOFTDPU_GUARDED_BY(mutex);
+  uint32_t used SOFTDPU_GUARDED_BY(mutex) = 1;
+  std::unordered_map<const Kind*, uint32_t> made SOFTDPU_GUARDED_BY(mutex);
+  std::unordered_map<const Object*, Adoption> adopted SOFTDPU_GUARDED_BY(mutex);
+  uint64_t adoptions SOFTDPU_GUARDED_BY(mutex) = 0;
+  uint64_t inherited_adoptions SOFTDPU_GUARDED_BY(mutex) = 0;  // those from before a fork
+  std::array<Grave, 256> graves SOFTDPU_GUARDED_BY(mutex);     // the latest
+  uint64_t burials SOFTDPU_GUARDED_BY(mutex) = 0;
 };
 
 Table& table() {
@@ -72,6 +73,7 @@ Handle disinherited(Handle handle) { return Handle{static_cast<uint64_t>(handle)
 
 void disinherit_objects() {
   Table& all = table();
+  all.mutex.assume_held();
   all.inherited_adoptions = all.adoptions;
   for (uint32_t index = 1; index < all.used; ++index) {
     Slot& slot = *slot_at(index);
@@ -86,7 +88,8 @@ Table::Table() {
   pthread_atfork([] { table().mutex.lock(); }, [] { table().mutex.unlock(); }, disinherit_objects);
 }
 
-Status explain_destroyed(const Table& table, Handle handle, const Kind& expected) {
+Status explain_destroyed(const Table& table, Handle handle, const Kind& expected)
+    SOFTDPU_REQUIRES(table.mutex) {
   for (const Grave& grave : table.graves) {
     if (grave.handle != handle) continue;
     Status gone = misuse(rules::handle_is_live, "{} no longer exists", grave.name);
@@ -97,7 +100,7 @@ Status explain_destroyed(const Table& table, Handle handle, const Kind& expected
                 static_cast<uint64_t>(handle));
 }
 
-uint32_t take_index(Table& table) {
+uint32_t take_index(Table& table) SOFTDPU_REQUIRES(table.mutex) {
   // Letting some lie fallow makes a stale handle take half a billion objects to come back.
   constexpr size_t fallow = 256;
   if (table.vacant.size() > fallow || (table.used == 1U << index_bits && !table.vacant.empty())) {
@@ -125,7 +128,7 @@ Status explain(Handle handle, const Kind& expected) {
     return misuse(rules::handle_is_known, "{:#x} was given as the {}, but is no handle", value,
                   expected.name);
   }
-  const std::lock_guard lock(table().mutex);
+  const Lock lock(table().mutex);
   if (slot->handle.load() == disinherited(handle)) {
     const Object& object = *slot->object.load();
     const Status found =
@@ -140,7 +143,7 @@ Status explain(Handle handle, const Kind& expected) {
 
 Object& adopt(std::unique_ptr<Object> object) {
   Table& all = table();
-  const std::lock_guard lock(all.mutex);
+  const Lock lock(all.mutex);
   Adoption& adoption = all.adopted[object.get()];
   adoption = {std::move(object), ++all.adoptions};
   return *adoption.object;
@@ -151,7 +154,7 @@ void destroy(Object& object) {
   std::unique_ptr<Object> last;
   {
     Table& all = table();
-    const std::lock_guard lock(all.mutex);
+    const Lock lock(all.mutex);
     if (auto adoption = all.adopted.extract(&object)) last = std::move(adoption.mapped().object);
     all.graves[all.burials++ % all.graves.size()] = std::move(grave);
   }
@@ -160,7 +163,7 @@ void destroy(Object& object) {
 
 void visit_owned(const std::function<void(const Object&)>& visit) {
   Table& all = table();
-  const std::lock_guard lock(all.mutex);
+  const Lock lock(all.mutex);
   std::map<uint64_t, const Object*> in_order;
   for (const auto& [object, adoption] : all.adopted) {
     if (adoption.order > all.inherited_adoptions) in_order.emplace(adoption.order, object);
@@ -170,7 +173,7 @@ void visit_owned(const std::function<void(const Object&)>& visit) {
 
 void visit_all(const Kind& kind, const std::function<void(const Object&)>& visit) {
   Table& all = table();
-  const std::lock_guard lock(all.mutex);
+  const Lock lock(all.mutex);
   for (uint32_t index = 0; index < all.used; ++index) {
     const Slot& slot = *slot_at(index);
     const Handle handle = slot.handle.load();
@@ -188,7 +191,7 @@ Object::Object(const Kind& kind) : Object(kind, program_caller()) {}
 Object::Object(const Kind& kind, CodeAddress origin) : kind_(kind), origin_(origin) {
   using namespace handles;
   Table& all = table();
-  const std::lock_guard lock(all.mutex);
+  const Lock lock(all.mutex);
   number_ = ++all.made[&kind];
   const Handle position{tag << tag_shift | uint64_t{take_index(all)} << index_shift};
   Slot& slot = *slot_of(position);
@@ -202,7 +205,7 @@ Object::Object(const Kind& kind, CodeAddress origin) : kind_(kind), origin_(orig
 Object::~Object() {
   retire();
   handles::Table& all = handles::table();
-  const std::lock_guard lock(all.mutex);
+  const Lock lock(all.mutex);
   all.vacant.push_back(handles::index_of(handle_));
 }
 
@@ -211,7 +214,7 @@ std::string Object::name() const { return fmt::format("{} #{}", kind_.name, numb
 void Object::retire() {
   handles::Slot& slot = *handles::slot_of(handle_);
   {
-    const std::lock_guard lock(handles::table().mutex);
+    const Lock lock(handles::table().mutex);
     if (slot.handle.exchange(Handle::null) == Handle::null) return;
   }
   wake_pinned_callers();

@@ -7,7 +7,6 @@
 #include <atomic>
 #include <deque>
 #include <map>
-#include <mutex>
 #include <string_view>
 #include <tuple>
 
@@ -15,6 +14,7 @@
 #include "base/check/finding.hpp"
 #include "base/check/finding_output.hpp"
 #include "base/check/report_listener.hpp"
+#include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 #include "base/util/text.hpp"
 
@@ -37,10 +37,10 @@ struct Tally {
 
 struct FindingLog {
   FindingLog();
-  std::mutex mutex;
-  std::deque<Tally> tallies;
-  std::map<Sighting, Tally*> by_address;
-  std::map<SourceSighting, Tally*> by_line;
+  Mutex mutex;
+  std::deque<Tally> tallies SOFTDPU_GUARDED_BY(mutex);
+  std::map<Sighting, Tally*> by_address SOFTDPU_GUARDED_BY(mutex);
+  std::map<SourceSighting, Tally*> by_line SOFTDPU_GUARDED_BY(mutex);
 };
 
 FindingLog& finding_log() {
@@ -52,6 +52,7 @@ FindingLog::FindingLog() {
   pthread_atfork([] { finding_log().mutex.lock(); }, [] { finding_log().mutex.unlock(); },
                  [] {  // a child answers for its own findings only
                    FindingLog& log = finding_log();
+                   log.mutex.assume_held();
                    log.by_address.clear();
                    log.by_line.clear();
                    log.tallies.clear();
@@ -82,7 +83,7 @@ Sighting sighting_of(Call where, const Stack* given, const Rule& rule) {
 
 bool count_repeat(const Sighting& sighting) {
   FindingLog& log = finding_log();
-  const std::lock_guard lock(log.mutex);
+  const Lock lock(log.mutex);
   const auto known = log.by_address.find(sighting);
   if (known != log.by_address.end()) ++known->second->count;
   return known != log.by_address.end();
@@ -92,7 +93,7 @@ bool count_repeat(const Sighting& sighting) {
 bool count_new(const Sighting& sighting, const Finding& finding) {
   FindingLog& log = finding_log();
   const std::string place = finding.frames.empty() ? "" : finding.frames.front().text();
-  const std::lock_guard lock(log.mutex);
+  const Lock lock(log.mutex);
   Tally*& tally = log.by_line[{finding.rule.id, hash_of_call(finding.call), place}];
   if (!tally) tally = &log.tallies.emplace_back(Tally{finding});
   log.by_address.emplace(sighting, tally);
@@ -141,7 +142,7 @@ void findings::summarize() {
   FindingLog& log = finding_log();
   std::string text, json;
   {
-    const std::lock_guard lock(log.mutex);
+    const Lock lock(log.mutex);
     for (const auto& [finding, count] : log.tallies) {
       if (count < 2 || check_settings().prints_repeats) continue;
       text += finding.repeats_text(count);

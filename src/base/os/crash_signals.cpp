@@ -1,4 +1,5 @@
 #include "base/os/crash_signals.hpp"
+#include "base/os/mutex.hpp"
 
 #include <pthread.h>
 
@@ -6,7 +7,6 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <mutex>
 
 namespace softdpu::crash_signals {
 namespace {
@@ -24,7 +24,7 @@ struct Displaced {
   std::atomic<size_t> count;
 };
 std::array<Displaced, NSIG> displaced;
-std::mutex installing;
+Mutex installing;
 
 // Filled from the front, and never emptied.
 std::array<std::atomic<Catcher>, 4> catchers;
@@ -127,7 +127,7 @@ bool step_in_front(int number, Catcher catcher) {
   Action now{};
   if (is_in_front(number, now)) return true;
 
-  const std::lock_guard lock(installing);
+  const Lock lock(installing);
   if (is_in_front(number, now)) return true;
   // The program may install another at any moment, which must then be the one that we chain to.
   for (Handler expected = now.sa_sigaction;;) {

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <unordered_map>
 
+#include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 
 namespace softdpu::forks {
@@ -17,7 +18,7 @@ std::atomic<uint32_t> forks_so_far{0};
 
 struct Resources {
   Resources();
-  std::mutex mutex;
+  Mutex mutex;  // guards the rest; held by each Ledger, and across a fork
   std::unordered_map<int, FileIdentity> fds;
   std::unordered_map<void*, size_t> mappings;
 };

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include "base/os/file_identity.hpp"
+#include "base/os/mutex.hpp"
 
 /// Keeps a forked child away from its parent's resources: the child closes our descriptors and
 /// gets private zeroes in place of our shared mappings. Fd and Mapping enrol themselves here.
@@ -32,7 +32,7 @@ class Ledger {
   void remove(void* mapping);
 
  private:
-  std::lock_guard<std::mutex> lock_;
+  Lock<Mutex> lock_;
 };
 
 }  // namespace softdpu::forks

@@ -4,9 +4,9 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "base/os/mutex.hpp"
 #include "base/os/thread.hpp"
 #include "base/os/uncancellable.hpp"
 #include "base/util/immortal.hpp"
@@ -31,7 +31,7 @@ class PerProcess {
     });
 
     const Uncancellable uncancellable;
-    const std::lock_guard lock(started->mutex);
+    const Lock lock(started->mutex);
     if (Service* running = current()) return *running;
     started->all.reserve(started->all.size() + 1);
     auto fresh = std::make_unique<Service>(argument);
@@ -44,8 +44,9 @@ class PerProcess {
 
  private:
   struct Started {
-    std::mutex mutex;
-    std::vector<std::unique_ptr<Service>> all;  // this process's, after its ancestors'
+    Mutex mutex;
+    // this process's, after its ancestors'
+    std::vector<std::unique_ptr<Service>> all SOFTDPU_GUARDED_BY(mutex);
   };
 
   static inline std::atomic<Service*> current_{nullptr};  // released by start(), under the mutex

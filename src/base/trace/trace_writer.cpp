@@ -39,7 +39,7 @@ Writer::Writer(const std::string& path) : process_(getpid()), file_(path) {
 void Writer::add(std::string_view members) {
   thread_local const Writer* named_in = nullptr;
   thread_local int thread = 0;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (std::exchange(named_in, this) != this) {
     thread = gettid();
     std::array<char, 16> name{};
@@ -66,8 +66,8 @@ void Writer::add_locked(int thread, std::string_view members) {
 void Writer::serve() {
   for (;;) {
     {
-      std::unique_lock lock(mutex_);
-      has_events_.wait(lock, [this] { return !events_.empty(); });
+      Lock lock(mutex_);
+      has_events_.wait(lock, [this]() SOFTDPU_REQUIRES(mutex_) { return !events_.empty(); });
     }
     do {
       std::this_thread::sleep_for(gathering_time);
@@ -77,7 +77,7 @@ void Writer::serve() {
 
 /// False if another process holds the file.
 bool Writer::try_flush() {
-  const std::lock_guard file_lock(file_mutex_);
+  const Lock file_lock(file_mutex_);
   uint64_t taken = 0;
   for (int batch = 0; batch < 2; ++batch) {  // what an earlier try left, then what is new
     try {
@@ -87,7 +87,7 @@ bool Writer::try_flush() {
       print_note(fmt::format("{}; the rest of this process is not traced", error.what()));
     }
     unwritten_.clear();
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (batch == 1) break;
     unwritten_.swap(events_);
     taken = added_;
@@ -114,7 +114,7 @@ void Writer::flush_at_exit() {
     if (Clock::now() < give_up) continue;
     return print_note("the trace lacks this process's last events: another holds the file");
   }
-  const std::lock_guard lock(writer->mutex_);
+  const Lock lock(writer->mutex_);
   if (writer->dropped_ == 0) return;
   print_note(fmt::format("the trace lacks {} events, which came faster than the file took them",
                          writer->dropped_));

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <condition_variable>
-#include <mutex>
 #include <string>
 
+#include "base/os/mutex.hpp"
 #include "base/os/per_process.hpp"
 #include "base/trace/trace_file.hpp"
 
@@ -29,19 +29,19 @@ class Writer {
   [[noreturn]] void serve();
   bool try_flush();
   void await_flush() const;
-  void add_locked(int thread, std::string_view members);
+  void add_locked(int thread, std::string_view members) SOFTDPU_REQUIRES(mutex_);
 
   const int process_;
 
-  std::mutex file_mutex_;  // guards these three; taken before `mutex_`
-  TraceFile file_;
-  std::string unwritten_;
-  bool failed_ = false;
+  Mutex file_mutex_;  // taken before `mutex_`
+  TraceFile file_ SOFTDPU_GUARDED_BY(file_mutex_);
+  std::string unwritten_ SOFTDPU_GUARDED_BY(file_mutex_);
+  bool failed_ SOFTDPU_GUARDED_BY(file_mutex_) = false;
 
-  std::mutex mutex_;  // guards the rest
+  Mutex mutex_;
   std::condition_variable has_events_;
-  std::string events_;
-  uint64_t dropped_ = 0;
+  std::string events_ SOFTDPU_GUARDED_BY(mutex_);
+  uint64_t dropped_ SOFTDPU_GUARDED_BY(mutex_) = 0;
   // Counts of events. Raised under the mutexes, and read by an exit() that can take no lock.
   std::atomic<uint64_t> added_{0}, flushed_{0};
 };

@@ -11,6 +11,12 @@
 
 namespace softdpu {
 
+#ifdef SOFTDPU_ASSERTIONS
+inline constexpr bool assertions_are_on = true;
+#else
+inline constexpr bool assertions_are_on = false;
+#endif
+
 [[noreturn, gnu::cold]] void fail_assertion(const char* claim, const char* file, int line);
 
 }  // namespace softdpu

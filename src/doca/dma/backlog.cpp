@@ -7,7 +7,7 @@ using core::mmap_has_stopped;
 
 void Backlog::add(core::Task& task, std::span<const Move> copy, Status refusal) {
   {
-    const auto held = lock();
+    const Lock held(mutex_);
     if (copy.empty()) steps_.push_back({{}, std::move(refusal), task, true});
     for (const Move& move : copy) steps_.push_back({move, {}, task, &move == &copy.back()});
   }
@@ -15,12 +15,12 @@ void Backlog::add(core::Task& task, std::span<const Move> copy, Status refusal) 
 }
 
 bool Backlog::is_clear() const {
-  const auto held = lock();
+  const Lock held(mutex_);
   return steps_.empty() && !halted_;
 }
 
 void Backlog::close() {
-  const auto held = lock();
+  const Lock held(mutex_);
   client_.cancel();
   steps_.clear();
   posted_ = 0;

@@ -37,19 +37,22 @@ class Backlog final : public fabric::Endpoint {
     bool ends_copy;
   };
 
-  bool progress() override;
+  bool progress() override SOFTDPU_REQUIRES(mutex_);
   bool describe(fabric::StatsEntry&) override { return false; }
-  bool end_posted_write();
-  bool start_next();
-  Status relay(const Move& move, const core::Registration& to, const core::Registration& from);
-  void end_oldest(const Status& outcome);
+  bool end_posted_write() SOFTDPU_REQUIRES(mutex_);
+  bool start_next() SOFTDPU_REQUIRES(mutex_);
+  Status relay(const Move& move, const core::Registration& to, const core::Registration& from)
+      SOFTDPU_REQUIRES(mutex_);
+  void end_oldest(const Status& outcome) SOFTDPU_REQUIRES(mutex_);
 
-  fabric::MemoryClient client_{this};
-  std::deque<Step> steps_;
-  size_t posted_ = 0;  // how many of the oldest are writes that their owner has been sent
-  std::vector<std::byte> staging_;  // on its way between two imports, once `staged_`
-  bool staged_ = false;
-  bool halted_ = false;
+  fabric::MemoryClient client_ SOFTDPU_GUARDED_BY(mutex_){this};
+  std::deque<Step> steps_ SOFTDPU_GUARDED_BY(mutex_);
+  // how many of the oldest are writes that their owner has been sent
+  size_t posted_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  // on its way between two imports, once `staged_`
+  std::vector<std::byte> staging_ SOFTDPU_GUARDED_BY(mutex_);
+  bool staged_ SOFTDPU_GUARDED_BY(mutex_) = false;
+  bool halted_ SOFTDPU_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace softdpu::dma

@@ -57,7 +57,7 @@ Status explain_host_memory(const Access& access, const std::string& neighbour,
 
 void Windows::open(core::Registration& memory, AddressRange local) {
   constexpr size_t most_kept = 1024;  // closed ones only serve to explain a fault
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (windows_.contains(memory.handle())) return;
   if (windows_.size() >= most_kept) {
     std::erase_if(windows_, [](const auto& entry) { return !entry.second.memory.get(); });
@@ -66,7 +66,7 @@ void Windows::open(core::Registration& memory, AddressRange local) {
 }
 
 std::optional<Windows::Window> Windows::near(const Access& access) const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const Window *closed = nullptr, *overrun = nullptr;
   for (const auto& [handle, window] : windows_) {
     const bool is_open = window.memory.get() != nullptr;

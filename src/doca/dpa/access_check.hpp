@@ -2,11 +2,11 @@
 
 #include <array>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 
 #include "base/api/object.hpp"
+#include "base/os/mutex.hpp"
 #include "base/util/address_range.hpp"
 
 namespace softdpu::core {
@@ -43,8 +43,8 @@ class Windows {
   std::optional<Window> near(const Access& access) const;
 
  private:
-  mutable std::mutex mutex_;
-  std::map<Handle, Window> windows_;
+  mutable Mutex mutex_;
+  std::map<Handle, Window> windows_ SOFTDPU_GUARDED_BY(mutex_);
 };
 
 /// Judges the accesses of one activation, but for those to its own stack.

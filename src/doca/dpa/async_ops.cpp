@@ -5,6 +5,7 @@
 #include <deque>
 #include <variant>
 
+#include "base/os/mutex.hpp"
 #include "doca/core/memory/registration.hpp"
 #include "doca/dpa/rules.hpp"
 #include "doca/dpa/workers.hpp"
@@ -33,7 +34,7 @@ class AsyncQueue final : public Source, public std::enable_shared_from_this<Asyn
       : name_(std::move(name)), size_(size), user_data_(user_data) {}
 
   Status open(Completion& completion) {
-    const std::lock_guard lock(running_);
+    const Lock lock(running_);
     auto attachment = completion.attach(*this);
     SOFTDPU_TRY(attachment);
     attachment_ = std::move(*attachment);
@@ -46,23 +47,23 @@ class AsyncQueue final : public Source, public std::enable_shared_from_this<Asyn
 
   /// Drops what is posted and what is undelivered. No copy runs once this returns.
   void close() {
-    const std::lock_guard lock(running_);
+    const Lock lock(running_);
     attachment_.reset();
     operations_.clear();
     watch_ = {};
     ++wait_number_;
-    const std::lock_guard results_lock(results_mutex_);
+    const Lock results_lock(results_mutex_);
     results_.clear();
   }
 
   Status post(const Operation& operation) {
-    const std::lock_guard lock(running_);
+    const Lock lock(running_);
     if (!attachment_) return misuse(rules::dpa_started, "{} has stopped", name_);
     if (operations_.size() == size_) {
       return misuse(rules::dpa_queue_has_room, "all {} places of {} are taken behind a wait", size_,
                     name_);
     }
-    if (const std::lock_guard results_lock(results_mutex_); results_.size() >= most_results_) {
+    if (const Lock results_lock(results_mutex_); results_.size() >= most_results_) {
       return misuse(rules::dpa_queue_has_room, "{} completions of {} are unread", results_.size(),
                     name_);
     }
@@ -72,7 +73,7 @@ class AsyncQueue final : public Source, public std::enable_shared_from_this<Asyn
   }
 
   size_t poll(std::span<Element> room) override {
-    const std::lock_guard lock(results_mutex_);
+    const Lock lock(results_mutex_);
     const size_t count = std::min(room.size(), results_.size());
     for (Element& element : room.first(count)) {
       element = results_.front();
@@ -83,7 +84,7 @@ class AsyncQueue final : public Source, public std::enable_shared_from_this<Asyn
 
  private:
   /// Runs operations until none is left or one must wait.
-  void advance() {
+  void advance() SOFTDPU_REQUIRES(running_) {
     while (!operations_.empty()) {
       const Operation& next = operations_.front();
       if (failed_) {
@@ -113,7 +114,7 @@ class AsyncQueue final : public Source, public std::enable_shared_from_this<Asyn
   }
 
   /// Empty if the wait goes on.
-  std::optional<Syndrome> begin(const Wait& wait) {
+  std::optional<Syndrome> begin(const Wait& wait) SOFTDPU_REQUIRES(running_) {
     const auto event = wait.event.pin();
     if (!event) return Syndrome::flushed;
     if (wait.condition.holds(event->value())) return Syndrome::none;
@@ -131,7 +132,7 @@ class AsyncQueue final : public Source, public std::enable_shared_from_this<Asyn
   }
 
   void resume(uint64_t number, bool met) try {
-    const std::lock_guard lock(running_);
+    const Lock lock(running_);
     if (number != wait_number_) return;  // closed since
     watch_ = {};
     // Programs often leave a wait posted and destroy its event first, so this prints nothing.
@@ -148,7 +149,7 @@ class AsyncQueue final : public Source, public std::enable_shared_from_this<Asyn
   }
 
   /// Retires the oldest operation.
-  void finish(Syndrome syndrome) {
+  void finish(Syndrome syndrome) SOFTDPU_REQUIRES(running_) {
     const Copy* copy = std::get_if<Copy>(&operations_.front());
     const bool reported = !copy || copy->reported || syndrome != Syndrome::none;
     const Element element{
@@ -160,7 +161,7 @@ class AsyncQueue final : public Source, public std::enable_shared_from_this<Asyn
     operations_.pop_front();
     failed_ |= syndrome != Syndrome::none;
     if (!reported) return;
-    const std::lock_guard lock(results_mutex_);
+    const Lock lock(results_mutex_);
     results_.push_back(element);
     attachment_->signal();
   }
@@ -169,17 +170,18 @@ class AsyncQueue final : public Source, public std::enable_shared_from_this<Asyn
   const uint32_t size_, user_data_;
   Workers workers_{1};
 
-  std::mutex running_;  // guards all but the results
-  std::unique_ptr<Attachment> attachment_;
-  std::deque<Operation> operations_;  // if there are any between calls, the first is a wait
-  core::SyncWatch watch_;
-  uint64_t wait_number_ = 0;
-  size_t most_results_ = 0;
-  uint16_t position_ = 0;
-  bool failed_ = false;
+  Mutex running_;  // guards all but the results
+  std::unique_ptr<Attachment> attachment_ SOFTDPU_GUARDED_BY(running_);
+  // if there are any between calls, the first is a wait
+  std::deque<Operation> operations_ SOFTDPU_GUARDED_BY(running_);
+  core::SyncWatch watch_ SOFTDPU_GUARDED_BY(running_);
+  uint64_t wait_number_ SOFTDPU_GUARDED_BY(running_) = 0;
+  size_t most_results_ SOFTDPU_GUARDED_BY(running_) = 0;
+  uint16_t position_ SOFTDPU_GUARDED_BY(running_) = 0;
+  bool failed_ SOFTDPU_GUARDED_BY(running_) = false;
 
-  std::mutex results_mutex_;
-  std::deque<Element> results_;
+  Mutex results_mutex_;
+  std::deque<Element> results_ SOFTDPU_GUARDED_BY(results_mutex_);
 };
 
 Result<std::unique_ptr<AsyncOps>> AsyncOps::create(Context& context, uint32_t queue_size,

@@ -47,19 +47,19 @@ class CompletionQueue final : public Trigger {
   CompletionQueue(const Object& owner, uint32_t size) : Trigger(owner), ring_(size) {}
 
   void add(Source& source) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     sources_.push_back(&source);
     poke();
   }
 
   void remove(Source& source) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     std::erase(sources_, &source);
   }
 
   /// Copies the oldest unread entry and gives its position.
   std::optional<uint64_t> read(Element& element) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (read_ == filled_) fill();
     if (read_ == filled_) return std::nullopt;
     element = at(read_);
@@ -67,7 +67,7 @@ class CompletionQueue final : public Trigger {
   }
 
   Result<Element> element_named(uint64_t name) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     const uint64_t age = (read_ - name) & ElementName::position_mask;
     if (age == 0 || age > read_) return not_an_element(name);
     if (filled_ - (read_ - age) > ring_.size()) {
@@ -79,7 +79,7 @@ class CompletionQueue final : public Trigger {
 
   /// Returns how many could be acknowledged.
   uint64_t acknowledge(uint64_t count) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     const bool was_full = room() == 0;
     count = std::min(count, read_ - acknowledged_);
     acknowledged_ += count;
@@ -88,25 +88,25 @@ class CompletionQueue final : public Trigger {
   }
 
   void request_notification() {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     arm();
     fire_if_unread();
     if (armed()) poke();
   }
 
   void look() override {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     fire_if_unread();
   }
 
   std::optional<uint64_t> oldest_unread() override {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (read_ == filled_) fill();
     return read_ == filled_ ? std::nullopt : std::optional(read_);
   }
 
   void before_sleep(const Runner& runner) override {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (room() == 0) return;  // acknowledging pokes
     for (Source* source : sources_) {
       source->arm();
@@ -115,10 +115,12 @@ class CompletionQueue final : public Trigger {
   }
 
  private:
-  Element& at(uint64_t position) { return ring_[position & (ring_.size() - 1)]; }
-  size_t room() const { return ring_.size() - (filled_ - acknowledged_); }
+  Element& at(uint64_t position) SOFTDPU_REQUIRES(mutex_) {
+    return ring_[position & (ring_.size() - 1)];
+  }
+  size_t room() const SOFTDPU_REQUIRES(mutex_) { return ring_.size() - (filled_ - acknowledged_); }
 
-  void fire_if_unread() {
+  void fire_if_unread() SOFTDPU_REQUIRES(mutex_) {
     if (read_ == filled_) {
       fill();
     } else {
@@ -127,7 +129,7 @@ class CompletionQueue final : public Trigger {
   }
 
   /// Takes a batch from the first source that has any. They take turns, so none is starved.
-  void fill() {
+  void fill() SOFTDPU_REQUIRES(mutex_) {
     constexpr size_t batch = 16;
     Element* const next = &at(filled_);
     const size_t until_wrap = ring_.data() + ring_.size() - next;
@@ -145,10 +147,11 @@ class CompletionQueue final : public Trigger {
   }
 
   LightMutex mutex_;
-  std::vector<Element> ring_;
-  uint64_t acknowledged_ = 0, read_ = 0, filled_ = 0;
-  std::vector<Source*> sources_;
-  size_t turn_ = 0;
+  std::vector<Element> ring_ SOFTDPU_GUARDED_BY(mutex_);
+  uint64_t acknowledged_ SOFTDPU_GUARDED_BY(mutex_) = 0, read_ SOFTDPU_GUARDED_BY(mutex_) = 0,
+                         filled_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  std::vector<Source*> sources_ SOFTDPU_GUARDED_BY(mutex_);
+  size_t turn_ SOFTDPU_GUARDED_BY(mutex_) = 0;
 };
 
 Attachment::Attachment(std::shared_ptr<CompletionQueue> queue, Source& source)

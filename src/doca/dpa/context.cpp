@@ -37,7 +37,7 @@ Context::Context(std::shared_ptr<core::Nic> nic, Context* base)
       uar_id_(next_uar_id()) {}
 
 bool Context::started() const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return running_.process != nullptr;
 }
 
@@ -49,7 +49,7 @@ std::shared_ptr<void> Context::hold_heap(AddressRange range) {
 }
 
 Result<Context::Running> Context::running_or_faulted() const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (running_.process) return running_;
   return misuse(rules::dpa_started, "{} is not started", name());
 }
@@ -101,7 +101,7 @@ Status Context::start() {
     process = std::make_shared<Process>(handle(), *app_, output_);
   }
   auto launcher = std::make_shared<Launcher>(*process, *this);
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   running_ = {std::move(process), std::move(launcher)};
   return {};
 }
@@ -117,7 +117,7 @@ Status Context::require_no_users() const {
 Status Context::stop() {
   if (!started()) return {};
   SOFTDPU_TRY(require_no_users());
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   for (const auto& [handle, keeps_running] : resources_) {
     const Pin<Resource> resource(handle);
     if (resource && keeps_running) {
@@ -131,7 +131,7 @@ Status Context::stop() {
 
 Status Context::prepare_destroy() {
   SOFTDPU_TRY(require_no_users());
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const auto left_behind = resources_;
   lock.unlock();
   for (const auto& [handle, keeps_running] : left_behind) {
@@ -142,7 +142,7 @@ Status Context::prepare_destroy() {
 }
 
 void Context::shut_down() {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const Running was = std::exchange(running_, {});
   lock.unlock();
   if (!was.process) return;
@@ -161,17 +161,17 @@ Result<uint32_t> Context::uar_id() const {
 }
 
 Status Context::last_error() const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return running_.process && running_.process->faulted() ? DOCA_ERROR_BAD_STATE : DOCA_SUCCESS;
 }
 
 void Context::enrol(Handle resource, bool keeps_running) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   resources_.emplace(resource, keeps_running);
 }
 
 void Context::withdraw(Handle resource) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   resources_.erase(resource);
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <string_view>
 
+#include "base/os/mutex.hpp"
 #include "doca/core/device/dpa_link.hpp"
 #include "doca/dpa/activation.hpp"
 #include "doca/dpa/output.hpp"
@@ -74,9 +74,10 @@ class Context final : public core::DpaLink {
   doca_dpa_app* app_ = nullptr;
   OutputSettings output_;
 
-  mutable std::mutex mutex_;  // guards the rest, and is held around no other lock
-  Running running_;
-  std::map<Handle, bool> resources_;  // and whether each keeps the context running
+  mutable Mutex mutex_;  // held around no other lock
+  Running running_ SOFTDPU_GUARDED_BY(mutex_);
+  // and whether each keeps the context running
+  std::map<Handle, bool> resources_ SOFTDPU_GUARDED_BY(mutex_);
 };
 
 }  // namespace softdpu::dpa

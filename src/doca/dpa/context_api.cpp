@@ -8,6 +8,7 @@
 #include "doca/core/device/device.hpp"
 #include "doca/dpa/affinity.hpp"
 #include "doca/dpa/context.hpp"
+#include "doca/dpa/image.hpp"
 #include "doca/dpa/launcher.hpp"
 #include "doca/dpa/profile_limits.hpp"
 #include "doca/dpa/rules.hpp"

@@ -24,7 +24,7 @@ Status HashTable::prepare_destroy() const {
 
 Status HashTable::add(uint32_t key, uint64_t value) {
   SOFTDPU_TRY(Activation::current().may_reach(*this, home()));
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (entries_.size() == capacity_ && !entries_.contains(key)) {
     return misuse(rules::dpa_table_has_room, "{} has no room for key {}: all {} entries are taken",
                   name(), key, capacity_);
@@ -35,14 +35,14 @@ Status HashTable::add(uint32_t key, uint64_t value) {
 
 Status HashTable::remove(uint32_t key) {
   SOFTDPU_TRY(Activation::current().may_reach(*this, home()));
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   entries_.erase(key);
   return {};
 }
 
 Result<int> HashTable::find(uint32_t key, uint64_t& value) {
   SOFTDPU_TRY(Activation::current().may_reach(*this, home()));
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto found = entries_.find(key);
   if (found == entries_.end()) return 0;
   value = found->second;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <mutex>
 #include <unordered_map>
 
+#include "base/os/mutex.hpp"
 #include "doca/dpa/resource.hpp"
 
 namespace softdpu::dpa {
@@ -24,8 +24,8 @@ class HashTable final : public Resource {
 
  private:
   const uint32_t capacity_;
-  std::mutex mutex_;
-  std::unordered_map<uint32_t, uint64_t> entries_;
+  Mutex mutex_;
+  std::unordered_map<uint32_t, uint64_t> entries_ SOFTDPU_GUARDED_BY(mutex_);
 };
 
 }  // namespace softdpu::dpa

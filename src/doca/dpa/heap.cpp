@@ -10,7 +10,7 @@ namespace softdpu::dpa {
 Result<uint64_t> Heap::allocate(uint64_t size, CodeAddress caller) {
   constexpr uint64_t alignment = 64, least_margin = 1024, most_margin = 65536;
   if (size == 0) return misuse(rules::dpa_value_in_range, "the size is 0; it must be at least 1");
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (size > capacity_ - used_) {
     return misuse(rules::dpa_heap_suffices, "{} bytes were asked for; {} of {} are free", size,
                   capacity_ - used_, capacity_);
@@ -29,7 +29,7 @@ Result<uint64_t> Heap::allocate(uint64_t size, CodeAddress caller) {
 }
 
 Status Heap::free(uint64_t address, CodeAddress caller) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto found = blocks_.upper_bound(address);
   if (found == blocks_.end() || found->second.range.start != address) {
     return misuse(rules::dpa_free_allocation, "no allocation starts at {:#x}", address);
@@ -65,7 +65,7 @@ const Heap::Block* Heap::find(uint64_t address) const {
 }
 
 Result<std::shared_ptr<void>> Heap::hold(uint64_t address, uint64_t length) const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const Block* block = find(address);
   if (!block && length == 0) block = find(address - 1);  // nothing, at the very end, is inside
   if (!block || block->is_freed || address < block->range.start) {
@@ -79,13 +79,13 @@ Result<std::shared_ptr<void>> Heap::hold(uint64_t address, uint64_t length) cons
 }
 
 std::optional<Heap::Allocation> Heap::block_around(uint64_t address) const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const Block* block = find(address);
   return block ? std::optional<Allocation>(*block) : std::nullopt;
 }
 
 void Heap::keep_freed_blocks() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   keeps_freed_ = true;
 }
 

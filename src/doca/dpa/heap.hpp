@@ -4,10 +4,10 @@
 #include <deque>
 #include <map>
 #include <memory>
-#include <mutex>
 
 #include "base/api/call.hpp"
 #include "base/api/status.hpp"
+#include "base/os/mutex.hpp"
 #include "base/util/address_range.hpp"
 
 namespace softdpu::dpa {
@@ -46,19 +46,20 @@ class Heap {
     AddressRange with_margins;
   };
 
-  const Block* find(uint64_t address) const;
-  void release_freed_blocks();
+  const Block* find(uint64_t address) const SOFTDPU_REQUIRES(mutex_);
+  void release_freed_blocks() SOFTDPU_REQUIRES(mutex_);
 
   const uint64_t capacity_;
   const bool checked_;
   // Written under the mutex. Relaxed: only a kernel that races with the free can miss a step.
   std::atomic<uint64_t> frees_{0};
 
-  mutable std::mutex mutex_;          // guards the rest
-  std::map<uint64_t, Block> blocks_;  // by their end, margin included; some may be freed
-  std::deque<uint64_t> freed_;        // their keys, oldest first
-  uint64_t used_ = 0, freed_bytes_ = 0;
-  bool keeps_freed_ = false;
+  mutable Mutex mutex_;
+  // by their end, margin included; some may be freed
+  std::map<uint64_t, Block> blocks_ SOFTDPU_GUARDED_BY(mutex_);
+  std::deque<uint64_t> freed_ SOFTDPU_GUARDED_BY(mutex_);  // their keys, oldest first
+  uint64_t used_ SOFTDPU_GUARDED_BY(mutex_) = 0, freed_bytes_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  bool keeps_freed_ SOFTDPU_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace softdpu::dpa

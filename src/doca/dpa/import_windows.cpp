@@ -3,7 +3,7 @@
 namespace softdpu::dpa {
 
 std::shared_ptr<WindowCache> ImportWindows::open(const core::Registration& import) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (const auto known = caches_.find(import.handle()); known != caches_.end())
     return known->second;
   std::erase_if(caches_, [](const auto& entry) { return !entry.second->is_open(); });
@@ -13,7 +13,7 @@ std::shared_ptr<WindowCache> ImportWindows::open(const core::Registration& impor
 
 std::shared_ptr<WindowCache> ImportWindows::find(uint64_t pointer) const {
   if (!any_.load(std::memory_order_relaxed)) return nullptr;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   for (const auto& [import, cache] : caches_) {
     if (cache->view().contains(pointer, 1)) return cache;
   }
@@ -22,7 +22,7 @@ std::shared_ptr<WindowCache> ImportWindows::find(uint64_t pointer) const {
 
 /// Steps `import` on to the next; null after the last.
 std::shared_ptr<WindowCache> ImportWindows::after(Handle& import) const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto next = caches_.upper_bound(import);
   if (next == caches_.end()) return nullptr;
   import = next->first;

@@ -2,8 +2,8 @@
 
 #include <atomic>
 #include <map>
-#include <mutex>
 
+#include "base/os/mutex.hpp"
 #include "doca/dpa/window_cache.hpp"
 
 namespace softdpu::dpa {
@@ -29,8 +29,8 @@ class ImportWindows {
   [[gnu::noinline]] Status write_back_all() const;
   std::shared_ptr<WindowCache> after(Handle& import) const;
 
-  mutable std::mutex mutex_;  // guards `caches_`, and is never held around a call to one
-  std::map<Handle, std::shared_ptr<WindowCache>> caches_;
+  mutable Mutex mutex_;  // never held around a call to one
+  std::map<Handle, std::shared_ptr<WindowCache>> caches_ SOFTDPU_GUARDED_BY(mutex_);
   std::atomic<bool> any_{false};  // whoever has a pointer is ordered after its store
 };
 

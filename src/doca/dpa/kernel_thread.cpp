@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 
 namespace softdpu::dpa {
@@ -15,8 +16,8 @@ pthread_key_t thread_key;
 std::atomic<bool> has_thread_key{false};  // released once the key is made
 
 struct KernelThreads {
-  std::mutex mutex;
-  std::map<const void*, std::unique_ptr<KernelThread>> all;
+  Mutex mutex;
+  std::map<const void*, std::unique_ptr<KernelThread>> all SOFTDPU_GUARDED_BY(mutex);
 };
 
 KernelThreads& kernel_threads() {
@@ -62,7 +63,7 @@ KernelThread& KernelThread::enrol() {
   });
   auto made = std::make_unique<KernelThread>();
   KernelThread& kernel_thread = *made;
-  const std::lock_guard lock(kernel_threads().mutex);
+  const Lock lock(kernel_threads().mutex);
   kernel_threads().all.emplace(&kernel_thread, std::move(made));
   if (has_thread_key.load()) pthread_setspecific(thread_key, &kernel_thread);
   own_ = &kernel_thread;
@@ -71,13 +72,13 @@ KernelThread& KernelThread::enrol() {
 
 void KernelThread::dismiss(void* kernel_thread) {
   own_ = nullptr;
-  std::unique_lock lock(kernel_threads().mutex);
+  Lock lock(kernel_threads().mutex);
   const auto ended = kernel_threads().all.extract(kernel_thread);
   lock.unlock();
 }
 
 bool KernelThread::is_kernel_stack(uint64_t address, uint64_t length) {
-  const std::lock_guard lock(kernel_threads().mutex);
+  const Lock lock(kernel_threads().mutex);
   return std::any_of(
       kernel_threads().all.begin(), kernel_threads().all.end(), [&](const auto& entry) {
         const KernelThread& kernel_thread = *entry.second;

@@ -61,7 +61,7 @@ Status Launcher::launch(const Order& order, va_list arguments) {
   SOFTDPU_TRY(entry);
   auto launch = std::make_shared<Launch>(**entry, order, arguments);
 
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   SOFTDPU_TRY(require_open());
   if (!order.wait_event) {
     begin(launch);
@@ -85,7 +85,7 @@ Status Launcher::launch(const Order& order, va_list arguments) {
 /// A waiting launch's event has reached the threshold, or never will.
 void Launcher::release(uint64_t number, bool met) {
   decltype(waiting_)::node_type released;  // its watch must end outside the lock
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   released = waiting_.extract(number);
   if (!released) return;
   const std::shared_ptr<Launch>& launch = released.mapped().launch;
@@ -154,7 +154,7 @@ void Launcher::close() {
   const std::string who = "a kernel of " + context_name_;
   gate_.drain(process_, who);
 
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   closed_.store(true);
   const auto dropped = std::exchange(waiting_, {});
   lock.unlock();

@@ -4,8 +4,8 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 
+#include "base/os/mutex.hpp"
 #include "doca/core/sync_event/sync_event.hpp"
 #include "doca/dpa/gate.hpp"
 
@@ -58,9 +58,9 @@ class Launcher : public std::enable_shared_from_this<Launcher> {
   Gate gate_;
   std::atomic<bool> closed_{false};  // written under the mutex
 
-  std::mutex mutex_;  // never held around a call to a sync event
-  std::map<uint64_t, Waiting> waiting_;
-  uint64_t launches_ = 0;
+  Mutex mutex_;  // never held around a call to a sync event
+  std::map<uint64_t, Waiting> waiting_ SOFTDPU_GUARDED_BY(mutex_);
+  uint64_t launches_ SOFTDPU_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace softdpu::dpa

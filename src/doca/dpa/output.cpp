@@ -63,13 +63,13 @@ void Output::log(doca_dpa_dev_log_level_t level, size_t length, const char* form
 
 void Output::trace(const Trace& values) {
   constexpr size_t buffered_traces = 512;
-  const std::lock_guard lock(trace_mutex_);
+  const Lock lock(trace_mutex_);
   traces_.push_back(values);
   if (traces_.size() == buffered_traces) write_traces();
 }
 
 void Output::flush_trace() {
-  const std::lock_guard lock(trace_mutex_);
+  const Lock lock(trace_mutex_);
   if (!traces_.empty()) write_traces();
 }
 

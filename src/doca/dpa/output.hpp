@@ -4,12 +4,12 @@
 
 #include <array>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/os/fd.hpp"
+#include "base/os/mutex.hpp"
 
 namespace softdpu::dpa {
 
@@ -52,11 +52,11 @@ class Output {
   void flush_trace();
 
  private:
-  void write_traces();
+  void write_traces() SOFTDPU_REQUIRES(trace_mutex_);
 
   const OutputSettings settings_;
-  std::mutex trace_mutex_;
-  std::vector<Trace> traces_;
+  Mutex trace_mutex_;
+  std::vector<Trace> traces_ SOFTDPU_GUARDED_BY(trace_mutex_);
 };
 
 }  // namespace softdpu::dpa

@@ -11,12 +11,12 @@
 namespace softdpu::dpa {
 
 Process::Waiter::Waiter(Process& process, std::function<void()> wake) : process_(process) {
-  const std::lock_guard lock(process_.mutex_);
+  const Lock lock(process_.mutex_);
   place_ = process_.waiters_.insert(process_.waiters_.end(), std::move(wake));
 }
 
 Process::Waiter::~Waiter() {
-  const std::lock_guard lock(process_.mutex_);
+  const Lock lock(process_.mutex_);
   process_.waiters_.erase(place_);
 }
 
@@ -34,7 +34,7 @@ Process::Process(Handle base, const doca_dpa_app& app, OutputSettings output)
 Process::~Process() = default;
 
 const Reactor& Process::reactor() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!reactor_) reactor_ = std::make_unique<Reactor>();
   return *reactor_;
 }
@@ -46,7 +46,7 @@ Result<std::shared_ptr<void>> Process::hold_memory(uint64_t address, uint64_t le
 
 void Process::fault(std::string cause) {
   output_.flush_trace();
-  if (const std::lock_guard lock(mutex_); !faulted()) {
+  if (const Lock lock(mutex_); !faulted()) {
     fault_cause_ = std::move(cause);
     faulted_.store(true, std::memory_order_release);
   }
@@ -55,41 +55,41 @@ void Process::fault(std::string cause) {
 
 Status Process::require_no_fault() const {
   if (!faulted()) return {};
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return misuse(rules::dpa_no_fault, "the DPA context has faulted: {}", fault_cause_);
 }
 
 void Process::wake_waiting_kernels() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   for (const auto& wake : waiters_) wake();
 }
 
 void Process::abandon(const std::string& kernel) {
   heap_.keep_freed_blocks();
   fault(kernel + " could not be stopped");
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   abandoned_self_ = shared_from_this();
 }
 
 bool Process::abandoned() const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return abandoned_self_ != nullptr;
 }
 
 bool Process::has_warned(const Rule& rule) const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return warned_.contains(&rule);
 }
 
 void Process::warn_once(const char* where, const Status& status) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const bool first = warned_.insert(&status.breach()->rule).second;
   lock.unlock();
   if (first) report(where, status);
 }
 
 Result<uint32_t> Process::take_thread_id() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!spare_thread_ids_.empty()) {
     const uint32_t id = spare_thread_ids_.back();
     spare_thread_ids_.pop_back();
@@ -100,7 +100,7 @@ Result<uint32_t> Process::take_thread_id() {
 }
 
 void Process::return_thread_id(uint32_t id) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   spare_thread_ids_.push_back(id);
 }
 

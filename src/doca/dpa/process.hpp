@@ -4,6 +4,7 @@
 #include <list>
 #include <set>
 
+#include "base/os/mutex.hpp"
 #include "doca/dpa/access_check.hpp"
 #include "doca/dpa/heap.hpp"
 #include "doca/dpa/image.hpp"
@@ -77,14 +78,14 @@ class Process : public std::enable_shared_from_this<Process> {
   // Release-stored once, under the mutex and after `fault_cause_`; kernels acquire it without.
   std::atomic<bool> faulted_{false};
 
-  mutable std::mutex mutex_;  // guards the rest, and is held around no other lock
-  std::string fault_cause_;
-  std::shared_ptr<Process> abandoned_self_;
-  std::unique_ptr<Reactor> reactor_;
-  std::list<std::function<void()>> waiters_;
-  std::set<const Rule*> warned_;
-  uint32_t thread_ids_made_ = 0;
-  std::vector<uint32_t> spare_thread_ids_;
+  mutable Mutex mutex_;  // held around no other lock
+  std::string fault_cause_ SOFTDPU_GUARDED_BY(mutex_);
+  std::shared_ptr<Process> abandoned_self_ SOFTDPU_GUARDED_BY(mutex_);
+  std::unique_ptr<Reactor> reactor_ SOFTDPU_GUARDED_BY(mutex_);
+  std::list<std::function<void()>> waiters_ SOFTDPU_GUARDED_BY(mutex_);
+  std::set<const Rule*> warned_ SOFTDPU_GUARDED_BY(mutex_);
+  uint32_t thread_ids_made_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  std::vector<uint32_t> spare_thread_ids_ SOFTDPU_GUARDED_BY(mutex_);
 };
 
 }  // namespace softdpu::dpa

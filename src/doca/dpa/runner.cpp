@@ -12,7 +12,7 @@
 namespace softdpu::dpa {
 
 void Runner::run(Plan plan, uint32_t thread_id) {
-  const std::lock_guard lock(host_mutex_);
+  const Lock lock(host_mutex_);
   if (thread_.joinable()) return;
   plan_ = std::move(plan);
   plan_.identity.thread_name = name_.c_str();
@@ -22,7 +22,7 @@ void Runner::run(Plan plan, uint32_t thread_id) {
 }
 
 void Runner::halt() {
-  const std::lock_guard lock(host_mutex_);
+  const Lock lock(host_mutex_);
   if (thread_.joinable()) {
     halting_.store(true);
     wakeup_.notify_all();
@@ -36,7 +36,7 @@ void Runner::halt() {
   }
   // The event that disarmed a trigger may be the one forgotten here, so no kernel could know to
   // arm it again.
-  const std::lock_guard triggers_lock(triggers_mutex_);
+  const Lock triggers_lock(triggers_mutex_);
   pending_.store(false);
   for (Trigger* trigger : triggers_) trigger->arm();
 }
@@ -52,13 +52,13 @@ void Runner::poke() {
 }
 
 void Runner::add(Trigger& trigger) {
-  const std::lock_guard lock(triggers_mutex_);
+  const Lock lock(triggers_mutex_);
   triggers_.push_back(&trigger);
   poke();
 }
 
 void Runner::remove(Trigger& trigger) {
-  const std::lock_guard lock(triggers_mutex_);
+  const Lock lock(triggers_mutex_);
   std::erase(triggers_, &trigger);
 }
 
@@ -116,7 +116,7 @@ bool Runner::await_event() {
 /// have already happened merge into this activation rather than cause another.
 bool Runner::look() {
   {
-    const std::lock_guard lock(triggers_mutex_);
+    const Lock lock(triggers_mutex_);
     for (Trigger* trigger : triggers_) {
       if (trigger->armed()) trigger->look();
     }
@@ -126,7 +126,7 @@ bool Runner::look() {
 
 /// Returns when to wake if nothing happens.
 Clock::time_point Runner::prepare_to_sleep() {
-  const std::lock_guard lock(triggers_mutex_);
+  const Lock lock(triggers_mutex_);
   Clock::time_point deadline = Clock::time_point::max();
   for (Trigger* trigger : triggers_) {
     if (trigger->armed()) {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <thread>
 #include <vector>
 
 #include "base/os/light_mutex.hpp"
+#include "base/os/mutex.hpp"
 #include "doca/dpa/activation.hpp"
 #include "doca/dpa/gate.hpp"
 #include "doca/dpa/image.hpp"
@@ -59,14 +59,14 @@ class Runner : public std::enable_shared_from_this<Runner> {
   const std::string name_;
   Gate gate_;
 
-  std::mutex host_mutex_;  // for run() and halt()
+  Mutex host_mutex_;  // for run() and halt()
   std::thread thread_;
   Plan plan_;  // written while there is no OS thread, which may then change its identity
   uint64_t activations_ = 0;  // these two are the OS thread's
   CodeAddress rescheduled_at_ = CodeAddress::none;
 
   LightMutex triggers_mutex_;
-  std::vector<Trigger*> triggers_;
+  std::vector<Trigger*> triggers_ SOFTDPU_GUARDED_BY(triggers_mutex_);
 
   // Anyone sets these and then notifies; only the OS thread clears the first two. They are seq_cst,
   // so an activation sees what was stored before its event.

@@ -7,7 +7,7 @@ namespace softdpu::dpa {
 void Trigger::connect(std::shared_ptr<Runner> runner) {
   Runner& connected = *runner;
   {
-    const std::lock_guard lock(runner_mutex_);
+    const Lock lock(runner_mutex_);
     runner_ = std::move(runner);
   }
   arm();
@@ -15,20 +15,20 @@ void Trigger::connect(std::shared_ptr<Runner> runner) {
 }
 
 void Trigger::disconnect() {
-  std::unique_lock lock(runner_mutex_);
+  Lock lock(runner_mutex_);
   const std::shared_ptr<Runner> runner = std::exchange(runner_, nullptr);
   lock.unlock();
   if (runner) runner->remove(*this);
 }
 
 void Trigger::poke() const {
-  const std::lock_guard lock(runner_mutex_);
+  const Lock lock(runner_mutex_);
   if (runner_) runner_->poke();
 }
 
 void Trigger::fire() {
   if (!armed() || !armed_.exchange(false)) return;
-  const std::lock_guard lock(runner_mutex_);
+  const Lock lock(runner_mutex_);
   if (runner_) runner_->activate();
 }
 

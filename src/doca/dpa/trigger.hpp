@@ -2,11 +2,11 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 
 #include "base/api/object.hpp"
+#include "base/os/mutex.hpp"
 #include "base/os/wait.hpp"
 
 namespace softdpu::dpa {
@@ -59,8 +59,8 @@ class Trigger {
   bool has_stalled_ = false;
 
   std::atomic<bool> armed_{false};
-  mutable std::mutex runner_mutex_;  // held around no other lock
-  std::shared_ptr<Runner> runner_;
+  mutable Mutex runner_mutex_;  // held around no other lock
+  std::shared_ptr<Runner> runner_ SOFTDPU_GUARDED_BY(runner_mutex_);
 };
 
 }  // namespace softdpu::dpa

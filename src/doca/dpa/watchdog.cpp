@@ -5,6 +5,7 @@
 #include <future>
 #include <map>
 
+#include "base/os/mutex.hpp"
 #include "base/os/thread.hpp"
 #include "base/util/immortal.hpp"
 #include "doca/dpa/activation.hpp"
@@ -31,13 +32,14 @@ class Watchdog {
   Watchdog() {
     pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
                    [] {
+                     instance().mutex_.assume_held();
                      instance().thread_id_ = 0;
                      instance().mutex_.unlock();
                    });
   }
 
   pid_t start() {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (thread_id_ != 0) return thread_id_;
     std::promise<pid_t> started;
     std::future<pid_t> id = started.get_future();
@@ -49,19 +51,19 @@ class Watchdog {
   }
 
   void add(const std::shared_ptr<RunTimeWatch>& thread) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     watched_.emplace(thread.get(), thread);
   }
 
   void remove(const RunTimeWatch& thread) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     watched_.erase(&thread);
   }
 
  private:
   /// A timer's signal may arrive after its thread has gone.
   std::shared_ptr<RunTimeWatch> find(const void* thread) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     const auto found = watched_.find(thread);
     return found == watched_.end() ? nullptr : found->second;
   }
@@ -79,9 +81,9 @@ class Watchdog {
       }
   }
 
-  std::mutex mutex_;
-  pid_t thread_id_ = 0;
-  std::map<const void*, std::shared_ptr<RunTimeWatch>> watched_;
+  Mutex mutex_;
+  pid_t thread_id_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  std::map<const void*, std::shared_ptr<RunTimeWatch>> watched_ SOFTDPU_GUARDED_BY(mutex_);
 };
 
 /// 0 once the clock's thread has gone.
@@ -132,7 +134,7 @@ void RunTimeWatch::stop_watching() {
 }
 
 void RunTimeWatch::look() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto now = time_on(clock_);
   const uint64_t running = running_.load(std::memory_order_acquire);
   if (running == 0 || running != seen_) {
@@ -150,7 +152,7 @@ void RunTimeWatch::look() {
 }
 
 void RunTimeWatch::report_if_overrun() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (marked_.exchange(0) != begun_) return;
   report_overrun(*activation_.load(std::memory_order_relaxed), Stack::current());
 }

@@ -6,10 +6,10 @@
 #include <chrono>
 #include <ctime>
 #include <memory>
-#include <mutex>
 #include <optional>
 
 #include "base/check/symbols/stack.hpp"
+#include "base/os/mutex.hpp"
 #include "base/os/wait.hpp"
 
 namespace softdpu::dpa {
@@ -64,7 +64,7 @@ class RunTimeWatch {
   // The number of the activation that has overrun, until that is reported. Written under the mutex,
   // which so holds back a marked activation from ending while the watchdog reads it. end() needs no
   // fence: the watchdog trusts a mark only once the thread has run for milliseconds since.
-  std::mutex mutex_;
+  Mutex mutex_;
   std::atomic<uint64_t> marked_{0};
 
   // The watchdog's own.

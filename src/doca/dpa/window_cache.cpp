@@ -85,7 +85,7 @@ AccessError WindowCache::refresh(size_t page) {
 
 AccessError WindowCache::fill(uint64_t pointer) {
   thread_local std::pair<uint64_t, uint64_t> last_retry;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!is_open()) return AccessError::unknown_key;
   const size_t page = (pointer - address_of(view_)) / page_size_;
   Page& state = states_[page];
@@ -138,7 +138,7 @@ void WindowCache::invalidate_locked() {
 }
 
 void WindowCache::invalidate() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   invalidate_locked();
 }
 
@@ -198,7 +198,7 @@ AccessError WindowCache::write_back_locked() {
 }
 
 Status WindowCache::write_back() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return explain(write_back_locked());
 }
 

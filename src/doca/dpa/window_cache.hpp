@@ -1,10 +1,10 @@
 #pragma once
 
 #include <array>
-#include <mutex>
 #include <vector>
 
 #include "base/os/fd.hpp"
+#include "base/os/mutex.hpp"
 #include "doca/core/memory/registration.hpp"
 #include "fabric/memory/remote_memory.hpp"
 
@@ -42,12 +42,12 @@ class WindowCache {
 
   AddressRange part_in_range(size_t page) const;
   bool protect(size_t page, int protection) const;
-  fabric::AccessError refresh(size_t page);
-  fabric::AccessError publish_split_words(AddressRange part);
-  fabric::AccessError publish(size_t page);
-  fabric::AccessError write_back_locked();
-  void invalidate_locked();
-  fabric::AccessError make_room();
+  fabric::AccessError refresh(size_t page) SOFTDPU_REQUIRES(mutex_);
+  fabric::AccessError publish_split_words(AddressRange part) SOFTDPU_REQUIRES(mutex_);
+  fabric::AccessError publish(size_t page) SOFTDPU_REQUIRES(mutex_);
+  fabric::AccessError write_back_locked() SOFTDPU_REQUIRES(mutex_);
+  void invalidate_locked() SOFTDPU_REQUIRES(mutex_);
+  fabric::AccessError make_room() SOFTDPU_REQUIRES(mutex_);
   Status explain(fabric::AccessError error) const;
 
   const Ref<const core::Registration> import_;
@@ -62,12 +62,13 @@ class WindowCache {
   std::optional<Mapping> ours_, theirs_;
   std::byte *view_, *pages_, *twins_;
 
-  std::mutex mutex_;  // guards the rest, and the file; nothing touches the view under it
-  Page* states_;
-  std::vector<size_t> resident_, fresh_, dirty_;  // none grows, as a signal handler adds to them
-  std::vector<std::byte> fetched_;
-  std::array<fabric::AtomicOp, 512> masked_stores_;
-  uint64_t fills_ = 0;
+  Mutex mutex_;  // also guards the file; nothing touches the view under it
+  Page* states_ SOFTDPU_GUARDED_BY(mutex_);
+  std::vector<size_t> resident_ SOFTDPU_GUARDED_BY(mutex_), fresh_ SOFTDPU_GUARDED_BY(mutex_),
+      dirty_ SOFTDPU_GUARDED_BY(mutex_);  // none grows, as a signal handler adds to them
+  std::vector<std::byte> fetched_ SOFTDPU_GUARDED_BY(mutex_);
+  std::array<fabric::AtomicOp, 512> masked_stores_ SOFTDPU_GUARDED_BY(mutex_);
+  uint64_t fills_ SOFTDPU_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace softdpu::dpa

@@ -2,8 +2,8 @@
 
 #include <condition_variable>
 #include <deque>
-#include <mutex>
 
+#include "base/os/mutex.hpp"
 #include "base/os/thread.hpp"
 
 namespace softdpu::dpa {
@@ -14,7 +14,7 @@ class Workers::Pool : public std::enable_shared_from_this<Pool> {
 
   void post(Job job) {
     auto posted = std::make_shared<const Job>(std::move(job));
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (threads_ == 0) add_thread();
     waiting_.push_back(std::move(posted));
     start_jobs();
@@ -25,7 +25,7 @@ class Workers::Pool : public std::enable_shared_from_this<Pool> {
   }
 
   void close() {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     closed_ = true;
     changed_.notify_all();
   }
@@ -36,17 +36,19 @@ class Workers::Pool : public std::enable_shared_from_this<Pool> {
     uint32_t number;
   };
 
-  void add_thread() {
+  void add_thread() SOFTDPU_REQUIRES(mutex_) {
     start_thread("dpa-worker", [self = shared_from_this()] { self->work(); }).detach();
     ++threads_;
     ++unclaimed_;
   }
 
-  void try_to_add_thread() try { add_thread(); } catch (const std::system_error&) {
+  void try_to_add_thread() SOFTDPU_REQUIRES(mutex_) try {
+    add_thread();
+  } catch (const std::system_error&) {
     // The job waits for a rank to end.
   }
 
-  void start_jobs() {
+  void start_jobs() SOFTDPU_REQUIRES(mutex_) {
     for (; !waiting_.empty() && waiting_.front()->ranks <= unclaimed_; waiting_.pop_front()) {
       const std::shared_ptr<const Job>& job = waiting_.front();
       unclaimed_ -= job->ranks;
@@ -59,7 +61,7 @@ class Workers::Pool : public std::enable_shared_from_this<Pool> {
 
   /// Workers find the threads, so that posting takes its caller a constant time. Where the system
   /// gives no more, the jobs wait for those that there are.
-  void find_threads(std::unique_lock<std::mutex>& lock) {
+  void find_threads(Lock<Mutex>& lock) SOFTDPU_REQUIRES(mutex_) {
     for (start_jobs(); !waiting_.empty() && threads_ < most_threads_; start_jobs()) {
       try {
         add_thread();
@@ -76,7 +78,7 @@ class Workers::Pool : public std::enable_shared_from_this<Pool> {
 
   void work() {
     constexpr std::chrono::seconds idle_limit(2);
-    std::unique_lock lock(mutex_);
+    Lock lock(mutex_);
     for (bool idled = false;;) {
       find_threads(lock);
       if (started_.empty()) {
@@ -97,12 +99,13 @@ class Workers::Pool : public std::enable_shared_from_this<Pool> {
   }
 
   const uint32_t most_threads_;
-  std::mutex mutex_;  // guards the rest
+  Mutex mutex_;
   std::condition_variable changed_;
-  std::deque<std::shared_ptr<const Job>> waiting_;
-  std::deque<Rank> started_;  // each has claimed a thread, which has yet to take it
-  uint32_t threads_ = 0, unclaimed_ = 0;
-  bool closed_ = false;
+  std::deque<std::shared_ptr<const Job>> waiting_ SOFTDPU_GUARDED_BY(mutex_);
+  // each has claimed a thread, which has yet to take it
+  std::deque<Rank> started_ SOFTDPU_GUARDED_BY(mutex_);
+  uint32_t threads_ SOFTDPU_GUARDED_BY(mutex_) = 0, unclaimed_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  bool closed_ SOFTDPU_GUARDED_BY(mutex_) = false;
 };
 
 Workers::Workers(uint32_t most_threads) : pool_(std::make_shared<Pool>(most_threads)) {}

@@ -58,12 +58,12 @@ Backend& Logger::append(std::unique_ptr<Backend> backend) {
 Result<Backend*> Logger::add(Audience audience, NewSink sink) {
   SOFTDPU_TRY(sink);
   if (audience == Audience::sdk) set_report_listener(&pass_on_report);
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return &append(std::make_unique<Backend>(audience, std::move(*sink)));
 }
 
 void Logger::add_standard() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (has_standard_) return;  // a second pair would print every line twice
   auto out = std::make_unique<Backend>(Audience::program, std::move(*stream_sink(stdout)));
   auto err = std::make_unique<Backend>(Audience::program, std::move(*stream_sink(stderr)));
@@ -77,14 +77,14 @@ void Logger::add_standard() {
 Status Logger::set_limit(Backend& backend, Audience audience, End end, uint32_t level) {
   SOFTDPU_TRY(check_audience(backend, backend.audience_, audience));
   SOFTDPU_TRY(check_level(level));
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   backend.set_limit(end, level);
   return {};
 }
 
 Status Logger::make_strict(Backend& backend, End end) {
   SOFTDPU_TRY(check_audience(backend, backend.audience_, Audience::program));
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (end == End::lower) {
     backend.widest_lower_ = backend.lower_;
   } else {
@@ -95,7 +95,7 @@ Status Logger::make_strict(Backend& backend, End end) {
 
 Status Logger::set_global_limit(Audience audience, End end, uint32_t level) {
   SOFTDPU_TRY(check_level(level));
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   global(audience, end) = level;
   for (Backend* backend = first_; backend; backend = backend->next_) {
     if (backend->audience_ == audience) backend->set_limit(end, level);
@@ -104,12 +104,12 @@ Status Logger::set_global_limit(Audience audience, End end, uint32_t level) {
 }
 
 int Logger::register_source() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return *sources_.insert(++last_source_).first;
 }
 
 Status Logger::unregister_source(int source) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (sources_.erase(source) != 0) return {};
   return misuse(rules::log_source_is_registered, "no source has the number {}", source);
 }

@@ -5,11 +5,11 @@
 #include <atomic>
 #include <cstdarg>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string_view>
 
 #include "base/api/object.hpp"
+#include "base/os/mutex.hpp"
 #include "doca/log/line.hpp"
 #include "doca/log/sink.hpp"
 
@@ -70,7 +70,7 @@ class Logger {
   std::atomic<uint32_t>& global(Audience audience, End end);
   Backend& append(std::unique_ptr<Backend> backend);
 
-  std::mutex mutex_;  // guards every change
+  Mutex mutex_;  // guards every change
   std::atomic<Backend*> first_{nullptr};
   Backend* last_ = nullptr;
   std::atomic<uint32_t> lower_{DOCA_LOG_LEVEL_INFO}, upper_{DOCA_LOG_LEVEL_CRIT};

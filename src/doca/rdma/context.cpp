@@ -56,7 +56,7 @@ Status Context::start_on_dpa() {
 
 void Context::on_stop() {
   if (dpa_path_) dpa_path_->close();
-  const auto locked = transport_->lock();
+  const Lock locked(transport_->mutex());
   if (manager_) manager_->stop_listening();
   transport_->stop();
   while (Task* task = early_receives_.pop_front()) complete(*task);
@@ -112,13 +112,13 @@ void Context::release_early_receives() {
 void Context::wake_for_failure() { engine()->notifier()->notify(); }
 
 void Context::stop_for_failure() {
-  const auto locked = transport_->lock();
+  const Lock locked(transport_->mutex());
   transport_->drain();  // which reports it
   request_stop();
 }
 
 void Context::read_events() {
-  const auto locked = transport_->lock();
+  const Lock locked(transport_->mutex());
   manager_->read_events();
 }
 
@@ -127,7 +127,7 @@ bool Context::deliver_event() {
 }
 
 bool Context::deliver_notice() {
-  auto locked = transport_->lock();
+  Lock locked(transport_->mutex());
   const std::optional<Manager::Notice> notice = manager_->take_notice();
   if (!notice) return false;
   Connection& connection = *notice->connection.get();
@@ -175,7 +175,7 @@ void Context::clear_notification() {
 
 Result<Connection*> Context::export_connection(const void*& description, size_t& size) {
   SOFTDPU_TRY(require_running());
-  const auto locked = transport_->lock();
+  const Lock locked(transport_->mutex());
   Result<Connection*> opened = transport_->open();
   SOFTDPU_TRY(opened);
   const auto bytes = (*opened)->export_description();
@@ -192,7 +192,7 @@ Status Context::connect(api::Required<const void*> description, size_t size,
                         Connection& connection) {
   SOFTDPU_TRY(require_running());
   SOFTDPU_TRY(require_own(connection));
-  auto locked = transport_->lock();
+  Lock locked(transport_->mutex());
   const Result<ibv_mtu> mtu = connection.join(description, size);
   SOFTDPU_TRY(mtu);
   agreed_mtu_ = std::min(agreed_mtu_, *mtu);
@@ -205,7 +205,7 @@ Status Context::connect(api::Required<const void*> description, size_t size,
 
 Status Context::disconnect(Connection& connection) {
   {
-    const auto locked = transport_->lock();
+    const Lock locked(transport_->mutex());
     if (!dpa_path_) transport_->flush();
     const std::unique_ptr<Connection> released = transport_->release(connection);
     if (released && manager_) manager_->end(*released);
@@ -223,7 +223,7 @@ auto Context::manage(Action action) {
   if (!engine()) {
     return Outcome(misuse(rules::rdma_manager_has_engine, "{} has no progress engine", name()));
   }
-  auto locked = transport_->lock();
+  Lock locked(transport_->mutex());
   if (!manager_) manager_ = std::make_unique<Manager>(*this, *transport_);
   Outcome outcome = action(*manager_);
   locked.unlock();

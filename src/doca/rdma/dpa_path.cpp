@@ -83,8 +83,8 @@ Status DpaPath::open(Transport& transport, dpa::Completion* completion) {
     if (completion) {
       Result<std::unique_ptr<dpa::Attachment>> attached = completion->attach(*this);
       if (!attached.ok()) throw Failure(attached.status());
-      const auto locked = transport.lock();
-      const std::lock_guard failure_lock(failure_mutex_);
+      const Lock locked(transport.mutex());
+      const Lock failure_lock(failure_mutex_);
       attachment_ = std::move(*attached);
     }
     watcher_ = start_thread("softdpu-rdma", [this] { watch_over_posts(); });
@@ -98,9 +98,9 @@ Status DpaPath::open(Transport& transport, dpa::Completion* completion) {
 void DpaPath::close() {
   if (!transport_) return;
   retire();
-  auto locked = transport_->lock();
+  Lock locked(transport_->mutex());
   closing_ = true;
-  std::unique_lock failure_lock(failure_mutex_);
+  Lock failure_lock(failure_mutex_);
   std::unique_ptr<dpa::Attachment> attachment = std::move(attachment_);
   failure_lock.unlock();
   locked.unlock();
@@ -199,7 +199,7 @@ Status DpaPath::plan(Work& work, const Post& post) const {
   if (post.flags & ~known_submit_flags) [[unlikely]] {
     kernel.warn(misuse(rules::rdma_flags_are_known, "the flags are {:#x}", post.flags));
   }
-  auto locked = transport_->lock();
+  Lock locked(transport_->mutex());
   SOFTDPU_TRY(require_room());
   Work& work = take_work(post.opcode);
   work.unflushed = !(post.flags & DOCA_DPA_DEV_SUBMIT_FLAG_FLUSH);
@@ -213,7 +213,7 @@ Status DpaPath::plan(Work& work, const Post& post) const {
 Status DpaPath::signal(const char* function, ibv_wr_opcode opcode, uint32_t connection_id,
                        const core::RemoteSyncEvent& event, uint64_t count) {
   SOFTDPU_TRY(dpa::Activation::current().may_use(*this, home_));
-  const auto locked = transport_->lock();
+  const Lock locked(transport_->mutex());
   SOFTDPU_TRY(require_room());
   Work& work = take_work(opcode);
   work.work.send_flags = IBV_SEND_FENCE;  // the peer may reuse what earlier reads were reading
@@ -258,7 +258,7 @@ void DpaPath::submit(Work& work, const char* function, uint32_t connection_id,
 [[gnu::flatten]] Status DpaPath::receive(const char* function, Place into, uint64_t length) {
   const dpa::Activation& kernel = dpa::Activation::current();
   SOFTDPU_TRY(kernel.may_use(*this, home_));
-  const auto locked = transport_->lock();
+  const Lock locked(transport_->mutex());
   SOFTDPU_TRY(require_room());
   Work& work = take_work(IBV_WR_SEND);
   work.is_receive = true;
@@ -285,7 +285,7 @@ void DpaPath::submit(Work& work, const char* function, uint32_t connection_id,
 Status DpaPath::acknowledge(uint32_t count) {
   const dpa::Activation& kernel = dpa::Activation::current();
   SOFTDPU_TRY(kernel.may_use(*this, home_));
-  const auto locked = transport_->lock();
+  const Lock locked(transport_->mutex());
   if (count > receives_unacknowledged_) transport_->poll();
   if (count > receives_unacknowledged_) [[unlikely]] {
     kernel.warn(misuse(rules::rdma_acks_follow_receives,
@@ -308,7 +308,7 @@ void DpaPath::after_post() {
 }
 
 void DpaPath::watch_over_posts() try {
-  auto locked = transport_->lock();
+  Lock locked(transport_->mutex());
   while (!closing_) {
     if (watcher_pause_ == until_woken) {
       watcher_is_due_.wait(locked);
@@ -363,7 +363,7 @@ void DpaPath::watch_over_posts() try {
 
 void DpaPath::wake_for_failure() {
   if (context_.engine()) context_.engine()->notifier()->notify();
-  const std::lock_guard lock(failure_mutex_);
+  const Lock lock(failure_mutex_);
   if (attachment_) attachment_->signal();
 }
 
@@ -374,7 +374,7 @@ void DpaPath::flush_if_failed() {
 }
 
 size_t DpaPath::poll(std::span<dpa::Element> room) {
-  const auto locked = transport_->lock();
+  const Lock locked(transport_->mutex());
   in_poll_ = true;
   while (unread_.empty() && transport_->poll()) {
   }
@@ -390,7 +390,7 @@ size_t DpaPath::poll(std::span<dpa::Element> room) {
 }
 
 void DpaPath::arm() {
-  const auto locked = transport_->lock();
+  const Lock locked(transport_->mutex());
   transport_->clear();
   transport_->arm();
 }

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/api/settings.hpp"
+#include "base/os/mutex.hpp"
 #include "base/os/wait.hpp"
 #include "doca/dpa/completion.hpp"
 #include "doca/rdma/transport.hpp"
@@ -101,8 +102,7 @@ class DpaPath final : public Object, public Transport::Sink, private dpa::Source
   dpa::Home home_;
   const bool holds_unflushed_ = settings().chaos_seed.has_value();
   Transport* transport_ = nullptr;
-  std::mutex
-      failure_mutex_;  // also held to change `attachment_`, so that it serves for reading that
+  Mutex failure_mutex_;  // also held to change `attachment_`, so that it serves for reading that
   std::unique_ptr<dpa::Attachment> attachment_;
 
   uint64_t scratch_ = 0;  // takes what atomics return, which kernels do not get

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <unordered_map>
 #include <vector>
 
@@ -44,7 +43,7 @@ class Transport {
   /// Throws Failure if the device refuses.
   Transport(Context& context, Demand demand, Sink& sink);
 
-  [[nodiscard]] std::unique_lock<LightMutex> lock() { return std::unique_lock(mutex_); }
+  LightMutex& mutex() { return mutex_; }
 
   /// Makes a connection, with the lowest id that is free.
   Result<Connection*> open();

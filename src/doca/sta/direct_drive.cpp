@@ -1,8 +1,8 @@
 #include "doca/sta/direct_drive.hpp"
 
 #include <map>
-#include <mutex>
 
+#include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 #include "doca/sta/rules.hpp"
 
@@ -10,8 +10,8 @@ namespace softdpu::sta {
 namespace {
 
 struct KnownDrives {
-  std::mutex mutex;
-  std::map<const void*, DirectDrive*> by_queue;
+  Mutex mutex;
+  std::map<const void*, DirectDrive*> by_queue SOFTDPU_GUARDED_BY(mutex);
 };
 
 KnownDrives& known_drives() {
@@ -22,19 +22,19 @@ KnownDrives& known_drives() {
 }  // namespace
 
 DirectDrive::DirectDrive(const void* sq) {
-  const std::lock_guard lock(known_drives().mutex);
+  const Lock lock(known_drives().mutex);
   known_drives().by_queue[sq] = this;
 }
 
 DirectDrive::~DirectDrive() {
-  const std::lock_guard lock(known_drives().mutex);
+  const Lock lock(known_drives().mutex);
   // Not by address: the memory has been freed, and may be another queue's by now.
   std::erase_if(known_drives().by_queue,
                 [this](const auto& known) { return known.second == this; });
 }
 
 DirectDrive* DirectDrive::find(const void* sq) {
-  const std::lock_guard lock(known_drives().mutex);
+  const Lock lock(known_drives().mutex);
   const auto found = known_drives().by_queue.find(sq);
   return found == known_drives().by_queue.end() ? nullptr : found->second;
 }

@@ -87,7 +87,7 @@ void Engine::run() {
   }
 }
 
-void Engine::run_until_stopped(Lock& lock) {
+void Engine::run_until_stopped(Lock<Mutex>& lock) {
   Clock::time_point last_work = Clock::now();
   bool armed = false;
   while (!quitting_) {
@@ -125,7 +125,7 @@ bool Engine::run_round(Clock::time_point now) {
 }
 
 void Engine::finish_removals() {
-  std::erase_if(state_.removals, [this](const Removal& removal) {
+  std::erase_if(state_.removals, [](const Removal& removal) {
     if (!is_finished(removal)) return false;
     core::TaskQueue::finish(*removal.task);
     return true;
@@ -133,14 +133,14 @@ void Engine::finish_removals() {
 }
 
 // A mutex is not fair: taken back at once, it would never reach the caller.
-void Engine::let_caller_in(Lock& lock) {
+void Engine::let_caller_in(Lock<Mutex>& lock) {
   const uint32_t admitted = admissions_.load(std::memory_order_relaxed);
   lock.unlock();
   for (Backoff backoff; admissions_.load(std::memory_order_relaxed) == admitted;) backoff.pause();
   lock.lock();
 }
 
-void Engine::sleep(Lock& lock, Clock::time_point deadline) {
+void Engine::sleep(Lock<Mutex>& lock, Clock::time_point deadline) {
   const auto& ports = state_.topology.ports;
   const size_t watched = state_.failed ? 0 : ports.size();
   std::array<pollfd, 1 + limits::devices> descriptors{{{wake_->get(), POLLIN}}};

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 #include <thread>
 
 #include "base/os/fd.hpp"
+#include "base/os/mutex.hpp"
 #include "doca/sta/relay.hpp"
 
 namespace softdpu::sta {
@@ -67,18 +67,16 @@ class Engine {
   const std::shared_ptr<EventFd>& wake() const { return wake_; }
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
-
   void run();
-  void run_until_stopped(Lock& lock);
+  void run_until_stopped(Lock<Mutex>& lock);
   bool run_round(Clock::time_point now);
   void finish_removals();
-  void let_caller_in(Lock& lock);
-  void sleep(Lock& lock, Clock::time_point deadline);
+  void let_caller_in(Lock<Mutex>& lock) SOFTDPU_UNCHECKED_LOCKING;
+  void sleep(Lock<Mutex>& lock, Clock::time_point deadline) SOFTDPU_UNCHECKED_LOCKING;
   void fail();
   void release_resources();
 
-  std::mutex mutex_;
+  Mutex mutex_;
   State state_{*this};
   bool asleep_ = false, quitting_ = false;  // under the lock too
 

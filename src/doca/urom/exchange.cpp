@@ -34,7 +34,7 @@ fabric::Listener::Accept Exchange::acceptor() {
 }
 
 LinkId Exchange::add(std::unique_ptr<fabric::Channel> channel) {
-  const auto held = lock();
+  const Lock held(mutex_);
   const LinkId id{++last_link_};
   if (channel) {
     links_.push_back(std::make_unique<Link>(Link{id, std::move(channel)}));
@@ -53,7 +53,7 @@ Exchange::Link* Exchange::find(LinkId id) {
 }
 
 std::optional<fabric::Address> Exchange::peer(LinkId link) {
-  const auto held = lock();
+  const Lock held(mutex_);
   const Link* found = find(link);
   return found ? std::optional(found->channel->peer_address()) : std::nullopt;
 }
@@ -61,7 +61,7 @@ std::optional<fabric::Address> Exchange::peer(LinkId link) {
 void Exchange::send(LinkId link, Frame frame, ConstBytes body) {
   if (body.size() > UINT32_MAX) throw std::length_error("a UROM message");
   frame.length = static_cast<uint32_t>(body.size());
-  const auto held = lock();
+  const Lock held(mutex_);
   Link* found = find(link);
   if (!found) return;
   size_t sent = 0;
@@ -131,7 +131,7 @@ void Exchange::post(LinkId from, Frame frame, ConstBytes body) {
 bool Exchange::swap_out(Mail& mail) {
   mail.letters.clear();
   mail.bodies.clear();
-  const auto held = lock();
+  const Lock held(mutex_);
   waiting_.store(false, std::memory_order_relaxed);
   mail.letters.swap(arrived_.letters);
   mail.bodies.swap(arrived_.bodies);
@@ -139,17 +139,17 @@ bool Exchange::swap_out(Mail& mail) {
 }
 
 bool Exchange::has_mail() const {
-  const auto held = lock();
+  const Lock held(mutex_);
   return !arrived_.letters.empty();
 }
 
 void Exchange::close(LinkId link) {
-  const auto held = lock();
+  const Lock held(mutex_);
   std::erase_if(links_, [link](const auto& each) { return each->id == link; });
 }
 
 void Exchange::close_all() {
-  const auto held = lock();
+  const Lock held(mutex_);
   links_.clear();
 }
 

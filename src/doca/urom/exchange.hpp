@@ -71,18 +71,18 @@ class Exchange final : public fabric::Endpoint {
     bool ended = false;
   };
 
-  bool progress() override;
+  bool progress() override SOFTDPU_REQUIRES(mutex_);
   LinkId add(std::unique_ptr<fabric::Channel> channel);
-  Link* find(LinkId id);
-  bool receive(Link& link);
+  Link* find(LinkId id) SOFTDPU_REQUIRES(mutex_);
+  bool receive(Link& link) SOFTDPU_REQUIRES(mutex_);
   static bool send_backlog(Link& link);
-  void post(LinkId from, Frame frame, ConstBytes body);
+  void post(LinkId from, Frame frame, ConstBytes body) SOFTDPU_REQUIRES(mutex_);
   bool swap_out(Mail& mail);
 
   const std::function<void()> on_mail_;
-  std::vector<std::unique_ptr<Link>> links_;
-  uint64_t last_link_ = 0;
-  Mail arrived_;
+  std::vector<std::unique_ptr<Link>> links_ SOFTDPU_GUARDED_BY(mutex_);
+  uint64_t last_link_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  Mail arrived_ SOFTDPU_GUARDED_BY(mutex_);
   std::atomic<bool> waiting_{false};  // a hint that `arrived_` has letters; the lock orders them
 };
 

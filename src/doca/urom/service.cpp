@@ -54,7 +54,7 @@ Status Service::set_message_size(size_t size) {
 }
 
 std::shared_ptr<Session> Service::session() const {
-  const std::lock_guard lock(session_mutex_);
+  const Lock lock(session_mutex_);
   return running() ? session_ : nullptr;
 }
 
@@ -88,7 +88,7 @@ Status Service::on_start() {
     return misuse(rules::urom_daemon_runs, "no doca_urom_daemon runs on the fabric {}",
                   settings().fabric);
   }
-  const std::lock_guard lock(session_mutex_);
+  const Lock lock(session_mutex_);
   session_ = std::make_shared<Session>(Session::Facts{*daemon, std::move(*catalog), message_size_,
                                                       max_workers_, std::move(*net_devices)});
   return {};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/os/mutex.hpp"
 #include "doca/core/device/device.hpp"
 #include "doca/urom/client.hpp"
 #include "doca/urom/request.hpp"
@@ -60,7 +61,7 @@ class Service final : public Client {
   std::optional<Catalog> catalog_;  // on its way to fetch_catalog()
   Unanswered<GroupTask> unanswered_;
 
-  mutable std::mutex session_mutex_;
+  mutable Mutex session_mutex_;       // held to change `session_`, and by other threads to read it
   std::shared_ptr<Session> session_;  // kept after a stop, as programs keep its list of plugins
 };
 

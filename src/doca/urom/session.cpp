@@ -29,7 +29,7 @@ std::string Session::plugin_names(uint64_t mask) const {
 }
 
 Status Session::take_seat(const Object& context, uint64_t worker_id) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   seats_[context.handle()] = worker_id;
   std::set<uint64_t> named;
   size_t workers = 0;
@@ -43,12 +43,12 @@ Status Session::take_seat(const Object& context, uint64_t worker_id) {
 }
 
 void Session::name_seat(const Object& context, uint64_t worker_id) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   seats_[context.handle()] = worker_id;
 }
 
 void Session::leave_seat(const Object& context) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   seats_.erase(context.handle());
 }
 

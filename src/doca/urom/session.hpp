@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 
 #include "base/api/object.hpp"
+#include "base/os/mutex.hpp"
 #include "doca/urom/protocol.hpp"
 
 namespace softdpu::urom {
@@ -35,8 +35,8 @@ class Session {
   const Facts facts;
 
  private:
-  std::mutex mutex_;  // guards seats_
-  std::map<Handle, uint64_t> seats_;
+  Mutex mutex_;
+  std::map<Handle, uint64_t> seats_ SOFTDPU_GUARDED_BY(mutex_);
 };
 
 }  // namespace softdpu::urom

@@ -47,12 +47,12 @@ Channel::~Channel() {
   if (endpoint_) std::erase(endpoint_->channels_, this);
   in_.acknowledge();
   mine_.closed.store(1, std::memory_order_release);
-  ++registers_set_;
-  flush();  // its fence pairs with the one in a direct access
+  flush_changes();  // its fence pairs with the one in a direct access
   if (is_listener_) cancel_direct_access(*this);
 }
 
 [[gnu::noinline]] void Channel::attach(Endpoint& endpoint) {
+  endpoint.mutex().assert_held();
   endpoint.adopt(*this);
   endpoint_ = &endpoint;
   mine_.doorbell.store(endpoint.doorbell_, std::memory_order_release);

@@ -7,10 +7,10 @@
 #include "base/os/fd.hpp"
 #include "fabric/channel/ring.hpp"
 #include "fabric/process/address.hpp"
+#include "fabric/progress/endpoint.hpp"
 
 namespace softdpu::fabric {
 
-class Endpoint;
 class Peer;
 
 inline constexpr size_t max_port_length = 512;
@@ -20,7 +20,8 @@ inline constexpr size_t max_private_data = 1024;
 /// or two. It costs no descriptor. Messages outlive their sender: after the other end has closed
 /// or died, what it published can still be read. Destroying an end closes it.
 ///
-/// Once attached, every call needs the endpoint's lock, destruction too.
+/// Once attached, every call needs the endpoint's lock. So does destruction, unless the endpoint is
+/// being destroyed too.
 class Channel {
  public:
   /// Opens a channel to whatever listens on `port` in another process, or this one. Does not wait
@@ -37,19 +38,26 @@ class Channel {
   /// Needs the endpoint's lock, and so cannot be done in its constructor.
   void attach(Endpoint& endpoint);
 
-  RingWriter& out() { return out_; }
-  RingReader& in() { return in_; }
+  RingWriter& out() {
+    assert_locked();
+    return out_;
+  }
+  RingReader& in() {
+    assert_locked();
+    return in_;
+  }
 
   /// Copies and publishes one message; false while the ring is full.
   template <MessageHeader Header>
   [[nodiscard]] bool try_send(const Header& header, ConstBytes payload = {}) {
-    return out_.try_publish(header, payload) != 0;
+    return out().try_publish(header, payload) != 0;
   }
 
   /// Makes sure that the other endpoint notices what was published, consumed or set. It follows
   /// progress() by itself; call it after doing those anywhere else. No system call while the other
   /// end is being polled.
   void flush() {
+    assert_locked();
     if (changes() != flushed_at_) flush_changes();
   }
 
@@ -69,6 +77,7 @@ class Channel {
   /// Two words that each end keeps up to date for the other to read at any time; they start at 0.
   /// A register is release-stored and acquired.
   void set_register(size_t index, uint64_t value) {
+    assert_locked();
     mine_.registers[index].store(value, std::memory_order_release);
     ++registers_set_;
   }
@@ -119,6 +128,9 @@ class Channel {
   static void refuse(Peer& opening_peer, const Mapping& memory);
   std::unique_ptr<trace::Stream> traced(size_t direction) const;
 
+  void assert_locked() const {
+    if (endpoint_) endpoint_->mutex().assert_held();
+  }
   uint64_t changes() const { return out_.published() + in_.consumed() + registers_set_; }
   void flush_changes();
 

@@ -24,7 +24,7 @@ uint32_t KeyTable::take_index() {
 
 Key KeyTable::add(const Region::Spec& spec) {
   constexpr uint32_t generation_bits = 32 - key_index_bits;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const uint32_t index = take_index();
   Entry& own = *entry(Key{index << generation_bits});
   own.generation = (own.generation + 1) % (1U << generation_bits);
@@ -63,7 +63,7 @@ void KeyTable::revoke(Key key) {
 }
 
 void KeyTable::recycle(Key key) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   vacant_.push_back(key_index(key));
 }
 

@@ -4,9 +4,9 @@
 #include <atomic>
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "base/os/mutex.hpp"
 #include "fabric/memory/process_page.hpp"
 #include "fabric/memory/region.hpp"
 
@@ -48,14 +48,15 @@ class KeyTable {
   static constexpr uint32_t chunk_size = 512;
   using Chunk = std::array<Entry, chunk_size>;
 
-  uint32_t take_index();
+  uint32_t take_index() SOFTDPU_REQUIRES(mutex_);
 
   ProcessPage& page_;
   std::array<std::atomic<Entry*>, max_keys / chunk_size> chunks_{};
-  std::mutex mutex_;  // guards the rest
-  std::vector<std::unique_ptr<Chunk>> storage_;
-  std::deque<uint32_t> vacant_;
-  uint32_t used_ = 1;  // index 0 stays free, so that no small number is a key
+  Mutex mutex_;
+  std::vector<std::unique_ptr<Chunk>> storage_ SOFTDPU_GUARDED_BY(mutex_);
+  std::deque<uint32_t> vacant_ SOFTDPU_GUARDED_BY(mutex_);
+  // index 0 stays free, so that no small number is a key
+  uint32_t used_ SOFTDPU_GUARDED_BY(mutex_) = 1;
 };
 
 }  // namespace softdpu::fabric

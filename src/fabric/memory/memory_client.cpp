@@ -18,7 +18,7 @@ bool MemoryClient::reach(const OwnedSpot& spot) {
     channel_ = known->get();
     return true;
   }
-  std::unique_lock lock(spot.spare.mutex);
+  Lock lock(spot.spare.mutex);
   std::unique_ptr<Channel> opened = std::move(spot.spare.channel);
   lock.unlock();
   if (!opened) opened = Channel::open(spot.owner, memory_protocol::port);

@@ -2,9 +2,9 @@
 
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "base/os/mutex.hpp"
 #include "fabric/channel/channel.hpp"
 #include "fabric/memory/memory_service.hpp"
 
@@ -12,8 +12,8 @@ namespace softdpu::fabric {
 
 /// A channel to an owner that was opened ahead of need, for the first client that wants one.
 struct SpareChannel {
-  std::mutex mutex;
-  std::unique_ptr<Channel> channel;
+  Mutex mutex;
+  std::unique_ptr<Channel> channel SOFTDPU_GUARDED_BY(mutex);
 };
 
 /// Some bytes of Domain::pci in another process.

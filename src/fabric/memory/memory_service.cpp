@@ -11,7 +11,7 @@ class MemoryService::Server : public Endpoint {
   explicit Server(MemoryService& service) : service_(service) {}
 
   void start(std::unique_ptr<Channel> channel) {
-    const auto locked = lock();
+    const Lock locked(mutex_);
     channel_ = std::move(channel);
     channel_->attach(*this);
   }
@@ -112,14 +112,14 @@ class MemoryService::Server : public Endpoint {
 void MemoryService::accept(std::unique_ptr<Channel> channel) {
   const auto server = std::make_shared<Server>(*this);
   {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     servers_.push_back(server);
   }
   server->start(std::move(channel));
 }
 
 void MemoryService::forget(const Server& server) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   std::erase_if(servers_, [&](const auto& held) { return held.get() == &server; });
 }
 

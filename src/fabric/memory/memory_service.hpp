@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "base/os/mutex.hpp"
 #include "fabric/channel/channel.hpp"
 #include "fabric/memory/memory_key.hpp"
 
@@ -39,8 +39,8 @@ class MemoryService {
   class Server;
   void forget(const Server& server);
 
-  std::mutex mutex_;
-  std::vector<std::shared_ptr<Server>> servers_;
+  Mutex mutex_;
+  std::vector<std::shared_ptr<Server>> servers_ SOFTDPU_GUARDED_BY(mutex_);
 };
 
 }  // namespace softdpu::fabric

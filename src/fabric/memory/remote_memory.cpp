@@ -1,7 +1,6 @@
 #include "fabric/memory/remote_memory.hpp"
 
-#include <mutex>
-
+#include "base/os/mutex.hpp"
 #include "fabric/process/local_process.hpp"
 #include "fabric/process/peer.hpp"
 #include "fabric/process/stats.hpp"
@@ -34,8 +33,8 @@ struct RemoteMemory::Owner {
   const std::unique_ptr<Channel> channel;  // direct accesses are made in its name
   Traffic reads, writes;
   SpareChannel spare;
-  std::mutex waiting;  // guards `client`
-  MemoryClient client{nullptr};
+  Mutex waiting;
+  MemoryClient client SOFTDPU_GUARDED_BY(waiting){nullptr};
   StatsSource stats{[this](StatsEntry& entry) { describe(entry); }};
 };
 
@@ -52,6 +51,7 @@ std::shared_ptr<RemoteMemory> RemoteMemory::open(Address owner, Key key) {
   if (!channel) return nullptr;
   const bool is_direct = channel->peer().reachable_pid() != 0;
   auto memory = std::make_shared<RemoteMemory>(std::move(channel), key);
+  const Lock lock(memory->owner_->spare.mutex);
   // An owner that has no room for the channel that every access needs must refuse the import.
   return is_direct || (memory->owner_->spare.channel = connect()) ? memory : nullptr;
 }
@@ -114,7 +114,7 @@ template <class Attempt>
 AccessError RemoteMemory::see_through(Attempt attempt) const {
   AccessError error = attempt(nullptr);
   if (error != AccessError::pending) return error;
-  const std::lock_guard lock(owner_->waiting);
+  const Lock lock(owner_->waiting);
   for (Backoff backoff; (error = attempt(&owner_->client)) == AccessError::pending;)
     backoff.pause();
   return error;

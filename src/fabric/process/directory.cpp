@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <sys/inotify.h>
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cinttypes>
@@ -105,7 +106,7 @@ bool Directory::is_new() const {
 }
 
 bool Directory::mend() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto is_linked = [this](const auto& publication) { return has_entry(publication.first); };
   if (beyond_mending_ || has_left_.load() ||
       (has_lock_file() &&
@@ -146,7 +147,7 @@ void Directory::report_mending(const std::string& taken) {
 }
 
 void Directory::report_removals_to(const Fd& inotify) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   inotify_ = &inotify;
   watch_folder();
 }
@@ -196,7 +197,7 @@ std::optional<Address> Directory::find(ProcessNumber process) const {
 }
 
 std::vector<Address> Directory::others() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   std::vector<Address> living;
   for (const std::string& entry : entries()) {
     const std::optional<ProcessNumber> process = process_of(entry);
@@ -214,7 +215,7 @@ std::string Directory::socket_path(ProcessNumber process) const {
 }
 
 Fd Directory::listen() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Fd socket = new_socket();
   const std::string entry = socket_entry(address_.number);
   const sockaddr_un address = socket_address(socket_path(address_.number));
@@ -238,7 +239,7 @@ Fd Directory::connect(ProcessNumber process) const {
 }
 
 bool Directory::publish(std::string_view port) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!link_port(port)) return false;
   published_[port_entry(port_hash(port))] = port;
   return true;
@@ -264,7 +265,7 @@ bool Directory::link_port(std::string_view port) {
 
 void Directory::unpublish(std::string_view port) {
   const uint64_t hash = port_hash(port);
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const std::string entry = port_entry(hash);
   published_.erase(entry);
   if (is_ours(entry)) unlinkat(directory(), entry.c_str(), 0);
@@ -292,7 +293,7 @@ std::optional<Address> Directory::find(std::string_view port) const {
 }
 
 std::vector<std::string> Directory::ports() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   std::vector<std::string> live;
   for (const std::string& entry : entries()) {
     if (auto publication = read_link(entry)) live.push_back(std::move(publication->port));
@@ -317,7 +318,7 @@ std::vector<std::string> Directory::entries() const {
 }
 
 void Directory::sweep() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   sweep_locked();
 }
 
@@ -355,7 +356,7 @@ bool Directory::is_ours(const std::string& entry) const {
 
 void Directory::remove_own_entries() {
   has_left_.store(true);
-  const std::unique_lock lock(mutex_, std::try_to_lock);
+  const Lock lock(mutex_, std::try_to_lock);
   unlinkat(directory(), own_entry_.c_str(), 0);
   if (!lock) return;
   for (const auto& [entry, port] : published_) {
@@ -365,7 +366,7 @@ void Directory::remove_own_entries() {
 
 void Directory::leave() {
   remove_own_entries();
-  const std::unique_lock lock(mutex_, std::try_to_lock);
+  const Lock lock(mutex_, std::try_to_lock);
   if (lock) sweep_locked();
 }
 

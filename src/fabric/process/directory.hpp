@@ -4,13 +4,13 @@
 #include <chrono>
 #include <deque>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/os/fd.hpp"
+#include "base/os/mutex.hpp"
 #include "fabric/process/address.hpp"
 
 namespace softdpu::fabric {
@@ -81,9 +81,9 @@ class Directory {
   bool is_ours(const std::string& entry) const;
   bool has_entry(const std::string& entry) const;
   bool link_port(std::string_view port);
-  void publish_again();
-  void report_mending(const std::string& taken);
-  void watch_folder() const;
+  void publish_again() SOFTDPU_REQUIRES(mutex_);
+  void report_mending(const std::string& taken) SOFTDPU_REQUIRES(mutex_);
+  void watch_folder() const SOFTDPU_REQUIRES(mutex_);
   bool try_lock(int64_t start, int64_t length = 1) const;
   void unlock(int64_t start) const;
   void take_free_number();
@@ -99,11 +99,13 @@ class Directory {
   std::atomic<const Folder*> folder_{nullptr};  // the last of `folders_`; released under the mutex
   std::atomic<bool> needs_socket_{true}, has_left_{false};
 
-  std::mutex mutex_;  // guards the rest, our own locks, which never conflict, and reading a folder
-  std::deque<Folder> folders_;
-  std::map<std::string, std::string> published_;  // ports, by their entries
-  const Fd* inotify_ = nullptr;
-  bool is_mending_ = false, beyond_mending_ = false;
+  Mutex mutex_;  // guards the rest, our own locks, which never conflict, and reading a folder
+  std::deque<Folder> folders_ SOFTDPU_GUARDED_BY(mutex_);
+  // ports, by their entries
+  std::map<std::string, std::string> published_ SOFTDPU_GUARDED_BY(mutex_);
+  const Fd* inotify_ SOFTDPU_GUARDED_BY(mutex_) = nullptr;
+  bool is_mending_ SOFTDPU_GUARDED_BY(mutex_) = false, beyond_mending_
+                                                       SOFTDPU_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace softdpu::fabric

@@ -82,7 +82,7 @@ void LocalProcess::await_hearing(const std::function<bool()>& done) const {
 }
 
 std::vector<std::shared_ptr<Peer>> LocalProcess::peers() {
-  const std::lock_guard lock(peers_mutex_);
+  const Lock lock(peers_mutex_);
   return peers_;
 }
 
@@ -116,7 +116,7 @@ std::shared_ptr<Peer> LocalProcess::reach(Address address) {
   std::string trailer(port);
   trailer.append(reinterpret_cast<const char*>(private_data.data()), private_data.size());
 
-  const std::lock_guard lock(peers_mutex_);
+  const Lock lock(peers_mutex_);
   std::shared_ptr<Peer> peer = reach(to);
   if (!peer) return nullptr;
   memory->as<Channel::Shared>().id.store(++last_offer_);
@@ -132,13 +132,13 @@ std::shared_ptr<Peer> LocalProcess::reach(Address address) {
 }
 
 std::shared_ptr<Mapping> LocalProcess::settle_offer(uint64_t id) {
-  const std::lock_guard lock(peers_mutex_);
+  const Lock lock(peers_mutex_);
   auto offer = offers_.extract(id);
   return offer ? std::move(offer.mapped().memory) : nullptr;
 }
 
 Status LocalProcess::refusal_by(Address address) {
-  const std::lock_guard lock(peers_mutex_);
+  const Lock lock(peers_mutex_);
   const auto found = refusals_.find(address.number);
   const bool stands = found != refusals_.end() && found->second.first == address &&
                       directory_.find(address.number) == address;
@@ -146,14 +146,14 @@ Status LocalProcess::refusal_by(Address address) {
 }
 
 bool LocalProcess::add_port(const std::string& port, Listener::Accept accept) {
-  const std::lock_guard lock(ports_mutex_);
+  const Lock lock(ports_mutex_);
   if (ports_.contains(port)) return false;
   ports_[port] = std::move(accept);
   return true;
 }
 
 void LocalProcess::remove_port(const std::string& port) {
-  std::unique_lock lock(ports_mutex_);
+  Lock lock(ports_mutex_);
   const auto removed = ports_.extract(port);  // what it captured is released after the unlock
   lock.unlock();
 }

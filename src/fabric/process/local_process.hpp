@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/os/mutex.hpp"
 #include "base/os/per_process.hpp"
 #include "fabric/memory/key_table.hpp"
 #include "fabric/memory/memory_service.hpp"
@@ -75,8 +76,9 @@ class LocalProcess {
   static LocalProcess& join();
   [[gnu::destructor]] static void leave();
 
-  std::shared_ptr<Peer> reach(Address address);      // with peers_mutex_ held
-  void add_peer(const std::shared_ptr<Peer>& peer);  // likewise
+  std::shared_ptr<Peer> reach(Address address)
+      SOFTDPU_REQUIRES(peers_mutex_);  // with peers_mutex_ held
+  void add_peer(const std::shared_ptr<Peer>& peer) SOFTDPU_REQUIRES(peers_mutex_);  // likewise
   void watch(int fd, uint32_t events, const void* tag) const;
   std::shared_ptr<Mapping> settle_offer(uint64_t id);
 
@@ -110,14 +112,15 @@ class LocalProcess {
   // Raised before the service thread reads from a peer, and lowered once it has acted on that.
   std::atomic<bool> hearing_{false};
 
-  std::mutex peers_mutex_;  // guards these four
-  std::vector<std::shared_ptr<Peer>> peers_;
-  std::map<uint64_t, Offer> offers_;
-  uint64_t last_offer_ = 0;
-  std::map<ProcessNumber, std::pair<Address, Status>> refusals_;  // each until it takes a channel
+  Mutex peers_mutex_;
+  std::vector<std::shared_ptr<Peer>> peers_ SOFTDPU_GUARDED_BY(peers_mutex_);
+  std::map<uint64_t, Offer> offers_ SOFTDPU_GUARDED_BY(peers_mutex_);
+  uint64_t last_offer_ SOFTDPU_GUARDED_BY(peers_mutex_) = 0;
+  // each until it takes a channel
+  std::map<ProcessNumber, std::pair<Address, Status>> refusals_ SOFTDPU_GUARDED_BY(peers_mutex_);
 
-  std::mutex ports_mutex_;  // held while an Accept runs
-  std::map<std::string, Listener::Accept, std::less<>> ports_;
+  Mutex ports_mutex_;  // held while an Accept runs
+  std::map<std::string, Listener::Accept, std::less<>> ports_ SOFTDPU_GUARDED_BY(ports_mutex_);
 
   std::atomic<bool> retry_wanted_{false};  // any thread sets it, and the service thread clears it
   Clock::time_point next_retry_ =

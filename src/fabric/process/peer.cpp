@@ -94,14 +94,14 @@ bool Peer::try_send(const Outgoing& message) const {
 [[gnu::noinline]] void Peer::send(const Control& control, std::string trailer,
                                   std::shared_ptr<Fd> attachment) {
   Outgoing message{control, std::move(trailer), std::move(attachment)};
-  const std::lock_guard lock(outbox_mutex_);
+  const Lock lock(outbox_mutex_);
   if (gone() || (outbox_.empty() && try_send(message))) return;
   outbox_.push_back(std::move(message));
   if (outbox_.size() == 1) process_.retry_later();
 }
 
 bool Peer::send_queued() {
-  const std::lock_guard lock(outbox_mutex_);
+  const Lock lock(outbox_mutex_);
   while (!outbox_.empty() && try_send(outbox_.front())) outbox_.pop_front();
   return !outbox_.empty();
 }
@@ -180,7 +180,7 @@ void Peer::mark_gone() {
   reachable_pid_.store(0, std::memory_order_relaxed);
   gone_.store(true, std::memory_order_release);
   shutdown(socket(), SHUT_RDWR);
-  const std::lock_guard lock(outbox_mutex_);
+  const Lock lock(outbox_mutex_);
   outbox_.clear();
 }
 

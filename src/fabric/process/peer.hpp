@@ -5,11 +5,11 @@
 #include <atomic>
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 
 #include "base/os/fd.hpp"
+#include "base/os/mutex.hpp"
 #include "fabric/process/address.hpp"
 
 namespace softdpu::fabric {
@@ -116,8 +116,8 @@ class Peer {
   std::atomic<bool> ready_{false};          // released after `reachable_pid_` is stored
   std::atomic<bool> takes_offers_;          // the service thread stores it before the next
   std::atomic<uint64_t> last_answered_{0};  // stored once a dropped offer's channel has ended
-  std::mutex outbox_mutex_;
-  std::deque<Outgoing> outbox_;
+  Mutex outbox_mutex_;
+  std::deque<Outgoing> outbox_ SOFTDPU_GUARDED_BY(outbox_mutex_);
 };
 
 }  // namespace softdpu::fabric

@@ -123,7 +123,7 @@ void LocalProcess::sweep_and_mend() {
 }
 
 std::shared_ptr<Peer> LocalProcess::find_peer(const void* tag) {
-  const std::lock_guard lock(peers_mutex_);
+  const Lock lock(peers_mutex_);
   const auto found =
       std::ranges::find(peers_, tag, [](const auto& peer) -> const void* { return peer.get(); });
   return found == peers_.end() ? nullptr : *found;
@@ -143,7 +143,7 @@ void LocalProcess::accept_peers() {
     }
     try {
       const auto peer = std::make_shared<Peer>(*this, std::move(socket), std::nullopt);
-      const std::lock_guard lock(peers_mutex_);
+      const Lock lock(peers_mutex_);
       add_peer(peer);
     } catch (...) {
       report_current_exception(accepting);
@@ -238,7 +238,7 @@ void LocalProcess::take_offer(const std::shared_ptr<Peer>& peer, const Peer::Rec
     const std::string_view name = std::string_view(offer.trailer).substr(0, port_length);
     std::unique_ptr<Channel> channel(new Channel(peer, memory, name, Channel::listener));
     if (name == stats_port) return send_stats(*this, std::move(channel));
-    const std::lock_guard lock(ports_mutex_);
+    const Lock lock(ports_mutex_);
     const auto port = ports_.find(name);
     if (port == ports_.end()) return;
     port->second(std::move(channel), std::as_bytes(std::span(offer.trailer)).subspan(port_length));
@@ -267,7 +267,7 @@ void LocalProcess::take_answer(Peer& peer, const Peer::Received& answer) {
   const bool taken = answer.control.kind == Control::Kind::taken;
   const std::shared_ptr<Mapping> memory = settle_offer(answer.control.value);
   if (taken) {
-    const std::lock_guard lock(peers_mutex_);
+    const Lock lock(peers_mutex_);
     refusals_.erase(peer.address().number);
   } else if (memory) {
     record_refusal(peer, exhaustion_of(peer, answer.trailer));
@@ -281,7 +281,7 @@ void LocalProcess::take_answer(Peer& peer, const Peer::Received& answer) {
 /// Comes before the channels end, so that whoever sees that can learn why.
 void LocalProcess::record_refusal(const Peer& peer, const Status& why) {
   report("meeting a process", why);
-  const std::lock_guard lock(peers_mutex_);
+  const Lock lock(peers_mutex_);
   if (peer.introduced()) refusals_[peer.address().number] = {peer.address(), why};
 }
 
@@ -289,7 +289,7 @@ void LocalProcess::drop(const std::shared_ptr<Peer>& peer) {
   epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, peer->socket(), nullptr);
   if (peer->pidfd() >= 0) epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, peer->pidfd(), nullptr);
   {
-    const std::lock_guard lock(peers_mutex_);
+    const Lock lock(peers_mutex_);
     peer->mark_gone();
     std::erase(peers_, peer);
     std::erase_if(offers_, [&](const auto& offer) { return offer.second.peer == peer; });

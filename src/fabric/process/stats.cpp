@@ -3,10 +3,10 @@
 #include <pthread.h>
 
 #include <cerrno>
-#include <mutex>
 #include <unordered_set>
 
 #include "base/api/settings.hpp"
+#include "base/os/mutex.hpp"
 #include "base/util/address_range.hpp"
 #include "base/util/immortal.hpp"
 #include "fabric/process/local_process.hpp"
@@ -16,7 +16,7 @@ namespace {
 
 struct CountedObjects {
   CountedObjects();
-  std::mutex mutex;
+  Mutex mutex;
   std::unordered_set<const StatsSource*> all;
 };
 
@@ -40,7 +40,7 @@ class StatsSender final : public Endpoint {
   explicit StatsSender(std::vector<StatsEntry> entries) : entries_(std::move(entries)) {}
 
   void start(std::unique_ptr<Channel> channel) {
-    const auto locked = lock();
+    const Lock locked(mutex_);
     channel_ = std::move(channel);
     channel_->attach(*this);
     self_ = shared_from_this();
@@ -75,17 +75,17 @@ class StatsSender final : public Endpoint {
 
 StatsSource::StatsSource(std::function<void(StatsEntry&)> describe)
     : describe_(std::move(describe)) {
-  const std::lock_guard lock(counted_objects().mutex);
+  const Lock lock(counted_objects().mutex);
   counted_objects().all.insert(this);
 }
 
 StatsSource::~StatsSource() {
-  const std::lock_guard lock(counted_objects().mutex);
+  const Lock lock(counted_objects().mutex);
   counted_objects().all.erase(this);
 }
 
 void StatsSource::describe_all(std::vector<StatsEntry>& entries) {
-  const std::lock_guard lock(counted_objects().mutex);
+  const Lock lock(counted_objects().mutex);
   for (const StatsSource* counted : counted_objects().all) {
     counted->describe_(entries.emplace_back(StatsEntry{.id = address_of(counted)}));
   }

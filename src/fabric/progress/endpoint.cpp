@@ -54,7 +54,7 @@ bool Endpoint::has_reached(Clock::time_point when) {
 }
 
 std::optional<StatsEntry> Endpoint::stats() {
-  const auto locked = lock();
+  const Lock locked(mutex_);
   if (channels_.empty()) return std::nullopt;
   StatsEntry entry{.peer = channels_.front()->peer_address(), .id = doorbell_};
   entry.name = channels_.front()->port();
@@ -77,7 +77,7 @@ bool Endpoint::run_locked() {
 
 [[gnu::noinline]] bool Endpoint::run() {
   constexpr int most_passes = 8;
-  const auto locked = lock();
+  const Lock locked(mutex_);
   for (int pass = 0; pass < most_passes; ++pass) {
     if (!run_locked()) return pass > 0;
   }
@@ -86,7 +86,7 @@ bool Endpoint::run_locked() {
 }
 
 bool Endpoint::run_polled() {
-  const std::unique_lock locked(mutex_, std::try_to_lock);
+  const Lock locked(mutex_, std::try_to_lock);
   if (!locked) return false;
   const bool worked = progress();
   for (Channel* channel : channels_) channel->flush_polled();

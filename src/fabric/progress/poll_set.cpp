@@ -26,30 +26,30 @@ bool PollSet::poll() {
 void PollSet::refresh_copy() {
   const Endpoints outdated =
       std::move(copy_);  // an endpoint's destructor must not run under the mutex
-  const std::lock_guard lock(list_mutex_);
+  const Lock lock(list_mutex_);
   copy_ = list_;
   copied_version_ = version_.load(std::memory_order_relaxed);
 }
 
 void PollSet::rest() {
   resting_.store(true, std::memory_order_relaxed);
-  std::unique_lock lock(list_mutex_);
+  Lock lock(list_mutex_);
   const Endpoints busy = list_;
   lock.unlock();
   for (const auto& endpoint : busy) {
-    const auto locked = endpoint->lock();
+    const Lock locked(endpoint->mutex());
     if (endpoint->arm_and_run()) endpoint->wake();
   }
 }
 
 void PollSet::add(const std::shared_ptr<Endpoint>& endpoint) {
-  const std::lock_guard lock(list_mutex_);
+  const Lock lock(list_mutex_);
   list_.push_back(endpoint);
   version_.fetch_add(1, std::memory_order_relaxed);
 }
 
 void PollSet::remove(const std::shared_ptr<Endpoint>& endpoint) {
-  const std::lock_guard lock(list_mutex_);
+  const Lock lock(list_mutex_);
   std::erase(list_, endpoint);
   version_.fetch_add(1, std::memory_order_relaxed);
 }

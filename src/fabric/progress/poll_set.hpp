@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "base/os/mutex.hpp"
 #include "fabric/progress/endpoint.hpp"
 
 namespace softdpu::fabric {
@@ -38,8 +38,8 @@ class PollSet {
 
   // Whoever changes the list then changes the version; a poller that sees a new version
   // copies the list, so that it never makes the service thread wait for a whole pass.
-  std::mutex list_mutex_;
-  Endpoints list_;
+  Mutex list_mutex_;
+  Endpoints list_ SOFTDPU_GUARDED_BY(list_mutex_);
   std::atomic<uint32_t> version_{0};
 
   std::atomic_flag in_poll_;  // guards the next two

@@ -4,6 +4,7 @@
 
 #include "base/check/report.hpp"
 #include "fabric/channel/channel.hpp"
+#include "fabric/progress/poll_set.hpp"
 
 namespace softdpu::fabric {
 namespace {
@@ -18,7 +19,7 @@ thread_local const Scheduler* scheduler_of_this_thread = nullptr;
 
 // An endpoint that throws is left armed; it must not take the process's other endpoints with it.
 template <class Run>
-bool run_guarded(Run run) try {
+bool run_guarded(Run run) SOFTDPU_UNCHECKED_LOCKING try {
   return run();
 } catch (...) {
   report_current_exception("the service thread");
@@ -28,7 +29,7 @@ bool run_guarded(Run run) try {
 }  // namespace
 
 uint32_t Scheduler::enrol(std::weak_ptr<Endpoint> endpoint) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   do {
     ++last_doorbell_;
   } while (last_doorbell_ == 0 || doorbells_.contains(last_doorbell_));
@@ -37,12 +38,12 @@ uint32_t Scheduler::enrol(std::weak_ptr<Endpoint> endpoint) {
 }
 
 void Scheduler::forget(uint32_t doorbell) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   doorbells_.erase(doorbell);
 }
 
 [[gnu::noinline]] void Scheduler::wake(std::weak_ptr<Endpoint> endpoint, Clock::time_point when) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const bool earlier_one = !alarms_.empty() && alarms_.begin()->first <= when;
   alarms_.emplace(when, std::move(endpoint));
   lock.unlock();
@@ -50,14 +51,14 @@ void Scheduler::forget(uint32_t doorbell) {
 }
 
 void Scheduler::notify(uint32_t doorbell) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   notified_.push_back(doorbell);
   lock.unlock();
   notify_unless_own_thread(false);
 }
 
 void Scheduler::notify_all() {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   for (const auto& [doorbell, endpoint] : doorbells_) notified_.push_back(doorbell);
   lock.unlock();
   notify_unless_own_thread(false);
@@ -65,7 +66,7 @@ void Scheduler::notify_all() {
 
 std::vector<std::shared_ptr<Endpoint>> Scheduler::endpoints() {
   std::vector<EndpointPointer> all;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   all.reserve(doorbells_.size());
   for (const auto& [doorbell, held] : doorbells_) {
     if (EndpointPointer endpoint = held.lock()) all.push_back(std::move(endpoint));
@@ -79,7 +80,7 @@ std::vector<std::shared_ptr<Endpoint>> Scheduler::busy_endpoints() {
   const auto add = [&all](const std::weak_ptr<Endpoint>& held) {
     if (EndpointPointer endpoint = held.lock()) all.push_back(std::move(endpoint));
   };
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   all.reserve(busy_.size() + notified_.size() +
               std::distance(alarms_.begin(), alarms_.upper_bound(now)));
   for (const auto& held : busy_) add(held);
@@ -95,11 +96,14 @@ void Scheduler::notify_unless_own_thread(bool already_due) const {
   if (!already_due && scheduler_of_this_thread != this) interrupt();
 }
 
+bool on_service_thread() { return scheduler_of_this_thread != nullptr; }
+
 void Scheduler::adopt_this_thread() { scheduler_of_this_thread = this; }
 
 void Scheduler::hear(uint32_t doorbell) {
+  SOFTDPU_ASSERT(scheduler_of_this_thread == this);
   EndpointPointer endpoint;  // outlives the lock
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto found = doorbells_.find(doorbell);
   if (found == doorbells_.end() || !(endpoint = found->second.lock())) return;
   endpoint->last_heard_ = Clock::now();
@@ -107,6 +111,8 @@ void Scheduler::hear(uint32_t doorbell) {
 }
 
 Clock::time_point Scheduler::step() {
+  SOFTDPU_ASSERT(scheduler_of_this_thread == this);
+  LightMutex::assert_none_held();
   now_ = Clock::now();
   take_requests();
   if (!polled_.empty() && now_ >= next_tick_) check_polled();
@@ -121,14 +127,14 @@ Clock::time_point Scheduler::step() {
   if (!polled_.empty()) next = std::min(next, next_tick_);
   if (!stale_sets_.empty()) next = std::min(next, now_ + tick);
   if (!untrimmed_.empty()) next = std::min(next, next_trim_);
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!notified_.empty()) return now_;
   return alarms_.empty() ? next : std::min(next, std::max(now_, alarms_.begin()->first));
 }
 
 void Scheduler::take_requests() {
   {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     for (const uint32_t doorbell : notified_) {
       const auto found = doorbells_.find(doorbell);
       if (found != doorbells_.end()) requests_.push_back({found->second, true});
@@ -146,7 +152,7 @@ void Scheduler::take_requests() {
       continue;
     }
     if (endpoint->mode_ == ProgressMode::polled) {
-      const auto locked = endpoint->lock();
+      const Lock locked(endpoint->mutex());
       // Peers ring only when the polling threads have stopped or slept, so forget the earlier
       // polls.
       if (by_doorbell) {
@@ -162,7 +168,7 @@ void Scheduler::take_requests() {
 }
 
 void Scheduler::record_idle(const std::weak_ptr<Endpoint>& endpoint) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   busy_.erase(endpoint);
 }
 
@@ -173,8 +179,8 @@ void Scheduler::start_async(const EndpointPointer& endpoint) {
 }
 
 void Scheduler::run_async(const EndpointPointer& endpoint) {
-  const auto locked = endpoint->lock();
-  run_guarded([&] { return endpoint->run_locked(); });
+  const Lock locked(endpoint->mutex());
+  run_guarded([&]() SOFTDPU_REQUIRES(endpoint->mutex_) { return endpoint->run_locked(); });
   if (std::exchange(endpoint->worked_, false)) {
     endpoint->last_work_ = now_ = Clock::now();
     start_polled(endpoint);
@@ -182,7 +188,8 @@ void Scheduler::run_async(const EndpointPointer& endpoint) {
   }
   const Clock::duration idle = now_ - endpoint->last_work_;
   if (quiet_time(*endpoint) < polled_idleness && start_polled(endpoint)) return;
-  if ((idle < linger && spinning_helps()) || run_guarded([&] { return endpoint->arm_and_run(); })) {
+  if ((idle < linger && spinning_helps()) ||
+      run_guarded([&]() SOFTDPU_REQUIRES(endpoint->mutex_) { return endpoint->arm_and_run(); })) {
     return;
   }
   endpoint->mode_ = ProgressMode::armed;
@@ -244,11 +251,12 @@ void Scheduler::stop_polled(const EndpointPointer& endpoint) {
 void Scheduler::check_polled() {
   next_tick_ = now_ + tick;
   for (const EndpointPointer& endpoint : polled_) {
-    const std::unique_lock locked(endpoint->mutex_, std::try_to_lock);
+    const Lock locked(endpoint->mutex_, std::try_to_lock);
     if (!locked) continue;  // someone is at it
     endpoint->catch_up();
     const Clock::duration unattended = since_polled(*endpoint, LastLook::recent);
-    if (unattended > Clock::duration::zero()) run_guarded([&] { return endpoint->run_locked(); });
+    if (unattended > Clock::duration::zero())
+      run_guarded([&]() SOFTDPU_REQUIRES(endpoint->mutex_) { return endpoint->run_locked(); });
     if (std::exchange(endpoint->worked_, false)) endpoint->last_work_ = now_;
     if (unattended >= poller_absence || quiet_time(*endpoint) >= polled_idleness ||
         endpoint->channels_.empty()) {
@@ -268,7 +276,7 @@ void Scheduler::trim_idle_rings() {
     if (!endpoint) return true;
     if (endpoint->mode_ == ProgressMode::armed) {
       if (now_ - endpoint->last_work_ < trim_delay) return false;
-      const auto locked = endpoint->lock();
+      const Lock locked(endpoint->mutex());
       for (Channel* channel : endpoint->channels_) channel->out().trim();
     }
     endpoint->trim_due_ = false;

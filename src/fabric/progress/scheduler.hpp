@@ -2,15 +2,17 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <unordered_map>
 #include <vector>
 
 #include "base/os/fd.hpp"
+#include "base/os/mutex.hpp"
 #include "fabric/progress/endpoint.hpp"
 
 namespace softdpu::fabric {
+
+bool on_service_thread();
 
 /// Decides who runs each endpoint. Only the service thread moves one between these modes:
 ///
@@ -52,25 +54,28 @@ class Scheduler {
   void record_idle(const std::weak_ptr<Endpoint>& endpoint);
   void start_async(const EndpointPointer& endpoint);
   void run_async(const EndpointPointer& endpoint);
-  bool start_polled(const EndpointPointer& endpoint);
-  void stop_polled(const EndpointPointer& endpoint);
+  bool start_polled(const EndpointPointer& endpoint) SOFTDPU_REQUIRES(endpoint->mutex_);
+  void stop_polled(const EndpointPointer& endpoint) SOFTDPU_REQUIRES(endpoint->mutex_);
   void check_polled();
   void trim_idle_rings();
   Clock::duration quiet_time(const Endpoint& endpoint) const {
     return now_ - std::max(endpoint.last_work_, endpoint.last_heard_);
   }
   enum class LastLook { recent, unknown };
-  void record_polls(const Endpoint& endpoint, LastLook last_look) const;
-  Clock::duration since_polled(const Endpoint& endpoint, LastLook last_look) const;
+  void record_polls(const Endpoint& endpoint, LastLook last_look) const
+      SOFTDPU_REQUIRES(endpoint.mutex_);
+  Clock::duration since_polled(const Endpoint& endpoint, LastLook last_look) const
+      SOFTDPU_REQUIRES(endpoint.mutex_);
 
   EventFd interruption_;
 
-  std::mutex mutex_;  // guards these five; nothing else is locked or destroyed under it
-  std::unordered_map<uint32_t, std::weak_ptr<Endpoint>> doorbells_;
-  uint32_t last_doorbell_ = 0;
-  std::vector<uint32_t> notified_;
-  std::set<std::weak_ptr<Endpoint>, std::owner_less<>> busy_;  // from their request until armed
-  std::multimap<Clock::time_point, std::weak_ptr<Endpoint>> alarms_;
+  Mutex mutex_;  // nothing else is locked or destroyed under it
+  std::unordered_map<uint32_t, std::weak_ptr<Endpoint>> doorbells_ SOFTDPU_GUARDED_BY(mutex_);
+  uint32_t last_doorbell_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  std::vector<uint32_t> notified_ SOFTDPU_GUARDED_BY(mutex_);
+  // from their request until armed
+  std::set<std::weak_ptr<Endpoint>, std::owner_less<>> busy_ SOFTDPU_GUARDED_BY(mutex_);
+  std::multimap<Clock::time_point, std::weak_ptr<Endpoint>> alarms_ SOFTDPU_GUARDED_BY(mutex_);
 
   // The service thread's alone.
   Clock::time_point now_, next_tick_, next_trim_;

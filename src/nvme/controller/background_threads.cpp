@@ -1,8 +1,8 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
-#include <mutex>
 
+#include "base/os/mutex.hpp"
 #include "base/os/thread.hpp"
 #include "nvme/controller/background.hpp"
 
@@ -18,7 +18,7 @@ class ThreadPool {
 
   ~ThreadPool() {
     {
-      const std::lock_guard lock(mutex_);
+      const Lock lock(mutex_);
       quitting_ = true;
     }
     changed_.notify_all();
@@ -26,7 +26,7 @@ class ThreadPool {
   }
 
   void add(Operation& operation) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     try {
       if (waiting_.size() >= idle_ && threads_.size() < most_) {
         threads_.reserve(most_);
@@ -46,9 +46,10 @@ class ThreadPool {
   }
 
   void work() {
-    for (std::unique_lock lock(mutex_);; lock.lock()) {
+    for (Lock lock(mutex_);; lock.lock()) {
       ++idle_;
-      changed_.wait(lock, [this] { return quitting_ || !waiting_.empty(); });
+      changed_.wait(lock,
+                    [this]() SOFTDPU_REQUIRES(mutex_) { return quitting_ || !waiting_.empty(); });
       --idle_;
       if (quitting_) return;
       Operation* operation = waiting_.front();
@@ -60,12 +61,12 @@ class ThreadPool {
 
   const size_t most_;
   const Report report_;
-  std::mutex mutex_;  // guards the rest
+  Mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Operation*> waiting_;
-  std::vector<std::thread> threads_;
-  size_t idle_ = 0;
-  bool quitting_ = false;
+  std::deque<Operation*> waiting_ SOFTDPU_GUARDED_BY(mutex_);
+  std::vector<std::thread> threads_ SOFTDPU_GUARDED_BY(mutex_);
+  size_t idle_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  bool quitting_ SOFTDPU_GUARDED_BY(mutex_) = false;
 };
 
 class ThreadBackground final : public Background {
@@ -76,7 +77,7 @@ class ThreadBackground final : public Background {
   void start(Operation& operation) override { pool_.add(operation); }
 
   Operation* take() override {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (ended_.empty()) return nullptr;
     Operation* operation = ended_.front();
     ended_.pop_front();
@@ -86,15 +87,15 @@ class ThreadBackground final : public Background {
  private:
   void add_ended(Operation& operation) {
     {
-      const std::lock_guard lock(mutex_);
+      const Lock lock(mutex_);
       ended_.push_back(&operation);
     }
     if (wake_) wake_->raise();
   }
 
   std::shared_ptr<EventFd> wake_;
-  std::mutex mutex_;  // guards ended_
-  std::deque<Operation*> ended_;
+  Mutex mutex_;
+  std::deque<Operation*> ended_ SOFTDPU_GUARDED_BY(mutex_);
   ThreadPool pool_;
 };
 

@@ -222,14 +222,14 @@ StatusCode BackingFile::flush() {
 }
 
 int BackingFile::sync() {
-  const std::lock_guard lock(sync_mutex_);
+  const Lock lock(sync_mutex_);
   if (const int error = error_of([&] { return fdatasync(for_flushes_.checked()); }))
     sync_error_ = error;
   return sync_error_;
 }
 
 ssize_t BackingFile::write_durably(std::span<const iovec> pieces, uint64_t offset) {
-  const std::lock_guard lock(sync_mutex_);
+  const Lock lock(sync_mutex_);
   const ssize_t written = pwritev2(descriptor(), pieces.data(), pieces.size(), offset, RWF_DSYNC);
   if (written >= 0) return written;
   // This write's own data is lost, even where the file system keeps no record of that for sync().

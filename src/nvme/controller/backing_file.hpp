@@ -3,12 +3,12 @@
 #include <sys/uio.h>
 
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <variant>
 
 #include "base/os/fd.hpp"
+#include "base/os/mutex.hpp"
 #include "base/os/wait.hpp"
 #include "doca/sta/nvme_format.hpp"
 #include "nvme/controller/lost_blocks.hpp"
@@ -92,8 +92,8 @@ class BackingFile {
   LostBlocks lost_;
   std::atomic<bool> can_punch_{true};
   /// Held from a sync's start until its error is noted, as that may be another command's.
-  std::mutex sync_mutex_;
-  int sync_error_ = 0;
+  Mutex sync_mutex_;
+  int sync_error_ SOFTDPU_GUARDED_BY(sync_mutex_) = 0;
   std::atomic<Clock::time_point> slow_until_{};
 };
 

@@ -16,7 +16,7 @@ std::variant<uint32_t, Refusal> Controller::add_namespace(const std::string& pat
     return Refusal{DOCA_ERROR_INVALID_VALUE,
                    fmt::format("cannot serve {}: the flags {:#x} are unknown", path, flags)};
   }
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const uint32_t count = count_.load(std::memory_order_relaxed);
   if (count == namespaces_.size()) {
     return Refusal{DOCA_ERROR_FULL,
@@ -47,14 +47,14 @@ Result<Queue*> Controller::create_queue(doca_dev* device, uint32_t depth) {
   if (depth < 2 || depth > deepest || !std::has_single_bit(depth))
     return misuse(rules::nvme_depth_is_valid, "the depth is {}", depth);
   auto made = std::make_unique<Queue>(*this, QueueMemory(device, depth));
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Queue* queue = queues_.emplace_back(made.get());
   handles::adopt(std::move(made));
   return queue;
 }
 
 void Controller::forget(const Queue& queue) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   std::erase(queues_, &queue);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <mutex>
-
+#include "base/os/mutex.hpp"
 #include "nvme/controller/queue.hpp"
 
 namespace softdpu::nvme {
@@ -42,7 +41,7 @@ class Controller final : public Object {
     return nsid != 0 && nsid <= count_.load(std::memory_order_acquire);
   }
 
-  std::mutex mutex_;  // for writers
+  Mutex mutex_;  // for writers
   /// Only ever grows: an entry is stored, then `count_` release-stored; has() acquires it.
   std::array<Namespace, 1024> namespaces_;
   std::atomic<uint32_t> count_{0};

@@ -12,7 +12,7 @@ std::optional<uint64_t> LostBlocks::measure() const {
 
 void LostBlocks::look() {
   if (!any() && measure() == size_) return;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const uint64_t size = measure().value_or(size_seen_);
   if (size >= std::exchange(size_seen_, size)) return;
   // A write that is under way may have grown the file since the cut, which could then be anywhere.
@@ -26,7 +26,7 @@ void LostBlocks::look() {
 
 void LostBlocks::record_rewritten(Extent extent) {
   if (!any()) return;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   extent.end = std::min(extent.end, size_seen_);  // a cut may have come after the write
   if (extent.start >= extent.end) return;
   auto next = start_by_end_.upper_bound(extent.start);
@@ -41,7 +41,7 @@ void LostBlocks::record_rewritten(Extent extent) {
 bool LostBlocks::overlap(Extent extent) {
   if (!order_.is_idle()) look();  // that write may have hidden a cut, and not have looked yet
   if (!any()) return false;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto next = start_by_end_.upper_bound(extent.start);
   return next != start_by_end_.end() && next->second < extent.end;
 }

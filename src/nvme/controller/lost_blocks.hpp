@@ -2,10 +2,10 @@
 
 #include <atomic>
 #include <map>
-#include <mutex>
 #include <optional>
 
 #include "base/os/fd.hpp"
+#include "base/os/mutex.hpp"
 #include "nvme/controller/extent.hpp"
 #include "nvme/controller/write_order.hpp"
 
@@ -33,9 +33,9 @@ class LostBlocks {
   const Fd& file_;
   const uint64_t size_;
   const WriteOrder& order_;
-  std::mutex mutex_;  // guards the rest; `any_` may be read without it
-  std::map<uint64_t, uint64_t> start_by_end_;
-  uint64_t size_seen_;
+  Mutex mutex_;  // `any_` may be read without it
+  std::map<uint64_t, uint64_t> start_by_end_ SOFTDPU_GUARDED_BY(mutex_);
+  uint64_t size_seen_ SOFTDPU_GUARDED_BY(mutex_);
   std::atomic<bool> any_{false};
 };
 

@@ -5,7 +5,7 @@
 namespace softdpu::nvme {
 
 WriteOrder::Turn::Turn(WriteOrder& order, Extent extent) : order_(&order) {
-  const std::lock_guard lock(order.mutex_);
+  const Lock lock(order.mutex_);
   ticket_ = ++order.tickets_;
   order.changes_.push_back({ticket_, extent});
   order.count_.store(order.changes_.size());
@@ -14,7 +14,7 @@ WriteOrder::Turn::Turn(WriteOrder& order, Extent extent) : order_(&order) {
 
 WriteOrder::Turn::~Turn() {
   if (!order_) return;
-  const std::lock_guard lock(order_->mutex_);
+  const Lock lock(order_->mutex_);
   order_->changes_.erase(order_->find(ticket_));
   order_->count_.store(order_->changes_.size());
   order_->left_.notify_all();
@@ -22,8 +22,10 @@ WriteOrder::Turn::~Turn() {
 
 void WriteOrder::Turn::wait() const {
   if (!must_wait_) return;
-  std::unique_lock lock(order_->mutex_);
-  order_->left_.wait(lock, [this] { return !order_->is_behind_another(ticket_); });
+  Lock lock(order_->mutex_);
+  order_->left_.wait(lock, [this]() SOFTDPU_REQUIRES(order_->mutex_) {
+    return !order_->is_behind_another(ticket_);
+  });
 }
 
 void WriteOrder::Turn::swap(Turn& other) noexcept {

@@ -2,10 +2,10 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <mutex>
 #include <utility>
 #include <vector>
 
+#include "base/os/mutex.hpp"
 #include "nvme/controller/extent.hpp"
 
 namespace softdpu::nvme {
@@ -47,14 +47,14 @@ class WriteOrder {
     Extent extent;
   };
 
-  std::vector<Change>::iterator find(uint64_t ticket);
-  bool is_behind_another(uint64_t ticket);
+  std::vector<Change>::iterator find(uint64_t ticket) SOFTDPU_REQUIRES(mutex_);
+  bool is_behind_another(uint64_t ticket) SOFTDPU_REQUIRES(mutex_);
 
-  std::mutex mutex_;  // guards the rest; `count_` may be read without it
+  Mutex mutex_;  // `count_` may be read without it
   std::condition_variable left_;
-  std::vector<Change> changes_;  // oldest first
+  std::vector<Change> changes_ SOFTDPU_GUARDED_BY(mutex_);  // oldest first
   std::atomic<size_t> count_{0};
-  uint64_t tickets_ = 0;
+  uint64_t tickets_ SOFTDPU_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace softdpu::nvme

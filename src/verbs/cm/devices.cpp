@@ -2,10 +2,10 @@
 
 #include <cerrno>
 #include <map>
-#include <mutex>
 
 #include "base/api/status.hpp"
 #include "base/os/fork.hpp"
+#include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 #include "profile/profile.hpp"
 #include "verbs/provider.hpp"
@@ -37,9 +37,9 @@ SharedDevice open_shared(size_t index) {
 }
 
 struct OpenDevices {
-  std::mutex mutex;
+  Mutex mutex;
   // By fork generation and index: what a parent opened is of no use to its child.
-  std::map<std::pair<uint32_t, size_t>, SharedDevice> all;
+  std::map<std::pair<uint32_t, size_t>, SharedDevice> all SOFTDPU_GUARDED_BY(mutex);
 };
 
 }  // namespace
@@ -47,7 +47,7 @@ struct OpenDevices {
 SharedDevice shared_device(size_t index) {
   static Immortal<OpenDevices> open;
   const std::pair key(forks::generation(), index);
-  const std::lock_guard lock(open->mutex);
+  const Lock lock(open->mutex);
   if (!open->all.contains(key)) open->all.emplace(key, open_shared(index));
   return open->all.at(key);
 }

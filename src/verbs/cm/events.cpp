@@ -81,7 +81,7 @@ EventChannel* EventChannel::open_for_program() {
 }
 
 std::unique_ptr<Event> EventChannel::try_take() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (events_.empty()) return nullptr;
   std::unique_ptr<Event> event = std::move(events_.front());
   events_.pop_front();
@@ -93,7 +93,7 @@ std::unique_ptr<Event> EventChannel::try_take() {
 // The C library's read and write are cancellation points, and the lock is held.
 
 void EventChannel::add(Events events) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   for (size_t count = events.size(); count > 0; --count) {
     const uint64_t one = 1;
     raised_ |= syscall(SYS_write, descriptor_.checked(), &one, sizeof one) > 0;
@@ -111,7 +111,7 @@ void EventChannel::lower_if_empty() {
 }
 
 Events EventChannel::withdraw(const Mailbox& owner) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Events withdrawn;
   for (auto next = events_.begin(); next != events_.end();) {
     const auto event = next++;
@@ -126,18 +126,18 @@ void Mailbox::post(std::unique_ptr<Event> event) {
   event->mailbox = shared_from_this();
   Events one;
   one.push_back(std::move(event));
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (channel_) channel_->add(std::move(one));
 }
 
 std::shared_ptr<EventChannel> Mailbox::channel() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return channel_;
 }
 
 void Mailbox::redirect(std::shared_ptr<EventChannel> channel) {
   Events waiting;  // outlives the lock, since discarding a request takes its link's
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   waiting = channel_->withdraw(*this);
   channel_ = std::move(channel);
   if (channel_) channel_->add(std::move(waiting));

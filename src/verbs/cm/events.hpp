@@ -6,10 +6,10 @@
 #include <atomic>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <utility>
 
 #include "base/os/fd.hpp"
+#include "base/os/mutex.hpp"
 #include "base/os/wait.hpp"
 #include "verbs/cm/protocol.hpp"
 
@@ -58,13 +58,13 @@ class EventChannel : public rdma_event_channel, public std::enable_shared_from_t
   void add(Events events);
   Events withdraw(const Mailbox& owner);
   std::unique_ptr<Event> try_take();
-  void lower_if_empty();
+  void lower_if_empty() SOFTDPU_REQUIRES(mutex_);
 
   std::shared_ptr<EventChannel> held_by_program_;
 
-  std::mutex mutex_;  // guards the next two, and what is written to the descriptor
-  Events events_;
-  bool raised_ = false;
+  Mutex mutex_;  // guards the next two, and what is written to the descriptor
+  Events events_ SOFTDPU_GUARDED_BY(mutex_);
+  bool raised_ SOFTDPU_GUARDED_BY(mutex_) = false;
   Fd descriptor_;     // blocking or not, as the program chooses
   sem_t arrivals_{};  // unlike poll(), sem_wait() follows SA_RESTART
 };
@@ -93,8 +93,8 @@ class Mailbox : public std::enable_shared_from_this<Mailbox> {
   friend class EventChannel;
 
   rdma_cm_id& id_;
-  std::mutex mutex_;  // taken before the channel's
-  std::shared_ptr<EventChannel> channel_;
+  Mutex mutex_;  // taken before the channel's
+  std::shared_ptr<EventChannel> channel_ SOFTDPU_GUARDED_BY(mutex_);
   std::atomic<int> unacknowledged_{0};  // raised under the channel's lock
   Wakeup acknowledged_;
 };

@@ -31,7 +31,7 @@ std::shared_ptr<Link> Link::create() {
   Link* const pointer = link.get();
   return {pointer, [owned = std::move(link)](Link* closing) mutable {
             {
-              const auto lock = closing->lock();
+              const Lock lock(closing->mutex());
               closing->state_ = State::closed;
               closing->channel_.reset();
               closing->mailbox_.reset();
@@ -41,7 +41,7 @@ std::shared_ptr<Link> Link::create() {
 }
 
 void Link::request(std::shared_ptr<Mailbox> mailbox, const ConnectionParams& params, Dial dial) {
-  const auto held = lock();
+  const Lock held(mutex_);
   channel_ = dial();
   mailbox_ = std::move(mailbox);
   agreement_.ours = params;
@@ -60,7 +60,7 @@ void Link::dial_again() {
 }
 
 void Link::receive(const Request& request, std::unique_ptr<fabric::Channel> channel) {
-  const auto held = lock();
+  const Lock held(mutex_);
   request_ = request;
   learn(request.params);
   agreement_.ours.retry_count = request.params.retry_count;
@@ -71,7 +71,7 @@ void Link::receive(const Request& request, std::unique_ptr<fabric::Channel> chan
 }
 
 int Link::accept(std::shared_ptr<Mailbox> mailbox, const ConnectionParams& params) {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (state_ != State::requested) return EINVAL;
   mailbox_ = std::move(mailbox);
   agreement_.ours = params;
@@ -81,7 +81,7 @@ int Link::accept(std::shared_ptr<Mailbox> mailbox, const ConnectionParams& param
 }
 
 int Link::reject(RejectReason reason, const PrivateData& data) {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (state_ != State::requested && state_ != State::replied && state_ != State::answered) {
     return EINVAL;
   }
@@ -92,7 +92,7 @@ int Link::reject(RejectReason reason, const PrivateData& data) {
 }
 
 int Link::establish() {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (state_ != State::answered) return EINVAL;
   state_ = State::established;
   send({Step::ready});
@@ -100,7 +100,7 @@ int Link::establish() {
 }
 
 int Link::assume_established() {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (state_ != State::replied) return state_ == State::established ? EISCONN : EINVAL;
   state_ = State::established;
   mailbox_->post(RDMA_CM_EVENT_ESTABLISHED);
@@ -108,7 +108,7 @@ int Link::assume_established() {
 }
 
 bool Link::disconnect() {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (state_ == State::established) {
     send({Step::disconnect});
     enter(State::leaving, farewell_limit);
@@ -122,7 +122,7 @@ bool Link::disconnect() {
 }
 
 Link::Agreement Link::agreement() const {
-  const auto held = lock();
+  const Lock held(mutex_);
   const bool usable = state_ >= State::answered && state_ <= State::established;
   return {agreement_.ours, usable ? agreement_.theirs : std::nullopt};
 }

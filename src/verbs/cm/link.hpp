@@ -64,24 +64,23 @@ class Link : public fabric::Endpoint {
     closed
   };
 
-  bool progress() override;
-  void dial_again();
-  void handle(const fabric::Message& message);
-  void on_peer_gone();
-  void on_rejected(RejectReason reason, const PrivateData& data);
-  void on_disconnected(int status);
-  void learn(const ConnectionParams& theirs);
-  void send(Header header, ConstBytes payload = {});
-  void enter(State state, Clock::duration limit);
+  bool progress() override SOFTDPU_REQUIRES(mutex_);
+  void dial_again() SOFTDPU_REQUIRES(mutex_);
+  void handle(const fabric::Message& message) SOFTDPU_REQUIRES(mutex_);
+  void on_peer_gone() SOFTDPU_REQUIRES(mutex_);
+  void on_rejected(RejectReason reason, const PrivateData& data) SOFTDPU_REQUIRES(mutex_);
+  void on_disconnected(int status) SOFTDPU_REQUIRES(mutex_);
+  void learn(const ConnectionParams& theirs) SOFTDPU_REQUIRES(mutex_);
+  void send(Header header, ConstBytes payload = {}) SOFTDPU_REQUIRES(mutex_);
+  void enter(State state, Clock::duration limit) SOFTDPU_REQUIRES(mutex_);
 
-  // All under the lock.
-  State state_ = State::closed;
-  Clock::time_point deadline_;  // of dialling, leaving and lingering
-  Dial dial_;
-  std::unique_ptr<fabric::Channel> channel_;
-  std::shared_ptr<Mailbox> mailbox_;
-  Request request_{};
-  Agreement agreement_;
+  State state_ SOFTDPU_GUARDED_BY(mutex_) = State::closed;
+  Clock::time_point deadline_ SOFTDPU_GUARDED_BY(mutex_);  // of dialling, leaving and lingering
+  Dial dial_ SOFTDPU_GUARDED_BY(mutex_);
+  std::unique_ptr<fabric::Channel> channel_ SOFTDPU_GUARDED_BY(mutex_);
+  std::shared_ptr<Mailbox> mailbox_ SOFTDPU_GUARDED_BY(mutex_);
+  Request request_ SOFTDPU_GUARDED_BY(mutex_){};
+  Agreement agreement_ SOFTDPU_GUARDED_BY(mutex_);
 };
 
 }  // namespace softdpu::verbs::rdmacm

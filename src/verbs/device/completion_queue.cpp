@@ -30,7 +30,7 @@ int Cq::poll(std::span<ibv_wc> out) {
   const bool worked = size_.load(std::memory_order_relaxed) < out.size() && poll_set_->poll();
   size_t count = 0;
   if (size_.load(std::memory_order_relaxed) != 0) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     for (; count < out.size() && !entries_.empty(); entries_.pop()) {
       const auto& [completion, slots] = entries_.front();
       out[count++] = completion;
@@ -43,7 +43,7 @@ int Cq::poll(std::span<ibv_wc> out) {
 }
 
 void Cq::push(ibv_wc completion, bool solicited, SendSlots freed) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   if (entries_.full()) [[unlikely]]
     return overrun(completion.qp_num);
   Entry& entry = entries_.push();
@@ -71,7 +71,7 @@ void Cq::overrun(uint32_t qp_number) {
 }
 
 void Cq::purge(uint32_t qp_number) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   for (uint32_t left = entries_.size(); left > 0; --left) {
     const Entry oldest = entries_.front();
     entries_.pop();
@@ -82,7 +82,7 @@ void Cq::purge(uint32_t qp_number) {
 
 void Cq::request_notification(bool solicited_only) {
   if (!channel) return;
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   if (armed_ != Armed::for_any) armed_ = solicited_only ? Armed::for_solicited : Armed::for_any;
   lock.unlock();
   poll_set_->rest();
@@ -92,7 +92,7 @@ void Cq::request_notification(bool solicited_only) {
 
 void Cq::resize(int entries) {
   WorkQueue<Entry> resized(checked_cq_size(entries));
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   require_within("the number of entries", entries, entries_.size(), max_cq_entries);
   for (; !entries_.empty(); entries_.pop()) resized.push(entries_.front());
   entries_ = std::move(resized);

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "base/os/mutex.hpp"
 #include "base/util/counter.hpp"
 #include "fabric/progress/poll_set.hpp"
 #include "verbs/device/context.hpp"
@@ -49,7 +50,7 @@ class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
 
   /// Where the extended calls have got to.
   struct Cursor {
-    std::mutex batch;  // held from ibv_start_poll() to ibv_end_poll()
+    Mutex batch;  // held from ibv_start_poll() to ibv_end_poll()
     ibv_wc current{};
   } cursor;
 
@@ -61,18 +62,18 @@ class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
   };
 
   [[gnu::noinline]] void notify();
-  [[gnu::cold, gnu::noinline]] void overrun(uint32_t qp_number);
+  [[gnu::cold, gnu::noinline]] void overrun(uint32_t qp_number) SOFTDPU_REQUIRES(mutex_);
   EventQueue& completion_events() const { return static_cast<CompletionChannel*>(channel)->events; }
 
   Users::Use uses_channel_;
   std::shared_ptr<EventQueue> async_events_;
   std::shared_ptr<fabric::PollSet> poll_set_;
 
-  LightMutex mutex_;  // guards the rest; taken after a queue pair's lock
-  WorkQueue<Entry> entries_;
+  LightMutex mutex_;  // taken after a queue pair's lock
+  WorkQueue<Entry> entries_ SOFTDPU_GUARDED_BY(mutex_);
   std::atomic<uint32_t> size_{0};  // entries_.size(), for an empty poll to read without the mutex
-  Armed armed_ = Armed::no;
-  bool overrun_ = false;
+  Armed armed_ SOFTDPU_GUARDED_BY(mutex_) = Armed::no;
+  bool overrun_ SOFTDPU_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace softdpu::verbs::device

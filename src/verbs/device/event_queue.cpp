@@ -17,7 +17,7 @@ EventQueue::EventQueue()
 
 [[gnu::noinline]] void EventQueue::push(Event event) {
   {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     waiting_.push_back(event);
   }
   const uint64_t one = 1;
@@ -28,7 +28,7 @@ std::optional<EventQueue::Event> EventQueue::pop() {
   for (;;) {
     uint64_t token = 0;
     if (read(fd_.checked(), &token, sizeof token) < 0) return std::nullopt;
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (waiting_.empty()) continue;  // forget() took the event, but not its token
     const Event event = waiting_.front();
     waiting_.pop_front();
@@ -38,7 +38,7 @@ std::optional<EventQueue::Event> EventQueue::pop() {
 }
 
 void EventQueue::acknowledge(void* object, unsigned count) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto found = unacknowledged_.find(object);
   if (found == unacknowledged_.end()) return;
   found->second -= count;
@@ -46,13 +46,13 @@ void EventQueue::acknowledge(void* object, unsigned count) {
 }
 
 void EventQueue::forget(void* object, const char* function) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   size_t dropped = std::erase_if(waiting_, [&](const Event& e) { return e.object == object; });
   for (uint64_t token = 0; dropped > 0; --dropped) {
     const iovec into{&token, sizeof token};
     syscall(SYS_preadv2, fd_.checked(), &into, 1, -1L, -1L, RWF_NOWAIT);
   }
-  const auto settled = [&] { return unacknowledged_[object] <= 0; };
+  const auto settled = [&]() SOFTDPU_REQUIRES(mutex_) { return unacknowledged_[object] <= 0; };
   if (!acknowledged_.wait_until(lock, check_settings().stall_deadline(), settled)) {
     report(function,
            misuse(rules::verbs_events_acked, "still waiting for {} events to be acknowledged",

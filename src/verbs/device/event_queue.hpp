@@ -4,11 +4,11 @@
 
 #include <condition_variable>
 #include <deque>
-#include <mutex>
 #include <optional>
 #include <unordered_map>
 
 #include "base/os/fd.hpp"
+#include "base/os/mutex.hpp"
 
 namespace softdpu::verbs::device {
 
@@ -36,10 +36,10 @@ class EventQueue {
 
  private:
   Fd fd_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable acknowledged_;
-  std::deque<Event> waiting_;
-  std::unordered_map<void*, int64_t> unacknowledged_;
+  std::deque<Event> waiting_ SOFTDPU_GUARDED_BY(mutex_);
+  std::unordered_map<void*, int64_t> unacknowledged_ SOFTDPU_GUARDED_BY(mutex_);
 };
 
 }  // namespace softdpu::verbs::device

@@ -3,9 +3,10 @@
 #include <infiniband/verbs.h>
 
 #include <cstddef>
-#include <mutex>
 #include <span>
 #include <vector>
+
+#include "base/os/mutex.hpp"
 
 namespace softdpu::verbs::device {
 
@@ -25,8 +26,8 @@ class Batch {
   std::span<ibv_send_wr> finish();
   void clear();
 
-  std::mutex in_use;  // held from ibv_wr_start() to ibv_wr_complete() or ibv_wr_abort()
-  int error = 0;      // the first since the start: the calls in between cannot return one
+  Mutex in_use;   // held from ibv_wr_start() to ibv_wr_complete() or ibv_wr_abort()
+  int error = 0;  // the first since the start: the calls in between cannot return one
 
  private:
   ibv_send_wr& newest();

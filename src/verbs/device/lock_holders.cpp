@@ -3,8 +3,8 @@
 #include <pthread.h>
 
 #include <map>
-#include <mutex>
 
+#include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 
 namespace softdpu::verbs::device {
@@ -15,9 +15,9 @@ namespace {
 struct ListedHolders {
   ListedHolders();
 
-  std::mutex passing;  // held for a whole pass, or a second revoker would find the list empty
-  std::mutex mutex;    // guards `all`; taken after a queue pair's lock
-  std::map<LockHolder*, std::weak_ptr<fabric::Endpoint>> all;
+  Mutex passing;  // held for a whole pass, or a second revoker would find the list empty
+  Mutex mutex;    // taken after a queue pair's lock
+  std::map<LockHolder*, std::weak_ptr<fabric::Endpoint>> all SOFTDPU_GUARDED_BY(mutex);
 };
 
 ListedHolders& listed_holders() {
@@ -28,6 +28,7 @@ ListedHolders& listed_holders() {
 ListedHolders::ListedHolders() {
   pthread_atfork([] { listed_holders().mutex.lock(); }, [] { listed_holders().mutex.unlock(); },
                  [] {
+                   listed_holders().mutex.assume_held();
                    listed_holders().all.clear();
                    listed_holders().mutex.unlock();
                    std::construct_at(&listed_holders().passing);  // its holder did not come along
@@ -37,26 +38,26 @@ ListedHolders::ListedHolders() {
 }  // namespace
 
 LockHolder::~LockHolder() {
-  const std::lock_guard lock(listed_holders().mutex);
+  const Lock lock(listed_holders().mutex);
   listed_holders().all.erase(this);
 }
 
 void LockHolder::enlist() {
-  const std::lock_guard lock(listed_holders().mutex);
+  const Lock lock(listed_holders().mutex);
   listed_holders().all[this] = queue_pair_.weak_from_this();
   listed_ = true;
 }
 
 void LockHolder::pass_locks() {
   ListedHolders& listed = listed_holders();
-  const std::lock_guard passing(listed.passing);
-  std::unique_lock lock(listed.mutex);
+  const Lock passing(listed.passing);
+  Lock lock(listed.mutex);
   const auto holders = std::exchange(listed.all, {});
   lock.unlock();
   for (const auto& [holder, held] : holders) {
     const std::shared_ptr<fabric::Endpoint> queue_pair = held.lock();
     if (!queue_pair) continue;
-    const auto locked = queue_pair->lock();
+    const Lock locked(queue_pair->mutex());
     holder->listed_ = false;
   }
 }

@@ -1,6 +1,7 @@
 #include "verbs/device/memory_window.hpp"
 
 #include "base/check/report.hpp"
+#include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 #include "verbs/device/rules.hpp"
 
@@ -12,8 +13,8 @@ constexpr unsigned changing_rights = IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE
 constexpr unsigned window_rights = changing_rights | IBV_ACCESS_REMOTE_READ;
 
 struct Windows {
-  std::mutex mutex;  // taken after a queue pair's lock
-  std::unordered_map<uint32_t, Window*> by_untagged_key;
+  Mutex mutex;  // taken after a queue pair's lock
+  std::unordered_map<uint32_t, Window*> by_untagged_key SOFTDPU_GUARDED_BY(mutex);
   std::atomic<bool> ever_used{false};  // spares most programs the mutex
 };
 
@@ -34,13 +35,13 @@ Window::Window(Pd& pd, ibv_mw_type type)
   require_within("the window's type", type, IBV_MW_TYPE_1, IBV_MW_TYPE_2);
   rkey = static_cast<uint32_t>(placeholder_.key());
   handle = rkey & ~tag_mask;
-  const std::lock_guard lock(all_windows().mutex);
+  const Lock lock(all_windows().mutex);
   all_windows().by_untagged_key[handle] = this;
   all_windows().ever_used = true;
 }
 
 Window::~Window() {
-  const std::lock_guard lock(all_windows().mutex);
+  const Lock lock(all_windows().mutex);
   all_windows().by_untagged_key.erase(handle);
 }
 
@@ -61,7 +62,7 @@ const char* Window::obstacle(User user, const ibv_mw_bind_info& to) const {
 }
 
 ibv_wc_status Window::bind(User user, uint32_t key, const ibv_mw_bind_info& to) {
-  const std::lock_guard lock(all_windows().mutex);
+  const Lock lock(all_windows().mutex);
   if (const char* reason = obstacle(user, to)) {
     report_as("the RDMA device", "IBV_WC_MW_BIND_ERR",
               misuse(rules::verbs_window_fits, "window {:#x} cannot be bound: {}", rkey, reason));
@@ -80,6 +81,7 @@ ibv_wc_status Window::bind(User user, uint32_t key, const ibv_mw_bind_info& to) 
 }
 
 Window* Window::bound_under(fabric::Key key) {
+  all_windows().mutex.assume_held();
   const auto number = static_cast<uint32_t>(key);
   const auto found = all_windows().by_untagged_key.find(number & ~tag_mask);
   if (found == all_windows().by_untagged_key.end()) return nullptr;
@@ -88,7 +90,7 @@ Window* Window::bound_under(fabric::Key key) {
 }
 
 bool Window::invalidate(fabric::Domain domain, fabric::Key key) {
-  const std::lock_guard lock(all_windows().mutex);
+  const Lock lock(all_windows().mutex);
   Window* window = bound_under(key);
   if (!window || window->type != IBV_MW_TYPE_2 || window->domain_ != domain) return false;
   window->binding_.reset();
@@ -97,7 +99,7 @@ bool Window::invalidate(fabric::Domain domain, fabric::Key key) {
 
 fabric::Key Window::translate(uint32_t qp_number, fabric::Key key) {
   if (!all_windows().ever_used) return key;
-  const std::lock_guard lock(all_windows().mutex);
+  const Lock lock(all_windows().mutex);
   const Window* window = bound_under(key);
   if (!window) return key;
   const Binding& binding = *window->binding_;

@@ -24,7 +24,7 @@ QpNumbers& QpNumbers::get() {
 
 void QpNumbers::assign(const std::shared_ptr<Qp>& qp) {
   const fabric::Address self = fabric::self();
-  if (const std::lock_guard lock(listener_mutex_); listening_at_ != self) {
+  if (const Lock lock(listener_mutex_); listening_at_ != self) {
     listener_ = fabric::Listener::open(
         std::string(protocol::port),
         [this](auto channel, auto private_data) { accept(std::move(channel), private_data); });
@@ -32,7 +32,7 @@ void QpNumbers::assign(const std::shared_ptr<Qp>& qp) {
   }
 
   constexpr uint32_t last = (1U << qp_index_bits) - 1;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   for (uint32_t tried = 0; tried < last; ++tried) {
     last_index_ = last_index_ % last + 1;
     qp->handle = qp->qp_num = static_cast<uint32_t>(self.number) << qp_index_bits | last_index_;
@@ -42,7 +42,7 @@ void QpNumbers::assign(const std::shared_ptr<Qp>& qp) {
 }
 
 void QpNumbers::release(const Qp& qp) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   queue_pairs_.erase(qp.qp_num);
 }
 
@@ -50,7 +50,7 @@ void QpNumbers::accept(std::unique_ptr<fabric::Channel> channel, ConstBytes priv
   protocol::PrivateData addressing{};
   if (private_data.size() != sizeof addressing) return;
   std::memcpy(&addressing, private_data.data(), sizeof addressing);
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const auto found = queue_pairs_.find(addressing.to_qp);
   if (found == queue_pairs_.end() || found->second->birth.inherited()) return;
   const std::shared_ptr<Qp> qp = found->second;

@@ -2,8 +2,8 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 
+#include "base/os/mutex.hpp"
 #include "fabric/process/listener.hpp"
 
 namespace softdpu::verbs::device {
@@ -22,13 +22,14 @@ class QpNumbers {
  private:
   void accept(std::unique_ptr<fabric::Channel> channel, ConstBytes private_data);
 
-  std::mutex mutex_;
-  std::map<uint32_t, std::shared_ptr<Qp>> queue_pairs_;
-  uint32_t last_index_ = 0;
+  Mutex mutex_;
+  std::map<uint32_t, std::shared_ptr<Qp>> queue_pairs_ SOFTDPU_GUARDED_BY(mutex_);
+  uint32_t last_index_ SOFTDPU_GUARDED_BY(mutex_) = 0;
 
-  std::mutex listener_mutex_;  // apart, as accept() runs under a lock that listening takes
-  std::unique_ptr<fabric::Listener> listener_;
-  fabric::Address listening_at_;  // a forked child has another address, and listens anew
+  Mutex listener_mutex_;  // apart, as accept() runs under a lock that listening takes
+  std::unique_ptr<fabric::Listener> listener_ SOFTDPU_GUARDED_BY(listener_mutex_);
+  // a forked child has another address, and listens anew
+  fabric::Address listening_at_ SOFTDPU_GUARDED_BY(listener_mutex_);
 };
 
 }  // namespace softdpu::verbs::device

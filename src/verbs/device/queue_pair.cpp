@@ -58,7 +58,7 @@ Qp::Qp(Pd& pd, const ibv_qp_init_attr& init)
 void Qp::destroy() {
   const std::shared_ptr<fabric::Endpoint> keep = shared_from_this();
   {
-    const auto locked = lock();
+    const Lock locked(mutex_);
     attributes_.qp_state = IBV_QPS_ERR;
     reset();
   }
@@ -69,7 +69,7 @@ void Qp::destroy() {
 
 void Qp::deliver_arrivals(const ibv_pd* pd) {
   fabric::LocalProcess& process = fabric::LocalProcess::get();
-  process.await_hearing();  // a message for a armed queue pair comes with a doorbell
+  process.await_hearing();  // a message for an armed queue pair comes with a doorbell
   for (const auto& endpoint : process.scheduler().busy_endpoints()) {
     auto* const qp = dynamic_cast<Qp*>(endpoint.get());
     if (qp && qp->pd == pd) qp->run();
@@ -77,7 +77,7 @@ void Qp::deliver_arrivals(const ibv_pd* pd) {
 }
 
 void Qp::modify(const ibv_qp_attr& wanted, int mask) {
-  std::unique_lock locked = lock();
+  Lock locked(mutex_);
   const ibv_qp_attr next = modified(attributes_, wanted, mask);
   if (next.qp_state == IBV_QPS_RTS && attributes_.qp_state == IBV_QPS_RTR) {
     requester_.start({qp_num, next.dest_qp_num, next.rnr_retry});
@@ -96,7 +96,7 @@ void Qp::modify(const ibv_qp_attr& wanted, int mask) {
 }
 
 void Qp::query(ibv_qp_attr& attributes, ibv_qp_init_attr& init) {
-  const auto locked = lock();
+  const Lock locked(mutex_);
   attributes = attributes_;
   state = attributes.cur_qp_state = attributes.qp_state;
   init = init_;
@@ -104,7 +104,7 @@ void Qp::query(ibv_qp_attr& attributes, ibv_qp_init_attr& init) {
 }
 
 void Qp::leave_findings_to_library(RequestFindings::OnStall on_stall) {
-  const auto locked = lock();
+  const Lock locked(mutex_);
   requester_.findings.leave_to_library(std::move(on_stall));
   requester_.requests.silence();
   requester_.responses.silence();
@@ -112,18 +112,18 @@ void Qp::leave_findings_to_library(RequestFindings::OnStall on_stall) {
 }
 
 std::string Qp::last_refusal() const {
-  const auto locked = lock();
+  const Lock locked(mutex_);
   return requester_.findings.refusal();
 }
 
 bool Qp::post_send(ibv_send_wr*& next, CodeAddress caller) {
-  const auto locked = lock();
+  const Lock locked(mutex_);
   requester_.findings.posting_from(caller);
   return post_send_locked(next);
 }
 
 bool Qp::post_all_or_none(std::span<ibv_send_wr> linked, CodeAddress caller) {
-  const auto locked = lock();
+  const Lock locked(mutex_);
   requester_.findings.posting_from(caller);
   for (const ibv_send_wr& request : linked) requester_.check(request);
   ibv_send_wr* next = linked.data();
@@ -155,7 +155,7 @@ bool Qp::post_send_locked(ibv_send_wr*& next) {
 bool Qp::post_recv(ibv_recv_wr*& next) {
   if (srq) refuse(EINVAL, rules::verbs_queue_ready, "the queue pair uses a shared receive queue");
   for (; next; next = next->next) {
-    std::unique_lock locked = lock();
+    Lock locked(mutex_);
     if (attributes_.qp_state == IBV_QPS_RESET) {
       refuse(EINVAL, rules::verbs_queue_ready, "queue pair {:#x} is in state RESET", qp_num);
     }
@@ -170,7 +170,7 @@ bool Qp::post_recv(ibv_recv_wr*& next) {
 
 void Qp::offer(std::unique_ptr<fabric::Channel> channel,
                const protocol::PrivateData& private_data) {
-  const auto locked = lock();
+  const Lock locked(mutex_);
   if (attributes_.qp_state != IBV_QPS_ERR) responder_.offer(std::move(channel), private_data);
 }
 

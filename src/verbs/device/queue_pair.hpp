@@ -43,12 +43,12 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Endpoint {
     Users::Use pd, send_cq, recv_cq, srq;
   };
 
-  bool post_send_locked(ibv_send_wr*& next);
-  bool progress() override;
-  bool describe(fabric::StatsEntry& entry) override;
-  void reset();
-  void notice_failure();
-  void enter_error();
+  bool post_send_locked(ibv_send_wr*& next) SOFTDPU_REQUIRES(mutex_);
+  bool progress() override SOFTDPU_REQUIRES(mutex_);
+  bool describe(fabric::StatsEntry& entry) override SOFTDPU_REQUIRES(mutex_);
+  void reset() SOFTDPU_REQUIRES(mutex_);
+  void notice_failure() SOFTDPU_REQUIRES(mutex_);
+  void enter_error() SOFTDPU_REQUIRES(mutex_);
   [[gnu::cold, gnu::noinline]] void raise(ibv_event_type type) {
     async_events_->push({static_cast<ibv_qp*>(this), type});
   }
@@ -56,10 +56,11 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Endpoint {
   std::unique_ptr<Uses> uses_;
   std::shared_ptr<EventQueue> async_events_;
   const ibv_qp_init_attr init_;
-  ibv_qp_attr attributes_;  // ibv_qp::state is the program's copy, and follows only its calls
+  // ibv_qp::state is the program's copy, and follows only its calls
+  ibv_qp_attr attributes_ SOFTDPU_GUARDED_BY(mutex_);
   LockHolder holder_{*this};
-  Requester requester_;
-  Responder responder_;
+  Requester requester_ SOFTDPU_GUARDED_BY(mutex_);
+  Responder responder_ SOFTDPU_GUARDED_BY(mutex_);
 };
 
 }  // namespace softdpu::verbs::device

@@ -66,14 +66,14 @@ Srq::Srq(Pd& pd, ibv_srq_init_attr& init)
 }
 
 bool Srq::post(const ibv_recv_wr& request) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   if (!queue_.post(request)) return false;
   if (!rnr_waiters_.empty()) [[unlikely]]
     wake_rnr_waiters(lock);
   return true;
 }
 
-void Srq::wake_rnr_waiters(std::unique_lock<LightMutex>& lock) {
+void Srq::wake_rnr_waiters(Lock<LightMutex>& lock) {
   while (!rnr_waiters_.empty() && queue_.size() > 0) {
     const std::shared_ptr<Taker> taker = std::move(rnr_waiters_.front());
     rnr_waiters_.pop_front();
@@ -85,7 +85,7 @@ void Srq::wake_rnr_waiters(std::unique_lock<LightMutex>& lock) {
 }
 
 bool Srq::take(Receive& out, const std::shared_ptr<Taker>& taker) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!queue_.take(out)) [[unlikely]] {
     if (!taker->listed) add_rnr_waiter(taker);
     return false;
@@ -106,12 +106,12 @@ void Srq::announce_limit() {
 }
 
 uint32_t Srq::posted() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return queue_.size();
 }
 
 ibv_srq_attr Srq::attributes() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return {.max_wr = queue_.capacity(), .max_sge = queue_.sges_each(), .srq_limit = limit_};
 }
 
@@ -120,7 +120,7 @@ void Srq::modify(const ibv_srq_attr& attributes, int mask) {
     refuse(EINVAL, rules::verbs_feature_offered, "a shared receive queue cannot be resized");
   }
   if (!(mask & IBV_SRQ_LIMIT)) return;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   require_within("the limit", attributes.srq_limit, 0, queue_.capacity());
   limit_ = attributes.srq_limit;
 }

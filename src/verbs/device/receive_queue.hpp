@@ -69,18 +69,19 @@ class Srq : public ibv_srq {
   const forks::Birth birth;
 
  private:
-  [[gnu::noinline]] void wake_rnr_waiters(std::unique_lock<LightMutex>& lock);
-  [[gnu::noinline]] void add_rnr_waiter(const std::shared_ptr<Taker>& taker);
-  [[gnu::cold, gnu::noinline]] void announce_limit();
+  [[gnu::noinline]] void wake_rnr_waiters(Lock<LightMutex>& lock) SOFTDPU_UNCHECKED_LOCKING;
+  [[gnu::noinline]] void add_rnr_waiter(const std::shared_ptr<Taker>& taker)
+      SOFTDPU_REQUIRES(mutex_);
+  [[gnu::cold, gnu::noinline]] void announce_limit() SOFTDPU_REQUIRES(mutex_);
 
   Users::Use uses_pd_;
   fabric::Domain domain_;
   std::shared_ptr<EventQueue> async_events_;
 
-  LightMutex mutex_;  // guards the rest; taken after a queue pair's lock
-  ReceiveQueue queue_;
-  uint32_t limit_ = 0;
-  std::deque<std::shared_ptr<Taker>> rnr_waiters_;
+  LightMutex mutex_;  // taken after a queue pair's lock
+  ReceiveQueue queue_ SOFTDPU_GUARDED_BY(mutex_);
+  uint32_t limit_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  std::deque<std::shared_ptr<Taker>> rnr_waiters_ SOFTDPU_GUARDED_BY(mutex_);
 };
 
 }  // namespace softdpu::verbs::device

@@ -132,6 +132,7 @@ bool Requester::send_next(fabric::RingReader* incoming) {
 
 /// Holds a request back, or completes it in its turn if it is never to reach the peer.
 Requester::Step Requester::end_locally(Work& work) {
+  endpoint_.mutex().assert_held();
   if (injects_) {
     if (!endpoint_.has_reached(work.not_before)) return Step::wait;
     if (work.disconnects) local_error_ = IBV_WC_RETRY_EXC_ERR;

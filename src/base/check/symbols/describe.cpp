@@ -6,12 +6,12 @@
 #include <sys/stat.h>
 
 #include <future>
-#include <mutex>
 #include <unordered_map>
 
 #include "base/check/symbols/debug_info.hpp"
 #include "base/os/fd.hpp"
 #include "base/os/fork.hpp"
+#include "base/os/mutex.hpp"
 #include "base/os/thread.hpp"
 #include "base/util/immortal.hpp"
 
@@ -20,10 +20,10 @@ namespace {
 
 struct Descriptions {
   Descriptions();
-  std::mutex mutex;
-  uint64_t unloads = 0;
-  std::unordered_map<uintptr_t, DebugInfo> modules;  // by bias
-  std::unordered_map<CodeAddress, std::vector<Frame>> frames;
+  Mutex mutex;
+  uint64_t unloads SOFTDPU_GUARDED_BY(mutex) = 0;
+  std::unordered_map<uintptr_t, DebugInfo> modules SOFTDPU_GUARDED_BY(mutex);  // by bias
+  std::unordered_map<CodeAddress, std::vector<Frame>> frames SOFTDPU_GUARDED_BY(mutex);
 };
 
 Descriptions& descriptions() {
@@ -65,7 +65,8 @@ bool can_afford_reading(const Module& module) {
   return static_cast<bool>(Fd::try_open([] { return open("/", O_PATH | O_CLOEXEC); }));
 }
 
-std::vector<Frame> read_frames(Descriptions& known, const Module& module, uintptr_t offset) {
+std::vector<Frame> read_frames(Descriptions& known, const Module& module, uintptr_t offset)
+    SOFTDPU_REQUIRES(known.mutex) {
   DebugInfo& info = known.modules.try_emplace(module.bias, module).first->second;
   std::vector<Frame> frames = info.frames_at(offset);
   for (Frame& frame : frames) {
@@ -81,7 +82,7 @@ std::vector<Frame> describe(CodeAddress address) {
   const std::optional<Module> module = module_at(address);
   if (!module) return {Frame{.offset = static_cast<uintptr_t>(address)}};
   Descriptions& known = descriptions();
-  const std::lock_guard lock(known.mutex);
+  const Lock lock(known.mutex);
   if (std::exchange(known.unloads, module->unloads) != module->unloads) {
     known.modules.clear();
     known.frames.clear();
@@ -92,7 +93,7 @@ std::vector<Frame> describe(CodeAddress address) {
   const uintptr_t offset = static_cast<uintptr_t>(address) - module->bias;
   if (!can_afford_reading(*module)) return {Frame{.module = module->path, .offset = offset}};
   std::packaged_task<std::vector<Frame>()> reading(
-      [&] { return read_frames(known, *module, offset); });
+      [&]() SOFTDPU_REQUIRES(known.mutex) { return read_frames(known, *module, offset); });
   if (stack_has_room()) {
     reading();
   } else {

@@ -13,12 +13,12 @@ Session::Session(Settings settings, std::string peer_port, uint64_t client_seria
 }
 
 void Session::connect(std::unique_ptr<fabric::Channel> channel) {
-  const auto held = lock();
+  const Lock held(mutex_);
   attach(std::move(channel));
 }
 
 void Session::accept(std::unique_ptr<fabric::Channel> channel, uint32_t peer_message_size) {
-  const auto held = lock();
+  const Lock held(mutex_);
   become_connected(peer_message_size);  // before the client can know, so that it is never ahead
   attach(std::move(channel));
 }
@@ -36,7 +36,7 @@ void Session::attach(std::unique_ptr<fabric::Channel> channel) {
 }
 
 void Session::begin_stop() {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (!channel_) return;
   channel_->set_register(settings_register, settings_.max_message_size | stopping_flag);
   channel_->flush();
@@ -44,7 +44,7 @@ void Session::begin_stop() {
 
 void Session::close() {
   begin_stop();
-  const auto held = lock();
+  const Lock held(mutex_);
   shut();
 }
 
@@ -59,19 +59,19 @@ void Session::shut() {
 
 void Session::send(MessageTask& task) {
   const bool lost = has_faults_ && breaks_at_send();
-  const auto held = lock();
+  const Lock held(mutex_);
   if (lost || !channel_ || channel_->ended())
     return core::TaskQueue::finish(task, DOCA_ERROR_CONNECTION_RESET);
   emit({{ControlHeader::Kind::message}, &task});
 }
 
 bool Session::try_cancel(const MessageTask& task) {
-  const auto held = lock();
+  const Lock held(mutex_);
   return std::erase_if(backlog_, [&](const Outgoing& entry) { return entry.task == &task; }) != 0;
 }
 
 bool Session::has_backlog() const {
-  const auto held = lock();
+  const Lock held(mutex_);
   return !backlog_.empty();
 }
 
@@ -138,7 +138,7 @@ void Session::end(ControlEvent::Kind how) {
 
 bool Session::breaks_at_send() {
   if (!faults::inject(FaultRule::Subject::send, "comch").disconnect) return false;
-  const auto held = lock();
+  const Lock held(mutex_);
   if (channel_) end(ControlEvent::Kind::died);
   return true;
 }
@@ -167,19 +167,19 @@ bool Session::receive(bool everything) {
 }
 
 Result<uint32_t> Session::take_id(Role role) {
-  const auto held = lock();
+  const Lock held(mutex_);
   return ids_.take(role, device_limit_of(role), "the connection");
 }
 
 void Session::release_id(Role role) {
-  const auto held = lock();
+  const Lock held(mutex_);
   ids_.release(role);
 }
 
 std::unique_ptr<fabric::Channel> Session::announce_consumer(uint32_t id,
                                                             uint32_t immediate_length) {
-  const std::lock_guard one_at_a_time(opening_);
-  auto held = lock();
+  const Lock one_at_a_time(opening_);
+  Lock held(mutex_);
   if (!channel_) return nullptr;
   const fabric::Address peer = channel_->peer_address();
   held.unlock();
@@ -195,7 +195,7 @@ std::unique_ptr<fabric::Channel> Session::announce_consumer(uint32_t id,
 }
 
 void Session::expire_consumer(uint32_t id) {
-  const auto held = lock();
+  const Lock held(mutex_);
   std::erase_if(own_consumers_, [id](const auto& entry) { return entry.second == id; });
   if (!channel_) return;
   // Its channel may be one that the peer could not take, and must not wait for.
@@ -208,7 +208,7 @@ void Session::add_tx_channel(std::unique_ptr<fabric::Channel> channel,
                              const PrivateData& private_data) {
   auto tx = std::make_shared<TxChannel>(private_data);
   tx->open(std::move(channel));
-  const auto held = lock();
+  const Lock held(mutex_);
   if (closed()) return tx->abandon();
   std::erase_if(tx_channels_, [](const auto& entry) { return entry.second->closed(); });
   tx_channels_[private_data.consumer_id] = std::move(tx);
@@ -221,7 +221,7 @@ std::shared_ptr<TxChannel> Session::open_tx_channel(uint32_t consumer_id) const 
 }
 
 Result<std::shared_ptr<TxChannel>> Session::tx_channel_to(uint32_t consumer_id) {
-  auto held = lock();
+  Lock held(mutex_);
   if (channel_ && !open_tx_channel(consumer_id)) {
     // A peer offers a channel before it sets `opened_register`, so the offer has reached our socket
     // unless that was full. Only our own service thread is waited for.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/inject/faults.hpp"
+#include "base/os/mutex.hpp"
 #include "doca/comch/control/control_event.hpp"
 #include "doca/comch/control/message_task.hpp"
 #include "doca/comch/data/endpoint_ids.hpp"
@@ -74,18 +75,18 @@ class Session final : public fabric::Endpoint, public Link {
     MessageTask* task;  // null when it announces a consumer
   };
 
-  bool progress() override;
-  void attach(std::unique_ptr<fabric::Channel> channel);
-  void become_connected(uint32_t peer_message_size);
-  bool receive(bool everything);
-  void emit(const Outgoing& outgoing);
-  bool try_send(const Outgoing& outgoing);
-  bool send_backlog();
-  void tell(ControlHeader::Kind kind, uint32_t consumer_id);
+  bool progress() override SOFTDPU_REQUIRES(mutex_);
+  void attach(std::unique_ptr<fabric::Channel> channel) SOFTDPU_REQUIRES(mutex_);
+  void become_connected(uint32_t peer_message_size) SOFTDPU_REQUIRES(mutex_);
+  bool receive(bool everything) SOFTDPU_REQUIRES(mutex_);
+  void emit(const Outgoing& outgoing) SOFTDPU_REQUIRES(mutex_);
+  bool try_send(const Outgoing& outgoing) SOFTDPU_REQUIRES(mutex_);
+  bool send_backlog() SOFTDPU_REQUIRES(mutex_);
+  void tell(ControlHeader::Kind kind, uint32_t consumer_id) SOFTDPU_REQUIRES(mutex_);
   void post(ControlEvent::Kind kind, uint32_t consumer_id = 0, ConstBytes message = {});
-  void shut();
-  void end(ControlEvent::Kind how);
-  std::shared_ptr<TxChannel> open_tx_channel(uint32_t consumer_id) const;
+  void shut() SOFTDPU_REQUIRES(mutex_);
+  void end(ControlEvent::Kind how) SOFTDPU_REQUIRES(mutex_);
+  std::shared_ptr<TxChannel> open_tx_channel(uint32_t consumer_id) const SOFTDPU_REQUIRES(mutex_);
 
   const Settings settings_;
   const std::string peer_port_;
@@ -102,17 +103,20 @@ class Session final : public fabric::Endpoint, public Link {
 
   // Held from opening a data channel until `opened_register` shows it, so that the peer gets them
   // in the order of their serials. Taken before the fabric endpoint's lock.
-  std::mutex opening_;
-  uint64_t channels_opened_ = 0;  // under it
+  Mutex opening_;
+  uint64_t channels_opened_ SOFTDPU_GUARDED_BY(opening_) = 0;
 
-  std::unique_ptr<fabric::Channel> channel_;
-  bool connected_ = false;
-  bool peer_broken_ = false;  // it has sent what it may not, and counts as dead
-  std::deque<Outgoing> backlog_;
-  EndpointIds ids_;
-  std::set<uint32_t> peer_consumers_;  // started, as far as the mailbox has heard
-  std::map<uint32_t, std::shared_ptr<TxChannel>> tx_channels_;
-  std::map<uint64_t, uint32_t> own_consumers_;  // those that run, by their channel's serial
+  std::unique_ptr<fabric::Channel> channel_ SOFTDPU_GUARDED_BY(mutex_);
+  bool connected_ SOFTDPU_GUARDED_BY(mutex_) = false;
+  // it has sent what it may not, and counts as dead
+  bool peer_broken_ SOFTDPU_GUARDED_BY(mutex_) = false;
+  std::deque<Outgoing> backlog_ SOFTDPU_GUARDED_BY(mutex_);
+  EndpointIds ids_ SOFTDPU_GUARDED_BY(mutex_);
+  // started, as far as the mailbox has heard
+  std::set<uint32_t> peer_consumers_ SOFTDPU_GUARDED_BY(mutex_);
+  std::map<uint32_t, std::shared_ptr<TxChannel>> tx_channels_ SOFTDPU_GUARDED_BY(mutex_);
+  // those that run, by their channel's serial
+  std::map<uint64_t, uint32_t> own_consumers_ SOFTDPU_GUARDED_BY(mutex_);
   std::atomic<uint64_t> latest_tx_channel_{0};
 };
 

@@ -9,20 +9,20 @@ RxChannel::RxChannel(std::shared_ptr<fabric::PollSet> poll_set, core::TaskQueue&
 }
 
 void RxChannel::open(std::unique_ptr<fabric::Channel> channel) {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (!channel) return shut(DOCA_ERROR_CONNECTION_RESET);
   channel_ = std::move(channel);
   channel_->attach(*this);
 }
 
 void RxChannel::close() {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (channel_) take_messages(fabric::Ring::slot_count);
   shut(core::Context::flushed);
 }
 
 void RxChannel::post(ReceiveTask& task) {
-  const auto held = lock();
+  const Lock held(mutex_);
   posted_.push_back(task);
   if (!channel_) return shut(DOCA_ERROR_CONNECTION_RESET);
   grant(1);  // needs no flush: producers read the register when they submit
@@ -34,7 +34,7 @@ void RxChannel::post(ReceiveTask& task) {
 }
 
 bool RxChannel::try_cancel(ReceiveTask& task) {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (task.is_finished()) return false;
   posted_.remove(task);
   grant(-1);
@@ -46,7 +46,7 @@ bool RxChannel::try_cancel(ReceiveTask& task) {
 }
 
 bool RxChannel::is_shut() const {
-  const auto held = lock();
+  const Lock held(mutex_);
   return seems_shut();
 }
 

@@ -39,30 +39,34 @@ class RxChannel final : public fabric::Endpoint {
     core::TaskQueue::Finisher finisher;
   };
 
-  bool progress() override;
-  bool describe(fabric::StatsEntry& entry) override;
-  [[gnu::noinline]] bool take_messages(size_t most);
-  bool take_fragment(const fabric::Message& fragment, Batch& batch);
-  ReceiveTask* begin_message(const FragmentHeader& header, ConstBytes& bytes);
-  [[gnu::cold, gnu::noinline]] void fail_receive(ReceiveTask& task, Status why, Batch& batch);
-  [[gnu::cold, gnu::noinline]] void refuse();
-  [[gnu::cold, gnu::noinline]] void shut(doca_error_t why);
-  void grant(int credits);
+  bool progress() override SOFTDPU_REQUIRES(mutex_);
+  bool describe(fabric::StatsEntry& entry) override SOFTDPU_REQUIRES(mutex_);
+  [[gnu::noinline]] bool take_messages(size_t most) SOFTDPU_REQUIRES(mutex_);
+  bool take_fragment(const fabric::Message& fragment, Batch& batch) SOFTDPU_REQUIRES(mutex_);
+  ReceiveTask* begin_message(const FragmentHeader& header, ConstBytes& bytes)
+      SOFTDPU_REQUIRES(mutex_);
+  [[gnu::cold, gnu::noinline]] void fail_receive(ReceiveTask& task, Status why, Batch& batch)
+      SOFTDPU_REQUIRES(mutex_);
+  [[gnu::cold, gnu::noinline]] void refuse() SOFTDPU_REQUIRES(mutex_);
+  [[gnu::cold, gnu::noinline]] void shut(doca_error_t why) SOFTDPU_REQUIRES(mutex_);
+  void grant(int credits) SOFTDPU_REQUIRES(mutex_);
 
   core::TaskQueue& queue_;
   uint32_t immediate_length_;
   std::atomic<bool> shut_{false};  // release-stored under the lock
 
-  std::unique_ptr<fabric::Channel> channel_;
-  core::TaskList<ReceiveTask> posted_;
-  uint64_t credit_ = 0;
-  uint64_t received_ = 0;
-  bool message_waits_ = false;  // the next one in the ring, for a receive
-  bool can_refuse_ = true;      // the ring back to the producers is known to have room
+  std::unique_ptr<fabric::Channel> channel_ SOFTDPU_GUARDED_BY(mutex_);
+  core::TaskList<ReceiveTask> posted_ SOFTDPU_GUARDED_BY(mutex_);
+  uint64_t credit_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  uint64_t received_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  // the next one in the ring, for a receive
+  bool message_waits_ SOFTDPU_GUARDED_BY(mutex_) = false;
+  // the ring back to the producers is known to have room
+  bool can_refuse_ SOFTDPU_GUARDED_BY(mutex_) = true;
 
   // The message that is arriving goes into `filling_`, the first of `posted_`, or is refused.
-  ReceiveTask* filling_ = nullptr;
-  Nak nak_{.reason = Nak::Reason::no_receive};
+  ReceiveTask* filling_ SOFTDPU_GUARDED_BY(mutex_) = nullptr;
+  Nak nak_ SOFTDPU_GUARDED_BY(mutex_){.reason = Nak::Reason::no_receive};
 };
 
 }  // namespace softdpu::comch

@@ -15,7 +15,7 @@ bool is_stopped(const fabric::Peer& process) {
 }  // namespace
 
 void TxChannel::open(std::unique_ptr<fabric::Channel> channel) {
-  const auto held = lock();
+  const Lock held(mutex_);
   channel_ = std::move(channel);
   channel_->attach(*this);
 }
@@ -26,23 +26,23 @@ void TxChannel::abandon() {
 }
 
 void TxChannel::serve(std::shared_ptr<fabric::PollSet> poll_set) {
-  const auto held = lock();
+  const Lock held(mutex_);
   join(std::move(poll_set));
 }
 
 void TxChannel::stop_serving(const std::shared_ptr<fabric::PollSet>& poll_set) {
-  const auto held = lock();
+  const Lock held(mutex_);
   leave(poll_set);
 }
 
 int64_t TxChannel::spare_credit() const {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (!channel_ || channel_->ended()) return 0;
   return static_cast<int64_t>(channel_->peer_register(credit_register) - sent_);
 }
 
 Status TxChannel::send(SendTask& task, bool flushes) {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (closed() || channel_->ended()) [[unlikely]] {
     close();
     return DOCA_ERROR_NOT_FOUND;
@@ -75,14 +75,14 @@ Status TxChannel::find_credit(const SendTask& task) {
 }
 
 void TxChannel::flush() {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (channel_) channel_->flush();
 }
 
 /// `task` has no credit. Any new credit ends a wait, so a send that succeeds pays nothing for this.
 void TxChannel::look_for_stall(const SendTask& task) {
   if (std::exchange(credit_at_stall_, credit_) != credit_) stall_.end();
-  if (!stall_.waiting([this] { return is_stopped(channel_->peer()); })) return;
+  if (!stall_.waiting([&consumer = channel_->peer()] { return is_stopped(consumer); })) return;
   report_at(task.submitted_at(), task.waits ? "Comch data path" : "doca_task_submit",
             misuse(rules::comch_send_finds_receive,
                    "producer {} has waited {} for consumer {} to post a receive; it has posted {} "
@@ -98,7 +98,7 @@ void TxChannel::look_at_waiting_sends() {
 }
 
 bool TxChannel::try_cancel(SendTask& task) {
-  const auto held = lock();
+  const Lock held(mutex_);
   if (task.is_finished()) return false;
   remove(task);
   return true;

@@ -41,35 +41,38 @@ class TxChannel final : public fabric::Endpoint {
   bool try_cancel(SendTask& task);
 
  private:
-  bool progress() override;
-  bool describe(fabric::StatsEntry& entry) override;
-  bool publish_fragment(SendTask& task, uint64_t offset, core::MmapHold* hold);
-  [[gnu::noinline]] bool publish_the_rest();
-  [[gnu::cold, gnu::noinline]] bool fail(SendTask& task, Status why);
-  [[gnu::noinline]] Status find_credit(const SendTask& task);
-  [[gnu::cold, gnu::noinline]] void close();
-  [[gnu::noinline]] bool take_naks();
-  bool settle(bool over);
-  [[gnu::noinline]] void look_for_stall(const SendTask& task);
-  [[gnu::noinline]] void look_at_waiting_sends();
-  void remove(SendTask& task);
+  bool progress() override SOFTDPU_REQUIRES(mutex_);
+  bool describe(fabric::StatsEntry& entry) override SOFTDPU_REQUIRES(mutex_);
+  bool publish_fragment(SendTask& task, uint64_t offset, core::MmapHold* hold)
+      SOFTDPU_REQUIRES(mutex_);
+  [[gnu::noinline]] bool publish_the_rest() SOFTDPU_REQUIRES(mutex_);
+  [[gnu::cold, gnu::noinline]] bool fail(SendTask& task, Status why) SOFTDPU_REQUIRES(mutex_);
+  [[gnu::noinline]] Status find_credit(const SendTask& task) SOFTDPU_REQUIRES(mutex_);
+  [[gnu::cold, gnu::noinline]] void close() SOFTDPU_REQUIRES(mutex_);
+  [[gnu::noinline]] bool take_naks() SOFTDPU_REQUIRES(mutex_);
+  bool settle(bool over) SOFTDPU_REQUIRES(mutex_);
+  [[gnu::noinline]] void look_for_stall(const SendTask& task) SOFTDPU_REQUIRES(mutex_);
+  [[gnu::noinline]] void look_at_waiting_sends() SOFTDPU_REQUIRES(mutex_);
+  void remove(SendTask& task) SOFTDPU_REQUIRES(mutex_);
 
   const uint32_t consumer_id_;
   const uint32_t immediate_length_;
   std::atomic<bool> closed_{false};  // abandon() sets it without the lock, then wakes the endpoint
 
-  std::unique_ptr<fabric::Channel> channel_;
-  core::TaskList<SendTask> sends_;    // oldest first
-  SendTask* unpublished_ = nullptr;   // the first of those that is not wholly in the ring
-  uint64_t offset_ = 0;               // how much of that one is
-  core::ImportReader imports_{this};  // for that one, if it is in an import
-  Chaos chaos_{Chaos::Purpose::comch_sends};
-  uint64_t sent_ = 0;
-  uint64_t credit_ = 0;  // as last read
+  std::unique_ptr<fabric::Channel> channel_ SOFTDPU_GUARDED_BY(mutex_);
+  core::TaskList<SendTask> sends_ SOFTDPU_GUARDED_BY(mutex_);  // oldest first
+  // the first of those that is not wholly in the ring
+  SendTask* unpublished_ SOFTDPU_GUARDED_BY(mutex_) = nullptr;
+  uint64_t offset_ SOFTDPU_GUARDED_BY(mutex_) = 0;  // how much of that one is
+  core::ImportReader imports_ SOFTDPU_GUARDED_BY(mutex_){
+      this};  // for that one, if it is in an import
+  Chaos chaos_ SOFTDPU_GUARDED_BY(mutex_){Chaos::Purpose::comch_sends};
+  uint64_t sent_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  uint64_t credit_ SOFTDPU_GUARDED_BY(mutex_) = 0;  // as last read
 
-  fabric::StallWatch stall_{*this};
-  uint64_t credit_at_stall_ = 0;
-  bool sends_wait_ = false;  // some were sent without credit
+  fabric::StallWatch stall_ SOFTDPU_GUARDED_BY(mutex_){*this};
+  uint64_t credit_at_stall_ SOFTDPU_GUARDED_BY(mutex_) = 0;
+  bool sends_wait_ SOFTDPU_GUARDED_BY(mutex_) = false;  // some were sent without credit
 };
 
 }  // namespace softdpu::comch

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "doca/comch/dpa/dpa_rules.hpp"
+#include "doca/comch/rules.hpp"
 #include "doca/dpa/context.hpp"
 #include "doca/dpa/rules.hpp"
 

@@ -32,7 +32,7 @@ Status DpaConsumer::open(Link& link) {
 
 Status DpaConsumer::post_receives(uint32_t count) {
   SOFTDPU_TRY(require_usable());
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (posted() + count > depth_) [[unlikely]] {
     rx_->run();  // messages that are in the ring have used their receives
     collect();
@@ -63,7 +63,7 @@ void DpaConsumer::collect() {
 
 size_t DpaConsumer::poll(std::span<dpa::Element> room) {
   poll_set_->poll();
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   collect();
   const size_t count = std::min(room.size(), arrived_.size());
   for (dpa::Element& element : room.first(count)) {

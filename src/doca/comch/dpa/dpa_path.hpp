@@ -1,7 +1,6 @@
 #pragma once
 
-#include <mutex>
-
+#include "base/os/mutex.hpp"
 #include "doca/comch/dpa/dpa_rules.hpp"
 #include "doca/core/engine/task_queue.hpp"
 #include "doca/dpa/completion.hpp"
@@ -12,7 +11,7 @@ namespace softdpu::comch {
 /// What the data paths of producers and consumers on the DPA share. Kernels, and idle DPA threads
 /// through their completion context, poll the path's endpoints as a progress engine does a CPU's.
 ///
-/// Locks go in this order: the completion context's, `mutex_`, an fabric endpoint's.
+/// Locks go in this order: the completion context's, `mutex_`, a fabric endpoint's.
 class DpaPath : public Object, protected dpa::Source {
  public:
   static constexpr Kind kind{"DPA handle of a Comch endpoint"};
@@ -57,7 +56,7 @@ class DpaPath : public Object, protected dpa::Source {
   const std::shared_ptr<fabric::PollSet> poll_set_ = std::make_shared<fabric::PollSet>();
   std::unique_ptr<dpa::Attachment>
       attachment_;  // a destructor resets it once the endpoints are quiet
-  std::mutex mutex_;
+  Mutex mutex_;
   core::TaskQueue tasks_;  // its owner is whoever holds `mutex_`
 };
 

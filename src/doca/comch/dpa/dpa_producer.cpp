@@ -25,7 +25,7 @@ DpaProducer::DpaProducer(Producer& producer, const dpa::Home& home, uint32_t dep
 DpaProducer::~DpaProducer() {
   retire();
   {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     for (const Post& post : posts_) {
       if (post.send && !post.send->is_finished()) post.send->tx->try_cancel(*post.send);
     }
@@ -68,7 +68,7 @@ Status DpaProducer::post(const Message& message) {
                   message.immediate_length);
   }
   poll_set_->poll();
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   collect();
   if (results_.size() > depth_ + most_unread) {
     return misuse(rules::dpa_queue_has_room, "{} completions of {} are unread", results_.size(),
@@ -138,7 +138,7 @@ void DpaProducer::collect() {
 
 size_t DpaProducer::poll(std::span<dpa::Element> room) {
   poll_set_->poll();
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   collect();
   const size_t count = std::min(room.size(), results_.size());
   for (dpa::Element& element : room.first(count)) {
@@ -150,7 +150,7 @@ size_t DpaProducer::poll(std::span<dpa::Element> room) {
 
 Result<int> DpaProducer::is_consumer_empty(uint32_t consumer_id) {
   SOFTDPU_TRY(require_usable());
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const Result<TxChannel*> tx = tx_channels_.to(consumer_id);
   const bool empty = !tx.ok() || (*tx)->spare_credit() <= 0;
   lock.unlock();

@@ -1,5 +1,6 @@
 #include "doca/comch/dpa/msgq.hpp"
 
+#include "base/os/mutex.hpp"
 #include "doca/comch/data/endpoint_ids.hpp"
 #include "doca/comch/data/endpoint_list.hpp"
 #include "doca/comch/dpa/dpa_rules.hpp"
@@ -23,17 +24,17 @@ class MessageQueue::Loop final : public Link {
   }
 
   uint32_t count(Role role) const {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     return ids_.in_use(role);
   }
 
   Result<uint32_t> take_id(Role role) override {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     return ids_.take(role, queue_.settings_of(role).most, queue_.name());
   }
 
   void release_id(Role role) override {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     ids_.release(role);
   }
 
@@ -52,7 +53,7 @@ class MessageQueue::Loop final : public Link {
   }
 
   void expire_consumer(uint32_t id) override {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (const auto entry = tx_channels_.extract(id)) entry.mapped()->abandon();
   }
 
@@ -78,13 +79,13 @@ class MessageQueue::Loop final : public Link {
   void add_tx_channel(std::unique_ptr<fabric::Channel> channel, const PrivateData& private_data) {
     auto tx = std::make_shared<TxChannel>(private_data);
     tx->open(std::move(channel));
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     tx_channels_[private_data.consumer_id] = std::move(tx);
     tx_channel_added_.notify_all();
   }
 
   std::shared_ptr<TxChannel> find_tx_channel(uint32_t consumer_id) const {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     const auto found = tx_channels_.find(consumer_id);
     return found == tx_channels_.end() ? nullptr : found->second;
   }
@@ -92,9 +93,9 @@ class MessageQueue::Loop final : public Link {
   const MessageQueue& queue_;
   const std::string port_;
 
-  mutable std::mutex mutex_;  // guards these two
-  EndpointIds ids_;
-  std::map<uint32_t, std::shared_ptr<TxChannel>> tx_channels_;
+  mutable Mutex mutex_;
+  EndpointIds ids_ SOFTDPU_GUARDED_BY(mutex_);
+  std::map<uint32_t, std::shared_ptr<TxChannel>> tx_channels_ SOFTDPU_GUARDED_BY(mutex_);
 
   Wakeup tx_channel_added_;
   std::unique_ptr<fabric::Listener> listener_;  // last, as it calls into the rest

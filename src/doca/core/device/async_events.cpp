@@ -11,12 +11,12 @@
 namespace softdpu::core {
 
 AsyncEvents::Subscription::Subscription(AsyncEvents& events, Handler handler) : events_(events) {
-  const std::lock_guard lock(events_.mutex_);
+  const Lock lock(events_.mutex_);
   place_ = events_.handlers_.insert(events_.handlers_.end(), std::move(handler));
 }
 
 AsyncEvents::Subscription::~Subscription() {
-  const std::lock_guard lock(events_.mutex_);
+  const Lock lock(events_.mutex_);
   events_.handlers_.erase(place_);
 }
 
@@ -40,7 +40,7 @@ void AsyncEvents::serve() {
     poll(watched.data(), watched.size(), -1);
     for (ibv_async_event event{};
          !stopped_.load() && verbs::verbs().get_async_event(device_, &event) == 0;) {
-      const std::lock_guard lock(mutex_);
+      const Lock lock(mutex_);
       for (const Handler& handler : handlers_) handler(event);
       verbs::verbs().ack_async_event(&event);
     }

@@ -4,10 +4,10 @@
 
 #include <functional>
 #include <list>
-#include <mutex>
 #include <thread>
 
 #include "base/os/fd.hpp"
+#include "base/os/mutex.hpp"
 
 namespace softdpu::core {
 
@@ -46,8 +46,8 @@ class AsyncEvents {
   ibv_context* const device_;
   EventFd stopping_;
   std::atomic<bool> stopped_{false};
-  std::mutex mutex_;  // guards `handlers_`, and is held while they run
-  std::list<Handler> handlers_;
+  Mutex mutex_;  // held while they run
+  std::list<Handler> handlers_ SOFTDPU_GUARDED_BY(mutex_);
   std::thread thread_;
 };
 

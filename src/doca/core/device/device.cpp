@@ -3,6 +3,7 @@
 #include <cstring>
 #include <map>
 
+#include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 #include "doca/core/device/device_facts.hpp"
 #include "doca/core/memory/memory_rules.hpp"
@@ -12,11 +13,11 @@ namespace softdpu::core {
 namespace {
 
 struct OpenDevices {
-  std::mutex mutex;
-  std::map<const Nic*, Device*> by_nic;  // the handle table owns them
-  std::map<const DeviceInfo*, std::weak_ptr<Nic>> nics;
+  Mutex mutex;
+  std::map<const Nic*, Device*> by_nic SOFTDPU_GUARDED_BY(mutex);  // the handle table owns them
+  std::map<const DeviceInfo*, std::weak_ptr<Nic>> nics SOFTDPU_GUARDED_BY(mutex);
 
-  Device* add(const std::shared_ptr<Nic>& nic) {
+  Device* add(const std::shared_ptr<Nic>& nic) SOFTDPU_REQUIRES(mutex) {
     auto& device = static_cast<Device&>(handles::adopt(std::make_unique<Device>(nic)));
     return by_nic[nic.get()] = &device;
   }
@@ -37,7 +38,7 @@ struct Nic::Opened {
 };
 
 std::shared_ptr<Nic> Nic::of(const DeviceInfo& listed) {
-  const std::lock_guard lock(open_devices().mutex);
+  const Lock lock(open_devices().mutex);
   std::weak_ptr<Nic>& known = open_devices().nics[&listed];
   std::shared_ptr<Nic> nic = known.lock();
   if (!nic || nic->birth_.inherited()) known = nic = std::make_shared<Nic>(listed);
@@ -52,7 +53,7 @@ ibv_context* Nic::context() const { return pd()->context; }
 
 ibv_pd* Nic::pd() const {
   if (borrowed_) return borrowed_;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (opened_) return opened_->pd.get();
 
   const VerbsDevices devices;
@@ -71,7 +72,7 @@ ibv_pd* Nic::pd() const {
 
 ibv_pd* Nic::lend_pd() const {
   ibv_pd* const domain = pd();
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (opened_) opened_->is_lent = true;
   if (opened_ && opened_->events) opened_->events->stop();
   return domain;
@@ -80,14 +81,14 @@ ibv_pd* Nic::lend_pd() const {
 std::unique_ptr<AsyncEvents::Subscription> Nic::subscribe(AsyncEvents::Handler handler) const {
   if (borrowed_ || !settings().system_rdma) return nullptr;
   ibv_context* const device = context();
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (opened_->is_lent) return nullptr;
   if (!opened_->events) opened_->events.emplace(device);
   return std::make_unique<AsyncEvents::Subscription>(*opened_->events, std::move(handler));
 }
 
 bool Nic::has_pd(const ibv_pd* pd) const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return pd && (pd == borrowed_ || (opened_ && pd == opened_->pd.get()));
 }
 
@@ -98,7 +99,7 @@ Result<Device*> Device::open(const DevInfo& devinfo) {
   }
   const std::shared_ptr<Nic> nic = Nic::of(devinfo.info());
   OpenDevices& open = open_devices();
-  const std::lock_guard lock(open.mutex);
+  const Lock lock(open.mutex);
   if (const auto found = open.by_nic.find(nic.get()); found != open.by_nic.end()) {
     ++found->second->opens_;
     return found->second;
@@ -121,7 +122,7 @@ Result<Device*> Device::open_from_pd(ibv_pd* pd) {
                   "the protection domain is the one that DOCA made for {}", listed->name);
   }
   OpenDevices& open = open_devices();
-  const std::lock_guard lock(open.mutex);
+  const Lock lock(open.mutex);
   for (const auto& [nic, device] : open.by_nic) {
     if (nic->has_pd(pd))
       return misuse(rules::bridged_pd_is_programs, "{} has the protection domain", device->name());
@@ -133,7 +134,7 @@ Result<Device*> Device::open_from_pd(ibv_pd* pd) {
 Status Device::close(Handle handle) {
   if (handle == Handle::null) return {};  // clean-up code closes what it never opened
   OpenDevices& open = open_devices();
-  const std::lock_guard lock(open.mutex);
+  const Lock lock(open.mutex);
   Device* device = handles::find<Device>(handle);
   if (!device) return handles::explain(handle, kind);
   if (--device->opens_ != 0) return {};

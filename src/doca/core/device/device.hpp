@@ -3,11 +3,11 @@
 #include <doca_dev.h>
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "base/api/api.hpp"
 #include "base/os/fork.hpp"
+#include "base/os/mutex.hpp"
 #include "doca/core/device/async_events.hpp"
 #include "profile/profile.hpp"
 
@@ -48,8 +48,8 @@ class Nic {
   const DeviceInfo& info_;
   ibv_pd* const borrowed_;
   const forks::Birth birth_;
-  mutable std::mutex mutex_;  // guards opened_
-  mutable std::unique_ptr<Opened> opened_;
+  mutable Mutex mutex_;
+  mutable std::unique_ptr<Opened> opened_ SOFTDPU_GUARDED_BY(mutex_);
 };
 
 /// A doca_devinfo.

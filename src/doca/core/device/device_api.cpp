@@ -2,6 +2,7 @@
 #include <deque>
 #include <map>
 
+#include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 #include "doca/core/device/capability.hpp"
 #include "doca/core/device/device.hpp"
@@ -28,13 +29,13 @@ class InfoList final : public Object {
     count = static_cast<uint32_t>(list->handles_.size());
     list->handles_.push_back(nullptr);  // an empty list needs an address too
     Opaque** array = list->handles_.data();
-    const std::lock_guard lock(published().mutex);
+    const Lock lock(published().mutex);
     published().lists.emplace(array, &handles::adopt(std::move(list)));
     return array;
   }
 
   static Status destroy(api::Required<Opaque**> array) {
-    const std::lock_guard lock(published().mutex);
+    const Lock lock(published().mutex);
     if (const auto listed = published().lists.extract(array)) {
       handles::destroy(*listed.mapped());
       return {};
@@ -45,8 +46,8 @@ class InfoList final : public Object {
 
  private:
   struct Published {
-    std::mutex mutex;
-    std::map<Opaque**, Object*> lists;  // the handle table owns them
+    Mutex mutex;
+    std::map<Opaque**, Object*> lists SOFTDPU_GUARDED_BY(mutex);  // the handle table owns them
   };
   static Published& published() {
     static Immortal<Published> all;

@@ -3,6 +3,7 @@
 #include "base/check/check_settings.hpp"
 #include "base/check/object_list.hpp"
 #include "base/check/report.hpp"
+#include "base/os/light_mutex.hpp"
 #include "doca/core/engine/progress_engine.hpp"
 #include "doca/core/engine/task_hooks.hpp"
 
@@ -24,7 +25,9 @@ void appear_in_top() {
 /// While one exists the context cannot become idle or be destroyed, so its caller may go on.
 class Context::InCallback {
  public:
-  explicit InCallback(Context& context) : depth_(++context.callback_depth_) {}
+  explicit InCallback(Context& context) : depth_(++context.callback_depth_) {
+    LightMutex::assert_none_held();
+  }
   ~InCallback() { --depth_; }
 
  private:

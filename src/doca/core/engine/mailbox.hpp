@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "base/os/mutex.hpp"
 #include "doca/core/engine/notifier.hpp"
 
 namespace softdpu::core {
@@ -23,7 +23,7 @@ class Mailbox {
   /// `fill` is given an entry that may hold an earlier event.
   template <class Fill>
   void emplace(Fill fill) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     const size_t count = size();
     if (count == ring_.size()) {
       const auto oldest = static_cast<ptrdiff_t>(std::exchange(first_, 0));
@@ -41,7 +41,7 @@ class Mailbox {
   /// Swaps the oldest event with `event`. False if there is none.
   bool take(Event& event) {
     if (size() == 0) return false;
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     std::swap(event, ring_[first_]);
     first_ = (first_ + 1) % ring_.size();
     count_.store(size() - 1, std::memory_order_relaxed);
@@ -56,16 +56,16 @@ class Mailbox {
   size_t size() const { return count_.load(std::memory_order_relaxed); }
   /// For the context's arm().
   bool has_events() const {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     return size() != 0;
   }
 
  private:
   std::shared_ptr<ContextWaker> waker_;
 
-  mutable std::mutex mutex_;  // guards the rest
-  std::vector<Event> ring_;
-  size_t first_ = 0;
+  mutable Mutex mutex_;
+  std::vector<Event> ring_ SOFTDPU_GUARDED_BY(mutex_);
+  size_t first_ SOFTDPU_GUARDED_BY(mutex_) = 0;
   std::atomic<size_t> count_{0};
 };
 

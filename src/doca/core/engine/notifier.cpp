@@ -20,7 +20,7 @@ void Notifier::raise() {
 
 void ContextWaker::unpark() {
   if (!parked_.exchange(false)) return;
-  const std::lock_guard lock(notifier_->unparked_mutex_);
+  const Lock lock(notifier_->unparked_mutex_);
   notifier_->unparked_.push_back(context_);
   notifier_->any_unparked_.store(true, std::memory_order_relaxed);
 }

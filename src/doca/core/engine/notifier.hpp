@@ -2,11 +2,11 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "base/api/object.hpp"
 #include "base/os/fd.hpp"
+#include "base/os/mutex.hpp"
 
 namespace softdpu::fabric {
 class PollSet;
@@ -43,8 +43,8 @@ class Notifier {
   EventFd event_;
   std::shared_ptr<fabric::PollSet> poll_set_;
 
-  std::mutex unparked_mutex_;  // guards these two; the engine reads the flag without it, as a hint
-  std::vector<Handle> unparked_;
+  Mutex unparked_mutex_;  // the engine reads the flag without it, as a hint
+  std::vector<Handle> unparked_ SOFTDPU_GUARDED_BY(unparked_mutex_);
   std::atomic<bool> any_unparked_{false};
 };
 

@@ -74,7 +74,7 @@ void ProgressEngine::unlink(Context& context) {
 }
 
 void ProgressEngine::take_unparked() {
-  const std::lock_guard lock(notifier_->unparked_mutex_);
+  const Lock lock(notifier_->unparked_mutex_);
   notifier_->any_unparked_.store(false, std::memory_order_relaxed);
   for (const Handle handle : notifier_->unparked_) {
     if (Context* context = handles::find<Context>(handle)) wake(*context);

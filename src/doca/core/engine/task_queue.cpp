@@ -1,6 +1,7 @@
 #include "doca/core/engine/task_queue.hpp"
 
 #include "doca/core/engine/task.hpp"
+#include "fabric/progress/scheduler.hpp"
 
 namespace softdpu::core {
 
@@ -13,6 +14,7 @@ void TaskQueue::Finisher::finish(Task& task) {
   if (task.queue_ != queue_) {
     leave();
     queue_ = task.queue_;
+    SOFTDPU_ASSERT(queue_->is_shared() || !fabric::on_service_thread());
     if (queue_->wake_) queue_->mutex_.lock();
     finished_ = queue_->finished_.load(std::memory_order_relaxed);
   }
@@ -49,6 +51,7 @@ bool TaskQueue::is_finished(const Task& task) const {
 }
 
 void TaskQueue::push(Task& task) {
+  SOFTDPU_ASSERT(!fabric::on_service_thread());
   const uint64_t position = submitted_;
   if (position - delivered_ > mask_) [[unlikely]]
     grow();

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <functional>
-#include <mutex>
 #include <vector>
 
 #include "base/api/status.hpp"
@@ -36,10 +35,10 @@ class TaskQueue {
     Finisher& operator=(const Finisher&) = delete;
 
     /// The owner may have the task back as soon as the next call, or the destructor, begins.
-    void finish(Task& task);
+    void finish(Task& task) SOFTDPU_UNCHECKED_LOCKING;
 
    private:
-    void leave();
+    void leave() SOFTDPU_UNCHECKED_LOCKING;
 
     TaskQueue* queue_ = nullptr;
     uint64_t finished_ = 0;  // what leave() will store in that queue
@@ -83,6 +82,7 @@ class TaskQueue {
   void move_up(Task& task, uint64_t position);
 
  private:
+  // The lock is taken only if the queue is shared, which clang's analysis cannot follow.
   std::unique_lock<LightMutex> lock() const {
     return wake_ ? std::unique_lock(mutex_) : std::unique_lock<LightMutex>();
   }

@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <bit>
 #include <map>
-#include <mutex>
 
+#include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 #include "doca/core/memory/memory_rules.hpp"
 
@@ -18,8 +18,8 @@ constexpr size_t max_stocked_buffers = size_t{1} << 24;
 struct AllBatches {
   AllBatches();
 
-  std::mutex mutex;
-  std::multimap<const BufferStock*, std::span<const Buffer>> by_stock;
+  Mutex mutex;
+  std::multimap<const BufferStock*, std::span<const Buffer>> by_stock SOFTDPU_GUARDED_BY(mutex);
 };
 
 AllBatches& all_batches() {
@@ -48,13 +48,13 @@ Result<Mmap*> require_started_mmap(Mmap* mmap, const Object& user) {
 }  // namespace
 
 BufferStock::~BufferStock() {
-  const std::lock_guard lock(all_batches().mutex);
+  const Lock lock(all_batches().mutex);
   all_batches().by_stock.erase(this);
 }
 
 ObjectList BufferStock::counted_by(const Mmap& mmap) {
   ObjectList counted;
-  const std::lock_guard lock(all_batches().mutex);
+  const Lock lock(all_batches().mutex);
   for (const auto& [stock, batch] : all_batches().by_stock) {
     for (const Buffer& buffer : batch) {
       if (buffer.counted_by_.load(std::memory_order_relaxed) == mmap.handle()) counted.add(buffer);
@@ -73,7 +73,7 @@ Status BufferStock::add(size_t count) {
   free_.reserve(size_ + count);
   std::vector<Buffer>& batch = batches_.emplace_back(count);
   {
-    const std::lock_guard lock(all_batches().mutex);
+    const Lock lock(all_batches().mutex);
     all_batches().by_stock.emplace(this, batch);
   }
   for (size_t index = count; index-- > 0;) {

@@ -1,16 +1,16 @@
 #include "doca/core/memory/kernel_memory.hpp"
 
 #include <map>
-#include <mutex>
 
+#include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 
 namespace softdpu::core {
 namespace {
 
 struct KernelMemoryList {
-  std::mutex mutex;
-  std::map<uint64_t, KernelMemory::Part, std::greater<>> by_start;
+  Mutex mutex;
+  std::map<uint64_t, KernelMemory::Part, std::greater<>> by_start SOFTDPU_GUARDED_BY(mutex);
 };
 
 KernelMemoryList& kernel_memory_list() {
@@ -23,19 +23,19 @@ KernelMemoryList& kernel_memory_list() {
 KernelMemory::KernelMemory(std::span<const std::byte> bytes, std::string name)
     : start_(address_of(bytes.data())) {
   KernelMemoryList& list = kernel_memory_list();
-  const std::lock_guard lock(list.mutex);
+  const Lock lock(list.mutex);
   list.by_start[start_] = {{start_, bytes.size()}, std::make_shared<std::string>(std::move(name))};
 }
 
 KernelMemory::~KernelMemory() {
   KernelMemoryList& list = kernel_memory_list();
-  const std::lock_guard lock(list.mutex);
+  const Lock lock(list.mutex);
   list.by_start.erase(start_);
 }
 
 std::optional<KernelMemory::Part> KernelMemory::at_or_before(uint64_t address) {
   KernelMemoryList& list = kernel_memory_list();
-  const std::lock_guard lock(list.mutex);
+  const Lock lock(list.mutex);
   const auto found = list.by_start.lower_bound(address);
   if (found == list.by_start.end()) return std::nullopt;
   return found->second;

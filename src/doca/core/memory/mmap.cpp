@@ -199,7 +199,7 @@ Status Mmap::stop() {
     return BufferStock::counted_by(*this).explain(
         misuse(rules::mmap_has_no_buffers, "{} buffers point into {}", buffer_count(), name()));
   }
-  const std::lock_guard lock(sharing_);
+  const Lock lock(sharing_);
   started_ = false;
   exports_.reset();
   registrations_.clear();

@@ -4,10 +4,10 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
+#include "base/os/mutex.hpp"
 #include "doca/core/memory/registration.hpp"
 
 struct ibv_pd;
@@ -104,8 +104,8 @@ class Mmap final : public Object {
   void* free_cookie_ = nullptr;
   bool free_on_destroy_ = false;
 
-  mutable std::mutex sharing_;  // guards exports_
-  std::shared_ptr<Exports> exports_;
+  mutable Mutex sharing_;
+  std::shared_ptr<Exports> exports_ SOFTDPU_GUARDED_BY(sharing_);
 };
 
 }  // namespace softdpu::core

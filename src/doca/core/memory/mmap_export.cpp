@@ -84,7 +84,7 @@ Result<Memory> imported_memory(const MmapDescriptor& descriptor) {
 }  // namespace
 
 bool Mmap::exported() const {
-  const std::lock_guard lock(sharing_);
+  const Lock lock(sharing_);
   return exports_ && !exports_->blobs.empty();
 }
 
@@ -93,7 +93,7 @@ Status Mmap::export_pci(const Device& device, const void*& blob, size_t& size) {
   SOFTDPU_TRY(require_registration(*device.nic()));
   SOFTDPU_TRY(require_export_permission(*this, Permissions::pci));
 
-  const std::lock_guard lock(sharing_);
+  const Lock lock(sharing_);
   if (!exports_) exports_ = std::make_shared<Exports>();
   if (!exports_->pci_region) {
     using enum fabric::Access;
@@ -122,7 +122,7 @@ Status Mmap::export_rdma(const Device& device, const void*& blob, size_t& size) 
   const auto rkey = (*registration)->rkey();
   SOFTDPU_TRY(rkey);
 
-  const std::lock_guard lock(sharing_);
+  const Lock lock(sharing_);
   if (!exports_) exports_ = std::make_shared<Exports>();
   exports_->hand_out({MmapDescriptor::Route::rdma, range(), memory_.permissions.mask, *rkey, {}},
                      *device.nic(), blob, size);

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/os/guarded_copy.hpp"
+#include "base/os/mutex.hpp"
 #include "doca/core/device/device.hpp"
 #include "doca/core/device/dpa_link.hpp"
 #include "doca/core/engine/engine_rules.hpp"
@@ -23,8 +24,8 @@ struct DpaMmapTable {
 
   std::atomic<Handle>& slot(doca_dpa_dev_mmap_t handle) { return slots[handle % size]; }
 
-  std::mutex mutex;
-  uint32_t handed_out = 0;
+  Mutex mutex;
+  uint32_t handed_out SOFTDPU_GUARDED_BY(mutex) = 0;
   std::array<std::atomic<Handle>, size> slots{};
 };
 constinit DpaMmapTable dpa_mmaps;
@@ -74,7 +75,7 @@ Registration::Registration(const Object& mmap, std::shared_ptr<Nic> nic, Memory 
 Registration::~Registration() {
   retire();
   if (const doca_dpa_dev_mmap_t handle = dpa_handle_.load(std::memory_order_relaxed)) {
-    const std::lock_guard lock(dpa_mmaps.mutex);
+    const Lock lock(dpa_mmaps.mutex);
     dpa_mmaps.slot(handle).store(Handle::null, std::memory_order_release);
   }
 }
@@ -82,7 +83,7 @@ Registration::~Registration() {
 Result<doca_dpa_dev_mmap_t> Registration::dpa_handle() {
   // Keeps a handle from being 0, or a small number that a kernel might pass by mistake.
   constexpr uint32_t mark = 1U << 31;
-  const std::lock_guard lock(dpa_mmaps.mutex);
+  const Lock lock(dpa_mmaps.mutex);
   if (const doca_dpa_dev_mmap_t known = dpa_handle_.load(std::memory_order_relaxed)) return known;
   for (uint32_t tried = 0; tried < DpaMmapTable::size; ++tried) {
     const doca_dpa_dev_mmap_t fresh = ++dpa_mmaps.handed_out | mark;
@@ -194,7 +195,7 @@ Status Registration::copy_from(uint64_t address, const Registration& source,
 
 Status Registration::register_with_verbs() const {
   SOFTDPU_TRY(check(range().start, 0, Use::read));
-  const std::lock_guard lock(registering_);
+  const Lock lock(registering_);
   if (owned_region_) return {};
 
   const verbs::Verbs& provider = verbs::verbs();

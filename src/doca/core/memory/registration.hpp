@@ -4,10 +4,10 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <span>
 
 #include "base/api/object.hpp"
+#include "base/os/mutex.hpp"
 #include "base/util/address_range.hpp"
 #include "base/util/bytes.hpp"
 #include "doca/core/memory/memory.hpp"
@@ -112,7 +112,7 @@ class Registration final : public Object {
   std::atomic<doca_dpa_dev_mmap_t> dpa_handle_{0};
 
   // The first user registers under the mutex and release-stores `registered_`; the rest acquire it.
-  mutable std::mutex registering_;
+  mutable Mutex registering_;
   mutable std::shared_ptr<ibv_mr> owned_region_;
   mutable std::atomic<bool> registered_{false};
 };

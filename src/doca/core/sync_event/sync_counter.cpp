@@ -1,5 +1,6 @@
 #include "doca/core/sync_event/sync_counter.hpp"
 
+#include "base/os/mutex.hpp"
 #include "base/os/thread.hpp"
 #include "doca/core/engine/progress_engine.hpp"
 
@@ -8,7 +9,7 @@ namespace softdpu::core {
 SyncCounter::~SyncCounter() { abandon(); }
 
 uint64_t SyncCounter::apply(SyncUpdate update) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const std::atomic_ref stored(*word());
   const bool adding = update.kind == SyncUpdate::Kind::add;
   const uint64_t before =
@@ -18,19 +19,19 @@ uint64_t SyncCounter::apply(SyncUpdate update) {
 }
 
 void SyncCounter::notice_store() {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const uint64_t now = value();
   settle(now, std::move(lock));
 }
 
 void SyncCounter::move_to(uint64_t* word) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!word) std::atomic_ref(own_word_).store(value());
   word_.store(word ? word : &own_word_, std::memory_order_release);
 }
 
 void SyncCounter::abandon() {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   abandoned_.store(true);
   std::thread poller = std::move(poller_);
   if (awaited_.load()) {
@@ -43,7 +44,7 @@ void SyncCounter::abandon() {
   if (poller.joinable()) poller.join();
 }
 
-void SyncCounter::settle(uint64_t value, std::unique_lock<std::mutex> lock, uint64_t met_id) {
+void SyncCounter::settle(uint64_t value, Lock<Mutex> lock, uint64_t met_id) {
   if (waiters_.empty() && watchers_.empty()) return;
   const bool abandoned = abandoned_.load();
   const auto is_met = [&](const auto& wait) {
@@ -73,7 +74,7 @@ void SyncCounter::settle(uint64_t value, std::unique_lock<std::mutex> lock, uint
 }
 
 SyncCounter::Waits SyncCounter::waits() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Waits all{.last_id = last_id_};
   for (const Waiter* waiter : waiters_) all.by_id[waiter->id] = waiter->condition;
   for (const Watcher& watcher : watchers_) all.by_id[watcher.id] = watcher.condition;
@@ -81,13 +82,13 @@ SyncCounter::Waits SyncCounter::waits() {
 }
 
 void SyncCounter::meet(uint64_t id) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const uint64_t now = value();
   settle(now, std::move(lock), id);
 }
 
 void SyncCounter::enlist(Waiter& waiter) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if ((!waiter.follows_update || abandoned_.load()) && waiter.condition.holds(value())) {
     waiter.outcome.store(Outcome::met, std::memory_order_release);
   } else if (abandoned_.load()) {
@@ -102,7 +103,7 @@ void SyncCounter::enlist(Waiter& waiter) {
 }
 
 void SyncCounter::delist(Waiter& waiter) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   std::erase(waiters_, &waiter);
   awaited_.store(!waiters_.empty() || !watchers_.empty());
 }
@@ -115,7 +116,7 @@ SyncCounter::Outcome SyncCounter::await(Waiter& waiter, const std::atomic<bool>*
 }
 
 uint64_t SyncCounter::watch(SyncCondition condition, Action action) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const uint64_t id = ++last_id_;
   watchers_.push_back({id, condition, std::move(action)});
   const uint64_t now = value();
@@ -126,7 +127,7 @@ uint64_t SyncCounter::watch(SyncCondition condition, Action action) {
 
 void SyncCounter::forget(uint64_t id) {
   Action forgotten;  // destroyed after the lock is released, as it may own anything
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   std::erase_if(watchers_, [&](Watcher& watcher) {
     if (watcher.id == id) forgotten = std::move(watcher.action);
     return watcher.id == id;
@@ -135,7 +136,7 @@ void SyncCounter::forget(uint64_t id) {
 }
 
 void SyncCounter::poll_for_stores() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   polls_.store(true);
   if (!poller_.joinable()) poller_ = start_thread("softdpu-event", [this] { run_poller(); });
 }
@@ -144,7 +145,7 @@ void SyncCounter::run_poller() {
   while (!abandoned_.load()) {
     poller_wakeup_.wait([this] { return awaited_.load() || abandoned_.load(); });
     for (Backoff backoff; awaited_.load() && !abandoned_.load(); backoff.pause()) {
-      std::unique_lock lock(mutex_);
+      Lock lock(mutex_);
       if (!awaited_.load()) break;
       const uint64_t now = value();
       settle(now, std::move(lock));

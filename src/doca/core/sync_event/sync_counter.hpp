@@ -5,10 +5,10 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <thread>
 #include <vector>
 
+#include "base/os/mutex.hpp"
 #include "base/os/wait.hpp"
 
 namespace softdpu::core {
@@ -110,16 +110,16 @@ class SyncCounter {
 
   /// Ends the waits that `value` meets, and that of `met_id`. Releases the lock to run their
   /// actions.
-  void settle(uint64_t value, std::unique_lock<std::mutex> lock, uint64_t met_id = 0);
+  void settle(uint64_t value, Lock<Mutex> lock, uint64_t met_id = 0) SOFTDPU_UNCHECKED_LOCKING;
   void run_poller();
 
   uint64_t own_word_ = 0;
   std::atomic<uint64_t*> word_{&own_word_};
   Wakeup wakeup_;
 
-  std::mutex mutex_;  // guards the rest; the atomics are also read without it
-  std::vector<Waiter*> waiters_;
-  std::vector<Watcher> watchers_;
+  Mutex mutex_;  // the atomics are also read without it
+  std::vector<Waiter*> waiters_ SOFTDPU_GUARDED_BY(mutex_);
+  std::vector<Watcher> watchers_ SOFTDPU_GUARDED_BY(mutex_);
   std::atomic<uint64_t> last_id_{0};
   std::atomic<bool> polls_{false};
   std::atomic<bool> abandoned_{false};

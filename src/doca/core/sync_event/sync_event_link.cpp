@@ -27,7 +27,7 @@ SyncEventAddress SyncEventExport::open() {
   static std::atomic<uint64_t> exports{0};
   const SyncEventAddress address{fabric::self(), ++exports};
   const auto accept = [this](std::unique_ptr<fabric::Channel> channel, ConstBytes) {
-    const auto held = lock();
+    const Lock held(mutex_);
     publish_value();
     channel->set_register(value_register, published_);
     importers_.emplace_back(Importer{std::move(channel)}).channel->attach(*this);
@@ -39,7 +39,7 @@ SyncEventAddress SyncEventExport::open() {
 
 void SyncEventExport::close() {
   listener_.reset();
-  const auto held = lock();
+  const Lock held(mutex_);
   if (!importers_.empty()) publish_value();
   for (Importer& importer : importers_) tell_of_met_waits(importer);
   importers_.clear();
@@ -64,7 +64,7 @@ void SyncEventExport::watch(Importer& importer, uint64_t wait_id, SyncCondition 
                            counter = counter_.get()](bool holds) {
     if (!holds) return;
     {
-      const std::lock_guard lock(met->mutex);
+      const Lock lock(met->mutex);
       met->ids.push_back(wait_id);
     }
     // Whoever else finds a wait met runs the endpoint next.
@@ -96,7 +96,7 @@ bool SyncEventExport::serve(Importer& importer) {
 bool SyncEventExport::tell_of_met_waits(Importer& importer) {
   bool told = false;
   for (;; told = true) {
-    std::unique_lock lock(importer.met->mutex);
+    Lock lock(importer.met->mutex);
     if (importer.met->ids.empty()) return told;
     const uint64_t wait_id = importer.met->ids.front();
     if (!importer.channel->try_send(SyncReply{SyncReply::Kind::met, wait_id})) return told;
@@ -122,7 +122,7 @@ bool SyncEventImport::open(const SyncEventAddress& address) {
   auto channel = fabric::Channel::open(address.exporter, sync_event_port(address.serial));
   if (!channel) return false;
   {
-    const auto held = lock();
+    const Lock held(mutex_);
     channel_ = std::move(channel);
     channel_->attach(*this);
   }
@@ -132,7 +132,7 @@ bool SyncEventImport::open(const SyncEventAddress& address) {
 }
 
 void SyncEventImport::close() {
-  const auto held = lock();
+  const Lock held(mutex_);
   hang_up();
 }
 
@@ -148,7 +148,7 @@ std::shared_ptr<const AskedUpdate> SyncEventImport::ask(SyncUpdate update,
   auto asked = std::make_shared<AskedUpdate>();
   asked->update = update;
   asked->notifier = std::move(notifier);
-  const auto held = lock();
+  const Lock held(mutex_);
   asked_.push_back(asked);
   if (!channel_) {
     end_oldest(AskedUpdate::State::lost);
@@ -190,7 +190,7 @@ void SyncEventImport::share_waits() {
   if (counter_->last_wait_id() == shared_up_to_ || sent_ < asked_.size()) return;
   const auto [waits, last_id] = counter_->waits();
   // Those that ended here are forgotten only now, which is soon enough to bound their number.
-  std::erase_if(shared_waits_, [&, &waits = waits](uint64_t id) {
+  std::erase_if(shared_waits_, [&, &waits = waits](uint64_t id) SOFTDPU_REQUIRES(mutex_) {
     return !waits.contains(id) && channel_->try_send(SyncRequest{SyncRequest::Kind::forget, id});
   });
   for (auto wait = waits.upper_bound(shared_up_to_); wait != waits.end(); ++wait) {

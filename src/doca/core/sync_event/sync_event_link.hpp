@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/os/mutex.hpp"
 #include "doca/core/engine/notifier.hpp"
 #include "doca/core/memory/blob.hpp"
 #include "doca/core/sync_event/sync_counter.hpp"
@@ -48,8 +49,8 @@ class SyncEventExport final : public fabric::Endpoint {
  private:
   /// The ids of an importer's waits that are met. Whichever thread updates the counter adds to it.
   struct MetWaits {
-    std::mutex mutex;
-    std::deque<uint64_t> ids;
+    Mutex mutex;
+    std::deque<uint64_t> ids SOFTDPU_GUARDED_BY(mutex);
   };
   struct Importer {
     std::unique_ptr<fabric::Channel> channel;
@@ -57,17 +58,17 @@ class SyncEventExport final : public fabric::Endpoint {
     std::shared_ptr<MetWaits> met = std::make_shared<MetWaits>();
   };
 
-  bool progress() override;
-  bool serve(Importer& importer);
-  void apply(fabric::Channel& importer, SyncUpdate update);
+  bool progress() override SOFTDPU_REQUIRES(mutex_);
+  bool serve(Importer& importer) SOFTDPU_REQUIRES(mutex_);
+  void apply(fabric::Channel& importer, SyncUpdate update) SOFTDPU_REQUIRES(mutex_);
   void watch(Importer& importer, uint64_t wait_id, SyncCondition condition);
   static bool tell_of_met_waits(Importer& importer);
-  void publish_value();
+  void publish_value() SOFTDPU_REQUIRES(mutex_);
 
   std::shared_ptr<SyncCounter> counter_;
   std::unique_ptr<fabric::Listener> listener_;
-  std::vector<Importer> importers_;  // under the lock
-  uint64_t published_ = 0;           // under the lock
+  std::vector<Importer> importers_ SOFTDPU_GUARDED_BY(mutex_);
+  uint64_t published_ SOFTDPU_GUARDED_BY(mutex_) = 0;
 };
 
 /// An update that an importer has asked for.
@@ -99,23 +100,23 @@ class SyncEventImport final : public fabric::Endpoint {
  private:
   enum class Link : uint8_t { opening, open, closed };
 
-  bool progress() override;
-  bool take_replies();
-  void send_updates();
-  void share_waits();
-  void end_oldest(AskedUpdate::State state, uint64_t before = 0);
-  void hang_up();
+  bool progress() override SOFTDPU_REQUIRES(mutex_);
+  bool take_replies() SOFTDPU_REQUIRES(mutex_);
+  void send_updates() SOFTDPU_REQUIRES(mutex_);
+  void share_waits() SOFTDPU_REQUIRES(mutex_);
+  void end_oldest(AskedUpdate::State state, uint64_t before = 0) SOFTDPU_REQUIRES(mutex_);
+  void hang_up() SOFTDPU_REQUIRES(mutex_);
 
   std::shared_ptr<SyncCounter> counter_;
   std::atomic<Link> link_{Link::opening};  // stored under the lock
   Wakeup answered_;
 
-  // Under the endpoint's lock.
-  std::unique_ptr<fabric::Channel> channel_;
-  std::deque<std::shared_ptr<AskedUpdate>> asked_;
-  size_t sent_ = 0;                  // how many of those
-  std::set<uint64_t> shared_waits_;  // those that the exporter watches
-  uint64_t shared_up_to_ = 0;        // the last wait id that it has been told of
+  std::unique_ptr<fabric::Channel> channel_ SOFTDPU_GUARDED_BY(mutex_);
+  std::deque<std::shared_ptr<AskedUpdate>> asked_ SOFTDPU_GUARDED_BY(mutex_);
+  size_t sent_ SOFTDPU_GUARDED_BY(mutex_) = 0;                  // how many of those
+  std::set<uint64_t> shared_waits_ SOFTDPU_GUARDED_BY(mutex_);  // those that the exporter watches
+  // the last wait id that it has been told of
+  uint64_t shared_up_to_ SOFTDPU_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace softdpu::core

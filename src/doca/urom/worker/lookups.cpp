@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <list>
 #include <map>
-#include <mutex>
 
+#include "base/os/mutex.hpp"
 #include "base/util/address_range.hpp"
 #include "base/util/immortal.hpp"
 
@@ -19,12 +19,12 @@ struct Directory {
     bool has_lent = false;
   };
 
-  std::mutex mutex;  // guards the rest
-  std::map<const urom_worker_ctx*, std::string> plugin_names;
-  std::list<Domain> domains;
+  Mutex mutex;
+  std::map<const urom_worker_ctx*, std::string> plugin_names SOFTDPU_GUARDED_BY(mutex);
+  std::list<Domain> domains SOFTDPU_GUARDED_BY(mutex);
   // Plugins may still be using what they were given when a domain ends, so the latest are kept.
-  std::list<Domain> ended;
-  size_t ended_bytes = 0;
+  std::list<Domain> ended SOFTDPU_GUARDED_BY(mutex);
+  size_t ended_bytes SOFTDPU_GUARDED_BY(mutex) = 0;
 };
 
 Directory& directory() {
@@ -36,7 +36,7 @@ Directory& directory() {
 template <class Answer>
 doca_error_t look_up(const urom_worker_ctx* context, uint64_t id, Answer answer) noexcept try {
   Directory& known = directory();
-  const std::lock_guard lock(known.mutex);
+  const Lock lock(known.mutex);
   if (!known.plugin_names.contains(context)) return DOCA_ERROR_INVALID_VALUE;
   for (auto domain = known.domains.rbegin(); domain != known.domains.rend(); ++domain) {
     const auto member = domain->members.find(id);
@@ -52,6 +52,7 @@ doca_error_t look_up(const urom_worker_ctx* context, uint64_t id, Answer answer)
 doca_error_t find_address(urom_worker_ctx* context, uint64_t id, void** address) {
   if (!address) return DOCA_ERROR_INVALID_VALUE;
   return look_up(context, id, [&](const Member& member) {
+    directory().mutex.assume_held();
     const std::vector<PluginAddress>& all = member.addresses;
     auto found =
         std::ranges::find(all, directory().plugin_names.at(context), &PluginAddress::plugin);
@@ -93,21 +94,21 @@ doca_error_t find_blob(urom_worker_ctx* context, uint64_t id, int index, size_t*
 void offer_to(urom_worker_ctx& context, const std::string& plugin_name) {
   context.domain_iface = {find_address, find_segment, find_blob<&Segment::memh>,
                           find_blob<&Segment::mkey>};
-  const std::lock_guard lock(directory().mutex);
+  const Lock lock(directory().mutex);
   directory().plugin_names.emplace(&context, plugin_name);
 }
 
 void add_domain(LinkId domain, const std::vector<Member>& members) {
   Directory::Domain added{domain, {}, encode(members).size() + members.size() * sizeof(Member)};
   for (const Member& member : members) added.members.emplace(member.id, member);
-  const std::lock_guard lock(directory().mutex);
+  const Lock lock(directory().mutex);
   directory().domains.push_back(std::move(added));
 }
 
 void remove_domain(LinkId domain) {
   constexpr size_t most_kept_bytes = 1 << 20;
   Directory& known = directory();
-  const std::lock_guard lock(known.mutex);
+  const Lock lock(known.mutex);
   for (auto next = known.domains.begin(); next != known.domains.end();) {
     const auto each = next++;
     if (each->link != domain) continue;

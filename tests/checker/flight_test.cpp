@@ -22,10 +22,10 @@ struct Pages {
   static constexpr size_t size = 4096;
   void unmap() const { ASSERT_EQ(munmap(start, size), 0); }
 
-  // Neighbours keep the hole too small for whatever is mapped next.
-  char* const start = static_cast<char*>(mmap(nullptr, 3 * size, PROT_READ | PROT_WRITE,
-                                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) +
-                      size;
+  // Far below where the kernel maps things, so that nothing fills the hole.
+  char* const start =
+      static_cast<char*>(mmap(reinterpret_cast<void*>(0x2000'0000), size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 };
 
 struct DmaFlight : testing::Test, Copier {

@@ -44,6 +44,22 @@ TEST(CallFaults, ABadVariableFailsEveryCallAndSaysWhy) {
   expect_report("setting.invalid", "nth is '0'");
 }
 
+TEST(TaskFault, FreeingTheTaskAheadOfAFailingOneWakesTheProgram) {
+  set_variable("SOFTDPU_FAULT", "task=doca_rdma_task_receive,nth=2");
+  RdmaLink link;
+  std::array<doca_rdma_task_receive*, 2> tasks{};
+  for (doca_rdma_task_receive*& task : tasks) {
+    ASSERT_OK(doca_rdma_task_receive_allocate_init(link.receiver.rdma, nullptr, no_data, &task));
+    ASSERT_OK(doca_task_submit(doca_rdma_task_receive_as_task(task)));
+  }
+  ASSERT_OK(doca_pe_request_notification(link.receiver.engine.get()));
+  doca_task_free(doca_rdma_task_receive_as_task(tasks[0]));
+  EXPECT_EQ(take_broken_rule(), "task.freed-in-flight");
+
+  EXPECT_TRUE(link.receiver.engine.readable());
+  EXPECT_EQ(link.receiver.finish(), DOCA_ERROR_IO_FAILED);
+}
+
 TEST(FaultOption, SaysWhatItStruckAndIsNoFinding) {
   const Outcome struck =
       launch({"run", "--strict", "--fault", "call=doca_dpa_start", "--", DPA_EXAMPLE});

@@ -12,9 +12,9 @@
 namespace softdpu::test {
 namespace {
 
-constexpr int handlers_status = 42;
+[[maybe_unused]] constexpr int handlers_status = 42;
 
-void exit_on(int signal) {
+[[maybe_unused]] void exit_on(int signal) {
   std::signal(signal, [](int) { std::exit(handlers_status); });
 }
 
@@ -41,6 +41,7 @@ TEST(ExitInAHandler, EndsAProcessThatIsBusyAndTraced) {
 }
 #endif
 
+#ifndef __SANITIZE_THREAD__  // whose own exit closes files
 SOFTDPU_PEER(is_interrupted_while_closing_a_descriptor) {
   const Dev dev = open_device();
   std::optional<Engine> engine(std::in_place);
@@ -54,6 +55,7 @@ TEST(ExitInAHandler, EndsAProcessThatHoldsOneOfOurLocks) {
   EXPECT_EQ(Peer(is_interrupted_while_closing_a_descriptor, {"ASAN_OPTIONS=detect_leaks=0"}).join(),
             handlers_status);
 }
+#endif
 
 }  // namespace
 }  // namespace softdpu::test

@@ -10,6 +10,7 @@
 #include <new>
 
 #include "base/os/crash_signals.hpp"
+#include "base/os/tsan.hpp"
 #include "doca/dpa/activation.hpp"
 #include "doca/dpa/kernel_thread.hpp"
 #include "doca/dpa/process.hpp"
@@ -48,7 +49,7 @@ fabric::AccessError fill_window(const Activation& kernel, const crash_signals::S
       signal.number == SIGSEGV ? kernel.process().import_windows().find(address) : nullptr;
   if (!window) return fabric::AccessError::out_of_range;
   crash_signals::unblock({SIGSEGV});  // an import of this process's own memory is a guarded copy
-  return window->fill(address);
+  return tsan::outside_handler([&] { return window->fill(address); });
 }
 
 bool catch_for_kernel(const crash_signals::Signal& signal) {

@@ -222,7 +222,11 @@ uint16_t Transport::send(Connection& connection, Request& request, bool flushes)
   request.connection = &connection;
   connection.sends_.add(request);
   ++waiting_;
-  if (flushes) advance(connection);
+  if (flushes) {
+    if (receive_requests_.unposted) [[unlikely]]
+      post_receives();  // an answer may come at once
+    advance(connection);
+  }
   return connection.next_index_++;
 }
 

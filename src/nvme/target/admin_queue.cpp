@@ -136,10 +136,10 @@ void AdminQueue::continue_response() {
     reply_ = {};
     return post(Step::responding, sizeof(Completion));
   }
-  const Bytes sge = left.first(std::min<size_t>(left.size(), page_size));
-  std::ranges::copy(sge, scratch());
-  post(Step::writing, sge.size());
-  written_ += sge.size();
+  const Bytes part = left.first(std::min<size_t>(left.size(), page_size));
+  std::ranges::copy(part, scratch());
+  post(Step::writing, part.size());
+  written_ += part.size();
 }
 
 }  // namespace softdpu::nvmf::target

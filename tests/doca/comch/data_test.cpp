@@ -1,4 +1,5 @@
 #include "connected.hpp"
+#include "support/other_threads.hpp"
 #include "support/profile.hpp"
 
 namespace softdpu::test {
@@ -56,6 +57,24 @@ TEST_F(DataPath, UnflushedSendsReachASleeperAtTheFlush) {
   ASSERT_TRUE(consumer.await_endings(2));
   EXPECT_EQ(text_of(rooms[0]) + text_of(rooms[1]), "onetwo");
   EXPECT_TRUE(producer.await_endings(2));
+}
+
+/// The stall check's timer would flush too, in the end.
+struct NoStallCheck {
+  NoStallCheck() { setenv("SOFTDPU_STALL_AFTER", "0", 1); }
+};
+struct UnwatchedDataPath : NoStallCheck, DataPath {};
+
+TEST_F(UnwatchedDataPath, ASubmitThatGivesAgainFlushesTheSendsThatHoldTheCredit) {
+  consumer.post(consumer.room(8));
+  settle();
+  EXPECT_OK(doca_pe_request_notification(consumer.engine.get()));
+  EXPECT_OK(doca_task_submit_ex(producer.message(consumer.id, producer.holding("one")),
+                                DOCA_TASK_SUBMIT_FLAG_NONE));
+  EXPECT_EQ(send("two"), DOCA_ERROR_AGAIN);
+
+  EXPECT_TRUE(consumer.engine.readable(60'000));
+  EXPECT_TRUE(consumer.await_endings(1) && producer.await_endings(1));
 }
 
 TEST_F(DataPath, ContextsThatHaveLongBeenQuietStillHearEverything) {

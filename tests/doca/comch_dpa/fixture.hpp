@@ -14,7 +14,7 @@ extern "C" {
 extern doca_dpa_app* comch_test_app;
 doca_dpa_func_t post_receives, read_message, first_byte_of, free_messages, arm_messages, is_empty,
     send_immediate, copy_and_send, read_result, counting_thread, reflecting_thread, holding_thread,
-    circling_thread;
+    circling_thread, send_burst, reaping_thread;
 }
 
 namespace softdpu::test {

@@ -115,3 +115,18 @@ __dpa_global__ void circling_thread(uint64_t argument) {
     doca_dpa_dev_sync_event_update_add(plan->entered, 1);
   }
 }
+
+__dpa_rpc__ uint64_t send_burst(uint64_t producer, uint32_t consumer_id, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    send_immediate(producer, consumer_id, (uintptr_t)&i, sizeof i, DOCA_DPA_DEV_SUBMIT_FLAG_FLUSH);
+  return 0;
+}
+
+/* Reads a producer's completions as they come. */
+__dpa_global__ void reaping_thread(uint64_t argument) {
+  const uint64_t completion = ((const struct plan*)argument)->completion;
+  for (struct seen_result seen; read_result(completion, (uintptr_t)&seen);) {
+  }
+  doca_dpa_dev_completion_request_notification(completion);
+  doca_dpa_dev_thread_reschedule();
+}

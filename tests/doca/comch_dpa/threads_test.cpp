@@ -173,5 +173,26 @@ TEST(EchoExample, TakesTextsThatFitARequest) {
   EXPECT_THAT(outcome.err, HasSubstr("has 25 bytes; a request holds 24"));
 }
 
+TEST(KernelThreads, AProducerMayStopWhileItsThreadReadsCompletions) {
+  constexpr uint32_t burst = 800;
+  Card card(reaping_thread);
+  const MsgQ queue = card.msgq(card.dpa, nullptr);
+  HostConsumer consumer(consumer_of(queue));
+  KernelProducer producer(producer_of(queue), card.dpa, 1024, card.thread.get());
+  card.steps.completion = dpa_handle(producer.completion.get());
+  card.run_thread();
+  for (size_t posted = 0, round = 0; round < 100; ++round) {
+    for (; posted < consumer.received.size() + burst; ++posted) consumer.post();
+    rpc(card.dpa, send_burst, producer.handle, consumer.id, burst);
+    ASSERT_OK(doca_ctx_stop(producer.context));
+    ASSERT_OK(doca_ctx_start(producer.context));
+    ASSERT_OK(doca_comch_producer_get_dpa_handle(producer.owned.get(), &producer.handle));
+    consumer.engine.drain();
+  }
+  EXPECT_FALSE(consumer.received.empty());
+  EXPECT_OK(doca_dpa_peek_at_last_error(card.dpa));
+  EXPECT_OK(doca_dpa_thread_stop(card.thread.get()));
+}
+
 }  // namespace
 }  // namespace softdpu::test

@@ -57,8 +57,11 @@ bool Producer::loses(SendTask& task, const TxChannel& tx) {
 Status Producer::after_refusal(SendTask& task, bool flushes, Status why) {
   // The TxChannel has closed, but its consumer may have been restarted.
   if (why.code() == DOCA_ERROR_NOT_FOUND) return send(task, flushes);
-  // Programs retry with no progress call, so each retry stands in for one.
-  if (why.code() == DOCA_ERROR_AGAIN) record_poll(engine()->poll_set()->poll());
+  if (why.code() != DOCA_ERROR_AGAIN) return why;
+  // Programs retry with no progress call, so each retry stands in for one. Unflushed sends may hold
+  // the very credit that it waits for.
+  tx_channels_.flush();
+  record_poll(engine()->poll_set()->poll());
   return why;
 }
 

@@ -29,6 +29,9 @@ DpaProducer::~DpaProducer() {
     for (const Post& post : posts_) {
       if (post.send && !post.send->is_finished()) post.send->tx->try_cancel(*post.send);
     }
+    // The completion context polls until it is detached, and must find no send without its post.
+    while (tasks_.take()) {
+    }
     posts_.clear();
     tx_channels_.clear();
   }

@@ -198,6 +198,7 @@ void Context::cancel(Task& task) {
   if (withdrawn) TaskQueue::finish(task);
   if (task.is_finished()) discard(task, !withdrawn);
   if (hooks_) hooks_->ended(task, "freed in flight");
+  rearm();  // an injected failure may have been waiting behind this task
 }
 
 void Context::begin_round() { round_end_ = hooks_ ? hooks_->record_finished() : queue_.finished(); }

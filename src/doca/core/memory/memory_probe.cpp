@@ -78,9 +78,9 @@ std::optional<uint64_t> fingerprint(AddressRange range) {
   const auto copy = std::make_unique_for_overwrite<char[]>(step);
   uint64_t hash = 0;
   for (uint64_t done = 0; done < range.length; done += step) {
-    const std::span sge(copy.get(), std::min(step, range.length - done));
-    if (!peek(range.start + done, sge)) return std::nullopt;
-    hash = hash * 31 + std::hash<std::string_view>{}({sge.data(), sge.size()});
+    const std::span part(copy.get(), std::min(step, range.length - done));
+    if (!peek(range.start + done, part)) return std::nullopt;
+    hash = hash * 31 + std::hash<std::string_view>{}({part.data(), part.size()});
   }
   return hash;
 }

@@ -166,9 +166,9 @@ Status copy_between(std::byte* to, const std::byte* from, uint64_t length, Read 
   if (to) return read(0, Bytes{to, length});
   std::vector<std::byte> staging(std::min<uint64_t>(length, fabric::max_payload));
   for (uint64_t done = 0; done < length; done += staging.size()) {
-    const Bytes sge(staging.data(), std::min<uint64_t>(staging.size(), length - done));
-    SOFTDPU_TRY(read(done, sge));
-    SOFTDPU_TRY(write(done, sge));
+    const Bytes part(staging.data(), std::min<uint64_t>(staging.size(), length - done));
+    SOFTDPU_TRY(read(done, part));
+    SOFTDPU_TRY(write(done, part));
   }
   return {};
 }

@@ -48,7 +48,7 @@ DpaLink::DpaLink(Run& run, const Device& device) : run_(run), dpa_(start_dpa(dev
 
 DpaLink::~DpaLink() {
   run_.meet();
-  MUST(doca_dpa_thread_stop(thread_.get()));
+  thread_.reset();
   run_.meet();
   MUST(doca_ctx_stop(doca_rdma_as_ctx(rdma_.get())));
   mmap_.reset();

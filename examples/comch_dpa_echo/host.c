@@ -24,7 +24,7 @@
 
 /* dpacc defines these, from kernels.c. */
 extern struct doca_dpa_app* echo_app;
-extern doca_dpa_func_t post_first_receives, echo_thread;
+extern doca_dpa_func_t post_first_receives, count_answered, echo_thread;
 
 static const char* const default_texts[] = {
     "Hello from the host", "a kernel answers", "through two MsgQs",
@@ -269,8 +269,9 @@ static void destroy_queue(struct queue* queue, struct doca_pe* engine) {
 }
 
 static void destroy(struct program* self) {
-  /* The last reply may have come before the kernel's last call, so the thread stops first. */
-  CHECK(doca_dpa_thread_stop(self->thread));
+  /* The last reply may have come before the kernel's last call on the queues. */
+  for (uint64_t answered = 0; answered != self->sent;)
+    CHECK(doca_dpa_rpc(self->dpa, count_answered, &answered, self->state));
   destroy_queue(&self->requests, self->engine);
   destroy_queue(&self->replies, self->engine);
   CHECK(doca_comch_consumer_completion_destroy(self->request_completion));

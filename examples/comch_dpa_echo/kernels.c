@@ -10,6 +10,10 @@ __dpa_rpc__ uint64_t post_first_receives(doca_dpa_dev_comch_consumer_t consumer)
   return 0;
 }
 
+__dpa_rpc__ uint64_t count_answered(uint64_t state) {
+  return __atomic_load_n(&((struct echo_state*)state)->answered, __ATOMIC_ACQUIRE);
+}
+
 /* Writes the text, a bar and the text's mirror image. Returns the length. */
 static uint32_t mirror(const struct request* request, char* answer) {
   const uint32_t middle = request->length;
@@ -33,6 +37,7 @@ static void send_answer(const struct echo_state* echo, const struct reply* reply
 __dpa_global__ void echo_thread(uint64_t state) {
   struct echo_state* echo = (struct echo_state*)state;
   doca_dpa_dev_comch_consumer_completion_element_t element;
+  uint32_t answered = echo->answered;
 
   while (doca_dpa_dev_comch_consumer_get_completion(echo->completion, &element)) {
     uint32_t size;
@@ -45,7 +50,9 @@ __dpa_global__ void echo_thread(uint64_t state) {
     doca_dpa_dev_comch_consumer_completion_ack(echo->completion, 1);
     doca_dpa_dev_comch_consumer_ack(echo->consumer, 1);
     send_answer(echo, &reply);
+    answered++;
   }
   doca_dpa_dev_comch_consumer_completion_request_notification(echo->completion);
+  __atomic_store_n(&echo->answered, answered, __ATOMIC_RELEASE);
   doca_dpa_dev_thread_reschedule();
 }

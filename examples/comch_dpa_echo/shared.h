@@ -30,6 +30,8 @@ struct echo_state {
   uint32_t host_mmap;
   uint32_t own_mmap;
 
+  uint32_t answered; /* stored last in each activation, for the host's clean-up */
+
   char answers[DEPTH][ANSWER_ROOM];
 };
 

@@ -13,7 +13,8 @@ inline constexpr uint64_t gibibyte = uint64_t{1} << 30;
 struct LimitSpec {
   std::string_view key;  // in the profile
   uint64_t standard;
-  uint64_t largest;  // what the implementation can honour
+  uint64_t largest;           // what the implementation can honour
+  uint64_t on_bf3 = largest;  // the most under `--card bf3`
 };
 
 using LimitValues = std::map<std::string_view, uint64_t>;

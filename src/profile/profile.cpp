@@ -6,6 +6,7 @@
 #include <atomic>
 #include <charconv>
 
+#include "base/api/settings.hpp"
 #include "base/util/immortal.hpp"
 #include "profile/profile_file.hpp"
 
@@ -13,6 +14,13 @@ namespace softdpu {
 namespace {
 
 std::atomic<bool> devices_listed{false};
+
+Profile within_card(Profile profile) {
+  if (settings().card != Card::bf3) return profile;
+  for (const LimitSpec& limit : all_limits())
+    profile.limits[limit.key] = std::min(profile.limits[limit.key], limit.on_bf3);
+  return profile;
+}
 
 std::optional<unsigned> hex_field(std::string_view digits, unsigned largest) {
   unsigned value = 0;
@@ -94,7 +102,7 @@ std::vector<DeviceInfo> Profile::seen_from(Side side) const {
 }
 
 const Profile& profile() {
-  static Immortal<Profile> loaded(load_profile(settings().profile));
+  static Immortal<Profile> loaded(within_card(load_profile(settings().profile)));
   return *loaded;
 }
 

@@ -47,6 +47,9 @@ struct Verbs {
   /// pair locked. Null on a system device.
   void (*take_qp_findings)(ibv_qp* qp, std::function<void(uint64_t wr_id)> on_stall);
 
+  /// The caller counts the domain's regions against RLIMIT_MEMLOCK, so the device must not. Null on
+  /// a system device.
+  void (*leave_pd_to_library)(ibv_pd* pd);
   /// Why the peer refused an access, and what its key is for. Null on a system device.
   std::string (*explain_refusal)(ibv_qp* qp);
 };

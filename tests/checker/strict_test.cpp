@@ -83,8 +83,8 @@ TEST_F(Strict, WithEnvEachProcessFailsByItself) {
   const Outcome outcome = shell(R"sh(eval "$("$0" env --strict --report report --allow handle.null)"
       for what in nothing error leak "leak 9"; do ./app $what && echo 0 || echo $?; done)sh");
   EXPECT_EQ(outcome.out, "0\n0\n3\n9\n");
-  EXPECT_EQ(query_report(report, "f['related'][0]['what']"),
-            "progress engine #1, made\nprogress engine #1, made\n");
+  EXPECT_EQ(query_report(report, "f['related'][0]['what']"), "progress engine #1, made\n")
+      << "a program that exits on an error has no leaks listed";
 }
 
 TEST(CheckerOptions, MistakesAreRefusedWithAHint) {
@@ -146,6 +146,27 @@ TEST(SilentUnderStrict, DpaInitiatorTarget) {
 
 TEST(SilentUnderStrict, EveryCapabilityQuery) {
   for (const char* side : {"host", "dpu"}) expect_silence(run(strictly(side, {"doca_caps"})));
+}
+
+TEST_F(Strict, AFindingNamesItsProcessOnlyWhenThereAreSeveral) {
+  EXPECT_THAT(launch({"run", app, "error"}).err, testing::Not(HasSubstr(", pid ")));
+  EXPECT_THAT(shell(R"("$0" run --side dpu sh -c './app error; true')").err,
+              testing::ContainsRegex("\n  in app, side dpu, pid [0-9]+\n"));
+}
+
+TEST_F(Strict, FailsForAProcessThatAFaultKilledAlthoughTheScriptGoesOn) {
+  build_program("crasher", R"(int main(void) {
+  struct doca_devinfo** list;
+  uint32_t count;
+  struct doca_dev* dev;
+  doca_devinfo_create_list(&list, &count);
+  doca_dev_open(list[0], &dev);
+  abort();
+})");
+  const Outcome outcome = shell(R"("$0" run --strict sh -c './crasher; true')");
+
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.err, HasSubstr("1 of process.crashed"));
 }
 
 }  // namespace

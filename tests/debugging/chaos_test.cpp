@@ -158,5 +158,39 @@ TEST(ExamplesUnderChaos, ComchStreamPasses) {
   }
 }
 
+SOFTDPU_PEER(early_reader) {
+  PieceCopier copier;
+  EXPECT_OK(doca_task_submit(copier.task(0)));
+  const bool was_there_early = copier.was_copied(0);
+  EXPECT_TRUE(eventually([&] { return copier.was_copied(0); })) << "watching memory never ended";
+  EXPECT_TRUE(copier.await(1));
+  parent.send(was_there_early);
+}
+
+TEST(Chaos, ADestinationIsStaleAtFirstAndFillsWithoutProgress) {
+  int early = 0;
+  for (int seed = 1; seed <= 10; ++seed) {
+    const Peer program(early_reader, {"SOFTDPU_CHAOS=" + std::to_string(seed),
+                                      "TSAN_OPTIONS=report_bugs=0:atexit_sleep_ms=0"});
+    early += program.receive<bool>();
+  }
+  EXPECT_LT(early, 5);
+}
+
+TEST(Chaos, AProducersUnflushedSendIsHeld) {
+  set_variable("SOFTDPU_CHAOS", "7");
+  ComchLink link;
+  auto& [ends, consumer, producer] = link;
+  consumer.post(consumer.room(8));
+  ASSERT_OK(doca_task_submit_ex(producer.message(consumer.id, producer.holding("held")),
+                                DOCA_TASK_SUBMIT_FLAG_NONE));
+  EXPECT_EQ(producer.engine.drain() + consumer.engine.drain(), 0);
+
+  doca_ctx_flush_tasks(producer.context);
+
+  EXPECT_TRUE(producer.await_endings(1) && consumer.await_endings(1));
+  EXPECT_EQ(std::string(consumer.memory.data(), 4), "held");
+}
+
 }  // namespace
 }  // namespace softdpu::test

@@ -27,6 +27,8 @@ VARIABLE_PARTS = [
     (r"0x[0-9a-f]{6,}", "ADDRESS"),
     (r"\([^()]*/([\w.]+:\d+\))", r"(\1"),  # a source's folder
     (r"(on the fabric ).*", r"\1PATH"),
+    (r"(data race ).*/", r"\1"),  # a source's folder again
+    (r"^ *\d+\.\d\d% ", "SHARE "),  # of a profile's samples
     (r"^(PID|\d+) {2,}", "PID  "),  # the first column of top, which is as wide as its ids
 ]
 
@@ -70,7 +72,7 @@ def environment_for(scratch: Path, sdk: Path, compiler: str) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items()
                  if not name.startswith("SOFTDPU_") and name != "CFLAGS"}
     return inherited | {"PATH": f"{cc.parent}:{sdk / 'bin'}:{os.environ['PATH']}",
-                        "SOFTDPU_FABRIC": str(scratch / "fabric")}
+                        "SOFTDPU_FABRIC": str(scratch / "fabric"), "HOME": str(scratch)}
 
 
 def run(shell: "subprocess.Popen[str]", step: Step) -> tuple[list[str], int]:
@@ -127,13 +129,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sdk", type=Path, required=True)
     parser.add_argument("--cc", default="cc")
+    parser.add_argument("--until", help="the heading of the first section to leave out")
     parser.add_argument("page", type=Path)
     parser.add_argument("folder", type=Path)
     options = parser.parse_args()
 
     page = options.page.read_text()
     check_excerpts(page, options.folder)
-    steps = steps_of(page)
+    steps = steps_of(page[:page.index(options.until)] if options.until else page)
     if not steps:
         sys.exit(f"{options.page} shows no command")
 

@@ -50,7 +50,8 @@ class PuppetsQueuePair {
     ibv_qp_attr ready{.qp_state = IBV_QPS_RTR,
                       .path_mtu = IBV_MTU_1024,
                       .dest_qp_num = puppets_number,
-                      .ah_attr = {.is_global = 1, .port_num = 1}};
+                      .ah_attr = {.is_global = 1, .port_num = 1},
+                      .max_dest_rd_atomic = 1};
     ibv_query_gid(context_, 1, 0, &ready.ah_attr.grh.dgid);
     enter(ready, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
                      IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
@@ -119,7 +120,8 @@ TEST_F(Fuzz, verbs_requests) {
       ibv_recv_wr receive{id, nullptr, &room, 1}, *refused = nullptr;
       INVARIANT(ibv_post_recv(ours.qp, &receive, &refused) == 0);
     }
-    const protocol::PrivateData private_data{ours.puppets_number, ours.qp->qp_num};
+    const protocol::PrivateData private_data{
+        .from_qp = ours.puppets_number, .to_qp = ours.qp->qp_num, .mtu = IBV_MTU_1024};
     const auto requester =
         Puppet::holding(fabric::Channel::open(library, protocol::port, raw(spell(private_data))));
     for (Move move : moves) {

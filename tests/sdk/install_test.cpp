@@ -119,9 +119,11 @@ int main(void) {
          (doca_sta_event_back_end_timeout_register_cb(0, callback, (union doca_data){0}) == 0);
 })");
   const std::string lib = SOFTDPU_SDK_DIR "/lib", program = scratch() / "old";
+  const std::string sanitizers = PRESET_SANITIZERS;
   const Outcome built =
       run({SOFTDPU_CC, "-DDOCA_ALLOW_EXPERIMENTAL_API", "-I", lib + "/../include", source, "-o",
-           program, "-L", lib, "-l:libdoca_comch.a", "-l:libdoca_common.a"});
+           program, "-L", lib, "-l:libdoca_comch.a", "-l:libdoca_common.a",
+           sanitizers.empty() ? "-fno-sanitize=all" : "-fsanitize=" + sanitizers});
   ASSERT_EQ(built.status, 0) << built.err;
   EXPECT_EQ(run({program}, {"LD_LIBRARY_PATH=" + lib}).status, 0);
 }
@@ -131,8 +133,9 @@ TEST(Install, GivesUcpToAModuleThatLinksOnlyUrom) {
   const std::string source = write_file(scratch() / "module.c", R"(
 const char* ucp_get_version_string(void);
 const char* version(void) { return ucp_get_version_string(); })");
+  const std::string lib = SOFTDPU_SDK_DIR "/lib";
   const Outcome built = run({"cc", "-shared", "-fPIC", "-Wl,--no-undefined", source, "-o",
-                             scratch() / "module.so", "-L" SOFTDPU_SDK_DIR "/lib", "-ldoca_urom"});
+                             scratch() / "module.so", "-L", lib, "-ldoca_urom"});
   EXPECT_EQ(built.status, 0) << built.err;
 }
 

@@ -6,6 +6,7 @@
 #include <doca_mmap.h>
 
 #include <memory>
+#include <new>
 #include <string>
 #include <vector>
 
@@ -77,8 +78,23 @@ inline Mmap started_mmap(doca_dev* dev, void* address, size_t length,
   return mmap;
 }
 
+/// Memory that a kernel takes an external pointer to starts on a cache line.
 template <class Element>
-Mmap started_mmap(doca_dev* dev, std::vector<Element>& memory, uint32_t access = local_access) {
+struct LineAllocator {
+  using value_type = Element;
+  static constexpr std::align_val_t line{64};
+  Element* allocate(size_t count) {
+    return static_cast<Element*>(operator new(count * sizeof(Element), line));
+  }
+  void deallocate(Element* start, size_t) { operator delete(start, line); }
+  bool operator==(const LineAllocator&) const = default;
+};
+template <class Element>
+using AlignedVector = std::vector<Element, LineAllocator<Element>>;
+
+template <class Element, class Allocator>
+Mmap started_mmap(doca_dev* dev, std::vector<Element, Allocator>& memory,
+                  uint32_t access = local_access) {
   return started_mmap(dev, memory.data(), memory.size() * sizeof(Element), access);
 }
 

@@ -47,12 +47,13 @@ class ScratchFolder {
     if (!mkdtemp(path_.data())) throw std::runtime_error("cannot make " + path_);
     setenv("SOFTDPU_TEST_SCRATCH", path_.c_str(), 1);
     setenv("SOFTDPU_FABRIC", (path_ + "/fabric").c_str(), 1);
-    for (const char* name : {"SOFTDPU_SIDE", "SOFTDPU_PROFILE", "SOFTDPU_STRICT", "SOFTDPU_ALLOW",
+    for (const char* name : {"SOFTDPU_SIDE", "SOFTDPU_PROFILE", "SOFTDPU_STRICT", "SOFTDPU_CARD",
                              "SOFTDPU_REPORT", "SOFTDPU_REPORT_COPY_1"}) {
       unsetenv(name);
     }
-    setenv("SOFTDPU_REPEATS", "print", 1);  // tests take each report, in loops too
-    setenv("SOFTDPU_STALL_AFTER", "0", 1);  // a loaded machine is no stall
+    setenv("SOFTDPU_ALLOW", "memory.lock-limit", 1);  // whoever runs the tests
+    setenv("SOFTDPU_REPEATS", "print", 1);            // tests take each report, in loops too
+    setenv("SOFTDPU_STALL_AFTER", "0", 1);            // a loaded machine is no stall
   }
   ~ScratchFolder() {
     std::error_code ignored;

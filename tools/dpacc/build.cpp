@@ -33,6 +33,12 @@ std::optional<uint32_t> read_attributes(const std::string& path) {
   return features;
 }
 
+/// Coverage tools need the objects' notes and the image, so those then stay beside the archive.
+std::string folder_to_keep(const Options& options) {
+  if (!options.keep_folder.empty() || Flags::coverage(options).empty()) return options.keep_folder;
+  return options.output + ".coverage";
+}
+
 bool is_warning(const std::string& flag) {
   return flag.starts_with("-W") && flag.find(',') == std::string::npos;
 }
@@ -48,7 +54,7 @@ class Build {
   explicit Build(const Options& options)
       : options_(options),
         attributes_(read_attributes(options.attributes_blob)),
-        work_(options.keep_folder),
+        work_(folder_to_keep(options)),
         compiler_(compiler_command(options)),
         family_(identify_compiler()),
         flags_(Flags::translate(options, family_)) {
@@ -173,7 +179,7 @@ class Build {
 
   /// Keeps a temporary folder's name out of the output, so that a build can be reproduced.
   Words hide_work_folder() const {
-    if (!options_.keep_folder.empty()) return {};
+    if (!work_.is_temporary()) return {};
     return {fmt::format("-ffile-prefix-map={}=dpacc-generated", work_.path())};
   }
 

@@ -1,6 +1,8 @@
 #include "dpacc/flags.hpp"
 
+#include <filesystem>
 #include <initializer_list>
+#include <regex>
 
 #include "base/os/environment.hpp"
 
@@ -25,6 +27,23 @@ Words select(const Words& flags, std::initializer_list<std::string_view> prefixe
 }
 
 Words sanitizers_in(const Words& flags) { return select(flags, {"-fsanitize", "-fno-sanitize"}); }
+
+Words coverage_in(const Words& flags) {
+  return select(flags, {"--coverage", "-fprofile-arcs", "-ftest-coverage",
+                        "-fprofile-instr-generate", "-fcoverage-mapping"});
+}
+
+/// Meson passes no flags to the scripts that call dpacc. While it first sets a build up, only its
+/// log has the options.
+bool meson_wants_coverage() {
+  const std::filesystem::path root = environment_variable("MESON_BUILD_ROOT");
+  const auto says = [&](const char* file, const char* pattern) {
+    return std::filesystem::exists(root / file) &&
+           std::regex_search(read_file(root / file), std::regex(pattern));
+  };
+  return says("meson-info/intro-buildoptions.json", R"("b_coverage", *"value": *true)") ||
+         says("meson-logs/meson-log.txt", "Build Options:.*-Db_coverage=[Tt]rue");
+}
 
 /// Leaves out what only a cross compiler understands, and moves -MD and its relatives to `request`.
 Words native_flags(const Options& options, DependencyRequest& request) {
@@ -124,6 +143,14 @@ void add_checks(Flags& flags, CompilerFamily family) {
 
 }  // namespace
 
+Words Flags::coverage(const Options& options) {
+  const Words given = coverage_in(flags_in_variable("CFLAGS") + options.host_flags +
+                                  options.device_flags + flags_in_variable("SOFTDPU_DPACC_FLAGS"));
+  if (given.empty() && !meson_wants_coverage()) return {};
+  // Kernels run on many threads.
+  return (given.empty() ? Words{"--coverage"} : given) + Words{"-fprofile-update=atomic"};
+}
+
 Flags Flags::translate(const Options& options, CompilerFamily family) {
   const Words include{"-I", sdk_folder() + "/include"};
   // With DWARF 5, the linker and addr2line of binutils 2.40 name the wrong file for a line.
@@ -135,8 +162,11 @@ Flags Flags::translate(const Options& options, CompilerFamily family) {
   Flags flags;
   const Words given = native_flags(options, flags.dependencies) + include;
   const Words overrides = flags_in_variable("SOFTDPU_DPACC_FLAGS") + for_the_image;
+  const auto counts_lines = [](const std::string& flag) { return !coverage_in({flag}).empty(); };
   flags.inspection = defaults + given + overrides + for_inspection();
-  flags.device = defaults + sanitizers_in(flags_in_variable("CFLAGS") + options.host_flags) +
+  std::erase_if(flags.inspection, counts_lines);
+  flags.device = defaults + coverage(options) +
+                 sanitizers_in(flags_in_variable("CFLAGS") + options.host_flags) +
                  stay_on_the_stack(family) +
                  (family == CompilerFamily::gcc ? tolerate_clang_code() : Words{}) + given +
                  keep_loads_in_loops(family) + overrides;
@@ -148,6 +178,7 @@ Flags Flags::translate(const Options& options, CompilerFamily family) {
   // An instrumented image cannot load into a plain program. Instrumenting the host's part too
   // turns that mistake into a link error.
   flags.host = include + options.host_flags + sanitizers + Words{"-fPIC", "-fno-lto", "-w"};
+  std::erase_if(flags.host, counts_lines);  // that part is all generated
   if (options.check) add_checks(flags, family);
   return flags;
 }

@@ -24,6 +24,8 @@ struct Flags {
   bool sanitized = false;
   DependencyRequest dependencies;
 
+  /// The compiler's flags for counting lines, if the build asks for that anywhere.
+  static Words coverage(const Options& options);
   static Flags translate(const Options& options, CompilerFamily family);
 };
 

@@ -69,15 +69,18 @@ constexpr std::string_view entry_form = R"(
 struct __softdpu_block_{name} {{
 {members}}};
 
+__attribute__((no_profile_instrument_function))
 static void __softdpu_pack_{name}(void* __to, va_list __list) {{
   struct __softdpu_block_{name}* __block = __to;
 {packing}}}
 
+__attribute__((no_profile_instrument_function))
 static uint64_t __softdpu_call_{name}(const void* __from) {{
   const struct __softdpu_block_{name}* __block = __from;
 {calling}
 }}
 
+__attribute__((no_profile_instrument_function))
 static void __softdpu_thread_{name}(uint64_t __argument) {{
   union {{
     uint64_t __word;

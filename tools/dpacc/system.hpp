@@ -49,6 +49,7 @@ class WorkFolder {
   WorkFolder& operator=(const WorkFolder&) = delete;
 
   const std::string& path() const { return path_; }
+  bool is_temporary() const { return temporary_; }
 
  private:
   std::string path_;

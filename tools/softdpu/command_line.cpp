@@ -31,6 +31,11 @@ void add_device_options(CLI::App& app, EnvironmentOptions& options) {
                  "Default: host")
       ->check(CLI::IsMember({"host", "dpu", "both"}).description(""))
       ->type_name("host|dpu|both");
+  app.add_option(
+         "--card", options.card,
+         "Offer no more than this BlueField does (SOFTDPU_CARD). Default: all that either has")
+      ->check(CLI::IsMember({"bf2", "bf3"}).description(""))
+      ->type_name("bf2|bf3");
   add_fabric_option(app, options);
   add_path_option(app, "--profile", "FILE", options.profile,
                   "Device names, PCI addresses and limits (SOFTDPU_PROFILE)");

@@ -24,6 +24,7 @@ namespace {
 
 /// Becomes the program, which so gets our signals and gives our exit status.
 int become(char* const* command) {
+  setenv("SOFTDPU_RUN_PID", std::to_string(getpid()).c_str(), 1);
   execvp(command[0], command);
   const int error = errno;
   fmt::print(stderr, "softdpu: cannot run {}: {}\n", printable(command[0]), std::strerror(error));

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <string_view>
 
+#include "base/api/rules.hpp"
 #include "base/api/settings.hpp"
+#include "base/os/environment.hpp"
 #include "environment.hpp"
 #include "install.hpp"
 
@@ -31,6 +33,10 @@ std::string prepare_nvmf(std::span<char* const> arguments) {
                      .profile = value_of(arguments, "--profile"),
                      .verbs = !system_rdma,
                      .system_rdma = system_rdma});
+  // The buffers are this tool's own, and our device pins none of them.
+  const std::string allowed =
+      fmt::format("{},{}", environment_variable("SOFTDPU_ALLOW"), rules::locked_memory_suffices.id);
+  if (!system_rdma) setenv("SOFTDPU_ALLOW", allowed.c_str(), 1);
   return sdk_folder() + "/tools/softdpu-nvmf";
 }
 

@@ -37,11 +37,12 @@ class TopView {
   std::string as_json() const {
     std::string processes;
     for (const ProcessStats& process : now_) {
-      append_item(processes, fmt::format(R"({{"pid":{},"program":{},"side":{},"answering":{},)"
-                                         R"("connections":[{}],"contexts":[{}]}})",
-                                         process.pid, json_string(process.program),
-                                         json_string(process.side), process.answered,
-                                         connections_as_json(process), contexts_as_json(process)));
+      append_item(processes,
+                  fmt::format(R"({{"pid":{},"program":{},"side":{},"answering":{},)"
+                              R"("connections":[{}],"contexts":[{}],"dpa":[{}]}})",
+                              process.pid, json_string(process.program), json_string(process.side),
+                              process.answered, connections_as_json(process),
+                              contexts_as_json(process), dpa_as_json(process)));
     }
     return fmt::format("{{\"fabric\":{},\"processes\":[{}]}}\n", json_string(settings().fabric),
                        processes);
@@ -52,6 +53,7 @@ class TopView {
     std::vector<TableRow> connections{{"PID", "CONNECTION", "PEER", "QUEUED", "POSTED", "SENT/S",
                                        "RECEIVED/S", "BYTES OUT/S", "BYTES IN/S"}};
     std::vector<TableRow> contexts{{"PID", "CONTEXT", "STATE", "IN FLIGHT", "COMPLETED/S"}};
+    std::vector<TableRow> dpa{{"PID", "DPA", "STATE", "KERNELS", "ENDED/S", "WAITS FOR"}};
     for (const ProcessStats& process : now_) {
       const std::string pid = pid_text(process.pid);
       const std::vector<Activity> links = activities(process, StatsEntry::Kind::connection);
@@ -69,10 +71,16 @@ class TopView {
                             std::string(context.now.state.view()),
                             std::to_string(context.now.queued), short_number(context.sent)});
       }
+      for (const Activity& kernels : activities(process, StatsEntry::Kind::dpa)) {
+        const StatsEntry& now = kernels.now;
+        dpa.push_back({pid, std::string(now.name.view()), std::string(now.state.view()),
+                       std::to_string(now.queued), short_number(kernels.sent),
+                       std::string(now.waits_for.view())});
+      }
     }
     std::string text =
         fmt::format("{} process(es) on the fabric {}\n", now_.size(), printable(settings().fabric));
-    for (const auto* rows : {&processes, &contexts, &connections}) {
+    for (const auto* rows : {&processes, &contexts, &dpa, &connections}) {
       if (rows->size() > 1) text += '\n' + aligned_table(*rows);
     }
     return text;
@@ -116,6 +124,19 @@ class TopView {
                                     R"("completed_per_second":{:.1f}}})",
                                     json_string(now.name.view()), json_string(now.state.view()),
                                     now.queued, now.sent, context.sent));
+    }
+    return list;
+  }
+
+  std::string dpa_as_json(const ProcessStats& process) const {
+    std::string list;
+    for (const Activity& kernels : activities(process, StatsEntry::Kind::dpa)) {
+      const StatsEntry& now = kernels.now;
+      append_item(
+          list, fmt::format(R"({{"name":{},"state":{},"kernels":{},"ended":{},)"
+                            R"("ended_per_second":{:.1f},"waits_for":{}}})",
+                            json_string(now.name.view()), json_string(now.state.view()), now.queued,
+                            now.sent, kernels.sent, json_string(now.waits_for.view())));
     }
     return list;
   }

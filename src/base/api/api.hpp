@@ -7,6 +7,7 @@
 #include "base/api/rules.hpp"
 #include "base/check/report.hpp"
 #include "base/inject/call_faults.hpp"
+#include "base/os/tsan.hpp"
 
 /// The C boundary. An entry point names a member function, function or lambda and passes its own
 /// arguments on, in their order; a member function's object comes first:
@@ -214,7 +215,9 @@ doca_error_t run_checked(Call function, Out* out, Body body, Arguments&&... argu
 template <class... Params, class Out, class Body, class... Given>
 doca_error_t cross(List<Params...>, Call function, Out* out, Body body, Given... given) try {
   static_assert(sizeof...(Params) == sizeof...(Given), "pass one argument for each parameter");
-  if (faults::calls_are_watched.load(std::memory_order_relaxed)) [[unlikely]] {
+  const bool watched = faults::calls_are_watched.load(std::memory_order_relaxed);
+  const tsan::InLibrary ours(watched);
+  if (watched) [[unlikely]] {
     if (const doca_error_t injected = faults::inject_into_call(function.function)) return injected;
   }
   return run_checked(function, out, body, typename ArgumentFor<Params, Given>::type{given}...);

@@ -33,5 +33,12 @@ inline constexpr Rule system_call_works{"system.call-failed", DOCA_ERROR_OPERATI
 inline constexpr Rule nothing_unexpected{
     "internal.exception", DOCA_ERROR_UNEXPECTED,
     "callbacks must not throw; if none did, this is a bug in softdpu"};
+inline constexpr Rule card_has_feature{"card.lacks-feature", DOCA_ERROR_NOT_SUPPORTED,
+                                       "ask the capability query first, or run without --card"};
+inline constexpr Rule locked_memory_suffices{"memory.lock-limit", DOCA_SUCCESS,
+                                             "a card pins registered memory, and would refuse "
+                                             "this: raise `ulimit -l` wherever the program runs"};
+inline constexpr Rule process_survives{"process.crashed", DOCA_ERROR_UNEXPECTED,
+                                       "run the program under gdb or AddressSanitizer"};
 
 }  // namespace softdpu::rules

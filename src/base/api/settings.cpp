@@ -25,6 +25,15 @@ Side side_setting() {
                        "SOFTDPU_SIDE is '{}', but must be host, dpu or both", value));
 }
 
+Card card_setting() {
+  const std::string_view value = environment_variable("SOFTDPU_CARD");
+  if (value.empty()) return Card::any;
+  if (value == "bf2") return Card::bf2;
+  if (value == "bf3") return Card::bf3;
+  throw Failure(
+      misuse(rules::setting_is_valid, "SOFTDPU_CARD is '{}', but must be bf2 or bf3", value));
+}
+
 bool system_rdma_setting() {
   const std::string_view value = environment_variable("SOFTDPU_RDMA");
   if (value.empty() || value == "software") return false;
@@ -72,6 +81,7 @@ std::string default_fabric() {
   check_cpus_setting();
   const std::string_view fabric = environment_variable("SOFTDPU_FABRIC");
   return {.side = side_setting(),
+          .card = card_setting(),
           .fabric = fabric.empty() ? default_fabric() : std::string(fabric),
           .system_rdma = system_rdma_setting(),
           .profile = std::string(environment_variable("SOFTDPU_PROFILE")),
@@ -84,6 +94,8 @@ const Settings& settings() {
   static Immortal<Settings> first(Settings::from_environment());
   return *first;
 }
+
+const char* card_name(Card card) { return card == Card::bf2 ? "BlueField-2" : "BlueField-3"; }
 
 const char* side_name(Side side) {
   switch (side) {

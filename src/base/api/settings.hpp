@@ -11,9 +11,13 @@ namespace softdpu {
 /// Whose devices a process sees.
 enum class Side { host, dpu, both };
 
+/// Which card's limits hold. `any` offers whatever either has.
+enum class Card { any, bf2, bf3 };
+
 /// What the SOFTDPU_* variables say.
 struct Settings {
   Side side = Side::host;
+  Card card = Card::any;
   std::string fabric;  // the fabric's directory
   bool system_rdma = false;
   std::string profile;  // a profile's path, or empty for the default devices
@@ -29,5 +33,6 @@ struct Settings {
 const Settings& settings();
 
 const char* side_name(Side side);
+const char* card_name(Card card);
 
 }  // namespace softdpu

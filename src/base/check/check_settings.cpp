@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/api/rules.hpp"
+#include "base/check/crash_finding.hpp"
 #include "base/os/environment.hpp"
 #include "base/util/immortal.hpp"
 
@@ -85,7 +86,11 @@ std::string CheckSettings::copy_variable(size_t index) {
 }
 
 const CheckSettings& check_settings() {
-  static Immortal<CheckSettings> first(CheckSettings::from_environment());
+  static Immortal<CheckSettings> first([] {
+    CheckSettings settings = CheckSettings::from_environment();
+    if (settings.costly) report_crashes(settings);
+    return settings;
+  }());
   return *first;
 }
 

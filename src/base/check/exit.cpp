@@ -32,7 +32,8 @@ void report_leaks() {
 void check_at_exit(int status, void*) try {
   // The thread that a signal interrupted may hold any lock, ours or malloc's.
   if (!in_signal_handler()) {
-    report_leaks();
+    if (status == 0)
+      report_leaks();  // a program that gives up leaves them, and they would bury why
     findings::summarize();
   }
   if (!findings::any() || status != 0) return;

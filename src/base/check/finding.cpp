@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/os/environment.hpp"
 #include "base/util/text.hpp"
 
 namespace softdpu {
@@ -12,6 +13,21 @@ namespace {
 
 constexpr int report_version = 1;
 constexpr size_t printed_frames = 6;
+
+std::atomic<bool> has_company{false};
+
+/// Not from settings(), which may be what has failed.
+std::string_view side_of_process() {
+  const std::string_view side = environment_variable("SOFTDPU_SIDE");
+  return side.empty() ? "host" : side;
+}
+
+std::string process_line() {
+  const std::string_view launched = environment_variable("SOFTDPU_RUN_PID");
+  if (!has_company && (launched.empty() || launched == std::to_string(getpid()))) return "";
+  return fmt::format("  in {}, side {}, pid {}\n", printable(program_invocation_short_name),
+                     printable(side_of_process()), getpid());
+}
 
 std::string string_or_null(const std::string& text) {
   return text.empty() ? "null" : json_string(text);
@@ -43,10 +59,10 @@ std::string array_json(const std::vector<Item>& items, std::string (*item_json)(
 std::string common_json(const char* type, const Finding& finding) {
   const bool warning = finding.rule.code == DOCA_SUCCESS;
   return fmt::format(
-      R"("version":{},"type":"{}","rule":{},"severity":"{}","call":{},"place":{},"pid":{},"program":{})",
+      R"("version":{},"type":"{}","rule":{},"severity":"{}","call":{},"place":{},"pid":{},"program":{},"side":{})",
       report_version, type, json_string(finding.rule.id), warning ? "warning" : "error",
       json_string(finding.call), place_json(finding.frames), getpid(),
-      json_string(program_invocation_short_name));
+      json_string(program_invocation_short_name), json_string(side_of_process()));
 }
 
 std::string at_place(const std::vector<Frame>& frames) {
@@ -64,8 +80,10 @@ std::string Finding::text() const {
   for (const Related& other : related) {
     out += fmt::format("  - {}{}\n", printable(other.what), at_place(other.frames));
   }
-  return out + fmt::format("  rule {}: {}\n", rule.id, rule.advice);
+  return out + fmt::format("  rule {}: {}\n", rule.id, rule.advice) + process_line();
 }
+
+void name_process_in_findings() { has_company = true; }
 
 std::string Finding::json() const {
   return fmt::format(R"({{{},"code":{},"message":{},"advice":{},"stack":{},"related":{}}})"

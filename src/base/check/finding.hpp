@@ -9,6 +9,9 @@
 
 namespace softdpu {
 
+/// From now on each finding's text names this process, as others may print to the same terminal.
+void name_process_in_findings();
+
 /// A broken rule with its addresses turned into source lines, ready to be written out.
 /// docs/checker.md defines both forms.
 struct Finding {

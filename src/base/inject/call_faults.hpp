@@ -7,7 +7,8 @@
 /// The C boundary's part of faults.hpp.
 namespace softdpu::faults {
 
-/// Set until the first call has found that no rule is about calls. A hint, so relaxed.
+/// Set until the first call has found that no rule is about calls, and that ThreadSanitizer need
+/// not hear of them. A hint, so relaxed.
 extern std::atomic<bool> calls_are_watched;
 
 /// The code that this call of `function` must return without running, or success.

@@ -1,5 +1,6 @@
 #include "base/inject/chaos.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "base/api/settings.hpp"
@@ -9,9 +10,14 @@ namespace softdpu {
 
 Chaos::Chaos(Purpose purpose) : on_(settings().chaos_seed.has_value()) {
   if (!on_) return;
-  static std::array<std::atomic<uint64_t>, static_cast<size_t>(Purpose::wake_ups) + 1> made{};
+  static std::array<std::atomic<uint64_t>, static_cast<size_t>(Purpose::dma_copies) + 1> made{};
   const auto index = static_cast<size_t>(purpose);
   state_ = scramble(scramble(*settings().chaos_seed, index), made[index]++);
+}
+
+Clock::duration Chaos::pause() {
+  const uint64_t one_in = std::min<uint64_t>(2 + calls_++ / 8, 4096);
+  return (state_ = scramble(state_, 1)) % one_in == 0 ? lateness() : Clock::duration{};
 }
 
 Clock::duration Chaos::lateness() {

@@ -10,7 +10,7 @@ namespace softdpu {
 /// were made for that purpose before it, so other objects and threads do not disturb them.
 class Chaos {
  public:
-  enum class Purpose { completions, rdma_sends, comch_sends, wake_ups };
+  enum class Purpose { completions, rdma_sends, comch_sends, wake_ups, dma_copies };
 
   explicit Chaos(Purpose purpose);
 
@@ -20,10 +20,13 @@ class Chaos {
   /// How long the next thing is put off: sometimes not at all, usually for longer than the
   /// program's next steps take, now and then for milliseconds.
   Clock::duration lateness();
+  /// How long a kernel pauses at a device call, so that others get ahead. Pauses grow rare.
+  Clock::duration pause();
 
  private:
   bool on_ = false;
   uint64_t state_ = 0;
+  uint64_t calls_ = 0;
 };
 
 }  // namespace softdpu

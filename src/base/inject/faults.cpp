@@ -11,6 +11,7 @@
 #include "base/check/symbols/stack.hpp"
 #include "base/inject/call_faults.hpp"
 #include "base/os/fork.hpp"
+#include "base/os/tsan.hpp"
 #include "base/util/immortal.hpp"
 
 namespace softdpu::faults {
@@ -82,7 +83,7 @@ doca_error_t inject_into_call(const char* function) {
   if (!can_be_made_to_fail(function)) return DOCA_SUCCESS;
   if (has_rule_for(FaultRule::Subject::call))
     return inject(FaultRule::Subject::call, function).code;
-  calls_are_watched.store(false, std::memory_order_relaxed);
+  calls_are_watched.store(tsan::watches_program, std::memory_order_relaxed);
   return DOCA_SUCCESS;
 }
 

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <unistd.h>
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -29,6 +30,8 @@ Mutex installing;
 // Filled from the front, and never emptied.
 std::array<std::atomic<Catcher>, 4> catchers;
 
+std::atomic<void (*)(int)> say_last_words{nullptr};
+
 bool enrol(Catcher catcher) {
   for (std::atomic<Catcher>& place : catchers) {
     Catcher found = place.load();
@@ -48,6 +51,8 @@ void pass_on(const Action& action, int number, siginfo_t* info, ucontext_t& cont
   const bool was_sent = info->si_code <= 0;
   if (action.sa_handler == SIG_IGN && was_sent) return;
   if (action.sa_handler == SIG_IGN || action.sa_handler == SIG_DFL) {
+    const auto last_words = say_last_words.load();
+    if (last_words && (!was_sent || info->si_pid == getpid())) last_words(number);
     restore_default(number);
     if (was_sent || number == SIGTRAP) raise(number);  // the others come again by themselves
     return;
@@ -122,8 +127,13 @@ void unblock(std::initializer_list<int> numbers) {
   pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
 }
 
+void before_death_by(int number, void (*last_words)(int)) {
+  say_last_words.store(last_words);
+  step_in_front(number, nullptr);
+}
+
 bool step_in_front(int number, Catcher catcher) {
-  if (!enrol(catcher)) return false;
+  if (catcher && !enrol(catcher)) return false;
   Action now{};
   if (is_in_front(number, now)) return true;
 

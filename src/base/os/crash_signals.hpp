@@ -28,6 +28,10 @@ using Catcher = bool (*)(const Signal&);
 /// catchers. False if that cannot be done. Any thread; if it is there already, one system call.
 bool step_in_front(int number, Catcher catcher);
 
+/// Has `last_words` run in the handler if a fault of this kind, or abort(), is about to kill the
+/// process. There is one such function for all signals.
+void before_death_by(int number, void (*last_words)(int number));
+
 /// For this thread. A fault whose signal is blocked kills the process, whatever the handler.
 void unblock(std::initializer_list<int> numbers);
 

@@ -74,5 +74,14 @@ inline constexpr Rule comch_receive_has_room{
 inline constexpr Rule comch_receive_stays_posted{
     "comch.receive-withdrawn", DOCA_ERROR_IO_FAILED,
     "the consumer must keep a posted task, and its mmap, until the task's callback"};
+inline constexpr Rule comch_endpoints_are_destroyed{
+    "comch.endpoints-remain", DOCA_SUCCESS,
+    "destroy a connection's producers and consumers before it ends; a card may block until then"};
+inline constexpr Rule comch_mmap_has_pci_rights{"comch.mmap-without-pci", DOCA_SUCCESS,
+                                                "on a card the producer writes over PCI: give the "
+                                                "consumer's mmap DOCA_ACCESS_FLAG_PCI_READ_WRITE"};
+inline constexpr Rule comch_serves_a_host{
+    "comch.uplink-representor", DOCA_SUCCESS,
+    "choose the representor by the host's PCI address, not by its place in the list"};
 
 }  // namespace softdpu::rules

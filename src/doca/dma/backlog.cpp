@@ -8,8 +8,18 @@ using core::mmap_has_stopped;
 void Backlog::add(core::Task& task, std::span<const Move> copy, Status refusal) {
   {
     const Lock held(mutex_);
+    const Clock::time_point due = chaos_ ? Clock::now() + chaos_.lateness() : Clock::time_point{};
     if (copy.empty()) steps_.push_back({{}, std::move(refusal), task, true});
-    for (const Move& move : copy) steps_.push_back({move, {}, task, &move == &copy.back()});
+    for (const Move& move : copy) steps_.push_back({move, {}, task, &move == &copy.back(), due});
+  }
+  run();
+}
+
+void Backlog::expect_completions() {
+  {
+    const Lock held(mutex_);
+    if (steps_.empty()) return;
+    expected_ = steps_.size();
   }
   run();
 }
@@ -23,7 +33,7 @@ void Backlog::close() {
   const Lock held(mutex_);
   client_.cancel();
   steps_.clear();
-  posted_ = 0;
+  posted_ = expected_ = 0;
 }
 
 bool Backlog::progress() {
@@ -51,7 +61,9 @@ bool Backlog::end_posted_write() {
 /// Writes to one import follow each other without waiting. Anything else waits until it is oldest.
 bool Backlog::start_next() {
   if (posted_ == steps_.size()) return false;
-  const auto& [move, refusal, task, ends_copy] = steps_[posted_];
+  const auto& [move, refusal, task, ends_copy, due] = steps_[posted_];
+  constexpr std::chrono::milliseconds if_unexpected(20);
+  if (chaos_ && !has_reached(posted_ < expected_ ? due : due + if_unexpected)) return false;
   const auto to = move.to.pin(), from = move.from.pin();
   const std::byte* source = from ? from->local(move.from_address) : nullptr;
   const bool writes_to_owner = source && to && to->memory().remote;
@@ -101,6 +113,7 @@ void Backlog::end_oldest(const Status& outcome) {
     client_.cancel();
     posted_ = 0;
   }
+  if (expected_ != 0) --expected_;
   steps_.pop_front();
 }
 

@@ -3,6 +3,7 @@
 #include <deque>
 #include <vector>
 
+#include "base/inject/chaos.hpp"
 #include "doca/core/engine/task.hpp"
 #include "fabric/memory/memory_client.hpp"
 #include "fabric/progress/endpoint.hpp"
@@ -10,8 +11,8 @@
 namespace softdpu::dma {
 
 /// A context's copies from the first that needs the owner of an import, which a submit must not
-/// wait for. They go on in order, whether or not the program polls. Each call takes the endpoint's
-/// lock.
+/// wait for; under --chaos, all its copies. They go on in order, whether or not the program polls.
+/// Each call takes the endpoint's lock.
 class Backlog final : public fabric::Endpoint {
  public:
   /// Bytes that are contiguous on both sides.
@@ -25,6 +26,9 @@ class Backlog final : public fabric::Endpoint {
   /// With no moves, the task ends as `refusal` in its turn. Those after a failure end as a bare
   /// IO_FAILED.
   void add(core::Task& task, std::span<const Move> copy, Status refusal);
+  /// The program is polling, or about to sleep. Under --chaos a copy otherwise waits far longer:
+  /// its destination stays stale, yet a program that only watches the memory is not kept for ever.
+  void expect_completions();
   /// Every copy has succeeded, so the next need not come here.
   bool is_clear() const;
   void close();
@@ -35,6 +39,7 @@ class Backlog final : public fabric::Endpoint {
     Status refusal;
     core::Task& task;
     bool ends_copy;
+    Clock::time_point due{};  // under --chaos
   };
 
   bool progress() override SOFTDPU_REQUIRES(mutex_);
@@ -53,6 +58,9 @@ class Backlog final : public fabric::Endpoint {
   std::vector<std::byte> staging_ SOFTDPU_GUARDED_BY(mutex_);
   bool staged_ SOFTDPU_GUARDED_BY(mutex_) = false;
   bool halted_ SOFTDPU_GUARDED_BY(mutex_) = false;
+  Chaos chaos_ SOFTDPU_GUARDED_BY(mutex_){Chaos::Purpose::dma_copies};
+  // how many of the oldest the program has waited for
+  size_t expected_ SOFTDPU_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace softdpu::dma

@@ -80,9 +80,7 @@ void CopyTask::join_backlog(Status refusal) {
 [[gnu::flatten]] Status CopyTask::post(uint32_t) {
   auto& dma = owner<Context>();
   Status copied = validate();
-  if (dma.reads_late_ && copied.ok()) [[unlikely]]
-    as_submitted_ = read_source();
-  if (dma.backlog_ && !dma.backlog_->is_clear()) [[unlikely]] {
+  if (dma.copies_late_ || (dma.backlog_ && !dma.backlog_->is_clear())) [[unlikely]] {
     join_backlog(std::move(copied));
     return {};
   }
@@ -97,33 +95,7 @@ void CopyTask::join_backlog(Status refusal) {
   return {};
 }
 
-/// Empty for imported memory, which its owner may change at any time, and for memory that is gone.
-std::vector<std::byte> CopyTask::read_source() {
-  for (const core::Sge& entry : input.entries()) {
-    if (!entry.registration.get() || entry.memory->memory().imported()) return {};
-  }
-  std::vector<std::byte> bytes(input.length());
-  core::MmapHold hold;
-  core::ImportReader unused(nullptr);
-  if (!input.read(0, bytes, &hold, unused).ok()) bytes.clear();
-  return bytes;
-}
-
-// Putting the copy off would hang a program that waits for its effect without polling. Copying a
-// source again only if it has changed shows the same bugs.
-void CopyTask::read_late() {
-  const auto is_started = [](const core::Sge& entry) {
-    return entry.registration.get() != nullptr;
-  };
-  if (!input.list() || !output.list() || !std::ranges::all_of(output.entries(), is_started)) return;
-  const std::vector<std::byte> now = read_source();
-  if (now.empty() || now == as_submitted_) return;
-  if (Status again = copy(); again.code() != DOCA_ERROR_AGAIN) fail(std::move(again));
-}
-
 void CopyTask::conclude() {
-  if (owner<Context>().reads_late_ && outcome().ok() && !cancelled()) [[unlikely]]
-    read_late();
   if (!outcome().ok()) [[unlikely]]
     return halt();
   if (!cancelled()) output.append(input.length());
@@ -151,6 +123,16 @@ Status Context::set_ordered(uint8_t ordered) {
 Status Context::on_start() {
   halted_ = false;
   return {};
+}
+
+void Context::poll() {
+  if (copies_late_ && backlog_) [[unlikely]]
+    backlog_->expect_completions();
+}
+
+bool Context::arm() {
+  poll();
+  return false;
 }
 
 void Context::on_idle() {

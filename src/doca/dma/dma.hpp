@@ -36,11 +36,7 @@ class CopyTask final : public core::Task {
   /// A bare AGAIN if it needs the owner of an import.
   Status copy() const;
   [[gnu::noinline]] void join_backlog(Status refusal);
-  [[gnu::noinline]] std::vector<std::byte> read_source();
-  [[gnu::noinline]] void read_late();
   [[gnu::cold, gnu::noinline]] void halt();
-
-  std::vector<std::byte> as_submitted_;  // the source, under --chaos
 };
 
 /// A doca_dma. As on a card, the bytes move once a task is submitted, whether or not the program
@@ -63,6 +59,8 @@ class Context final : public core::Context {
 
   Status on_start() override;
   void on_idle() override;
+  void poll() override;
+  bool arm() override;
   bool stops_before_callbacks() const override { return true; }
 
   std::shared_ptr<core::Nic> nic_;
@@ -71,7 +69,7 @@ class Context final : public core::Context {
   std::shared_ptr<Backlog> backlog_;  // made at first need
   bool halted_ = false;               // a copy has failed, so later ones are flushed
   bool ordered_ = false;
-  const bool reads_late_ = settings().chaos_seed.has_value();
+  const bool copies_late_ = settings().chaos_seed.has_value();
 };
 
 }  // namespace softdpu::dma

@@ -90,7 +90,7 @@ bool AccessCheck::recognises(const Access& access, CodeAddress code) {
     if (!known.range.contains(access.address, access.length)) continue;
     if (!known.window.was_set()) return true;
     if (!known.window.get()) continue;
-    record_host_access(access, code);
+    record_host_access(access, code, known.window);
     return true;
   }
   return false;
@@ -116,7 +116,7 @@ Status AccessCheck::judge(const Access& access, CodeAddress code) {
   const bool in_window = window && holds(window->range);
   if (in_window && window->memory.get()) {
     remember({window->range, window->memory});
-    record_host_access(access, code);
+    record_host_access(access, code, window->memory);
     return {};
   }
   if (KernelThread::is_kernel_stack(access.address, access.length) || is_c_library_variable(access))
@@ -134,7 +134,9 @@ Status AccessCheck::judge(const Access& access, CodeAddress code) {
   return explain_host_memory(access, "", {});
 }
 
-void AccessCheck::record_host_access(const Access& access, CodeAddress code) {
+void AccessCheck::record_host_access(const Access& access, CodeAddress code,
+                                     Ref<core::Registration> window) {
+  polls.record(access, code, window);
   if (access.stores && !unwritten_) unwritten_ = {code, access.address};
 }
 

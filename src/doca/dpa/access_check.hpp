@@ -8,6 +8,7 @@
 #include "base/api/object.hpp"
 #include "base/os/mutex.hpp"
 #include "base/util/address_range.hpp"
+#include "doca/dpa/poll_check.hpp"
 
 namespace softdpu::core {
 class Registration;
@@ -64,6 +65,8 @@ class AccessCheck {
   };
   std::optional<Unwritten> take_unwritten() { return std::exchange(unwritten_, std::nullopt); }
 
+  PollCheck polls;
+
  private:
   struct Known {
     AddressRange range;
@@ -71,7 +74,7 @@ class AccessCheck {
   };
 
   void remember(const Known& known) { recent_[next_recent_++ % recent_.size()] = known; }
-  void record_host_access(const Access& access, CodeAddress code);
+  void record_host_access(const Access& access, CodeAddress code, Ref<core::Registration> window);
 
   Process& process_;
   std::array<Known, 8> recent_{};

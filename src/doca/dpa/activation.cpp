@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "base/os/tsan.hpp"
 #include "doca/dpa/gate.hpp"
 #include "doca/dpa/kernel_thread.hpp"
 #include "doca/dpa/process.hpp"
@@ -44,19 +45,29 @@ class Activation::Residence {
 
 Activation::Ending Activation::run(void (*kernel)(void*), void* closure) {
   const Residence resident(*this);
-  if (kernel_thread_->traced) [[unlikely]]
+  if (kernel_thread_->traced) [[unlikely]] {
     began_at_ = Clock::now();
+    // A slice is written only when it ends, which a kernel may never do.
+    trace::begin("kernel", identity_.function, address_of(this),
+                 trace::Details().add("kernel", who()));
+  }
   process_.import_windows().invalidate();
   // The sig- pair, without the mask, makes no system call, and both sanitizers follow it.
-  if (sigsetjmp(exit_, 0) == 0) call_below_gap(kernel, closure);
-  if (kernel_thread_->traced) [[unlikely]]
+  if (const tsan::InProgram programs; sigsetjmp(exit_, 0) == 0) call_below_gap(kernel, closure);
+  if (kernel_thread_->traced) [[unlikely]] {
     trace::slice("dpa", identity_.function, began_at_, {});
+    trace::end("kernel", identity_.function, address_of(this), {});
+  }
   if (ending_ == Ending::crashed) [[unlikely]] {
     report_crash();
     return Ending::aborted;
   }
   if (ending_ == Ending::aborted) return ending_;
   expect_written_back("it ended");
+  if (check_) [[unlikely]] {
+    check_->polls.end_loops();
+    warn_of_polling();
+  }
   // A card's cache would be evicted some time.
   if (const Status written = process_.import_windows().write_back(); !written.ok()) [[unlikely]] {
     fault(Stack(), Status(written.breach()->rule, "ended, and " + written.breach()->found));
@@ -156,6 +167,8 @@ Activation* Activation::enter_call(Call function) {
   self->require_stack();
   self->holds_nothing_ = false;
   self->call_ = function.function;
+  if (Chaos& chaos = self->kernel_thread_->chaos) [[unlikely]]
+    std::this_thread::sleep_for(chaos.pause());
   if (self->process_.faulted() || self->gate_.order() == Gate::Order::stop) [[unlikely]] {
     self->leave(Ending::aborted);
   }

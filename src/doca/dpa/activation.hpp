@@ -14,8 +14,9 @@
 
 namespace softdpu::dpa {
 
-class KernelThread;
+class Activity;
 class Gate;
+class KernelThread;
 class Process;
 
 /// Says which context an object was made on, for the kernels that use it. Copy it from
@@ -41,6 +42,7 @@ class Activation {
     uint32_t thread_count = 1;
     uint64_t local_storage = 0;
     const char* thread_name = nullptr;
+    Activity* activity = nullptr;
   };
 
   Activation(Process& process, Gate& gate, const Identity& identity)
@@ -88,6 +90,9 @@ class Activation {
     if (check_) [[unlikely]]
       warn_if_unwritten(before);
   }
+
+  /// The kernel's later loads through external pointers see the host's stores.
+  void invalidate_window();
 
   AddressRange arguments;  // the packed block, which the image's code reads
   CodeAddress rescheduled_at = CodeAddress::none;
@@ -141,6 +146,7 @@ class Activation {
   [[noreturn]] void fail_call(doca_error_t code);
   bool judge(const Access& access, CodeAddress code);
   void warn_if_unwritten(const char* before);
+  void warn_of_polling();
   void fault(const Stack& stack, const Status& cause);
   Status explain_other_home(const Object& object, const Home& home) const;
 

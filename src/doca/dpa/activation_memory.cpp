@@ -36,13 +36,15 @@ void Activation::check_access(const Access& access, CodeAddress code) {
   const uint64_t top =
       here <= self->stack_top_ ? self->stack_top_ : UINT64_MAX;  // a stack of its own
   if (AddressRange{here, top - here}.contains(access.address, access.length) ||
-      (self->check_ && self->check_->recognises(access, code)) ||
       self->arguments.contains(access.address, access.length)) {
     return;
   }
+  const bool is_known = self->check_ && self->check_->recognises(access, code);
+  if (is_known && !self->check_->polls.has_found()) return;
   self->require_stack();
   self->holds_nothing_ = false;
-  if (!self->judge(access, code)) self->leave(Ending::aborted);
+  if (!is_known && !self->judge(access, code)) self->leave(Ending::aborted);
+  self->warn_of_polling();
   self->holds_nothing_ = true;
 }
 
@@ -52,6 +54,23 @@ bool Activation::judge(const Access& access, CodeAddress code) {
   if (verdict.ok()) return true;
   fault(Stack::current(), verdict);
   return false;
+}
+
+void Activation::invalidate_window() {
+  process_.import_windows().invalidate();
+  if (!check_) [[likely]]
+    return;
+  check_->polls.end_loops();
+  warn_of_polling();
+}
+
+void Activation::warn_of_polling() {
+  const auto poll = check_->polls.take_found();
+  if (!poll) return;
+  report_kernel(Stack(poll->code),
+                misuse(rules::dpa_window_is_invalidated,
+                       "{} polled host memory at {:#x} without invalidating the window", who(),
+                       poll->address));
 }
 
 void Activation::record_writeback() {

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "base/os/mutex.hpp"
+#include "base/os/tsan.hpp"
 #include "doca/core/memory/registration.hpp"
 #include "doca/dpa/rules.hpp"
 #include "doca/dpa/workers.hpp"
@@ -57,6 +58,7 @@ class AsyncQueue final : public Source, public std::enable_shared_from_this<Asyn
   }
 
   Status post(const Operation& operation) {
+    tsan::release(&tsan::device_work);
     const Lock lock(running_);
     if (!attachment_) return misuse(rules::dpa_started, "{} has stopped", name_);
     if (operations_.size() == size_) {

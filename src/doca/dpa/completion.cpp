@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "base/os/tsan.hpp"
 #include "doca/dpa/rules.hpp"
 #include "doca/dpa/thread.hpp"
 #include "doca/dpa/trigger.hpp"
@@ -218,6 +219,7 @@ Result<int> Completion::read(uint64_t& element) {
     SOFTDPU_TRY(activation.may_wait());
     return 0;
   }
+  tsan::acquire(&tsan::device_work);
   element = activation.last_read.handle = ElementName::of(handle(), *position);
   return 1;
 }

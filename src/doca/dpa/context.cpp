@@ -5,6 +5,8 @@
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/resource.hpp"
 #include "doca/dpa/rules.hpp"
+#include "fabric/process/stats.hpp"
+#include "profile/card.hpp"
 
 namespace softdpu::dpa {
 namespace {
@@ -17,6 +19,7 @@ uint32_t next_uar_id() {
 }  // namespace
 
 Result<std::unique_ptr<Context>> Context::create(const core::Device& device) {
+  SOFTDPU_TRY(require_card(Card::bf3, "DPA"));
   if (device.info().type != DOCA_PCI_FUNC_TYPE_PF) {
     return misuse(rules::dpa_base_on_pf, "{} is not a physical function", device.info().name);
   }
@@ -100,6 +103,7 @@ Status Context::start() {
     if (!app_) return misuse(rules::dpa_app_before_start, "{} has no app", name());
     process = std::make_shared<Process>(handle(), *app_, output_);
   }
+  fabric::appear_in_top();
   auto launcher = std::make_shared<Launcher>(*process, *this);
   const Lock lock(mutex_);
   running_ = {std::move(process), std::move(launcher)};

@@ -12,6 +12,7 @@
 #include "doca/dpa/launcher.hpp"
 #include "doca/dpa/profile_limits.hpp"
 #include "doca/dpa/rules.hpp"
+#include "profile/card.hpp"
 
 namespace softdpu::dpa {
 namespace {
@@ -79,7 +80,7 @@ using namespace softdpu;
 using namespace softdpu::dpa;
 
 doca_error_t doca_dpa_cap_is_supported(const doca_devinfo* devinfo) {
-  return core::cap::supported(__func__, devinfo);
+  return core::cap::supported(__func__, devinfo, Card::bf3);
 }
 
 doca_error_t doca_dpa_create(doca_dev* dev, doca_dpa** dpa) {

@@ -12,6 +12,7 @@
 #include "base/os/scarcity.hpp"
 #include "base/os/signals.hpp"
 #include "base/os/write_all.hpp"
+#include "doca/dpa/profiler_copy.hpp"
 #include "doca/dpa/rules.hpp"
 #include "fabric/memory/page_protection.hpp"
 #include "fabric/memory/region.hpp"
@@ -105,6 +106,7 @@ Image::Image(const doca_dpa_app& app) : app_(app), file_(copy_to_memory_file(app
   }
   checked_ = dlsym(library_.get(), SOFTDPU_DPA_CHECKED_SYMBOL) != nullptr;
   const dl_phdr_info loaded = find_loaded(path);
+  show_to_profilers(app, loaded);
   globals_ = writable_segments(loaded);
   for (const auto& header : std::span(loaded.dlpi_phdr, loaded.dlpi_phnum)) {
     if (header.p_type == PT_LOAD)

@@ -2,8 +2,10 @@
 
 #include <sched.h>
 
+#include "base/os/tsan.hpp"
 #include "doca/core/device/device.hpp"
 #include "doca/core/memory/registration.hpp"
+#include "doca/dpa/activity.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/rules.hpp"
 
@@ -64,20 +66,27 @@ Result<uint64_t> external_pointer(doca_dpa_dev_mmap_t mmap, uint64_t address) {
                                       "this handle of {} is for {}, not a physical function",
                                       memory->owner(), device.name));
   }
+  if (address % 64 != 0) [[unlikely]] {
+    Activation::current().warn(misuse(rules::dpa_external_is_aligned,
+                                      "{:#x} in {} is {} bytes past a multiple of 64", address,
+                                      memory->owner(), address % 64));
+  }
   Process& process = Activation::current().process();
   const AddressRange range = memory->range();
   const AddressRange local = memory->memory().remote
                                  ? process.import_windows().open(*memory)->view()
                                  : AddressRange{address_of(memory->memory().local), range.length};
   if (process.image().is_checked()) process.windows().open(*memory, local);
+  // Kernels and the host poll such memory with plain loads, and order it with the window's fences.
+  tsan::allow_races(pointer_to(local.start), local.length);
   return local.start + (address - range.start);
 }
 
 Status fence_window(int accesses) {
-  const ImportWindows& windows = Activation::current().process().import_windows();
-  if (accesses & __DPA_W) SOFTDPU_TRY(windows.write_back());
+  Activation& activation = Activation::current();
+  if (accesses & __DPA_W) SOFTDPU_TRY(activation.process().import_windows().write_back());
   if (!(accesses & __DPA_R)) return {};
-  windows.invalidate();
+  activation.invalidate_window();
   record_poll(false);  // kernels mostly invalidate in order to wait
   return {};
 }
@@ -113,7 +122,7 @@ Result<uint64_t> buffer_external_pointer(doca_dpa_dev_buf_t buffer) {
 Status read_event(core::SyncEvent& event, uint64_t& value) {
   SOFTDPU_TRY(event.require_started());
   value = event.value();
-  Activation::current().process().import_windows().invalidate();
+  Activation::current().invalidate_window();
   record_poll(false);  // kernels mostly read an event in order to wait for it
   return Activation::current().may_wait();
 }
@@ -127,10 +136,9 @@ Status update_event(core::SyncEvent& event, core::SyncUpdate update) {
 Status await_event(core::SyncEvent& event, uint64_t threshold, uint64_t mask) {
   SOFTDPU_TRY(event.require_started());
   const core::SyncCondition condition{core::SyncCondition::Test::greater, threshold, mask};
-  const Activation& activation = Activation::current();
-  const ImportWindows& windows = activation.process().import_windows();
+  Activation& activation = Activation::current();
   if (condition.holds(event.value())) {
-    windows.invalidate();
+    activation.invalidate_window();
     return {};
   }
   std::atomic<bool> cancelled{false};
@@ -140,8 +148,10 @@ Status await_event(core::SyncEvent& event, uint64_t threshold, uint64_t mask) {
     event.wake_waiters();
   });
   SOFTDPU_TRY(activation.may_wait());
+  const Activity::Wait shown(*activation.identity().activity, event.describe_wait(condition),
+                             event.is_shared());
   SOFTDPU_TRY(event.wait(condition, &cancelled));
-  windows.invalidate();
+  activation.invalidate_window();
   return {};
 }
 

@@ -1,7 +1,9 @@
 #include "doca/dpa/launcher.hpp"
 
+#include <latch>
 #include <optional>
 
+#include "base/os/tsan.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/profile_limits.hpp"
 #include "doca/dpa/resource.hpp"
@@ -17,13 +19,23 @@ struct Launcher::Launch {
         thread_count(order.thread_count),
         completion_event(order.completion_event),
         completion(order.completion),
-        ranks_left(order.thread_count) {}
+        wait_event(order.wait_event),
+        activity(fmt::format("launch of {}()", name), "ended"),
+        all_ranks(order.thread_count),
+        ranks_left(order.thread_count) {
+    activity.begin(thread_count);
+  }
 
   const Arguments arguments;
   const std::string name;
   const uint32_t thread_count;
   const Ref<core::SyncEvent> completion_event;
   const core::SyncUpdate completion;
+  const Ref<core::SyncEvent> wait_event;
+
+  Activity activity;
+  std::optional<Activity::Wait> queued;  // until begin()
+  std::latch all_ranks;
 
   std::optional<Gate::Holder> running;  // from begin() until the last rank leaves
   std::atomic<uint32_t> ranks_left;     // seq_cst, so the last rank sees what all have stored
@@ -41,11 +53,18 @@ Result<uint64_t> Launcher::rpc(doca_dpa_func_t* function, va_list arguments) {
   SOFTDPU_TRY(entry);
   const Arguments packed(**entry, arguments);
 
+  SOFTDPU_TRY(process_.await_free_unit());
   uint64_t result = 0;
-  Activation activation(process_, gate_, {Activation::Role::rpc, (*entry)->name, context_});
+  Activation activation(process_, gate_,
+                        {.role = Activation::Role::rpc,
+                         .function = (*entry)->name,
+                         .context = context_,
+                         .activity = &rpcs_});
   activation.arguments = packed.block();
-  if (activation.run([&] { result = packed.call(); }) == Activation::Ending::returned)
-    return result;
+  rpcs_.begin();
+  const Activation::Ending ending = activation.run([&] { result = packed.call(); });
+  rpcs_.end();
+  if (ending == Activation::Ending::returned) return result;
   return misuse(rules::dpa_rpc_completes, "{}() was ended before it returned", (*entry)->name);
 }
 
@@ -60,6 +79,11 @@ Status Launcher::launch(const Order& order, va_list arguments) {
   const auto entry = process_.image().find(order.function, SOFTDPU_DPA_ENTRY_GLOBAL);
   SOFTDPU_TRY(entry);
   auto launch = std::make_shared<Launch>(**entry, order, arguments);
+  const core::SyncCondition reached{core::SyncCondition::Test::at_least, order.threshold};
+  if (const core::SyncEvent* event = order.wait_event)
+    launch->queued.emplace(launch->activity, event->describe_wait(reached), event->is_shared(),
+                           order.thread_count);
+  tsan::release(launch.get());
 
   Lock lock(mutex_);
   SOFTDPU_TRY(require_open());
@@ -72,8 +96,7 @@ Status Launcher::launch(const Order& order, va_list arguments) {
   lock.unlock();
 
   core::SyncWatch watch = order.wait_event->watch(
-      {core::SyncCondition::Test::at_least, order.threshold},
-      [self = shared_from_this(), number](bool met) { self->release(number, met); });
+      reached, [self = shared_from_this(), number](bool met) { self->release(number, met); });
   lock.lock();
   if (const auto still = waiting_.find(number); still != waiting_.end()) {
     std::swap(still->second.watch, watch);
@@ -104,6 +127,7 @@ void Launcher::release(uint64_t number, bool met) {
 
 void Launcher::begin(const std::shared_ptr<Launch>& launch) {
   launch->running.emplace(gate_);
+  launch->queued.reset();
   const std::shared_ptr<Launcher> self = shared_from_this();
   process_.workers().post(
       {launch->thread_count, [self, launch](uint32_t rank) { self->run_rank(*launch, rank); },
@@ -120,11 +144,16 @@ void Launcher::refuse(Launch& launch, const std::exception_ptr& cause) try {
 }
 
 void Launcher::run_rank(Launch& launch, uint32_t rank) {
+  if (tsan::watches_program) [[unlikely]] {
+    launch.all_ranks.arrive_and_wait();  // two ranks that took turns on one thread could not race
+    tsan::acquire(&launch);
+    if (const auto event = launch.wait_event.pin()) event->acquire_updates();
+  }
   try {
     if (!process_.faulted()) {
-      Activation activation(
-          process_, gate_,
-          {Activation::Role::launch, launch.name.c_str(), context_, rank, launch.thread_count});
+      Activation activation(process_, gate_,
+                            {Activation::Role::launch, launch.name.c_str(), context_, rank,
+                             launch.thread_count, 0, nullptr, &launch.activity});
       activation.arguments = launch.arguments.block();
       const auto ending = activation.run([&] { launch.arguments.call(); });
       if (ending == Activation::Ending::aborted) launch.cut_short.store(true);
@@ -137,7 +166,10 @@ void Launcher::run_rank(Launch& launch, uint32_t rank) {
 }
 
 void Launcher::leave(Launch& launch, uint32_t ranks) {
-  if (launch.ranks_left.fetch_sub(ranks) != ranks) return;
+  tsan::release(&launch.ranks_left);
+  tsan::release(&gate_);
+  if (launch.ranks_left.fetch_sub(ranks) != ranks) return launch.activity.end(ranks);
+  tsan::acquire(&launch.ranks_left);
   if (launch.completion_event.was_set() && !launch.cut_short.load() && !process_.faulted()) {
     const auto update = [&launch](core::SyncEvent& event) -> Status {
       SOFTDPU_TRY(event.require_started());
@@ -146,6 +178,7 @@ void Launcher::leave(Launch& launch, uint32_t ranks) {
     const std::string where = fmt::format("completing the launch of {}()", launch.name);
     api::call(where.c_str(), update, spell<uint64_t>(launch.completion_event.handle()));
   }
+  launch.activity.end(ranks);
   launch.running.reset();
 }
 
@@ -164,6 +197,7 @@ void Launcher::close() {
                   dropped.size(), dropped.begin()->second.launch->name));
   }
   gate_.drain(process_, who);
+  tsan::acquire(&gate_);
 }
 
 }  // namespace softdpu::dpa

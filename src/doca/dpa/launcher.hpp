@@ -7,6 +7,7 @@
 
 #include "base/os/mutex.hpp"
 #include "doca/core/sync_event/sync_event.hpp"
+#include "doca/dpa/activity.hpp"
 #include "doca/dpa/gate.hpp"
 
 namespace softdpu::dpa {
@@ -28,7 +29,10 @@ class Launcher : public std::enable_shared_from_this<Launcher> {
   };
 
   Launcher(Process& process, const Object& context)
-      : process_(process), context_(context.handle()), context_name_(context.name()) {}
+      : process_(process),
+        context_(context.handle()),
+        context_name_(context.name()),
+        rpcs_(context_name_, "started") {}
 
   /// Runs the function on this thread: no hand-off is as fast, and a backtrace shows the caller.
   Result<uint64_t> rpc(doca_dpa_func_t* function, va_list arguments);
@@ -56,6 +60,7 @@ class Launcher : public std::enable_shared_from_this<Launcher> {
   const Handle context_;
   const std::string context_name_;
   Gate gate_;
+  Activity rpcs_;
   std::atomic<bool> closed_{false};  // written under the mutex
 
   Mutex mutex_;  // never held around a call to a sync event

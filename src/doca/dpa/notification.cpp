@@ -1,5 +1,6 @@
 #include "doca/dpa/notification.hpp"
 
+#include "base/os/tsan.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/rules.hpp"
 
@@ -33,6 +34,7 @@ Status Notification::notify() const {
                            "a card would drop this notification: {} lacks the attribute",
                            app.name));
   }
+  tsan::release(runner_.get());
   runner_->activate();
   return {};
 }

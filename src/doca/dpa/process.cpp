@@ -1,6 +1,8 @@
 #include "doca/dpa/process.hpp"
 
+#include "base/check/check_settings.hpp"
 #include "base/check/report.hpp"
+#include "doca/dpa/affinity.hpp"
 #include "doca/dpa/crash.hpp"
 #include "doca/dpa/profile_limits.hpp"
 #include "doca/dpa/reactor.hpp"
@@ -86,6 +88,14 @@ void Process::warn_once(const char* where, const Status& status) {
   const bool first = warned_.insert(&status.breach()->rule).second;
   lock.unlock();
   if (first) report(where, status);
+}
+
+Status Process::wait_for_unit() {
+  const uint32_t units = Affinity::available_units(), freed = units_freed_;
+  const auto has_had_a_turn = [&] { return units_held_ < units || units_freed_ != freed; };
+  if (unit_freed_.wait(has_had_a_turn, check_settings().stall_deadline())) return {};
+  return misuse(rules::dpa_unit_is_free,
+                "threads that do not reschedule hold all {} execution units", units);
 }
 
 Result<uint32_t> Process::take_thread_id() {

@@ -4,7 +4,9 @@
 #include <list>
 #include <set>
 
+#include "base/api/settings.hpp"
 #include "base/os/mutex.hpp"
+#include "base/os/wait.hpp"
 #include "doca/dpa/access_check.hpp"
 #include "doca/dpa/heap.hpp"
 #include "doca/dpa/image.hpp"
@@ -31,6 +33,25 @@ class Process : public std::enable_shared_from_this<Process> {
    private:
     Process& process_;
     std::list<std::function<void()>>::iterator place_;
+  };
+
+  /// A DPA thread's hold on an execution unit, for one activation. Only --card bf3 counts them.
+  class Unit {
+   public:
+    explicit Unit(Process& process) : process_(process) {
+      if (process_.counts_units_) ++process_.units_held_;
+    }
+    ~Unit() {
+      if (!process_.counts_units_) return;
+      --process_.units_held_;
+      ++process_.units_freed_;
+      process_.unit_freed_.notify_all();
+    }
+    Unit(const Unit&) = delete;
+    Unit& operator=(const Unit&) = delete;
+
+   private:
+    Process& process_;
   };
 
   Process(Handle base, const doca_dpa_app& app, OutputSettings output);
@@ -64,10 +85,15 @@ class Process : public std::enable_shared_from_this<Process> {
   void warn_once(const char* where, const Status& status);
   bool has_warned(const Rule& rule) const;
 
+  /// For an RPC. Fails if threads have held them all for the stall delay.
+  Status await_free_unit() { return counts_units_ ? wait_for_unit() : Status{}; }
+
   Result<uint32_t> take_thread_id();
   void return_thread_id(uint32_t id);
 
  private:
+  Status wait_for_unit();
+
   const Handle base_;
   Image image_;
   Heap heap_;
@@ -75,6 +101,9 @@ class Process : public std::enable_shared_from_this<Process> {
   ImportWindows import_windows_;
   Output output_;
   Workers workers_;
+  const bool counts_units_ = settings().card == Card::bf3;
+  std::atomic<uint32_t> units_held_{0}, units_freed_{0};
+  Wakeup unit_freed_;
   // Release-stored once, under the mutex and after `fault_cause_`; kernels acquire it without.
   std::atomic<bool> faulted_{false};
 

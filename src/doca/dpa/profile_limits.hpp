@@ -7,7 +7,8 @@ namespace softdpu::dpa::limits {
 inline constexpr Limit<uint32_t> cores{"dpa_cores", 12, 64};
 inline constexpr Limit<uint32_t> eus_per_core{"dpa_eus_per_core", 16, 16};
 inline constexpr Limit<uint32_t> max_threads{"dpa_max_threads", 16384, 16384};
-inline constexpr Limit<uint32_t> max_threads_per_kernel{"dpa_max_threads_per_kernel", 256, 1024};
+inline constexpr Limit<uint32_t> max_threads_per_kernel{"dpa_max_threads_per_kernel", 256, 1024,
+                                                        128};
 inline constexpr Limit<uint32_t> max_kernel_seconds{"dpa_max_kernel_seconds", 12, 86400};
 inline constexpr Limit<uint64_t> heap_size{"dpa_heap_size", gibibyte, 16 * gibibyte};
 

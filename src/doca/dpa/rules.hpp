@@ -163,5 +163,18 @@ inline constexpr Rule dpa_kernel_stoppable{
 inline constexpr Rule dpa_launch_starts{
     "dpa.launch-never-started", DOCA_SUCCESS,
     "raise a launch's wait event to its threshold before destroying the event or the context"};
+inline constexpr Rule dpa_thread_is_detached{
+    "dpa.stop-attached-thread", DOCA_SUCCESS,
+    "stop or destroy a thread's completion contexts first; a card may give DOCA_ERROR_DRIVER"};
+inline constexpr Rule dpa_window_is_invalidated{
+    "dpa.no-invalidation", DOCA_SUCCESS,
+    "a card may go on reading its cached copy: call __dpa_thread_window_read_inv() in each pass of "
+    "the loop"};
+inline constexpr Rule dpa_external_is_aligned{
+    "dpa.external-unaligned", DOCA_SUCCESS,
+    "align the memory to 64 bytes, take the pointer at a multiple of 64, and add any offset to it"};
+inline constexpr Rule dpa_unit_is_free{
+    "dpa.no-free-unit", DOCA_ERROR_TIME_OUT,
+    "a thread keeps its execution unit until it reschedules: leave one unit for RPCs"};
 
 }  // namespace softdpu::rules

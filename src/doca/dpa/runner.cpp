@@ -4,6 +4,7 @@
 
 #include "base/check/check_settings.hpp"
 #include "base/os/thread.hpp"
+#include "base/os/tsan.hpp"
 #include "doca/dpa/process.hpp"
 #include "doca/dpa/reactor.hpp"
 #include "doca/dpa/rules.hpp"
@@ -16,6 +17,10 @@ void Runner::run(Plan plan, uint32_t thread_id) {
   if (thread_.joinable()) return;
   plan_ = std::move(plan);
   plan_.identity.thread_name = name_.c_str();
+  plan_.identity.activity = &activity_;
+  activity_.rename(fmt::format("{}, {}()", name_, plan_.entry->name));
+  activity_.set_idle_state("idle");
+  tsan::release(this);
   halting_.store(false);
   thread_ = start_thread(fmt::format("dpa-{}", thread_id).c_str(),
                          [self = shared_from_this()] { self->serve(); });
@@ -31,6 +36,8 @@ void Runner::halt() {
       return;
     }
     thread_.join();
+    tsan::acquire(this);
+    activity_.set_idle_state("stopped");
     plan_.process->output().flush_trace();
     plan_ = {};
   }
@@ -54,12 +61,22 @@ void Runner::poke() {
 void Runner::add(Trigger& trigger) {
   const Lock lock(triggers_mutex_);
   triggers_.push_back(&trigger);
+  activity_.completions = triggers_.size();
   poke();
 }
 
 void Runner::remove(Trigger& trigger) {
   const Lock lock(triggers_mutex_);
   std::erase(triggers_, &trigger);
+  activity_.completions = triggers_.size();
+}
+
+Status Runner::explain_attachments() {
+  const Lock lock(triggers_mutex_);
+  if (triggers_.empty()) return {};
+  const Trigger& first = *triggers_.front();
+  return misuse(rules::dpa_thread_is_detached, "{} is attached to {}", first.name_, name_)
+      .noting(first.name_ + " was created", first.origin_);
 }
 
 void Runner::poke_when_readable(int descriptor) const {
@@ -70,6 +87,7 @@ void Runner::serve() try {
   using Ending = Activation::Ending;
   Ending ending = Ending::rescheduled;
   while (ending == Ending::rescheduled && await_event()) ending = activate_once();
+  if (ending != Ending::rescheduled) activity_.set_idle_state("finished");
   if (ending == Ending::returned) {
     plan_.process->warn_once(plan_.entry->name, misuse(rules::dpa_thread_ends_itself,
                                                        "{} returned, so it has finished", name_));
@@ -83,7 +101,12 @@ Activation::Ending Runner::activate_once() {
   const Gate::Holder running(gate_);
   if (halting_.load() || plan_.process->faulted()) return Activation::Ending::aborted;
   Activation activation(*plan_.process, gate_, plan_.identity);
+  const Process::Unit held(*plan_.process);
+  activity_.begin();
+  tsan::acquire(this);
   const auto ending = activation.run([this] { plan_.entry->call_as_thread(plan_.argument); });
+  tsan::release(this);
+  activity_.end();
   plan_.identity.context = activation.identity().context;
   rescheduled_at_ = activation.rescheduled_at;
   ++activations_;

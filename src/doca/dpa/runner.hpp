@@ -7,6 +7,7 @@
 #include "base/os/light_mutex.hpp"
 #include "base/os/mutex.hpp"
 #include "doca/dpa/activation.hpp"
+#include "doca/dpa/activity.hpp"
 #include "doca/dpa/gate.hpp"
 #include "doca/dpa/image.hpp"
 
@@ -28,7 +29,8 @@ class Runner : public std::enable_shared_from_this<Runner> {
     Activation::Identity identity{};
   };
 
-  explicit Runner(const Object& thread) : handle_(thread.handle()), name_(thread.name()) {}
+  explicit Runner(const Object& thread)
+      : handle_(thread.handle()), name_(thread.name()), activity_(name_, "stopped") {}
 
   // The host's. Each does nothing if it is so already.
   void run(Plan plan, uint32_t thread_id);
@@ -44,6 +46,9 @@ class Runner : public std::enable_shared_from_this<Runner> {
   void add(Trigger& trigger);
   void remove(Trigger& trigger);
 
+  /// A warning, if any completion context is connected.
+  Status explain_attachments();
+
   /// For Trigger::before_sleep(): pokes this thread once `descriptor` is readable.
   void poke_when_readable(int descriptor) const;
 
@@ -58,6 +63,7 @@ class Runner : public std::enable_shared_from_this<Runner> {
   const Handle handle_;
   const std::string name_;
   Gate gate_;
+  Activity activity_;
 
   Mutex host_mutex_;  // for run() and halt()
   std::thread thread_;

@@ -92,6 +92,11 @@ Status Thread::run() {
 }
 
 Status Thread::stop() {
+  if (started()) report("doca_dpa_thread_stop", runner_->explain_attachments());
+  return prepare_destroy();
+}
+
+Status Thread::prepare_destroy() {
   SOFTDPU_TRY(require_context());
   halt();
   return {};

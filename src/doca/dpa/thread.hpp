@@ -34,7 +34,7 @@ class Thread final : public Resource {
   Status start();
   Status run();
   Status stop();
-  Status prepare_destroy() { return stop(); }
+  Status prepare_destroy();
   void lose_context() override { halt(); }
   Result<uint32_t> id() const;
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/os/thread.hpp"
+#include "base/os/tsan.hpp"
 #include "doca/core/engine/progress_engine.hpp"
 #include "doca/dpa/context.hpp"
 #include "doca/dpa/rules.hpp"
@@ -196,6 +197,7 @@ Status DpaPath::plan(Work& work, const Post& post) const {
 [[gnu::flatten]] Status DpaPath::post(const Post& post) {
   const dpa::Activation& kernel = dpa::Activation::current();
   SOFTDPU_TRY(kernel.may_use(*this, home_));
+  tsan::release(&tsan::device_work);
   if (post.flags & ~known_submit_flags) [[unlikely]] {
     kernel.warn(misuse(rules::rdma_flags_are_known, "the flags are {:#x}", post.flags));
   }
@@ -213,6 +215,7 @@ Status DpaPath::plan(Work& work, const Post& post) const {
 Status DpaPath::signal(const char* function, ibv_wr_opcode opcode, uint32_t connection_id,
                        const core::RemoteSyncEvent& event, uint64_t count) {
   SOFTDPU_TRY(dpa::Activation::current().may_use(*this, home_));
+  tsan::release(&tsan::device_work);
   const Lock locked(transport_->mutex());
   SOFTDPU_TRY(require_room());
   Work& work = take_work(opcode);
@@ -258,6 +261,7 @@ void DpaPath::submit(Work& work, const char* function, uint32_t connection_id,
 [[gnu::flatten]] Status DpaPath::receive(const char* function, Place into, uint64_t length) {
   const dpa::Activation& kernel = dpa::Activation::current();
   SOFTDPU_TRY(kernel.may_use(*this, home_));
+  tsan::release(&tsan::device_work);
   const Lock locked(transport_->mutex());
   SOFTDPU_TRY(require_room());
   Work& work = take_work(IBV_WR_SEND);
@@ -285,6 +289,7 @@ void DpaPath::submit(Work& work, const char* function, uint32_t connection_id,
 Status DpaPath::acknowledge(uint32_t count) {
   const dpa::Activation& kernel = dpa::Activation::current();
   SOFTDPU_TRY(kernel.may_use(*this, home_));
+  tsan::release(&tsan::device_work);
   const Lock locked(transport_->mutex());
   if (count > receives_unacknowledged_) transport_->poll();
   if (count > receives_unacknowledged_) [[unlikely]] {

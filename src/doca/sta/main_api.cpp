@@ -5,6 +5,7 @@
 #include "doca/core/device/capability.hpp"
 #include "doca/core/engine/task_api.hpp"
 #include "doca/sta/main_context.hpp"
+#include "profile/card.hpp"
 
 using namespace softdpu;
 using namespace softdpu::sta;
@@ -25,12 +26,15 @@ doca_error_t give_limit(Call function, const doca_sta* sta, uint32_t* out, uint3
 extern "C" {
 
 doca_error_t doca_sta_cap_is_supported(const doca_devinfo* devinfo) {
-  return core::cap::supported(__func__, devinfo);
+  return core::cap::supported(__func__, devinfo, Card::bf3);
 }
 
 doca_error_t doca_sta_create(doca_dev* dev, doca_sta** sta) {
   // On a card the engine runs on this device's DPA. Ours is a thread, and has no use for it.
-  const auto body = [](const core::Device&) { return std::make_unique<MainContext>(); };
+  const auto body = [](const core::Device&) -> Result<std::unique_ptr<MainContext>> {
+    SOFTDPU_TRY(require_card(Card::bf3, "DPA for STA"));
+    return std::make_unique<MainContext>();
+  };
   return api::get(__func__, sta, body, dev);
 }
 

@@ -1,4 +1,5 @@
 #include "doca/urom/exchange.hpp"
+#include "fabric/process/peer.hpp"
 
 #include <algorithm>
 
@@ -50,6 +51,12 @@ Exchange::Link* Exchange::find(LinkId id) {
     if (link->id == id) return link.get();
   }
   return nullptr;
+}
+
+bool Exchange::is_peer_stopped(LinkId link) {
+  const Lock held(mutex_);
+  const Link* found = find(link);
+  return found && found->channel->peer().is_stopped();
 }
 
 std::optional<fabric::Address> Exchange::peer(LinkId link) {

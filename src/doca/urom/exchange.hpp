@@ -45,6 +45,8 @@ class Exchange final : public fabric::Endpoint {
   fabric::Listener::Accept acceptor();
   /// Nothing if the link has ended.
   std::optional<fabric::Address> peer(LinkId link);
+  /// As in a debugger.
+  bool is_peer_stopped(LinkId link);
 
   /// Keeps what the channel has no room for. Does nothing if the link has ended.
   void send(LinkId link, Frame frame, ConstBytes body = {});

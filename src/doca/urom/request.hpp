@@ -69,6 +69,8 @@ class Unanswered {
     return request;
   }
 
+  const T* oldest() const { return in_order_.front(); }
+
   /// Ends them all, oldest first.
   void fail_all(doca_error_t status) {
     while (T* request = in_order_.front()) request->context().complete(*take(request->tag), status);

@@ -69,5 +69,12 @@ inline constexpr Rule urom_domain_forms{
     "urom.domain-start", DOCA_ERROR_INITIALIZATION,
     "the context is idle again; every process needs a working allgather, live workers and member "
     "ids of its own"};
+inline constexpr Rule urom_command_is_answered{
+    "urom.command-unanswered", DOCA_SUCCESS,
+    "have the plugin's progress hook send a notification with the command's dest_id and "
+    "urom_context"};
+inline constexpr Rule urom_destination_is_known{
+    "urom.unknown-destination", DOCA_SUCCESS,
+    "copy dest_id from the command's descriptor to the notification's"};
 
 }  // namespace softdpu::rules

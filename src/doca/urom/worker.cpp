@@ -1,4 +1,6 @@
 #include "doca/urom/worker.hpp"
+#include "doca/core/engine/progress_engine.hpp"
+#include "fabric/progress/stall_watch.hpp"
 
 #include <algorithm>
 
@@ -17,6 +19,7 @@ Status Worker::on_start() {
   SOFTDPU_TRY(session->require_plugins(wanted_.plugins));
   SOFTDPU_TRY(session->require_cpus(wanted_.cpus));
   SOFTDPU_TRY(commands.configure(max_tasks_));
+  answers_ = std::make_shared<AnswerWatch>(engine()->notifier());
   lease_ = open_exchange().connect(session->facts.daemon, daemon_port);
   if (Status seated = session->take_seat(*this, wanted_.id); !seated.ok()) {
     close_exchange();
@@ -47,9 +50,20 @@ void Worker::on_idle() {
 
 void Worker::poll() {
   Client::poll();
+  if (answers_->has_ticked()) [[unlikely]]
+    look_for_stall();
   if (phase_ != Phase::lost) [[likely]]
     return;
   if (!why_lost_.empty() || Clock::now() >= patience_ends_) lose_process();
+}
+
+void Worker::look_for_stall() {
+  const CommandTask* oldest = unanswered_.oldest();
+  if (oldest && exchange().is_peer_stopped(data_)) answers_->excuse();
+  if (!answers_->is_overdue(oldest ? oldest->tag : 0)) return;
+  oldest->report_flight(misuse(
+      rules::urom_command_is_answered, "{} on worker {} has not answered for {}",
+      session_->plugin_names(oldest->plugin), granted_.id, fabric::StallWatch::delay_text()));
 }
 
 Status Worker::require_plugin(uint64_t id) const {
@@ -60,6 +74,7 @@ Status Worker::require_plugin(uint64_t id) const {
 }
 
 void Worker::send(CommandTask& task, ConstBytes payload) {
+  answers_->start();
   unanswered_.add(task);
   try {
     exchange().send(data_, {.topic = Topic::command, .tag = task.tag, .word = task.plugin},

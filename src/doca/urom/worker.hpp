@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/api/api.hpp"
+#include "doca/urom/answer_watch.hpp"
 #include "doca/urom/command_task.hpp"
 #include "doca/urom/service.hpp"
 
@@ -53,7 +54,8 @@ class Worker final : public Client {
   bool drained() override { return phase_ == Phase::ended; }
   void on_idle() override;
   void poll() override;
-  bool arm() override { return phase_ == Phase::lost || Client::arm(); }
+  bool arm() override { return phase_ == Phase::lost || answers_->has_ticked() || Client::arm(); }
+  [[gnu::cold, gnu::noinline]] void look_for_stall();
 
   void take(LinkId from, const Frame& frame, ConstBytes body) override;
   void take_grant(const Grant& grant);
@@ -74,6 +76,7 @@ class Worker final : public Client {
   std::string why_lost_;
   Clock::time_point patience_ends_;  // for the daemon to say why
   Unanswered<CommandTask> unanswered_;
+  std::shared_ptr<AnswerWatch> answers_;
   uint64_t abandoned_ = 0;  // commands that ended with no notification, and may yet get one
 };
 

@@ -10,6 +10,7 @@
 
 #include "base/os/fd.hpp"
 #include "base/os/mutex.hpp"
+#include "base/os/thread_state.hpp"
 #include "fabric/process/address.hpp"
 
 namespace softdpu::fabric {
@@ -77,6 +78,8 @@ class Peer {
   void await_ready(uint64_t offer) const;
   void cross_memory_refused() { reachable_pid_.store(0, std::memory_order_relaxed); }
   pid_t pid() const { return pid_; }
+  /// As in a debugger. False if it is in a PID namespace that we cannot see into.
+  bool is_stopped() const { return state_of_thread(pid(), pid()) == ThreadState::stopped; }
 
   // The rest is for the service thread.
 

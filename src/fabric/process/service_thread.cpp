@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "base/api/rules.hpp"
+#include "base/check/finding.hpp"
 #include "base/check/report.hpp"
 #include "base/os/scarcity.hpp"
 #include "fabric/process/local_process.hpp"
@@ -214,6 +215,7 @@ void LocalProcess::handle(const std::shared_ptr<Peer>& peer, const Peer::Receive
   }
   switch (control.kind) {
     case Control::Kind::hello:
+      if (!peer->is_self() && !message.trailer.empty()) name_process_in_findings();
       report("meeting a process", require_same_profile(message.trailer, peer->pid()));
       return peer->take_hello(message);
     case Control::Kind::ready: return peer->take_ready(control.value != 0);

@@ -91,6 +91,9 @@ void StatsSource::describe_all(std::vector<StatsEntry>& entries) {
   }
 }
 
+void appear_in_top() try { self(); } catch (const std::exception&) {
+}
+
 void send_stats(LocalProcess& process, std::unique_ptr<Channel> channel) {
   std::vector<StatsEntry> entries{{.kind = StatsEntry::Kind::process}};
   entries[0].name = program_invocation_short_name;

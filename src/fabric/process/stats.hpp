@@ -15,7 +15,7 @@ class LocalProcess;
 
 /// One line of what a process tells `softdpu top`. Plain data; the counts never go down.
 struct StatsEntry {
-  enum class Kind : uint32_t { process, connection, context, end };
+  enum class Kind : uint32_t { process, connection, context, dpa, end };
 
   /// Text of a bounded length, which may lack its terminator when it comes from a peer.
   template <size_t room>
@@ -40,6 +40,10 @@ struct StatsEntry {
   uint64_t sent_bytes = 0, received_bytes = 0;
   Text<256> name;
   Text<16> state;  // a context's, or a process's side
+  // For kernels, `queued` counts those that have begun and `posted` those of them that wait. `sent`
+  // counts those that have ended, and `received` their waits.
+  Text<96> waits_for;
+  bool may_act = false;  // without the program's help
 };
 
 /// Puts something that is no Endpoint in this process's stats, for as long as it exists. Make it
@@ -56,6 +60,9 @@ class StatsSource {
  private:
   std::function<void(StatsEntry&)> describe_;
 };
+
+/// Joins the fabric if it can. Local work needs none, and whatever does will say what is wrong.
+void appear_in_top();
 
 /// Whoever opens a channel to this port is sent the entries, one a message, and then an `end`.
 inline constexpr std::string_view stats_port = "stats";

@@ -21,8 +21,9 @@ uint64_t counter(std::span<const doca_sta_eu_ctr_entry> entries, std::string_vie
 
 }  // namespace
 
-Offload::Offload(const Subsystem& subsystem, Drive& drive, ibv_context* device, Log warn)
-    : warn_(std::move(warn)) {
+Offload::Offload(const Subsystem& subsystem, Drive& drive, Devices& opened, ibv_context* device,
+                 Log warn)
+    : warn_(std::move(warn)), devices_(opened) {
   open_devices(device);
   start_engine();
   map_namespaces(subsystem, drive);

@@ -22,8 +22,10 @@ namespace softdpu::nvmf::target {
 /// The program has one thread, so the main context and the one I/O context share a progress engine.
 class Offload {
  public:
+  /// By verbs' name. They must outlive the drive, whose queue is registered with one.
+  using Devices = std::map<std::string, Owned<doca_dev, doca_dev_close>>;
   /// `device` is the only one to take connections on; all of them, if it is null.
-  Offload(const Subsystem& subsystem, Drive& drive, ibv_context* device, Log warn);
+  Offload(const Subsystem& subsystem, Drive& drive, Devices& opened, ibv_context* device, Log warn);
   /// The I/O queues must have gone.
   ~Offload();
 
@@ -70,7 +72,7 @@ class Offload {
   std::set<Status> reported_;
   bool failed_ = false;
 
-  std::map<std::string, Owned<doca_dev, doca_dev_close>> devices_;  // by verbs' name
+  Devices& devices_;
   Owned<doca_pe, doca_pe_destroy> engine_;
   Owned<doca_sta, doca_sta_destroy> sta_;
   std::optional<Running> sta_running_;

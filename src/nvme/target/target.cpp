@@ -11,7 +11,7 @@ Target::Target(const Settings& settings)
     : subsystem_(open_files(settings)),
       shared_{subsystem_, Controllers(subsystem_), settings.warn, settings.note},
       listener_(bind(settings.address)),
-      offload_(subsystem_, drive_, listener_->verbs, settings.warn) {
+      offload_(subsystem_, drive_, devices_, listener_->verbs, settings.warn) {
   subsystem_.limits = offload_.limits();
   subsystem_.traffic = [this](uint32_t nsid) { return offload_.traffic(nsid); };
   subsystem_.flush = [this](Drive::Done done) { drive_.flush(NVME_NSID_ALL, std::move(done)); };

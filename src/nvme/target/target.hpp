@@ -42,6 +42,7 @@ class Target {
   Clock::time_point tidy();
   void disconnect_all();
 
+  Offload::Devices devices_;
   Drive drive_;
   Subsystem subsystem_;
   Shared shared_;

@@ -134,6 +134,7 @@ int Id::describe(const Link::Agreement& agreement, ibv_qp_attr& attributes, int&
     mask = IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
            IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
     attributes.ah_attr = {.grh = {.dgid = theirs.gid,
+                                  .flow_label = theirs.qp_num % 0xfffff + 1,
                                   .sgid_index = source_.gid_index(),
                                   .hop_limit = path_.hop_limit,
                                   .traffic_class = type_of_service_},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/os/tsan.hpp"
 #include "verbs/device/rules.hpp"
 
 /// The verbs boundary: a refusal or an exception is reported, and becomes an errno.
@@ -11,6 +12,7 @@ namespace softdpu::verbs::device::entry {
 /// For a function that returns 0 or an error number. `body` returns one, or nothing.
 template <class Body>
 int status(const char* function, Body body) try {
+  const tsan::InLibrary ours;
   if constexpr (std::is_void_v<decltype(body())>) {
     body();
     return 0;
@@ -24,6 +26,7 @@ int status(const char* function, Body body) try {
 /// For a function that returns an object, or null with errno set.
 template <class Body>
 auto object(const char* function, Body body) -> decltype(body()) try {
+  const tsan::InLibrary ours;
   return body();
 } catch (...) {
   translate_exception(function);

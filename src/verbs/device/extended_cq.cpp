@@ -12,6 +12,7 @@ int next_poll(ibv_cq_ex* extended) {
   return entry::status("ibv_next_poll", [&] {
     Cq& cq = own(cq_behind(extended), "completion queue");
     if (cq.poll({&cq.cursor.current, 1}) == 0) return ENOENT;
+    tsan::acquire(&tsan::device_work);
     extended->wr_id = cq.cursor.current.wr_id;
     extended->status = cq.cursor.current.status;
     return 0;

@@ -108,6 +108,7 @@ void end_batch(ibv_qp_ex* qp) {
 int complete_batch(ibv_qp_ex* qp) {
   bool fits = true;
   const Call call("ibv_wr_complete");
+  tsan::release(&tsan::device_work);
   build(qp,
         [&](Batch& batch) { fits = qp_behind(qp).post_all_or_none(batch.finish(), call.caller); });
   const int error = fits ? qp_behind(qp).batch->error : ENOMEM;

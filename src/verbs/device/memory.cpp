@@ -65,6 +65,7 @@ Mr::Mr(Pd& pd, unsigned access, fabric::Region::Spec spec)
       access_(access),
       region_(checked(pd, access, std::move(spec))) {
   handle = lkey = rkey = static_cast<uint32_t>(region_.key());
+  if (!pd.is_librarys) locked_.emplace("ibv_reg_mr", AddressRange{address_of(addr), length});
 }
 
 void Mr::change(int flags, ibv_pd* new_pd, void* address, size_t size, unsigned new_access) {
@@ -83,6 +84,8 @@ void Mr::change(int flags, ibv_pd* new_pd, void* address, size_t size, unsigned 
   addr = spec().memory;
   length = spec().range.length;
   access_ = next_access;
+  locked_.reset();
+  if (!next_pd.is_librarys) locked_.emplace("ibv_rereg_mr", AddressRange{address_of(addr), length});
 }
 
 }  // namespace softdpu::verbs::device

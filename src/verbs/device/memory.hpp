@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "base/check/locked_memory.hpp"
 #include "fabric/memory/region.hpp"
 #include "verbs/device/context.hpp"
 #include "verbs/device/sge_copier.hpp"
@@ -11,6 +12,7 @@ namespace softdpu::verbs::device {
 
 struct Pd : ibv_pd {
   explicit Pd(ibv_context* context);
+  bool is_librarys = false;  // see Verbs::leave_pd_to_library
 
   const fabric::Domain domain = fabric::new_domain();
   Users users;
@@ -35,6 +37,7 @@ class Mr : public ibv_mr {
   std::optional<Users::Use> uses_pd_;
   unsigned access_;
   fabric::Region region_;
+  std::optional<LockedMemory> locked_;
 };
 
 }  // namespace softdpu::verbs::device

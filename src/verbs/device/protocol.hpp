@@ -2,6 +2,7 @@
 
 #include <infiniband/verbs.h>
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <string_view>
@@ -21,6 +22,11 @@ struct PrivateData {
   uint32_t from_qp;
   uint32_t to_qp;
   uint32_t rnr_retry;
+  // What a packet would carry, for the responder to compare with its own attributes.
+  uint32_t first_psn = 0;
+  uint16_t mtu = 0;          // an ibv_mtu
+  uint16_t from_device = 0;  // its id; 0 if the connection manager chose the path
+  std::array<uint8_t, 16> to_gid{};
 };
 
 enum class Op : uint8_t { send, write, read, atomic };
@@ -40,7 +46,16 @@ struct Request {
 struct Response {};
 
 /// Why a request is refused or held up. The values that are not named are a fabric::AccessError's.
-enum class Cause : uint8_t { none = 0, queue_pair_rights = 0x40, long_without_receive };
+enum class Cause : uint8_t {
+  none = 0,
+  queue_pair_rights = 0x40,
+  long_without_receive,
+  no_responder_resources,
+  psn,
+  requesters_gid,
+  responders_gid,
+  mtu,
+};
 
 inline Cause cause_of(fabric::AccessError error) { return static_cast<Cause>(error); }
 
@@ -54,7 +69,8 @@ struct ResponderState {
 };
 inline constexpr size_t state_register = 0;
 
-/// An atomic's result, for the requester of a process that exits on seeing it applied.
+/// An atomic's result, for the requester of a process that exits on seeing it applied. After a NAK
+/// for the PSN or the MTU, the responder's own.
 inline constexpr size_t old_value_register = 1;
 
 inline constexpr uint32_t retry_for_ever = 7;

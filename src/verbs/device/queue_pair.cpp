@@ -79,15 +79,21 @@ void Qp::deliver_arrivals(const ibv_pd* pd) {
 void Qp::modify(const ibv_qp_attr& wanted, int mask) {
   Lock locked(mutex_);
   const ibv_qp_attr next = modified(attributes_, wanted, mask);
+  const DeviceInfo& device = Context::of(context).device().info;
   if (next.qp_state == IBV_QPS_RTS && attributes_.qp_state == IBV_QPS_RTR) {
-    requester_.start({qp_num, next.dest_qp_num, next.rnr_retry});
+    // The connection manager labels its paths. It may join any two devices, so those go unchecked.
+    const bool is_managed = next.ah_attr.grh.flow_label != 0;
+    requester_.start({qp_num, next.dest_qp_num, next.rnr_retry, next.sq_psn,
+                      static_cast<uint16_t>(next.path_mtu), is_managed ? uint16_t{} : device.id,
+                      std::to_array(next.ah_attr.grh.dgid.raw)},
+                     next.max_rd_atomic != 0);
   }
   if (next.qp_state == IBV_QPS_ERR) {
     enter_error();
   } else if (next.qp_state == IBV_QPS_RESET && attributes_.qp_state != IBV_QPS_RESET) {
     reset();
   } else if (next.qp_state == IBV_QPS_RTR || next.qp_state == IBV_QPS_RTS) {
-    responder_.start(qp_num, next);
+    responder_.start(qp_num, device, next);
   }
   attributes_ = next;
   state = next.qp_state;

@@ -7,6 +7,8 @@
 #include "fabric/progress/stall_watch.hpp"
 #include "verbs/device/rules.hpp"
 
+#include <arpa/inet.h>
+
 namespace softdpu::verbs::device {
 namespace {
 
@@ -50,6 +52,7 @@ std::string describe_grant(const fabric::Peer& owner, fabric::Key key) {
 }
 
 std::string describe_cause(protocol::Cause cause, protocol::Op op) {
+  if (cause == protocol::Cause::no_responder_resources) return "the peer's max_dest_rd_atomic is 0";
   if (cause == protocol::Cause::queue_pair_rights) {
     return fmt::format("the peer's queue pair lacks {}", right_needed(op));
   }
@@ -75,8 +78,30 @@ void RequestFindings::refused(const Request& request, ibv_wc_status status, prot
   if (left_to_library()) return;
   report_request(
       request, status == IBV_WC_REM_ACCESS_ERR ? "IBV_WC_REM_ACCESS_ERR" : "IBV_WC_REM_INV_REQ_ERR",
-      misuse(rules::verbs_remote_access, "{} failed because {}", describe_request(request),
-             refusal_));
+      misuse(cause == protocol::Cause::no_responder_resources ? rules::verbs_responder_takes_reads
+                                                              : rules::verbs_remote_access,
+             "{} failed because {}", describe_request(request), refusal_));
+}
+
+void RequestFindings::disagreed(const Request& request, protocol::Cause cause,
+                                const protocol::PrivateData& ours, const fabric::Channel& channel) {
+  const uint64_t theirs = channel.peer_register(protocol::old_value_register);
+  if (cause == protocol::Cause::psn) {
+    refusal_ = fmt::format("its sq_psn is {}, and the peer's rq_psn is {}", ours.first_psn, theirs);
+  } else if (cause == protocol::Cause::mtu) {
+    refusal_ = fmt::format("its path_mtu is {} bytes, and the peer's is {}", 128 << ours.mtu,
+                           128 << theirs % 8);
+  } else if (cause == protocol::Cause::requesters_gid) {
+    std::array<char, INET6_ADDRSTRLEN> gid{};
+    refusal_ = fmt::format("its dgid, {}, is no GID of the peer's device",
+                           inet_ntop(AF_INET6, ours.to_gid.data(), gid.data(), gid.size()));
+  } else {
+    refusal_ = "the peer's dgid is no GID of this device, so no acknowledgement would come back";
+  }
+  if (left_to_library()) return;
+  report_request(
+      request, cause == protocol::Cause::mtu ? "IBV_WC_REM_INV_REQ_ERR" : "IBV_WC_RETRY_EXC_ERR",
+      misuse(rules::verbs_ends_agree, "{} failed because {}", describe_request(request), refusal_));
 }
 
 void RequestFindings::stalled(const Request& request) const {

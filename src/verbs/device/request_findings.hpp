@@ -43,6 +43,10 @@ class RequestFindings {
 
   [[gnu::cold, gnu::noinline]] void refused(const Request& request, ibv_wc_status status,
                                             protocol::Cause cause, const fabric::Channel& channel);
+  /// The two queue pairs' attributes do not match. `ours` is what the responder was told.
+  [[gnu::cold, gnu::noinline]] void disagreed(const Request& request, protocol::Cause cause,
+                                              const protocol::PrivateData& ours,
+                                              const fabric::Channel& channel);
   [[gnu::cold, gnu::noinline]] void stalled(const Request& request) const;
 
   /// Why the peer refused an access, and what the key is for; empty if it has refused none.

@@ -36,7 +36,8 @@ Requester::Requester(fabric::Endpoint& endpoint, LockHolder& holder, Cq& cq, fab
       queue_(checked_send_capacity(init.cap),
              std::max<size_t>(sges_each_ * sizeof(ibv_sge), inline_size_)) {}
 
-void Requester::start(const protocol::PrivateData& addressing) {
+void Requester::start(const protocol::PrivateData& addressing, bool makes_reads) {
+  makes_reads_ = makes_reads;
   addressing_ = addressing;
   connect();
 }
@@ -78,6 +79,8 @@ void Requester::look_for_stall() {
 }
 
 void Requester::explain_refusal(ibv_wc_status status, protocol::Cause cause) {
+  if (cause >= protocol::Cause::psn)
+    return findings.disagreed(oldest_request(), cause, addressing_, *channel_);
   if (cause == protocol::Cause::none || queue_.front().op == Op::send) return;
   findings.refused(oldest_request(), status, cause, *channel_);
 }

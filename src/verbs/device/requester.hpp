@@ -18,7 +18,7 @@ class Requester {
   Requester(fabric::Endpoint& endpoint, LockHolder& holder, Cq& cq, fabric::Domain domain,
             const ibv_qp_init_attr& init);
 
-  void start(const protocol::PrivateData& route);
+  void start(const protocol::PrivateData& route, bool makes_reads);
 
   /// False if the queue is full.
   bool enqueue(const ibv_send_wr& request);
@@ -85,6 +85,7 @@ class Requester {
   ibv_wc_status change_window(const ibv_send_wr& request) const;
   [[gnu::cold, gnu::noinline]] void inject(Work& work);
   [[gnu::cold, gnu::noinline]] bool explain_full_queue();
+  [[gnu::cold, gnu::noinline]] void warn_of_read() const;
   void connect();
   void hang_up();
   protocol::ResponderState responder_state() const;
@@ -134,6 +135,7 @@ class Requester {
   uint32_t answered_ = 0;  // how much of the oldest one's response has come
   ibv_wc_status local_error_ = IBV_WC_SUCCESS;  // the next one's, due once those before it complete
   bool failed_ = false;
+  bool makes_reads_ = true;                      // its max_rd_atomic is not 0
   bool stall_reported_ = false;                  // of the oldest request
   std::optional<Clock::time_point> give_up_at_;  // set once a request has found the peer gone
 

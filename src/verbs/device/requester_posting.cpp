@@ -1,5 +1,6 @@
 // How a requester takes a program's requests into its queue. requester.cpp carries them out.
 
+#include "base/check/report.hpp"
 #include "base/inject/faults.hpp"
 #include "verbs/device/memory_window.hpp"
 #include "verbs/device/requester.hpp"
@@ -68,6 +69,13 @@ void Requester::set_remote(Work& work, const ibv_send_wr& request) {
                     : fabric::AtomicOp{Kind::fetch_add, operand};
 }
 
+void Requester::warn_of_read() const {
+  report("ibv_post_send",
+         misuse(rules::verbs_requester_makes_reads,
+                "a read or atomic was posted to queue pair {:#x}, whose max_rd_atomic is 0",
+                addressing_.from_qp));
+}
+
 bool Requester::explain_full_queue() {
   if (since_signaled_ == queue_.capacity() && since_signaled_ > 0 && !failed_) {
     since_signaled_ = 0;  // said once
@@ -116,6 +124,8 @@ bool Requester::enqueue(const ibv_send_wr& request) {
   work.place = findings.place();
   if (opcode.is_local) work.outcome = outcome;
   set_remote(work, request);
+  if (opcode.awaits_response() && !makes_reads_) [[unlikely]]
+    warn_of_read();
   if (injects_) [[unlikely]]
     inject(work);
   ++slots_taken_;

@@ -2,8 +2,18 @@
 
 #include "verbs/device/memory_window.hpp"
 
+#include <algorithm>
+#include <cstring>
+
 namespace softdpu::verbs::device {
 namespace {
+
+bool has_gid(const DeviceInfo& device, const uint8_t* gid) {
+  for (uint32_t index = 0; index < DeviceInfo::gid_count; ++index) {
+    if (std::memcmp(device.gid(index).data(), gid, sizeof(ibv_gid)) == 0) return true;
+  }
+  return false;
+}
 
 /// How long a sender keeps trying while there is no receive. Never under 100 ms, as a receiver
 /// that shares its core is late far more often than one beside a card.
@@ -32,7 +42,7 @@ void Responder::offer(std::unique_ptr<fabric::Channel> channel,
   if (started_) choose_caller();
 }
 
-void Responder::start(uint32_t qp_number, const ibv_qp_attr& attributes) {
+void Responder::start(uint32_t qp_number, const DeviceInfo& device, const ibv_qp_attr& attributes) {
   if (shared_receives_ && !taker_) {
     taker_ = std::make_shared<Srq::Taker>(Srq::Taker{endpoint_.weak_from_this()});
   }
@@ -42,7 +52,12 @@ void Responder::start(uint32_t qp_number, const ibv_qp_attr& attributes) {
   started_ = true;
   qp_number_ = qp_number;
   peer_qp_ = attributes.dest_qp_num;
-  access_ = attributes.qp_access_flags;
+  takes_reads_ = attributes.max_dest_rd_atomic != 0;
+  access_ = attributes.qp_access_flags & (takes_reads_ ? ~0U : unsigned{IBV_ACCESS_REMOTE_WRITE});
+  device_ = &device;
+  peer_gid_ = attributes.ah_attr.grh.dgid;
+  first_psn_ = attributes.rq_psn;
+  mtu_ = attributes.path_mtu;
   rnr_timer_ = attributes.min_rnr_timer;
   if (!choose_caller() && serving_.channel) publish_state();
 }
@@ -53,13 +68,43 @@ void Responder::start(uint32_t qp_number, const ibv_qp_attr& attributes) {
   if (serving_.channel || callers_.empty()) return false;
   serving_ = std::move(callers_.front());
   callers_.erase(callers_.begin());
+  disagreement_ = find_disagreement();
+  // A message of one packet looks the same under either MTU.
+  const int least_mtu = std::clamp<int>(serving_.private_data.mtu, IBV_MTU_256, mtu_);
+  longest_ = disagreement_ == protocol::Cause::none  ? int64_t{UINT32_MAX}
+             : disagreement_ == protocol::Cause::mtu ? 128 << least_mtu
+                                                     : -1;
   publish_state();
+  return true;
+}
+
+protocol::Cause Responder::find_disagreement() const {
+  using protocol::Cause;
+  const protocol::PrivateData& theirs = serving_.private_data;
+  if (const DeviceInfo* requester = profile().find(theirs.from_device)) {
+    if (!has_gid(*device_, theirs.to_gid.data())) return Cause::requesters_gid;
+    if (!has_gid(*requester, peer_gid_.raw)) return Cause::responders_gid;
+  }
+  if (theirs.first_psn != first_psn_) return Cause::psn;
+  return theirs.mtu != mtu_ ? Cause::mtu : Cause::none;
+}
+
+bool Responder::refuse_for_disagreement() {
+  const bool is_mtu = disagreement_ == protocol::Cause::mtu;
+  serving_.channel->set_register(protocol::old_value_register,
+                                 is_mtu ? uint32_t{mtu_} : first_psn_);
+  if (is_mtu) return fail(IBV_WC_REM_INV_REQ_ERR, disagreement_);
+  // On a network the packets would be dropped, and this queue pair would notice nothing.
+  publish_state(IBV_WC_RETRY_EXC_ERR, disagreement_);
+  hang_up();
   return true;
 }
 
 void Responder::publish_state(ibv_wc_status refusal, protocol::Cause cause) {
   const protocol::ResponderState responder_state{
-      domain_, static_cast<uint16_t>(refusal == IBV_WC_SUCCESS ? access_ : 0),
+      domain_,
+      static_cast<uint16_t>(
+          refusal == IBV_WC_SUCCESS && disagreement_ == protocol::Cause::none ? access_ : 0),
       static_cast<uint8_t>(refusal), cause};
   serving_.channel->set_register(protocol::state_register,
                                  std::bit_cast<uint64_t>(responder_state));
@@ -96,6 +141,8 @@ bool Responder::serve(const fabric::Message& message) {
   using protocol::Op;
   const auto request = message.header<Request>();
   const ConstBytes payload = message.payload;
+  if (request.remaining > longest_) [[unlikely]]
+    return refuse_for_disagreement();
   const bool carries_data = request.op == Op::send || request.op == Op::write;
   if (carries_data && payload.size() > request.remaining) return fail(IBV_WC_REM_INV_REQ_ERR);
   if (!fits_current_request(request)) return fail(IBV_WC_REM_INV_REQ_ERR);
@@ -107,7 +154,9 @@ bool Responder::serve(const fabric::Message& message) {
   if (request.op == Op::atomic && (access_ & IBV_ACCESS_REMOTE_ATOMIC)) {
     return serve_atomic(request, payload);
   }
-  return fail(IBV_WC_REM_INV_REQ_ERR, protocol::Cause::queue_pair_rights);
+  return fail(IBV_WC_REM_INV_REQ_ERR, takes_reads_ || carries_data
+                                          ? protocol::Cause::queue_pair_rights
+                                          : protocol::Cause::no_responder_resources);
 }
 
 bool Responder::serve_send(const Request& request, ConstBytes fragment) {

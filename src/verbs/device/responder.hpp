@@ -6,6 +6,7 @@
 #include "fabric/channel/channel.hpp"
 #include "fabric/process/stats.hpp"
 #include "fabric/progress/stall_watch.hpp"
+#include "profile/profile.hpp"
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/lock_holders.hpp"
 #include "verbs/device/protocol.hpp"
@@ -23,7 +24,7 @@ class Responder {
   /// A requester has called. It is served once start() has named it.
   void offer(std::unique_ptr<fabric::Channel> channel, const protocol::PrivateData& private_data);
   /// Starts serving, or takes in changed attributes.
-  void start(uint32_t qp_number, const ibv_qp_attr& attributes);
+  void start(uint32_t qp_number, const DeviceInfo& device, const ibv_qp_attr& attributes);
 
   /// False if the queue is full.
   bool post(const ibv_recv_wr& request) { return own_receives_.post(request); }
@@ -58,6 +59,8 @@ class Responder {
   };
 
   bool choose_caller();
+  protocol::Cause find_disagreement() const;
+  [[gnu::cold, gnu::noinline]] bool refuse_for_disagreement();
   void publish_state(ibv_wc_status refusal = IBV_WC_SUCCESS, protocol::Cause cause = {});
   void hang_up();
 
@@ -91,6 +94,13 @@ class Responder {
   bool started_ = false;
   uint32_t qp_number_ = 0, peer_qp_ = 0, access_ = 0;
   uint8_t rnr_timer_ = 0;
+  const DeviceInfo* device_ = nullptr;
+  ibv_gid peer_gid_{};
+  uint32_t first_psn_ = 0;
+  ibv_mtu mtu_{};
+  bool takes_reads_ = false;
+  protocol::Cause disagreement_{};  // with the caller that is being served
+  int64_t longest_ = 0;             // request that gets through in spite of that
   std::vector<Caller> callers_;
   Caller serving_{};
 

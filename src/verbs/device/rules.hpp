@@ -52,6 +52,15 @@ inline constexpr Rule verbs_memory_stays_mapped{
     "free memory only after its requests have completed and it is deregistered"};
 inline constexpr Rule verbs_events_acked{"verbs.event-not-acked", DOCA_SUCCESS,
                                          "acknowledge each event before destroying its object"};
+inline constexpr Rule verbs_ends_agree{"verbs.ends-disagree", DOCA_ERROR_IO_FAILED,
+                                       "each end's rq_psn is the other's sq_psn, its dgid is a GID "
+                                       "of the other's device, and both have one path_mtu"};
+inline constexpr Rule verbs_responder_takes_reads{
+    "verbs.no-responder-resources", DOCA_ERROR_IO_FAILED,
+    "give the peer's queue pair a max_dest_rd_atomic of at least 1"};
+inline constexpr Rule verbs_requester_makes_reads{
+    "verbs.no-initiator-depth", DOCA_SUCCESS,
+    "a NIC may never send it: give the queue pair a max_rd_atomic of at least 1"};
 
 }  // namespace softdpu::rules
 

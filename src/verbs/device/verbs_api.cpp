@@ -40,6 +40,7 @@ Made* create_on(const char* function, ibv_context* context, Args... args) {
   entry::status("ibv_poll_cq", [&] {
     found = as_cq(cq).poll({completions, static_cast<size_t>(std::max(count, 0))});
   });
+  if (found > 0) tsan::acquire(&tsan::device_work);
   return found;
 }
 
@@ -51,6 +52,7 @@ int req_notify_cq(ibv_cq* cq, int solicited_only) {
 /// `post` advances its argument, and says whether the queue had room for all.
 template <class Request, class Post>
 int post_list(const char* function, Request* next, Request** refused, Post post) {
+  tsan::release(&tsan::device_work);
   const int error = entry::status(function, [&] { return post(next) ? 0 : errno = ENOMEM; });
   if (error != 0 && refused) *refused = next;
   return error;
@@ -343,6 +345,8 @@ void take_qp_findings(ibv_qp* qp, std::function<void(uint64_t)> on_stall) {
   as_qp(qp).leave_findings_to_library(std::move(on_stall));
 }
 
+void leave_pd_to_library(ibv_pd* pd) { static_cast<Pd*>(pd)->is_librarys = true; }
+
 std::string explain_refusal(ibv_qp* qp) { return as_qp(qp).last_refusal(); }
 
 int destroy_qp(ibv_qp* qp) {
@@ -354,10 +358,10 @@ int destroy_qp(ibv_qp* qp) {
 
 const Verbs& software_verbs() {
 #define SOFTDPU_FILL(name) .name = device::name,
-  static constexpr Verbs table{SOFTDPU_VERBS_FUNCTIONS(SOFTDPU_FILL) SOFTDPU_FILL(query_port)
-                                   SOFTDPU_FILL(reg_watched_mr) SOFTDPU_FILL(reg_foreign_mr)
-                                       SOFTDPU_FILL(take_qp_findings)
-                                           SOFTDPU_FILL(explain_refusal)};
+  static constexpr Verbs table{
+      SOFTDPU_VERBS_FUNCTIONS(SOFTDPU_FILL) SOFTDPU_FILL(query_port) SOFTDPU_FILL(reg_watched_mr)
+          SOFTDPU_FILL(reg_foreign_mr) SOFTDPU_FILL(take_qp_findings)
+              SOFTDPU_FILL(leave_pd_to_library) SOFTDPU_FILL(explain_refusal)};
 #undef SOFTDPU_FILL
   return table;
 }

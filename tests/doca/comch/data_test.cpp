@@ -290,6 +290,7 @@ TEST_P(DataPathAfter, AReceiveWhoseMmapHasStoppedFailsWithItsSend) {
   std::vector<char> memory(8);
   EXPECT_OK(doca_mmap_enable_thread_safety(mmap));
   EXPECT_OK(doca_mmap_add_dev(mmap, server.dev.get()));
+  EXPECT_OK(doca_mmap_set_permissions(mmap, pci_access));
   EXPECT_OK(doca_mmap_set_memrange(mmap, memory.data(), memory.size()));
   EXPECT_OK(doca_mmap_start(mmap));
   const Buf room = empty_buf(consumer.inventory.get(), mmap, 0, 8);

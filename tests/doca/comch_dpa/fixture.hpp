@@ -94,10 +94,13 @@ struct Received {
 
 /// A started consumer completion context on the card's thread, which RPCs can read.
 struct Inbox {
-  explicit Inbox(const Card& card, uint32_t size = 64) : dpa(card.dpa) {
+  uint32_t immediate;
+
+  explicit Inbox(const Card& card, uint32_t size = 64, uint32_t immediate_bytes = 32)
+      : immediate(immediate_bytes), dpa(card.dpa) {
     EXPECT_OK(doca_comch_consumer_completion_set_dpa_thread(owned.get(), card.thread.get()));
     EXPECT_OK(doca_comch_consumer_completion_set_max_num_recv(owned.get(), size));
-    EXPECT_OK(doca_comch_consumer_completion_set_imm_data_len(owned.get(), 32));
+    EXPECT_OK(doca_comch_consumer_completion_set_imm_data_len(owned.get(), immediate));
     EXPECT_OK(doca_comch_consumer_completion_start(owned.get()));
     EXPECT_OK(doca_comch_consumer_completion_get_dpa_handle(owned.get(), &handle));
   }
@@ -125,7 +128,7 @@ struct KernelConsumer {
   KernelConsumer(OwnedConsumer made, const Inbox& inbox, uint32_t depth = 8, uint32_t user_data = 0)
       : owned(std::move(made)), dpa(inbox.dpa) {
     EXPECT_OK(doca_comch_consumer_get_id(owned.get(), &id));
-    EXPECT_OK(doca_comch_consumer_set_imm_data_len(owned.get(), 32));
+    EXPECT_OK(doca_comch_consumer_set_imm_data_len(owned.get(), inbox.immediate));
     EXPECT_OK(doca_ctx_set_datapath_on_dpa(context, dpa));
     EXPECT_OK(doca_comch_consumer_set_completion(owned.get(), inbox.owned.get(), user_data));
     EXPECT_OK(doca_comch_consumer_set_dev_max_num_recv(owned.get(), depth));

@@ -15,7 +15,7 @@ struct Reflector {
     consumer.post(8);
     card.run_thread();
   }
-  ~Reflector() { EXPECT_OK(doca_dpa_thread_stop(card.thread.get())); }
+  ~Reflector() { card.thread.reset(); }
 
   Card& card;
   Inbox inbox;
@@ -191,7 +191,7 @@ TEST(KernelThreads, AProducerMayStopWhileItsThreadReadsCompletions) {
   }
   EXPECT_FALSE(consumer.received.empty());
   EXPECT_OK(doca_dpa_peek_at_last_error(card.dpa));
-  EXPECT_OK(doca_dpa_thread_stop(card.thread.get()));
+  card.thread.reset();
 }
 
 }  // namespace

@@ -168,7 +168,8 @@ TEST_F(DmaTest, TheDestinationMustBeWritable) {
 }
 
 TEST_F(DmaTest, BothMmapsNeedTheContextsDevice) {
-  const Mmap elsewhere = started_mmap(open_device(1).get(), output);
+  const Dev other = open_device(1);
+  const Mmap elsewhere = started_mmap(other.get(), output);
   expect_invalid(source(from, 0, 8), room(elsewhere, 0, 8), "access.not-registered");
   expect_invalid(source(elsewhere, 0, 8), room(to, 0, 8), "access.not-registered");
 }

@@ -8,7 +8,7 @@ namespace {
 struct DpaChecked : testing::Test, CheckedBench {
   uint32_t host_handle() const { return dpa_handle(host_mmap.get(), dev.get()); }
 
-  std::vector<uint64_t> host = std::vector<uint64_t>(32, 5);
+  AlignedVector<uint64_t> host = AlignedVector<uint64_t>(32, 5);
   Mmap host_mmap = started_mmap(dev.get(), host.data(), 128);  // half of it
 };
 

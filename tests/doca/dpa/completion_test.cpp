@@ -156,6 +156,7 @@ TEST_F(DpaCompletions, ARestartedThreadFindsItsContextArmed) {
   const DpaAsyncOps ops = started_async_ops(dpa, completion.get());
   const auto restart = [&] {
     EXPECT_OK(doca_dpa_thread_stop(thread.thread.get()));
+    expect_report("dpa.stop-attached-thread");
     EXPECT_OK(doca_dpa_thread_start(thread.thread.get()));
     thread.run();
   };
@@ -311,11 +312,13 @@ TEST_F(DpaCompletions, ACopyOutOfRangeMovesNothingAndFlushesTheRest) {
 TEST_F(DpaCompletions, KernelsAimAndCopyTheBuffersOfAnArray) {
   const DpaCompletion completion = started_completion(dpa, 4);
   const DpaAsyncOps ops = started_async_ops(dpa, completion.get());
-  const BufferArray array = started_buffer_array(dpa, host_mmap.get(), 4, 64);
+  AlignedVector<uint8_t> memory(host.begin(), host.end());
+  const Mmap mmap = started_mmap(dev.get(), memory);
+  const BufferArray array = started_buffer_array(dpa, mmap.get(), 4, 64);
   const auto buffer = [&](uint64_t index) {
     return rpc(dpa, buffer_at, fetch_dpa_handle(doca_buf_arr_get_dpa_handle, array.get()), index);
   };
-  std::vector<uint8_t> expected = host;
+  AlignedVector<uint8_t> expected = memory;
 
   rpc(dpa, aim_at_end, buffer(3), buffer(0), uint64_t{10});
   rpc(dpa, post_buffer_copy, dpa_handle(ops.get()), buffer(1), buffer(3));
@@ -327,7 +330,7 @@ TEST_F(DpaCompletions, KernelsAimAndCopyTheBuffersOfAnArray) {
   EXPECT_EQ(await_entry(completion.get()).syndrome, 0x01);
   std::copy_n(expected.begin() + 54, 10, expected.begin() + 64);
   std::fill_n(expected.begin() + 128, 8, 0xff);
-  EXPECT_EQ(host, expected);
+  EXPECT_EQ(memory, expected);
 }
 
 SOFTDPU_PEER(idle_exporter) {

@@ -163,7 +163,7 @@ SOFTDPU_PEER(base_on_a_sub_function) {
 
   const Bench bench;
   const Dpa extended = extended_dpa(bench.dpa, sub_function.get());
-  std::vector<uint64_t> host(8, 5);
+  AlignedVector<uint64_t> host(8, 5);
   const Mmap mmap = started_mmap(sub_function.get(), host);
   EXPECT_EQ(rpc(extended.get(), swap_external, dpa_handle(mmap.get(), sub_function.get()),
                 host.data(), uint64_t{6}),

@@ -174,3 +174,12 @@ __dpa_global__ void using_own_memory(struct ten_words argument, uint64_t heap, u
       argument.words[8 + rank] + global++ + constants[rank] + own++ + *lent + "a\6"[rank];
   doca_dpa_dev_sync_event_update_add(event, 1);
 }
+
+/* Gives up after many passes. */
+__dpa_rpc__ uint64_t poll_host(uint32_t mmap, uint64_t address, uint64_t invalidates) {
+  const volatile uint64_t* word = (uint64_t*)doca_dpa_dev_mmap_get_external_ptr(mmap, address);
+  for (int pass = 0; pass < 1000000 && !*word; ++pass) {
+    if (invalidates && pass % 100 == 0) __dpa_thread_window_read_inv();
+  }
+  return *word;
+}

@@ -86,7 +86,7 @@ RULE_CASE_F(Fed, PostingBehindAWait, "dpa.queue-full", .also = ends_the_rpc) {
 }
 
 RULE_CASE_F(DpaTest, ABufferThatWasNeverSet, "dpa.buffer-handle", .also = ends_the_rpc) {
-  std::vector<uint64_t> host(8);
+  AlignedVector<uint64_t> host(8);
   const Mmap mmap = started_mmap(dev.get(), host);
   const uint32_t handle = dpa_handle(mmap.get(), dev.get());
   if (faulty) {
@@ -97,7 +97,7 @@ RULE_CASE_F(DpaTest, ABufferThatWasNeverSet, "dpa.buffer-handle", .also = ends_t
 }
 
 RULE_CASE_F(DpaTest, AnExternalPointerToAnImport, "dpa.external-is-local", .also = ends_the_rpc) {
-  std::vector<uint64_t> host(8);
+  AlignedVector<uint64_t> host(8);
   const Mmap own = started_mmap(dev.get(), host, rdma_access);
   const Mmap imported = import_mmap(dev.get(), export_rdma(own.get(), dev.get()));
   failing_rpc(dpa, swap_external, dpa_handle((faulty ? imported : own).get(), dev.get()),
@@ -119,7 +119,7 @@ RULE_CASE_F(Checked, ReadingFreedMemory, "dpa.use-after-free", .also = ends_the_
 }
 
 RULE_CASE_F(Checked, ARawHostPointer, "dpa.host-pointer", .also = ends_the_rpc) {
-  std::vector<uint64_t> host(8);
+  AlignedVector<uint64_t> host(8);
   const Mmap mmap = started_mmap(dev.get(), host);
   const auto raw = reinterpret_cast<uintptr_t>(host.data());
   failing_rpc(dpa, load_word,
@@ -127,7 +127,7 @@ RULE_CASE_F(Checked, ARawHostPointer, "dpa.host-pointer", .also = ends_the_rpc) 
 }
 
 RULE_CASE_F(Checked, AStoreThatIsNotWrittenBack, "dpa.no-writeback") {
-  std::vector<uint64_t> host(8);
+  AlignedVector<uint64_t> host(8);
   const Mmap mmap = started_mmap(dev.get(), host);
   rpc(dpa, count_on_host, dpa_handle(mmap.get(), dev.get()), host.data(),
       faulty ? fence_none : fence_writeback, uint64_t{0});
@@ -185,7 +185,7 @@ RULE_CASE_F(Fed, WaitingForALargeValue, "dpa.wait-value-small") {
 RULE_CASE_F(DpaTest, AnExternalPointerThroughASubFunction, "dpa.external-on-base",
             .environment = {"SOFTDPU_SIDE=dpu"}) {
   const Dev device = open_device(faulty ? 2 : 0);
-  std::vector<uint64_t> host(8);
+  AlignedVector<uint64_t> host(8);
   const Mmap mmap = started_mmap(device.get(), host);
   rpc(dpa, swap_external, dpa_handle(mmap.get(), device.get()), host.data(), uint64_t{1});
 }
@@ -236,6 +236,50 @@ RULE_CASE_F(DpaTest, DestroyingAThreadThatNeverEnds, "dpa.kernel-abandoned",
   thread.run();
   thread.notify();
   await_value(entered.get(), 1);
+}
+
+RULE_CASE_F(DpaTest, AnExternalPointerInsideACacheLine, "dpa.external-unaligned",
+            .says = {"8 bytes past"}) {
+  AlignedVector<uint64_t> host(16);
+  const Mmap mmap = started_mmap(dev.get(), host);
+  rpc(dpa, swap_external, dpa_handle(mmap.get(), dev.get()), &host[faulty ? 9 : 8], uint64_t{1});
+}
+
+RULE_CASE_F(Checked, PollingWithoutInvalidating, "dpa.no-invalidation",
+            .environment = {"SOFTDPU_STALL_AFTER=0.001"}) {
+  AlignedVector<uint64_t> host(8);
+  const Mmap mmap = started_mmap(dev.get(), host);
+  rpc(dpa, poll_host, dpa_handle(mmap.get(), dev.get()), host.data(), uint64_t{!faulty});
+}
+
+RULE_CASE_F(DpaTest, AKernelAndTheHostWaitingForEachOther, "sync-event.mutual-wait",
+            .environment = {"SOFTDPU_STALL_AFTER=0.05"}, .says = {"wait_masked()"}) {
+  ASSERT_OK(doca_dpa_kernel_launch_update_set(dpa, nullptr, 0, done.get(), 1, 1, wait_masked,
+                                              name(entered), name(gate), uint64_t{0}, UINT64_MAX));
+  if (!faulty) open_gate();
+  const std::jthread rescuer([&] {
+    if (faulty) await_report("sync-event.mutual-wait");
+    open_gate();
+  });
+  await_value(done.get(), 1);
+}
+
+RULE_CASE(AnRpcWhileThreadsHoldEveryUnit, "dpa.no-free-unit",
+          .environment = {"SOFTDPU_CARD=bf3", "SOFTDPU_STALL_AFTER=0.2"}) {
+  setenv(
+      "SOFTDPU_PROFILE",
+      write_file(scratch() / "units.yaml", "version: 1\nlimits: {dpa_cores: 1, dpa_eus_per_core: " +
+                                               std::to_string(faulty ? 1 : 2) + "}")
+          .c_str(),
+      1);
+  const Bench bench;
+  const ScriptedThread thread(bench.dpa, {.entered = bench.name(bench.entered)}, endless_thread);
+  thread.notify();
+  thread.run();
+  await_value(bench.entered.get(), 1);
+  EXPECT_EQ(failing_rpc(bench.dpa, next_count), faulty ? DOCA_ERROR_TIME_OUT : DOCA_SUCCESS);
+  __atomic_store_n(&reinterpret_cast<script*>(thread.memory.address())->finishes, 1,
+                   __ATOMIC_RELAXED);
 }
 
 }  // namespace

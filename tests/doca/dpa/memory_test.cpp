@@ -105,7 +105,7 @@ TEST_F(DpaHeap, BufferCopiesStartAtTheBuffersData) {
 }
 
 TEST_F(DpaHeap, AnExternalPointerReachesTheHostWithinItsMmap) {
-  std::vector<uint64_t> host(16, 5);
+  AlignedVector<uint64_t> host(16, 5);
   const Mmap mmap = started_mmap(dev.get(), host);
   const uint32_t handle = dpa_handle(mmap.get(), dev.get());
 
@@ -115,7 +115,7 @@ TEST_F(DpaHeap, AnExternalPointerReachesTheHostWithinItsMmap) {
 }
 
 TEST_F(DpaHeap, AnImportHasNoExternalPointer) {
-  std::vector<uint64_t> host(16);
+  AlignedVector<uint64_t> host(16);
   const Mmap exported = started_mmap(dev.get(), host, rdma_access);
   const Mmap imported = import_mmap(dev.get(), export_rdma(exported.get(), dev.get()));
   EXPECT_FAULT("dpa.external-is-local", dpa, swap_external, dpa_handle(imported.get(), dev.get()),

@@ -208,5 +208,34 @@ RULE_CASE_F(DpaTest, ALaunchWhoseEventNeverComes, "dpa.launch-never-started") {
   await_value(done.get(), 1);
 }
 
+RULE_CASE_F(DpaTest, StoppingAThreadBeforeItsCompletionContext, "dpa.stop-attached-thread") {
+  const DpaThread thread = started_dpa_thread(dpa, scripted_thread, 0);
+  DpaCompletion completion = started_completion(dpa, 4, thread.get());
+  if (!faulty) completion.reset();
+  EXPECT_OK(doca_dpa_thread_stop(thread.get()));
+}
+
+RULE_CASE(AskingABlueField2ForItsDpa, "card.lacks-feature", .says = {"a BlueField-3 has"}) {
+  setenv("SOFTDPU_CARD", faulty ? "bf2" : "bf3", 1);
+  const Dev dev = open_device();
+  const doca_error_t expected = faulty ? DOCA_ERROR_NOT_SUPPORTED : DOCA_SUCCESS;
+  EXPECT_EQ(doca_dpa_cap_is_supported(doca_dev_as_devinfo(dev.get())), expected);
+  doca_dpa* made = nullptr;
+  EXPECT_EQ(doca_dpa_create(dev.get(), &made), expected);
+  const Dpa owned(made);
+}
+
+TEST(Card, ABlueField3LaunchesAtMost128Threads) {
+  setenv("SOFTDPU_CARD", "bf3", 1);
+  const Bench bench;
+  const auto launch = [&](unsigned threads) {
+    return doca_dpa_kernel_launch_update_add(bench.dpa, nullptr, 0, bench.done.get(), 1, threads,
+                                             empty_kernel);
+  };
+  EXPECT_REFUSED(launch(129), DOCA_ERROR_INVALID_VALUE, "dpa.value-in-range");
+  EXPECT_OK(launch(128));
+  await_value(bench.done.get(), 1);
+}
+
 }  // namespace
 }  // namespace softdpu::test

@@ -167,7 +167,7 @@ TEST_F(Context, APoolGivesItsNumberOfTasksAndOnlyWhileRunning) {
 
   const std::array tasks{subject.new_set(0), subject.new_set(0), subject.new_set(0),
                          subject.new_set(0)};
-  EXPECT_EQ(allocate(), DOCA_ERROR_NO_MEMORY);
+  EXPECT_REFUSED(allocate(), DOCA_ERROR_NO_MEMORY, "task.pool-used-up");
   for (doca_task* each : tasks) doca_task_free(each);
   doca_task_free(subject.new_set(0));
 }

@@ -118,7 +118,7 @@ TEST_F(SyncEvent, ItIsConfiguredThenStartedOneWay) {
 
 TEST_F(SyncEvent, EventsShareAValueInTheProgramsMemory) {
   std::vector<uint64_t> words{0, 40};
-  const Mmap mmap = started_mmap(dev.get(), words);
+  const Mmap mmap = started_mmap(dev.get(), words, rdma_access);
   const Inventory inventory = started_inventory();
   const Buf both = full_buf(inventory.get(), mmap.get(), 0, 16);
   const Buf second = full_buf(inventory.get(), mmap.get(), 8, 8);

@@ -63,7 +63,8 @@ TEST_F(DpaMemoryTest, AnArrayNeedsATargetAndAStartedMmapThatHoldsIt) {
   }
   EXPECT_REFUSED(doca_buf_arr_start(new_array(1, new_mmap(), 8, 0).get()), DOCA_ERROR_BAD_STATE,
                  "buf.mmap-not-started");
-  const Mmap elsewhere = started_mmap(open_device(1).get(), memory);
+  const Dev other = open_device(1);
+  const Mmap elsewhere = started_mmap(other.get(), memory);
   EXPECT_REFUSED(doca_buf_arr_start(new_array(1, elsewhere, 8, 0).get()), DOCA_ERROR_NOT_FOUND,
                  "mmap.device-not-added");
 }

@@ -129,8 +129,8 @@ TEST_F(MmapTest, PermissionsMustMakeSense) {
 }
 
 TEST_F(MmapTest, DevicesAreAddedOnceAndUpToTheLimit) {
-  const Mmap mmap = new_mmap();
   const Dev other = open_device(1);
+  const Mmap mmap = new_mmap();
   EXPECT_REFUSED(doca_mmap_set_max_num_devices(mmap.get(), 0), DOCA_ERROR_INVALID_VALUE,
                  "mmap.bad-device-limit");
   ASSERT_OK(doca_mmap_set_max_num_devices(mmap.get(), 1));
@@ -152,6 +152,7 @@ TEST_F(MmapTest, ItKeepsADeviceThatTheProgramCloses) {
   const std::string before = export_rdma(mmap.get(), dev.get());
 
   dev.reset();
+  expect_report("device.closed-in-use");
   dev = open_device();
 
   EXPECT_EQ(export_rdma(mmap.get(), dev.get()), before);
@@ -217,7 +218,8 @@ TEST_F(MmapTest, TheFreeCallbackRunsAtDestructionOnlyAfterAStart) {
 
 TEST_F(MmapTest, AnExportNeedsAStartItsPermissionAndItsDevice) {
   const Mmap local = started_mmap(dev.get(), memory);
-  const Mmap elsewhere = started_mmap(open_device(1).get(), memory, pci_access | rdma_access);
+  const Dev other = open_device(1);
+  const Mmap elsewhere = started_mmap(other.get(), memory, pci_access | rdma_access);
   const Mmap stopped = started_mmap(dev.get(), memory, pci_access | rdma_access);
   ASSERT_OK(doca_mmap_stop(stopped.get()));
   for (const auto exporter : {doca_mmap_export_pci, doca_mmap_export_rdma}) {

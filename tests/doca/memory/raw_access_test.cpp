@@ -96,6 +96,8 @@ TEST_F(RawAccessTest, ADeviceFromTheProgramsDomainRegistersMmapsInIt) {
   EXPECT_EQ(ask(doca_rdma_bridge_get_dev_pd, bridged), own.get());
   const Mmap from = started_mmap(bridged.get(), source),
              to = started_mmap(bridged.get(), memory, rdma_access);
+  expect_report("mmap.bridged-device");
+  expect_report("mmap.bridged-device");
   uint32_t lkey = 0, rkey = 0;
   ASSERT_OK(doca_rdma_bridge_get_mmap_mkey_from_pd(from.get(), own.get(), &lkey));
   ASSERT_OK(doca_rdma_bridge_get_mmap_mkey_from_pd(to.get(), own.get(), &rkey));

@@ -140,6 +140,7 @@ TEST_F(StaConnection, EverythingIsRemovedUnderLoadWithTheQpLeftOpen) {
   EXPECT_OK(doca_sta_be_destroy(back_end));
   EXPECT_OK(doca_sta_subsystem_destroy(subsystem));
   dev.reset();
+  expect_report("device.closed-in-use");
 
   for (uint32_t answered = 0; answered < Host::depth; ++answered) {
     std::optional<Reply> reply;

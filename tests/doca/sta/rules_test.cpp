@@ -33,8 +33,8 @@ RULE_CASE_F(StaTarget, CountingTheSqSizeFromOne, "sta.value") {
 }
 
 RULE_CASE_F(StaContexts, AddingADeviceTwice, "sta.duplicate") {
-  const Dev another = open_device(faulty ? 0 : 1);
-  doca_sta_add_dev(sta, another.get());
+  second = open_device(faulty ? 0 : 1);
+  doca_sta_add_dev(sta, second.get());
 }
 
 RULE_CASE_F(StaTarget, JoiningASubsystemThatLacksTheDevice, "sta.mismatch") {

@@ -114,7 +114,7 @@ TEST_F(StaSetup, StartAndStopReportTheirStatesBeforeTheyReturn) {
 }
 
 TEST_F(SoftwareDeviceStaSetup, EachDeviceBringsACompletionAndATransmitUnit) {
-  const Dev second = open_device(1);
+  second = open_device(1);
   ASSERT_OK(doca_sta_add_dev(sta, second.get()));
   std::vector<std::tuple<std::string, dpa_sta_eu_type, uint16_t, uint16_t>> seen;
   for (const doca_sta_eu_handle* unit : units()) {

@@ -91,6 +91,7 @@ class StaContexts : public ::testing::Test {
   }
 
   Dev dev = open_device();
+  Dev second;  // for a test that adds one, so that it outlives the contexts
   Engine main_engine, io_engine;
   Journal journal;
   doca_sta* sta = nullptr;

@@ -222,5 +222,17 @@ TEST_F(Faults, AStoppedDaemonClosesPluginsAndLeavesNothingOnTheFabric) {
   EXPECT_THAT(rules_so_far(), ElementsAre("urom.no-daemon", "urom.worker-ended"));
 }
 
+#ifndef UROM_TEST_SANITIZED
+TEST(SanitizedPlugin, LoadsWithNoPreloadingByHand) {
+  install_plugin("puppet", "asan_puppet");
+  const Daemon daemon;
+  const StartedHost host;
+  StartedWorker worker(host);
+
+  EXPECT_EQ(worker.ask({PUPPET_ECHO}, "checked"), success("checked"));
+  EXPECT_THAT(worker.proc_file("maps"), HasSubstr("libasan"));
+}
+#endif
+
 }  // namespace
 }  // namespace softdpu::test

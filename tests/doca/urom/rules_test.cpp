@@ -140,5 +140,19 @@ RULE_CASE_F(WithWorker, UromMembersWithOneId, "urom.domain-start") {
   first.settle();
 }
 
+RULE_CASE_F(WithWorker, UromCommandThatIsNeverAnswered, "urom.command-unanswered",
+            .environment = {"SOFTDPU_STALL_AFTER=1"}, .says = {"puppet"}) {
+  worker.tell({PUPPET_HOLD});
+  if (faulty) {
+    EXPECT_TRUE(host.engine.run_until([] { return was_reported("urom.command-unanswered"); }));
+  }
+  EXPECT_EQ(worker.ask({PUPPET_RELEASE}), success());
+  EXPECT_EQ(worker.next(), success());
+}
+
+RULE_CASE_F(WithWorker, UromAnswerToAMadeUpHost, "urom.unknown-destination") {
+  EXPECT_EQ(worker.ask({faulty ? PUPPET_MISDIRECT : PUPPET_ECHO}), success());
+}
+
 }  // namespace
 }  // namespace softdpu::test

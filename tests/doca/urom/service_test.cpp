@@ -125,8 +125,8 @@ TEST_F(Service, RunsOutOfQueriesAndIsBusyUntilTheyAreReleased) {
                                                                       &task));
   }
   GroupQuery* extra = nullptr;
-  EXPECT_EQ(doca_urom_service_get_workers_by_gid_task_allocate(host.service, &extra),
-            DOCA_ERROR_NO_MEMORY);
+  EXPECT_REFUSED(doca_urom_service_get_workers_by_gid_task_allocate(host.service, &extra),
+                 DOCA_ERROR_NO_MEMORY, "task.pool-used-up");
   doca_task* submitted = doca_urom_service_get_workers_by_gid_task_as_task(tasks[0]);
   ASSERT_OK(doca_task_submit(submitted));
 

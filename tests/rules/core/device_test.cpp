@@ -3,6 +3,8 @@
 #include <doca_clock.h>
 #include <doca_rdma_bridge.h>
 #include <doca_umem.h>
+#include <sys/fsuid.h>
+#include <sys/resource.h>
 #include "twins.hpp"
 #include "verbs_library.hpp"
 
@@ -73,7 +75,8 @@ RULE_CASE_F(MemoryTest, AskingTheSizeOfAHugeUmem, "umem.too-big") {
   FAILS_IF_FAULTY(doca_umem_get_size(umem.get(), &size));
 }
 
-RULE_CASE_F(MemoryTest, ExportingThroughABridgedDevice, "bridge.device-is-limited") {
+RULE_CASE_F(MemoryTest, ExportingThroughABridgedDevice, "bridge.device-is-limited",
+            .also = {"mmap.bridged-device"}) {
   const OwnDomain domain(our_verbs);
   Dev bridged;
   ASSERT_OK(doca_rdma_bridge_open_dev_from_pd(domain.get(), Into(bridged)));
@@ -94,6 +97,52 @@ RULE_CASE(BridgingADomainOfTheSystemsVerbs, "bridge.foreign-pd") {
   const OwnDomain domain(faulty ? mock_nic_verbs : our_verbs);
   Dev bridged;
   FAILS_IF_FAULTY(doca_rdma_bridge_open_dev_from_pd(domain.get(), Into(bridged)));
+}
+
+RULE_CASE(ClosingADeviceBeforeItsMmap, "device.closed-in-use", .says = {"mmap #1, made"}) {
+  Dev dev = open_device();
+  std::vector<uint8_t> memory(64);
+  Mmap mmap = started_mmap(dev.get(), memory);
+  if (!faulty) mmap.reset();
+  dev.reset();
+}
+
+RULE_CASE_F(MemoryTest, AddingABridgedDeviceToAnMmap, "mmap.bridged-device") {
+  const OwnDomain domain(our_verbs);
+  Dev bridged;
+  ASSERT_OK(doca_rdma_bridge_open_dev_from_pd(domain.get(), Into(bridged)));
+  started_mmap(faulty ? bridged.get() : dev.get(), memory);
+}
+
+RULE_CASE(RegisteringPastTheLockLimit, "memory.lock-limit", .environment = {"SOFTDPU_ALLOW="},
+          .says = {"RLIMIT_MEMLOCK is 64 KiB"}) {
+  const Dev dev = open_device();
+  const rlimit limit{64 << 10, 64 << 10};
+  ASSERT_EQ(setrlimit(RLIMIT_MEMLOCK, &limit), 0);
+  const Pages pages(40 << 10, PROT_READ | PROT_WRITE);
+  Mmap first = started_mmap(dev.get(), pages.start, pages.size);
+  if (!faulty) first.reset();
+  const uid_t user = geteuid();
+  if (user == 0) {
+    ASSERT_EQ(seteuid(65534), 0);
+    setfsuid(user);  // for the report file
+  }
+  started_mmap(dev.get(), pages.start, pages.size);
+  ASSERT_EQ(seteuid(user), 0);
+}
+
+RULE_CASE(ImportingOnTheOtherPortsDevice, "mmap.unrelated-device",
+          .environment = {"SOFTDPU_SIDE=both"}) {
+  const Dev host = open_device(0), dpu = open_device(faulty ? 3 : 2);
+  std::vector<uint8_t> memory(64);
+  const Mmap exported = started_mmap(host.get(), memory, pci_access);
+  import_mmap(dpu.get(), export_pci(exported.get(), host.get()));
+}
+
+RULE_CASE(CrashingUnderStrict, "process.crashed", .environment = {"SOFTDPU_STRICT=checks"},
+          .faulty_status = 128 + SIGABRT) {
+  open_device();
+  if (faulty) std::abort();
 }
 
 }  // namespace

@@ -44,18 +44,19 @@ RULE_CASE_F(WithDpa, AddingADeviceToAnMmapOfDpaHeap, "mmap.dpa-range-has-device"
 }
 
 RULE_CASE_F(WithDpa, KeepingAnMmapHandleAcrossARestart, "mmap.unknown-dpa-handle") {
-  const Mmap mmap = started_mmap(dev.get(), memory);
+  AlignedVector<uint8_t> bytes(64);
+  const Mmap mmap = started_mmap(dev.get(), bytes);
   doca_dpa_dev_mmap_t handle = dpa_handle(mmap.get(), dev.get());
   ASSERT_OK(doca_mmap_stop(mmap.get()));
   ASSERT_OK(doca_mmap_start(mmap.get()));
   if (!faulty) handle = dpa_handle(mmap.get(), dev.get());
-  FAILS_IF_FAULTY(mark_byte(handle, memory.data()));
+  FAILS_IF_FAULTY(mark_byte(handle, bytes.data()));
 }
 
 RULE_CASE_F(WithDpa, ReachingOneBytePastAnMmap, "access.out-of-range") {
-  const Mmap mmap = started_mmap(dev.get(), memory);
-  const uint8_t* last = memory.data() + (faulty ? memory.size() : memory.size() - 1);
-  FAILS_IF_FAULTY(mark_byte(dpa_handle(mmap.get(), dev.get()), last));
+  AlignedVector<uint8_t> bytes(faulty ? 64 : 65);
+  const Mmap mmap = started_mmap(dev.get(), bytes);
+  FAILS_IF_FAULTY(mark_byte(dpa_handle(mmap.get(), dev.get()), bytes.data() + 64));
 }
 
 RULE_CASE_F(MemoryTest, ImportingAnewForEveryRequest, "mmap.too-many-dpa-handles") {

@@ -177,5 +177,23 @@ RULE_CASE(GivingAnUnknownEventMode, "pe.event-mode") {
   FAILS_IF_FAULTY(set_mode(engine.get(), faulty ? 2 : DOCA_PE_EVENT_MODE_PROGRESS_ALL));
 }
 
+RULE_CASE(AllocatingMoreTasksThanThePoolWithNoneInFlight, "task.pool-used-up") {
+  const Dev dev = open_device();
+  const Engine engine;
+  const OwnedSyncEvent event = configured_sync_event(dev.get());
+  doca_ctx* context = doca_sync_event_as_ctx(event.get());
+  engine.connect(context);
+  ASSERT_OK(doca_sync_event_task_notify_set_set_conf(event.get(), CallbackLog::succeeded,
+                                                     CallbackLog::failed, faulty ? 1 : 2));
+  ASSERT_OK(doca_ctx_start(context));
+  std::array<doca_sync_event_task_notify_set*, 2> tasks{};
+  ASSERT_OK(doca_sync_event_task_notify_set_alloc_init(event.get(), 1, {}, tasks.data()));
+  FAILS_IF_FAULTY(doca_sync_event_task_notify_set_alloc_init(event.get(), 1, {}, &tasks[1]));
+  for (auto* task : tasks) {
+    if (task) doca_task_free(doca_sync_event_task_notify_set_as_doca_task(task));
+  }
+  engine.stop(context);
+}
+
 }  // namespace
 }  // namespace softdpu::test

@@ -66,7 +66,7 @@ RULE_CASE_F(WithSyncEvent, GivingAnOffsetAsAnEventsAddress, "sync-event.bad-addr
 }
 
 RULE_CASE_F(MemoryTest, KeepingAnEventInABufferWithoutData, "sync-event.bad-buffer") {
-  const Mmap mmap = started_mmap(dev.get(), memory);
+  const Mmap mmap = started_mmap(dev.get(), memory, rdma_access);
   const Inventory inventory = started_inventory();
   const Buf buf = empty_buf(inventory.get(), mmap.get(), 0, 8);
   if (!faulty) doca_buf_set_data_len(buf.get(), 8);
@@ -113,6 +113,48 @@ RULE_CASE_F(WithEventContext, WaitingOnASingleBit, "sync-event.bad-mask") {
   doca_task* wait = subject.new_wait(0, 0, faulty ? 0x1 : 0xff);
   FAILS_IF_FAULTY(doca_task_submit(wait));
   if (faulty) doca_task_free(wait);
+}
+
+/// An event whose value is in a buffer of an mmap with these rights.
+struct EventInABuffer : MemoryTest {
+  doca_error_t place(uint32_t access) {
+    mmap = started_mmap(dev.get(), memory, access);
+    buf = full_buf(inventory.get(), mmap.get(), 0, 8);
+    return doca_sync_event_set_doca_buf(event.get(), buf.get());
+  }
+
+  Mmap mmap;
+  Inventory inventory = started_inventory();
+  Buf buf;
+  OwnedSyncEvent event = configured_sync_event(dev.get());
+};
+
+RULE_CASE_F(EventInABuffer, KeepingAnEventWithoutRemoteRights, "sync-event.buffer-rights") {
+  FAILS_IF_FAULTY(place(faulty ? rdma_access & ~DOCA_ACCESS_FLAG_RDMA_ATOMIC : rdma_access));
+}
+
+RULE_CASE_F(EventInABuffer, ExportingAnEventWithoutPciRights, "sync-event.buffer-without-pci") {
+  ASSERT_OK(place(faulty ? rdma_access : rdma_access | pci_access));
+  ASSERT_OK(doca_sync_event_start(event.get()));
+  const uint8_t* blob = nullptr;
+  size_t size = 0;
+  EXPECT_OK(doca_sync_event_export_to_remote_pci(event.get(), dev.get(), &blob, &size));
+}
+
+SOFTDPU_PEER(lonely_waiter) {
+  const Dev dev = open_device();
+  const OwnedSyncEvent event = started_sync_event(dev.get());
+  if (parent.receive<bool>()) doca_sync_event_update_set(event.get(), 1);
+  EXPECT_OK(doca_sync_event_wait_gt(event.get(), 0, UINT64_MAX));
+}
+
+RULE_CASE(WaitingOnAnEventThatNobodyCanSet, "sync-event.never-set",
+          .environment = {"SOFTDPU_STALL_AFTER=0.05"}) {
+  Peer waiter(lonely_waiter);
+  waiter.send(!faulty);
+  if (!faulty) return;
+  EXPECT_TRUE(eventually([] { return was_reported("sync-event.never-set"); }));
+  waiter.kill();
 }
 
 }  // namespace

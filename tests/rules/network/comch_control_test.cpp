@@ -130,8 +130,8 @@ RULE_CASE_F(Connected, ReplyingAfterTheDisconnectionEvent, "comch.disconnected")
 }
 
 RULE_CASE_F(Connected, DisconnectingUnderAProducer, "comch.connection-in-use") {
-  const ComchProducer producer(server);
-  if (!faulty) producer.engine.stop(producer.context);
+  std::optional<ComchProducer> producer(server);
+  if (!faulty) producer.reset();
   EXPECT_EQ(doca_comch_server_disconnect(server.server, server.connection),
             if_faulty(DOCA_ERROR_IN_USE));
 }
@@ -157,6 +157,36 @@ RULE_CASE_F(Connected, ReadingACounterThatDoesNotExist, "comch.bad-counter") {
   ASSERT_OK(doca_comch_connection_update_info(client.connection));
   EXPECT_EQ(doca_comch_connection_get_counter(client.connection, which, &value),
             if_faulty(DOCA_ERROR_INVALID_VALUE));
+}
+
+RULE_CASE_F(Connected, DisconnectingBeforeAStoppedProducerIsDestroyed, "comch.endpoints-remain",
+            .says = {"Comch producer #1"}) {
+  std::optional<ComchProducer> producer(server);
+  producer->engine.stop(producer->context);
+  if (!faulty) producer.reset();
+  EXPECT_OK(doca_comch_server_disconnect(server.server, server.connection));
+}
+
+RULE_CASE_F(Connected, ReceivingIntoAnMmapWithoutPciRights, "comch.mmap-without-pci") {
+  std::vector<char> memory(64);
+  const Mmap mmap = started_mmap(server.dev.get(), memory, faulty ? local_access : pci_access);
+  const ComchConsumer consumer(server, 64, mmap.get());
+}
+
+RULE_CASE(ServingTheFirstRepresentorOfABlueField3, "comch.uplink-representor") {
+  if (faulty) setenv("SOFTDPU_CARD", "bf3", 1);
+  const ComchServer server;
+}
+
+RULE_CASE_F(Connected, WatchingAConsumerStartWithoutProgress, "ctx.needs-progress",
+            .environment = {"SOFTDPU_STALL_AFTER=0.05"}) {
+  const ComchConsumer consumer(server);
+  ASSERT_EQ(doca_ctx_start(consumer.context), DOCA_ERROR_IN_PROGRESS);
+  EXPECT_TRUE(eventually([&] {
+    if (!faulty) consumer.engine.progress();
+    return state_of(consumer.context) == DOCA_CTX_STATE_RUNNING ||
+           was_reported("ctx.needs-progress");
+  }));
 }
 
 }  // namespace

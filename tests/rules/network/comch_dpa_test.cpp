@@ -175,5 +175,16 @@ RULE_CASE_F(KernelMsgQ, ReadingASendsCompletionAsAMessage, "comch.not-a-message"
   EXPECT_EQ(failing_rpc(dpa, first_byte_of, element), if_faulty(DOCA_ERROR_DRIVER));
 }
 
+RULE_CASE_F(KernelMsgQ, SendingMoreImmediateDataThanABlueField3, "comch.post-exceeds-card",
+            .environment = {"SOFTDPU_CARD=bf3"}, .says = {"the immediate data has 33 bytes"}) {
+  const Inbox inbox(*this, 64, 64);
+  const KernelConsumer consumer(consumer_of(queue), inbox);
+  const KernelProducer producer(producer_of(queue), dpa);
+  const DpaMemory bytes(dpa, 64);
+  consumer.post(1);
+  rpc(dpa, send_immediate, producer.handle, consumer.id, bytes.address(), faulty ? 33U : 32U,
+      unreported);
+}
+
 }  // namespace
 }  // namespace softdpu::test

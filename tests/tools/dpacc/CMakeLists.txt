@@ -12,3 +12,6 @@ target_compile_definitions(dpacc_test PRIVATE
   HOST_OBJECT="$<TARGET_OBJECTS:dpacc_host>")
 add_dependencies(dpacc_test dpacc_host)
 target_compile_options(dpacc_test PRIVATE -Wno-psabi)  # a note on over-aligned arguments
+if(SOFTDPU_SANITIZE)
+  target_compile_definitions(dpacc_test PRIVATE DPACC_TEST_SANITIZED)
+endif()

@@ -110,25 +110,30 @@ class Endpoint {
            IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
   }
 
-  void connect_to(const QpAddress& peer) const {
-    modify({.qp_state = IBV_QPS_RTR,
-            .path_mtu = IBV_MTU_1024,
+  ibv_qp_attr path_to(const QpAddress& peer) const {
+    return {.path_mtu = IBV_MTU_1024,
             .dest_qp_num = peer.number,
             .ah_attr = {.grh = {.dgid = peer.gid, .sgid_index = 1, .hop_limit = 1},
                         .is_global = 1,
                         .port_num = 1},
-            .max_dest_rd_atomic = 16,
-            .min_rnr_timer = 14},
-           IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
-               IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
-    modify({.qp_state = IBV_QPS_RTS,
             .max_rd_atomic = 16,
+            .max_dest_rd_atomic = 16,
+            .min_rnr_timer = 14,
             .timeout = 16,
             .retry_cnt = 6,  // Soft-RoCE takes 7 to mean for ever
-            .rnr_retry = options_.rnr_retry},
-           IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
-               IBV_QP_MAX_QP_RD_ATOMIC);
+            .rnr_retry = options_.rnr_retry};
   }
+
+  void connect_by(ibv_qp_attr path) const {
+    path.qp_state = IBV_QPS_RTR;
+    modify(path, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
+                     IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
+    path.qp_state = IBV_QPS_RTS;
+    modify(path, IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
+                     IBV_QP_MAX_QP_RD_ATOMIC);
+  }
+
+  void connect_to(const QpAddress& peer) const { connect_by(path_to(peer)); }
 
   /// Returns once the process at the other end of `wire` has connected too.
   void connect_over(const Wire& wire) const {

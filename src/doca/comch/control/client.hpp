@@ -20,6 +20,9 @@ class Client final : public ControlContext {
   Status on_start() override;
   void on_stop() override { connection_->session()->begin_stop(); }
   void on_idle() override;
+  void expect_no_endpoints(Call where) const override {
+    if (connection_) connection_->expect_no_endpoints(where);
+  }
   bool connected(const std::shared_ptr<Session>& session) override;
   bool disconnected(Connection& connection, Connection::State before) override;
   Status no_server() const;

@@ -1,5 +1,7 @@
 #include "doca/comch/control/connection.hpp"
 
+#include "base/check/report.hpp"
+#include "doca/comch/data/endpoint_list.hpp"
 #include "doca/comch/rules.hpp"
 
 namespace softdpu::comch {
@@ -14,6 +16,15 @@ Status Connection::require_established() const {
   if (now == State::established) return {};
   return misuse(rules::comch_connection_is_established, "{} {}", name(),
                 now == State::connecting ? "is still connecting" : "has ended");
+}
+
+void Connection::expect_no_endpoints(Call where) {
+  if (warned_of_endpoints_ || !session_->has_endpoints()) return;
+  warned_of_endpoints_ = true;
+  report(where,
+         endpoints_of(*session_, false)
+             .explain(misuse(rules::comch_endpoints_are_destroyed,
+                             "{} of {} still has producers or consumers", name(), owner_.name())));
 }
 
 Status Connection::update_info() {

@@ -20,6 +20,8 @@ class Connection final : public Object {
   ControlContext& owner() const { return owner_; }
   const std::shared_ptr<Session>& session() const { return session_; }
   Status require_established() const;
+  /// Warns, once, if the program ends the connection while any exists.
+  void expect_no_endpoints(Call where);
 
   Status update_info();
   Result<uint64_t> counter(uint32_t which) const;
@@ -35,6 +37,7 @@ class Connection final : public Object {
  private:
   ControlContext& owner_;
   std::shared_ptr<Session> session_;
+  bool warned_of_endpoints_ = false;
   Counters snapshot_{};
 };
 

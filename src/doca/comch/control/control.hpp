@@ -28,7 +28,9 @@ class ControlContext : public core::Context {
 
   Status require_own(const Connection& connection) const;
   Status prepare_destroy() const {
-    return Context::prepare_destroy(rules::comch_is_idle_to_destroy);
+    SOFTDPU_TRY(Context::prepare_destroy(rules::comch_is_idle_to_destroy));
+    expect_no_endpoints("destroying a Comch server or client");
+    return {};
   }
 
   core::TaskPool<MessageTask> sends;
@@ -44,6 +46,7 @@ class ControlContext : public core::Context {
   /// Call once no session can be added. Closes those that the program never heard of.
   void discard_mailbox();
 
+  virtual void expect_no_endpoints(Call where) const = 0;
   /// These say whether they called the program.
   virtual bool connected(const std::shared_ptr<Session>& session) = 0;
   virtual bool disconnected(Connection& connection, Connection::State before) = 0;

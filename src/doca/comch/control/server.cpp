@@ -52,6 +52,11 @@ Result<std::unique_ptr<Server>> Server::create(core::Device& device, core::Repre
     return misuse(rules::comch_representor_is_devices, "{} was listed by {}, not {}",
                   representor.name(), representor.manager().pci.text(), device.info().pci.text());
   }
+  if (representor.function().id == device.info().id) {
+    report("doca_comch_server_create",
+           misuse(rules::comch_serves_a_host, "{} stands for the uplink {}, so no host can connect",
+                  representor.name(), device.info().interface));
+  }
   return std::make_unique<Server>(device, representor, service);
 }
 
@@ -118,6 +123,10 @@ void Server::forget_old_connections() {
                 [&](const auto& connection) { return ended(connection) && excess-- > 0; });
 }
 
+void Server::expect_no_endpoints(Call where) const {
+  for (const auto& connection : connections_) connection->expect_no_endpoints(where);
+}
+
 Status Server::disconnect(Connection& connection) {
   SOFTDPU_TRY(require_own(connection));
   Session& session = *connection.session();
@@ -126,6 +135,7 @@ Status Server::disconnect(Connection& connection) {
         .explain(misuse(rules::comch_connection_is_unused,
                         "{} has {} started producers or consumers", connection.name(), started));
   }
+  connection.expect_no_endpoints("doca_comch_server_disconnect");
   if (session.has_backlog()) return DOCA_ERROR_AGAIN;
   connection.state = Connection::State::ended;
   session.close();

@@ -27,6 +27,7 @@ class Server final : public ControlContext {
   Status on_start() override;
   void on_stop() override;
   void on_idle() override;
+  void expect_no_endpoints(Call where) const override;
   bool connected(const std::shared_ptr<Session>& session) override;
   bool disconnected(Connection& connection, Connection::State before) override;
   void forget_old_connections();

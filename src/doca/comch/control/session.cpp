@@ -70,6 +70,11 @@ bool Session::try_cancel(const MessageTask& task) {
   return std::erase_if(backlog_, [&](const Outgoing& entry) { return entry.task == &task; }) != 0;
 }
 
+bool Session::has_endpoints() const {
+  const Lock held(mutex_);
+  return ids_.in_use(Role::producer) + ids_.in_use(Role::consumer) != 0;
+}
+
 bool Session::has_backlog() const {
   const Lock held(mutex_);
   return !backlog_.empty();

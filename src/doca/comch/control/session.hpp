@@ -47,6 +47,7 @@ class Session final : public fabric::Endpoint, public Link {
   /// False if it has ended already.
   bool try_cancel(const MessageTask& task);
   bool has_backlog() const;
+  bool has_endpoints() const;
 
   /// The program has been given one of this session's messages.
   void message_taken();

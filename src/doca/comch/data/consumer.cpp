@@ -1,4 +1,5 @@
 #include "doca/comch/data/consumer.hpp"
+#include "base/check/report.hpp"
 #include "doca/comch/profile_limits.hpp"
 #include "doca/core/engine/progress_engine.hpp"
 
@@ -9,6 +10,11 @@ Result<std::unique_ptr<Consumer>> Consumer::create(const Connection& connection,
   if (mmap.imported()) return misuse(rules::comch_mmap_is_local, "{} is an import", mmap.name());
   const Result<uint32_t> id = connection.session()->take_id(Session::Role::consumer);
   SOFTDPU_TRY(id);
+  if (const core::Permissions given = mmap.memory().permissions;
+      !given.any_of(DOCA_ACCESS_FLAG_PCI_READ_WRITE)) {
+    report("doca_comch_consumer_create", misuse(rules::comch_mmap_has_pci_rights,
+                                                "{} permits only {}", mmap.name(), given.text()));
+  }
   return std::make_unique<Consumer>(connection.owner().nic(), connection.session(), *id, &mmap);
 }
 

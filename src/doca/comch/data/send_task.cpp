@@ -35,6 +35,10 @@ Status SendTask::validate() {
   return owner<Producer>().send(*this, flags & DOCA_TASK_SUBMIT_FLAG_FLUSH);
 }
 
+void SendTask::release() {
+  if (!is_finished()) tx->release_held();
+}
+
 bool SendTask::try_cancel() { return tx->try_cancel(*this); }
 
 }  // namespace softdpu::comch

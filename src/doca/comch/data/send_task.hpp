@@ -35,13 +35,16 @@ class SendTask final : public core::Task {
   // Its TxChannel writes these, under the TxChannel's lock.
   TxChannel* tx = nullptr;
   uint64_t last_fragment = unpublished;
-  Clock::time_point not_before{};  // under --chaos
+  // Under --chaos.
+  Clock::time_point not_before{};
+  bool awaits_flush = false;
 
  private:
   Status post(uint32_t flags) override;
   Status validate() override;
   bool try_cancel() override;
   bool may_give_again() const override { return true; }
+  void release() override;
 };
 
 }  // namespace softdpu::comch

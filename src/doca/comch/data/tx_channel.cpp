@@ -1,18 +1,9 @@
 #include "doca/comch/data/tx_channel.hpp"
 
 #include "base/check/report.hpp"
-#include "base/os/thread_state.hpp"
 #include "fabric/process/peer.hpp"
 
 namespace softdpu::comch {
-
-namespace {
-
-bool is_stopped(const fabric::Peer& process) {
-  return state_of_thread(process.pid(), process.pid()) == ThreadState::stopped;
-}
-
-}  // namespace
 
 void TxChannel::open(std::unique_ptr<fabric::Channel> channel) {
   const Lock held(mutex_);
@@ -53,7 +44,7 @@ Status TxChannel::send(SendTask& task, bool flushes) {
   task.tx = this;
   task.last_fragment = SendTask::unpublished;
   if (chaos_) [[unlikely]]
-    task.not_before = Clock::now() + chaos_.lateness();
+    delay(task, flushes);
   sends_.push_back(task);
   if (!unpublished_) [[likely]] {
     unpublished_ = &task;
@@ -63,6 +54,24 @@ Status TxChannel::send(SendTask& task, bool flushes) {
     publish_the_rest();
   if (flushes) channel_->flush();
   return {};
+}
+
+void TxChannel::delay(SendTask& task, bool flushes) {
+  task.not_before = Clock::now() + chaos_.lateness();
+  task.awaits_flush = !flushes;
+  if (flushes) stop_holding();
+}
+
+void TxChannel::stop_holding() {
+  for (SendTask* task = unpublished_; task; task = sends_.after(*task)) task->awaits_flush = false;
+}
+
+void TxChannel::release_held() {
+  {
+    const Lock held(mutex_);
+    stop_holding();
+  }
+  run();
 }
 
 Status TxChannel::find_credit(const SendTask& task) {
@@ -82,7 +91,7 @@ void TxChannel::flush() {
 /// `task` has no credit. Any new credit ends a wait, so a send that succeeds pays nothing for this.
 void TxChannel::look_for_stall(const SendTask& task) {
   if (std::exchange(credit_at_stall_, credit_) != credit_) stall_.end();
-  if (!stall_.waiting([&consumer = channel_->peer()] { return is_stopped(consumer); })) return;
+  if (!stall_.waiting([&consumer = channel_->peer()] { return consumer.is_stopped(); })) return;
   report_at(task.submitted_at(), task.waits ? "Comch data path" : "doca_task_submit",
             misuse(rules::comch_send_finds_receive,
                    "producer {} has waited {} for consumer {} to post a receive; it has posted {} "
@@ -160,7 +169,7 @@ bool TxChannel::describe(fabric::StatsEntry& entry) {
 /// Puts the fragment at `offset` of the first unpublished send in the ring. False if that must
 /// wait.
 bool TxChannel::publish_fragment(SendTask& task, uint64_t offset, core::MmapHold* hold) {
-  if (chaos_ && !has_reached(task.not_before)) [[unlikely]]
+  if (chaos_ && (task.awaits_flush || !has_reached(task.not_before))) [[unlikely]]
     return false;
   const size_t immediate = offset == 0 ? task.immediate.size() : 0;
   const size_t length = std::min(task.input.length() - offset, fabric::max_payload - immediate);

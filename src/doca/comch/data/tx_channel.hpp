@@ -37,10 +37,14 @@ class TxChannel final : public fabric::Endpoint {
   /// Without `flushes`, a consumer that sleeps is not woken until flush().
   Status send(SendTask& task, bool flushes);
   void flush();
+  /// Under --chaos, sends without FLUSH wait for this, or for another producer's send with it.
+  void release_held();
   /// False if the task has finished.
   bool try_cancel(SendTask& task);
 
  private:
+  [[gnu::cold, gnu::noinline]] void delay(SendTask& task, bool flushes) SOFTDPU_REQUIRES(mutex_);
+  void stop_holding() SOFTDPU_REQUIRES(mutex_);
   bool progress() override SOFTDPU_REQUIRES(mutex_);
   bool describe(fabric::StatsEntry& entry) override SOFTDPU_REQUIRES(mutex_);
   bool publish_fragment(SendTask& task, uint64_t offset, core::MmapHold* hold)

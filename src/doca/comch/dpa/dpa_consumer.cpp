@@ -2,6 +2,7 @@
 
 #include <doca_dpa.h>
 
+#include "base/os/tsan.hpp"
 #include "doca/comch/data/consumer.hpp"
 #include "doca/comch/dpa/dpa_checks.hpp"
 #include "doca/comch/profile_limits.hpp"
@@ -31,6 +32,7 @@ Status DpaConsumer::open(Link& link) {
 }
 
 Status DpaConsumer::post_receives(uint32_t count) {
+  tsan::release(&tsan::device_work);
   SOFTDPU_TRY(require_usable());
   const Lock lock(mutex_);
   if (posted() + count > depth_) [[unlikely]] {

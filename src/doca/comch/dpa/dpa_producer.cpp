@@ -1,13 +1,28 @@
 #include "doca/comch/dpa/dpa_producer.hpp"
 
+#include "base/os/tsan.hpp"
 #include "doca/comch/data/producer.hpp"
 #include "doca/comch/dpa/dpa_checks.hpp"
+#include "doca/comch/dpa/dpa_rules.hpp"
 #include "doca/comch/profile_limits.hpp"
 #include "doca/dpa/rules.hpp"
 #include "fabric/progress/poll_set.hpp"
 
 namespace softdpu::comch {
 namespace {
+
+Status require_suits_card(const DpaProducer::Message& message) {
+  if (settings().card != Card::bf3) return {};
+  const DpaProducer::Copy& copy = message.copy;
+  if (message.immediate_length > 32)
+    return misuse(rules::comch_post_suits_card, "the immediate data has {} bytes",
+                  message.immediate_length);
+  const bool has_good_length =
+      copy.length <= 128 || (copy.length <= 8192 && copy.length % 128 == 0);
+  if (copy.length == 0 || (has_good_length && (copy.to | copy.from) % 64 == 0)) return {};
+  return misuse(rules::comch_post_suits_card, "the copy is of {} bytes, from {:#x} to {:#x}",
+                copy.length, copy.from, copy.to);
+}
 
 Status run_copy(const DpaProducer::Copy& copy) {
   if (copy.length == 0) return {};
@@ -65,6 +80,7 @@ Status DpaProducer::require_room(const TxChannel& tx) const {
 }
 
 Status DpaProducer::post(const Message& message) {
+  tsan::release(&tsan::device_work);
   SOFTDPU_TRY(require_usable());
   if (message.immediate_length != 0 && !message.immediate) {
     return misuse(rules::argument_not_null, "{} bytes of immediate data are at NULL",
@@ -111,6 +127,7 @@ dpa::Syndrome DpaProducer::start_send(const Message& message, SendTask& send,
   Status fits =
       send.init(nullptr, message.immediate, message.immediate_length, message.consumer_id);
   if (fits.ok()) fits = send.require_immediate_within(tx.immediate_length());
+  if (fits.ok()) fits = require_suits_card(message);
   if (!fits.ok()) return fail(dpa::Syndrome::local_length, fits);
   if (const Status copied = run_copy(message.copy); !copied.ok()) {
     return fail(dpa::Syndrome::local_protection, copied);

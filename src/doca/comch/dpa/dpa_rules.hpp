@@ -50,5 +50,9 @@ inline constexpr Rule comch_element_is_message{
 inline constexpr Rule comch_completion_holds_receives{
     "comch.completion-too-small", DOCA_SUCCESS,
     "give doca_comch_consumer_completion_set_max_num_recv() the sum of its consumers' receives"};
+inline constexpr Rule comch_post_suits_card{
+    "comch.post-exceeds-card", DOCA_ERROR_INVALID_VALUE,
+    "on a BlueField-3 a kernel sends up to 32 bytes of immediate data, and copies up to 8 KiB "
+    "between 64-byte boundaries, in multiples of 128 bytes once above 128"};
 
 }  // namespace softdpu::rules

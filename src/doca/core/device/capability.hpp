@@ -12,6 +12,8 @@ namespace cap {
 
 /// For a query that answers by its return code.
 doca_error_t supported(Call function, const doca_devinfo* devinfo, bool yes = true);
+/// The same, for what only `card` has.
+doca_error_t supported(Call function, const doca_devinfo* devinfo, Card card);
 
 template <class Out>
 doca_error_t value(Call function, const doca_devinfo* devinfo, Out* out,

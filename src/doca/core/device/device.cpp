@@ -3,10 +3,13 @@
 #include <cstring>
 #include <map>
 
+#include "base/check/check_settings.hpp"
+#include "base/check/object_list.hpp"
 #include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 #include "doca/core/device/device_facts.hpp"
 #include "doca/core/memory/memory_rules.hpp"
+#include "doca/core/memory/mmap.hpp"
 #include "verbs/provider.hpp"
 
 namespace softdpu::core {
@@ -22,6 +25,13 @@ struct OpenDevices {
     return by_nic[nic.get()] = &device;
   }
 };
+
+Status explain_use(const Device& device) {
+  ObjectList mmaps;
+  mmaps.add_owned<Mmap>([&](const Mmap& mmap) { return mmap.has_device(*device.nic()); });
+  return mmaps.explain(misuse(rules::device_is_unused, "{} is still used by {}", device.info().name,
+                              mmaps.size() != 0 ? "an mmap" : "a context or a sync event"));
+}
 
 OpenDevices& open_devices() {
   static Immortal<OpenDevices> all;
@@ -66,6 +76,7 @@ ibv_pd* Nic::pd() const {
     throw Failure(
         misuse(rules::device_opens, "cannot open {}: {}", info_.name, std::strerror(errno)));
   }
+  if (verbs::verbs().leave_pd_to_library) verbs::verbs().leave_pd_to_library(opened->pd.get());
   opened_ = std::move(opened);
   return opened_->pd.get();
 }
@@ -97,6 +108,7 @@ Result<Device*> Device::open(const DevInfo& devinfo) {
     return misuse(rules::device_is_not_bridged,
                   "{} is that of a device made from a protection domain", devinfo.name());
   }
+  check_settings();  // under --strict, a crash is a finding from here on
   const std::shared_ptr<Nic> nic = Nic::of(devinfo.info());
   OpenDevices& open = open_devices();
   const Lock lock(open.mutex);
@@ -138,6 +150,7 @@ Status Device::close(Handle handle) {
   Device* device = handles::find<Device>(handle);
   if (!device) return handles::explain(handle, kind);
   if (--device->opens_ != 0) return {};
+  if (device->nic_.use_count() > 1) report("doca_dev_close", explain_use(*device));
   open.by_nic.erase(device->nic_.get());
   handles::destroy(*device);
   return {};

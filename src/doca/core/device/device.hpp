@@ -77,15 +77,17 @@ class Device final : public Object {
   static Result<Device*> open_from_pd(ibv_pd* pd);
   static Status close(Handle handle);
 
-  explicit Device(std::shared_ptr<Nic> nic)
-      : Object(kind), nic_(std::move(nic)), devinfo_(nic_->info(), !nic_->borrowed()) {}
+  explicit Device(const std::shared_ptr<Nic>& nic)
+      : Object(kind),
+        nic_(std::make_shared<std::shared_ptr<Nic>>(nic), nic.get()),
+        devinfo_(nic_->info(), !nic_->borrowed()) {}
 
   const std::shared_ptr<Nic>& nic() const { return nic_; }
   const DeviceInfo& info() const { return nic_->info(); }
   const DevInfo& devinfo() const { return devinfo_; }
 
  private:
-  std::shared_ptr<Nic> nic_;
+  std::shared_ptr<Nic> nic_;  // has a use count of its own, which leaves out passing queries
   DevInfo devinfo_;
   uint32_t opens_ = 1;  // under the lock of the open devices
 };

@@ -160,6 +160,22 @@ Result<uint64_t> port_bits_per_second(const DeviceInfo& device) {
   return decode(lanes, port.active_width) * decode(lane_megabits, port.active_speed) * 1'000'000;
 }
 
+bool share_pci_link(const DeviceInfo& one, const DeviceInfo& other) {
+  // By the profile's addresses: a system device has an address of its own, or no place in it.
+  const DeviceInfo *a = profile().find(one.id), *b = profile().find(other.id);
+  if (!a || !b) return true;
+  const auto is_at = [](const DeviceInfo* device, const DeviceInfo* place) {
+    return device->side == place->side && device->pci == place->pci;
+  };
+  for (const DeviceInfo& manager : profile().devices) {
+    for (const DeviceInfo* function : represented_by(manager)) {
+      if ((is_at(&manager, a) && is_at(function, b)) || (is_at(&manager, b) && is_at(function, a)))
+        return true;
+    }
+  }
+  return is_at(a, b);
+}
+
 bool manages_representors(const DeviceInfo& device) {
   return !device.represents.empty() ||
          (device.side == Side::dpu && device.type == DOCA_PCI_FUNC_TYPE_PF);
@@ -167,6 +183,8 @@ bool manages_representors(const DeviceInfo& device) {
 
 std::vector<const DeviceInfo*> represented_by(const DeviceInfo& manager) {
   std::vector<const DeviceInfo*> functions;
+  if (settings().card == Card::bf3 && manages_representors(manager))
+    functions.push_back(&manager);  // its uplink
   for (const uint16_t id : manager.represents) {
     if (const DeviceInfo* function = profile().find(id)) functions.push_back(function);
   }
@@ -174,6 +192,7 @@ std::vector<const DeviceInfo*> represented_by(const DeviceInfo& manager) {
 }
 
 std::string representor_interface(const DeviceInfo& manager, const DeviceInfo& function) {
+  if (function.id == manager.id) return manager.interface;
   const unsigned port = manager.pci.function;
   if (function.type == DOCA_PCI_FUNC_TYPE_PF) return fmt::format("pf{}hpf", port);
   if (function.type == DOCA_PCI_FUNC_TYPE_SF)

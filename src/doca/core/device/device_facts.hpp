@@ -32,6 +32,8 @@ Result<std::array<uint8_t, 6>> mac_address(const DeviceInfo& device);
 Result<uint16_t> port_lid(const DeviceInfo& device);
 Result<uint64_t> port_bits_per_second(const DeviceInfo& device);
 
+/// Whether they are of one PCI function, or either's represents the other's.
+bool share_pci_link(const DeviceInfo& one, const DeviceInfo& other);
 bool manages_representors(const DeviceInfo& device);
 std::vector<const DeviceInfo*> represented_by(const DeviceInfo& manager);
 std::string representor_interface(const DeviceInfo& manager, const DeviceInfo& function);

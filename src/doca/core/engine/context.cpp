@@ -4,21 +4,15 @@
 #include "base/check/object_list.hpp"
 #include "base/check/report.hpp"
 #include "base/os/light_mutex.hpp"
+#include "base/os/tsan.hpp"
 #include "doca/core/engine/progress_engine.hpp"
 #include "doca/core/engine/task_hooks.hpp"
+#include "fabric/progress/stall_watch.hpp"
 
 namespace softdpu::core {
 namespace {
 
 constexpr std::array state_names{"idle", "starting", "running", "stopping"};
-
-void appear_in_top() {
-  try {
-    fabric::self();
-  } catch (const std::exception&) {
-    // Local work needs no fabric, and whatever does need it will say what is wrong.
-  }
-}
 
 }  // namespace
 
@@ -27,11 +21,13 @@ class Context::InCallback {
  public:
   explicit InCallback(Context& context) : depth_(++context.callback_depth_) {
     LightMutex::assert_none_held();
+    tsan::acquire(&tsan::device_work);
   }
   ~InCallback() { --depth_; }
 
  private:
   uint32_t& depth_;
+  const tsan::InProgram programs_;
 };
 
 Context::Context(const Kind& kind) : Object(kind), hooks_(TaskHooks::if_wanted(*this)) {}
@@ -41,10 +37,15 @@ Context::~Context() {
 }
 
 Status Context::wrong_state(const Rule& rule) const {
-  if (state() != DOCA_CTX_STATE_STOPPING)
-    return misuse(rule, "{} is {}", name(), state_names[state()]);
-  return misuse(rule, "{} is stopping, with {} tasks in flight and {} in all to be freed", name(),
-                tasks_in_flight(), allocated_);
+  const doca_ctx_states now = state();
+  if (now == DOCA_CTX_STATE_STARTING)
+    return misuse(rule, "{} is starting, and goes on only in doca_pe_progress()", name());
+  if (now != DOCA_CTX_STATE_STOPPING) return misuse(rule, "{} is {}", name(), state_names[now]);
+  if (allocated_ == 0 && callback_depth_ == 0)
+    return misuse(rule, "{} is stopping, and needs only doca_pe_progress() to become idle", name());
+  return misuse(rule, "{} is stopping, with {} tasks in flight and {} in all to be freed{}", name(),
+                tasks_in_flight(), allocated_,
+                queue_.has_finished() ? "; callbacks are waiting for doca_pe_progress()" : "");
 }
 
 Status Context::noting_tasks(const Status& found) const {
@@ -67,6 +68,25 @@ void Context::wait_for_stop() {
   stop_wait_.length += std::min(now - std::exchange(stop_wait_.last_poll, now), delay / 4);
   if (stop_wait_.length >= delay)
     report("doca_pe_progress", noting_tasks(wrong_state(rules::ctx_stop_ends)));
+}
+
+/// One gap between questions counts for a quarter of the delay at most, as above.
+doca_ctx_states Context::state_for_program() const {
+  const doca_ctx_states now = state();
+  if (now == DOCA_CTX_STATE_IDLE || now == DOCA_CTX_STATE_RUNNING || !notifier_ ||
+      notifier_->armed())
+    return now;
+  const int64_t delay = check_settings().stall_after.count();
+  const int64_t time = std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
+  const int64_t gap =
+      std::min(time - last_asked_.exchange(time, std::memory_order_relaxed), delay / 4);
+  const int64_t before = unprogressed_.fetch_add(gap, std::memory_order_relaxed);
+  if (before <= delay && before + gap > delay) {
+    report("doca_ctx_get_state",
+           misuse(rules::ctx_is_progressed, "{} has been {} for {}, with no progress call", name(),
+                  state_names[now], fabric::StallWatch::delay_text()));
+  }
+  return now;
 }
 
 Status Context::prepare_destroy(const Rule& when_idle) const {
@@ -93,7 +113,7 @@ Status Context::start() {
   SOFTDPU_TRY(require_idle());
   if (!engine_ && !on_dpa()) return misuse(rules::ctx_has_engine, "{} has no engine", name());
   running_due_ = stop_due_ = event_turn_ = false;
-  appear_in_top();
+  fabric::appear_in_top();
   Status started = on_start();
   if (!started.ok() && started.code() != DOCA_ERROR_IN_PROGRESS) return started;
 
@@ -150,6 +170,8 @@ void Context::become_idle(doca_ctx_states previous) {
 
 void Context::enter(doca_ctx_states previous, doca_ctx_states next) {
   state_.store(next, std::memory_order_release);
+  unprogressed_.store(0, std::memory_order_relaxed);
+  const tsan::InProgram programs;
   if (on_state_changed) on_state_changed(user_data, handle_as<doca_ctx*>(), previous, next);
 }
 
@@ -269,6 +291,7 @@ bool Context::offer_event() {
 }
 
 bool Context::change_state() {
+  unprogressed_.store(0, std::memory_order_relaxed);
   const doca_ctx_states previous = state();
   if (std::exchange(running_due_, false) && previous == DOCA_CTX_STATE_STARTING) {
     const InCallback held(*this);

@@ -37,6 +37,8 @@ class Context : public Object {
 
   /// Any thread.
   doca_ctx_states state() const { return state_.load(std::memory_order_acquire); }
+  /// The same, and warns a program that waits for a change without calling progress.
+  doca_ctx_states state_for_program() const;
   bool idle() const { return state() == DOCA_CTX_STATE_IDLE; }
   bool running() const { return state() == DOCA_CTX_STATE_RUNNING; }
 
@@ -194,6 +196,9 @@ class Context : public Object {
 
   std::vector<const TaskPoolBase*> pools_;
   StopWait stop_wait_;
+  // In nanoseconds: how long the program has asked for the state since the last progress call, and
+  // when it last did. Any thread that asks adds; the engine clears. Hints, so relaxed.
+  mutable std::atomic<int64_t> unprogressed_{0}, last_asked_{0};
   static constexpr uint32_t turns_before_parking = 500;
   std::shared_ptr<ContextWaker> waker_;
   uint32_t quiet_turns_ = 0;

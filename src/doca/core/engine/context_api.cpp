@@ -20,7 +20,7 @@ doca_error_t doca_ctx_stop(doca_ctx* ctx) {
 }
 
 doca_error_t doca_ctx_get_state(const doca_ctx* ctx, doca_ctx_states* state) {
-  return api::get(__func__, state, &Context::state, ctx);
+  return api::get(__func__, state, &Context::state_for_program, ctx);
 }
 
 doca_error_t doca_ctx_set_state_changed_cb(doca_ctx* ctx, doca_ctx_state_changed_callback_t cb) {

@@ -76,5 +76,11 @@ inline constexpr Rule pe_is_not_reentered{"pe.reentered", DOCA_ERROR_BAD_STATE,
                                           "do not call a progress engine from its own callbacks"};
 inline constexpr Rule pe_mode_is_known{"pe.event-mode", DOCA_ERROR_INVALID_VALUE,
                                        "pass a value of enum doca_pe_event_mode"};
+inline constexpr Rule task_pool_suffices{
+    "task.pool-used-up", DOCA_SUCCESS,
+    "no completion will bring one back: free or reuse tasks, or ask set_conf for more"};
+inline constexpr Rule ctx_is_progressed{
+    "ctx.needs-progress", DOCA_SUCCESS,
+    "a context changes state only inside doca_pe_progress(), so call that while waiting"};
 
 }  // namespace softdpu::rules

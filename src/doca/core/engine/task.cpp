@@ -1,8 +1,11 @@
 #include "doca/core/engine/task.hpp"
 
 #include "base/check/report.hpp"
+#include "base/os/tsan.hpp"
 #include "doca/core/engine/context.hpp"
 #include "doca/core/engine/task_hooks.hpp"
+
+#include <algorithm>
 
 namespace softdpu::core {
 
@@ -35,6 +38,8 @@ Status Task::submit(uint32_t flags, TaskObserver* observer) {
   SOFTDPU_TRY(context.require_running());
 
   enter_queue(observer);
+  tsan::release(&tsan::device_work);
+
   // Also undoes the submission if post() throws.
   struct Attempt {
     ~Attempt() {
@@ -154,6 +159,13 @@ Status TaskPoolBase::refusal(const Kind& kind) const {
   if (!configured()) {
     return misuse(rules::task_type_is_configured, "{} is configured for 0 tasks of the type \"{}\"",
                   context_.name(), kind.name);
+  }
+  const auto will_end = [](const Task* task) { return task->in_flight() || task->cancelled(); };
+  if (std::ranges::none_of(made_, will_end)) {
+    report("allocating a task",
+           misuse(rules::task_pool_suffices,
+                  "all {} tasks of the type \"{}\" in {} are allocated, and none is in flight",
+                  capacity_, kind.name, context_.name()));
   }
   return DOCA_ERROR_NO_MEMORY;
 }

@@ -115,8 +115,11 @@ class Task : public Object, public Linked {
   /// any callback. It hands the results to the program, and may still fail().
   virtual void conclude() {}
 
-  /// Whether post() may give AGAIN, which the program must hear; --chaos never holds such a task.
+  /// Whether post() may give AGAIN, which the program must hear. Under --chaos such a task is
+  /// posted
+  /// even without FLUSH, and holds its own work back until release().
   virtual bool may_give_again() const { return false; }
+  virtual void release() {}
 
   /// Whether post() does all the work, so that an injected delay counts from then.
   virtual bool works_when_posted() const { return false; }

@@ -47,14 +47,17 @@ FaultEffect TaskHooks::next_fault(const Task& task) {
   if (chaos_) flight.due += chaos_.lateness();
   if (task.works_when_posted()) flight.due += std::exchange(flight.fault.delay, {});
   if (faulted_) lines_[&task.pool_].incomplete[flight.serial] = &task;
-  if (chaos_ && !flushes && !task.may_give_again()) {
+  const bool is_held = chaos_ && !flushes;
+  if (is_held && !task.may_give_again()) {
     task.started_ = false;
-    if (held_.empty()) stall_at_ = check_settings().stall_deadline();
-    held_.push_back(&task);
   } else if (Status started = start(task, flight); !started.ok()) {
     leave_line(task, flight.serial);
     flights_.erase(&task);
     return started;
+  }
+  if (is_held && !flight.doomed) {
+    if (held_.empty()) stall_at_ = check_settings().stall_deadline();
+    held_.push_back(&task);
   }
   if (faulted_) lines_[&task.pool_].unspent.reset();
   if (traced_) {
@@ -76,6 +79,10 @@ void TaskHooks::flush() {
   stall_at_ = no_alarm;
   for (; !held_.empty(); held_.pop_front()) {
     Task& task = *held_.front();
+    if (task.started_) {
+      task.release();
+      continue;
+    }
     const Status started = start(task, flights_.at(&task));
     context_.unflushed_ = true;
     if (started.ok()) continue;
@@ -86,7 +93,8 @@ void TaskHooks::flush() {
 
 void TaskHooks::drop_held() {
   stall_at_ = no_alarm;
-  for (Task* task : std::exchange(held_, {})) context_.complete(*task, Context::flushed);
+  for (Task* task : std::exchange(held_, {}))
+    task->started_ ? task->release() : context_.complete(*task, Context::flushed);
 }
 
 [[gnu::noinline]] void TaskHooks::look_for_stall() {
@@ -115,9 +123,7 @@ Task* TaskHooks::fail_in_turn(Line& line) {
   return &oldest;
 }
 
-bool TaskHooks::try_cancel(Task& task) {
-  return std::erase(held_, &task) != 0 || flights_.at(&task).doomed || task.try_cancel();
-}
+bool TaskHooks::try_cancel(Task& task) { return !task.started_ || task.try_cancel(); }
 
 uint64_t TaskHooks::record_finished() {
   TaskQueue& queue = context_.queue_;
@@ -144,6 +150,7 @@ bool TaskHooks::is_due(const Task& task) {
   const auto entry = flights_.extract(&task);
   if (!entry) return;  // a batch's task that was never posted
   const Flight& flight = entry.mapped();
+  std::erase(held_, &task);
   leave_line(task, flight.serial);
   if (flight.doomed && flight.fault.fatal) context_.request_stop();
   if (!traced_) return;

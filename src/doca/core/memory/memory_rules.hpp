@@ -201,5 +201,15 @@ inline constexpr Rule umem_size_fits{"umem.too-big", DOCA_ERROR_TOO_BIG,
 inline constexpr Rule clock_id_is_valid{
     "clock.bad-id", DOCA_ERROR_INVALID_VALUE,
     "pass one DOCA_CLOCK_* value; the second clock of a pair is a DOCA_CLOCK_NIC_* one"};
+inline constexpr Rule device_is_unused{
+    "device.closed-in-use", DOCA_SUCCESS,
+    "close a device after destroying its mmaps and contexts; a card may give IN_USE"};
+inline constexpr Rule mmap_device_is_listed{"mmap.bridged-device", DOCA_SUCCESS,
+                                            "a card may give NOT_SUPPORTED: open the device from "
+                                            "the list, and use doca_rdma_bridge_get_dev_pd()"};
+inline constexpr Rule mmap_importer_is_paired{
+    "mmap.unrelated-device", DOCA_SUCCESS,
+    "import on the device at the other end of the exporter's PCI link; `softdpu devices` shows the "
+    "pairs"};
 
 }  // namespace softdpu::rules

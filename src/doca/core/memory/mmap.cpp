@@ -4,9 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
+#include "base/os/tsan.hpp"
 #include "doca/core/device/device.hpp"
 #include "doca/core/device/dpa_link.hpp"
 #include "doca/core/memory/buffer_stock.hpp"
@@ -141,14 +143,20 @@ Status Mmap::require_device_change() const {
   return {};
 }
 
+bool Mmap::has_device(const Nic& nic) const {
+  return std::ranges::any_of(nics_, [&](const auto& added) { return added.get() == &nic; });
+}
+
 Status Mmap::add_device(const Device& device) {
   SOFTDPU_TRY(require_device_change());
-  for (const auto& nic : nics_) {
-    if (nic == device.nic())
-      return misuse(rules::mmap_device_added_once, "{} already has {}", name(), nic->info().name);
-  }
+  if (has_device(*device.nic()))
+    return misuse(rules::mmap_device_added_once, "{} already has {}", name(), device.info().name);
   if (nics_.size() == max_devices_) {
     return misuse(rules::mmap_has_room_for_device, "{} has its {} devices", name(), max_devices_);
+  }
+  if (device.nic()->borrowed()) {
+    report("doca_mmap_add_dev", misuse(rules::mmap_device_is_listed,
+                                       "{} was made from a protection domain", device.name()));
   }
   nics_.push_back(device.nic());
   return {};
@@ -208,6 +216,7 @@ Status Mmap::stop() {
 
 Status Mmap::prepare_destroy() {
   SOFTDPU_TRY(stop());
+  const tsan::InProgram programs;
   if (free_on_destroy_) free_callback_(pointer_to(range().start), range().length, free_cookie_);
   return {};
 }

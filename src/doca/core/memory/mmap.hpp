@@ -39,6 +39,7 @@ class Mmap final : public Object {
     }
     return nullptr;
   }
+  bool has_device(const Nic& nic) const;
   /// The broken rule, with INVALID_VALUE, behind a null registration().
   [[gnu::cold, gnu::noinline]] Status explain_unregistered(const Nic& nic) const;
 

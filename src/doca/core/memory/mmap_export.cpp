@@ -1,6 +1,7 @@
 #include <map>
 
 #include "doca/core/device/device.hpp"
+#include "doca/core/device/device_facts.hpp"
 #include "doca/core/memory/blob.hpp"
 #include "doca/core/memory/memory_rules.hpp"
 #include "doca/core/memory/mmap.hpp"
@@ -11,7 +12,7 @@
 namespace softdpu::core {
 
 struct MmapDescriptor {
-  static constexpr BlobFormat format{BlobKind::mmap, 1};
+  static constexpr BlobFormat format{BlobKind::mmap, 2};
   enum class Route : uint64_t { pci, rdma };
 
   Route route;
@@ -19,6 +20,7 @@ struct MmapDescriptor {
   uint32_t permissions;
   uint32_t key;           // the fabric's, or the rkey
   fabric::Address owner;  // over PCI
+  uint64_t device = 0;    // its id, likewise
 };
 
 /// Exists from the first export until the mmap stops.
@@ -53,6 +55,16 @@ bool could_be_exported(const MmapDescriptor& descriptor) {
   return descriptor.route <= MmapDescriptor::Route::rdma &&
          Memory::of_program(pointer_to(start), length).ok() &&
          Permissions::checked(descriptor.permissions).ok();
+}
+
+Status warn_if_unrelated(const MmapDescriptor& descriptor, const DeviceInfo& importer) {
+  const DeviceInfo* exporter = profile().find(descriptor.device);
+  if (descriptor.route != MmapDescriptor::Route::pci || !exporter ||
+      share_pci_link(*exporter, importer))
+    return {};
+  return misuse(rules::mmap_importer_is_paired,
+                "the export is from {}, and {} has no PCI link to that", exporter->pci.text(),
+                importer.pci.text());
 }
 
 Result<Memory> imported_memory(const MmapDescriptor& descriptor) {
@@ -105,9 +117,9 @@ Status Mmap::export_pci(const Device& device, const void*& blob, size_t& size) {
         .memory = memory_.local});
   }
   const auto key = static_cast<uint32_t>(exports_->pci_region->key());
-  exports_->hand_out(
-      {MmapDescriptor::Route::pci, range(), memory_.permissions.mask, key, fabric::self()},
-      *device.nic(), blob, size);
+  exports_->hand_out({MmapDescriptor::Route::pci, range(), memory_.permissions.mask, key,
+                      fabric::self(), device.info().id},
+                     *device.nic(), blob, size);
   return {};
 }
 
@@ -137,6 +149,7 @@ Result<std::unique_ptr<Mmap>> Mmap::import(const doca_data* user_data, const voi
   auto memory = imported_memory(*descriptor);
   SOFTDPU_TRY(memory);
 
+  report("doca_mmap_create_from_export", warn_if_unrelated(*descriptor, device.info()));
   auto mmap = std::make_unique<Mmap>();
   mmap->memory_ = std::move(*memory);
   mmap->nics_.push_back(device.nic());

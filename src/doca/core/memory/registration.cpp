@@ -70,6 +70,9 @@ Registration::Registration(const Object& mmap, std::shared_ptr<Nic> nic, Memory 
       nic_(std::move(nic)),
       memory_(std::move(memory)) {
   catch_missing_memory();
+  // A dma-buf is not charged, and the verbs device counts what is in the program's own domain.
+  if (memory_.place == Memory::Place::program && !memory_.keeper && !nic_->borrowed())
+    locked_.emplace("doca_mmap_start", memory_.range);
 }
 
 Registration::~Registration() {

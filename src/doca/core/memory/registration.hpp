@@ -7,6 +7,7 @@
 #include <span>
 
 #include "base/api/object.hpp"
+#include "base/check/locked_memory.hpp"
 #include "base/os/mutex.hpp"
 #include "base/util/address_range.hpp"
 #include "base/util/bytes.hpp"
@@ -109,6 +110,7 @@ class Registration final : public Object {
   Memory memory_;
   const bool readable_ = memory_.place != Memory::Place::rdma_import;
   const bool writable_ = readable_ && memory_.permissions.any_of(Permissions::writes);
+  std::optional<LockedMemory> locked_;
   std::atomic<doca_dpa_dev_mmap_t> dpa_handle_{0};
 
   // The first user registers under the mutex and release-stores `registered_`; the rest acquire it.

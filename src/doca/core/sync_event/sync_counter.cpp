@@ -115,6 +115,10 @@ SyncCounter::Outcome SyncCounter::await(Waiter& waiter, const std::atomic<bool>*
   return outcome();
 }
 
+bool SyncCounter::ends_by(const Waiter& waiter, Clock::time_point deadline) {
+  return wakeup_.wait([&] { return waiter.outcome.load() != Outcome::pending; }, deadline);
+}
+
 uint64_t SyncCounter::watch(SyncCondition condition, Action action) {
   Lock lock(mutex_);
   const uint64_t id = ++last_id_;

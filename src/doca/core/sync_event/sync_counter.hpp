@@ -85,6 +85,8 @@ class SyncCounter {
 
   /// For an enlisted waiter, which it leaves delisted. Still pending if `cancelled` ended the wait.
   Outcome await(Waiter& waiter, const std::atomic<bool>* cancelled);
+  /// Leaves the waiter enlisted. False if it has no outcome by then.
+  bool ends_by(const Waiter& waiter, Clock::time_point deadline);
   void wake_waiters() { wakeup_.notify_all(); }
 
   /// Returns an id for forget().

@@ -3,9 +3,11 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/os/tsan.hpp"
 #include "doca/core/device/device.hpp"
 #include "doca/core/engine/progress_engine.hpp"
 #include "doca/core/memory/buffer.hpp"
+#include "doca/core/sync_event/deadlock_check.hpp"
 #include "doca/core/sync_event/sync_event_link.hpp"
 #include "doca/core/sync_event/sync_event_rules.hpp"
 #include "fabric/memory/page_protection.hpp"
@@ -38,6 +40,7 @@ struct SyncEvent::Setup {
   std::shared_ptr<Nic> nic;                  // where RDMA peers find the event
   uint64_t* word = nullptr;                  // the program's, if it gave one
   std::shared_ptr<void> word_keeper;
+  bool word_lacks_pci_rights = false;
 
   std::shared_ptr<SyncEventExport> pci_export;
   std::optional<core::Blob<SyncEventAddress>> pci_blob;
@@ -105,6 +108,7 @@ Status SyncEvent::set_address(api::Required<uint64_t*> word) {
                   aligned ? "mapped" : "a multiple of 8");
   }
   setup_->word = word;
+  setup_->word_lacks_pci_rights = false;
   setup_->word_keeper.reset();
   return {};
 }
@@ -124,6 +128,12 @@ Status SyncEvent::set_buffer(Buffer& buffer) {
   if (data.length != sizeof(uint64_t) || address_of(local) % sizeof(uint64_t) != 0) {
     return unusable(fmt::format("has {} bytes of data at {:#x}", data.length, data.start));
   }
+  constexpr uint32_t needed = DOCA_ACCESS_FLAG_LOCAL_READ_WRITE | Permissions::rdma;
+  if ((memory.permissions.mask & needed) != needed) {
+    return misuse(rules::sync_event_buffer_has_rights, "{} permits only {}", buffer.mmap()->name(),
+                  memory.permissions.text());
+  }
+  setup_->word_lacks_pci_rights = !memory.permissions.any_of(DOCA_ACCESS_FLAG_PCI_READ_WRITE);
   setup_->word = pointer_to<uint64_t>(address_of(local));
   setup_->word_keeper = memory.keeper;
   return {};
@@ -137,6 +147,7 @@ Status SyncEvent::start_alone() {
   }
   if (setup_->word) {
     counter_->poll_for_stores();
+    shared_ = true;
     counter_->move_to(setup_->word);
   }
   started_.store(true, std::memory_order_release);
@@ -167,6 +178,12 @@ Result<SyncEvent::Blob> SyncEvent::export_to_pci() {
   if (!setup_->declares(Location::remote_pci)) {
     return misuse(rules::sync_event_export_is_declared, "{} has no remote PCI location", name());
   }
+  if (setup_->word_lacks_pci_rights) {
+    report("doca_sync_event_export_to_remote_pci",
+           misuse(rules::sync_event_buffer_has_pci_rights,
+                  "the buffer of {} cannot be written over PCI", name()));
+  }
+  shared_ = true;
   if (!setup_->pci_export) {
     setup_->pci_export = std::make_shared<SyncEventExport>(counter_);
     export_.store(setup_->pci_export.get());
@@ -183,6 +200,7 @@ Result<SyncEvent::Blob> SyncEvent::export_to_net() {
                   setup_->nic ? "remote network" : "CPU or DPA");
   }
 
+  shared_ = true;
   constexpr unsigned access = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_READ |
                               IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC;
   const verbs::Verbs& device = verbs::verbs();
@@ -217,10 +235,19 @@ void SyncEvent::withdraw_exports() {
 
 uint64_t SyncEvent::value() {
   if (import_) import_->run();
-  return counter_->value();
+  const uint64_t now = counter_->value();
+  acquire_updates();
+  return now;
+}
+
+void SyncEvent::acquire_updates() const {
+  tsan::acquire(this);
+  if (tsan::watches_program && is_shared()) tsan::acquire(&tsan::device_work);
 }
 
 Result<uint64_t> SyncEvent::update(SyncUpdate update) {
+  tsan::release(this);
+  tsan::release(&tsan::device_work);
   if (import_) {
     const std::optional<uint64_t> before = import_->update(update);
     if (!before) return abandoned();
@@ -262,9 +289,24 @@ Status SyncEvent::wait(SyncCondition condition, const std::atomic<bool>* cancell
   SyncCounter::Waiter waiter{condition};
   counter_->enlist(waiter);
   record_new_wait();
+  if (!cancelled) look_for_deadlock(waiter);
   const SyncCounter::Outcome outcome = counter_->await(waiter, cancelled);
+  acquire_updates();
   if (outcome == SyncCounter::Outcome::abandoned) return abandoned();
   return outcome == SyncCounter::Outcome::met ? DOCA_SUCCESS : DOCA_ERROR_SHUTDOWN;
+}
+
+/// Returns once the wait has ended. It must not throw, as the waiter is enlisted.
+void SyncEvent::look_for_deadlock(const SyncCounter::Waiter& waiter) try {
+  for (DeadlockCheck check; !counter_->ends_by(waiter, check.next_look()) && !is_shared();)
+    report("waiting for a sync event", check.look(describe_wait(waiter.condition)));
+} catch (const std::bad_alloc&) {
+}
+
+std::string SyncEvent::describe_wait(SyncCondition condition) const {
+  constexpr std::array tests{"exceed", "reach", "equal", "differ from"};
+  return fmt::format("{} to {} {}", name(), tests[static_cast<size_t>(condition.test)],
+                     condition.operand);
 }
 
 SyncWatch SyncEvent::watch(SyncCondition condition, SyncCounter::Action action) {

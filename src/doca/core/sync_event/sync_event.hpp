@@ -41,8 +41,15 @@ class SyncEvent final : public Context {
 
   /// Sleeps until `condition` holds. Fails, naming a rule, if the event is destroyed or its
   /// exporter goes. To cancel it with a bare SHUTDOWN, set `*cancelled` and call wake_waiters().
+  /// Without `cancelled` the waiter is one of the program's threads, and a deadlock is reported.
   Status wait(SyncCondition condition, const std::atomic<bool>* cancelled = nullptr);
   void wake_waiters() { counter_->wake_waiters(); }
+  /// "sync event #1 to exceed 3", for messages.
+  std::string describe_wait(SyncCondition condition) const;
+  /// Whether another process, or a plain store, may change the value.
+  bool is_shared() const { return import_ || shared_.load(std::memory_order_relaxed); }
+  /// Orders this thread after the updates so far, for ThreadSanitizer.
+  void acquire_updates() const;
 
   /// Runs `action(true)` once, when `condition` holds, or `action(false)` if it never can. That is
   /// on whichever thread finds out: this one, before returning, if it holds already. The action
@@ -92,12 +99,14 @@ class SyncEvent final : public Context {
   void delist(SyncWaitTask& task);
   void access(SyncAccessTask& task, std::optional<SyncUpdate> change);
   void record_new_wait();
+  void look_for_deadlock(const SyncCounter::Waiter& waiter);
 
   std::shared_ptr<SyncCounter> counter_;
   std::shared_ptr<SyncEventImport> import_;        // set at creation, or never
   std::atomic<SyncEventExport*> export_{nullptr};  // set once; `setup_` owns it
   std::unique_ptr<Setup> setup_;
   std::atomic<bool> started_{false};
+  std::atomic<bool> shared_{false};  // a hint
   TaskList<SyncWaitTask> waiting_;
   TaskList<SyncAccessTask> asking_;  // an import's, oldest first
 };

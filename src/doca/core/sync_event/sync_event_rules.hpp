@@ -43,5 +43,17 @@ inline constexpr Rule sync_event_outlives_waits{"sync-event.destroyed-while-awai
 inline constexpr Rule sync_event_mask_is_valid{
     "sync-event.bad-mask", DOCA_ERROR_INVALID_VALUE,
     "give a wait task a mask of 0, 1, 2, 4 or 8 adjacent 0xFF bytes"};
+inline constexpr Rule sync_event_buffer_has_rights{
+    "sync-event.buffer-rights", DOCA_ERROR_NOT_PERMITTED,
+    "give the buffer's mmap LOCAL_READ_WRITE, RDMA_READ, RDMA_WRITE and RDMA_ATOMIC"};
+inline constexpr Rule sync_event_buffer_has_pci_rights{
+    "sync-event.buffer-without-pci", DOCA_SUCCESS,
+    "give the buffer's mmap DOCA_ACCESS_FLAG_PCI_READ_WRITE before exporting the event over PCI"};
+inline constexpr Rule sync_event_can_be_set{"sync-event.never-set", DOCA_SUCCESS,
+                                            "start whatever updates the event before waiting for "
+                                            "it, and check the value that is waited for"};
+inline constexpr Rule sync_event_waits_do_not_cross{
+    "sync-event.mutual-wait", DOCA_SUCCESS,
+    "update the event that the kernel waits for before waiting for the kernel"};
 
 }  // namespace softdpu::rules

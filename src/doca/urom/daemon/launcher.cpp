@@ -8,6 +8,7 @@
 
 #include "base/api/settings.hpp"
 #include "base/os/environment.hpp"
+#include "doca/urom/daemon/sanitizer_preload.hpp"
 #include "doca/urom/worker_arguments.hpp"
 
 namespace softdpu::urom {
@@ -26,8 +27,10 @@ std::string present_net_devices(const Words& listed) {
   return present;
 }
 
-Words worker_variables(const Lease& lease) {
-  Words variables;
+Words worker_variables(const Lease& lease, const WorkerArguments& arguments) {
+  Words plugins;
+  for (const auto& [path, id] : arguments.plugins) plugins.push_back(path);
+  Words variables = sanitizer_preload(plugins);
   if (settings().side == Side::host) variables.emplace_back("SOFTDPU_SIDE=dpu");
   const std::string devices = present_net_devices(lease.net_devices);
   if (!devices.empty() && !std::getenv("UCX_NET_DEVICES")) {
@@ -81,7 +84,7 @@ std::unique_ptr<Child> WorkerLauncher::launch(
   }
   command.push_back(program_);
   for (std::string& word : arguments.words()) command.push_back(std::move(word));
-  return std::make_unique<Child>(command, worker_variables(lease), cpus);
+  return std::make_unique<Child>(command, worker_variables(lease, arguments), cpus);
 }
 
 }  // namespace softdpu::urom

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "base/os/environment.hpp"
+#include "doca/urom/daemon/sanitizer_preload.hpp"
 #include "doca/urom/log.hpp"
 
 namespace softdpu::urom {
@@ -87,7 +88,7 @@ const PluginFinder::Probe& PluginFinder::probe(const std::string& file) {
   const std::string stamp = stamp_of(file);
   if (!stamp.empty() && known.stamp == stamp) return known;
   try {
-    Child child({worker_program_, "--probe", file}, {});
+    Child child({worker_program_, "--probe", file}, sanitizer_preload({file}));
     if (!child.ends_by(Clock::now() + probe_patience)) {
       known = {stamp, {}, fmt::format("it did not load in {} seconds", probe_patience.count())};
     } else if (const auto version = child.report_of(exit_report::Kind::version)) {

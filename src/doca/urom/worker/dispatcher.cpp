@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/check/report.hpp"
 #include "doca/urom/log.hpp"
+#include "doca/urom/rules.hpp"
 #include "doca/urom/worker/lookups.hpp"
 #include "fabric/progress/poll_set.hpp"
 
@@ -119,8 +121,10 @@ void Dispatcher::forward(const Plugin& plugin, urom_worker_notif_desc& notificat
   const auto host = hosts_.find(sender.host);
   if (host == hosts_.end()) [[unlikely]] {
     if (sender.host == LinkId::none || sender.host > newest_host_) {
-      UROM_LOG(ERROR, "worker {}: {} sent a notification to dest_id {:#x}, which no command had",
-               id_, plugin.name(), notification.dest_id);
+      report("UROM worker",
+             misuse(rules::urom_destination_is_known,
+                    "worker {}: {} sent a notification to dest_id {:#x}, which no command had", id_,
+                    plugin.name(), notification.dest_id));
     }
     return;
   }

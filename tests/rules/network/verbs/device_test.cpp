@@ -162,5 +162,57 @@ RULE_CASE_F(OpenCard, DestroyingAQueueWhoseEventIsHeld, "verbs.event-not-acked",
   }
 }
 
+/// Connects the two as connect() does, after `change` has had its way with each end's attributes.
+template <class Change>
+void connect_with(const Endpoint& sender, const Endpoint& receiver, Change change) {
+  ibv_qp_attr senders = sender.path_to(receiver.address());
+  ibv_qp_attr receivers = receiver.path_to(sender.address());
+  change(senders, receivers);
+  sender.connect_by(senders);
+  receiver.connect_by(receivers);
+}
+
+RULE_CASE_F(TwoQueuePairs, StartingAtAnotherPsn, "verbs.ends-disagree",
+            .says = {"sq_psn is 5000, and the peer's rq_psn is 0"}) {
+  connect_with(sender, receiver, [&](ibv_qp_attr& ours, ibv_qp_attr& theirs) {
+    ours.sq_psn = 5000;
+    theirs.rq_psn = faulty ? 0 : 5000;
+  });
+  EXPECT_EQ(sender.perform(write, {source.whole()}), if_faulty(IBV_WC_RETRY_EXC_ERR));
+}
+
+RULE_CASE_F(TwoQueuePairs, SendingSeveralPacketsUnderAnotherMtu, "verbs.ends-disagree",
+            .says = {"path_mtu is 256 bytes, and the peer's is 1024"}) {
+  connect_with(sender, receiver, [&](ibv_qp_attr& ours, ibv_qp_attr&) {
+    if (faulty) ours.path_mtu = IBV_MTU_256;
+  });
+  const Memory from(*this, 257), to(*this, 257);
+  EXPECT_EQ(sender.perform(write, {source.whole()}), IBV_WC_SUCCESS);
+  EXPECT_EQ(sender.perform(Endpoint::request(IBV_WR_RDMA_WRITE, to.remote()), {from.whole()}),
+            if_faulty(IBV_WC_REM_INV_REQ_ERR));
+}
+
+RULE_CASE_F(TwoQueuePairs, AddressingAGidThatThePeerLacks, "verbs.ends-disagree",
+            .says = {"is no GID of the peer's device"}) {
+  connect_with(sender, receiver, [&](ibv_qp_attr& ours, ibv_qp_attr&) {
+    if (faulty) ours.ah_attr.grh.dgid.raw[15] ^= 0x40;
+  });
+  EXPECT_EQ(sender.perform(write, {source.whole()}), if_faulty(IBV_WC_RETRY_EXC_ERR));
+}
+
+RULE_CASE_F(TwoQueuePairs, ReadingFromAPeerWithNoResources, "verbs.no-responder-resources") {
+  connect_with(sender, receiver,
+               [&](ibv_qp_attr&, ibv_qp_attr& theirs) { theirs.max_dest_rd_atomic = !faulty; });
+  EXPECT_EQ(sender.perform(Endpoint::request(IBV_WR_RDMA_READ, target.remote()), {source.whole()}),
+            if_faulty(IBV_WC_REM_INV_REQ_ERR));
+}
+
+RULE_CASE_F(TwoQueuePairs, ReadingWithNoInitiatorDepth, "verbs.no-initiator-depth") {
+  connect_with(sender, receiver,
+               [&](ibv_qp_attr& ours, ibv_qp_attr&) { ours.max_rd_atomic = !faulty; });
+  EXPECT_EQ(sender.perform(Endpoint::request(IBV_WR_RDMA_READ, target.remote()), {source.whole()}),
+            IBV_WC_SUCCESS);
+}
+
 }  // namespace
 }  // namespace softdpu::test

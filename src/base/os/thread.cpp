@@ -1,0 +1,28 @@
+#include "base/os/thread.hpp"
+
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include <atomic>
+
+namespace softdpu {
+namespace {
+
+std::atomic<int> own_threads{0};
+
+[[gnu::constructor]] void forget_own_threads_at_fork() {
+  pthread_atfork(nullptr, nullptr, [] { own_threads = 0; });
+}
+
+}  // namespace
+
+OwnThread::OwnThread() { ++own_threads; }
+OwnThread::~OwnThread() { --own_threads; }
+
+int count_programs_threads() {
+  struct stat tasks {};
+  if (stat("/proc/self/task", &tasks) != 0) return 0;
+  return static_cast<int>(tasks.st_nlink) - 2 - own_threads;  // a link from each, with . and ..
+}
+
+}  // namespace softdpu

@@ -192,5 +192,22 @@ TEST(Chaos, AProducersUnflushedSendIsHeld) {
   EXPECT_EQ(std::string(consumer.memory.data(), 4), "held");
 }
 
+TEST(Chaos, ASendThatGetsAgainReleasesTheHeldOnesThatHaveItsCredit) {
+  set_variable("SOFTDPU_CHAOS", "7");
+  ComchLink link;
+  auto& [ends, consumer, producer] = link;
+  consumer.post(consumer.room(8));
+  const auto submit = [](doca_task* task) {
+    return doca_task_submit_ex(task, DOCA_TASK_SUBMIT_FLAG_NONE);
+  };
+  ASSERT_OK(submit(producer.message(consumer.id, producer.holding("first"))));
+  doca_task* second = producer.message(consumer.id, producer.holding("second"));
+
+  EXPECT_EQ(submit(second), DOCA_ERROR_AGAIN);
+
+  EXPECT_TRUE(consumer.await_endings(1));
+  doca_task_free(second);
+}
+
 }  // namespace
 }  // namespace softdpu::test

@@ -58,18 +58,20 @@ void allow_races(const void* start, unsigned long size) {
   if (watches_program) AnnotateBenignRaceSized("", 0, start, size, "a DPA window");
 }
 
-void* detail::enter_fiber() {
-  if (!__tsan_create_fiber) return nullptr;
-  void* const interrupted = __tsan_get_current_fiber();
+detail::Interrupted detail::enter_fiber() {
+  if (!__tsan_create_fiber) return {};
+  // What is ignored is kept for each fiber, and a new one ignores nothing.
+  const Interrupted interrupted{__tsan_get_current_fiber(), std::exchange(is_in_library, false)};
   __tsan_switch_to_fiber(__tsan_create_fiber(0), 0);
   return interrupted;
 }
 
-void detail::leave_fiber(void* interrupted) {
-  if (!interrupted) return;
+void detail::leave_fiber(Interrupted interrupted) {
+  if (!interrupted.fiber) return;
   void* const fiber = __tsan_get_current_fiber();
-  __tsan_switch_to_fiber(interrupted, 0);
+  __tsan_switch_to_fiber(interrupted.fiber, 0);
   __tsan_destroy_fiber(fiber);
+  is_in_library = interrupted.was_in_library;
 }
 
 }  // namespace softdpu::tsan

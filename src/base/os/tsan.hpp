@@ -15,8 +15,12 @@ namespace detail {
 [[gnu::cold]] void acquire(const void* token);
 /// Gives whether the thread was in the library before.
 [[gnu::cold]] bool set_in_library(bool in_library);
-void* enter_fiber();
-void leave_fiber(void* interrupted);
+struct Interrupted {
+  void* fiber;
+  bool was_in_library;
+};
+Interrupted enter_fiber();
+void leave_fiber(Interrupted interrupted);
 }  // namespace detail
 
 /// What a thread did before release() comes before what follows a later acquire() of that token.
@@ -60,7 +64,7 @@ using InProgram = Scope<false>;
 /// right for a fault that a known instruction raises, as one never comes from within malloc().
 template <class Work>
 auto outside_handler(Work work) {
-  void* const interrupted = detail::enter_fiber();
+  const detail::Interrupted interrupted = detail::enter_fiber();
   const auto result = [&] {
     const InLibrary ours;
     return work();

@@ -167,6 +167,8 @@ Activation* Activation::enter_call(Call function) {
   self->require_stack();
   self->holds_nothing_ = false;
   self->call_ = function.function;
+  if (self->check_) [[unlikely]]
+    self->check_->polls.end_loops();
   if (Chaos& chaos = self->kernel_thread_->chaos) [[unlikely]]
     std::this_thread::sleep_for(chaos.pause());
   if (self->process_.faulted() || self->gate_.order() == Gate::Order::stop) [[unlikely]] {

@@ -25,13 +25,9 @@ std::optional<uint64_t> PollCheck::value_now(const Load& load) {
 
 void PollCheck::record(const Access& access, CodeAddress code, Ref<core::Registration> window) {
   if (access.stores) {
-    for (Load& load : loads_) {
-      if (load.poll.address < access.address + access.length &&
-          access.address < load.poll.address + load.length)
-        load = {};
-    }
-    return;
+    return end_loops();
   }
+  has_loads_ = true;
   Load& load = loads_[scramble(0, static_cast<uint64_t>(code)) % loads_.size()];
   if (load.poll.code != code || load.poll.address != access.address) {
     end_loop(load);
@@ -53,6 +49,7 @@ void PollCheck::end_loop(Load& load) {
 }
 
 void PollCheck::end_loops() {
+  if (!std::exchange(has_loads_, false)) return;
   for (Load& load : loads_) end_loop(load);
 }
 

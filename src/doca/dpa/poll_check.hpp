@@ -25,7 +25,8 @@ class PollCheck {
   };
 
   void record(const Access& access, CodeAddress code, Ref<core::Registration> window);
-  /// The window has been invalidated, or the activation ends.
+  /// The kernel invalidates the window or ends; or it may signal the host, whose next store is then
+  /// no sign of polling.
   void end_loops();
   bool has_found() const { return found_.has_value(); }
   std::optional<Poll> take_found() { return std::exchange(found_, std::nullopt); }
@@ -43,6 +44,7 @@ class PollCheck {
   void end_loop(Load& load);
 
   std::array<Load, 16> loads_{};  // by instruction
+  bool has_loads_ = false;
   std::optional<Poll> found_;
 };
 

@@ -9,7 +9,7 @@ extern doca_dpa_app *dpa_faulty_app, *dpa_checked_app;
 doca_dpa_func_t store_word, load_word, storing_thread, storing_launch, divide, run_trap, halve,
     aborting_thread, call_address, smash_stack, recurse, recursing_thread, pass_pointer, spin_until,
     spinning_thread, wake, external_pointer, count_on_host, buffer_length, reading_twice,
-    using_own_memory, poll_host;
+    using_own_memory, poll_host, count_to_setting;
 }
 
 namespace softdpu::test {

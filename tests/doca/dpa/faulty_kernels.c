@@ -183,3 +183,12 @@ __dpa_rpc__ uint64_t poll_host(uint32_t mmap, uint64_t address, uint64_t invalid
   }
   return *word;
 }
+
+__dpa_rpc__ uint64_t count_to_setting(uint32_t mmap, uint64_t address, uint64_t done, uint64_t go) {
+  const volatile uint64_t* setting = (uint64_t*)doca_dpa_dev_mmap_get_external_ptr(mmap, address);
+  uint64_t count = 0;
+  while (count < *setting) ++count;
+  doca_dpa_dev_sync_event_update_add(done, 1);
+  doca_dpa_dev_sync_event_wait_gt(go, 0, UINT64_MAX);
+  return count;
+}

@@ -31,7 +31,7 @@ doca_dpa_func_t
   scripted_thread, returning_thread, thread_without_argument, lingering_thread, polling_thread,
   endless_thread, meeting_thread, empty_kernel, record_identity, append_digit, count_down,
   wait_masked, finish_in_launch, post_inbox, post_room, send_bytes, serve, trusting_thread,
-  one_by_one_thread, rally_thread,
+  one_by_one_thread, rally_thread, interleave,
   // plain_kernels.c
   plain_notify, plain_thread;
 // clang-format on

@@ -252,16 +252,41 @@ RULE_CASE_F(Checked, PollingWithoutInvalidating, "dpa.no-invalidation",
   rpc(dpa, poll_host, dpa_handle(mmap.get(), dev.get()), host.data(), uint64_t{!faulty});
 }
 
-RULE_CASE_F(DpaTest, AKernelAndTheHostWaitingForEachOther, "sync-event.mutual-wait",
-            .environment = {"SOFTDPU_STALL_AFTER=0.05"}, .says = {"wait_masked()"}) {
-  ASSERT_OK(doca_dpa_kernel_launch_update_set(dpa, nullptr, 0, done.get(), 1, 1, wait_masked,
-                                              name(entered), name(gate), uint64_t{0}, UINT64_MAX));
-  if (!faulty) open_gate();
-  const std::jthread rescuer([&] {
-    if (faulty) await_report("sync-event.mutual-wait");
+SOFTDPU_PEER(host_that_awaits_its_kernel) {
+  const Bench bench;
+  EXPECT_OK(doca_dpa_kernel_launch_update_set(bench.dpa, nullptr, 0, bench.done.get(), 1, 1,
+                                              wait_masked, bench.name(bench.entered),
+                                              bench.name(bench.gate), uint64_t{0}, UINT64_MAX));
+  std::jthread opener;
+  if (parent.receive<bool>()) {
+    opener = std::jthread([&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));  // past the stall delay
+      bench.open_gate();
+    });
+  }
+  await_value(bench.done.get(), 1);
+}
+
+RULE_CASE(AKernelAndTheHostWaitingForEachOther, "sync-event.mutual-wait",
+          .environment = {"SOFTDPU_STALL_AFTER=0.05"}, .says = {"wait_masked()"}) {
+  Peer host(host_that_awaits_its_kernel);
+  host.send(!faulty);
+  if (!faulty) return;
+  await_report("sync-event.mutual-wait");
+  host.kill();
+}
+
+TEST_F(Checked, RereadingASettingThatTheHostLaterChangesIsNoPolling) {
+  AlignedVector<uint64_t> host(8, 1000);
+  const Mmap mmap = started_mmap(dev.get(), host);
+  const std::jthread changer([&] {
+    await_value(entered.get(), 1);
+    host[0] = 7;
     open_gate();
   });
-  await_value(done.get(), 1);
+  EXPECT_EQ(rpc(dpa, count_to_setting, dpa_handle(mmap.get(), dev.get()), host.data(),
+                name(entered), name(gate)),
+            1000);
 }
 
 RULE_CASE(AnRpcWhileThreadsHoldEveryUnit, "dpa.no-free-unit",

@@ -1,5 +1,7 @@
 #include "fixture.hpp"
 
+#include <set>
+
 namespace softdpu::test {
 namespace {
 
@@ -144,6 +146,24 @@ TEST_F(DpaLaunch, ABlockingWaitMasksTheValueAndSleeps) {
   EXPECT_EQ(settled_count(), 0);
   EXPECT_OK(doca_sync_event_update_set(gate.get(), 6));
   await_value(done.get(), 1);
+}
+
+SOFTDPU_PEER(two_interleaving_ranks) {
+  const Bench bench;
+  const DpaMemory order(bench.dpa, sizeof(uint64_t));
+  EXPECT_OK(doca_dpa_kernel_launch_update_set(bench.dpa, nullptr, 0, bench.done.get(), 1, 2,
+                                              interleave, order.address()));
+  await_value(bench.done.get(), 1);
+  parent.send(order.load<uint64_t>());
+}
+
+TEST(Chaos, KernelsInterleaveDifferentlyFromSeedToSeed) {
+  std::set<uint64_t> orders;
+  for (int seed = 1; seed <= 12; ++seed) {
+    const Peer program(two_interleaving_ranks, {"SOFTDPU_CHAOS=" + std::to_string(seed)});
+    orders.insert(program.receive<uint64_t>());
+  }
+  EXPECT_GT(orders.size(), 4);
 }
 
 }  // namespace

@@ -211,3 +211,19 @@ __dpa_global__ void rally_thread(uint64_t address) {
   count_on(self->done);
   doca_dpa_dev_thread_finish();
 }
+
+/* Once both ranks are there, each shifts its number into a word 16 times, with a device call
+ * between. */
+__dpa_global__ void interleave(uint64_t address) {
+  static unsigned arrived;
+  __atomic_fetch_add(&arrived, 1, __ATOMIC_RELAXED);
+  while (__atomic_load_n(&arrived, __ATOMIC_RELAXED) < 2) continue;
+  uint64_t* order = (uint64_t*)address;
+  for (int turn = 0; turn < 16; ++turn) {
+    const uint64_t rank = doca_dpa_dev_thread_rank();
+    uint64_t seen = __atomic_load_n(order, __ATOMIC_RELAXED);
+    while (!__atomic_compare_exchange_n(order, &seen, seen << 1 | rank, 0, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED))
+      continue;
+  }
+}

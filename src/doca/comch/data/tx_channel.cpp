@@ -78,6 +78,10 @@ Status TxChannel::find_credit(const SendTask& task) {
   credit_ = channel_->peer_register(credit_register);
   if (sent_ < credit_) return {};
   look_for_stall(task);
+  if (!task.waits && chaos_) {  // held sends may have the very credit that it waits for
+    stop_holding();
+    wake();
+  }
   if (!task.waits) return DOCA_ERROR_AGAIN;
   sends_wait_ = true;
   return {};

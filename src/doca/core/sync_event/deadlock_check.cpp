@@ -28,8 +28,8 @@ Status DeadlockCheck::look(const std::string& wait) {
   const bool may_move = std::ranges::any_of(kernels, &StatsEntry::may_act);
   std::erase_if(kernels, [](const StatsEntry& kernel) { return kernel.posted == 0; });
 
-  // With no kernel waiting for it, another of the program's threads may yet launch one.
-  if (may_move || (kernels.empty() && count_programs_threads() != 1)) {
+  // Another of the program's threads may yet set an event, or launch a kernel.
+  if (may_move || count_programs_threads() != 1) {
     quiet_looks_ = 0;
     return {};
   }

@@ -251,11 +251,13 @@ Result<uint64_t> SyncEvent::update(SyncUpdate update) {
   if (import_) {
     const std::optional<uint64_t> before = import_->update(update);
     if (!before) return abandoned();
+    acquire_updates();
     return *before;
   }
   SyncEventExport* const exported = export_.load();
   if (exported) exported->run();
   const uint64_t before = counter_->apply(update);
+  if (update.kind == SyncUpdate::Kind::add) acquire_updates();  // the caller may be given `before`
   if (exported) exported->run();
   return before;
 }

@@ -1,11 +1,13 @@
 softdpu_add_dpa_app(bench_kernels APP_NAME bench_app SOURCES doca/dpa_kernels.c)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp harness/*.cpp doca/*.cpp cases/*.cpp limits/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp harness/*.cpp doca/*.cpp cases/*.cpp engines/*.cpp
+  limits/*.cpp)
 add_executable(softdpu_bench ${sources})
 set_target_properties(softdpu_bench PROPERTIES
   OUTPUT_NAME softdpu-bench UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(softdpu_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(softdpu_bench PRIVATE bench_kernels)
+pkg_check_modules(BARE REQUIRED IMPORTED_TARGET libisal liblz4 libxxhash libcrypto)
+target_link_libraries(softdpu_bench PRIVATE bench_kernels PkgConfig::BARE)
 
 if(TARGET doca_urom_daemon)
   include_directories(SYSTEM ${UCX_INCLUDE_DIRS})

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "cases.hpp"
+#include "engines/work.hpp"
 #include "harness/supervisor.hpp"
 
 namespace softdpu::bench {
@@ -29,6 +30,22 @@ constexpr std::array all_cases{
     Case{"rdma-register", 2, rdma_register, "an mmap's start, export for RDMA and destruction"},
     Case{"urom-ping", 2, urom_ping, "a UROM command and its notification"},
     Case{"idle", 2, idle_process, "nothing: it reports CPU use and resident memory"},
+    Case{"deflate", 1, engine_case<deflate_work, Way::polling>, "a deflate task"},
+    Case{"deflate-sleeping", 1, engine_case<deflate_work, Way::sleeping>,
+         "the same, asleep between completions"},
+    Case{"inflate", 1, engine_case<inflate_work, Way::polling>, "an inflate task"},
+    Case{"lz4", 1, engine_case<lz4_work, Way::polling>, "an LZ4 block task"},
+    Case{"sha256", 1, engine_case<sha256_work, Way::polling>, "a SHA-256 task"},
+    Case{"aes-gcm", 1, engine_case<aes_gcm_work, Way::polling>, "an AES-256-GCM encrypt task"},
+    Case{"ec", 1, engine_case<erasure_coding_work, Way::polling>,
+         "a task that codes 10 + 4 blocks"},
+    Case{"bare-deflate", 1, engine_case<deflate_work, Way::bare>, "ISA-L's deflate, CRC and Adler"},
+    Case{"bare-inflate", 1, engine_case<inflate_work, Way::bare>, "ISA-L's inflate, CRC and Adler"},
+    Case{"bare-lz4", 1, engine_case<lz4_work, Way::bare>, "liblz4's decoding, a CRC and an XXH32"},
+    Case{"bare-sha256", 1, engine_case<sha256_work, Way::bare>, "OpenSSL's SHA-256"},
+    Case{"bare-aes-gcm", 1, engine_case<aes_gcm_work, Way::bare>, "OpenSSL's AES-256-GCM"},
+    Case{"bare-ec", 1, engine_case<erasure_coding_work, Way::bare>,
+         "ISA-L's coding of 10 + 4 blocks"},
     Case{"bare-cache-line", 2, bare_cache_line, "a cache line's round trip"},
     Case{"bare-ring", 2, bare_ring, "a message through a ring in shared memory"},
     Case{"bare-writev", 2, bare_writev, "a process_vm_writev to a sleeping owner"},

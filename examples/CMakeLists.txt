@@ -16,6 +16,7 @@ if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)  # and not a part of soft
 endif()
 
 add_subdirectory(bugs)
+add_subdirectory(cold_storage)
 add_subdirectory(comch_dpa_echo)
 add_subdirectory(comch_stream)
 add_subdirectory(dpa_initiator_target)

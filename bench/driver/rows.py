@@ -11,7 +11,7 @@ from peers import FiPingpong, Perftest, Ucx, UcxPerftest
 from storage import Fio, Nvmf
 
 KIB, MIB = 1 << 10, 1 << 20
-SIZE_NAMES = {8: "8 B", 64 * KIB: "64 KiB", MIB: "1 MiB"}
+SIZE_NAMES = {8: "8 B", 4 * KIB: "4 KiB", 64 * KIB: "64 KiB", MIB: "1 MiB"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ RESIDENT = Unit("MiB", 1 / MIB, figure="resident_bytes")
 
 
 def throughput(size: int) -> Unit:
-    return Unit("GB/s", size / 1e9, True) if size >= 64 * KIB else Unit("M/s", 1e-6, True)
+    return Unit("GB/s", size / 1e9, True) if size >= 4 * KIB else Unit("M/s", 1e-6, True)
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Row:
 
 def all_rows(ucx: Sequence[Ucx]) -> list[Row]:
     return [*_instructions(), *_small_messages(ucx), *_large_messages(ucx), *_one_sided(),
-            *_offload(ucx), *_load()]
+            *_engines(), *_offload(ucx), *_load()]
 
 
 def _tag(ucx: Sequence[Ucx], test: str, size: int = 8) -> list[Probe]:
@@ -130,6 +130,17 @@ def _one_sided() -> Iterator[Row]:
                       Case(case, size), throughput(size), Goal(0.9, [Case("bare-writev", size)]))
     yield Row("local/dma", "1 MiB local DMA", Case("dma-local", MIB), throughput(MIB),
               Goal(0.9, [Case("bare-memcpy", MIB)]))
+
+
+def _engines() -> Iterator[Row]:
+    for case, title in (("deflate", "deflate"), ("inflate", "inflate"), ("lz4", "LZ4 decoding"),
+                        ("sha256", "SHA-256"), ("aes-gcm", "AES-256-GCM"), ("ec", "10 + 4 coding")):
+        for size, bound in ((4 * KIB, 0.7), (64 * KIB, 0.9), (MIB, 0.9)):
+            yield Row(f"engines/{case}/{_slug(size)}", f"{SIZE_NAMES[size]}: {title}",
+                      Case(case, size), throughput(size), Goal(bound, [Case(f"bare-{case}", size)]))
+    yield Row("engines/two-cores", "1 MiB: deflate on two cores, asleep",
+              Case("deflate-sleeping", MIB, ("--share-cores",)), throughput(MIB),
+              Goal(1.6, [Case("bare-deflate", MIB)]))
 
 
 def _offload(ucx: Sequence[Ucx]) -> Iterator[Row]:

@@ -7,7 +7,7 @@ namespace softdpu {
 
 /// Whether this process may use what only `card` has. Without --card it may use everything.
 inline bool offers_features_of(Card card) {
-  return settings().card == Card::any || settings().card == card;
+  return card == Card::any || settings().card == Card::any || settings().card == card;
 }
 
 /// `feature` completes "a BlueField-2 has no ...".

@@ -113,6 +113,7 @@ TEST(CMakePackage, NamesALibraryThatItLacks) {
 TEST(Install, LinksByAnArchivesNameAndByEarlierNamesOfFunctions) {
   const std::string source = write_file(scratch() / "old.c", R"(#include <doca_comch.h>
 #include <doca_sta_event.h>
+#include <algorithm>
 int main(void) {
   doca_sta_event_back_end_timeout_cb_t callback = 0;
   return (doca_comch_server_event_connection_register(0, 0, 0) != DOCA_ERROR_INVALID_VALUE) +
@@ -144,7 +145,10 @@ TEST(Install, HasAModuleOnlyForLibrariesThatAreImplemented) {
   for (const auto& entry : std::filesystem::directory_iterator(SOFTDPU_SDK_DIR "/lib/pkgconfig")) {
     const std::string module = entry.path().stem();
     if (module == "doca-common") continue;
-    const std::string prefix = module == "libflexio" ? "flexio_" : "doca_" + module.substr(5) + "_";
+    std::string prefix = module == "libflexio"             ? "flexio_"
+                         : module == "doca-erasure-coding" ? "doca_ec_"
+                                                           : module + "_";
+    std::ranges::replace(prefix, '-', '_');
     EXPECT_THAT(exported, testing::Contains(testing::StartsWith(prefix)));
   }
 }

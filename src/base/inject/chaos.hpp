@@ -10,7 +10,10 @@ namespace softdpu {
 /// were made for that purpose before it, so other objects and threads do not disturb them.
 class Chaos {
  public:
-  enum class Purpose { completions, rdma_sends, comch_sends, wake_ups, dma_copies };
+  enum class Purpose { completions, rdma_sends, comch_sends, wake_ups, copies };
+
+  /// How much longer a copy or job waits while the program does not poll for it.
+  static constexpr std::chrono::milliseconds if_unexpected{20};
 
   explicit Chaos(Purpose purpose);
 

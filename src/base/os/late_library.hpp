@@ -14,8 +14,12 @@ class LateLibrary {
   LateLibrary(const char* soname, const Rule& is_installed);
 
   template <class Function>
+  Function* find(const char* name) const {
+    return reinterpret_cast<Function*>(address_of(name));
+  }
+  template <class Function>
   void find(const char* name, Function*& function) const {
-    function = reinterpret_cast<Function*>(address_of(name));
+    function = find<Function>(name);
   }
 
  private:

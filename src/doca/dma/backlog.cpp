@@ -62,8 +62,7 @@ bool Backlog::end_posted_write() {
 bool Backlog::start_next() {
   if (posted_ == steps_.size()) return false;
   const auto& [move, refusal, task, ends_copy, due] = steps_[posted_];
-  constexpr std::chrono::milliseconds if_unexpected(20);
-  if (chaos_ && !has_reached(posted_ < expected_ ? due : due + if_unexpected)) return false;
+  if (chaos_ && !has_reached(posted_ < expected_ ? due : due + Chaos::if_unexpected)) return false;
   const auto to = move.to.pin(), from = move.from.pin();
   const std::byte* source = from ? from->local(move.from_address) : nullptr;
   const bool writes_to_owner = source && to && to->memory().remote;

@@ -58,7 +58,7 @@ class Backlog final : public fabric::Endpoint {
   std::vector<std::byte> staging_ SOFTDPU_GUARDED_BY(mutex_);
   bool staged_ SOFTDPU_GUARDED_BY(mutex_) = false;
   bool halted_ SOFTDPU_GUARDED_BY(mutex_) = false;
-  Chaos chaos_ SOFTDPU_GUARDED_BY(mutex_){Chaos::Purpose::dma_copies};
+  Chaos chaos_ SOFTDPU_GUARDED_BY(mutex_){Chaos::Purpose::copies};
   // how many of the oldest the program has waited for
   size_t expected_ SOFTDPU_GUARDED_BY(mutex_) = 0;
 };

@@ -1,41 +1,16 @@
 #include "doca/dma/dma.hpp"
 
 #include "doca/core/engine/progress_engine.hpp"
-#include "doca/core/memory/memory_rules.hpp"
 #include "doca/dma/profile_limits.hpp"
 #include "doca/dma/rules.hpp"
 
 namespace softdpu::dma {
-Status CopyTask::map(core::Sgl& sgl, const Ref<core::Buffer>& list, core::Use use) const {
-  const Context& dma = owner<Context>();
-  const char* role = use == core::Use::read ? "source" : "destination";
-  const core::Buffer* head = list.get();
-  if (!head) [[unlikely]] {
-    return misuse(rules::dma_task_has_buffers, "the {} {}", role,
-                  list.was_set() ? "no longer exists" : "is NULL");
-  }
-  SOFTDPU_TRY(sgl.map(*head, *dma.nic_, use));
-  if (sgl.entries().size() <= dma.longest_list_) return {};
-  return misuse(rules::dma_list_fits, "the {} has {} buffers; the device takes {}", role,
-                sgl.entries().size(), dma.longest_list_);
-}
-
 Status CopyTask::validate() {
-  SOFTDPU_TRY(map(input, source, core::Use::read));
-  SOFTDPU_TRY(map(output, destination, core::Use::write));
-  const uint64_t length = input.length(), most = owner<Context>().most_bytes_;
-  if (length == 0)
+  SOFTDPU_TRY(map());
+  if (input.length() == 0)
     return misuse(rules::dma_source_has_data, "{} holds no data", input.list()->name());
-  if (length > most) {
-    return misuse(rules::dma_size_fits, "the source holds {} bytes; the device copies {} at most",
-                  length, most);
-  }
-  if (length <= output.length()) return {};
-  uint64_t held = 0;
-  for (const core::Buffer& member : output.list()->list()) held += member.data().length;
-  return misuse(rules::buffer_has_room,
-                "the source holds {} bytes; {} has room for {} behind its {} of data", length,
-                output.list()->name(), output.length(), held);
+  if (input.length() <= output.length()) return {};
+  return explain_no_room(fmt::format("the source holds {} bytes", input.length()));
 }
 
 /// Calls `copy(to, to_address, from, from_address, length)` for each run of bytes that is
@@ -101,14 +76,12 @@ void CopyTask::conclude() {
   if (!cancelled()) output.append(input.length());
 }
 
-void CopyTask::halt() {
-  // Whatever was wrong, the device has one code for it.
-  fail(outcome().breach() ? outcome().with_code(DOCA_ERROR_IO_FAILED) : Context::flushed);
-  owner<Context>().request_stop();
-}
-
 Context::Context(const core::Device& device)
-    : core::Context(kind), copies(*this, limits::max_tasks.value()), nic_(device.nic()) {}
+    : accelerator::Context(
+          kind, device,
+          {limits::max_buffer_size.value(), limits::max_list_length.value(),
+           rules::dma_task_has_buffers, rules::dma_size_fits, rules::dma_list_fits}),
+      copies(*this, limits::max_tasks.value()) {}
 
 Status Context::prepare_destroy() const {
   return core::Context::prepare_destroy(rules::dma_is_idle_to_destroy);
@@ -117,11 +90,6 @@ Status Context::prepare_destroy() const {
 Status Context::set_ordered(uint8_t ordered) {
   SOFTDPU_TRY(require_idle());
   ordered_ = ordered != 0;
-  return {};
-}
-
-Status Context::on_start() {
-  halted_ = false;
   return {};
 }
 

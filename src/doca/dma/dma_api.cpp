@@ -63,19 +63,20 @@ doca_task* doca_dma_task_memcpy_as_task(doca_dma_task_memcpy* task) {
 }
 
 void doca_dma_task_memcpy_set_src(doca_dma_task_memcpy* task, const doca_buf* src) {
-  task_api::set(__func__, &CopyTask::source, task, src);
+  task_api::set(__func__, task_api::member_of<CopyTask>(&CopyTask::source), task, src);
 }
 
 const doca_buf* doca_dma_task_memcpy_get_src(const doca_dma_task_memcpy* task) {
-  return task_api::get<doca_buf*>(__func__, &CopyTask::source, task);
+  return task_api::get<doca_buf*>(__func__, task_api::member_of<CopyTask>(&CopyTask::source), task);
 }
 
 void doca_dma_task_memcpy_set_dst(doca_dma_task_memcpy* task, doca_buf* dst) {
-  task_api::set(__func__, &CopyTask::destination, task, dst);
+  task_api::set(__func__, task_api::member_of<CopyTask>(&CopyTask::destination), task, dst);
 }
 
 doca_buf* doca_dma_task_memcpy_get_dst(const doca_dma_task_memcpy* task) {
-  return task_api::get<doca_buf*>(__func__, &CopyTask::destination, task);
+  return task_api::get<doca_buf*>(__func__, task_api::member_of<CopyTask>(&CopyTask::destination),
+                                  task);
 }
 
 doca_error_t doca_dma_get_gpu_handle(doca_dma*, doca_gpu_dma**) {

@@ -2,6 +2,7 @@
 
 #include "base/api/api.hpp"
 #include "doca/core/device/device.hpp"
+#include "profile/card.hpp"
 
 namespace softdpu::core {
 
@@ -17,16 +18,22 @@ doca_error_t supported(Call function, const doca_devinfo* devinfo, Card card);
 
 template <class Out>
 doca_error_t value(Call function, const doca_devinfo* devinfo, Out* out,
-                   std::type_identity_t<Out> answer) {
-  return api::get(
-      function, out, [answer](const DevInfo&) { return answer; }, devinfo);
+                   std::type_identity_t<Out> answer, Card card = Card::any) {
+  const auto ask = [answer, card](const DevInfo&) -> Result<Out> {
+    if (!offers_features_of(card)) return DOCA_ERROR_NOT_SUPPORTED;
+    return answer;
+  };
+  return api::get(function, out, ask, devinfo);
 }
 
 template <class Out, class Value>
-doca_error_t limit(Call function, const doca_devinfo* devinfo, Out* out,
-                   const Limit<Value>& which) {
-  return api::get(
-      function, out, [&which](const DevInfo&) { return which.value(); }, devinfo);
+doca_error_t limit(Call function, const doca_devinfo* devinfo, Out* out, const Limit<Value>& which,
+                   Card card = Card::any) {
+  const auto ask = [&which, card](const DevInfo&) -> Result<Value> {
+    if (!offers_features_of(card)) return DOCA_ERROR_NOT_SUPPORTED;
+    return which.value();
+  };
+  return api::get(function, out, ask, devinfo);
 }
 
 }  // namespace cap

@@ -54,7 +54,8 @@ doca_error_t configure(Call function, core::TaskPool<T> Owner::*pool, Opaque* co
                        typename core::TaskPool<T>::Callback on_success,
                        typename core::TaskPool<T>::Callback on_error, uint32_t count) {
   using Callback = api::Required<typename core::TaskPool<T>::Callback>;
-  const auto body = [pool, count](Owner& owner, Callback success, Callback error) {
+  const auto body = [pool, count](Owner& owner, Callback success, Callback error) -> Status {
+    if constexpr (requires { T::require_offered(); }) SOFTDPU_TRY(T::require_offered());
     return (owner.*pool).configure(success, error, count);
   };
   return api::call(function, body, context, on_success, on_error);
@@ -79,6 +80,12 @@ doca_ctx* as_context(Call function, Opaque* context) {
       function, nullptr, [](Owner& found) { return &found; }, context);
 }
 
+/// A member that `T` inherits, as one of its own, so that the handle must be a `T`'s.
+template <class T, class Member, class Base>
+constexpr Member T::*member_of(Member Base::*member) {
+  return member;
+}
+
 /// `member` is a field or a const member function. Gives zero for a bad handle.
 template <class Out, class Member, class Opaque>
 Out get(Call function, Member member, Opaque* task) {
@@ -88,13 +95,13 @@ Out get(Call function, Member member, Opaque* task) {
 /// Refuses a task that is freed or submitted. `Field T::*` may be a member of a base class that has
 /// a `kind` of its own.
 template <class Field, class T, class Opaque, class Given>
-void set(Call function, Field T::*field, Opaque* task, Given given) {
+doca_error_t set(Call function, Field T::*field, Opaque* task, Given given) {
   const auto body = [field](T& found, typename detail::Setting<Field>::type value) -> Status {
     SOFTDPU_TRY(found.require_unsubmitted());
     found.*field = value;
     return {};
   };
-  api::call(function, body, task, given);
+  return api::call(function, body, task, given);
 }
 
 }  // namespace softdpu::task_api

@@ -1,0 +1,1 @@
+softdpu_doca_library(compress HEADERS doca_compress.h LINKS softdpu_engine_headers)

@@ -1,0 +1,1 @@
+softdpu_doca_library(sha HEADERS doca_sha.h LINKS softdpu_engine_headers)

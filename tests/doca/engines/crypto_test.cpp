@@ -1,0 +1,91 @@
+#include <fstream>
+
+#include "oracles.hpp"
+
+namespace softdpu::test {
+namespace {
+
+struct Sha : testing::Test, Hasher {};
+
+TEST_F(Sha, AResetInFlightStartsAnotherMessage) {
+  doca_buf* to = room(32);
+  begin_pieces(to);
+  ASSERT_OK(doca_sha_task_partial_hash_set_src(partial, holding(random_bytes(1 << 20, 1))));
+  ASSERT_OK(doca_task_submit(doca_sha_task_partial_hash_as_task(partial)));
+  ASSERT_OK(doca_sha_task_partial_hash_reset(partial));
+  ASSERT_TRUE(await(1));
+
+  const std::string first = random_bytes(1 << 16, 2);
+  ASSERT_OK(add_piece(first));
+  ASSERT_OK(add_piece("the end", true));
+
+  EXPECT_EQ(doca_sha_task_partial_hash_get_is_final(partial), 1);
+  EXPECT_EQ(contents(to), sha256sum(first + "the end"));
+}
+
+struct AesGcm : testing::Test, Encrypter {};
+
+TEST_F(AesGcm, ALargeTaskOutlivesItsKeyAndDecryptsWithAnother) {
+  const std::string plain = random_bytes(1 << 20, 3);
+  aad_size = 100;
+  doca_buf *sealed = room(plain.size() + 16, 3), *opened = room(plain.size());
+  ASSERT_OK(doca_task_submit(encrypting(holding(plain), sealed)));
+  use_key(random_bytes(32, 1));
+  ASSERT_TRUE(await(1));
+
+  ASSERT_OK(perform(decrypting(sealed, opened)));
+
+  EXPECT_TRUE(contents(opened) == plain);
+  EXPECT_EQ(contents(sealed).substr(0, 100), plain.substr(0, 100));
+  EXPECT_NE(contents(sealed).substr(100, 16), plain.substr(100, 16));
+}
+
+TEST_F(AesGcm, NoIvIsTwelveZeros) {
+  doca_buf *with_none = room(20), *with_zeros = room(20);
+  iv = "";
+  ASSERT_OK(perform(encrypting(holding("text"), with_none)));
+  expect_report("aes-gcm.short-iv");
+  iv = std::string(12, 0);
+  ASSERT_OK(perform(encrypting(holding("text"), with_zeros)));
+  expect_report("aes-gcm.iv-reused");
+
+  EXPECT_EQ(contents(with_none), contents(with_zeros));
+}
+
+#ifndef ENGINES_TEST_SANITIZED  // whose allocators keep the heap elsewhere
+
+/// Whether the heap has the bytes whose complement is `inverted`, which this never makes.
+bool heap_holds(const std::string& inverted) {
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    if (!line.ends_with("[heap]")) continue;
+    const uintptr_t start = std::stoul(line, nullptr, 16),
+                    end = std::stoul(line.substr(line.find('-') + 1), nullptr, 16);
+    const std::string_view heap(reinterpret_cast<const char*>(start), end - start);
+    if (!std::ranges::search(heap, inverted, [](char a, char b) {
+           return a == static_cast<char>(~b);
+         }).empty())
+      return true;
+  }
+  return false;
+}
+
+TEST_F(AesGcm, ADestroyedKeyIsWiped) {
+  const std::string inverted = random_bytes(16, 9);
+  std::array<char, 16> bytes{};
+  std::ranges::transform(inverted, bytes.begin(), [](char byte) { return ~byte; });
+  doca_aes_gcm_key* made = nullptr;
+  ASSERT_OK(doca_aes_gcm_key_create(handle, bytes.data(), DOCA_AES_GCM_KEY_128, &made));
+  key.reset(made);
+  ASSERT_OK(perform(encrypting(holding("text"), room(20))));
+  ASSERT_TRUE(heap_holds(inverted)) << "the key is the first of its round keys";
+
+  key.reset();
+
+  EXPECT_FALSE(heap_holds(inverted));
+}
+
+#endif
+
+}  // namespace
+}  // namespace softdpu::test

@@ -5,7 +5,7 @@
 #     [LINKS library...]    what its sources link
 #     [NEEDS PREFIX]        a pkg_check_modules() result whose headers its own include; without that
 #                           package the library and its headers are left out
-#     [PASSES_ON name...])  that package's libraries, which programs get by linking this one
+#     [PASSES_ON name...])  other packages' libraries, which programs get by linking this one
 #
 # The pkg-config module doca-NAME, the link names, the CMake component and the library's part of
 # doca_caps all follow from this call.

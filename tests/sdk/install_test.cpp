@@ -140,6 +140,16 @@ const char* version(void) { return ucp_get_version_string(); })");
   EXPECT_EQ(built.status, 0) << built.err;
 }
 
+TEST(Install, GivesLz4ToAModuleThatLinksOnlyCompress) {
+  const std::string source = write_file(scratch() / "module.c", R"(
+int LZ4_versionNumber(void);
+int version(void) { return LZ4_versionNumber(); })");
+  const std::string lib = SOFTDPU_SDK_DIR "/lib";
+  const Outcome built = run({"cc", "-shared", "-fPIC", "-Wl,--no-undefined", source, "-o",
+                             scratch() / "module.so", "-L", lib, "-ldoca_compress"});
+  EXPECT_EQ(built.status, 0) << built.err;
+}
+
 TEST(Install, HasAModuleOnlyForLibrariesThatAreImplemented) {
   const std::set<std::string> exported = exported_symbols();
   for (const auto& entry : std::filesystem::directory_iterator(SOFTDPU_SDK_DIR "/lib/pkgconfig")) {

@@ -28,11 +28,12 @@ AddressRange range_of(ConstBytes bytes) { return {address_of(bytes.data()), byte
 
 }  // namespace
 
-Status Job::check_all() const {
+Status Job::check_all() {
   SOFTDPU_TRY(check());
-  const uint64_t size = result_size().value_or(0);
-  if (size <= output.length()) return {};
-  return explain_no_room(fmt::format("the result has {} bytes", size));
+  constexpr uint64_t most_room = INT32_MAX;  // the codecs count in ints
+  room_ = result_size().value_or(std::min(output.length(), most_room));
+  if (room_ <= output.length()) return {};
+  return explain_no_room(fmt::format("the result has {} bytes", room_));
 }
 
 Status Job::validate() {
@@ -60,15 +61,13 @@ bool Job::suits_submit() const {
                              std::ranges::all_of(output.entries(), is_local));
 }
 
-Status Job::post(uint32_t) {
+[[gnu::flatten]] Status Job::post(uint32_t) {
   auto& engine = owner<Engine>();
   Status verdict = engine.halted_ ? Engine::flushed : map();
   halts_ = !verdict.ok();
   if (verdict.ok()) verdict = check_all();
   prepared_ = verdict.ok();
   if (prepared_) {
-    constexpr uint64_t most_room = INT32_MAX;  // the codecs count in ints
-    room_ = result_size().value_or(std::min(output.length(), most_room));
     warn_of_buffers();
     prepare();
   } else {
@@ -106,7 +105,9 @@ Status Job::try_to_run(Workers* workers) {
   Result<uint64_t> written = 0;
   {
     core::MmapHold source_hold, destination_hold;
-    if (!from.hold(source_hold) || !to.hold(destination_hold)) return core::mmap_has_stopped();
+    // Within a submit the mmaps are known to be started.
+    if (workers && !(from.hold(source_hold) && to.hold(destination_hold)))
+      return core::mmap_has_stopped();
     const Missing missing = run_guarded(range_of(from.bytes()), range_of(to.bytes()),
                                         [&] { written = transform(from.bytes(), to.bytes()); });
     if (missing != Missing::nothing) {

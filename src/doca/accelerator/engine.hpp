@@ -21,7 +21,7 @@ class Job : public Task {
   virtual void prepare() {}
   /// After check(): how many bytes it appends. Without an answer, transform() gets all the room.
   virtual std::optional<uint64_t> result_size() const { return std::nullopt; }
-  /// How many bytes it may go through, which decides where it runs.
+  /// After prepare(): how many bytes it may go through, or the like, which decides where it runs.
   virtual uint64_t work() const { return input.length(); }
   /// Gives how many bytes it wrote, or a bare `full`. On any thread. It is left by a jump if the
   /// program has unmapped the memory, so it must own nothing and hold no lock.
@@ -38,7 +38,8 @@ class Job : public Task {
   Status validate() final;
   void conclude() final;
 
-  Status check_all() const;
+  /// Sets `room_`.
+  Status check_all();
   void warn_of_buffers();
   bool suits_submit() const;
   /// `workers` is null on the engine's thread.

@@ -25,6 +25,8 @@ Status Job::check() const {
                 length, blocks, largest);
 }
 
+void Job::prepare() { in_use_ = matrix.get()->coefficients; }
+
 std::optional<uint64_t> Job::result_size() const {
   const Coefficients& code = *matrix.get()->coefficients;
   return input.length() / code.inputs * code.outputs;

@@ -23,13 +23,13 @@ class Job : public accelerator::Job {
 
  private:
   Status check() const override;
-  void prepare() override { in_use_ = matrix.get()->coefficients; }
+  void prepare() override;
   std::optional<uint64_t> result_size() const override;
-  uint64_t work() const override { return std::max(input.length(), *result_size()); }
+  /// Some 32 multiplications take as long as the other engines do for a byte.
+  uint64_t work() const override { return input.length() * in_use_->outputs / 32; }
   Result<uint64_t> transform(ConstBytes from, Bytes to) override;
-  void finish(bool) override { in_use_.reset(); }
 
-  std::shared_ptr<const Coefficients> in_use_;
+  std::shared_ptr<const Coefficients> in_use_;  // those of its latest flight
 };
 
 class MultiplyTask final : public Job {

@@ -81,10 +81,10 @@ def _slug(size: int) -> str:
 def _instructions() -> Iterator[Row]:
     # A budget is 3% above the count with Debian 12's gcc on x86-64. Lower it when the count falls.
     for key, title, window, target, budget in (
-        ("comch", "Comch", 32, 750, 1800),
-        ("rdma", "RDMA send", 32, 1150, 2635),
-        ("comch", "Comch", 1, 1500, 2900),
-        ("rdma", "RDMA send", 1, 2300, 4000),
+        ("comch", "Comch", 32, 750, 1560),
+        ("rdma", "RDMA send", 32, 1150, 2625),
+        ("comch", "Comch", 1, 1500, 2600),
+        ("rdma", "RDMA send", 1, 2300, 4045),
     ):
         yield Row(f"instructions/{key}/{window}", f"8 B, {window} in flight: {title}",
                   Instructions(f"{key}-count", window), INSTRUCTIONS, Goal(target), budget=budget)

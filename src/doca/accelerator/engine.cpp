@@ -31,7 +31,9 @@ AddressRange range_of(ConstBytes bytes) { return {address_of(bytes.data()), byte
 Status Job::check_all() {
   SOFTDPU_TRY(check());
   constexpr uint64_t most_room = INT32_MAX;  // the codecs count in ints
-  room_ = result_size().value_or(std::min(output.length(), most_room));
+  const std::optional<uint64_t> size = result_size();
+  fills_room_ = size.has_value();
+  room_ = size.value_or(std::min(output.length(), most_room));
   if (room_ <= output.length()) return {};
   return explain_no_room(fmt::format("the result has {} bytes", room_));
 }
@@ -98,7 +100,11 @@ void Job::run(Workers* workers) try {
 
 Status Job::try_to_run(Workers* workers) {
   const Staging from(input, input.length(), overlaps_);
-  const Staging to(output, room_);
+  // A codec's wide stores run past its result, where the program may have another task's.
+  const Staging to(output, room_, !fills_room_);
+  const size_t wanted = scratch_size();
+  const auto scratch = wanted == 0 ? nullptr : std::make_unique_for_overwrite<std::byte[]>(wanted);
+  scratch_ = scratch.get();
   halts_ = true;
   SOFTDPU_TRY(from.gather(workers));
 
@@ -128,7 +134,7 @@ void Job::conclude() {
     fail(Engine::flushed);
   } else if (outcome().ok()) {
     if (!cancelled()) output.append(written_);
-  } else if (halts_) {
+  } else if (halts_ && !cancelled()) {
     engine.halted_ = true;
     halt();
   } else {

@@ -23,6 +23,9 @@ class Job : public Task {
   virtual std::optional<uint64_t> result_size() const { return std::nullopt; }
   /// After prepare(): how many bytes it may go through, or the like, which decides where it runs.
   virtual uint64_t work() const { return input.length(); }
+  /// How much memory transform() needs in scratch().
+  virtual size_t scratch_size() const { return 0; }
+  std::byte* scratch() const { return scratch_; }
   /// Gives how many bytes it wrote, or a bare `full`. On any thread. It is left by a jump if the
   /// program has unmapped the memory, so it must own nothing and hold no lock.
   virtual Result<uint64_t> transform(ConstBytes from, Bytes to) = 0;
@@ -38,7 +41,7 @@ class Job : public Task {
   Status validate() final;
   void conclude() final;
 
-  /// Sets `room_`.
+  /// Sets `room_` and `fills_room_`.
   Status check_all();
   void warn_of_buffers();
   bool suits_submit() const;
@@ -47,7 +50,8 @@ class Job : public Task {
   Status try_to_run(Workers* workers);
 
   // Of this flight. The engine's thread sets them, then whoever runs the job.
-  bool prepared_ = false, overlaps_ = false;
+  bool prepared_ = false, overlaps_ = false, fills_room_ = false;
+  std::byte* scratch_ = nullptr;
   bool halts_ = false;  // if it fails: the fault is in the memory, and not in the data
   uint64_t room_ = 0, written_ = 0;
   bool has_run_ = false;  // under the JobOrder's lock

@@ -57,7 +57,6 @@ struct OpenSsl : LateLibrary {
   SOFTDPU_LATE(EVP_aes_256_gcm);
   SOFTDPU_LATE(EVP_CIPHER_CTX_new);
   SOFTDPU_LATE(EVP_CIPHER_CTX_free);
-  SOFTDPU_LATE(EVP_CIPHER_CTX_copy);
   SOFTDPU_LATE(EVP_CIPHER_CTX_ctrl);
   SOFTDPU_LATE(EVP_CipherInit_ex);
   SOFTDPU_LATE(EVP_CipherUpdate);

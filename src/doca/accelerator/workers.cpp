@@ -1,5 +1,6 @@
 #include "doca/accelerator/workers.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include "base/os/thread.hpp"
@@ -13,6 +14,9 @@ std::shared_ptr<Workers> Workers::shared() {
     std::weak_ptr<Workers> workers;
   };
   static Immortal<Known> known;
+  [[maybe_unused]] static const int fork_handler = pthread_atfork(nullptr, nullptr, [] {
+    std::construct_at(&known->mutex);  // its holder, if any, did not come along
+  });
   const Lock lock(known->mutex);
   std::shared_ptr<Workers> workers = known->workers.lock();
   if (!workers || workers->birth_.inherited())

@@ -13,9 +13,10 @@ Result<std::unique_ptr<Key>> Key::create(const Context& context, api::Required<c
   if (!is_a_type(type))
     return misuse(rules::aes_gcm_key_type_is_known, "the key's type is {}", type);
   const accelerator::OpenSsl& ssl = accelerator::openssl();
-  const EVP_CIPHER* cipher =
-      type == DOCA_AES_GCM_KEY_128 ? ssl.EVP_aes_128_gcm() : ssl.EVP_aes_256_gcm();
-  return std::make_unique<Key>(context.handle(), std::make_shared<Secret>(cipher, bytes));
+  const bool is_short = type == DOCA_AES_GCM_KEY_128;
+  const EVP_CIPHER* cipher = is_short ? ssl.EVP_aes_128_gcm() : ssl.EVP_aes_256_gcm();
+  const ConstBytes key(static_cast<const std::byte*>(bytes.pointer), is_short ? 16 : 32);
+  return std::make_unique<Key>(context.handle(), std::make_shared<Secret>(cipher, key));
 }
 
 Status Job::init(core::Buffer* from, core::Buffer* to, Key* chosen, const uint8_t* iv,

@@ -1,31 +1,26 @@
 #include "doca/aes_gcm/secret.hpp"
 
-namespace softdpu::aes_gcm {
-namespace {
+#include <algorithm>
+#include <cstring>
 
+namespace softdpu::aes_gcm {
 using accelerator::openssl;
 
-Cipher new_cipher() {
-  Cipher made{{openssl().EVP_CIPHER_CTX_new(), openssl().EVP_CIPHER_CTX_free}};
-  if (!made.state) throw std::bad_alloc();
-  return made;
+Secret::Secret(const EVP_CIPHER* type, ConstBytes key) : type_(type) {
+  std::ranges::copy(key, key_.begin());
 }
 
-}  // namespace
-
-Secret::Secret(const EVP_CIPHER* type, const void* bytes) : original_(new_cipher()) {
-  if (!openssl().EVP_CipherInit_ex(original_.state.get(), type, nullptr,
-                                   static_cast<const uint8_t*>(bytes), nullptr, 1))
-    throw std::runtime_error("OpenSSL refused the key");
-}
+Secret::~Secret() { explicit_bzero(key_.data(), key_.size()); }
 
 Cipher Secret::lend() {
   const Lock lock(mutex_);
   if (spare_.empty()) {
-    Cipher copy = new_cipher();
-    if (!openssl().EVP_CIPHER_CTX_copy(copy.state.get(), original_.state.get()))
-      throw std::bad_alloc();
-    return copy;
+    Cipher made{{openssl().EVP_CIPHER_CTX_new(), openssl().EVP_CIPHER_CTX_free}};
+    if (!made.state) throw std::bad_alloc();
+    if (!openssl().EVP_CipherInit_ex(made.state.get(), type_, nullptr, accelerator::octets(key_),
+                                     nullptr, 1))
+      throw std::runtime_error("OpenSSL refused the key");
+    return made;
   }
   Cipher spare = std::move(spare_.back());
   spare_.pop_back();

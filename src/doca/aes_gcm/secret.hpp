@@ -25,11 +25,12 @@ struct Cipher {
   uint32_t iv_length = Iv::longest;
 };
 
-/// A key's bytes, which exist only inside its ciphers. The key and its tasks in flight share it.
-/// Any thread.
+/// A key's bytes, and the ciphers made from them. The key and its tasks in flight share it, and the
+/// last to let go wipes it. Any thread.
 class Secret {
  public:
-  Secret(const EVP_CIPHER* type, const void* bytes);
+  Secret(const EVP_CIPHER* type, ConstBytes key);
+  ~Secret();
 
   /// A task keeps a cipher while it is in flight, since expanding a key takes as long as a page
   /// does.
@@ -41,8 +42,9 @@ class Secret {
   bool is_first_reuse(const Iv& iv);
 
  private:
-  const Cipher original_;
-  Mutex mutex_;  // nothing is locked under it
+  const EVP_CIPHER* const type_;
+  std::array<std::byte, 32> key_{};  // early releases of OpenSSL 3 cannot copy a GCM cipher
+  Mutex mutex_;                      // nothing is locked under it
   std::vector<Cipher> spare_ SOFTDPU_GUARDED_BY(mutex_);
   std::set<Iv> first_ivs_ SOFTDPU_GUARDED_BY(mutex_);
   Iv latest_iv_ SOFTDPU_GUARDED_BY(mutex_);

@@ -7,8 +7,9 @@
 /// spans are under 2 GiB. They own nothing while they run, as Job::transform() requires.
 namespace softdpu::compress {
 
-Result<uint64_t> deflate(ConstBytes from, Bytes to);
-Result<uint64_t> inflate(ConstBytes from, Bytes to);
+extern const size_t deflate_scratch_size, inflate_scratch_size;
+Result<uint64_t> deflate(ConstBytes from, Bytes to, std::byte* scratch);
+Result<uint64_t> inflate(ConstBytes from, Bytes to, std::byte* scratch);
 Result<uint64_t> decode_lz4_block(ConstBytes from, Bytes to);
 
 struct Lz4Format {

@@ -26,11 +26,11 @@ Result<uint64_t> Job::sum_for_lz4(Result<uint64_t> made, Bytes to) {
 
 Result<uint64_t> DeflateTask::transform(ConstBytes from, Bytes to) {
   sum_for_deflate(from);
-  return deflate(from, to);
+  return deflate(from, to, scratch());
 }
 
 Result<uint64_t> InflateTask::transform(ConstBytes from, Bytes to) {
-  Result<uint64_t> made = inflate(from, to);
+  Result<uint64_t> made = inflate(from, to, scratch());
   if (made.ok()) sum_for_deflate(to.first(*made));
   return made;
 }

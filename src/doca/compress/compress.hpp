@@ -3,6 +3,7 @@
 #include <doca_compress.h>
 
 #include "doca/accelerator/engine.hpp"
+#include "doca/compress/codecs.hpp"
 #include "profile/card.hpp"
 
 namespace softdpu::compress {
@@ -37,6 +38,7 @@ class DeflateTask final : public Job {
   explicit DeflateTask(core::TaskPoolBase& pool) : Job(kind, pool) {}
 
  private:
+  size_t scratch_size() const override { return deflate_scratch_size; }
   Result<uint64_t> transform(ConstBytes from, Bytes to) override;
 };
 
@@ -58,6 +60,7 @@ class InflateTask final : public Decompression {
   explicit InflateTask(core::TaskPoolBase& pool) : Decompression(kind, pool) {}
 
  private:
+  size_t scratch_size() const override { return inflate_scratch_size; }
   Result<uint64_t> transform(ConstBytes from, Bytes to) override;
 };
 

@@ -1,5 +1,5 @@
 #include <array>
-#include <memory>
+#include <new>
 
 #include "doca/accelerator/libraries.hpp"
 #include "doca/compress/codecs.hpp"
@@ -11,12 +11,11 @@ namespace {
 using accelerator::isa_l;
 using accelerator::octets;
 
-/// Too large for a stack, or for the thread-local storage of threads that never compress.
-template <class State>
-State& this_threads() {
-  thread_local const auto state = std::make_unique<State>();
-  return *state;
-}
+struct DeflateState {
+  isal_zstream stream;
+  std::array<uint8_t, ISAL_DEF_LVL1_DEFAULT> tables;
+};
+static_assert(std::max(alignof(DeflateState), alignof(inflate_state)) <= alignof(std::max_align_t));
 
 const char* wrapper_of(ConstBytes stream) {
   if (stream.size() < 2) return nullptr;
@@ -36,12 +35,11 @@ const char* fault_for(int result) {
 
 }  // namespace
 
-Result<uint64_t> deflate(ConstBytes from, Bytes to) {
-  struct State {
-    isal_zstream stream;
-    std::array<uint8_t, ISAL_DEF_LVL1_DEFAULT> tables;
-  };
-  auto& [stream, tables] = this_threads<State>();
+const size_t deflate_scratch_size = sizeof(DeflateState),
+             inflate_scratch_size = sizeof(inflate_state);
+
+Result<uint64_t> deflate(ConstBytes from, Bytes to, std::byte* scratch) {
+  auto& [stream, tables] = *new (scratch) DeflateState;
   isa_l().isal_deflate_stateless_init(&stream);
   stream.level = 1;
   stream.level_buf = tables.data();
@@ -54,8 +52,8 @@ Result<uint64_t> deflate(ConstBytes from, Bytes to) {
   return stream.total_out;
 }
 
-Result<uint64_t> inflate(ConstBytes from, Bytes to) {
-  auto& state = this_threads<inflate_state>();
+Result<uint64_t> inflate(ConstBytes from, Bytes to, std::byte* scratch) {
+  auto& state = *new (scratch) inflate_state;
   isa_l().isal_inflate_init(&state);
   state.next_in = octets(from);
   state.avail_in = from.size();

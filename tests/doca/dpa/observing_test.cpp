@@ -23,9 +23,10 @@ TEST(Observing, TopShowsContextsThreadsLaunchesAndWhatTheyWaitFor) {
   Peer host(host_of_a_waiting_kernel);
   host.await();
 
+  const std::string command = SOFTDPU_SDK_DIR "/bin/softdpu";
   std::string table;
   EXPECT_TRUE(eventually([&] {
-    table = run({SOFTDPU_SDK_DIR "/bin/softdpu", "top", "--once", "--interval", "0.05"}).out;
+    table = run({command, "top", "--once", "--interval", "0.05"}).out;
     return table.find("sync event #2") != std::string::npos;
   }));
 

@@ -6,6 +6,7 @@
 
 #include "oracles.hpp"
 #include "support/peer.hpp"
+#include "tools/softdpu/launcher.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -180,8 +181,8 @@ TEST(Engines, FaultsTracesAndTopWorkOnThemAndShowNoKey) {
                {"SOFTDPU_TRACE=" + trace, "SOFTDPU_FAULT=task=doca_aes_gcm_task_encrypt,nth=1"});
   program.await();
   EXPECT_TRUE(eventually([&] {
-    return run({SOFTDPU_SDK_DIR "/bin/softdpu", "top", "--once", "--interval", "0.05"})
-               .out.find("AES-GCM context #1") != std::string::npos;
+    return run({launcher, "top", "--once", "--interval", "0.05"}).out.find("AES-GCM context #1") !=
+           std::string::npos;
   }));
   program.signal();
   ASSERT_EQ(program.join(), 0);
@@ -215,7 +216,6 @@ TEST(Engines, UnderChaosADestinationIsStaleAtFirstAndFillsWithoutProgress) {
 TEST(ColdStorageExample, GetsAFileBackAfterLosingTwoBlocksOfEachStripe) {
   const std::string bytes = random_text(2'500'000, 1) + random_bytes(700'001, 2);
   const std::string original = write_file(scratch() / "original", bytes), copy = scratch() / "copy";
-  const std::string launcher = SOFTDPU_SDK_DIR "/bin/softdpu";
 
   for (const Words& options : {Words{}, {"--chaos", "1"}}) {
     std::filesystem::remove(copy);
@@ -226,6 +226,20 @@ TEST(ColdStorageExample, GetsAFileBackAfterLosingTwoBlocksOfEachStripe) {
     EXPECT_THAT(outcome.out, HasSubstr("4 stripes"));
     EXPECT_TRUE(read_file(copy) == bytes);
   }
+}
+
+TEST_F(Accelerator, ABadJobThatIsFreedInFlightStopsNothing) {
+  doca_buf* to = room(100);
+  ASSERT_OK(doca_task_submit(deflating(holding("text"), to)));
+  ASSERT_OK(doca_task_submit(deflating(nullptr, to)));
+  doca_task_free(tasks.back());
+  tasks.pop_back();
+  expect_report("task.freed-in-flight");
+
+  ASSERT_TRUE(await(1));
+
+  EXPECT_OK(log.endings[0].status);
+  EXPECT_EQ(state_of(context), DOCA_CTX_STATE_RUNNING);
 }
 
 }  // namespace

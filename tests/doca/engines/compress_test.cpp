@@ -133,5 +133,21 @@ TEST_F(Compress, AFullDestinationFailsTheTaskAloneAndABombStopsThere) {
       "buf.no-room");
 }
 
+TEST_F(Compress, NothingIsWrittenPastAResult) {
+  for (unsigned seed = 0; seed < 8; ++seed) {
+    const std::string plain = random_text(30'000 + seed, seed), raw = zlib_deflate(plain),
+                      blocks = Lz4Frame(plain).blocks();
+    for (const auto& make : std::vector<std::function<doca_task*(doca_buf*)>>{
+             [&](doca_buf* to) { return deflating(holding(plain), to); },
+             [&](doca_buf* to) { return inflating(holding(raw), to); },
+             [&](doca_buf* to) { return decoding_stream(holding(blocks), to, false, true); }}) {
+      doca_buf* to = room(40'000);
+      const std::string& bytes = memory.back();
+      ASSERT_OK(perform(make(to)));
+      EXPECT_EQ(bytes.find_first_not_of('?', data_length(to)), 40'000);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace softdpu::test

@@ -62,9 +62,9 @@ bool heap_holds(const std::string& inverted) {
     const uintptr_t start = std::stoul(line, nullptr, 16),
                     end = std::stoul(line.substr(line.find('-') + 1), nullptr, 16);
     const std::string_view heap(reinterpret_cast<const char*>(start), end - start);
-    if (!std::ranges::search(heap, inverted, [](char a, char b) {
-           return a == static_cast<char>(~b);
-         }).empty())
+    const auto matches = [](char a, char b) { return a == static_cast<char>(~b); };
+    if (std::search(heap.begin(), heap.end(), inverted.begin(), inverted.end(), matches) !=
+        heap.end())
       return true;
   }
   return false;
@@ -78,7 +78,7 @@ TEST_F(AesGcm, ADestroyedKeyIsWiped) {
   ASSERT_OK(doca_aes_gcm_key_create(handle, bytes.data(), DOCA_AES_GCM_KEY_128, &made));
   key.reset(made);
   ASSERT_OK(perform(encrypting(holding("text"), room(20))));
-  ASSERT_TRUE(heap_holds(inverted)) << "the key is the first of its round keys";
+  ASSERT_TRUE(heap_holds(inverted));
 
   key.reset();
 

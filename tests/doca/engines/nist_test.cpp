@@ -74,7 +74,8 @@ TEST_P(NistSha, MonteCarlo) {
   char* const window = memory.front().data();
   doca_task* task = hashing(from, to, GetParam().algorithm);
   for (auto& checkpoint : std::span(vectors).subspan(1)) {
-    (digest + digest + digest).copy(window, 3 * digest.size());
+    for (size_t third = 0; third < 3; ++third)
+      digest.copy(window + third * digest.size(), digest.size());
     for (int round = 0; round < 1000; ++round) {
       ASSERT_OK(doca_buf_reset_data_len(to));
       ASSERT_OK(perform(task));
@@ -102,7 +103,7 @@ TEST_P(NistGcm, EveryCaseThatFitsTheApi) {
     aad_size = aad.size();
     tag_size = tag.size();
     const std::string plain = aad + from_hex(vector["PT"]),
-                      sealed = aad + from_hex(vector["CT"]) + tag;
+                      sealed = aad + from_hex(vector["CT"] + vector["Tag"]);
     const std::string& source = encrypts ? plain : sealed;
     doca_buf *from = holding(source, source.empty() ? 1 : 1 + ++count % 3),
              *to = room(sealed.size(), 1 + count % 2);

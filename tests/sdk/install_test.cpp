@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "support/eventually.hpp"
 #include "surface.hpp"
 
@@ -113,7 +115,6 @@ TEST(CMakePackage, NamesALibraryThatItLacks) {
 TEST(Install, LinksByAnArchivesNameAndByEarlierNamesOfFunctions) {
   const std::string source = write_file(scratch() / "old.c", R"(#include <doca_comch.h>
 #include <doca_sta_event.h>
-#include <algorithm>
 int main(void) {
   doca_sta_event_back_end_timeout_cb_t callback = 0;
   return (doca_comch_server_event_connection_register(0, 0, 0) != DOCA_ERROR_INVALID_VALUE) +

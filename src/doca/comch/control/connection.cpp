@@ -1,6 +1,7 @@
 #include "doca/comch/control/connection.hpp"
 
 #include "base/check/report.hpp"
+#include "doca/comch/control/control.hpp"
 #include "doca/comch/data/endpoint_list.hpp"
 #include "doca/comch/rules.hpp"
 

@@ -1,6 +1,7 @@
 #include "doca/core/sync_event/deadlock_check.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "base/check/check_settings.hpp"
 #include "base/os/thread.hpp"

@@ -35,7 +35,7 @@ Status SendTask::validate() {
   return owner<Producer>().send(*this, flags & DOCA_TASK_SUBMIT_FLAG_FLUSH);
 }
 
-void SendTask::release() {
+void SendTask::release_held() {
   if (!is_finished()) tx->release_held();
 }
 

@@ -44,7 +44,7 @@ class SendTask final : public core::Task {
   Status validate() override;
   bool try_cancel() override;
   bool may_give_again() const override { return true; }
-  void release() override;
+  void release_held() override;
 };
 
 }  // namespace softdpu::comch

@@ -116,10 +116,9 @@ class Task : public Object, public Linked {
   virtual void conclude() {}
 
   /// Whether post() may give AGAIN, which the program must hear. Under --chaos such a task is
-  /// posted
-  /// even without FLUSH, and holds its own work back until release().
+  /// posted even without FLUSH, and holds its own work back until release_held().
   virtual bool may_give_again() const { return false; }
-  virtual void release() {}
+  virtual void release_held() {}
 
   /// Whether post() does all the work, so that an injected delay counts from then.
   virtual bool works_when_posted() const { return false; }

@@ -80,7 +80,7 @@ void TaskHooks::flush() {
   for (; !held_.empty(); held_.pop_front()) {
     Task& task = *held_.front();
     if (task.started_) {
-      task.release();
+      task.release_held();
       continue;
     }
     const Status started = start(task, flights_.at(&task));
@@ -94,7 +94,7 @@ void TaskHooks::flush() {
 void TaskHooks::drop_held() {
   stall_at_ = no_alarm;
   for (Task* task : std::exchange(held_, {}))
-    task->started_ ? task->release() : context_.complete(*task, Context::flushed);
+    task->started_ ? task->release_held() : context_.complete(*task, Context::flushed);
 }
 
 [[gnu::noinline]] void TaskHooks::look_for_stall() {

@@ -5,6 +5,7 @@
 #include <net/if.h>
 #include <sched.h>
 #include <unistd.h>
+#include <algorithm>
 
 #include "base/api/settings.hpp"
 #include "base/os/environment.hpp"
@@ -27,10 +28,20 @@ std::string present_net_devices(const Words& listed) {
   return present;
 }
 
-Words worker_variables(const Lease& lease, const WorkerArguments& arguments) {
+/// What goes before the worker's program. Among the variables, the preload would reach a wrapper
+/// too.
+Words preloading_command(const Lease& lease, const WorkerArguments& arguments) {
+  const auto preloads = [](const std::string& entry) { return entry.starts_with("LD_PRELOAD="); };
+  if (std::ranges::any_of(lease.environment, preloads)) return {};
   Words plugins;
   for (const auto& [path, id] : arguments.plugins) plugins.push_back(path);
-  Words variables = sanitizer_preload(plugins);
+  Words command = sanitizer_preload(plugins);
+  if (!command.empty()) command.insert(command.begin(), "/usr/bin/env");
+  return command;
+}
+
+Words worker_variables(const Lease& lease) {
+  Words variables;
   if (settings().side == Side::host) variables.emplace_back("SOFTDPU_SIDE=dpu");
   const std::string devices = present_net_devices(lease.net_devices);
   if (!devices.empty() && !std::getenv("UCX_NET_DEVICES")) {
@@ -82,9 +93,10 @@ std::unique_ptr<Child> WorkerLauncher::launch(
   if (wrapped()) {
     command = {"/bin/sh", "-c", "exec " + wrapper_ + " \"$@\"", "SOFTDPU_UROM_WRAPPER"};
   }
+  for (std::string& word : preloading_command(lease, arguments)) command.push_back(std::move(word));
   command.push_back(program_);
   for (std::string& word : arguments.words()) command.push_back(std::move(word));
-  return std::make_unique<Child>(command, worker_variables(lease, arguments), cpus);
+  return std::make_unique<Child>(command, worker_variables(lease), cpus);
 }
 
 }  // namespace softdpu::urom

@@ -22,7 +22,9 @@ OwnThread::~OwnThread() { --own_threads; }
 int count_programs_threads() {
   struct stat tasks {};
   if (stat("/proc/self/task", &tasks) != 0) return 0;
-  return static_cast<int>(tasks.st_nlink) - 2 - own_threads;  // a link from each, with . and ..
+  const int all = static_cast<int>(tasks.st_nlink) - 2;  // a link from each, with . and ..
+  const bool has_tsans = tsan::is_loaded() && all > 1;   // it starts one along with the first other
+  return all - own_threads - has_tsans;
 }
 
 }  // namespace softdpu

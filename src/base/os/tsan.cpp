@@ -32,6 +32,8 @@ const bool watches_program = false;
 const bool watches_program = __tsan_acquire != nullptr;
 #endif
 
+bool is_loaded() { return __tsan_acquire != nullptr; }
+
 bool detail::set_in_library(bool in_library) {
   if (!watches_program) return in_library;
   if (in_library && !is_in_library) {

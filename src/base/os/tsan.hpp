@@ -9,6 +9,8 @@ namespace softdpu::tsan {
 
 /// False too in a build of the library with ThreadSanitizer, which then checks all of it.
 extern const bool watches_program;
+/// In either case.
+bool is_loaded();
 
 namespace detail {
 [[gnu::cold]] void release(const void* token);

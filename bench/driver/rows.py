@@ -36,7 +36,7 @@ RESIDENT = Unit("MiB", 1 / MIB, figure="resident_bytes")
 
 
 def throughput(size: int) -> Unit:
-    return Unit("GB/s", size / 1e9, True) if size >= 4 * KIB else Unit("M/s", 1e-6, True)
+    return Unit("GB/s", size / 1e9, True) if size >= 64 * KIB else Unit("M/s", 1e-6, True)
 
 
 @dataclass(frozen=True)

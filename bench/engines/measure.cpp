@@ -111,8 +111,9 @@ void measure_work(Run& run, const Device& device, Work& work, Way way) {
     tasks.perform(1, way);
     Octets expected(to.layout.size);
     expected.resize(work.do_bare(source, expected, number));
-    if (!std::ranges::equal(
-            expected, octets_of(to, number % window).first(tasks.result_size(number % window))))
+    const auto made = octets_of(to, number % window).first(tasks.result_size(number % window));
+    if (work.meaning_of(expected, plain.size()) !=
+        work.meaning_of({made.begin(), made.end()}, plain.size()))
       fail("the engine and the library disagree");
     run.check(std::as_bytes(std::span(plain)), number);
   };

@@ -58,6 +58,17 @@ size_t bare_deflate(Octets& from, std::span<uint8_t> to) {
   return stream.total_out;
 }
 
+size_t bare_inflate(Octets& from, std::span<uint8_t> to) {
+  static inflate_state state;
+  isal_inflate_init(&state);
+  state.next_in = from.data();
+  state.avail_in = from.size();
+  state.next_out = to.data();
+  state.avail_out = to.size();
+  if (isal_inflate_stateless(&state) != ISAL_DECOMP_OK) fail("ISA-L cannot inflate");
+  return state.total_out;
+}
+
 void sum_for_deflate(std::span<const uint8_t> plain) {
   crc32_gzip_refl(0, plain.data(), plain.size());
   isal_adler32(1, plain.data(), plain.size());
@@ -71,6 +82,12 @@ class Deflate : public Compression<doca_compress_task_compress_deflate_set_conf,
     sum_for_deflate(from);
     return bare_deflate(from, to);
   }
+  /// ISA-L does not always make the same stream of the same bytes.
+  Octets meaning_of(Octets result, size_t plain_size) const override {
+    Octets plain(plain_size);
+    plain.resize(bare_inflate(result, plain));
+    return plain;
+  }
 };
 
 class Inflate : public Compression<doca_compress_task_decompress_deflate_set_conf,
@@ -83,17 +100,10 @@ class Inflate : public Compression<doca_compress_task_decompress_deflate_set_con
     return packed;
   }
   size_t do_bare(Octets& from, std::span<uint8_t> to, uint64_t) override {
-    isal_inflate_init(&state_);
-    state_.next_in = from.data();
-    state_.avail_in = from.size();
-    state_.next_out = to.data();
-    state_.avail_out = to.size();
-    if (isal_inflate_stateless(&state_) != ISAL_DECOMP_OK) fail("ISA-L cannot inflate");
-    sum_for_deflate(to.first(state_.total_out));
-    return state_.total_out;
+    const size_t size = bare_inflate(from, to);
+    sum_for_deflate(to.first(size));
+    return size;
   }
-
-  inflate_state state_{};
 };
 
 class Lz4 : public Compression<doca_compress_task_decompress_lz4_block_set_conf,

@@ -13,13 +13,15 @@ namespace softdpu::bench {
 
 using Octets = std::vector<uint8_t>;
 
-/// One kind of an engine's work, by DOCA and by the library that does it for softdpu. Both give the
-/// same bytes, and the same checksums.
+/// One kind of an engine's work, by DOCA and by the library that does it for softdpu. Both compute
+/// the same checksums.
 class Work {
  public:
   virtual ~Work() = default;
 
   virtual Octets source_for(const Octets& plain) const { return plain; }
+  /// What two results must agree in.
+  virtual Octets meaning_of(Octets result, size_t /*plain_size*/) const { return result; }
   /// Gives the length of the result. `number` counts the messages.
   virtual size_t do_bare(Octets& from, std::span<uint8_t> to, uint64_t number) = 0;
 

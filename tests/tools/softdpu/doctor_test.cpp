@@ -101,9 +101,9 @@ TEST_F(Doctor, ALowDescriptorLimitIsOptionalUntilItStopsTheFabric) {
   EXPECT_THAT(quickly({}, {"prlimit", "--nofile=100"}),
               Diagnoses("optional", "descriptors", "only 100", "ulimit -n"));
   if (!std::string_view(SOFTDPU_SANITIZE).empty()) return;  // its checks need descriptors too
-  const Outcome is_rnr =
+  const Outcome starved =
       as_root(std::string("exec 3<&- 4<&- 5<&- 6<&- 7<&-; ulimit -n 8; ") + doctor);
-  EXPECT_THAT(is_rnr, Diagnoses("BROKEN", "fabric", "Too many open files", "ulimit -n"));
+  EXPECT_THAT(starved, Diagnoses("BROKEN", "fabric", "Too many open files", "ulimit -n"));
 }
 
 TEST_F(Doctor, AFileSizeLimitThatStopsSharedMemoryIsBroken) {

@@ -113,6 +113,16 @@ RULE_CASE_F(RdmaFlight, RewritingAnRdmaSource, "buf.rewritten-in-flight", .says 
       faulty, [&] { ++a.memory[63]; }, [&] { EXPECT_OK(a.finish()); });
 }
 
+TEST_F(RdmaFlight, ALaterReadMayLandInAWritesSource) {
+  std::ranges::fill(b.memory, 'b');
+  a.write(a.data(0, 8), a.remote_room(0, 8));
+  a.read(a.remote_data(64, 8), a.room(0, 8));
+  EXPECT_OK(a.finish());
+  EXPECT_OK(a.finish());
+  EXPECT_EQ(a.memory[0], 'b');
+  EXPECT_NE(b.memory[0], 'b');
+}
+
 RULE_CASE_F(RdmaFlight, UnmappingAnRdmaReceive, "buf.freed-in-flight",
             .also = {"rdma.receive-failed", "rdma.send-refused"}) {
   const Pages pages;

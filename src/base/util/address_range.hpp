@@ -17,6 +17,7 @@ struct AddressRange {
   }
 
   uint64_t end() const { return start + length; }
+  bool overlaps(AddressRange other) const { return start < other.end() && other.start < end(); }
 
   /// Safe for any values of `from` and `count`.
   bool contains(uint64_t from, uint64_t count) const {

@@ -19,6 +19,17 @@ void report_release(const Task& task, const Buffer* buffer) {
   report_at(release, "doca_buf_dec_refcount", task.noting_submission(found));
 }
 
+/// The device itself changes a source that another task has for its destination, and in its turn.
+bool is_a_destination(AddressRange bytes, const Task& besides, const TaskQueue& queue) {
+  return queue.any_task([&](const Task& other) {
+    const Buffer* list = &other != &besides ? other.output.list() : nullptr;
+    if (!list) return false;
+    bool overlaps = false;
+    for (const Buffer& member : list->list()) overlaps |= member.tail().overlaps(bytes);
+    return overlaps;
+  });
+}
+
 }  // namespace
 
 void InflightBufferCheck::take_snapshots(const Task& task) {
@@ -71,7 +82,8 @@ Status InflightBufferCheck::compare_snapshots(const Task& task) const {
   for (const Snapshot& snapshot : snapshots_) {
     if (!snapshot.fingerprint) continue;
     const std::optional<uint64_t> now = fingerprint(snapshot.bytes);
-    if (now && now != snapshot.fingerprint) {
+    if (now && now != snapshot.fingerprint &&
+        !is_a_destination(snapshot.bytes, task, *task.queue_)) {
       return found(rules::source_is_left_alone, snapshot, "changed");
     }
   }

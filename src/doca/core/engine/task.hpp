@@ -125,6 +125,7 @@ class Task : public Object, public Linked {
 
  private:
   friend class Context;
+  friend class InflightBufferCheck;
   friend class TaskHooks;
   friend class TaskPoolBase;
   friend class TaskQueue;

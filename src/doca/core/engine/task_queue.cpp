@@ -40,6 +40,14 @@ void TaskQueue::finish(Task& task, Status outcome) {
   Finisher().finish(task);
 }
 
+bool TaskQueue::any_task(const std::function<bool(const Task&)>& holds) const {
+  const auto held = lock();
+  for (uint64_t position = delivered_; position != submitted_; ++position) {
+    if (const Task* task = at(position); task && holds(*task)) return true;
+  }
+  return false;
+}
+
 bool TaskQueue::has_finished() const {
   const auto held = lock();
   return finished() != delivered_;

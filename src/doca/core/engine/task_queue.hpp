@@ -66,6 +66,8 @@ class TaskQueue {
   uint64_t skipped() const { return skipped_; }
   bool has_finished() const;
   bool is_finished(const Task& task) const;
+  /// Whether `holds` for a task that has not been delivered. It runs under the lock.
+  bool any_task(const std::function<bool(const Task&)>& holds) const;
 
   void push(Task& task);
   /// Takes back the last push, of a task that no finisher has seen.

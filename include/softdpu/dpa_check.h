@@ -1,4 +1,4 @@
-/* What device code that is built with `dpacc --check` calls. dpacc puts this before each source;
+/* What instrumented device code calls, as with `dpacc --check`. dpacc puts this before each source;
  * programs never include it. It includes nothing, so that a source's own macros come first. */
 #ifndef SOFTDPU_DPA_CHECK_H_
 #define SOFTDPU_DPA_CHECK_H_
@@ -7,7 +7,7 @@
 extern "C" {
 #endif
 
-/* Such an image exports this name too. */
+/* A checked image exports this name too. */
 #define SOFTDPU_DPA_CHECKED_SYMBOL "softdpu_dpa_checked"
 
 /* Precedes each access, and does not return from one that is wrong. `__code` is where it is. */
@@ -19,7 +19,11 @@ __attribute__((visibility("default"))) void softdpu_dpa_check_access(__UINTPTR_T
 /* The kernel's stores to host memory have been written back. */
 __attribute__((visibility("default"))) void softdpu_dpa_check_writeback(void);
 
-#ifdef __SOFTDPU_DPA_CHECK__
+/* Precedes each store, so that a window knows of one that leaves its cached bytes as they were. */
+__attribute__((visibility("default"))) void softdpu_dpa_announce_store(__UINTPTR_TYPE__ __address,
+                                                                       __SIZE_TYPE__ __size);
+
+#ifdef __SOFTDPU_DPA_HOOKS__
 /* gcc would expand these in place, unseen. */
 void* __wrap_memcpy(void*, const void*, __SIZE_TYPE__);
 void* __wrap_memmove(void*, const void*, __SIZE_TYPE__);

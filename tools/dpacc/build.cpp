@@ -9,7 +9,6 @@
 #include "base/os/environment.hpp"
 #include "dpacc/attributes_blob.hpp"
 #include "dpacc/card_limits.hpp"
-#include "dpacc/check_hooks.hpp"
 #include "dpacc/entries.hpp"
 #include "dpacc/flags.hpp"
 #include "dpacc/generate.hpp"
@@ -43,6 +42,12 @@ bool is_warning(const std::string& flag) {
   return flag.starts_with("-W") && flag.find(',') == std::string::npos;
 }
 
+bool takes_external_pointer(const Assembly& code) {
+  return std::ranges::any_of(code.functions, [](const Assembly::Function& function) {
+    return std::ranges::count(function.callees, "doca_dpa_dev_mmap_get_external_ptr") != 0;
+  });
+}
+
 Words define_annotations(std::string_view global, std::string_view rpc) {
   return {fmt::format("-D__dpa_global__={}", global), fmt::format("-D__dpa_rpc__={}", rpc)};
 }
@@ -62,14 +67,17 @@ class Build {
     std::erase_if(flags_.inspection, is_warning);
   }
 
-  void make_archive() const {
+  void make_archive() {
     compile_sources();
     const std::vector<Entry> entries = find_entries(preprocess_sources());
     if (entries.empty()) {
       fmt::print(stderr, "dpacc: warning: no function is marked __dpa_global__ or __dpa_rpc__\n");
     }
-    add_callers(entries);
-    warn_of_card_limits(inspect_sources(), options_.allowed_rules);
+    const std::vector<Assembly> code = inspect_sources();
+    warn_of_card_limits(code, options_.allowed_rules);
+    const bool flags_changed =
+        std::ranges::any_of(code, takes_external_pointer) && flags_.announce_stores(family_);
+    add_callers(entries, flags_changed);
     const std::string image = link_image(entries);
     const std::string host = compile_generated(
         "host", generate::host_part(entries, options_.app_name, image, attributes_), flags_.host);
@@ -183,11 +191,11 @@ class Build {
     return {fmt::format("-ffile-prefix-map={}=dpacc-generated", work_.path())};
   }
 
-  /// Compiles again each source that has entries, with their callers after it.
-  void add_callers(const std::vector<Entry>& entries) const {
+  /// Compiles again each source that has entries, or all, with the entries' callers after it.
+  void add_callers(const std::vector<Entry>& entries, bool all) const {
     for (size_t source = 0; source < options_.sources.size(); ++source) {
       const std::string callers = generate::entry_callers(entries, source);
-      if (callers.empty()) continue;
+      if (callers.empty() && !all) continue;
       const std::string& path = options_.sources[source];
       write_file(work_file(source, "c"), callers);
       run_quietly(compiler_ + flags_.device + define_annotations("", "") + hide_work_folder() +
@@ -214,8 +222,8 @@ class Build {
     for (size_t source = 0; source < options_.sources.size(); ++source) {
       inputs.push_back(work_file(source, "o"));
     }
-    if (options_.check) {
-      inputs.push_back(compile_generated("hooks", std::string(check_hooks),
+    if (flags_.hooks != Hooks::none) {
+      inputs.push_back(compile_generated("hooks", source_of(flags_.hooks),
                                          {"-O2", "-w", "-fPIC", "-fvisibility=hidden",
                                           "-ffunction-sections", "-I", sdk + "/include"}));
     }

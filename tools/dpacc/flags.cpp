@@ -130,18 +130,39 @@ Words for_inspection() {
   };
 }
 
-/// Hands every access to check_hooks, in place of any sanitizer's library that would want it.
+void add_hooks(Flags& flags, Hooks hooks) {
+  flags.hooks = hooks;
+  flags.device = flags.device + Words{"-U_FORTIFY_SOURCE", "-D__SOFTDPU_DPA_HOOKS__", "-include",
+                                      sdk_folder() + "/include/softdpu/dpa_check.h"};
+  flags.link.emplace_back("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset");
+}
+
+/// Hands every access to the hooks, in place of any sanitizer's library that would want it.
 void add_checks(Flags& flags, CompilerFamily family) {
   const Words displace{"-fno-sanitize=address,thread"};
-  flags.device = flags.device + displace +
-                 Words{"-fsanitize=thread", "-U_FORTIFY_SOURCE", "-D__SOFTDPU_DPA_CHECK__",
-                       "-include", sdk_folder() + "/include/softdpu/dpa_check.h"} +
+  flags.device = flags.device + displace + Words{"-fsanitize=thread", "-D__SOFTDPU_DPA_CHECK__"} +
                  (family == CompilerFamily::gcc ? Words{"-Wno-tsan"} : Words{});
-  flags.link =
-      flags.link + displace + Words{"-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp"};
+  flags.link = flags.link + displace + Words{"-Wl,--wrap=memcmp"};
+  add_hooks(flags, Hooks::checks);
 }
 
 }  // namespace
+
+bool Flags::announce_stores(CompilerFamily family) {
+  const auto watches_memory = [](const std::string& flag) {
+    return std::regex_search(flag, std::regex("^-fsanitize=.*(address|thread|memory)"));
+  };
+  if (std::ranges::any_of(device, watches_memory)) return false;
+  device.emplace_back("-fsanitize=kernel-address");
+  for (const std::string setting : {"asan-instrumentation-with-call-threshold=0",
+                                    "asan-instrument-reads=0", "asan-stack=0", "asan-globals=0"}) {
+    device = device + (family == CompilerFamily::gcc ? Words{"--param", setting}
+                                                     : Words{"-mllvm", "-" + setting});
+  }
+  if (family == CompilerFamily::gcc) device.emplace_back("-U__SANITIZE_ADDRESS__");
+  add_hooks(*this, Hooks::stores);
+  return true;
+}
 
 Words Flags::coverage(const Options& options) {
   const Words given = coverage_in(flags_in_variable("CFLAGS") + options.host_flags +

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "dpacc/hooks.hpp"
 #include "dpacc/options.hpp"
 
 namespace softdpu::dpacc {
@@ -22,11 +23,15 @@ struct Flags {
   Words link;
   Words host;
   bool sanitized = false;
+  Hooks hooks = Hooks::none;
   DependencyRequest dependencies;
 
   /// The compiler's flags for counting lines, if the build asks for that anywhere.
   static Words coverage(const Options& options);
   static Flags translate(const Options& options, CompilerFamily family);
+
+  /// Has the window told of each store. False if other instrumentation is in the way, or does it.
+  bool announce_stores(CompilerFamily family);
 };
 
 }  // namespace softdpu::dpacc

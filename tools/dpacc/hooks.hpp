@@ -1,13 +1,21 @@
 #pragma once
 
-#include <string_view>
+#include <string>
 
 namespace softdpu::dpacc {
 
-/// The C source that a build with --check adds to the image. The compiler's -fsanitize=thread calls
-/// a function before each access; these are those functions, private to the image.
-///
-/// The instrumentation for addresses would not do: gcc's takes `++*p` for a load alone.
-extern const std::string_view check_hooks;
+/// The functions that a sanitizer's instrumentation calls before an access. Ours are private to the
+/// image, and stand in for the sanitizer's library.
+enum class Hooks {
+  none,
+  /// Tell the window of each store, from -fsanitize=kernel-address.
+  stores,
+  /// Also check each access, from -fsanitize=thread. The instrumentation for addresses would not
+  /// do: gcc's takes `++*p` for a load alone.
+  checks
+};
+
+/// The C source to add to the image.
+std::string source_of(Hooks hooks);
 
 }  // namespace softdpu::dpacc

@@ -62,6 +62,7 @@ Activation::Ending Activation::run(void (*kernel)(void*), void* closure) {
     report_crash();
     return Ending::aborted;
   }
+  finish_store();
   if (ending_ == Ending::aborted) return ending_;
   expect_written_back("it ended");
   if (check_) [[unlikely]] {
@@ -69,7 +70,7 @@ Activation::Ending Activation::run(void (*kernel)(void*), void* closure) {
     warn_of_polling();
   }
   // A card's cache would be evicted some time.
-  if (const Status written = process_.import_windows().write_back(); !written.ok()) [[unlikely]] {
+  if (const Status written = write_back_window(); !written.ok()) [[unlikely]] {
     fault(Stack(), Status(written.breach()->rule, "ended, and " + written.breach()->found));
     return Ending::aborted;
   }

@@ -18,6 +18,7 @@ class Activity;
 class Gate;
 class KernelThread;
 class Process;
+class WindowCache;
 
 /// Says which context an object was made on, for the kernels that use it. Copy it from
 /// Context::home() when the object starts.
@@ -93,6 +94,8 @@ class Activation {
 
   /// The kernel's later loads through external pointers see the host's stores.
   void invalidate_window();
+  /// The host sees the kernels' stores through external pointers.
+  Status write_back_window();
 
   AddressRange arguments;  // the packed block, which the image's code reads
   CodeAddress rescheduled_at = CodeAddress::none;
@@ -114,6 +117,9 @@ class Activation {
   /// The kernel's abort() or failed assert(), called at `code`. Outside a kernel it ends the
   /// process.
   [[noreturn]] static void abort(const char* assertion, CodeAddress code);
+
+  /// An instrumented kernel is about to store to these bytes.
+  static void announce_store(AddressRange bytes);
 
   // For kernels built with --check.
   static void check_access(const Access& access, CodeAddress code);
@@ -147,6 +153,7 @@ class Activation {
   bool judge(const Access& access, CodeAddress code);
   void warn_if_unwritten(const char* before);
   void warn_of_polling();
+  void finish_store();
   void fault(const Stack& stack, const Status& cause);
   Status explain_other_home(const Object& object, const Home& home) const;
 
@@ -162,7 +169,9 @@ class Activation {
   // Volatile, for the signal handler.
   const char* volatile call_ = nullptr;  // the device call in progress
   volatile bool holds_nothing_ = false;
-  std::unique_ptr<AccessCheck> check_;  // from the first access that needs it
+  std::unique_ptr<AccessCheck> check_;      // from the first access that needs it
+  std::shared_ptr<WindowCache> stored_to_;  // the last window that the kernel stored to
+  AddressRange announced_;  // that store, until the window is told that it has been made
   mutable bool warned_of_context_ = false;
   Ending ending_ = Ending::returned;
   sigjmp_buf exit_;  // not cleared: it is large, and each activation would pay

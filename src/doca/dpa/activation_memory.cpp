@@ -56,6 +56,28 @@ bool Activation::judge(const Access& access, CodeAddress code) {
   return false;
 }
 
+void Activation::announce_store(AddressRange bytes) {
+  Activation* const self = current_;
+  if (!self || !self->process_.import_windows().may_hold(bytes.start)) return;
+  self->require_stack();
+  self->holds_nothing_ = false;
+  self->finish_store();
+  auto& window = self->stored_to_;
+  if (!window || !window->view().contains(bytes.start, 1))
+    window = self->process_.import_windows().find(bytes.start);
+  if (window && window->begin_store(bytes)) self->announced_ = bytes;
+  self->holds_nothing_ = true;
+}
+
+void Activation::finish_store() {
+  if (announced_.length != 0) stored_to_->end_store(std::exchange(announced_, {}));
+}
+
+Status Activation::write_back_window() {
+  finish_store();
+  return process_.import_windows().write_back();
+}
+
 void Activation::invalidate_window() {
   process_.import_windows().invalidate();
   if (!check_) [[likely]]

@@ -56,6 +56,10 @@ void softdpu_dpa_check_access(uintptr_t address, size_t size, int stores, const 
   Activation::check_access({address, size, stores != 0}, Call(__func__, code).caller);
 }
 
+void softdpu_dpa_announce_store(uintptr_t address, size_t size) {
+  Activation::announce_store({address, size});
+}
+
 void softdpu_dpa_check_writeback() { Activation::record_writeback(); }
 
 // The host may use the intrinsics too, and has no window.

@@ -7,12 +7,14 @@ std::shared_ptr<WindowCache> ImportWindows::open(const core::Registration& impor
   if (const auto known = caches_.find(import.handle()); known != caches_.end())
     return known->second;
   std::erase_if(caches_, [](const auto& entry) { return !entry.second->is_open(); });
-  any_.store(true, std::memory_order_relaxed);
-  return caches_.emplace(import.handle(), std::make_shared<WindowCache>(import)).first->second;
+  auto cache = std::make_shared<WindowCache>(import);
+  start_ = std::min(start_.load(), cache->view().start);
+  end_ = std::max(end_.load(), cache->view().end());
+  return caches_[import.handle()] = std::move(cache);
 }
 
 std::shared_ptr<WindowCache> ImportWindows::find(uint64_t pointer) const {
-  if (!any_.load(std::memory_order_relaxed)) return nullptr;
+  if (!may_hold(pointer)) return nullptr;
   const Lock lock(mutex_);
   for (const auto& [import, cache] : caches_) {
     if (cache->view().contains(pointer, 1)) return cache;

@@ -84,7 +84,7 @@ Result<uint64_t> external_pointer(doca_dpa_dev_mmap_t mmap, uint64_t address) {
 
 Status fence_window(int accesses) {
   Activation& activation = Activation::current();
-  if (accesses & __DPA_W) SOFTDPU_TRY(activation.process().import_windows().write_back());
+  if (accesses & __DPA_W) SOFTDPU_TRY(activation.write_back_window());
   if (!(accesses & __DPA_R)) return {};
   activation.invalidate_window();
   record_poll(false);  // kernels mostly invalidate in order to wait
@@ -98,6 +98,7 @@ Result<uint64_t> update_atomically(uint64_t pointer, size_t size, bool replaces,
     return misuse(rules::dpa_kernel_survives, "{:#x} is not an aligned place in an import",
                   pointer);
   }
+  SOFTDPU_TRY(Activation::current().write_back_window());
   if (size == 8 && !replaces) return window->apply(pointer, {Kind::fetch_add, operand});
 
   const uint64_t shift = pointer % 8 * 8, mask = UINT64_MAX >> (64 - 8 * size);

@@ -44,11 +44,12 @@ WindowCache::WindowCache(const core::Registration& import)
       lead_(range_.start % page_size_),
       size_(rounded_up(lead_ + range_.length, page_size_)),
       fetched_(page_size_) {
-  const size_t file_size = 2 * size_ + rounded_up(size_ / page_size_ * sizeof(Page), page_size_);
+  const size_t file_size = 3 * size_ + rounded_up(size_ / page_size_ * sizeof(Page), page_size_);
   const Fd file = make_memory_file("softdpu-window", file_size);
   pages_ = &ours_.emplace(file, file_size).as<std::byte>();
   twins_ = pages_ + size_;
-  states_ = reinterpret_cast<Page*>(twins_ + size_);
+  marks_ = reinterpret_cast<Mark*>(twins_ + size_);
+  states_ = reinterpret_cast<Page*>(marks_ + size_);
   view_ = &theirs_.emplace(file, file_size).as<std::byte>();
   if (mprotect(view_, file_size, PROT_NONE) != 0) throw_errno("protect a window");
   for (auto* list : {&resident_, &fresh_, &dirty_})
@@ -73,6 +74,7 @@ AccessError WindowCache::refresh(size_t page) {
 
   const AccessError error = memory_->read(address, {fetched_.data(), length});
   for (size_t at = 0; at < length && error == AccessError::none; ++at) {
+    if (marks_[start + at] != Mark::none) continue;
     std::byte &cached = pages_[start + at], &twin = twins_[start + at];
     if (cached == twin) {
       cached = twin = fetched_[at];
@@ -88,16 +90,22 @@ AccessError WindowCache::fill(uint64_t pointer) {
   const Lock lock(mutex_);
   if (!is_open()) return AccessError::unknown_key;
   const size_t page = (pointer - address_of(view_)) / page_size_;
-  Page& state = states_[page];
+  const Page state = states_[page];
   if (state.fresh && state.dirty) return AccessError::none;  // another thread has seen to it
 
   // A fault on a page that can be read is a store, or a load that lost a race with its filling.
-  const bool stores = state.fresh;
-  if (stores && !writable_) {
+  if (state.fresh && !writable_) {
     const std::pair retry{pointer, fills_};
     return std::exchange(last_retry, retry) == retry ? AccessError::not_permitted
                                                      : AccessError::none;
   }
+  return open(page);
+}
+
+/// Opens a closed page to loads, or one that is open to loads to stores too.
+AccessError WindowCache::open(size_t page) {
+  Page& state = states_[page];
+  const bool stores = state.fresh;
   if (!state.resident) {
     if (const AccessError error = make_room(); error != AccessError::none) return error;
     state.resident = true;
@@ -108,8 +116,7 @@ AccessError WindowCache::fill(uint64_t pointer) {
   if (const AccessError error = refresh(page); error != AccessError::none) return error;
   ++fills_;
   if (stores) {
-    std::memcpy(twins_ + page * page_size_, pages_ + page * page_size_, page_size_);
-    state.dirty = true;
+    take_twin(page);
     dirty_.push_back(page);
   } else {
     state.fresh = true;
@@ -120,13 +127,51 @@ AccessError WindowCache::fill(uint64_t pointer) {
              : AccessError::local_unmapped;
 }
 
+void WindowCache::take_twin(size_t page) {
+  std::memcpy(twins_ + page * page_size_, pages_ + page * page_size_, page_size_);
+  states_[page].dirty = true;
+}
+
+bool WindowCache::begin_store(AddressRange bytes) {
+  const Lock lock(mutex_);
+  if (!writable_ || !view().contains(bytes.start, bytes.length)) return false;
+  const size_t start = bytes.start - address_of(view_), end = start + bytes.length;
+  for (size_t at = start; at < end; ++at) {
+    const size_t page = at / page_size_;
+    while (!states_[page].dirty) {
+      if (is_open() && open(page) == AccessError::none) continue;
+      std::replace(marks_ + start, marks_ + at, Mark::announced, Mark::none);
+      return false;
+    }
+    const size_t stop = std::min(end, (page + 1) * page_size_);
+    std::replace(marks_ + at, marks_ + stop, Mark::none, Mark::announced);
+    at = stop - 1;
+  }
+  return true;
+}
+
+void WindowCache::end_store(AddressRange bytes) {
+  const Lock lock(mutex_);
+  Mark* const first = marks_ + (bytes.start - address_of(view_));
+  std::replace(first, first + bytes.length, Mark::announced, Mark::stored);
+}
+
 AccessError WindowCache::make_room() {
   if (resident_.size() < most_resident_pages) return AccessError::none;
   invalidate_locked();
   const AccessError error = write_back_locked();
-  for (const size_t page : resident_) states_[page].resident = false;
-  resident_.clear();
-  madvise(pages_, 2 * size_, MADV_REMOVE);
+  for (const size_t page : resident_) states_[page].resident = states_[page].dirty;
+  // The pages that are still dirty await an announced store, and stay.
+  resident_ = dirty_;
+  std::ranges::sort(resident_);
+  size_t from = 0;
+  const auto remove_up_to = [&](size_t to) {
+    for (size_t part = 0; part < 3; ++part)
+      madvise(pages_ + part * size_ + from, to - from, MADV_REMOVE);
+    from = to + page_size_;
+  };
+  for (const size_t page : resident_) remove_up_to(page * page_size_);
+  remove_up_to(size_);
   return error;
 }
 
@@ -186,14 +231,40 @@ AccessError WindowCache::publish(size_t page) {
   }
 }
 
+/// Makes the twin differ wherever a kernel is known to have stored. True if another kernel's store
+/// is announced and may still be to come, so that its bytes must not be written back yet.
+bool WindowCache::show_stores_in_twin(size_t page) {
+  bool awaits_store = false;
+  for (size_t word = page * page_size_; word < (page + 1) * page_size_; word += 8) {
+    if (std::memcmp(marks_ + word, std::array<Mark, 8>{}.data(), 8) == 0) continue;
+    bool has_landed = false;
+    for (size_t at = word; at < word + 8; ++at)
+      has_landed |= marks_[at] == Mark::announced && pages_[at] != twins_[at];
+    for (size_t at = word; at < word + 8; ++at) {
+      if (marks_[at] == Mark::announced && !has_landed) {
+        awaits_store = true;
+      } else if (std::exchange(marks_[at], Mark::none) != Mark::none) {
+        twins_[at] = ~pages_[at];
+      }
+    }
+  }
+  return awaits_store;
+}
+
 AccessError WindowCache::write_back_locked() {
   AccessError error = AccessError::none;
+  size_t kept = 0;
   for (const size_t page : dirty_) {
     if (states_[page].fresh) protect(page, PROT_READ);  // first, as other kernels may be storing
     states_[page].dirty = false;
+    const bool awaits_store = show_stores_in_twin(page);
     if (error == AccessError::none) error = publish(page);
+    if (!awaits_store) continue;
+    take_twin(page);
+    dirty_[kept++] = page;
+    if (states_[page].fresh) protect(page, PROT_READ | PROT_WRITE);
   }
-  dirty_.clear();
+  dirty_.resize(kept);
   return error;
 }
 
@@ -203,7 +274,6 @@ Status WindowCache::write_back() {
 }
 
 Result<uint64_t> WindowCache::apply(uint64_t pointer, const fabric::AtomicOp& op) {
-  SOFTDPU_TRY(write_back());
   uint64_t before = 0;
   const uint64_t word = range_.start + (pointer / 8 * 8 - view().start);
   const bool only_loads = op.kind == fabric::AtomicOp::Kind::fetch_add && op.operand == 0;

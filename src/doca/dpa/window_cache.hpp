@@ -13,7 +13,8 @@ namespace softdpu::dpa {
 /// What an external pointer into a PCI import leads to: as on a card, a cache of the owner's
 /// memory. Page faults fill it, so its cost follows the pages that kernels touch. A page that is
 /// stored to keeps a twin of how it was, and only the bytes that differ from the twin are written
-/// back.
+/// back. A store of the very bytes that are cached would go unseen, though the owner may have
+/// changed them since, so kernels also announce their stores.
 ///
 /// Thread-safe. Calls wait for the owner where the kernel refuses direct access.
 class WindowCache {
@@ -26,11 +27,15 @@ class WindowCache {
 
   /// For the handler of a fault in view(). After AccessError::none, the access is made again.
   fabric::AccessError fill(uint64_t pointer);
+
+  /// Around a kernel's store. False if the store will fault, and needs no end_store().
+  bool begin_store(AddressRange bytes);
+  void end_store(AddressRange bytes);
   /// Later loads see what the owner has stored by now. Stores that are not written back are kept.
   void invalidate();
   Status write_back();
   /// On the owner's memory itself, in the aligned 8 bytes that hold `pointer`. Gives them as
-  /// before.
+  /// before. Write back first.
   Result<uint64_t> apply(uint64_t pointer, const fabric::AtomicOp& op);
 
  private:
@@ -39,10 +44,15 @@ class WindowCache {
     bool fresh : 1;     // kernels may touch it
     bool dirty : 1;     // it has a twin; if it is fresh too, they may store
   };
+  /// Of a byte. Only a dirty page has any but `none`.
+  enum class Mark : uint8_t { none, announced, stored };
 
   AddressRange part_in_range(size_t page) const;
   bool protect(size_t page, int protection) const;
   fabric::AccessError refresh(size_t page) SOFTDPU_REQUIRES(mutex_);
+  fabric::AccessError open(size_t page) SOFTDPU_REQUIRES(mutex_);
+  void take_twin(size_t page) SOFTDPU_REQUIRES(mutex_);
+  bool show_stores_in_twin(size_t page) SOFTDPU_REQUIRES(mutex_);
   fabric::AccessError publish_split_words(AddressRange part) SOFTDPU_REQUIRES(mutex_);
   fabric::AccessError publish(size_t page) SOFTDPU_REQUIRES(mutex_);
   fabric::AccessError write_back_locked() SOFTDPU_REQUIRES(mutex_);
@@ -57,13 +67,14 @@ class WindowCache {
   const bool writable_;
   const size_t page_size_, lead_, size_;  // `lead_` bytes of the first page are not in the range
 
-  // One file holds the pages, their twins and their states. Kernels reach it through a mapping of
-  // their own, so that a page can be filled while it is closed to them.
+  // One file holds the pages, their twins, their marks and their states. Kernels reach it through a
+  // mapping of their own, so that a page can be filled while it is closed to them.
   std::optional<Mapping> ours_, theirs_;
   std::byte *view_, *pages_, *twins_;
 
   Mutex mutex_;  // also guards the file; nothing touches the view under it
   Page* states_ SOFTDPU_GUARDED_BY(mutex_);
+  Mark* marks_ SOFTDPU_GUARDED_BY(mutex_);
   std::vector<size_t> resident_ SOFTDPU_GUARDED_BY(mutex_), fresh_ SOFTDPU_GUARDED_BY(mutex_),
       dirty_ SOFTDPU_GUARDED_BY(mutex_);  // none grows, as a signal handler adds to them
   std::vector<std::byte> fetched_ SOFTDPU_GUARDED_BY(mutex_);

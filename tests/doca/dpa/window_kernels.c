@@ -36,6 +36,21 @@ __dpa_rpc__ uint64_t count_at_both_ends(uint32_t mmap, uint64_t address, uint64_
   return 0;
 }
 
+/* Waits, with its page dirty, while the host changes words 1 to 4. Then stores in three of them what
+ * the cache still holds. `steps` is in this process. */
+__dpa_rpc__ uint64_t store_what_is_cached(uint32_t mmap, uint64_t address, uint64_t steps) {
+  volatile uint64_t* words = words_at(mmap, address);
+  volatile uint64_t* step = (volatile uint64_t*)steps;
+  const uint64_t zero = 0;
+  words[0] = 1;
+  __atomic_store_n(step, 1, __ATOMIC_RELEASE);
+  while (__atomic_load_n(step, __ATOMIC_ACQUIRE) != 2) continue;
+  words[1] = 0;
+  __builtin_memcpy((void*)&words[2], &zero, 8);
+  __builtin_memset((void*)&words[3], 0, 8);
+  return 0;
+}
+
 __dpa_rpc__ uint64_t add_one_to_each(uint32_t mmap, uint64_t address, uint64_t stride,
                                      uint64_t count) {
   volatile uint64_t* words = words_at(mmap, address);

@@ -5,7 +5,7 @@
 #include "fixture.hpp"
 
 extern "C" doca_dpa_func_t answer_requests, store_even_bytes, count_at_both_ends, add_one_to_each,
-    use_each_atomic, extract_two_fields, wait_microseconds;
+    store_what_is_cached, use_each_atomic, extract_two_fields, wait_microseconds;
 
 namespace softdpu::test {
 namespace {
@@ -13,6 +13,7 @@ namespace {
 constexpr size_t gibibyte = 1 << 30;
 enum class HostOrder {
   send_word,
+  set_word,
   make_requests,
   count_in_odd_byte,
   count_torn_words,
@@ -36,6 +37,8 @@ SOFTDPU_PEER(window_owner) {
     uint64_t answer = 0;
     if (order == HostOrder::send_word) {
       answer = words[number / 8];
+    } else if (order == HostOrder::set_word) {
+      words[number / 8] = UINT64_MAX;
     } else if (order == HostOrder::make_requests) {
       for (; answer < number; ++answer) {
         __atomic_store_n(&words[0], answer + 1, __ATOMIC_RELEASE);
@@ -108,6 +111,21 @@ TEST_F(DpaWindow, AWriteBackLeavesTheBytesBetweenAlone) {
   rpc(dpa, store_even_bytes, handle, address, last + 1);
   EXPECT_EQ(owner.receive<uint64_t>(), 0);
   EXPECT_EQ(ask(HostOrder::send_word, 4096), 0x006b006b006b006b);
+}
+
+TEST_F(DpaWindow, AStoreOfWhatIsCachedReplacesWhatTheOwnerHasStoredSince) {
+  import();
+  std::atomic<uint64_t> step = 0;
+  std::jthread changer([&] {
+    EXPECT_TRUE(eventually([&] { return step == 1; }));
+    for (const uint64_t offset : {8, 16, 24, 32}) ask(HostOrder::set_word, offset);
+    step = 2;
+  });
+  rpc(dpa, store_what_is_cached, handle, address, reinterpret_cast<uintptr_t>(&step));
+  changer.join();
+  for (const uint64_t offset : {8, 16, 24})
+    EXPECT_EQ(ask(HostOrder::send_word, offset), 0) << offset;
+  EXPECT_EQ(ask(HostOrder::send_word, 32), UINT64_MAX);
 }
 
 TEST_F(DpaWindow, TheOwnerSeesAWordChangeAtOnce) {

@@ -64,6 +64,9 @@ Times one case, and prints its figures as JSON.
   --idle N        idle connections beside a Comch or RDMA case's busy one (0)
   --cores A,B     for the two processes (0,1)
   --share-cores   let each process use both
+
+  --two-nodes     put the processes on nodes 1 and 2
+  --fabrics DIR   and on the fabrics DIR/0 and DIR/1, which a tunnel joins
   --seconds S     to time, after a fifth as long of warm-up (1)
   --verify        time nothing, and check every byte
   --batches N     windows of messages to verify, or blocks to count (32)
@@ -117,6 +120,10 @@ Settings parse_settings(std::span<char*> words) {
       settings.cores = parse_cores(value());
     } else if (option == "--share-cores") {
       settings.share_cores = true;
+    } else if (option == "--two-nodes") {
+      settings.on_two_nodes = true;
+    } else if (option == "--fabrics") {
+      settings.fabrics = value();
     } else if (option == "--seconds") {
       settings.duration = parse_seconds(value());
     } else if (option == "--verify") {

@@ -4,6 +4,6 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(UCX QUIET IMPORTED_TARGET ucx)
 
 if(NOT UCX_FOUND)
-  message(NOTICE "softdpu: UROM is left out: its headers need UCX's, and pkg-config finds no ucx "
+  message(NOTICE "softdpu: UROM and the tunnel are left out: they need UCX, and pkg-config finds no ucx "
                  "(Debian: libucx-dev)")
 endif()

@@ -59,13 +59,13 @@ class Lab:
         return output
 
     @contextlib.contextmanager
-    def serving(self, command: Sequence[object], is_ready: Callable[[], bool]) -> Iterator[None]:
-        """Keeps a server running for the length of a `with` block."""
+    def serving(self, command: Sequence[object], is_ready: Callable[[str], bool]) -> Iterator[None]:
+        """Keeps a server running for the length of a `with` block. `is_ready` gets its output."""
         words = [str(word) for word in command]
         deadline = time.monotonic() + PATIENCE_SECONDS
         with tempfile.NamedTemporaryFile() as log:
             with _started(words, log.fileno(), log.fileno()) as server:
-                while not is_ready():
+                while not is_ready(Path(log.name).read_text(errors="replace")):
                     if server.poll() is not None or time.monotonic() > deadline:
                         said = Path(log.name).read_text(errors="replace").strip()
                         raise Failed(f"{shlex.join(words)} did not start serving: {said}")

@@ -2,6 +2,7 @@
 
 import ctypes
 import fcntl
+import itertools
 import os
 import socket
 import struct
@@ -13,6 +14,8 @@ CLONE_NEWNET = 0x40000000
 SIOCSIFFLAGS = 0x8914
 IFF_UP = 1
 TCP_LISTEN = "0A"
+
+_ports = itertools.count(10000)
 
 
 def enter_private_network() -> Optional[str]:
@@ -27,6 +30,11 @@ def enter_private_network() -> Optional[str]:
     except OSError as error:
         return f"it would listen on all addresses, and a network namespace was refused: {error}"
     return None
+
+
+def fresh_port() -> int:
+    """A new one each time, as a closed one lingers."""
+    return next(_ports)
 
 
 def is_listening(port: int) -> bool:

@@ -2,7 +2,6 @@
 
 import abc
 import csv
-import itertools
 import os
 import re
 import shutil
@@ -14,11 +13,10 @@ from typing import Optional
 
 from cases import WINDOW
 from lab import Failed, Lab, Sample, Skipped
-from network import is_listening
+from network import fresh_port, is_listening
 
 LOOPBACK = "127.0.0.1"
 
-_ports = itertools.count(10000)  # a new one each time, as a closed one lingers
 _iterations: dict["PairedTool", int] = {}
 
 
@@ -55,9 +53,9 @@ class PairedTool(abc.ABC):
     def _time(self, lab: Lab, count: int) -> float:
         if lab.network_refusal is not None:
             raise Skipped(lab.network_refusal)
-        port = next(_ports)
+        port = fresh_port()
         server, client = self.commands(lab, port, count)
-        with lab.serving(lab.on_core(1, server), lambda: is_listening(port)):
+        with lab.serving(lab.on_core(1, server), lambda _: is_listening(port)):
             output = lab.run(lab.on_core(0, client))
         try:
             return self.seconds_each(output)
@@ -97,17 +95,19 @@ class UcxPerftest(PairedTool):
     ucx: Ucx
     test: str
     size: int = 8
+    over_tcp: bool = False
 
     @property
     def name(self) -> str:
         size = f" -s {self.size}" if self.size != 8 else ""
-        return f"UCX {self.ucx.version} {self.test}{size}"
+        return f"UCX {self.ucx.version} {self.test}{size}{' over TCP' if self.over_tcp else ''}"
 
     def require(self) -> None:
         require_program(self.ucx.program, "ucx-utils")
 
     def commands(self, lab: Lab, port: int, count: int) -> tuple[list[object], list[object]]:
-        server: list[object] = ["env", "UCX_TLS=sm,self", self.ucx.program, "-p", port]
+        way = ["UCX_TLS=tcp", "UCX_NET_DEVICES=lo"] if self.over_tcp else ["UCX_TLS=sm,self"]
+        server: list[object] = ["env", *way, self.ucx.program, "-p", port]
         test = ["-t", self.test, "-s", self.size, "-n", count, "-w", count // 5, "-f", "-v"]
         window = ["-O", WINDOW] if self.test == "tag_bw" else []
         return server, [*server, LOOPBACK, *test, *window]

@@ -9,6 +9,7 @@ from instructions import Instructions
 from lab import Probe, Sample
 from peers import FiPingpong, Perftest, Ucx, UcxPerftest
 from storage import Fio, Nvmf
+from tunnel import TunnelledCase
 
 KIB, MIB = 1 << 10, 1 << 20
 SIZE_NAMES = {8: "8 B", 4 * KIB: "4 KiB", 64 * KIB: "64 KiB", MIB: "1 MiB"}
@@ -67,7 +68,7 @@ class Row:
 
 def all_rows(ucx: Sequence[Ucx]) -> list[Row]:
     return [*_instructions(), *_small_messages(ucx), *_large_messages(ucx), *_one_sided(),
-            *_engines(), *_offload(ucx), *_load()]
+            *_clusters(ucx), *_engines(), *_offload(ucx), *_load()]
 
 
 def _tag(ucx: Sequence[Ucx], test: str, size: int = 8) -> list[Probe]:
@@ -130,6 +131,22 @@ def _one_sided() -> Iterator[Row]:
                       Case(case, size), throughput(size), Goal(0.9, [Case("bare-writev", size)]))
     yield Row("local/dma", "1 MiB local DMA", Case("dma-local", MIB), throughput(MIB),
               Goal(0.9, [Case("bare-memcpy", MIB)]))
+
+
+def _clusters(ucx: Sequence[Ucx]) -> Iterator[Row]:
+    def over_tcp(size: int, *tests: str) -> list[Probe]:
+        return [UcxPerftest(each, test, size, True) for each in ucx for test in tests]
+
+    apart, writes = ("--two-nodes",), "rdma-write-polling"
+    yield Row("nodes/latency", "8 B one way, between nodes", Case("rdma-ping", options=apart),
+              ONE_WAY, Goal(1.1, [Case("rdma-ping")]))
+    yield Row("nodes/write", "1 MiB RDMA write, between nodes", Case(writes, MIB, apart),
+              throughput(MIB), Goal(0.9, [Case(writes, MIB)]))
+    yield Row("tunnel/latency", "8 B one way, through a tunnel", TunnelledCase("rdma-ping"),
+              ONE_WAY, Goal(2, over_tcp(8, "tag_lat")))
+    yield Row("tunnel/write", "1 MiB RDMA write, through a tunnel",
+              TunnelledCase("rdma-write-sleeping", MIB), throughput(MIB),
+              Goal(0.7, over_tcp(MIB, "tag_bw", "ucp_put_bw")))
 
 
 def _engines() -> Iterator[Row]:

@@ -50,7 +50,7 @@ def _target(lab: Lab) -> Iterator[None]:
         return True
 
     serve = _nvmf(lab, "serve", "--nqn", NQN, "--namespace", _disk(lab))
-    with lab.serving(lab.on_core(1, serve), answers):
+    with lab.serving(lab.on_core(1, serve), lambda _: answers()):
         yield
 
 

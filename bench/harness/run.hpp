@@ -30,6 +30,8 @@ struct Settings {
   size_t idle_connections = 0;
   std::array<size_t, 2> cores{0, 1};
   bool share_cores = false;
+  bool on_two_nodes = false;
+  std::string fabrics;  // if set, each process has its own in this folder
   Seconds duration{1};
   bool verify = false;
   size_t batches = 32;

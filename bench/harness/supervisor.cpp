@@ -96,6 +96,9 @@ int supervise(const Case& chosen, const Settings& settings) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       sigprocmask(SIG_SETMASK, &original, nullptr);
       pin(settings, process);
+      if (settings.on_two_nodes) setenv("SOFTDPU_NODE", std::to_string(process + 1).c_str(), 1);
+      if (!settings.fabrics.empty())
+        setenv("SOFTDPU_FABRIC", (settings.fabrics + "/" + std::to_string(process)).c_str(), 1);
       Run run(settings, process == 0 ? Role::leader : Role::follower, sockets[process], area);
       chosen.body(run);
       std::exit(0);

@@ -26,5 +26,11 @@ inline constexpr Rule fabric_descriptors_kept{
     "close only descriptors that the program opened itself"};
 inline constexpr Rule fabric_has_keys{"fabric.out-of-keys", DOCA_ERROR_NO_MEMORY,
                                       "register fewer, larger ranges"};
+inline constexpr Rule node_is_unique{
+    "node.taken", DOCA_ERROR_IN_USE,
+    "give the programs on each side of a tunnel different --node numbers"};
+inline constexpr Rule pci_stays_on_node{
+    "node.out-of-reach", DOCA_ERROR_NOT_FOUND,
+    "PCI joins a host to its own card alone; run both programs with the same --node, or use RDMA"};
 
 }  // namespace softdpu::rules

@@ -22,6 +22,15 @@ Profile within_card(Profile profile) {
   return profile;
 }
 
+Profile on_own_node(Profile profile) {
+  for (DeviceInfo& device : profile.devices) device.node = settings().node;
+  return profile;
+}
+
+Gid mapped(const Ipv4& ipv4) {
+  return {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, ipv4[0], ipv4[1], ipv4[2], ipv4[3]};
+}
+
 std::optional<unsigned> hex_field(std::string_view digits, unsigned largest) {
   unsigned value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, 16);
@@ -50,14 +59,33 @@ std::string PciAddress::text() const {
   return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, device, function);
 }
 
-std::array<uint8_t, 6> DeviceInfo::mac() const {
-  return {0x02, 0x5d, 0x90, 0x00, static_cast<uint8_t>(id >> 8), static_cast<uint8_t>(id)};
+DeviceInfo DeviceInfo::on_node(NodeNumber other) const {
+  DeviceInfo twin = *this;
+  twin.node = other;
+  return twin;
 }
 
-std::array<uint8_t, 16> DeviceInfo::gid(uint32_t index) const {
-  if (index >= 2) {
-    return {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, ipv4[0], ipv4[1], ipv4[2], ipv4[3]};
-  }
+Ipv4 DeviceInfo::ipv4() const {
+  if (const auto given = lab_addresses.find(node); given != lab_addresses.end())
+    return given->second;
+  return node == NodeNumber{0} ? Ipv4{127, 0, 0, static_cast<uint8_t>(id)} : cluster_address();
+}
+
+Ipv4 DeviceInfo::cluster_address() const {
+  return {127, 64, static_cast<uint8_t>(node), static_cast<uint8_t>(id)};
+}
+
+std::array<uint8_t, 6> DeviceInfo::mac() const {
+  return {0x02,
+          0x5d,
+          0x90,
+          static_cast<uint8_t>(node),
+          static_cast<uint8_t>(id >> 8),
+          static_cast<uint8_t>(id)};
+}
+
+Gid DeviceInfo::gid(uint32_t index) const {
+  if (index >= 2) return mapped(ipv4());
   const auto m = mac();
   const auto first = static_cast<uint8_t>(m[0] ^ 2);  // EUI-64 flips the local bit
   return {0xfe, 0x80, 0, 0, 0, 0, 0, 0, first, m[1], m[2], 0xff, 0xfe, m[3], m[4], m[5]};
@@ -65,15 +93,14 @@ std::array<uint8_t, 16> DeviceInfo::gid(uint32_t index) const {
 
 Profile Profile::standard() {
   constexpr auto pf = DOCA_PCI_FUNC_TYPE_PF, sf = DOCA_PCI_FUNC_TYPE_SF;
-  Profile profile{
-      .devices = {
-          {"mlx5_0", "ens1f0np0", Side::host, {0, 0xb1, 0, 0}, pf, 0, 1, {127, 0, 0, 1}, {}},
-          {"mlx5_1", "ens1f1np1", Side::host, {0, 0xb1, 0, 1}, pf, 0, 2, {127, 0, 0, 2}, {}},
-          {"mlx5_0", "p0", Side::dpu, {0, 3, 0, 0}, pf, 0, 3, {127, 0, 0, 3}, {1}},
-          {"mlx5_1", "p1", Side::dpu, {0, 3, 0, 1}, pf, 0, 4, {127, 0, 0, 4}, {2}},
-          {"mlx5_2", "enp3s0f0s0", Side::dpu, {0, 3, 0, 0}, sf, 2, 5, {127, 0, 0, 5}, {}},
-          {"mlx5_3", "enp3s0f1s0", Side::dpu, {0, 3, 0, 1}, sf, 3, 6, {127, 0, 0, 6}, {}},
-      }};
+  Profile profile{.devices = {
+                      {"mlx5_0", "ens1f0np0", Side::host, {0, 0xb1, 0, 0}, pf, 0, 1, {}},
+                      {"mlx5_1", "ens1f1np1", Side::host, {0, 0xb1, 0, 1}, pf, 0, 2, {}},
+                      {"mlx5_0", "p0", Side::dpu, {0, 3, 0, 0}, pf, 0, 3, {1}},
+                      {"mlx5_1", "p1", Side::dpu, {0, 3, 0, 1}, pf, 0, 4, {2}},
+                      {"mlx5_2", "enp3s0f0s0", Side::dpu, {0, 3, 0, 0}, sf, 2, 5, {}},
+                      {"mlx5_3", "enp3s0f1s0", Side::dpu, {0, 3, 0, 1}, sf, 3, 6, {}},
+                  }};
   for (const LimitSpec& limit : all_limits()) profile.limits[limit.key] = limit.standard;
   return profile;
 }
@@ -81,6 +108,24 @@ Profile Profile::standard() {
 const DeviceInfo* Profile::find(uint16_t id) const {
   const auto found = std::ranges::find(devices, id, &DeviceInfo::id);
   return found == devices.end() ? nullptr : &*found;
+}
+
+std::optional<DeviceInfo> Profile::owner_of(const Gid& address) const {
+  for (const DeviceInfo& device : devices) {
+    for (const auto& [node, ipv4] : device.lab_addresses) {
+      if (mapped(ipv4) == address) return device.on_node(node);
+    }
+  }
+  // Each other address ends in the device's id, and has the node in one of two places.
+  const DeviceInfo* device = find(address[15]);
+  if (!device) return std::nullopt;
+  for (const uint8_t node : {address[14], address[13]}) {
+    DeviceInfo twin = device->on_node(NodeNumber{node});
+    if (address == twin.gid(0) || address == mapped(twin.ipv4()) ||
+        address == mapped(twin.cluster_address()))
+      return twin;
+  }
+  return std::nullopt;
 }
 
 std::vector<DeviceInfo> Profile::seen_from(Side side) const {
@@ -102,7 +147,7 @@ std::vector<DeviceInfo> Profile::seen_from(Side side) const {
 }
 
 const Profile& profile() {
-  static Immortal<Profile> loaded(within_card(load_profile(settings().profile)));
+  static Immortal<Profile> loaded(on_own_node(within_card(load_profile(settings().profile))));
   return *loaded;
 }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +26,9 @@ struct PciAddress {
   bool operator==(const PciAddress&) const = default;
 };
 
+using Ipv4 = std::array<uint8_t, 4>;
+using Gid = std::array<uint8_t, 16>;
+
 /// One PCI function, which programs see as a device.
 struct DeviceInfo {
   std::string name;  // the RDMA device's: "mlx5_0"
@@ -33,14 +37,21 @@ struct DeviceInfo {
   PciAddress pci;
   doca_pci_func_type type = DOCA_PCI_FUNC_TYPE_PF;
   uint32_t sf_index = 0;
-  uint16_t id = 0;  // from 1, unique in the profile; also its vHCA id
-  std::array<uint8_t, 4> ipv4{};
+  uint16_t id = 0;                   // from 1, unique in the profile; also its vHCA id
   std::vector<uint16_t> represents;  // the ids of the functions that it has representors for
 
+  NodeNumber node{};
+  std::map<NodeNumber, Ipv4> lab_addresses;
+
+  DeviceInfo on_node(NodeNumber other) const;
+  /// Its lab's, if it has one on this node.
+  Ipv4 ipv4() const;
+  /// 127.64.node.id, which leads here from every node.
+  Ipv4 cluster_address() const;
   std::array<uint8_t, 6> mac() const;
   /// As on a card: the link-local address twice, for RoCE v1 and v2, then the mapped IPv4 one
   /// twice.
-  std::array<uint8_t, 16> gid(uint32_t index) const;
+  Gid gid(uint32_t index) const;
   static constexpr uint32_t gid_count = 4;
 };
 
@@ -51,13 +62,16 @@ struct Profile {
   static Profile standard();
 
   const DeviceInfo* find(uint16_t id) const;
+  /// The device, of any node, that has this GID or mapped IPv4 address.
+  std::optional<DeviceInfo> owner_of(const Gid& address) const;
 
   /// What a process on `side` lists. For Side::both the host's come first, and a DPU device whose
   /// name is taken gets the next free number.
   std::vector<DeviceInfo> seen_from(Side side) const;
 };
 
-/// This process's profile, and the devices that its side sees. Both live until it ends.
+/// This process's profile, on its node, and the devices that its side sees. Both live until it
+/// ends.
 const Profile& profile();
 const std::vector<DeviceInfo>& visible_devices();
 

@@ -2,12 +2,12 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <arpa/inet.h>
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include "base/os/text_file.hpp"
-#include "base/util/yaml.hpp"
+#include "profile/yaml_entry.hpp"
 
 namespace softdpu {
 namespace {
@@ -15,90 +15,8 @@ namespace {
 constexpr uint64_t profile_version = 1;
 constexpr size_t most_devices = 254;  // each takes one address of 127.0.0.0/24
 
-[[noreturn]] void reject(const YAML::Mark& where, const std::string& cause) {
-  throw YAML::Exception(where, cause);
-}
-
-std::string lower_case(std::string text) {
-  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return text;
-}
-
-/// A value, with the key that leads to it. An empty value has no place of its own in the file.
-struct Entry {
-  std::string key;
-  YAML::Mark where;
-  YAML::Node value;
-
-  std::string text() const {
-    if (!value.IsScalar() || value.Scalar().empty()) reject(where, key + " needs a single value");
-    return value.Scalar();
-  }
-
-  std::vector<Entry> items() const {
-    if (!value.IsSequence()) reject(where, key + " must be a list");
-    std::vector<Entry> all;
-    for (const YAML::Node& item : value) {
-      all.push_back({"an item of " + key, item.IsNull() ? where : item.Mark(), item});
-    }
-    return all;
-  }
-
-  std::map<std::string, Entry> fields(const std::vector<std::string>& known) const {
-    if (!value.IsMap()) reject(where, key + " must consist of `key: value` lines");
-    std::map<std::string, Entry> all;
-    for (const auto& pair : value) {
-      const std::string& name = pair.first.Scalar();
-      if (std::ranges::find(known, name) == known.end()) {
-        std::string choices;
-        for (const std::string& choice : known) choices += (choices.empty() ? "" : ", ") + choice;
-        reject(pair.first.Mark(), fmt::format("unknown key '{}'; {} takes {}", name, key, choices));
-      }
-      if (!all.emplace(name, Entry{name, pair.first.Mark(), pair.second}).second) {
-        reject(pair.first.Mark(), name + " is given twice");
-      }
-    }
-    return all;
-  }
-
-  /// Decimal or hexadecimal, with an optional binary unit.
-  uint64_t number(uint64_t least, uint64_t largest) const {
-    const std::string written = lower_case(text());
-    const bool hex = written.starts_with("0x");
-    uint64_t count = 0;
-    const auto [end, error] = std::from_chars(
-        written.data() + (hex ? 2 : 0), written.data() + written.size(), count, hex ? 16 : 10);
-    const std::string_view unit = *end == ' ' ? end + 1 : end;
-    const int shift = unit == "kib" ? 10 : unit == "mib" ? 20 : unit == "gib" ? 30 : 0;
-    if (error == std::errc::invalid_argument || (shift == 0 && !unit.empty())) {
-      reject(where,
-             fmt::format("{} is '{}', which is not a whole number such as 4096, 0x1000 or 4 KiB",
-                         key, text()));
-    }
-    if (error != std::errc{} || count > largest >> shift || count << shift < least) {
-      reject(where,
-             fmt::format("{} is {}, but must be from {} to {}", key, text(), least, largest));
-    }
-    return count << shift;
-  }
-
-  /// The position of the value among `words`.
-  size_t choice(const std::vector<std::string>& words, const char* described) const {
-    const auto found = std::ranges::find(words, lower_case(text()));
-    if (found != words.end()) return found - words.begin();
-    reject(where, fmt::format("{} is '{}', but must be {}", key, text(), described));
-  }
-
-  std::string identifier(size_t longest) const {
-    std::string name = text();
-    const auto plain = [](char c) { return c > ' ' && c <= '~' && c != '/' && c != ','; };
-    if (name.size() <= longest && std::ranges::all_of(name, plain)) return name;
-    reject(where,
-           fmt::format(
-               "{} is '{}', but must be at most {} ASCII characters, with no space, comma or slash",
-               key, name, longest));
-  }
-};
+using yaml::Entry;
+using yaml::reject;
 
 /// A device as read, before its representors are resolved.
 struct DeviceEntry {
@@ -106,9 +24,33 @@ struct DeviceEntry {
   std::optional<Entry> representors;
 };
 
-DeviceEntry read_device(const Entry& entry, uint8_t id) {
-  const auto fields =
-      entry.fields({"name", "side", "pci", "interface", "type", "sf_index", "representors"});
+/// The lines on which addresses have been given.
+using TakenAddresses = std::map<Ipv4, int>;
+
+std::map<NodeNumber, Ipv4> read_addresses(const Entry& entry, TakenAddresses& taken) {
+  if (!entry.value.IsMap())
+    reject(entry.where, "ipv4 must give each node's address, as in {1: 10.0.0.1, 2: 10.0.0.2}");
+  std::map<NodeNumber, Ipv4> addresses;
+  for (const Entry& pair : entry.pairs()) {
+    const std::optional<NodeNumber> node = parse_node(pair.key);
+    if (!node) reject(pair.where, fmt::format("'{}' is no node; they are from 0 to 255", pair.key));
+    Ipv4 address{};
+    if (inet_pton(AF_INET, pair.text().c_str(), address.data()) != 1)
+      reject(pair.where, fmt::format("'{}' is not an IPv4 address such as 10.0.0.1", pair.text()));
+    if (address[0] == 0 || address[0] == 127 || address[0] >= 224)
+      reject(pair.where, pair.text() + " is a loopback, multicast or reserved address");
+    if (const auto [earlier, is_new] = taken.emplace(address, pair.where.line + 1); !is_new)
+      reject(pair.where,
+             fmt::format("{} is already given on line {}", pair.text(), earlier->second));
+    if (!addresses.emplace(*node, address).second)
+      reject(pair.where, fmt::format("node {} is given twice", *node));
+  }
+  return addresses;
+}
+
+DeviceEntry read_device(const Entry& entry, uint8_t id, TakenAddresses& taken) {
+  const auto fields = entry.fields(
+      {"name", "side", "pci", "interface", "type", "sf_index", "representors", "ipv4"});
   const auto optional = [&](const char* key) {
     return fields.contains(key) ? &fields.at(key) : nullptr;
   };
@@ -117,7 +59,9 @@ DeviceEntry read_device(const Entry& entry, uint8_t id) {
     return fields.at(key);
   };
 
-  DeviceInfo device{.name = required("name").identifier(63), .id = id, .ipv4 = {127, 0, 0, id}};
+  DeviceInfo device{.name = required("name").identifier(63), .id = id};
+  if (const Entry* addresses = optional("ipv4"))
+    device.lab_addresses = read_addresses(*addresses, taken);
   device.side =
       required("side").choice({"host", "dpu"}, "host or dpu") == 0 ? Side::host : Side::dpu;
   const Entry& pci = required("pci");
@@ -206,9 +150,11 @@ std::vector<DeviceInfo> read_devices(const Entry& list) {
     reject(list.where, fmt::format("there must be from 1 to {} devices", most_devices));
   }
   std::vector<DeviceEntry> entries;
+  TakenAddresses taken;
   std::vector<DeviceInfo> devices;
   for (const Entry& item : items) {
-    const DeviceInfo& device = entries.emplace_back(read_device(item, devices.size() + 1)).info;
+    const DeviceInfo& device =
+        entries.emplace_back(read_device(item, devices.size() + 1, taken)).info;
     for (const DeviceInfo& earlier : devices) {
       if (const char* shared = shared_identity(earlier, device)) {
         reject(item.where, fmt::format("this device has the same {} as the one on line {}", shared,
@@ -232,38 +178,8 @@ void read_limits(const Entry& entry, LimitValues& values) {
   }
 }
 
-/// Deals with the two characters that look like spaces, which the parser's messages would not name.
-std::vector<YAML::Node> read_documents(std::string text) {
-  constexpr std::string_view no_break_space = "\xc2\xa0";
-  for (size_t at = 0; (at = text.find(no_break_space, at)) != std::string::npos;) {
-    text.replace(at, no_break_space.size(), " ");
-  }
-  try {
-    return load_yaml_documents(text);
-  } catch (const YAML::ParserException& error) {
-    const bool has_tab = text.find('\t') != std::string::npos;
-    reject(error.mark, "this is not valid YAML: " + error.msg +
-                           (has_tab ? "; indent with spaces, not tabs" : ""));
-  }
-}
-
 Profile read_profile(const std::string& text) {
-  const std::vector<YAML::Node> documents = read_documents(text);
-  if (documents.empty() || documents[0].IsNull())
-    reject({}, "the file is empty; it needs at least `version: 1`");
-  for (size_t i = 1; i < documents.size(); ++i) {
-    if (!documents[i].IsNull()) reject(documents[i].Mark(), "a profile is a single YAML document");
-  }
-  const Entry top{"a profile", documents[0].Mark(), documents[0]};
-  // The version comes first, as a later format's keys would otherwise be blamed.
-  if (top.value.IsMap() && top.value["version"]) {
-    const Entry version{"version", top.value["version"].Mark(), top.value["version"]};
-    if (version.number(0, UINT64_MAX) != profile_version) {
-      reject(version.where,
-             fmt::format("this is a version {} profile, and this softdpu reads version {}",
-                         version.text(), profile_version));
-    }
-  }
+  const Entry top = yaml::read_top(text, "profile", profile_version, "`version: 1`");
   const auto fields = top.fields({"version", "devices", "limits"});
   if (!fields.contains("version")) reject(top.where, "the profile needs the line `version: 1`");
   Profile profile = Profile::standard();
@@ -277,8 +193,7 @@ Profile read_profile(const std::string& text) {
 [[gnu::noinline]] Profile load_profile(const std::string& path) try {
   return path.empty() ? Profile::standard() : read_profile(read_text_file(path));
 } catch (const YAML::Exception& error) {
-  const int line = std::max(error.mark.line, 0) + 1;
-  throw Failure(misuse(rules::profile_is_valid, "{}:{}: {}", path, line, error.msg));
+  throw Failure(misuse(rules::profile_is_valid, "{}", yaml::explain(path, error)));
 } catch (const std::runtime_error& error) {
   throw Failure(misuse(rules::profile_is_valid, "{}", error.what()));
 }

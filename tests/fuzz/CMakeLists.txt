@@ -1,14 +1,17 @@
 # libsoftdpu exports only the API, so the targets get copies of the rest. Its own base and fabric
 # make this program a second process of the fabric, which plays the library's peer.
-softdpu_test(fuzz LIBRARIES softdpu softdpu_verbs_preload softdpu_base softdpu_profile softdpu_fabric nvmf_target)
+softdpu_test(fuzz LIBRARIES softdpu softdpu_verbs_preload softdpu_base softdpu_profile softdpu_fabric
+  softdpu_verbs_network nvmf_target)
 set(parsers
   src/doca/core/memory/blob.cpp src/doca/sta/capsule.cpp tools/dpacc/assembly.cpp tools/dpacc/entries.cpp
   tools/dpacc/system.cpp tools/dpacc/tokens.cpp)
 if(UCX_FOUND)
   list(APPEND parsers src/doca/urom/exchange.cpp)
+
+  target_link_libraries(fuzz_test PRIVATE tunnel)
   target_include_directories(fuzz_test SYSTEM PRIVATE ${UCX_INCLUDE_DIRS})
 else()
-  set_source_files_properties(urom_test.cpp PROPERTIES HEADER_FILE_ONLY ON)
+  set_source_files_properties(tunnel_test.cpp urom_test.cpp PROPERTIES HEADER_FILE_ONLY ON)
 endif()
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 target_sources(fuzz_test PRIVATE ${parsers})

@@ -4,7 +4,7 @@
 #include <rdma/rdma_cma.h>
 
 #include "fuzz/puppet.hpp"
-#include "verbs/cm/protocol.hpp"
+#include "verbs/network/cm_protocol.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -40,7 +40,8 @@ TEST_F(Fuzz, cm_handshake) {
   const fabric::Address library = library_node();
 
   const auto run = [&](Input input) {
-    const auto request = input.take<rdmacm::Request>();
+    auto request = input.take<rdmacm::Request>();
+    request.is_probe = 0;  // of which the program would hear nothing
     const auto client = Puppet::holding(
         fabric::Channel::open(library, port, std::as_bytes(std::span(&request, 1))));
     const HeardEvent called = next_event(channel.get());

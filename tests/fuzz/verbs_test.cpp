@@ -7,7 +7,7 @@
 #include "fuzz/arena.hpp"
 #include "fuzz/puppet.hpp"
 #include "support/eventually.hpp"
-#include "verbs/device/protocol.hpp"
+#include "verbs/network/qp_protocol.hpp"
 
 namespace softdpu::test {
 namespace {

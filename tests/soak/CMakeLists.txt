@@ -8,8 +8,8 @@ target_compile_definitions(soak_test PRIVATE
   SOAK_GAUGE="$<TARGET_FILE:soak_gauge>" SOAK_SANITIZED=${sanitized})
 
 if(UCX_FOUND)
-  add_dependencies(soak_test doca_urom_daemon urom_test_puppet)
+  add_dependencies(soak_test doca_urom_daemon urom_test_puppet softdpu_tunnel)
   target_include_directories(soak_test SYSTEM PRIVATE ${UCX_INCLUDE_DIRS})
   target_compile_definitions(soak_test PRIVATE
-    UROM_TEST_PLUGINS="$<TARGET_FILE_DIR:urom_test_puppet>")
+    SOAK_TUNNELS UROM_TEST_PLUGINS="$<TARGET_FILE_DIR:urom_test_puppet>")
 endif()

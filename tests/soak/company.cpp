@@ -52,8 +52,12 @@ Company::Company(const Cast& cast)
   Board::get();
   first_files_ = scratch_files();
   first_files_.insert({"fabric", "fabric/lock"});
+  if (first_files_.contains("far")) first_files_.insert("far/lock");
   for (const Program& program : cast.survivors) {
     survivors_.emplace_back(program, joined_words(environment_, Footprint::environment()));
+    if (program.is_tool())
+      await("a tool to start",
+            [&] { return survivors_.back().has_said(program.serves_once_it_says); });
   }
 }
 

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <netinet/in.h>
+#include <sys/socket.h>
 #include <fstream>
 
 #include "nvme/host/controller.hpp"
 #include "soak/referee.hpp"
+#include "support/tunnels.hpp"
 
 namespace softdpu::test::soak {
 namespace {
@@ -37,7 +40,7 @@ class NvmeActor : public Actor {
     if (!turn.await_server()) return;
     turn.enter(Stage::connect);
     // Its time limit is longer than the referee's, so that a hang does not pass for a death.
-    nvmf::host::Controller controller({nvmf::Address::parse("127.0.0.1"), soak_nqn,
+    nvmf::host::Controller controller({nvmf::Address::parse("127.64.0.1"), soak_nqn,
                                        "nqn.2025-01.com.example:host", std::chrono::minutes(10)});
     turn.step();
     auto queues = controller.open_queues(1, window, Message::largest);
@@ -129,6 +132,34 @@ TEST(Soak, NvmeHost) {
         .survivors = {nvme_target()},
         .audit = find_acknowledged_writes<Seat::victim>});
 }
+
+#ifdef SOAK_TUNNELS
+std::string free_address() {
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  const int probe = socket(AF_INET, SOCK_STREAM, 0);
+  EXPECT_EQ(bind(probe, reinterpret_cast<sockaddr*>(&address), size), 0);
+  getsockname(probe, reinterpret_cast<sockaddr*>(&address), &size);
+  close(probe);
+  // No other test uses this address of loopback, so none takes the port meanwhile.
+  return "127.0.77.1:" + std::to_string(ntohs(address.sin_port));
+}
+
+TEST(Soak, Tunnel) {
+  const std::string where = free_address();
+  std::filesystem::create_directory(fabric_named("far"));
+  std::filesystem::permissions(fabric_named("far"), std::filesystem::perms::owner_all);
+  Program target = nvme_target();
+  target.environment = on_node(0, "far");
+  soak({.victim =
+            Program{Tunnel::command("--connect", where, "fabric"), {"UCX_TLS=tcp"}, "connected"},
+        .survivors = {target,
+                      {Tunnel::command("--listen", where, "far"), {"UCX_TLS=tcp"}, "listening"},
+                      Program::actor(nvme_actor, on_node(1))},
+        .longest_pause = std::chrono::milliseconds(500),
+        .audit = find_acknowledged_writes<Seat::survivor>});
+}
+#endif
 
 TEST(Soak, NvmeTarget) {
   soak({.victim = nvme_target(),

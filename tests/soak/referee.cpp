@@ -22,13 +22,6 @@ class Referee {
  public:
   Referee(const Cast& cast, Company& company) : cast_(cast), company_(company) {}
 
-  void await_tools() {
-    for (Company::Member& survivor : company_.survivors()) {
-      company_.await("a tool to start",
-                     [&] { return survivor.has_said(survivor.program.serves_once_it_says); });
-    }
-  }
-
   /// Whether the disruption landed.
   bool play(const Plan& plan) {
     begin(plan);
@@ -116,7 +109,7 @@ class Referee {
     if (plan.disruption == Disruption::kill) return sent;
     if (target.has_ended()) return false;
     board_.paused = true;
-    std::this_thread::sleep_for(plan.pause);
+    std::this_thread::sleep_for(std::min(plan.pause, cast_.longest_pause));
     if (plan.disruption == Disruption::pause_then_kill) board_.doomed = true;
     target.signal(plan.disruption == Disruption::pause_then_kill ? SIGKILL : SIGCONT);
     return true;
@@ -170,7 +163,6 @@ void soak(const Cast& cast) {
   Plan plan;
   uint32_t round = 0;
   try {
-    referee.await_tools();
     for (uint32_t number = 0; number < rehearsals; ++number) {
       referee.play(plan = Plan::for_rehearsal(number));
       company.end_round();

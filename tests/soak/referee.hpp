@@ -28,6 +28,8 @@ struct Cast {
   /// These last for all the rounds. One at most is an actor.
   std::vector<Program> survivors;
   bool survivor_is_confined = false;
+  /// For a victim whose long silence counts as its death.
+  microseconds longest_pause = microseconds::max();
 
   /// The rules that a death or a sudden departure may break. Any other finding is a failure.
   std::string expected_findings;

@@ -16,6 +16,7 @@
 #include <system_error>
 
 #include "support/command.hpp"
+#include "support/tunnels.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -72,6 +73,11 @@ void refuse_cross_memory_calls() {
 
 std::string confine(std::string_view name) {
   if (name == "containers") return prepare_containers();
+  if (name == "tunnel") {
+    setenv("SOFTDPU_TEST_TUNNELLED", "1", 1);
+    setenv("SOFTDPU_NODE", "1", 1);
+    return "";
+  }
   if (name == "unprivileged") {
     become_nobody();
   } else if (name == "no-cross-memory") {
@@ -80,6 +86,15 @@ std::string confine(std::string_view name) {
     throw std::invalid_argument("no such confinement: " + std::string(name));
   }
   return "";
+}
+
+bool is_tunnelled() { return getenv("SOFTDPU_TEST_TUNNELLED") != nullptr; }
+
+Words peers_place() { return is_tunnelled() ? on_node(2, "far") : Words{}; }
+
+std::string other_end(const std::string& own_address) {
+  if (!is_tunnelled()) return own_address;
+  return own_address == "127.64.1.1" ? "127.64.2.1" : "127.64.1.1";
 }
 
 bool peers_get_containers() { return use_containers; }

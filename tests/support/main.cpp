@@ -13,6 +13,7 @@
 #include "support/confinement.hpp"
 #include "support/peer.hpp"
 #include "support/rule_case.hpp"
+#include "support/tunnels.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -51,6 +52,7 @@ class ScratchFolder {
                              "SOFTDPU_REPORT", "SOFTDPU_REPORT_COPY_1"}) {
       unsetenv(name);
     }
+    if (!is_tunnelled()) unsetenv("SOFTDPU_NODE");
     setenv("SOFTDPU_ALLOW", "memory.lock-limit", 1);  // whoever runs the tests
     setenv("SOFTDPU_REPEATS", "print", 1);            // tests take each report, in loops too
     setenv("SOFTDPU_STALL_AFTER", "0", 1);            // a loaded machine is no stall
@@ -80,6 +82,8 @@ int run_tests(std::string_view confinement) {
     return in_ci ? 1 : 0;
   }
   const ScratchFolder folder;
+  const auto far = is_tunnelled() ? Tunnel::listening("far") : nullptr;
+  const auto near = far ? far->called_from("fabric") : nullptr;
   testing::UnitTest::GetInstance()->listeners().Append(new Referee);
   return RUN_ALL_TESTS();
 }

@@ -58,7 +58,7 @@ Peer::Peer(const Role& role, const std::vector<std::string>& environment) : Wire
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
     throw std::runtime_error("cannot make a socket pair");
   }
-  pid_ = spawn({"/proc/self/exe", std::string("--role=") + role.name}, environment,
+  pid_ = spawn({"/proc/self/exe", std::string("--role=") + role.name}, peers_place() + environment,
                {{ends[1], wire_descriptor}}, peers_get_containers());
   close(ends[1]);
   socket_ = ends[0];

@@ -2,7 +2,7 @@
 # linked ahead of rdma-core's, and answers its calls. <name>_system_test is the same program without
 # it, for a machine or guest that has an RDMA device of its own.
 function(softdpu_verbs_test name confined)
-  softdpu_test(${name} LIBRARIES softdpu_verbs_preload CONFINED ${confined})
+  softdpu_test(${name} TUNNELLED LIBRARIES softdpu_verbs_preload CONFINED ${confined})
   add_executable(${name}_system_test $<TARGET_OBJECTS:${name}_test>)
   target_link_libraries(${name}_system_test PRIVATE test_support ibverbs rdmacm)
   add_dependencies(${name}_system_test ${name}_test)

@@ -44,6 +44,7 @@ void add_common_options(CLI::App& app) {
       ->disable_flag_override();
   const auto ignore = [](const std::string&) {};
   add(app, "--side", "host|dpu|both", "Whose devices to use. Default: host", ignore)->group(group);
+  add(app, "--node", "K", "Which server of a cluster. Default: 0", ignore)->group(group);
   add(app, "--fabric", "DIR", "Processes that share it see each other", ignore)->group(group);
   add(app, "--profile", "FILE", "Device names, addresses and limits", ignore)->group(group);
 }

@@ -1,4 +1,7 @@
 #include "command_line.hpp"
+#include "base/api/node.hpp"
+#include "duration.hpp"
+#include "wait.hpp"
 
 #include <doca_version.h>
 
@@ -25,6 +28,22 @@ void add_fabric_option(CLI::App& app, EnvironmentOptions& options) {
                   "Processes that share it see each other (SOFTDPU_FABRIC). Default: one per user");
 }
 
+void add_node_option(CLI::App& app, EnvironmentOptions& options) {
+  const auto problem = [](const std::string& text) {
+    return is_node_setting(text) ? "" : "'" + text + "' must be " + node_setting_forms;
+  };
+  app.add_option("--node", options.node,
+                 "Which server of a cluster, from 0 to 255; `rank` or `rank/2+1` follows the MPI "
+                 "rank (SOFTDPU_NODE). Default: 0")
+      ->check(problem)
+      ->type_name("K");
+}
+
+void add_profile_option(CLI::App& app, EnvironmentOptions& options) {
+  add_path_option(app, "--profile", "FILE", options.profile,
+                  "Device names, PCI addresses and limits (SOFTDPU_PROFILE)");
+}
+
 void add_device_options(CLI::App& app, EnvironmentOptions& options) {
   app.add_option("--side", options.side,
                  "Whose devices a program sees, and which side a build is for (SOFTDPU_SIDE). "
@@ -36,9 +55,9 @@ void add_device_options(CLI::App& app, EnvironmentOptions& options) {
          "Offer no more than this BlueField does (SOFTDPU_CARD). Default: all that either has")
       ->check(CLI::IsMember({"bf2", "bf3"}).description(""))
       ->type_name("bf2|bf3");
+  add_node_option(app, options);
   add_fabric_option(app, options);
-  add_path_option(app, "--profile", "FILE", options.profile,
-                  "Device names, PCI addresses and limits (SOFTDPU_PROFILE)");
+  add_profile_option(app, options);
   CLI::Option* verbs =
       app.add_flag("--verbs", options.verbs,
                    "Show softdpu's devices to the program's own verbs and rdma_cm calls");
@@ -64,10 +83,11 @@ void add_checker_options(CLI::App& app, CheckerOptions& options) {
 }
 
 void add_debugging_options(CLI::App& app, EnvironmentOptions& options) {
-  app.add_option("--fault", options.faults,
-                 "Make something fail, as in call=doca_mmap_start,nth=2,code=NO_MEMORY or "
-                 "task=doca_dma_task_memcpy,delay=10ms or send=rdma,nth=100; may be repeated "
-                 "(SOFTDPU_FAULT)")
+  app.add_option(
+         "--fault", options.faults,
+         "Make something fail, as in call=doca_mmap_start,nth=2,code=NO_MEMORY or "
+         "task=doca_dma_task_memcpy,delay=10ms or send=rdma,nth=100 or link=1-2; may be repeated "
+         "(SOFTDPU_FAULT)")
       ->allow_extra_args(false)
       ->type_name("RULE");
   app.add_option("--chaos", options.chaos,
@@ -101,6 +121,42 @@ void add_top_options(CLI::App& app, Request& request) {
                  "The time between refreshes, over which rates are measured. Default: 1")
       ->check(CLI::Range(0.01, 3600.0).description(""))
       ->type_name("SECONDS");
+}
+
+void add_timeout_option(CLI::App& app, Request& request, const char* help) {
+  app.add_option("--timeout", request.timeout, help)->check(duration_problem)->type_name("TIME");
+}
+
+void add_wait_options(CLI::App& app, Request& request) {
+  app.add_option("SERVICE", request.service, "comch:NAME, rdma:ADDR:PORT or urom")
+      ->required()
+      ->check(service_problem)
+      ->type_name("");
+  add_timeout_option(app, request, "When to give up, as in 500ms or 2m; 0 for never. Default: 60s");
+  add_node_option(app, request.environment);
+  add_fabric_option(app, request.environment);
+  add_profile_option(app, request.environment);
+}
+
+void add_up_options(CLI::App& app, Request& request) {
+  add_path_option(app, "FILE", "", request.file, "The processes, in YAML: see docs/clusters.md");
+  app.get_option("FILE")->required();
+  add_timeout_option(app, request,
+                     "When to stop them all; 0 for never. Default: the file's, or 5m");
+  add_program_options(app, request);
+}
+
+void add_tunnel_options(CLI::App& app, Request& request) {
+  app.add_option("--listen", request.tunnel.listen,
+                 "Take any number of tunnels here; port 0 picks a free one")
+      ->type_name("ADDR:PORT");
+  app.add_option("--connect", request.tunnel.connect, "Call the tunnel that listens there")
+      ->type_name("ADDR:PORT")
+      ->excludes("--listen");
+  add_path_option(app, "--key", "FILE", request.tunnel.key,
+                  "Any 16 bytes or more, the same at both ends");
+  app.get_option("--key")->required();
+  add_fabric_option(app, request.environment);
 }
 
 void add_verbs(CLI::App& app, Request& request) {
@@ -156,6 +212,22 @@ void add_verbs(CLI::App& app, Request& request) {
   add_top_options(add(Verb::top, "top", "Show the fabric's processes, queues and rates",
                       "Example:\n  softdpu top --once --json"),
                   request);
+  add_wait_options(add(Verb::wait, "wait", "Return once a server is ready",
+                       "Examples:\n"
+                       "  softdpu wait comch:my_service --node 1\n"
+                       "  softdpu wait rdma:127.64.2.3:7000 --timeout 10s"),
+                   request);
+  add_up_options(add(Verb::up, "up", "Run a file's processes as one test, in a fabric of their own",
+                     "The status is that of the first failure, or 124 for the timeout.\n\n"
+                     "Example:\n  softdpu up --strict cluster.yaml"),
+                 request);
+  add_tunnel_options(
+      add(Verb::tunnel, "tunnel", "Join two fabrics, so that RDMA reaches the other's nodes",
+          "The traffic is not encrypted: see docs/security.md.\n\n"
+          "Examples:\n"
+          "  softdpu tunnel --listen 10.0.0.1:7400 --key lab.key\n"
+          "  softdpu tunnel --connect 10.0.0.1:7400 --key lab.key"),
+      request);
   // Only to be listed: it is a program of its own, which reads its own options.
   app.add_subcommand("nvmf", "Serve files over NVMe-oF, or act as its host");
 }
@@ -172,6 +244,18 @@ int count_own_words(const CLI::App& run, int argc, char** argv) {
 }
 
 }  // namespace
+
+std::string run_options_problem(std::vector<std::string> options) try {
+  Request unused;
+  CLI::App run;
+  run.set_help_flag();
+  add_program_options(run, unused);
+  std::ranges::reverse(options);  // as CLI11 takes them
+  run.parse(options);
+  return "";
+} catch (const CLI::ParseError& error) {
+  return error.what();
+}
 
 std::variant<Request, ExitStatus> read_command_line(int argc, char** argv) {
   if (argc > 1 && std::strcmp(argv[1], "nvmf") == 0) {
@@ -198,6 +282,8 @@ std::variant<Request, ExitStatus> read_command_line(int argc, char** argv) {
   try {
     app.parse(own_words, argv);
     if (run && !*request.words) throw CLI::RequiredError("A command to run, after --,");
+    if (request.verb == Verb::tunnel && (request.tunnel.listen + request.tunnel.connect).empty())
+      throw CLI::RequiredError("--listen or --connect");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? succeeded : bad_usage;
   }

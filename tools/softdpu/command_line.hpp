@@ -8,7 +8,11 @@
 
 namespace softdpu::command {
 
-enum class Verb { run, env, demo, doctor, devices, top, nvmf, link_sdk };
+enum class Verb { run, env, demo, doctor, devices, top, nvmf, link_sdk, wait, up, tunnel };
+
+struct TunnelOptions {
+  std::string listen, connect, key;
+};
 
 /// What the user asked for.
 struct Request {
@@ -18,6 +22,8 @@ struct Request {
   TopOptions top;
   bool link_sdk = false;
   std::string samples;
+  std::string service, file, timeout;  // of `wait` and `up`
+  TunnelOptions tunnel;
   char** words = nullptr;  // for `run` the command, and for `nvmf` its arguments; ends in null
 };
 
@@ -26,5 +32,8 @@ enum ExitStatus { succeeded = 0, failed = 1, bad_usage = 2, cannot_execute = 126
 
 /// Gives a status instead when it has printed help, the version or a mistake.
 std::variant<Request, ExitStatus> read_command_line(int argc, char** argv);
+
+/// Says what is wrong with these as options of `run`, or nothing.
+std::string run_options_problem(std::vector<std::string> options);
 
 }  // namespace softdpu::command

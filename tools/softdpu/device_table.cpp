@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "table.hpp"
@@ -32,9 +33,8 @@ std::string pairing(const Profile& profile, const DeviceInfo& device) {
 std::string table_of(const Profile& profile, Side side) {
   std::vector<TableRow> rows{{"NAME", "SIDE", "PCI", "TYPE", "INTERFACE", "IPV4", "PAIRING"}};
   for (const DeviceInfo& device : profile.seen_from(side)) {
-    const auto& ip = device.ipv4;
     rows.push_back({device.name, side_name(device.side), device.pci.text(), function_type(device),
-                    device.interface, fmt::format("{}.{}.{}.{}", ip[0], ip[1], ip[2], ip[3]),
+                    device.interface, fmt::format("{}", fmt::join(device.ipv4(), ".")),
                     pairing(profile, device)});
   }
   return rows.size() == 1 ? "  none\n" : aligned_table(rows, "  ");
@@ -43,8 +43,10 @@ std::string table_of(const Profile& profile, Side side) {
 }  // namespace
 
 std::string device_table(const Profile& profile, Side side) {
-  std::string text =
-      fmt::format("This side ({}) sees:\n{}", side_name(side), table_of(profile, side));
+  const NodeNumber node = settings().node;
+  std::string text = fmt::format("This side ({}){} sees:\n{}", side_name(side),
+                                 node == NodeNumber{0} ? "" : fmt::format(" of node {}", node),
+                                 table_of(profile, side));
   if (side == Side::both) return text;
   const Side other = side == Side::host ? Side::dpu : Side::host;
   return text + fmt::format("\nThe other side (--side {}) sees:\n{}", side_name(other),

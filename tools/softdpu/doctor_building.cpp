@@ -39,8 +39,9 @@ Diagnosis check_pkg_config() {
 
 Diagnosis check_ucx() {
   if (!std::filesystem::exists(sdk_folder() + "/bin/doca_urom_daemon")) {
-    return {Diagnosis::Grade::optional, "this softdpu was built without UCX, and so has no UROM",
-            "for UROM, install UCX's headers (Debian: libucx-dev) and build softdpu again"};
+    return {Diagnosis::Grade::optional,
+            "this softdpu was built without UCX, and so has no UROM or tunnel",
+            "for those, install UCX's headers (Debian: libucx-dev) and build softdpu again"};
   }
   const Probe::Outcome asked = Probe::run({"pkg-config", "--modversion", "ucx"});
   if (asked.succeeded) return {Diagnosis::Grade::ok, "UROM programs get UCX " + asked.first_line()};

@@ -102,6 +102,7 @@ Environment enter_environment(const EnvironmentOptions& options) {
   }
   Editor editor;
   if (!options.side.empty()) editor.set("SOFTDPU_SIDE", options.side);
+  if (!options.node.empty()) editor.set("SOFTDPU_NODE", options.node);
   if (!options.card.empty()) editor.set("SOFTDPU_CARD", options.card);
   editor.set_path("SOFTDPU_FABRIC", options.fabric);
   editor.set_path("SOFTDPU_PROFILE", options.profile);

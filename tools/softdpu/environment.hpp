@@ -8,7 +8,7 @@ namespace softdpu::command {
 
 /// What is left empty keeps its variable's value.
 struct EnvironmentOptions {
-  std::string side, card, fabric, profile;
+  std::string side, node, card, fabric, profile;
   bool verbs = false, system_rdma = false;
   std::vector<std::string> faults;
   std::string chaos, trace, cpus;

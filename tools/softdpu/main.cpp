@@ -6,18 +6,22 @@
 #include <array>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 #include "base/check/check_settings.hpp"
 #include "base/util/text.hpp"
 #include "command_line.hpp"
 #include "device_table.hpp"
 #include "doctor.hpp"
+#include "duration.hpp"
 #include "install.hpp"
 #include "link_sdk.hpp"
 #include "nvmf.hpp"
 #include "output.hpp"
 #include "private_link.hpp"
 #include "strict_run.hpp"
+#include "up/up.hpp"
+#include "wait.hpp"
 
 namespace softdpu::command {
 namespace {
@@ -58,12 +62,44 @@ int run_nvmf(char** arguments) {
   return become(command.data());
 }
 
+int run_cluster(const Request& request) {
+  up::Plan plan = up::Plan::load(request.file);
+  plan.timeout = parse_duration(request.timeout).value_or(plan.timeout);
+  enter_settings(request);
+  const auto run = [&] { return up::run_plan(plan, !request.environment.fabric.empty()); };
+  return check_settings().fails_at_exit ? run_strictly(run) : run();
+}
+
+int run_tunnel(const Request& request) {
+  setenv("SOFTDPU_NODE", "0", 1);  // it serves them all, and tunnels publish their names there
+  enter_environment(request.environment);
+  // UCX reads these as it is loaded. It would print among the lines that scripts wait for.
+  setenv("UCX_LOG_LEVEL", "error", 0);
+  setenv("UCX_LOG_FILE", "stderr", 0);
+  const auto& [listen, connect, key] = request.tunnel;
+  std::array<std::string, 4> words{sdk_folder() + "/libexec/softdpu-tunnel",
+                                   listen.empty() ? "connect" : "listen", listen + connect, key};
+  if (!std::filesystem::exists(words[0]))
+    throw std::runtime_error(
+        "this softdpu has no tunnel, as it was built without UCX (Debian: libucx-dev)");
+  return become(
+      std::array<char*, 5>{words[0].data(), words[1].data(), words[2].data(), words[3].data()}
+          .data());
+}
+
 int fulfil(const Request& request) {
   switch (request.verb) {
     case Verb::run: return run_program(request, request.words);
     case Verb::demo: return run_demo(request);
     case Verb::doctor: return examine_machine(request.environment) ? succeeded : failed;
     case Verb::nvmf: return run_nvmf(request.words);
+    case Verb::up: return run_cluster(request);
+    case Verb::tunnel: return run_tunnel(request);
+    case Verb::wait:
+      enter_environment(request.environment);
+      await_service(request.service,
+                    parse_duration(request.timeout).value_or(std::chrono::minutes(1)));
+      break;
     case Verb::env: print(as_shell_commands(enter_settings(request))); break;
     case Verb::link_sdk: print(link_sdk(request.samples)); break;
     case Verb::devices:

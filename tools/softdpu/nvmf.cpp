@@ -29,6 +29,7 @@ std::string prepare_nvmf(std::span<char* const> arguments) {
       Settings::from_environment().system_rdma ||
       std::ranges::find(arguments, std::string_view("--system-rdma")) != arguments.end();
   enter_environment({.side = value_of(arguments, "--side"),
+                     .node = value_of(arguments, "--node"),
                      .fabric = value_of(arguments, "--fabric"),
                      .profile = value_of(arguments, "--profile"),
                      .verbs = !system_rdma,

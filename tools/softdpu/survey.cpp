@@ -33,6 +33,7 @@ void Survey::Question::read() {
     } else if (entry.kind == StatsEntry::Kind::process) {
       answer.program = entry.name.view();
       answer.side = entry.state.view();
+      answer.node = entry.node;
       answer.taken = Clock::now();
     } else {
       answer.entries.push_back(entry);

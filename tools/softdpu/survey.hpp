@@ -16,6 +16,7 @@ struct ProcessStats {
   int pid = 0;  // 0 if it is in a PID namespace that we cannot see into
   bool answered = false;
   std::string program, side;
+  NodeNumber node{};
   Clock::time_point taken;
   std::vector<fabric::StatsEntry> entries;  // its connections and contexts
 };

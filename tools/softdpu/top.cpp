@@ -38,10 +38,10 @@ class TopView {
     std::string processes;
     for (const ProcessStats& process : now_) {
       append_item(processes,
-                  fmt::format(R"({{"pid":{},"program":{},"side":{},"answering":{},)"
+                  fmt::format(R"({{"pid":{},"program":{},"side":{},"answering":{},"node":{},)"
                               R"("connections":[{}],"contexts":[{}],"dpa":[{}]}})",
                               process.pid, json_string(process.program), json_string(process.side),
-                              process.answered, connections_as_json(process),
+                              process.answered, process.node, connections_as_json(process),
                               contexts_as_json(process), dpa_as_json(process)));
     }
     return fmt::format("{{\"fabric\":{},\"processes\":[{}]}}\n", json_string(settings().fabric),
@@ -78,6 +78,9 @@ class TopView {
                        std::string(now.waits_for.view())});
       }
     }
+    if (std::ranges::any_of(now_,
+                            [](const ProcessStats& each) { return each.node != NodeNumber{0}; }))
+      add_node_column(processes);
     std::string text =
         fmt::format("{} process(es) on the fabric {}\n", now_.size(), printable(settings().fabric));
     for (const auto* rows : {&processes, &contexts, &dpa, &connections}) {
@@ -89,6 +92,16 @@ class TopView {
  private:
   static void append_item(std::string& list, const std::string& item) {
     list += list.empty() ? item : ',' + item;
+  }
+
+  void add_node_column(std::vector<TableRow>& processes) const {
+    constexpr size_t before_side = 2;
+    processes[0].insert(processes[0].begin() + before_side, "NODE");
+    for (size_t index = 0; index < now_.size(); ++index) {
+      TableRow& row = processes[index + 1];
+      row.insert(row.begin() + before_side,
+                 now_[index].answered ? fmt::format("{}", now_[index].node) : "?");
+    }
   }
 
   static std::string pid_text(int pid) { return pid == 0 ? "?" : std::to_string(pid); }

@@ -66,13 +66,14 @@ void check_cpus_setting() {
              value, present - 1));
 }
 
-// Not under XDG_RUNTIME_DIR or TMPDIR: they differ between a user's shells, cron and ssh.
 std::string default_fabric() {
-  const char* parent = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
-  return fmt::format("{}/softdpu-{}", parent, geteuid());
+  return fmt::format("{}/softdpu-{}", shared_memory_folder(), geteuid());
 }
 
 }  // namespace
+
+// Not XDG_RUNTIME_DIR or TMPDIR: they differ between a user's shells, cron and ssh.
+std::string shared_memory_folder() { return access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp"; }
 
 [[gnu::noinline]] Settings Settings::from_environment() {
   if (const Status problem = CheckSettings::from_environment().problem; !problem.ok()) {
@@ -81,6 +82,7 @@ std::string default_fabric() {
   check_cpus_setting();
   const std::string_view fabric = environment_variable("SOFTDPU_FABRIC");
   return {.side = side_setting(),
+          .node = node_from_environment(),
           .card = card_setting(),
           .fabric = fabric.empty() ? default_fabric() : std::string(fabric),
           .system_rdma = system_rdma_setting(),

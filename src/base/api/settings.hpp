@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/api/node.hpp"
 #include "base/inject/fault_rule.hpp"
 
 namespace softdpu {
@@ -17,6 +18,7 @@ enum class Card { any, bf2, bf3 };
 /// What the SOFTDPU_* variables say.
 struct Settings {
   Side side = Side::host;
+  NodeNumber node{};
   Card card = Card::any;
   std::string fabric;  // the fabric's directory
   bool system_rdma = false;
@@ -31,6 +33,9 @@ struct Settings {
 
 /// The settings as they were at the process's first call.
 const Settings& settings();
+
+/// Where fabrics are made.
+std::string shared_memory_folder();
 
 const char* side_name(Side side);
 const char* card_name(Card card);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/api/node.hpp"
 #include "base/os/environment.hpp"
 #include "base/util/text.hpp"
 
@@ -22,10 +23,18 @@ std::string_view side_of_process() {
   return side.empty() ? "host" : side;
 }
 
+NodeNumber node_of_process() try { return node_from_environment(); } catch (const Failure&) {
+  return {};
+}
+
 std::string process_line() {
+  const NodeNumber node = node_of_process();
   const std::string_view launched = environment_variable("SOFTDPU_RUN_PID");
-  if (!has_company && (launched.empty() || launched == std::to_string(getpid()))) return "";
-  return fmt::format("  in {}, side {}, pid {}\n", printable(program_invocation_short_name),
+  if (!has_company && node == NodeNumber{0} &&
+      (launched.empty() || launched == std::to_string(getpid())))
+    return "";
+  return fmt::format("  in {}, {}side {}, pid {}\n", printable(program_invocation_short_name),
+                     node == NodeNumber{0} ? "" : fmt::format("node {}, ", node),
                      printable(side_of_process()), getpid());
 }
 
@@ -59,10 +68,11 @@ std::string array_json(const std::vector<Item>& items, std::string (*item_json)(
 std::string common_json(const char* type, const Finding& finding) {
   const bool warning = finding.rule.code == DOCA_SUCCESS;
   return fmt::format(
-      R"("version":{},"type":"{}","rule":{},"severity":"{}","call":{},"place":{},"pid":{},"program":{},"side":{})",
+      R"("version":{},"type":"{}","rule":{},"severity":"{}","call":{},"place":{},"pid":{},"program":{},"side":{},"node":{})",
       report_version, type, json_string(finding.rule.id), warning ? "warning" : "error",
       json_string(finding.call), place_json(finding.frames), getpid(),
-      json_string(program_invocation_short_name), json_string(side_of_process()));
+      json_string(program_invocation_short_name), json_string(side_of_process()),
+      node_of_process());
 }
 
 std::string at_place(const std::vector<Frame>& frames) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <optional>
 #include <set>
 
@@ -17,6 +16,7 @@ using Subject = FaultRule::Subject;
 
 // Sorted.
 constexpr const char* fallible_functions[] = {
+#include "base/util/parse.hpp"
 #include "fallible_functions.inc"
 };
 
@@ -32,14 +32,6 @@ std::string_view take_until(std::string_view& text, char separator) {
   const std::string_view front = text.substr(0, end);
   text.remove_prefix(std::min(end + 1, text.size()));
   return without_blanks(front);
-}
-
-std::optional<uint64_t> take_number(std::string_view& text) {
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{}) return std::nullopt;
-  text.remove_prefix(end - text.data());
-  return number;
 }
 
 class FaultParser {
@@ -66,10 +58,11 @@ class FaultParser {
   }
 
   void read_subject(std::string_view key, std::string_view value) {
-    constexpr std::array<std::string_view, 3> names{"call", "task", "send"};
+    constexpr std::array<std::string_view, 4> names{"call", "task", "send", "link"};
     const auto* found = std::ranges::find(names, key);
     if (found == names.end() || value.empty()) {
-      refuse("it must begin with call=FUNCTION, task=TYPE, send=rdma or send=comch");
+      refuse(
+          "it must begin with call=FUNCTION, task=TYPE, send=rdma, send=comch or link=NODE-NODE");
     }
     rule_.subject = static_cast<Subject>(found - names.begin());
     rule_.pattern = value;
@@ -85,16 +78,33 @@ class FaultParser {
     if (rule_.subject == Subject::send && value != "rdma" && value != "comch") {
       refuse(fmt::format("send is '{}', but must be rdma or comch", value));
     }
+    if (rule_.subject == Subject::link) read_link(value);
+  }
+
+  void read_link(const std::string_view value) {
+    std::string_view second = value;
+    const std::optional<NodeNumber> one = parse_node(take_until(second, '-')),
+                                    other = parse_node(second);
+    if (!one || (!other && second != "*") || one == other) {
+      refuse(fmt::format(
+          "link is '{}', but must name two nodes, as in 1-2, or 1-* for all of one's links",
+          value));
+    }
+    rule_.pattern = other ? fmt::format("{}-{}", *one, *other) : fmt::format("{}-*", *one);
   }
 
   void read_option(std::string_view key, std::string_view value) {
-    const bool task = rule_.subject == Subject::task, send = rule_.subject == Subject::send;
-    const bool can_wait = task || (send && rule_.pattern == "rdma");
+    const bool task = rule_.subject == Subject::task, link = rule_.subject == Subject::link;
+    const bool send = link || rule_.subject == Subject::send;
+    const bool can_wait = task || link || (send && rule_.pattern == "rdma");
     if (key == "nth") {
       read_range(value);
     } else if (key == "program") {
       if (value.empty()) refuse("program needs a name");
       rule_.program = value;
+    } else if (key == "node") {
+      rule_.node = parse_node(value);
+      if (!rule_.node) refuse(fmt::format("node is '{}', but must be from 0 to 255", value));
     } else if (key == "code" && !send) {
       read_code(value);
     } else if (key == "delay" && can_wait) {
@@ -103,8 +113,9 @@ class FaultParser {
       if (!value.empty()) refuse(fmt::format("{} takes no value", key));
       (task ? rule_.effect.fatal : rule_.effect.disconnect) = true;
     } else {
-      refuse(fmt::format("'{}' is none of nth, program, {}{}{}", key, send ? "disconnect" : "code",
-                         can_wait ? ", delay" : "", task ? ", fatal" : ""));
+      refuse(fmt::format("'{}' is none of nth, program, node, {}{}{}", key,
+                         send ? "disconnect" : "code", can_wait ? ", delay" : "",
+                         task ? ", fatal" : ""));
     }
   }
 
@@ -155,7 +166,8 @@ class FaultParser {
     switch (rule_.subject) {
       case Subject::call: effect.code = DOCA_ERROR_DRIVER; break;
       case Subject::task: effect.code = DOCA_ERROR_IO_FAILED; break;
-      case Subject::send: effect.disconnect = true; break;
+      case Subject::send:
+      case Subject::link: effect.disconnect = true; break;
     }
   }
 

@@ -5,9 +5,12 @@
 #include <chrono>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/api/node.hpp"
 
 namespace softdpu {
 
@@ -21,12 +24,13 @@ struct FaultEffect {
 
 /// One `--fault`, such as "call=doca_mmap_start,nth=2,code=NO_MEMORY". docs/faults.md has the rest.
 struct FaultRule {
-  enum class Subject { call, task, send };
+  enum class Subject { call, task, send, link };
 
   std::string text;  // as the user wrote it
   Subject subject{};
   std::string pattern;        // for fnmatch()
   std::string program = "*";  // likewise
+  std::optional<NodeNumber> node;
   uint64_t first = 1, last = std::numeric_limits<uint64_t>::max();
   FaultEffect effect;
 };

@@ -18,17 +18,28 @@ namespace softdpu::faults {
 namespace {
 
 struct ArmedRule {
-  explicit ArmedRule(const FaultRule& rule) : rule(rule) {}
-  const FaultRule& rule;
+  explicit ArmedRule(FaultRule rule) : rule(std::move(rule)) {}
+  const FaultRule rule;
   std::atomic<uint64_t> matched{0};
 };
+
+/// Puts this node first in a link's pattern. False if the link is between others.
+bool see_from_own_node(std::string& link) {
+  const size_t dash = link.find('-');
+  const std::string own = fmt::format("{}", settings().node), one = link.substr(0, dash),
+                    other = link.substr(dash + 1);
+  if (one != own) link = own + '-' + one;
+  return one == own || other == own || other == "*";
+}
 
 /// The rules that are for this program.
 struct ArmedRules {
   ArmedRules() {
-    for (const FaultRule& rule : settings().faults) {
-      if (fnmatch(rule.program.c_str(), program_invocation_short_name, 0) == 0) {
-        all.emplace_back(rule);
+    for (FaultRule rule : settings().faults) {
+      if (fnmatch(rule.program.c_str(), program_invocation_short_name, 0) == 0 &&
+          rule.node.value_or(settings().node) == settings().node &&
+          (rule.subject != FaultRule::Subject::link || see_from_own_node(rule.pattern))) {
+        all.emplace_back(std::move(rule));
       }
     }
     made.store(this, std::memory_order_release);
@@ -77,6 +88,11 @@ bool has_rule_for(FaultRule::Subject subject) {
     sum.disconnect |= rule.effect.disconnect;
   }
   return sum;
+}
+
+FaultEffect inject_into_link(NodeNumber other) {
+  if (other == settings().node || !has_rule_for(FaultRule::Subject::link)) return {};
+  return inject(FaultRule::Subject::link, fmt::format("{}-{}", settings().node, other).c_str());
 }
 
 doca_error_t inject_into_call(const char* function) {

@@ -11,4 +11,7 @@ bool has_rule_for(FaultRule::Subject subject);
 /// Counts one call, task or send of that name, and says what must happen to it. Any thread.
 FaultEffect inject(FaultRule::Subject subject, const char* name);
 
+/// The same for one use of the network between this node and `other`.
+FaultEffect inject_into_link(NodeNumber other);
+
 }  // namespace softdpu::faults

@@ -31,9 +31,12 @@ Writer& Writer::get() {
 }
 
 Writer::Writer(const std::string& path) : process_(getpid()), file_(path) {
+  const NodeNumber node = settings().node;
   add_locked(process_,
-             naming_event("process_name", fmt::format("{} ({})", program_invocation_short_name,
-                                                      side_name(settings().side))));
+             naming_event("process_name",
+                          fmt::format("{} ({}{})", program_invocation_short_name,
+                                      node == NodeNumber{0} ? "" : fmt::format("node {}, ", node),
+                                      side_name(settings().side))));
 }
 
 void Writer::add(std::string_view members) {

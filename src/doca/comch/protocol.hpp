@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "doca/comch/port_names.hpp"
 #include "fabric/channel/ring.hpp"
 #include "fabric/process/address.hpp"
 
@@ -11,14 +12,6 @@
 /// server's published port. Each started consumer opens a data channel to the other end's port,
 /// and all the producers there share it.
 namespace softdpu::comch {
-
-inline constexpr std::string_view server_port_prefix = "comch/";
-
-/// `function` is the PCI address of the function that clients use.
-inline std::string server_port(const std::string& function, const std::string& name) {
-  return std::string(server_port_prefix) + function + "/" + name;
-}
-inline std::string client_port(uint64_t serial) { return "comch-client/" + std::to_string(serial); }
 
 struct PrivateData {
   uint64_t client_serial;       // with the client's address, names the connection

@@ -3,6 +3,7 @@
 #include <doca_urom.h>
 
 #include "doca/urom/codec.hpp"
+#include "doca/urom/port_names.hpp"
 #include "fabric/process/address.hpp"
 
 /// What hosts, the daemon and workers say to each other. Every context has links of its own:
@@ -15,8 +16,6 @@
 namespace softdpu::urom {
 
 // The fabric's version covers this protocol, so processes of two releases find and name each other.
-inline constexpr std::string_view daemon_port = "urom-daemon";
-inline constexpr std::string_view worker_port = "urom-worker";
 
 /// Message sizes count the header of a command or notification.
 inline constexpr size_t default_message_size = 4096;

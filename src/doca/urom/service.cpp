@@ -85,8 +85,8 @@ Status Service::on_start() {
   if (!catalog) {
     close_exchange();
     if (daemon) SOFTDPU_TRY(fabric::refusal_by(*daemon));
-    return misuse(rules::urom_daemon_runs, "no doca_urom_daemon runs on the fabric {}",
-                  settings().fabric);
+    return misuse(rules::urom_daemon_runs, "no doca_urom_daemon runs on the fabric {}{}",
+                  settings().fabric, fabric::elsewhere_than_own_node(daemon_port));
   }
   const Lock lock(session_mutex_);
   session_ = std::make_shared<Session>(Session::Facts{*daemon, std::move(*catalog), message_size_,

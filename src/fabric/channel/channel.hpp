@@ -47,6 +47,12 @@ class Channel {
     return in_;
   }
 
+  /// A second reader of what comes in, for a relay that must read messages before it may consume
+  /// them. Make it before the first is consumed, and keep it at or ahead of in().
+  RingReader read_ahead(Ring::Acks& unshared) const {
+    return {memory_->as<Shared>().rings[is_listener_ ? opener : listener], unshared};
+  }
+
   /// Copies and publishes one message; false while the ring is full.
   template <MessageHeader Header>
   [[nodiscard]] bool try_send(const Header& header, ConstBytes payload = {}) {

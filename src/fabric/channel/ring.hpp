@@ -267,6 +267,11 @@ class RingReader {
     return &message_;
   }
 
+  /// How many are published and not consumed. peek() can be a message ahead of the count.
+  Sequence backlog() const {
+    return std::max(acks_.published.load(std::memory_order_acquire), consumed_) - consumed_;
+  }
+
   /// Whether peek() may find one.
   bool has_message() const { return streaming_ ? backlog() != 0 : is_filled(slot_after(0)); }
 
@@ -323,11 +328,6 @@ class RingReader {
 
   bool is_filled(const Ring::Slot& next) const {
     return next.stamp.load(std::memory_order_acquire) == Ring::stamp_of(consumed_ + 1);
-  }
-
-  /// peek() can be a message ahead of the count.
-  Sequence backlog() const {
-    return std::max(acks_.published.load(std::memory_order_acquire), consumed_) - consumed_;
   }
 
   Ring::Storage& storage_;

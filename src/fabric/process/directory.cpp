@@ -16,10 +16,12 @@
 #include <cinttypes>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <utility>
 
 #include "base/check/report.hpp"
 #include "base/os/wait.hpp"
+#include "base/util/hash.hpp"
 #include "fabric/process/private_directory.hpp"
 #include "fabric/rules.hpp"
 
@@ -28,6 +30,7 @@ namespace {
 
 constexpr uint32_t last_process_number = (1U << process_number_bits) - 1;
 constexpr int64_t first_port_lock = int64_t{1} << 62;
+constexpr int64_t first_node_lock = int64_t{1} << 61;  // these are shared
 
 int64_t process_lock(ProcessNumber process) {
   return int64_t{static_cast<uint32_t>(process)} << 40;
@@ -124,6 +127,7 @@ bool Directory::mend() {
     report_mending("place");
     return false;
   }
+  if (is_member()) become_member(static_cast<NodeNumber>(own_node_.load()));
   needs_socket_.store(true);
   is_mending_ = true;
   return true;
@@ -205,6 +209,44 @@ std::vector<Address> Directory::others() {
     if (address && address != address_) living.push_back(*address);
   }
   return living;
+}
+
+void Directory::become_member(NodeNumber node) {
+  struct flock range = byte_range(F_RDLCK, first_node_lock + format_as(node), 1);
+  if (fcntl(folder().lock_file.checked(), F_OFD_SETLK, &range) != 0)
+    throw_errno("lock a file in the fabric " + path_);
+  own_node_.store(static_cast<int>(node));
+}
+
+bool Directory::has_members(NodeNumber node) const {
+  struct flock range = byte_range(F_WRLCK, first_node_lock + format_as(node), 1);
+  return own_node_.load() == static_cast<int>(node) ||
+         (fcntl(folder().lock_file.get(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK);
+}
+
+void Directory::beat() {
+  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, to_timespec(Clock::now())}};
+  utimensat(directory(), own_entry_.c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
+  has_beaten_.store(true);
+}
+
+bool Directory::is_silent(ProcessNumber tunnel) const {
+  constexpr std::chrono::milliseconds patience(2500);
+  struct stat status {};
+  if (fstatat(directory(), socket_entry(tunnel).c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0)
+    return false;
+  const timespec since = to_timespec(Clock::now() - patience);
+  return std::pair(status.st_mtim.tv_sec, status.st_mtim.tv_nsec) <
+         std::pair(since.tv_sec, since.tv_nsec);
+}
+
+uint64_t Directory::identity() const {
+  struct stat status {};
+  if (fstat(folder().lock_file.checked(), &status) != 0) throw_errno("examine the fabric " + path_);
+  std::string boot;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+  return scramble(scramble(scramble(port_hash(boot), status.st_dev), status.st_ino),
+                  status.st_mtim.tv_nsec);
 }
 
 // The descriptor's path is short, and survives chdir; the plain one works without /proc.

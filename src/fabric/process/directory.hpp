@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/api/node.hpp"
 #include "base/os/fd.hpp"
 #include "base/os/mutex.hpp"
 #include "fabric/process/address.hpp"
@@ -19,7 +20,7 @@ namespace softdpu::fabric {
 ///
 ///   node-N     the socket of process N; each version of softdpu looks for this name
 ///   port-HASH  a symbolic link whose text is a published port and its owner's address
-///   lock       byte-range locks, which say which of those are alive
+///   lock       byte-range locks, which say which of those are alive, and which nodes have members
 ///
 /// Nobody ever waits for a lock, and the kernel drops a process's locks however it ends. A
 /// process's lock is as long as its incarnation, so one query tells who is there.
@@ -29,13 +30,28 @@ class Directory {
   explicit Directory(const std::string& path);
 
   Address address() const { return address_; }
-  std::optional<Address> find(ProcessNumber node) const;
+  std::optional<Address> find(ProcessNumber process) const;
   /// The other living processes.
   std::vector<Address> others();
 
+  /// Counts this process among those of `node`, until it ends.
+  void become_member(NodeNumber node);
+  bool is_member() const { return own_node_.load() >= 0; }
+  bool has_members(NodeNumber node) const;
+
+  /// A tunnel calls this several times a second, which sets its socket's time to the monotonic
+  /// clock's.
+  void beat();
+  bool has_beaten() const { return has_beaten_.load(); }
+  /// Whether that tunnel has not done so for a few seconds.
+  bool is_silent(ProcessNumber tunnel) const;
+
+  /// The same for all processes of the fabric, and for no other fabric's.
+  uint64_t identity() const;
+
   Fd listen();
   /// Empty if nobody listens there. Does not wait for the other process.
-  Fd connect(ProcessNumber node) const;
+  Fd connect(ProcessNumber process) const;
 
   /// False if another process has published it.
   bool publish(std::string_view port);
@@ -90,14 +106,15 @@ class Directory {
   void sweep_locked() const;
   std::vector<std::string> entries() const;
   std::optional<Publication> read_link(const std::string& entry) const;
-  std::string socket_path(ProcessNumber node) const;
+  std::string socket_path(ProcessNumber process) const;
 
   const std::string path_;
   const std::string absolute_path_;  // the program may change its working directory
   Address address_;
   std::string own_entry_;
   std::atomic<const Folder*> folder_{nullptr};  // the last of `folders_`; released under the mutex
-  std::atomic<bool> needs_socket_{true}, has_left_{false};
+  std::atomic<bool> needs_socket_{true}, has_left_{false}, has_beaten_{false};
+  std::atomic<int> own_node_{-1};  // stored once its lock is held
 
   Mutex mutex_;  // guards the rest, our own locks, which never conflict, and reading a folder
   std::deque<Folder> folders_ SOFTDPU_GUARDED_BY(mutex_);

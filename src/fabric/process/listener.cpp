@@ -1,10 +1,20 @@
 #include "fabric/process/listener.hpp"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "fabric/process/local_process.hpp"
+#include "fabric/rules.hpp"
 
 namespace softdpu::fabric {
+
+namespace {
+
+std::string name_on_node(std::string_view port, NodeNumber node) {
+  return node == NodeNumber{0} ? std::string(port) : fmt::format("@{}/{}", node, port);
+}
+
+}  // namespace
 
 std::unique_ptr<Listener> Listener::open(std::string port, Accept accept) {
   LocalProcess& process = LocalProcess::get();
@@ -19,19 +29,20 @@ std::unique_ptr<Listener> Listener::open(std::string port, Accept accept) {
 
 std::unique_ptr<Listener> Listener::publish(std::string port, Accept accept) {
   auto listener = open(std::move(port), std::move(accept));
-  if (!listener || !listener->process_.publish(listener->port_)) return nullptr;
+  if (!listener || !listener->process_.publish(name_on_node(listener->port_, settings().node)))
+    return nullptr;
   listener->published_ = true;
   return listener;
 }
 
 Listener::~Listener() {
   if (process_.inherited()) return;
-  if (published_) process_.directory().unpublish(port_);
+  if (published_) process_.directory().unpublish(name_on_node(port_, settings().node));
   process_.remove_port(port_);
 }
 
-std::optional<Address> find_published(std::string_view port) {
-  return LocalProcess::get().mended_directory().find(port);
+std::optional<Address> find_published(std::string_view port, NodeNumber node) {
+  return LocalProcess::get().mended_directory().find(name_on_node(port, node));
 }
 
 std::optional<Address> await_published(std::string_view port) {
@@ -41,11 +52,33 @@ std::optional<Address> await_published(std::string_view port) {
   }
 }
 
-std::vector<std::string> list_published(std::string_view prefix) {
-  std::vector<std::string> ports = LocalProcess::get().mended_directory().ports();
-  std::erase_if(ports, [prefix](const std::string& port) { return !port.starts_with(prefix); });
+std::vector<std::string> list_published(std::string_view prefix, NodeNumber node) {
+  const std::string wanted = name_on_node(prefix, node);
+  std::vector<std::string> ports;
+  for (const std::string& name : LocalProcess::get().mended_directory().ports()) {
+    if (name.starts_with(wanted)) ports.push_back(name.substr(wanted.size() - prefix.size()));
+  }
   std::ranges::sort(ports);
   return ports;
+}
+
+std::string elsewhere_than_own_node(std::string_view port) {
+  std::vector<unsigned> nodes;
+  for (unsigned number = 0; number < node_count; ++number) {
+    const auto node = static_cast<NodeNumber>(number);
+    if (node != settings().node && find_published(port, node)) nodes.push_back(number);
+  }
+  if (nodes.empty()) return "";
+  return fmt::format(
+      "; there is one on node {}, but this is node {}, and PCI reaches no other node",
+      fmt::join(nodes, " and "), settings().node);
+}
+
+Status require_own_node(NodeNumber owner) {
+  if (owner == settings().node) return {};
+  return misuse(rules::pci_stays_on_node,
+                "the export is from node {}, but this is node {}, and PCI reaches no other node",
+                owner, settings().node);
 }
 
 std::optional<Address> find_process(ProcessNumber process) {

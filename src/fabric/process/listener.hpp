@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/api/settings.hpp"
 #include "fabric/channel/channel.hpp"
 
 namespace softdpu::fabric {
@@ -22,7 +23,8 @@ class Listener {
   /// For openers who know this process's address. Null if this process already listens there.
   static std::unique_ptr<Listener> open(std::string port, Accept accept);
 
-  /// As open(), and makes `port` a name on the whole fabric. Null if a live process has the name.
+  /// As open(), and makes `port` a name on this process's node. Null if a live process has the
+  /// name.
   static std::unique_ptr<Listener> publish(std::string port, Accept accept);
 
   /// Waits for a running Accept, so hold no lock that it takes.
@@ -39,13 +41,19 @@ class Listener {
 };
 
 /// Who has published `port`, if a live process has.
-std::optional<Address> find_published(std::string_view port);
+std::optional<Address> find_published(std::string_view port, NodeNumber node = settings().node);
 /// The same, but in a folder that has only just been made it waits a moment, in case that replaces
 /// one that was removed under the publisher. Not for the service thread.
 std::optional<Address> await_published(std::string_view port);
 
 /// The published ports that begin with `prefix`, sorted.
-std::vector<std::string> list_published(std::string_view prefix);
+std::vector<std::string> list_published(std::string_view prefix, NodeNumber node = settings().node);
+
+/// For a `port` that this node lacks: "; node 1 has one, ..." if others have it, and else nothing.
+std::string elsewhere_than_own_node(std::string_view port);
+
+/// For what a process of `owner` has exported over PCI.
+Status require_own_node(NodeNumber owner);
 
 /// The process that has this number now.
 std::optional<Address> find_process(ProcessNumber process);

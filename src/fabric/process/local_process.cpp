@@ -158,6 +158,12 @@ void LocalProcess::remove_port(const std::string& port) {
   lock.unlock();
 }
 
+void LocalProcess::expect_heartbeats(Peer& tunnel) {
+  if (tunnel.is_self() || tunnel.is_tunnel.exchange(true)) return;
+  has_new_tunnel_.store(true);
+  scheduler_.interrupt();
+}
+
 void LocalProcess::retry_later() {
   retry_wanted_.store(true);
   scheduler_.interrupt();

@@ -52,6 +52,9 @@ class LocalProcess {
   bool add_port(const std::string& port, Listener::Accept accept);
   void remove_port(const std::string& port);
 
+  /// From now on `tunnel` counts as gone once it has been silent for a few seconds.
+  void expect_heartbeats(Peer& tunnel);
+
   /// A socket would not take or give something; the service thread tries again shortly.
   void retry_later();
   /// Waits until the service thread has taken in what peers have said so far, or `done()` holds.
@@ -90,6 +93,7 @@ class LocalProcess {
   bool turn_away_a_peer(int error);
   void retry();
   void sweep_and_mend();
+  void check_heartbeats();
   void listen_to(const std::shared_ptr<Peer>& peer);
   void handle(const std::shared_ptr<Peer>& peer, const Peer::Received& message);
   void take_offer(const std::shared_ptr<Peer>& peer, const Peer::Received& offer);
@@ -123,9 +127,12 @@ class LocalProcess {
   std::map<std::string, Listener::Accept, std::less<>> ports_ SOFTDPU_GUARDED_BY(ports_mutex_);
 
   std::atomic<bool> retry_wanted_{false};  // any thread sets it, and the service thread clears it
+
+  std::atomic<bool> has_new_tunnel_{false};  // likewise
   Clock::time_point next_retry_ =
       Clock::time_point::max();  // the service thread's, as are the rest
   Clock::time_point next_sweep_ = Clock::time_point::max();
+  Clock::time_point next_heartbeat_check_ = Clock::time_point::max();
   std::vector<Leaver> leaving_;
 };
 

@@ -62,7 +62,8 @@ Peer::Peer(LocalProcess& process, Fd socket, std::optional<Address> address)
   send({.kind = Control::Kind::hello,
         .value = pid_namespace(),
         .sender = process.address(),
-        .pid = getpid()},
+        .pid = getpid(),
+        .is_tunnel = process.directory().has_beaten()},
        summarize_profile(), is_self() ? nullptr : process.page_file());
 }
 

@@ -22,7 +22,7 @@ struct ProcessPage;
 struct Control {
   /// Covers all that processes share: these messages, the NodePage, the rings, and what Comch,
   /// verbs, the CM, UROM and the stats say in them. Raise it when any of that changes.
-  static constexpr uint32_t current_version = 3;
+  static constexpr uint32_t current_version = 4;
   enum class Kind : uint32_t {
     hello,     // the first message each way; carries the sender's NodePage and profile summary
     ready,     // answers a hello: whether the sender can cancel our cross-memory calls
@@ -31,6 +31,7 @@ struct Control {
     dropped,   // or could not be, followed by the cause
     doorbell,  // run an endpoint
     refusal,   // in place of a hello: the sender has no descriptor for us; followed by the cause
+
   };
 
   uint32_t version = current_version;  // stays first in every version
@@ -41,6 +42,8 @@ struct Control {
   Address sender{};          // hello
   uint32_t port_length = 0;  // offer
   pid_t pid = 0;             // hello: the sender's, as it knows it
+
+  uint64_t is_tunnel = 0;  // hello
 };
 
 /// A connection to another process of the fabric, or to this one.
@@ -95,6 +98,10 @@ class Peer {
   /// Returns whether some is left.
   bool send_queued();
   void mark_gone();
+
+  /// Any thread may set it; see LocalProcess::expect_heartbeats().
+  std::atomic<bool> is_tunnel{false};
+  bool was_silent = false;  // at the last check
 
  private:
   struct Outgoing {

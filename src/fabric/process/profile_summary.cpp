@@ -1,6 +1,7 @@
 #include "fabric/process/profile_summary.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/util/hash.hpp"
 #include "fabric/rules.hpp"
@@ -17,6 +18,8 @@ uint64_t digest_of(const std::vector<DeviceInfo>& devices) {
                     device.pci.text(), static_cast<int>(device.type), device.sf_index);
     for (const char letter : facts) digest = scramble(digest, letter);
     for (const uint16_t id : device.represents) digest = scramble(digest, id);
+    for (const auto& [node, ipv4] : device.lab_addresses)
+      digest = scramble(scramble(digest, format_as(node)), std::bit_cast<uint32_t>(ipv4));
   }
   return digest;
 }

@@ -29,6 +29,7 @@ constexpr auto retry_delay = std::chrono::milliseconds(2);
 constexpr auto sweep_delay = std::chrono::milliseconds(20);  // a dying process's locks go last
 constexpr auto scarcity_delay = std::chrono::milliseconds(100);
 constexpr auto sweep_patience = std::chrono::seconds(5);
+constexpr auto heartbeat_check_interval = std::chrono::seconds(1);
 constexpr auto never = Clock::time_point::max();
 constexpr const char* accepting = "accepting a connection";
 
@@ -67,12 +68,18 @@ void LocalProcess::serve() {
   scheduler_.adopt_this_thread();
   for (;;) {
     try {
-      wait_and_dispatch(std::min({scheduler_.step(), next_retry_, next_sweep_}));
+      wait_and_dispatch(
+          std::min({scheduler_.step(), next_retry_, next_sweep_, next_heartbeat_check_}));
       if (retry_wanted_.exchange(false)) {
         next_retry_ = std::min(next_retry_, Clock::now() + retry_delay);
       }
       if (next_retry_ != never && Clock::now() >= next_retry_) retry();
       if (next_sweep_ != never && Clock::now() >= next_sweep_) sweep_and_mend();
+      if (has_new_tunnel_.exchange(false))
+        next_heartbeat_check_ =
+            std::min(next_heartbeat_check_, Clock::now() + heartbeat_check_interval);
+      if (next_heartbeat_check_ != never && Clock::now() >= next_heartbeat_check_)
+        check_heartbeats();
     } catch (...) {
       report_current_exception("the service thread");
       std::this_thread::sleep_for(scarcity_delay);  // it would most likely fail again at once
@@ -121,6 +128,21 @@ void LocalProcess::sweep_and_mend() {
   });
   if (!leaving_.empty()) next_sweep_ = Clock::now() + scarcity_delay;
   mended_directory().sweep();
+}
+
+void LocalProcess::check_heartbeats() {
+  next_heartbeat_check_ = never;
+  for (const auto& peer : peers()) {
+    if (!peer->is_tunnel) continue;
+    // Twice, as it may have been frozen together with this process.
+    const bool is_silent = directory_.is_silent(peer->address().number);
+    if (!std::exchange(peer->was_silent, is_silent) || !is_silent) {
+      next_heartbeat_check_ = Clock::now() + heartbeat_check_interval;
+    } else {
+      print_note(fmt::format("the tunnel, process {}, has gone silent", peer->pid()));
+      drop(peer);
+    }
+  }
 }
 
 std::shared_ptr<Peer> LocalProcess::find_peer(const void* tag) {
@@ -217,7 +239,9 @@ void LocalProcess::handle(const std::shared_ptr<Peer>& peer, const Peer::Receive
     case Control::Kind::hello:
       if (!peer->is_self() && !message.trailer.empty()) name_process_in_findings();
       report("meeting a process", require_same_profile(message.trailer, peer->pid()));
-      return peer->take_hello(message);
+      peer->take_hello(message);
+      if (control.is_tunnel) expect_heartbeats(*peer);
+      return;
     case Control::Kind::ready: return peer->take_ready(control.value != 0);
     case Control::Kind::offer: return take_offer(peer, message);
     case Control::Kind::taken:

@@ -98,6 +98,7 @@ void send_stats(LocalProcess& process, std::unique_ptr<Channel> channel) {
   std::vector<StatsEntry> entries{{.kind = StatsEntry::Kind::process}};
   entries[0].name = program_invocation_short_name;
   entries[0].state = side_name(settings().side);
+  entries[0].node = settings().node;
   for (const std::shared_ptr<Endpoint>& endpoint : process.scheduler().endpoints()) {
     if (const std::optional<StatsEntry> entry = endpoint->stats()) entries.push_back(*entry);
   }

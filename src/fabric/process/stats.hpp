@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/api/node.hpp"
 #include "fabric/process/address.hpp"
 
 namespace softdpu::fabric {
@@ -44,6 +45,7 @@ struct StatsEntry {
   // counts those that have ended, and `received` their waits.
   Text<96> waits_for;
   bool may_act = false;  // without the program's help
+  NodeNumber node{};     // a process's
 };
 
 /// Puts something that is no Endpoint in this process's stats, for as long as it exists. Make it

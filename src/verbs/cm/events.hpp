@@ -11,7 +11,7 @@
 #include "base/os/fd.hpp"
 #include "base/os/mutex.hpp"
 #include "base/os/wait.hpp"
-#include "verbs/cm/protocol.hpp"
+#include "verbs/network/cm_protocol.hpp"
 
 namespace softdpu::verbs::rdmacm {
 

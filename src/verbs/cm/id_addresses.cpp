@@ -22,11 +22,22 @@ std::optional<Value> option_value(std::span<const std::byte> bytes) {
   return value;
 }
 
-bool local_or_warn(const char* function, const IpAddress& address) {
-  if (address.is_local()) return true;
-  report(function, misuse(rules::cm_address_is_local, "{} is not an address of this machine",
-                          address.text()));
-  return false;
+void warn_of_address(const char* function, const IpAddress& address) {
+  const NodeNumber own = settings().node;
+  const std::optional<NodeNumber> node = address.node();
+  const std::string problem =
+      node ? fmt::format("is an address of node {}, and this is node {}", *node, own)
+      : own == NodeNumber{0} ? "is not an address of this machine"
+                             : "is no device's address, on any node";
+  report(function, misuse(rules::cm_address_is_local, "{} {}", address.text(), problem));
+}
+
+/// An address by which other nodes know this process, of the same kind as `like`.
+IpAddress seen_from_outside(IpAddress like) {
+  const DeviceInfo& device = visible_devices().at(0);
+  like.bytes = device.gid(like.gid_index());
+  if (like.is_localhost()) like.bytes = IpAddress::ipv4(device.cluster_address()).bytes;
+  return like;
 }
 
 /// The address of the device that stands for `address`, written in the same family.
@@ -76,7 +87,10 @@ int Id::bind(const sockaddr& address) {
 
 int Id::bind(IpAddress address) {
   if (phase_ != Phase::idle) return EINVAL;
-  if (!address.is_wildcard() && !local_or_warn("rdma_bind_addr", address)) return EADDRNOTAVAIL;
+  if (!address.is_wildcard() && !address.is_local()) {
+    warn_of_address("rdma_bind_addr", address);
+    return EADDRNOTAVAIL;
+  }
   const bool shared = reuse_address_ && address.port != 0;
   if (const int error = claim_port(address)) return error;
   if (shared) port_.reset();  // only listen() needs it to itself
@@ -126,13 +140,16 @@ int Id::resolve_address(const sockaddr* from, const sockaddr& to) {
   }
 
   if (destination->is_wildcard()) destination = on_device(*destination);
-  if (!local_or_warn("rdma_resolve_addr", *destination)) {
+  if (!destination->node()) {
+    warn_of_address("rdma_resolve_addr", *destination);
     mailbox_->post(RDMA_CM_EVENT_ADDR_ERROR, -EHOSTUNREACH);
     return complete();
   }
   const uint16_t number = source.port != 0 ? source.port : Port::ephemeral_number();
   if (source.is_wildcard()) {
-    source = destination->is_loopback() ? on_device(*destination) : *destination;
+    source = !destination->is_local()     ? seen_from_outside(*destination)
+             : destination->is_loopback() ? on_device(*destination)
+                                          : *destination;
   }
   source.port = number;
   set_ends(source, *destination);

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "fabric/process/routes.hpp"
 #include "verbs/cm/id.hpp"
 #include "verbs/provider.hpp"
 
@@ -55,7 +56,11 @@ int Id::fill(ConnectionParams& params, const rdma_conn_param* parameters, uint8_
 
 int Id::connect(const rdma_conn_param* parameters) {
   if (phase_ != Phase::route_resolved) return EINVAL;
-  Request request{source_, destination_, {}};
+  fabric::join_own_node();
+  Request request{.source = source_,
+                  .destination = destination_.canonical(),
+                  .space = static_cast<uint16_t>(ps),
+                  .to_node = destination_.node().value_or(settings().node)};
   request.params.responder_resources = device_.max_responder_resources;
   request.params.initiator_depth = device_.max_initiator_depth;
   request.params.first_psn =
@@ -64,8 +69,7 @@ int Id::connect(const rdma_conn_param* parameters) {
 
   link_ = Link::create();
   phase_ = Phase::linked;
-  link_->request(mailbox_, request.params,
-                 [space = ps, request] { return Port::call(space, request); });
+  link_->request(mailbox_, request);
   return complete();
 }
 

@@ -82,7 +82,7 @@ void Id::prepare(Event& taken) {
     taken.event = error == 0 ? RDMA_CM_EVENT_ESTABLISHED : RDMA_CM_EVENT_CONNECT_ERROR;
     taken.status = -error;
     if (error != 0) fail_qp();
-  } else if (taken.event == RDMA_CM_EVENT_REJECTED) {
+  } else if (taken.event == RDMA_CM_EVENT_REJECTED || taken.event == RDMA_CM_EVENT_UNREACHABLE) {
     fail_qp();
   }
 }

@@ -1,4 +1,6 @@
 #include "verbs/cm/link.hpp"
+#include "base/inject/faults.hpp"
+#include "fabric/process/routes.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -40,23 +42,41 @@ std::shared_ptr<Link> Link::create() {
           }};
 }
 
-void Link::request(std::shared_ptr<Mailbox> mailbox, const ConnectionParams& params, Dial dial) {
+void Link::request(std::shared_ptr<Mailbox> mailbox, const Request& request) {
+  const FaultEffect fault = faults::inject_into_link(request.to_node);
   const Lock held(mutex_);
-  channel_ = dial();
   mailbox_ = std::move(mailbox);
-  agreement_.ours = params;
-  dial_ = std::move(dial);
+  request_ = request;
+  agreement_.ours = request.params;
   state_ = State::requesting;
-  deadline_ = Clock::now() + listener_grace;
-  channel_ ? channel_->attach(*this) : wake();
+  link_is_cut_ = fault.disconnect;
+  next_dial_ = Clock::now() + fault.delay;
+  deadline_ = next_dial_ + listener_grace;
+  route_due_by_ = next_dial_ + fabric::route_patience;
+  dial();
 }
 
-void Link::dial_again() {
-  const Clock::time_point now = Clock::now();
-  const bool last_try = now >= deadline_;
-  channel_ = dial_();
-  if (channel_) return channel_->attach(*this);
-  last_try ? on_rejected(RejectReason::no_listener, {}) : wake_at(now + dial_interval);
+void Link::dial() {
+  while (state_ == State::requesting && !channel_ && has_reached(next_dial_)) {
+    if (link_is_cut_) return on_unreachable();
+    const Clock::time_point now = Clock::now();
+    network::Dialled dialled = network::dial(request_);
+    next_dial_ = now + dial_interval;
+    channel_ = std::move(dialled.channel);
+    if (channel_) {
+      channel_->attach(*this);
+    } else if (dialled.route_is_awaited) {
+      deadline_ = now + listener_grace;
+      if (now >= route_due_by_) on_unreachable();
+    } else if (now >= deadline_) {
+      on_rejected(RejectReason::no_listener, {});
+    }
+  }
+}
+
+void Link::on_unreachable() {
+  state_ = State::closed;
+  mailbox_->post(RDMA_CM_EVENT_UNREACHABLE, -ETIMEDOUT);
 }
 
 void Link::receive(const Request& request, std::unique_ptr<fabric::Channel> channel) {
@@ -137,7 +157,7 @@ bool Link::progress() {
     }
     if (ended || channel_->in().corrupt()) on_peer_gone();
   }
-  if (state_ == State::requesting && !channel_) dial_again();
+  dial();
   if (state_ == State::leaving || state_ == State::lingering) {
     if (Clock::now() < deadline_) {
       wake_at(deadline_);

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "fabric/channel/channel.hpp"
 #include "fabric/progress/endpoint.hpp"
 #include "verbs/cm/events.hpp"
-#include "verbs/cm/protocol.hpp"
+#include "verbs/network/cm_protocol.hpp"
+#include "verbs/network/dial.hpp"
 
 namespace softdpu::verbs::rdmacm {
 
@@ -30,11 +30,8 @@ class Link : public fabric::Endpoint {
   /// Dropping the last copy of the result closes the link.
   static std::shared_ptr<Link> create();
 
-  /// Opens a channel with the request as its private data. Null if nothing listens.
-  using Dial = std::function<std::unique_ptr<fabric::Channel>()>;
-
   /// Sets up the active end.
-  void request(std::shared_ptr<Mailbox> mailbox, const ConnectionParams& terms, Dial dial);
+  void request(std::shared_ptr<Mailbox> mailbox, const Request& request);
   /// Sets up the passive end, which has no events until it accepts.
   void receive(const Request& request, std::unique_ptr<fabric::Channel> channel);
 
@@ -65,7 +62,8 @@ class Link : public fabric::Endpoint {
   };
 
   bool progress() override SOFTDPU_REQUIRES(mutex_);
-  void dial_again() SOFTDPU_REQUIRES(mutex_);
+  void dial() SOFTDPU_REQUIRES(mutex_);
+  void on_unreachable() SOFTDPU_REQUIRES(mutex_);
   void handle(const fabric::Message& message) SOFTDPU_REQUIRES(mutex_);
   void on_peer_gone() SOFTDPU_REQUIRES(mutex_);
   void on_rejected(RejectReason reason, const PrivateData& data) SOFTDPU_REQUIRES(mutex_);
@@ -76,7 +74,8 @@ class Link : public fabric::Endpoint {
 
   State state_ SOFTDPU_GUARDED_BY(mutex_) = State::closed;
   Clock::time_point deadline_ SOFTDPU_GUARDED_BY(mutex_);  // of dialling, leaving and lingering
-  Dial dial_ SOFTDPU_GUARDED_BY(mutex_);
+  Clock::time_point next_dial_ SOFTDPU_GUARDED_BY(mutex_), route_due_by_ SOFTDPU_GUARDED_BY(mutex_);
+  bool link_is_cut_ SOFTDPU_GUARDED_BY(mutex_) = false;
   std::unique_ptr<fabric::Channel> channel_ SOFTDPU_GUARDED_BY(mutex_);
   std::shared_ptr<Mailbox> mailbox_ SOFTDPU_GUARDED_BY(mutex_);
   Request request_ SOFTDPU_GUARDED_BY(mutex_){};

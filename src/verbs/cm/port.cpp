@@ -4,30 +4,20 @@
 #include <cerrno>
 #include <cstring>
 
+#include "fabric/process/routes.hpp"
 #include "verbs/cm/link.hpp"
+#include "verbs/network/port_names.hpp"
 
 namespace softdpu::verbs::rdmacm {
 namespace {
 
-// A port is published under the first from its binding on, and under the second while it listens.
-constexpr const char *bound_prefix = "cm-bound-", *listening_prefix = "cm-listening-";
-
-// Its name ends in its address, or in one of these.
-constexpr std::string_view any_ipv4 = "any4", any_ipv6 = "any6", any_family = "any";
+using namespace port_names;
 
 // Linux's default range.
 constexpr uint32_t first_ephemeral = 32768, ephemeral_count = 28232;
 
-std::string port_prefix(rdma_port_space space, uint16_t number) {
-  return fmt::format("{:x}-{}-", static_cast<int>(space), number);
-}
-
-std::string_view family_wildcard(const IpAddress& address) {
-  return address.is_ipv4() ? any_ipv4 : any_ipv6;
-}
-
 std::string host_part(const Port::Name& name) {
-  if (!name.address.is_wildcard()) return name.address.text();
+  if (!name.address.is_wildcard()) return name.address.canonical().text();
   const bool one_family = name.address.is_ipv4() || name.ipv6_only;
   return std::string(one_family ? family_wildcard(name.address) : any_family);
 }
@@ -42,6 +32,7 @@ void take_request(Mailbox& mailbox, std::unique_ptr<fabric::Channel> channel,
   Request request{};
   if (private_data.size() != sizeof request) return;
   std::memcpy(&request, private_data.data(), sizeof request);
+  if (request.is_probe) return channel->set_register(listens_register, 1);
   auto event = std::make_unique<Event>(RDMA_CM_EVENT_CONNECT_REQUEST);
   event->show(request.params, request_data_size);
   event->incoming = Link::create();
@@ -52,6 +43,7 @@ void take_request(Mailbox& mailbox, std::unique_ptr<fabric::Channel> channel,
 }  // namespace
 
 int Port::claim(Name& name) {
+  fabric::join_own_node();
   if (name.address.port != 0) return claim_exactly(name);
   for (uint32_t tries = 0; tries < ephemeral_count; ++tries) {
     name.address.port = ephemeral_number();
@@ -83,18 +75,6 @@ int Port::listen(std::shared_ptr<Mailbox> mailbox) {
         take_request(*mailbox, std::move(channel), private_data);
       });
   return door_ ? 0 : EADDRINUSE;
-}
-
-std::unique_ptr<fabric::Channel> Port::call(rdma_port_space space, const Request& request) {
-  const IpAddress& to = request.destination;
-  const std::string prefix = listening_prefix + port_prefix(space, to.port), exact = to.text();
-  for (const std::string_view host : {std::string_view(exact), family_wildcard(to), any_family}) {
-    const std::string port = prefix + std::string(host);
-    if (const auto owner = fabric::find_published(port)) {
-      return fabric::Channel::open(*owner, port, std::as_bytes(std::span(&request, 1)));
-    }
-  }
-  return nullptr;
 }
 
 uint16_t Port::ephemeral_number() {

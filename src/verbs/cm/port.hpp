@@ -8,7 +8,7 @@
 
 namespace softdpu::verbs::rdmacm {
 
-/// An address and a port number, claimed on the whole fabric until this is destroyed or the
+/// An address and a port number, claimed on the whole node until this is destroyed or the
 /// process ends.
 class Port {
  public:
@@ -23,9 +23,6 @@ class Port {
 
   /// Posts each request to `mailbox` from now on. Returns 0 or an errno value.
   int listen(std::shared_ptr<Mailbox> mailbox);
-
-  /// Sends a request to whoever has its destination. Null if nobody has.
-  static std::unique_ptr<fabric::Channel> call(rdma_port_space space, const Request& request);
 
   /// A number for an end that only connects. Nothing is looked up by it, so it is not claimed.
   static uint16_t ephemeral_number();

@@ -6,7 +6,7 @@ namespace softdpu::rules {
 
 inline constexpr Rule cm_address_is_local{
     "cm.address-not-local", DOCA_SUCCESS,
-    "use loopback or one of this machine's addresses; another machine needs --system-rdma"};
+    "use an address that `softdpu devices` shows; another machine needs a tunnel or --system-rdma"};
 inline constexpr Rule cm_events_are_acknowledged{
     "cm.event-not-acknowledged", DOCA_SUCCESS,
     "call rdma_ack_cm_event() on each of an id's events before destroying or migrating it"};

@@ -5,6 +5,7 @@
 
 #include "base/util/immortal.hpp"
 #include "fabric/memory/process_page.hpp"
+#include "fabric/process/routes.hpp"
 #include "verbs/device/rules.hpp"
 #include "verbs/profile_limits.hpp"
 
@@ -30,6 +31,8 @@ std::vector<Device>& devices() {
 
 Context::Context(Device& device, const verbs_context& operations)
     : verbs_context(operations), async_events_(std::make_shared<EventQueue>()) {
+  // Programs that were given no node take up node 0 only once they use RDMA.
+  if (settings().node != NodeNumber{0}) fabric::join_own_node();
   sz = sizeof(verbs_context);
   context.device = &device;
   // There are no commands, but programs expect a descriptor that they can duplicate.

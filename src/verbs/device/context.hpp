@@ -10,6 +10,7 @@
 #include "verbs/device/event_queue.hpp"
 #include "verbs/device/rules.hpp"
 #include "verbs/device/users.hpp"
+#include "verbs/network/qp_protocol.hpp"
 
 /// The software RDMA device. Each class extends the C struct that programs hold a pointer to.
 namespace softdpu::verbs::device {
@@ -20,10 +21,6 @@ inline constexpr uint32_t max_reads_in_flight = 16;
 inline constexpr int max_cq_entries = (1 << 22) - 1;
 inline constexpr uint8_t only_port = 1;
 inline constexpr int gid_table_length = 8;  // as on a card, the last entries are empty
-
-/// A queue pair's number holds its ProcessNumber above this many bits, so the number alone is
-/// enough to reach it.
-inline constexpr uint32_t qp_index_bits = 14;
 
 struct Device : ibv_device {
   explicit Device(const DeviceInfo& info);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "base/util/immortal.hpp"
+#include "fabric/process/routes.hpp"
 #include "verbs/device/queue_pair.hpp"
 #include "verbs/device/rules.hpp"
 
@@ -23,6 +24,7 @@ QpNumbers& QpNumbers::get() {
 }
 
 void QpNumbers::assign(const std::shared_ptr<Qp>& qp) {
+  fabric::join_own_node();
   const fabric::Address self = fabric::self();
   if (const Lock lock(listener_mutex_); listening_at_ != self) {
     listener_ = fabric::Listener::open(

@@ -83,9 +83,12 @@ void Qp::modify(const ibv_qp_attr& wanted, int mask) {
   if (next.qp_state == IBV_QPS_RTS && attributes_.qp_state == IBV_QPS_RTR) {
     // The connection manager labels its paths. It may join any two devices, so those go unchecked.
     const bool is_managed = next.ah_attr.grh.flow_label != 0;
+    const Gid peer_gid = std::to_array(next.ah_attr.grh.dgid.raw);
+    // With a GID that is nobody's, the responder is the one to say what is wrong.
+    const NodeNumber peer_node = profile().owner_of(peer_gid).value_or(device).node;
     requester_.start({qp_num, next.dest_qp_num, next.rnr_retry, next.sq_psn,
                       static_cast<uint16_t>(next.path_mtu), is_managed ? uint16_t{} : device.id,
-                      std::to_array(next.ah_attr.grh.dgid.raw)},
+                      peer_gid, device.node, peer_node},
                      next.max_rd_atomic != 0);
   }
   if (next.qp_state == IBV_QPS_ERR) {

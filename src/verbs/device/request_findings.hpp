@@ -5,7 +5,7 @@
 
 #include "base/check/spot_checks.hpp"
 #include "fabric/channel/channel.hpp"
-#include "verbs/device/protocol.hpp"
+#include "verbs/network/qp_protocol.hpp"
 
 namespace softdpu::verbs::device {
 

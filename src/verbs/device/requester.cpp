@@ -1,8 +1,9 @@
 #include "verbs/device/requester.hpp"
 
 #include "base/inject/faults.hpp"
-#include "fabric/process/listener.hpp"
+#include "fabric/process/routes.hpp"
 #include "verbs/device/rules.hpp"
+#include "verbs/network/dial.hpp"
 #include "verbs/profile_limits.hpp"
 
 namespace softdpu::verbs::device {
@@ -32,7 +33,8 @@ Requester::Requester(fabric::Endpoint& endpoint, LockHolder& holder, Cq& cq, fab
       inline_size_(init.cap.max_inline_data),
       longest_message_(limits::max_message_size.value()),
       signal_all_(init.sq_sig_all),
-      injects_(chaos_ || faults::has_rule_for(FaultRule::Subject::send)),
+      injects_(chaos_ || faults::has_rule_for(FaultRule::Subject::send) ||
+               faults::has_rule_for(FaultRule::Subject::link)),
       queue_(checked_send_capacity(init.cap),
              std::max<size_t>(sges_each_ * sizeof(ibv_sge), inline_size_)) {}
 
@@ -44,13 +46,27 @@ void Requester::start(const protocol::PrivateData& addressing, bool makes_reads)
 
 [[gnu::noinline]] void Requester::connect() {
   give_up_at_.reset();
+  route_due_by_ = Clock::now() + fabric::route_patience;
+  dial();
+}
+
+void Requester::dial() {
   channel_.reset();
-  const auto process =
-      fabric::find_process(fabric::ProcessNumber{addressing_.to_qp >> qp_index_bits});
-  if (!process) return;
-  channel_ =
-      fabric::Channel::open(*process, protocol::port, std::as_bytes(std::span(&addressing_, 1)));
+  network::Dialled dialled = network::dial(addressing_);
+  route_is_awaited_ = dialled.route_is_awaited;
+  channel_ = std::move(dialled.channel);
   if (channel_) channel_->attach(endpoint_);
+}
+
+/// A program can learn of its peer before the tunnels have told of the peer's node.
+bool Requester::awaits_route() {
+  endpoint_.mutex().assert_held();
+  while (route_is_awaited_ && endpoint_.has_reached(next_dial_)) {
+    dial();
+    next_dial_ = Clock::now() + std::chrono::milliseconds(5);
+    route_is_awaited_ &= next_dial_ < route_due_by_;
+  }
+  return route_is_awaited_;
 }
 
 bool Requester::progress() {
@@ -140,6 +156,7 @@ Requester::Step Requester::end_locally(Work& work) {
     if (!endpoint_.has_reached(work.not_before)) return Step::wait;
     if (work.disconnects) local_error_ = IBV_WC_RETRY_EXC_ERR;
   }
+  if (!work.is_local && awaits_route()) return Step::wait;
   if (!channel_ && !work.is_local) {
     if (!retries_ran_out()) return Step::wait;
     local_error_ = IBV_WC_RETRY_EXC_ERR;

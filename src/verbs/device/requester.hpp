@@ -6,8 +6,8 @@
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/lock_holders.hpp"
 #include "verbs/device/memory.hpp"
-#include "verbs/device/protocol.hpp"
 #include "verbs/device/request_findings.hpp"
+#include "verbs/network/qp_protocol.hpp"
 
 namespace softdpu::verbs::device {
 
@@ -87,6 +87,8 @@ class Requester {
   [[gnu::cold, gnu::noinline]] bool explain_full_queue();
   [[gnu::cold, gnu::noinline]] void warn_of_read() const;
   void connect();
+  void dial();
+  bool awaits_route();
   void hang_up();
   protocol::ResponderState responder_state() const;
   bool fence_holds(const Work& work) const;
@@ -138,6 +140,9 @@ class Requester {
   bool makes_reads_ = true;                      // its max_rd_atomic is not 0
   bool stall_reported_ = false;                  // of the oldest request
   std::optional<Clock::time_point> give_up_at_;  // set once a request has found the peer gone
+
+  bool route_is_awaited_ = false;
+  Clock::time_point route_due_by_, next_dial_;
 
   uint64_t succeeded_ = 0, bytes_sent_ = 0, bytes_read_ = 0;
 

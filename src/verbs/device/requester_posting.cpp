@@ -100,8 +100,10 @@ void Requester::inject(Work& work) {
   work.not_before = {};
   if (work.is_local) return;
   const FaultEffect fault = faults::inject(FaultRule::Subject::send, "rdma");
-  work.disconnects = fault.disconnect;
-  work.not_before = Clock::now() + fault.delay + (chaos_ ? chaos_.lateness() : Clock::duration{});
+  const FaultEffect link = faults::inject_into_link(addressing_.to_node);
+  work.disconnects = fault.disconnect || link.disconnect;
+  work.not_before =
+      Clock::now() + fault.delay + link.delay + (chaos_ ? chaos_.lateness() : Clock::duration{});
 }
 
 bool Requester::enqueue(const ibv_send_wr& request) {

@@ -83,7 +83,7 @@ protocol::Cause Responder::find_disagreement() const {
   const protocol::PrivateData& theirs = serving_.private_data;
   if (const DeviceInfo* requester = profile().find(theirs.from_device)) {
     if (!has_gid(*device_, theirs.to_gid.data())) return Cause::requesters_gid;
-    if (!has_gid(*requester, peer_gid_.raw)) return Cause::responders_gid;
+    if (!has_gid(requester->on_node(theirs.from_node), peer_gid_.raw)) return Cause::responders_gid;
   }
   if (theirs.first_psn != first_psn_) return Cause::psn;
   return theirs.mtu != mtu_ ? Cause::mtu : Cause::none;

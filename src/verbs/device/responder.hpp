@@ -9,8 +9,8 @@
 #include "profile/profile.hpp"
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/lock_holders.hpp"
-#include "verbs/device/protocol.hpp"
 #include "verbs/device/receive_queue.hpp"
+#include "verbs/network/qp_protocol.hpp"
 
 namespace softdpu::verbs::device {
 

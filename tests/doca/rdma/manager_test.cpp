@@ -1,6 +1,7 @@
 // Connections made through rdma_cm, by softdpu or by the program itself.
 
 #include "doca/rdma/endpoint.hpp"
+#include "support/confinement.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -30,7 +31,7 @@ class ManagedEndpoint : public Endpoint {
   ~ManagedEndpoint() { engine.stop(context()); }  // while `server` exists
 
   void call(uint16_t port) {
-    if (!server) server = new_addr(ipv4_text(dev.get()), port);
+    if (!server) server = new_addr(other_end(ipv4_text(dev.get())), port);
     EXPECT_OK(doca_rdma_connect_to_addr(rdma, server.get(), {.u64 = 77}));
   }
   void accept() const { EXPECT_OK(doca_rdma_connection_accept(connection, nullptr, 0)); }

@@ -1,4 +1,4 @@
-softdpu_test(sta LIBRARIES softdpu softdpu_verbs_preload CONFINED "*BetweenProcesses*")
+softdpu_test(sta TUNNELLED LIBRARIES softdpu softdpu_verbs_preload CONFINED "*BetweenProcesses*")
 
 # The same cases with rdma-core's libraries, for the guest: see docs/guest-tests.md.
 add_executable(sta_system_test $<TARGET_OBJECTS:sta_test>)

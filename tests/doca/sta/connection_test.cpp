@@ -3,6 +3,7 @@
 #include <doca_rdma_bridge.h>
 
 #include "doca/sta/target.hpp"
+#include "support/confinement.hpp"
 #include "support/peer.hpp"
 
 namespace softdpu::test {
@@ -234,7 +235,7 @@ TEST_F(SoftwareDeviceSta, StalledHostsThatHoldAllTheMemoryAreClosedToMakeRoom) {
 
 /// Keeps a queue full of reads and writes until it is killed.
 SOFTDPU_PEER(busy_host) {
-  Host host({device_host(), parent.receive<uint16_t>()});
+  Host host({other_end(device_host()), parent.receive<uint16_t>()});
   host.expect(RDMA_CM_EVENT_ESTABLISHED);
   host.put(pattern(65536, 7));
   for (uint32_t sent = 0;; ++sent) {

@@ -3,6 +3,7 @@
 
 #include "cm_fixtures.hpp"
 #include "support/command.hpp"
+#include "support/confinement.hpp"
 #include "support/peer.hpp"
 
 namespace softdpu::test {
@@ -16,7 +17,7 @@ struct Exposed {
   uint32_t key;
 };
 
-Where door_from(const Wire& wire) { return {device_host(), wire.receive<uint16_t>()}; }
+Where door_from(const Wire& wire) { return {other_end(device_host()), wire.receive<uint16_t>()}; }
 
 /// A connection to the test, made by its peer.
 struct Caller {
@@ -111,14 +112,16 @@ TEST_F(CmProcesses, AListenersDeathRejectsItsRequestsAndFreesItsPort) {
   Peer peer(takes_a_request_and_idles);
   Where theirs = door_from(peer);
   const auto rival = server.new_id();
-  EXPECT_ERRNO(rdma_bind_addr(rival.get(), theirs.raw()), EADDRINUSE);
+  if (!is_tunnelled()) {
+    EXPECT_ERRNO(rdma_bind_addr(rival.get(), theirs.raw()), EADDRINUSE);
+  }
   const auto id = client.calling(theirs);
   peer.await();
 
   peer.kill();
 
   EXPECT_EQ(client.expect(RDMA_CM_EVENT_REJECTED).id, id.get());
-  EXPECT_EQ(rdma_bind_addr(rival.get(), theirs.raw()), 0);
+  EXPECT_EQ(rdma_bind_addr(rival.get(), Where{host, theirs.port}.raw()), 0);
 }
 
 constexpr int many = 1000;

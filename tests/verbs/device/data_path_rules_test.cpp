@@ -12,6 +12,7 @@
 
 #include "endpoint.hpp"
 #include "support/command.hpp"
+#include "support/confinement.hpp"
 #include "support/other_threads.hpp"
 
 namespace softdpu::test {
@@ -23,6 +24,23 @@ std::set<std::string> entries_of(const std::filesystem::path& folder) {
     names.insert(entry.path().filename());
   }
   return names;
+}
+
+/// How many entries of a fabric's directory are not its tunnel's.
+size_t programs_entries(const std::filesystem::path& folder) {
+  size_t count = 0;
+  for (const std::string& name : entries_of(folder)) {
+    std::error_code no_link;
+    const std::string published = read_symlink(folder / name, no_link);
+    count += published.find(" tunnel/") == std::string::npos &&
+             published.find(" route/") == std::string::npos;
+  }
+  return count - is_tunnelled();
+}
+
+/// The peer's fabric, and how many entries it has without the peer.
+std::pair<std::filesystem::path, size_t> peers_fabric() {
+  return is_tunnelled() ? std::pair(scratch() / "far", 1) : std::pair(scratch() / "fabric", 2);
 }
 
 /// A line of the service thread's /proc status.
@@ -210,14 +228,14 @@ TEST_F(SoftwareDeviceTwoProcessPeer, AKilledPeerFailsWhatWaitsOnItAndLeavesNothi
   peer.stop();
   endpoint.post(send, {message.whole()});
   endpoint.post(send, {});
-  const std::filesystem::path fabric = std::getenv("SOFTDPU_FABRIC");
-  ASSERT_EQ(entries_of(fabric).size(), 3U) << "two sockets and the lock file";
+  const auto fabric = peers_fabric();
+  ASSERT_EQ(programs_entries(fabric.first), fabric.second + 1) << "the peer's socket";
 
   peer.kill();
 
   EXPECT_EQ(endpoint.next().status, IBV_WC_RETRY_EXC_ERR);
   EXPECT_EQ(endpoint.next().status, IBV_WC_WR_FLUSH_ERR);
-  EXPECT_TRUE(eventually([&] { return entries_of(fabric).size() == 2; }));
+  EXPECT_TRUE(eventually([&] { return programs_entries(fabric.first) == fabric.second; }));
   EXPECT_TRUE(eventually(
       [] { return read_file("/proc/self/maps").find("softdpu-channel") == std::string::npos; }));
 }
@@ -309,7 +327,7 @@ TEST(SoftwareDeviceTwoProcess, ExitingUnderTrafficWithObjectsAliveIsSafeAndTidy)
 
   EXPECT_EQ(status, IBV_WC_RETRY_EXC_ERR);
   EXPECT_EQ(peer.join(), 0);
-  EXPECT_EQ(entries_of(std::getenv("SOFTDPU_FABRIC")).size(), 2U) << "our socket and the lock file";
+  EXPECT_EQ(programs_entries(peers_fabric().first), peers_fabric().second);
 }
 
 TEST(SoftwareDeviceAsGuest, ItsThreadBlocksTheProgramsSignalsButNotFaults) {

@@ -24,15 +24,14 @@ Result<Connection*> Client::connection() const {
 Status Client::no_server() const {
   std::string servers;
   for (const std::string& port : fabric::list_published(server_port_prefix)) {
-    const std::string rest = port.substr(server_port_prefix.size());
-    const size_t slash = rest.find('/');
-    servers += fmt::format("{}\"{}\" for {}", servers.empty() ? "" : ", ", rest.substr(slash + 1),
-                           rest.substr(0, slash));
+    const auto [function, server] = parse_server_port(port);
+    servers += fmt::format("{}\"{}\" for {}", servers.empty() ? "" : ", ", server, function);
   }
   const DeviceInfo& device = nic()->info();
-  return misuse(rules::comch_server_exists, "no server named \"{}\" serves {}{}; {}", service(),
+  return misuse(rules::comch_server_exists, "no server named \"{}\" serves {}{}; {}{}", service(),
                 device.pci.text(), device.side == Side::dpu ? ", a device of the DPU side" : "",
-                servers.empty() ? "no server is running" : "the running servers are " + servers);
+                servers.empty() ? "no server is running" : "the running servers are " + servers,
+                fabric::elsewhere_than_own_node(server_port(device.pci.text(), service())));
 }
 
 Status Client::on_start() {

@@ -304,8 +304,10 @@ doca_error_t doca_devinfo_rep_get_pci_func_type(const doca_devinfo_rep* devinfo_
 doca_error_t doca_devinfo_rep_get_vuid(const doca_devinfo_rep* devinfo_rep, char* rep_vuid,
                                        uint32_t size) {
   return get_device_text<RepInfo>(
-      __func__, devinfo_rep, rep_vuid, size, DOCA_DEVINFO_REP_VUID_SIZE,
-      [](const RepInfo& rep) { return fmt::format("SOFTDPU{:05}", rep.function().id); });
+      __func__, devinfo_rep, rep_vuid, size, DOCA_DEVINFO_REP_VUID_SIZE, [](const RepInfo& rep) {
+        return fmt::format("SOFTDPU{:05}",
+                           format_as(rep.function().node) * 256 + rep.function().id);
+      });
 }
 
 doca_error_t doca_devinfo_rep_get_vhca_id(const doca_devinfo_rep* devinfo_rep, uint16_t* vhca_id) {

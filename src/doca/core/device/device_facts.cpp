@@ -124,7 +124,7 @@ const std::vector<DeviceInfo>& listed_devices() {
 }
 
 Result<std::array<uint8_t, 4>> ipv4_address(const DeviceInfo& device) {
-  if (!settings().system_rdma) return device.ipv4;
+  if (!settings().system_rdma) return device.ipv4();
   return interface_address<4>(device, AF_INET, offsetof(sockaddr_in, sin_addr),
                               DOCA_ERROR_NOT_FOUND);
 }

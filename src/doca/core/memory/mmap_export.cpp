@@ -7,6 +7,7 @@
 #include "doca/core/memory/mmap.hpp"
 #include "fabric/memory/region.hpp"
 #include "fabric/memory/remote_memory.hpp"
+#include "fabric/process/listener.hpp"
 #include "fabric/process/refusal.hpp"
 
 namespace softdpu::core {
@@ -20,7 +21,8 @@ struct MmapDescriptor {
   uint32_t permissions;
   uint32_t key;           // the fabric's, or the rkey
   fabric::Address owner;  // over PCI
-  uint64_t device = 0;    // its id, likewise
+  uint32_t device = 0;    // its id, likewise
+  uint32_t node = 0;      // likewise
 };
 
 /// Exists from the first export until the mmap stops.
@@ -78,6 +80,7 @@ Result<Memory> imported_memory(const MmapDescriptor& descriptor) {
     memory.place = Memory::Place::rdma_import;
     return memory;
   }
+  SOFTDPU_TRY(fabric::require_own_node(static_cast<NodeNumber>(descriptor.node)));
   memory.place = Memory::Place::pci_import;
   if (!memory.permissions.any_of(DOCA_ACCESS_FLAG_PCI_READ_WRITE)) {
     memory.permissions.mask &= ~Permissions::writes;
@@ -118,7 +121,7 @@ Status Mmap::export_pci(const Device& device, const void*& blob, size_t& size) {
   }
   const auto key = static_cast<uint32_t>(exports_->pci_region->key());
   exports_->hand_out({MmapDescriptor::Route::pci, range(), memory_.permissions.mask, key,
-                      fabric::self(), device.info().id},
+                      fabric::self(), device.info().id, format_as(settings().node)},
                      *device.nic(), blob, size);
   return {};
 }

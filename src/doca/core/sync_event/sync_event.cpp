@@ -71,6 +71,7 @@ void SyncEvent::wake_pinned_callers() {
 Result<std::unique_ptr<SyncEvent>> SyncEvent::import(Device&, Blob blob) {
   const auto address = unseal<SyncEventAddress>(blob.data(), blob.size());
   SOFTDPU_TRY(address);
+  SOFTDPU_TRY(fabric::require_own_node(static_cast<NodeNumber>(address->node)));
   auto event = std::make_unique<SyncEvent>();
   event->import_ = std::make_shared<SyncEventImport>(event->counter_);
   if (!event->import_->open(*address)) {

@@ -24,8 +24,8 @@ Value payload_of(const fabric::Message& message) {
 }  // namespace
 
 SyncEventAddress SyncEventExport::open() {
-  static std::atomic<uint64_t> exports{0};
-  const SyncEventAddress address{fabric::self(), ++exports};
+  static std::atomic<uint32_t> exports{0};
+  const SyncEventAddress address{fabric::self(), ++exports, format_as(settings().node)};
   const auto accept = [this](std::unique_ptr<fabric::Channel> channel, ConstBytes) {
     const Lock held(mutex_);
     publish_value();

@@ -20,7 +20,8 @@ namespace softdpu::core {
 struct SyncEventAddress {
   static constexpr BlobFormat format{BlobKind::sync_event_pci, 1};
   fabric::Address exporter;
-  uint64_t serial;
+  uint32_t serial;
+  uint32_t node = 0;
 };
 
 namespace sync_protocol {

@@ -41,7 +41,7 @@ Words preloading_command(const Lease& lease, const WorkerArguments& arguments) {
 }
 
 Words worker_variables(const Lease& lease) {
-  Words variables;
+  Words variables{fmt::format("SOFTDPU_NODE={}", settings().node)};
   if (settings().side == Side::host) variables.emplace_back("SOFTDPU_SIDE=dpu");
   const std::string devices = present_net_devices(lease.net_devices);
   if (!devices.empty() && !std::getenv("UCX_NET_DEVICES")) {

@@ -1,4 +1,4 @@
-#include "verbs/cm/ip_address.hpp"
+#include "verbs/network/ip_address.hpp"
 
 #include <arpa/inet.h>
 
@@ -65,17 +65,34 @@ bool IpAddress::is_loopback() const {
   return std::memcmp(bytes.data(), &in6addr_loopback, bytes.size()) == 0;
 }
 
-bool IpAddress::is_local() const {
-  const auto has_it = [&](const DeviceInfo& device) { return device_has(device, *this); };
-  if (is_loopback() || std::ranges::any_of(profile().devices, has_it)) return true;
-  return is_ipv4() ? an_interface_has(AF_INET, &bytes[ipv4_offset])
-                   : an_interface_has(AF_INET6, bytes.data());
+bool IpAddress::is_localhost() const {
+  return is_ipv4() ? bytes == ipv4({127, 0, 0, 1}).bytes : is_loopback();
+}
+
+std::optional<NodeNumber> IpAddress::node() const {
+  const NodeNumber own = settings().node;
+  if (is_localhost()) return own;
+  if (const auto device = profile().owner_of(bytes)) return device->node;
+  if (own != NodeNumber{0}) return std::nullopt;
+  const bool is_machines =
+      is_loopback() || (is_ipv4() ? an_interface_has(AF_INET, &bytes[ipv4_offset])
+                                  : an_interface_has(AF_INET6, bytes.data()));
+  return is_machines ? std::optional(own) : std::nullopt;
+}
+
+bool IpAddress::is_local() const { return node() == settings().node; }
+
+IpAddress IpAddress::canonical() const {
+  IpAddress own = *this;
+  if (const auto device = is_localhost() ? std::nullopt : profile().owner_of(bytes))
+    own.bytes = device->gid(gid_index());
+  return own;
 }
 
 size_t IpAddress::device_index() const {
   const auto& devices = visible_devices();
   for (size_t index = 0; index < devices.size(); ++index) {
-    if (device_has(devices[index], *this)) return index;
+    if (device_has(devices[index], canonical())) return index;
   }
   return 0;
 }

@@ -5,7 +5,8 @@
 #include <array>
 #include <cstdint>
 
-#include "verbs/cm/ip_address.hpp"
+#include "base/api/node.hpp"
+#include "verbs/network/ip_address.hpp"
 
 namespace softdpu::verbs::rdmacm {
 
@@ -38,7 +39,14 @@ struct ConnectionParams {
 struct Request {
   IpAddress source, destination;
   ConnectionParams params;
+  uint16_t space;  // an rdma_port_space
+  NodeNumber to_node;
+  /// Only asks whether something listens. The listener then sets `listens_register` and hangs up,
+  /// and its program hears nothing.
+  uint8_t is_probe;
 };
+
+inline constexpr size_t listens_register = 0;
 
 /// The messages that follow it. A reply carries Terms, and a rejection its PrivateData.
 enum class Step : uint8_t { reply, ready, reject, disconnect };

@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include "base/api/node.hpp"
+
 namespace softdpu::verbs::rdmacm {
 
 /// An IPv4 or IPv6 address and a port. Plain data, so that a request can carry it.
@@ -28,9 +30,14 @@ struct IpAddress {
   uint8_t gid_index() const { return is_ipv4() ? 3 : 1; }
   bool is_wildcard() const;
   bool is_loopback() const;
+  bool is_localhost() const;
 
-  /// Whether it is loopback, a device's, or that of one of this machine's interfaces.
+  /// Where it leads from this process. Besides the devices' addresses, each node has localhost,
+  /// and node 0 has the rest of loopback and this machine's interfaces.
+  std::optional<NodeNumber> node() const;
   bool is_local() const;
+  /// The address itself, or the device's own if this is another name for one.
+  IpAddress canonical() const;
 
   /// The index of the visible device that has this address, or else of the first.
   size_t device_index() const;

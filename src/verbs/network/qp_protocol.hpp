@@ -7,7 +7,16 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/api/node.hpp"
 #include "fabric/memory/memory_key.hpp"
+
+namespace softdpu::verbs::device {
+
+/// A queue pair's number holds its ProcessNumber above this many bits, so the number is enough to
+/// reach it on its fabric.
+inline constexpr uint32_t qp_index_bits = 14;
+
+}  // namespace softdpu::verbs::device
 
 /// What a queue pair's requester says to its peer's responder. Each requester has a channel of its
 /// own, so a send that waits for a receive never holds up the answer to the other side's read.
@@ -27,6 +36,8 @@ struct PrivateData {
   uint16_t mtu = 0;          // an ibv_mtu
   uint16_t from_device = 0;  // its id; 0 if the connection manager chose the path
   std::array<uint8_t, 16> to_gid{};
+  NodeNumber from_node{}, to_node{};
+  uint16_t unused = 0;
 };
 
 enum class Op : uint8_t { send, write, read, atomic };

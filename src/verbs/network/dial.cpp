@@ -1,0 +1,35 @@
+#include "verbs/network/dial.hpp"
+
+#include "fabric/process/listener.hpp"
+#include "fabric/process/routes.hpp"
+#include "verbs/network/port_names.hpp"
+
+namespace softdpu::verbs::network {
+
+Dialled dial(const device::protocol::PrivateData& to_queue_pair) {
+  const ConstBytes bytes = std::as_bytes(std::span(&to_queue_pair, 1));
+  const fabric::Route route = fabric::route_to(to_queue_pair.to_node);
+  if (route.tunnel || route.is_awaited)
+    return {route.open(device::protocol::port, bytes), route.is_awaited};
+  const auto process =
+      fabric::find_process(fabric::ProcessNumber{to_queue_pair.to_qp >> device::qp_index_bits});
+  return {process ? fabric::Channel::open(*process, device::protocol::port, bytes) : nullptr};
+}
+
+Dialled dial(const rdmacm::Request& to_listener) {
+  using namespace rdmacm::port_names;
+  const ConstBytes bytes = std::as_bytes(std::span(&to_listener, 1));
+  const fabric::Route route = fabric::route_to(to_listener.to_node);
+  if (route.tunnel || route.is_awaited) return {route.open(cm_port, bytes), route.is_awaited};
+  const rdmacm::IpAddress& to = to_listener.destination;
+  const std::string prefix = listening_prefix + port_prefix(to_listener.space, to.port),
+                    exact = to.text();
+  for (const std::string_view host : {std::string_view(exact), family_wildcard(to), any_family}) {
+    const std::string port = prefix + std::string(host);
+    if (const auto owner = fabric::find_published(port, to_listener.to_node))
+      return {fabric::Channel::open(*owner, port, bytes)};
+  }
+  return {};
+}
+
+}  // namespace softdpu::verbs::network

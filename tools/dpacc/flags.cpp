@@ -153,7 +153,7 @@ bool Flags::announce_stores(CompilerFamily family) {
     return std::regex_search(flag, std::regex("^-fsanitize=.*(address|thread|memory)"));
   };
   if (std::ranges::any_of(device, watches_memory)) return false;
-  device.emplace_back("-fsanitize=kernel-address");
+  device = device + Words{"-fsanitize=kernel-address", "-fsanitize-recover=kernel-address"};
   for (const std::string setting : {"asan-instrumentation-with-call-threshold=0",
                                     "asan-instrument-reads=0", "asan-stack=0", "asan-globals=0"}) {
     device = device + (family == CompilerFamily::gcc ? Words{"--param", setting}

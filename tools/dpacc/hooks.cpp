@@ -121,7 +121,10 @@ BLOCK_FUNCTIONS(__wrap_) BLOCK_FUNCTIONS(__tsan_)
     WRITE(at, sizeof(T));                                                         \
     __atomic_store_n(at, value, SEQ);                                             \
   }                                                                               \
-  UPDATE(bits, T, exchange, __atomic_exchange_n)                                  \
+  T __tsan_atomic##bits##_exchange(volatile T* at, T value, int order) {          \
+    WRITE(at, sizeof(T));                                                         \
+    return __atomic_exchange_n(at, value, SEQ);                                   \
+  }                                                                               \
   UPDATE(bits, T, fetch_add, __atomic_fetch_add)                                  \
   UPDATE(bits, T, fetch_sub, __atomic_fetch_sub)                                  \
   UPDATE(bits, T, fetch_and, __atomic_fetch_and)                                  \

@@ -121,6 +121,8 @@ class Activation {
   /// An instrumented kernel is about to store to these bytes.
   static void announce_store(AddressRange bytes);
 
+  static void settle_store(bool was_made);
+
   // For kernels built with --check.
   static void check_access(const Access& access, CodeAddress code);
   static void record_writeback();
@@ -153,7 +155,7 @@ class Activation {
   bool judge(const Access& access, CodeAddress code);
   void warn_if_unwritten(const char* before);
   void warn_of_polling();
-  void finish_store();
+  void finish_store(bool was_made = true);
   void fault(const Stack& stack, const Status& cause);
   Status explain_other_home(const Object& object, const Home& home) const;
 

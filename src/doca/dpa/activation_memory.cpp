@@ -69,8 +69,17 @@ void Activation::announce_store(AddressRange bytes) {
   self->holds_nothing_ = true;
 }
 
-void Activation::finish_store() {
-  if (announced_.length != 0) stored_to_->end_store(std::exchange(announced_, {}));
+void Activation::settle_store(bool was_made) {
+  Activation* const self = current_;
+  if (!self || self->announced_.length == 0) return;
+  self->require_stack();
+  self->holds_nothing_ = false;
+  self->finish_store(was_made);
+  self->holds_nothing_ = true;
+}
+
+void Activation::finish_store(bool was_made) {
+  if (announced_.length != 0) stored_to_->end_store(std::exchange(announced_, {}), was_made);
 }
 
 Status Activation::write_back_window() {

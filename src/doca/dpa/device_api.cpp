@@ -60,6 +60,8 @@ void softdpu_dpa_announce_store(uintptr_t address, size_t size) {
   Activation::announce_store({address, size});
 }
 
+void softdpu_dpa_settle_store(int was_made) { Activation::settle_store(was_made != 0); }
+
 void softdpu_dpa_check_writeback() { Activation::record_writeback(); }
 
 // The host may use the intrinsics too, and has no window.

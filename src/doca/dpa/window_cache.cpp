@@ -138,7 +138,8 @@ bool WindowCache::begin_store(AddressRange bytes) {
   const size_t start = bytes.start - address_of(view_), end = start + bytes.length;
   for (size_t at = start; at < end; ++at) {
     const size_t page = at / page_size_;
-    while (!states_[page].dirty) {
+    // Fresh too, as the store may be one that first loads these bytes.
+    while (!states_[page].dirty || !states_[page].fresh) {
       if (is_open() && open(page) == AccessError::none) continue;
       std::replace(marks_ + start, marks_ + at, Mark::announced, Mark::none);
       return false;
@@ -150,10 +151,10 @@ bool WindowCache::begin_store(AddressRange bytes) {
   return true;
 }
 
-void WindowCache::end_store(AddressRange bytes) {
+void WindowCache::end_store(AddressRange bytes, bool was_made) {
   const Lock lock(mutex_);
   Mark* const first = marks_ + (bytes.start - address_of(view_));
-  std::replace(first, first + bytes.length, Mark::announced, Mark::stored);
+  std::replace(first, first + bytes.length, Mark::announced, was_made ? Mark::stored : Mark::none);
 }
 
 AccessError WindowCache::make_room() {

@@ -30,7 +30,7 @@ class WindowCache {
 
   /// Around a kernel's store. False if the store will fault, and needs no end_store().
   bool begin_store(AddressRange bytes);
-  void end_store(AddressRange bytes);
+  void end_store(AddressRange bytes, bool was_made);
   /// Later loads see what the owner has stored by now. Stores that are not written back are kept.
   void invalidate();
   Status write_back();

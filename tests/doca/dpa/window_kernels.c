@@ -36,8 +36,8 @@ __dpa_rpc__ uint64_t count_at_both_ends(uint32_t mmap, uint64_t address, uint64_
   return 0;
 }
 
-/* Waits, with its page dirty, while the host changes words 1 to 4. Then stores in three of them what
- * the cache still holds. `steps` is in this process. */
+/* Waits, with its page dirty, while the host changes words 1 to 4. Then stores in three of them
+ * what the cache still holds. `steps` is in this process. */
 __dpa_rpc__ uint64_t store_what_is_cached(uint32_t mmap, uint64_t address, uint64_t steps) {
   volatile uint64_t* words = words_at(mmap, address);
   volatile uint64_t* step = (volatile uint64_t*)steps;
@@ -49,6 +49,19 @@ __dpa_rpc__ uint64_t store_what_is_cached(uint32_t mmap, uint64_t address, uint6
   __builtin_memcpy((void*)&words[2], &zero, 8);
   __builtin_memset((void*)&words[3], 0, 8);
   return 0;
+}
+
+/* The same wait, and then stores that load first. Gives whether a swap that expects 9 succeeded. */
+__dpa_rpc__ uint64_t load_and_store(uint32_t mmap, uint64_t address, uint64_t steps) {
+  volatile uint64_t* words = words_at(mmap, address);
+  volatile uint64_t* step = (volatile uint64_t*)steps;
+  words[0] = 1;
+  __atomic_store_n(step, 1, __ATOMIC_RELEASE);
+  while (__atomic_load_n(step, __ATOMIC_ACQUIRE) != 2) continue;
+  const uint64_t swapped = __sync_val_compare_and_swap(&words[4], 9, 7) == 9;
+  __dpa_thread_window_read_inv();
+  __atomic_fetch_sub(&words[1], 1, __ATOMIC_RELAXED);
+  return swapped;
 }
 
 __dpa_rpc__ uint64_t add_one_to_each(uint32_t mmap, uint64_t address, uint64_t stride,

@@ -5,7 +5,7 @@
 #include "fixture.hpp"
 
 extern "C" doca_dpa_func_t answer_requests, store_even_bytes, count_at_both_ends, add_one_to_each,
-    store_what_is_cached, use_each_atomic, extract_two_fields, wait_microseconds;
+    store_what_is_cached, load_and_store, use_each_atomic, extract_two_fields, wait_microseconds;
 
 namespace softdpu::test {
 namespace {
@@ -89,6 +89,17 @@ struct DpaWindow : testing::Test, SeesTheDpu, Bench {
     return owner.receive<uint64_t>();
   }
 
+  /// Sets words 1 to 4 to all ones, once the kernel has made their page dirty.
+  uint64_t run_while_words_are_set(doca_dpa_func_t kernel) {
+    std::atomic<uint64_t> step = 0;
+    const std::jthread changer([&] {
+      EXPECT_TRUE(eventually([&] { return step == 1; }));
+      for (const uint64_t offset : {8, 16, 24, 32}) ask(HostOrder::set_word, offset);
+      step = 2;
+    });
+    return rpc(dpa, kernel, handle, address, reinterpret_cast<uintptr_t>(&step));
+  }
+
   Peer owner{window_owner, {"SOFTDPU_SIDE=host"}};
   Mmap mmap;
   uint32_t handle = 0;
@@ -115,16 +126,16 @@ TEST_F(DpaWindow, AWriteBackLeavesTheBytesBetweenAlone) {
 
 TEST_F(DpaWindow, AStoreOfWhatIsCachedReplacesWhatTheOwnerHasStoredSince) {
   import();
-  std::atomic<uint64_t> step = 0;
-  std::jthread changer([&] {
-    EXPECT_TRUE(eventually([&] { return step == 1; }));
-    for (const uint64_t offset : {8, 16, 24, 32}) ask(HostOrder::set_word, offset);
-    step = 2;
-  });
-  rpc(dpa, store_what_is_cached, handle, address, reinterpret_cast<uintptr_t>(&step));
-  changer.join();
+  run_while_words_are_set(store_what_is_cached);
   for (const uint64_t offset : {8, 16, 24})
     EXPECT_EQ(ask(HostOrder::send_word, offset), 0) << offset;
+  EXPECT_EQ(ask(HostOrder::send_word, 32), UINT64_MAX);
+}
+
+TEST_F(DpaWindow, AStoreThatLoadsFirstSeesFreshBytesAndAFailedSwapStoresNothing) {
+  import();
+  EXPECT_EQ(run_while_words_are_set(load_and_store), 0);
+  EXPECT_EQ(ask(HostOrder::send_word, 8), UINT64_MAX - 1);
   EXPECT_EQ(ask(HostOrder::send_word, 32), UINT64_MAX);
 }
 

@@ -134,6 +134,39 @@ TEST(Up, StrictFailsForAnyProcesssFinding) {
   EXPECT_EQ(up(lonely, {"--strict"}).status, 3);
 }
 
+TEST(Up, LeavesTheShellsOwnChildrenAloneAndStopsForAStalledReader) {
+  cluster_file("processes:\n  - {name: a, command: seq 30000}");
+  EXPECT_EQ(
+      shell("mkfifo pipe; { sleep 0.2; wc -l; } <pipe >count & exec \"$0\" up cluster.yaml >pipe")
+          .status,
+      0);
+  EXPECT_TRUE(patiently([] { return read_file(scratch() / "count") == "30000\n"; }));
+  EXPECT_EQ(shell("exec \"$0\" up --timeout 200ms cluster.yaml 1<>pipe").status, 124);
+}
+
+TEST(Up, AServerMayBeStoppedAsItStarts) {
+  EXPECT_EQ(up("  - {name: c, command: 'true'}\n  - {name: s, server: true, wait: 'exit:c', "
+               "command: [sleep, '100']}")
+                .status,
+            0);
+}
+
+TEST(Up, RunsMoreProcessesThanItHasDescriptorsAtFirst) {
+  std::string file = "processes:\n";
+  for (int index = 0; index < 40; ++index)
+    file += "  - {name: p" + std::to_string(index) + ", command: ulimit -n}\n";
+  cluster_file(file);
+  EXPECT_EQ(occurrences(shell("ulimit -Sn 32; \"$0\" up cluster.yaml").out, "| 32\n"), 40);
+}
+
+TEST(Up, WaitsWhereAProcesssOptionsPutIt) {
+  const Outcome outcome = up(R"(
+  - {name: dpu, side: dpu, server: true, options: [--node, 3, --fabric, own], command: $STREAM receive}
+  - {name: host, options: [--node=3, --fabric, own], wait: 'comch:comch_stream', command: $STREAM send cluster.yaml}
+)");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
 class UpKilled : public testing::TestWithParam<int> {};
 INSTANTIATE_TEST_SUITE_P(By, UpKilled, testing::Values(SIGINT, SIGKILL, 0));
 

@@ -83,11 +83,11 @@ void add_checker_options(CLI::App& app, CheckerOptions& options) {
 }
 
 void add_debugging_options(CLI::App& app, EnvironmentOptions& options) {
-  app.add_option(
-         "--fault", options.faults,
-         "Make something fail, as in call=doca_mmap_start,nth=2,code=NO_MEMORY or "
-         "task=doca_dma_task_memcpy,delay=10ms or send=rdma,nth=100 or link=1-2; may be repeated "
-         "(SOFTDPU_FAULT)")
+  app.add_option("--fault", options.faults,
+                 "Make something fail, as in call=doca_mmap_start,nth=2,code=NO_MEMORY or "
+                 "task=doca_dma_task_memcpy,delay=10ms or send=rdma,nth=100 or link=1-2 or "
+                 "drive=read,lba=8; may be repeated "
+                 "(SOFTDPU_FAULT)")
       ->allow_extra_args(false)
       ->type_name("RULE");
   app.add_option("--chaos", options.chaos,
@@ -245,16 +245,14 @@ int count_own_words(const CLI::App& run, int argc, char** argv) {
 
 }  // namespace
 
-std::string run_options_problem(std::vector<std::string> options) try {
-  Request unused;
+EnvironmentOptions read_run_options(std::vector<std::string> options) {
+  Request request;
   CLI::App run;
   run.set_help_flag();
-  add_program_options(run, unused);
+  add_program_options(run, request);
   std::ranges::reverse(options);  // as CLI11 takes them
   run.parse(options);
-  return "";
-} catch (const CLI::ParseError& error) {
-  return error.what();
+  return request.environment;
 }
 
 std::variant<Request, ExitStatus> read_command_line(int argc, char** argv) {

@@ -33,7 +33,7 @@ enum ExitStatus { succeeded = 0, failed = 1, bad_usage = 2, cannot_execute = 126
 /// Gives a status instead when it has printed help, the version or a mistake.
 std::variant<Request, ExitStatus> read_command_line(int argc, char** argv);
 
-/// Says what is wrong with these as options of `run`, or nothing.
-std::string run_options_problem(std::vector<std::string> options);
+/// Throws std::runtime_error unless they are options of `run`.
+EnvironmentOptions read_run_options(std::vector<std::string> options);
 
 }  // namespace softdpu::command

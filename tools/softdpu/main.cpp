@@ -67,7 +67,8 @@ int run_cluster(const Request& request) {
   plan.timeout = parse_duration(request.timeout).value_or(plan.timeout);
   enter_settings(request);
   const auto run = [&] { return up::run_plan(plan, !request.environment.fabric.empty()); };
-  return check_settings().fails_at_exit ? run_strictly(run) : run();
+  // In a new process, which has none of the children that a shell may have left to this one.
+  return (check_settings().fails_at_exit ? run_strictly : run_as_child)(run);
 }
 
 int run_tunnel(const Request& request) {
@@ -76,6 +77,7 @@ int run_tunnel(const Request& request) {
   // UCX reads these as it is loaded. It would print among the lines that scripts wait for.
   setenv("UCX_LOG_LEVEL", "error", 0);
   setenv("UCX_LOG_FILE", "stderr", 0);
+  setenv("UCX_DEBUG_SIGNO", "0", 0);  // or it would take SIGHUP for itself
   const auto& [listen, connect, key] = request.tunnel;
   std::array<std::string, 4> words{sdk_folder() + "/libexec/softdpu-tunnel",
                                    listen.empty() ? "connect" : "listen", listen + connect, key};

@@ -123,6 +123,11 @@ void print_verdict(const std::map<std::string, size_t>& counts) {
 
 }  // namespace
 
+int run_as_child(const std::function<int()>& become) {
+  const int status = run_child(become);
+  return WIFSIGNALED(status) ? die_of(WTERMSIG(status)) : WEXITSTATUS(status);
+}
+
 int run_strictly(const std::function<int()>& become) {
   int status = 0;
   std::map<std::string, size_t> counts;

@@ -9,4 +9,7 @@ namespace softdpu::command {
 /// a finding.
 int run_strictly(const std::function<int()>& become);
 
+/// The same, with no regard to findings.
+int run_as_child(const std::function<int()>& become);
+
 }  // namespace softdpu::command

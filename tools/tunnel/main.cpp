@@ -19,6 +19,7 @@ Fd catch_stop_signals() {
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM}) sigaddset(&signals, number);
+  if (!is_ignored(SIGHUP)) sigaddset(&signals, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   signal(SIGPIPE, SIG_IGN);
   return Fd::open("catch signals", [&] { return signalfd(-1, &signals, SFD_CLOEXEC); });

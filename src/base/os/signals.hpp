@@ -4,6 +4,11 @@
 
 namespace softdpu {
 
+inline bool is_ignored(int signal) {
+  struct sigaction action {};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 /// While one exists, this thread blocks all signals but faults; threads it starts inherit that.
 class AsyncSignalsBlocked {
  public:

@@ -6,12 +6,15 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <poll.h>
+#include <sys/resource.h>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 
 #include "../command_line.hpp"
+#include "base/os/signals.hpp"
 #include "base/util/parse.hpp"
 #include "interruptions.hpp"
 
@@ -45,7 +48,16 @@ Stream open_terminal() {
   return {std::move(ours), above_standard_streams(theirs)};
 }
 
-std::vector<pid_t> own_children() {
+/// Returns the limit as it was.
+rlimit allow_many_descriptors() {
+  rlimit before{};
+  getrlimit(RLIMIT_NOFILE, &before);
+  const rlimit raised{before.rlim_max, before.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &raised);
+  return before;
+}
+
+std::vector<pid_t> children_of(pid_t process) {
   std::vector<pid_t> children;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
     const std::optional<uint64_t> pid = parse_number(entry.path().filename().native());
@@ -54,7 +66,7 @@ std::vector<pid_t> own_children() {
     std::getline(std::ifstream(entry.path() / "stat"), facts, '\0');
     pid_t parent = 0;
     std::istringstream(facts.substr(facts.rfind(')') + 1)) >> state >> parent;
-    if (parent == getpid()) children.push_back(static_cast<pid_t>(*pid));
+    if (parent == process) children.push_back(static_cast<pid_t>(*pid));
   }
   return children;
 }
@@ -63,11 +75,16 @@ std::vector<pid_t> own_children() {
 
 void Output::write_line(std::string_view line) const {
   const std::string whole = prefix_ + std::string(line) + '\n';
-  for (std::string_view left = whole; !left.empty();) {
+  static std::array<bool, 3> is_given_up{};
+  for (std::string_view left = whole; !left.empty() && !is_given_up[to_];) {
     const ssize_t count = write(to_, left.data(), left.size());
-    // A reader that has stalled must not keep us from stopping.
-    if (count < 0 && (errno != EINTR || interruption() != 0)) return;
-    left.remove_prefix(std::max<ssize_t>(count, 0));
+    pollfd room{to_, POLLOUT, 0};
+    if (count >= 0 || (errno == EAGAIN && poll(&room, 1, -1) > 0)) {
+      left.remove_prefix(std::max<ssize_t>(count, 0));
+    } else {
+      // A reader that has stalled must not keep us from stopping.
+      is_given_up[to_] = errno != EINTR || interruption() != 0;
+    }
   }
 }
 
@@ -106,6 +123,9 @@ Child Child::start(const Words& arguments, const ProcessPlan& process, const std
   for (std::string& word : words) command.push_back(word.data());
   command.push_back(nullptr);
 
+  // Each running child costs us two descriptors. It gets the usual limit back.
+  static const rlimit usual = allow_many_descriptors();
+  const AsyncSignalsBlocked until_restored;  // or our handlers could run in the child
   const pid_t parent = getpid(), pid = fork();
   if (pid == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -117,6 +137,7 @@ Child Child::start(const Words& arguments, const ProcessPlan& process, const std
     dup2(errors.theirs, STDERR_FILENO);
     setenv("TERM", "dumb", 1);  // so that nothing draws, or starts a pager
     for (const auto& [name, value] : process.environment) setenv(name.c_str(), value.c_str(), 1);
+    setrlimit(RLIMIT_NOFILE, &usual);
     execv(command[0], command.data());
     std::perror("softdpu: cannot start the process");
     _exit(cannot_execute);
@@ -138,11 +159,18 @@ void Child::signal(int number) const {
     kill(pid, number);
 }
 
+bool Child::has_children() const { return !children_of(pid).empty(); }
+
+bool Child::is_paused() const {
+  siginfo_t paused{};
+  return waitid(P_PID, pid, &paused, WSTOPPED | WNOHANG | WNOWAIT) == 0 && paused.si_pid != 0;
+}
+
 bool Child::has_living_group() const { return kill(-pid, 0) == 0; }
 
 void kill_descendants() {
   // Each one that dies leaves its own children to us.
-  for (std::vector<pid_t> children; !(children = own_children()).empty();) {
+  for (std::vector<pid_t> children; !(children = children_of(getpid())).empty();) {
     std::erase_if(children, [](pid_t child) { return kill(child, SIGKILL) != 0; });
     if (children.empty()) return;  // those that are left have become another user's
     for (const pid_t child : children) waitpid(child, nullptr, 0);

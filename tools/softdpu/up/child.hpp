@@ -41,6 +41,8 @@ struct Child {
 
   /// Signals its whole process group.
   void signal(int number) const;
+  bool has_children() const;
+  bool is_paused() const;
   bool has_living_group() const;
 
   pid_t pid = 0;

@@ -51,9 +51,19 @@ Words read_command(const Entry& entry) {
 Words read_options(const Entry& entry) {
   Words options;
   for (const Entry& item : entry.items()) options.push_back(word_of(item));
-  if (const std::string problem = run_options_problem(options); !problem.empty())
-    reject(entry.where, problem);
   return options;
+}
+
+Words place_in(const Words& options, const YAML::Mark& where) try {
+  const EnvironmentOptions read = read_run_options(options);
+  Words place;
+  for (const auto& [name, value] :
+       {std::pair("--node", read.node), {"--fabric", read.fabric}, {"--profile", read.profile}}) {
+    if (!value.empty()) place.insert(place.end(), {name, value});
+  }
+  return place;
+} catch (const std::runtime_error& error) {
+  reject(where, error.what());
 }
 
 /// `names` are those of the processes that it may speak of.
@@ -93,14 +103,16 @@ ProcessPlan read_process(const Entry& entry, const Fields& fields, const Words& 
     const std::string text = node->text();
     if (!is_node_setting(text))
       reject(node->where, fmt::format("node is '{}', but must be {}", text, node_setting_forms));
-    process.place = {"--node", text};
+    process.options = {"--node", text};
   }
   if (const Entry* side = field(fields, "side")) {
     const Words sides{"host", "dpu", "both"};
-    process.options = {"--side", sides[side->choice(sides, "host, dpu or both")]};
+    process.options.insert(process.options.end(),
+                           {"--side", sides[side->choice(sides, "host, dpu or both")]});
   }
-  if (const Entry* options = field(fields, "options"))
-    std::ranges::copy(read_options(*options), std::back_inserter(process.options));
+  const Entry* const options = field(fields, "options");
+  if (options) std::ranges::copy(read_options(*options), std::back_inserter(process.options));
+  process.place = place_in(process.options, (options ? *options : entry).where);
   if (const Entry* environment = field(fields, "environment");
       environment && !environment->value.IsNull()) {
     for (const Entry& pair : environment->pairs()) {

@@ -21,8 +21,8 @@ struct Condition {
 struct ProcessPlan {
   std::string name;
   Words command;
-  Words place;  // the options of `softdpu run` and `softdpu wait` that say where it runs
-  Words options;
+  Words options;  // of `softdpu run`
+  Words place;    // those of them that `softdpu wait` takes
   std::vector<std::pair<std::string, std::string>> environment;
   bool is_server = false;
   std::vector<Condition> awaited;

@@ -81,7 +81,6 @@ class Supervisor {
   };
 
   Child start_child(Words arguments, const ProcessPlan& process, const Words& rest) const {
-    arguments.insert(arguments.end(), process.place.begin(), process.place.end());
     arguments.insert(arguments.end(), rest.begin(), rest.end());
     return Child::start(arguments, process,
                         fmt::format("{:{}} | ", printable(process.name), name_width_));
@@ -102,7 +101,8 @@ class Supervisor {
     if (failure_) return;
     awaited_ = fmt::format("{} was waiting for {}", process.name, condition.text);
     const bool is_service = condition.kind == Condition::Kind::service;
-    if (is_service) waiter_ = start_child({"wait"}, process, {"--timeout", "0", condition.text});
+    if (is_service)
+      waiter_ = start_child({"wait", "--timeout", "0", condition.text}, process, process.place);
     const auto holds = [&] { return is_service ? !waiter_ : met_.contains(&condition); };
     const auto can_come = [&] {
       return is_service ? !running(false).empty() || processes_.empty()
@@ -123,11 +123,17 @@ class Supervisor {
     for (Process& process : processes_ | std::views::reverse) {
       if (!process.is_running) continue;
       process.is_stopping = true;
-      process.child.signal(SIGTERM);
-      process.child.signal(SIGCONT);
       // Once time is up, or the user has had enough, the processes share one period of grace.
       const auto deadline =
           interruption() != 0 ? interrupted_at_ + time_to_stop : Clock::now() + time_to_stop;
+      if (process.child.has_children()) {
+        // A shell that waits could otherwise collect its command's status just before it dies.
+        kill(process.child.pid, SIGSTOP);
+        work_until([&] { return !process.is_running || process.child.is_paused(); },
+                   std::min(deadline, Clock::now() + std::chrono::seconds(1)));
+      }
+      process.child.signal(SIGTERM);
+      process.child.signal(SIGCONT);
       // A shell ends at once, and leaves its command to us.
       const auto has_stopped = [&] {
         return !process.is_running && !process.child.has_living_group();
@@ -155,14 +161,18 @@ class Supervisor {
   void work_until(Done done, Clock::time_point deadline = Clock::time_point::max()) {
     while (!done() && Clock::now() < deadline) {
       std::vector<pollfd> watched{{signals_, POLLIN, 0}};
-      for (const Process& process : processes_) {
-        for (const Output& output : process.child.outputs)
+      std::vector<size_t> owners;
+      for (size_t index = 0; index < processes_.size(); ++index) {
+        for (const Output& output : processes_[index].child.outputs) {
+          if (output.fd() < 0) continue;
           watched.push_back({output.fd(), POLLIN, 0});
+          owners.push_back(index);
+        }
       }
       poll(watched.data(), watched.size(), deadline == Clock::time_point::max() ? -1 : 100);
       clear_signals();
-      for (size_t index = 0; index < processes_.size(); ++index) {
-        if (watched[1 + 2 * index].revents || watched[2 + 2 * index].revents) forward(index);
+      for (size_t index = 0; index < owners.size(); ++index) {
+        if (watched[1 + index].revents != 0) forward(owners[index]);
       }
       notice_interruption();
       while (reap()) continue;

@@ -9,6 +9,7 @@
 
 #include "../command_line.hpp"
 #include "base/api/settings.hpp"
+#include "base/os/signals.hpp"
 #include "child.hpp"
 #include "supervisor.hpp"
 
@@ -65,7 +66,8 @@ int run_plan(const Plan& plan, bool has_fabric) {
 
   sigset_t awaited;
   sigemptyset(&awaited);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD}) sigaddset(&awaited, number);
+  for (const int number : {SIGINT, SIGTERM, SIGQUIT, SIGCHLD}) sigaddset(&awaited, number);
+  if (!is_ignored(SIGHUP)) sigaddset(&awaited, SIGHUP);  // as under nohup
   int status = 0;
   while (waitpid(supervisor, &status, WNOHANG) != supervisor) {
     const int number = sigwaitinfo(&awaited, nullptr);

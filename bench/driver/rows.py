@@ -8,7 +8,7 @@ from cases import Case
 from instructions import Instructions
 from lab import Probe, Sample
 from peers import FiPingpong, Perftest, Ucx, UcxPerftest
-from storage import Fio, Nvmf
+from storage import Fio, NbdFio, Nvmf
 from tunnel import TunnelledCase
 
 KIB, MIB = 1 << 10, 1 << 20
@@ -173,6 +173,8 @@ def _offload(ucx: Sequence[Ucx]) -> Iterator[Row]:
               Goal(1, [Case("bare-threads", options=("--window", "1"))]))
     yield Row("nvmf/read", "NVMe-oF 4 KiB random read", Nvmf(), throughput(4 * KIB),
               Goal(0.7, [Fio()]))
+    yield Row("nvmf/nbd", "NBD export, 4 KiB random read", NbdFio(True), throughput(4 * KIB),
+              Goal(0.7, [NbdFio(False)]))
     yield Row("urom/command", "UROM command round trip", Case("urom-ping"), ROUND_TRIP,
               Goal(3, _tag(ucx, "tag_lat")))
 

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
@@ -38,7 +38,7 @@ def _nvmf(lab: Lab, *arguments: object) -> list[object]:
 
 
 @contextlib.contextmanager
-def _target(lab: Lab) -> Iterator[None]:
+def _target(lab: Lab, pin: Sequence[object] = ()) -> Iterator[None]:
     def answers() -> bool:
         known = len(lab.warnings)
         try:
@@ -50,7 +50,7 @@ def _target(lab: Lab) -> Iterator[None]:
         return True
 
     serve = _nvmf(lab, "serve", "--nqn", NQN, "--namespace", _disk(lab))
-    with lab.serving(lab.on_core(1, serve), lambda _: answers()):
+    with lab.serving([*pin, *serve] if pin else lab.on_core(1, serve), lambda _: answers()):
         yield
 
 
@@ -78,6 +78,15 @@ class Nvmf:
         return figures
 
 
+def _random_reads(lab: Lab, fio: Sequence[object]) -> Sample:
+    command = [*fio, "--rw=randread", "--bs=4k", "--norandommap"]
+    command += ["--time_based", f"--runtime={_milliseconds(lab.seconds)}"]
+    command += [f"--ramp_time={_milliseconds(lab.seconds / 5)}", "--output-format=json"]
+    output = lab.run(command)
+    report = json.loads(output[output.index("{"):])  # the NBD engine prints a line first
+    return {"seconds": 1 / report["jobs"][0]["read"]["iops"]}
+
+
 @dataclass(frozen=True)
 class Fio:
     name: str = "fio psync"
@@ -89,9 +98,38 @@ class Fio:
         return None
 
     def sample(self, lab: Lab) -> Sample:
-        command = ["fio", "--name=read", "--readonly", f"--filename={_disk(lab)}"]
-        command += ["--ioengine=psync", "--rw=randread", "--bs=4k", "--norandommap"]
-        command += ["--time_based", f"--runtime={_milliseconds(lab.seconds)}"]
-        command += [f"--ramp_time={_milliseconds(lab.seconds / 5)}", "--output-format=json"]
-        report = json.loads(lab.run(lab.on_core(0, command)))
-        return {"seconds": 1 / report["jobs"][0]["read"]["iops"]}
+        source = ["--readonly", f"--filename={_disk(lab)}", "--ioengine=psync"]
+        return _random_reads(lab, lab.on_core(0, ["fio", "--name=read", *source]))
+
+
+@dataclass(frozen=True)
+class NbdFio:
+    """fio's NBD client, of our export or else of nbdkit serving the file itself."""
+
+    through_target: bool
+
+    @property
+    def name(self) -> str:
+        return "fio through nvmf nbd" if self.through_target else "fio through nbdkit"
+
+    def prepare(self, lab: Lab) -> Optional[int]:
+        Fio().prepare(lab)
+        require_program("nbdkit", "nbdkit")
+        if not (lab.build / "sdk/lib/nbdkit-softdpu-plugin.so").exists():
+            raise Skipped("this build has no `softdpu nvmf nbd`")
+        return None
+
+    def sample(self, lab: Lab) -> Sample:
+        socket = lab.scratch / "nbd.sock"
+        socket.unlink(missing_ok=True)
+        both = ["taskset", "--cpu-list", "{},{}".format(*lab.cores)]
+        with contextlib.ExitStack() as servers:
+            if self.through_target:
+                servers.enter_context(_target(lab, both))
+                export = [*both, *_nvmf(lab, "nbd", "--socket", socket)]
+                servers.enter_context(lab.serving(export, lambda said: "listening" in said))
+            else:
+                nbdkit = [*both, "nbdkit", "--foreground", "--unix", socket, "file", _disk(lab)]
+                servers.enter_context(lab.serving(nbdkit, lambda _: socket.exists()))
+            source = ["--ioengine=nbd", f"--uri=nbd+unix:///?socket={socket}"]
+            return _random_reads(lab, [*both, "fio", "--name=read", *source, f"--iodepth={WINDOW}"])

@@ -20,7 +20,7 @@ void check_fault(const FaultRule& rule) {
   using Subject = FaultRule::Subject;
   const FaultEffect& effect = rule.effect;
   INVARIANT(!rule.pattern.empty() && !rule.program.empty());
-  INVARIANT(rule.first >= 1 && rule.first <= rule.last);
+  INVARIANT(rule.nth.first >= 1 && rule.nth.first <= rule.nth.last);
   INVARIANT(effect.delay.count() >= 0 && effect.delay <= std::chrono::hours(1));
   INVARIANT(effect.code != DOCA_SUCCESS || effect.delay.count() > 0 || effect.disconnect);
   INVARIANT(!effect.fatal || rule.subject == Subject::task);
@@ -28,8 +28,8 @@ void check_fault(const FaultRule& rule) {
 
   // Messages quote a rule by its text, which must mean the same on its own.
   const auto meaning = [](const FaultRule& of) {
-    return std::tie(of.text, of.subject, of.pattern, of.program, of.first, of.last, of.effect.code,
-                    of.effect.delay, of.effect.fatal, of.effect.disconnect);
+    return std::tie(of.text, of.subject, of.pattern, of.program, of.nth.first, of.nth.last,
+                    of.effect.code, of.effect.delay, of.effect.fatal, of.effect.disconnect);
   };
   const std::vector<FaultRule> again = parse_fault_rules(rule.text);
   INVARIANT(again.size() == 1 && meaning(again[0]) == meaning(rule));

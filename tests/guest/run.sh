@@ -12,6 +12,7 @@ It has no network to the outside. Its RDMA device is rxe0, on eth0; GID 1 holds 
 
   --timeout SECONDS     for the whole run (default: 300)
   --share FOLDER        a folder in which the guest's writes are kept
+  --nbd SOCKET          give the guest that NBD export as a virtio disk
   --address IPV4        the guest's address, in a /24 (default: 192.0.2.1)
   --link OWN PEER       join eth0 to another guest, which names these two socket paths in reverse
 TEXT
@@ -31,6 +32,11 @@ while [[ ${1:-} == -* ]]; do
     --share)
       share=$(realpath -e "${2:?--share needs a folder}")
       devices+=(-virtfs "local,path=$(quoted "$share"),mount_tag=share,security_model=none")
+      shift 2
+      ;;
+    --nbd)
+      export_path=$(quoted "${2:?--nbd needs a socket}")
+      devices+=(-drive "if=virtio,format=raw,werror=report,file.driver=nbd,file.path=$export_path")
       shift 2
       ;;
     --link)

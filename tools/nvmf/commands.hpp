@@ -38,11 +38,19 @@ struct BenchOptions {
   bool verify = false;
 };
 
+struct ExportOptions {
+  std::string socket;
+  bool read_only = false;
+};
+
 void serve(target::Settings settings, bool verbose);
 void identify(const HostOptions& options);
 void read_namespace(const HostOptions& options);
 void write_namespace(const HostOptions& options);
 void bench(const HostOptions& options, const BenchOptions& shape);
+
+/// False if it has failed, and said why.
+bool export_by_nbd(const HostOptions& options, const ExportOptions& how);
 
 /// To the standard output, at once. Throws if that fails.
 void print(const std::string& text);

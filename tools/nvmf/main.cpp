@@ -108,10 +108,14 @@ void add_destination_options(CLI::App& app, host::Destination& destination) {
       [&](auto& text) { destination.timeout = parse_duration(text); });
 }
 
-void add_extent_options(CLI::App& app, HostOptions& options, const std::string& usual_length) {
+void add_namespace_options(CLI::App& app, HostOptions& options) {
   add_destination_options(app, options.destination);
   add(app, "--nsid", "N", "The namespace. Default: the only one",
       [&](auto& text) { options.nsid = parse_count(text, 1, NVME_NSID_ALL - 1); });
+}
+
+void add_extent_options(CLI::App& app, HostOptions& options, const std::string& usual_length) {
+  add_namespace_options(app, options);
   add(app, "--offset", "SIZE", "Where to begin, in bytes, as in 100, 4k or 1G. Default: 0",
       [&](auto& text) { options.offset = parse_size(text); });
   add(app, "--length", "SIZE", "How many bytes. Default: " + usual_length,
@@ -147,6 +151,22 @@ void add_write(CLI::App& app, HostOptions& options) {
   add(command, "--input,-i", "FILE", "The data. Default: standard input",
       [&](auto& text) { options.file = text; });
   command.callback([&] { write_namespace(options); });
+}
+
+void add_nbd(CLI::App& app, HostOptions& options, ExportOptions& how) {
+  CLI::App& command =
+      add_command(app, "nbd", "Offer a namespace to NBD clients, until SIGINT or SIGTERM",
+                  "Example:\n"
+                  "  softdpu nvmf nbd --socket disk.sock &\n"
+                  "  qemu-img info 'nbd+unix:///?socket=disk.sock'");
+  add(command, "--socket", "PATH", "The Unix socket to make", [&](auto& text) {
+    how.socket = text;
+  })->required();
+  command.add_flag("--read-only,--readonly,-r", how.read_only, "Refuse writes");
+  add_namespace_options(command, options);
+  command.callback([&] {
+    if (!export_by_nbd(options, how)) throw CLI::RuntimeError(failed);
+  });
 }
 
 Pattern parse_pattern(const std::string& name) {
@@ -210,6 +230,8 @@ int dispatch(int argc, char** argv) {
   HostOptions options;
   BenchOptions shape;
   add_serve(app, settings);
+  ExportOptions how;
+  add_nbd(app, options, how);
   add_identify(app, options);
   add_read(app, options);
   add_write(app, options);
@@ -222,6 +244,8 @@ int dispatch(int argc, char** argv) {
       "  softdpu nvmf bench --duration 5");
   try {
     app.parse(argc, argv);
+  } catch (const CLI::RuntimeError& error) {
+    return error.get_exit_code();
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : bad_usage;
   }

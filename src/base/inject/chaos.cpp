@@ -10,7 +10,7 @@ namespace softdpu {
 
 Chaos::Chaos(Purpose purpose) : on_(settings().chaos_seed.has_value()) {
   if (!on_) return;
-  static std::array<std::atomic<uint64_t>, static_cast<size_t>(Purpose::copies) + 1> made{};
+  static std::array<std::atomic<uint64_t>, static_cast<size_t>(Purpose::drive_commands) + 1> made{};
   const auto index = static_cast<size_t>(purpose);
   state_ = scramble(scramble(*settings().chaos_seed, index), made[index]++);
 }

@@ -10,7 +10,7 @@ namespace softdpu {
 /// were made for that purpose before it, so other objects and threads do not disturb them.
 class Chaos {
  public:
-  enum class Purpose { completions, rdma_sends, comch_sends, wake_ups, copies };
+  enum class Purpose { completions, rdma_sends, comch_sends, wake_ups, copies, drive_commands };
 
   /// How much longer a copy or job waits while the program does not poll for it.
   static constexpr std::chrono::milliseconds if_unexpected{20};

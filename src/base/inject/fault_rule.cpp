@@ -58,11 +58,12 @@ class FaultParser {
   }
 
   void read_subject(std::string_view key, std::string_view value) {
-    constexpr std::array<std::string_view, 4> names{"call", "task", "send", "link"};
+    constexpr std::array<std::string_view, 5> names{"call", "task", "send", "link", "drive"};
     const auto* found = std::ranges::find(names, key);
     if (found == names.end() || value.empty()) {
       refuse(
-          "it must begin with call=FUNCTION, task=TYPE, send=rdma, send=comch or link=NODE-NODE");
+          "it must begin with call=FUNCTION, task=TYPE, send=rdma, send=comch, link=NODE-NODE or "
+          "drive=COMMAND");
     }
     rule_.subject = static_cast<Subject>(found - names.begin());
     rule_.pattern = value;
@@ -79,6 +80,38 @@ class FaultParser {
       refuse(fmt::format("send is '{}', but must be rdma or comch", value));
     }
     if (rule_.subject == Subject::link) read_link(value);
+    if (rule_.subject == Subject::drive) read_drive_command(value);
+  }
+
+  void read_drive_command(std::string_view value) {
+    constexpr std::array<std::string_view, 5> commands{"read", "write", "flush", "discard", "*"};
+    if (value == "any") rule_.pattern = "*";
+    if (std::ranges::count(commands, rule_.pattern) == 0)
+      refuse(fmt::format("drive is '{}', but must be read, write, flush, discard or any", value));
+  }
+
+  void read_drive_option(std::string_view key, std::string_view value) {
+    constexpr std::array<std::string_view, 5> effects{"", "error", "full", "hang", "power-cut"};
+    if (key == "lba") {
+      if (rule_.pattern == "flush") refuse("a flush has no blocks");
+      rule_.blocks = read_range(key, value, 0);
+    } else if (key == "nsid") {
+      rule_.nsids = read_range(key, value, 1);
+    } else if (key == "delay") {
+      read_delay(value);
+    } else if (const auto* found = std::ranges::find(effects, key);
+               found != effects.end() && !key.empty()) {
+      if (!value.empty()) refuse(fmt::format("{} takes no value", key));
+      if (rule_.effect.drive != DriveEffect::none)
+        refuse("it has more than one of error, full, hang and power-cut");
+      rule_.effect.drive = static_cast<DriveEffect>(found - effects.begin());
+      if (key == "full" && rule_.pattern == "*")
+        rule_.pattern = "write";  // the others need no room
+    } else {
+      refuse(fmt::format(
+          "'{}' is none of nth, program, node, lba, nsid, delay, error, full, hang, power-cut",
+          key));
+    }
   }
 
   void read_link(const std::string_view value) {
@@ -98,13 +131,15 @@ class FaultParser {
     const bool send = link || rule_.subject == Subject::send;
     const bool can_wait = task || link || (send && rule_.pattern == "rdma");
     if (key == "nth") {
-      read_range(value);
+      rule_.nth = read_range(key, value, 1);
     } else if (key == "program") {
       if (value.empty()) refuse("program needs a name");
       rule_.program = value;
     } else if (key == "node") {
       rule_.node = parse_node(value);
       if (!rule_.node) refuse(fmt::format("node is '{}', but must be from 0 to 255", value));
+    } else if (rule_.subject == Subject::drive) {
+      read_drive_option(key, value);
     } else if (key == "code" && !send) {
       read_code(value);
     } else if (key == "delay" && can_wait) {
@@ -119,19 +154,20 @@ class FaultParser {
     }
   }
 
-  void read_range(const std::string_view value) {
+  FaultRule::Range read_range(std::string_view key, const std::string_view value,
+                              uint64_t least) const {
     std::string_view rest = value;
     const std::optional<uint64_t> first = take_number(rest);
     std::optional<uint64_t> last = first;
     if (rest.starts_with('-')) {
       rest.remove_prefix(1);
-      last = rest.empty() ? rule_.last : take_number(rest);
+      last = rest.empty() ? FaultRule::Range{}.last : take_number(rest);
     }
-    if (!first || !last || !rest.empty() || *first == 0 || *last < *first) {
-      refuse(fmt::format("nth is '{}', but must be like 3, 3-5 or 3-, counting from 1", value));
+    if (!first || !last || !rest.empty() || *first < least || *last < *first) {
+      refuse(fmt::format("{} is '{}', but must be like 3, 3-5 or 3-, counting from {}", key, value,
+                         least));
     }
-    rule_.first = *first;
-    rule_.last = *last;
+    return {*first, *last};
   }
 
   void read_code(std::string_view value) {
@@ -162,12 +198,13 @@ class FaultParser {
   void add_default_effect() {
     FaultEffect& effect = rule_.effect;
     const bool only_delays = effect.delay.count() != 0 && !effect.fatal;
-    if (effect.code != DOCA_SUCCESS || only_delays) return;
+    if (effect.code != DOCA_SUCCESS || effect.drive != DriveEffect::none || only_delays) return;
     switch (rule_.subject) {
       case Subject::call: effect.code = DOCA_ERROR_DRIVER; break;
       case Subject::task: effect.code = DOCA_ERROR_IO_FAILED; break;
       case Subject::send:
       case Subject::link: effect.disconnect = true; break;
+      case Subject::drive: effect.drive = DriveEffect::media_error; break;
     }
   }
 

@@ -14,24 +14,40 @@
 
 namespace softdpu {
 
-/// What an injected fault does to the call, task or send that it is injected into.
+/// In rising order of gravity.
+enum class DriveEffect { none, media_error, full, hang, power_cut };
+
+/// The blocks that a command of the software drive is for; a flush has none.
+struct DriveCommand {
+  uint32_t nsid;
+  uint64_t first, count;
+};
+
+/// What an injected fault does to the call, task, send or command that it is injected into.
 struct FaultEffect {
   doca_error_t code = DOCA_SUCCESS;
   std::chrono::nanoseconds delay{};
   bool fatal = false;  // the task's context stops as well
   bool disconnect = false;
+  DriveEffect drive{};
 };
 
 /// One `--fault`, such as "call=doca_mmap_start,nth=2,code=NO_MEMORY". docs/faults.md has the rest.
 struct FaultRule {
-  enum class Subject { call, task, send, link };
+  enum class Subject { call, task, send, link, drive };
+
+  /// Both ends count.
+  struct Range {
+    uint64_t first = 0, last = std::numeric_limits<uint64_t>::max();
+  };
 
   std::string text;  // as the user wrote it
   Subject subject{};
   std::string pattern;        // for fnmatch()
   std::string program = "*";  // likewise
   std::optional<NodeNumber> node;
-  uint64_t first = 1, last = std::numeric_limits<uint64_t>::max();
+  Range nth{.first = 1}, nsids;
+  std::optional<Range> blocks;
   FaultEffect effect;
 };
 

@@ -55,12 +55,38 @@ std::deque<ArmedRule>& armed_rules() {
   return instance->all;
 }
 
+bool concerns(const FaultRule& rule, const DriveCommand& command) {
+  return rule.nsids.first <= command.nsid && command.nsid <= rule.nsids.last &&
+         (!rule.blocks || (command.count != 0 && command.first <= rule.blocks->last &&
+                           rule.blocks->first < command.first + command.count));
+}
+
+FaultEffect count_and_sum(FaultRule::Subject subject, const char* name,
+                          const DriveCommand* command) {
+  FaultEffect sum;
+  for (auto& [rule, matched] : armed_rules()) {
+    if (rule.subject != subject || fnmatch(rule.pattern.c_str(), name, 0) != 0 ||
+        (command && !concerns(rule, *command)))
+      continue;
+    const uint64_t nth = ++matched;
+    if (nth < rule.nth.first || nth > rule.nth.last) continue;
+    if (nth == rule.nth.first)
+      print_note(fmt::format("the fault '{}' strikes {}", rule.text, name));
+    if (sum.code == DOCA_SUCCESS) sum.code = rule.effect.code;
+    sum.delay = std::max(sum.delay, rule.effect.delay);
+    sum.fatal |= rule.effect.fatal;
+    sum.disconnect |= rule.effect.disconnect;
+    sum.drive = std::max(sum.drive, rule.effect.drive);
+  }
+  return sum;
+}
+
 // A test whose fault never came would pass for the wrong reason.
 [[gnu::destructor]] void report_unused_rules() {
   const ArmedRules* rules = ArmedRules::made.load(std::memory_order_acquire);
   if (!rules || rules->birth.inherited() || in_signal_handler()) return;
   for (const auto& [rule, matched] : rules->all) {
-    if (matched >= rule.first) continue;
+    if (matched >= rule.nth.first) continue;
     print_note(fmt::format("the fault '{}' never struck in {}: it matched {} time(s)", rule.text,
                            program_invocation_short_name, matched.load()));
   }
@@ -76,18 +102,11 @@ bool has_rule_for(FaultRule::Subject subject) {
 }
 
 [[gnu::noinline]] FaultEffect inject(FaultRule::Subject subject, const char* name) {
-  FaultEffect sum;
-  for (auto& [rule, matched] : armed_rules()) {
-    if (rule.subject != subject || fnmatch(rule.pattern.c_str(), name, 0) != 0) continue;
-    const uint64_t nth = ++matched;
-    if (nth < rule.first || nth > rule.last) continue;
-    if (nth == rule.first) print_note(fmt::format("the fault '{}' strikes {}", rule.text, name));
-    if (sum.code == DOCA_SUCCESS) sum.code = rule.effect.code;
-    sum.delay = std::max(sum.delay, rule.effect.delay);
-    sum.fatal |= rule.effect.fatal;
-    sum.disconnect |= rule.effect.disconnect;
-  }
-  return sum;
+  return count_and_sum(subject, name, nullptr);
+}
+
+FaultEffect inject_into_drive(const char* kind, const DriveCommand& command) {
+  return count_and_sum(FaultRule::Subject::drive, kind, &command);
 }
 
 FaultEffect inject_into_link(NodeNumber other) {

@@ -14,4 +14,7 @@ FaultEffect inject(FaultRule::Subject subject, const char* name);
 /// The same for one use of the network between this node and `other`.
 FaultEffect inject_into_link(NodeNumber other);
 
+/// The same for a command of the software drive, which is a read, write, flush or discard.
+FaultEffect inject_into_drive(const char* kind, const DriveCommand& command);
+
 }  // namespace softdpu::faults

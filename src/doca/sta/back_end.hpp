@@ -78,6 +78,11 @@ class BackEndQueue final : public Object {
   /// Whether the queue may go. Our own drive is never given up on, as it would still use the
   /// memory.
   bool quiet() const { return direct_ ? outstanding() == 0 : awaited() == 0; }
+  /// For a queue that is to go: once only commands that have timed out are left, ends those that it
+  /// can.
+  void abort_overdue() {
+    if (direct_ && overdue_ != 0 && awaited() == 0) direct_->abort_unstarted();
+  }
   bool has_room() const {
     return !closing && !vacant_.empty() && abandoned_bytes_ < limits::abandoned_per_queue &&
            overdue_bytes_ < limits::overdue_per_queue;

@@ -2,8 +2,11 @@
 
 #include <map>
 
+#include "base/api/rules.hpp"
+#include "base/os/environment.hpp"
 #include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
+#include "base/util/parse.hpp"
 #include "doca/sta/rules.hpp"
 
 namespace softdpu::sta {
@@ -60,6 +63,15 @@ Status DirectDrive::check_block_size(uint32_t nsid, uint32_t expected) const {
 
 void DirectDrive::Release::operator()(DirectDrive* drive) const {
   drive->use_.store(Use::released, std::memory_order_release);
+}
+
+std::chrono::milliseconds drive_timeout() {
+  const std::string_view text = environment_variable("SOFTDPU_STA_TIMEOUT_MS");
+  const uint64_t milliseconds = text.empty() ? 30'000 : parse_number(text).value_or(0);
+  if (milliseconds != 0 && milliseconds <= UINT32_MAX)
+    return std::chrono::milliseconds(milliseconds);
+  throw Failure(misuse(rules::setting_is_valid,
+                       "SOFTDPU_STA_TIMEOUT_MS is '{}', but must be a number above 0", text));
 }
 
 }  // namespace softdpu::sta

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <optional>
 
@@ -8,6 +9,9 @@
 #include "base/os/fd.hpp"
 
 namespace softdpu::sta {
+
+/// How long a drive may hold a command. Throws Failure if SOFTDPU_STA_TIMEOUT_MS is no number.
+std::chrono::milliseconds drive_timeout();
 
 /// The controller's end of a queue pair, which the engine runs on its own thread instead of
 /// polling. The engine recognises one by the address of its submission queue. Its PRP entries are
@@ -30,6 +34,10 @@ class DirectDrive {
 
   /// Reads the doorbells, starts new commands and posts the completions that are ready.
   virtual void process() = 0;
+
+  /// Has the next process() fail the commands that an injected fault holds, as the deletion of a
+  /// queue does.
+  virtual void abort_unstarted() = 0;
 
   /// Nothing for an unknown namespace. A known one never changes.
   virtual std::optional<uint32_t> block_size(uint32_t nsid) const = 0;

@@ -119,13 +119,18 @@ bool Engine::run_round(Clock::time_point now) {
   const bool worked = state_.relay->run(now, !state_.failed);
   if (!state_.removals.empty()) [[unlikely]]
     finish_removals();
-  if (state_.phase == DOCA_STA_EU_STATE_STOPPING && state_.drained()) [[unlikely]]
-    state_.topology.mailbox.wake();
+  if (state_.phase == DOCA_STA_EU_STATE_STOPPING) [[unlikely]] {
+    for (const BackEnd* back_end : state_.topology.back_ends)
+      std::ranges::for_each(back_end->queues, &BackEndQueue::abort_overdue);
+    if (state_.drained()) state_.topology.mailbox.wake();
+  }
   return worked;
 }
 
 void Engine::finish_removals() {
   std::erase_if(state_.removals, [](const Removal& removal) {
+    if (auto* const* queue = std::get_if<BackEndQueue*>(&removal.closing))
+      (*queue)->abort_overdue();
     if (!is_finished(removal)) return false;
     core::TaskQueue::finish(*removal.task);
     return true;

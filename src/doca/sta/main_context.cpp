@@ -1,6 +1,5 @@
 #include "doca/sta/main_context.hpp"
 
-#include <charconv>
 #include <cstdlib>
 
 #include "doca/sta/rules.hpp"
@@ -9,16 +8,7 @@ namespace softdpu::sta {
 
 EngineSettings EngineSettings::from_environment() {
   EngineSettings settings;
-  if (const char* given = std::getenv("SOFTDPU_STA_TIMEOUT_MS"); given && *given) {
-    const std::string_view text = given;
-    uint32_t milliseconds = 0;
-    if (std::from_chars(text.begin(), text.end(), milliseconds).ptr != text.end() ||
-        milliseconds == 0) {
-      throw Failure(misuse(rules::setting_is_valid,
-                           "SOFTDPU_STA_TIMEOUT_MS is '{}', but must be a number above 0", text));
-    }
-    settings.drive_timeout = std::chrono::milliseconds(milliseconds);
-  }
+  settings.drive_timeout = sta::drive_timeout();
   if (const char* given = std::getenv("SOFTDPU_STA_DRIVE"); given && *given) {
     settings.null_drive = std::string_view(given) == "null";
     if (!settings.null_drive) {

@@ -29,7 +29,7 @@ struct EngineSettings {
   /// Throws Failure for a value that makes no sense.
   static EngineSettings from_environment();
 
-  std::chrono::milliseconds drive_timeout{30'000};
+  std::chrono::milliseconds drive_timeout{};
   bool null_drive = false;
 };
 

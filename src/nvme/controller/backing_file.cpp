@@ -14,7 +14,11 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/inject/faults.hpp"
 #include "base/os/signals.hpp"
+#include "doca/sta/direct_drive.hpp"
+#include "nvme/controller/drive_faults.hpp"
+#include "nvme/controller/volatile_cache.hpp"
 
 namespace softdpu::nvme {
 namespace {
@@ -58,6 +62,19 @@ bool are_one_file(const Fd& one, const Fd& other) {
 
 /// A block device says EINVAL for a range that is not aligned to its own blocks.
 bool is_unsupported(int error) { return error == EOPNOTSUPP || error == ENOSYS || error == EINVAL; }
+
+/// Gives the status of an injected fault, or 0.
+StatusCode await_turn(const char* kind, const DriveCommand& command, const WriteOrder::Turn& turn) {
+  if (const StatusCode injected = DriveFault::of(kind, command).wait_and_strike()) return injected;
+  // An earlier write may hang for as long as the drive exists.
+  const Clock::time_point give_up = Clock::now() + sta::drive_timeout();
+  for (Backoff backoff; faults::has_rule_for(FaultRule::Subject::drive) && turn.is_behind();
+       backoff.pause()) {
+    if (Clock::now() > give_up) return NVME_SC_ABORT_REQ;
+  }
+  turn.wait();
+  return NVME_SC_SUCCESS;
+}
 
 template <class SystemCall>
 int error_of(SystemCall call) {
@@ -138,6 +155,8 @@ BackingFile::BackingFile(Fd file, Fd for_flushes, Shape shape)
       shape_(shape),
       lost_(file_, shape.is_device ? 0 : shape.blocks * shape.block_size, order_) {}
 
+BackingFile::~BackingFile() { VolatileCache::write_back(*this); }
+
 StatusCode BackingFile::check(uint64_t lba, uint64_t blocks, bool changes) const {
   if (changes && shape_.read_only) return do_not_retry(NVME_SC_NS_WRITE_PROTECTED);
   if (lba > shape_.blocks || blocks > shape_.blocks - lba) return do_not_retry(NVME_SC_LBA_RANGE);
@@ -188,12 +207,13 @@ int BackingFile::zero(Extent extent) {
   return 0;
 }
 
-StatusCode BackingFile::discard(uint64_t lba, uint64_t blocks) {
-  if (const StatusCode refused = check(lba, blocks, true)) return refused;
+StatusCode BackingFile::discard(const DriveCommand& command) {
+  if (const StatusCode refused = check(command.first, command.count, true)) return refused;
   const WriteSignalGuard guard;
-  const Extent extent = extent_of(lba, blocks);
+  const Extent extent = extent_of(command.first, command.count);
   const WriteOrder::Turn turn = take_turn(extent);
-  turn.wait();
+  if (const StatusCode injected = await_turn("discard", command, turn)) return injected;
+  const auto changing = VolatileCache::before_change(*this, extent);
   // A small part first, since what a device refuses to punch has to be overwritten.
   const uint64_t middle =
       shape_.is_device ? std::min(extent.end, extent.start + trial_punch) : extent.end;
@@ -201,20 +221,23 @@ StatusCode BackingFile::discard(uint64_t lba, uint64_t blocks) {
   return status_for_error(error ? error : punch({middle, extent.end}), false);
 }
 
-StatusCode BackingFile::write_zeroes(uint64_t lba, uint64_t blocks, bool deallocate) {
-  if (const StatusCode refused = check(lba, blocks, true)) return refused;
+StatusCode BackingFile::write_zeroes(const DriveCommand& command, bool deallocate) {
+  if (const StatusCode refused = check(command.first, command.count, true)) return refused;
   const WriteSignalGuard guard;
-  const Extent extent = extent_of(lba, blocks);
+  const Extent extent = extent_of(command.first, command.count);
   const WriteOrder::Turn turn = take_turn(extent);
-  turn.wait();
+  if (const StatusCode injected = await_turn("write", command, turn)) return injected;
+  const auto changing = VolatileCache::before_change(*this, extent);
   const bool punched = deallocate && !lost_.any() && allocate(FALLOC_FL_PUNCH_HOLE, extent) == 0;
   const int error = punched ? 0 : zero(extent);
   end_write(error ? Extent{} : extent);
   return status_for_error(error, false);
 }
 
-StatusCode BackingFile::flush() {
+StatusCode BackingFile::flush(uint32_t nsid) {
   if (shape_.read_only) return NVME_SC_SUCCESS;
+  if (const StatusCode injected = DriveFault::of("flush", {nsid, 0, 0}).wait_and_strike())
+    return injected;
   slow_calls_under_way.fetch_add(1, std::memory_order_relaxed);
   const int error = sync();
   slow_calls_under_way.fetch_sub(1, std::memory_order_relaxed);
@@ -222,6 +245,7 @@ StatusCode BackingFile::flush() {
 }
 
 int BackingFile::sync() {
+  VolatileCache::write_back(*this);
   const Lock lock(sync_mutex_);
   if (const int error = error_of([&] { return fdatasync(for_flushes_.checked()); }))
     sync_error_ = error;

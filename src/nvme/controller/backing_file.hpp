@@ -7,6 +7,7 @@
 #include <string>
 #include <variant>
 
+#include "base/inject/fault_rule.hpp"
 #include "base/os/fd.hpp"
 #include "base/os/mutex.hpp"
 #include "base/os/wait.hpp"
@@ -41,6 +42,7 @@ class BackingFile {
                                                                   uint32_t block_size,
                                                                   bool read_only);
   BackingFile(Fd file, Fd for_flushes, Shape shape);
+  ~BackingFile();
 
   int descriptor() const { return file_.get(); }
   const Shape& shape() const { return shape_; }
@@ -60,9 +62,9 @@ class BackingFile {
   void record_early_end() { lost_.look(); }
 
   /// These block.
-  StatusCode discard(uint64_t lba, uint64_t blocks);
-  StatusCode write_zeroes(uint64_t lba, uint64_t blocks, bool deallocate);
-  StatusCode flush();
+  StatusCode discard(const DriveCommand& command);
+  StatusCode write_zeroes(const DriveCommand& command, bool deallocate);
+  StatusCode flush(uint32_t nsid);
   /// The error number, or 0. The kernel reports lost data only once, and forgets it; we never again
   /// claim that all is on the disk.
   int sync();

@@ -33,10 +33,10 @@ std::variant<uint32_t, Refusal> Controller::add_namespace(const std::string& pat
 
 StatusCode Controller::flush(uint32_t nsid) const {
   if (nsid != NVME_NSID_ALL)
-    return find(nsid) ? find(nsid)->flush() : do_not_retry(NVME_SC_INVALID_NS);
+    return find(nsid) ? find(nsid)->flush(nsid) : do_not_retry(NVME_SC_INVALID_NS);
   StatusCode first_failure = NVME_SC_SUCCESS;
   for (uint32_t each = 1; BackingFile* file = find(each); ++each) {
-    const StatusCode status = file->flush();
+    const StatusCode status = file->flush(each);
     if (first_failure == NVME_SC_SUCCESS) first_failure = status;
   }
   return first_failure;

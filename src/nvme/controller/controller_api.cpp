@@ -122,14 +122,15 @@ doca_error_t softdpu_nvme_add_sta_queue(softdpu_nvme* controller, doca_dev* dev,
 
 uint16_t softdpu_nvme_discard(softdpu_nvme* controller, uint32_t nsid, uint64_t lba,
                               uint64_t blocks) {
-  return act_on_namespace(__func__, controller, nsid,
-                          [=](BackingFile& file) { return file.discard(lba, blocks); });
+  return act_on_namespace(__func__, controller, nsid, [=](BackingFile& file) {
+    return file.discard({nsid, lba, blocks});
+  });
 }
 
 uint16_t softdpu_nvme_write_zeroes(softdpu_nvme* controller, uint32_t nsid, uint64_t lba,
                                    uint64_t blocks, bool deallocate) {
   return act_on_namespace(__func__, controller, nsid, [=](BackingFile& file) {
-    return file.write_zeroes(lba, blocks, deallocate);
+    return file.write_zeroes({nsid, lba, blocks}, deallocate);
   });
 }
 

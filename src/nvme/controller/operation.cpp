@@ -1,4 +1,5 @@
 #include "nvme/controller/operation.hpp"
+#include "nvme/controller/volatile_cache.hpp"
 
 #include <unistd.h>
 
@@ -102,7 +103,10 @@ void Operation::try_without_blocking() {
 
 WriteOrder::Turn Operation::run() {
   turn_.wait();
+  std::unique_lock<std::mutex> changing;
+  if (type_ == Type::write) changing = VolatileCache::before_change(*file_, extent_);
   while (!done_) advance(call());
+  if (durable_ && status_ == NVME_SC_SUCCESS) VolatileCache::record_durable(*file_, extent_);
   return std::move(turn_);
 }
 
@@ -150,6 +154,11 @@ void Operation::advance(ssize_t result) {
     if (piece.iov_len == 0) ++first_piece_;
   }
   if (first_piece_ == pieces_.size()) finish(NVME_SC_SUCCESS);
+}
+
+void Operation::fail_unstarted(StatusCode status) {
+  finish(status);
+  turn_ = {};
 }
 
 void Operation::finish(StatusCode status) {

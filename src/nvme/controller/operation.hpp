@@ -27,6 +27,8 @@ class Operation {
   /// Takes the result of the next call, or minus its error number, whoever made the call.
   void advance(ssize_t result);
   void finish(StatusCode status);
+  void fail_unstarted(StatusCode status);
+  bool is_behind_a_write() const { return turn_.is_behind(); }
 
   bool done() const { return done_; }
   StatusCode status() const { return status_; }

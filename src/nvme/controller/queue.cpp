@@ -46,7 +46,15 @@ void Queue::process() {
   while (in_background_ != 0 && take_back()) {
   }
   start_new_commands();
+  if (held_) [[unlikely]]
+    held_->release(wake(), [this](Operation& operation) { begin(operation); });
   if (in_background_ != 0 && reads_) reads_->flush();
+}
+
+void Queue::abort_unstarted() {
+  if (!held_) return;
+  held_->abort();
+  wake()->raise();
 }
 
 // A command starts only if the CQ has a place for its completion, so post() never has to wait.
@@ -60,6 +68,10 @@ void Queue::start_new_commands() {
     Operation& operation = *spare_.back();
     spare_.pop_back();
     operation.prepare(command, controller_.find(command.nsid));
+    if (held_ && !operation.done()) [[unlikely]] {
+      held_->add(operation, command);
+      continue;
+    }
     MappedFile* const mapped =
         may_gather && ReadBatch::suits(operation) ? controller_.find_mapped(command.nsid) : nullptr;
     if (mapped != batch_.file()) run_batch();

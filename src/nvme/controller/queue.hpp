@@ -3,6 +3,7 @@
 #include "base/api/object.hpp"
 #include "doca/sta/direct_drive.hpp"
 #include "nvme/controller/background.hpp"
+#include "nvme/controller/held_commands.hpp"
 #include "nvme/controller/queue_memory.hpp"
 #include "nvme/controller/read_batch.hpp"
 
@@ -23,6 +24,7 @@ class Queue final : public Object, public sta::DirectDrive {
   Status prepare_destroy();
 
   void process() override;
+  void abort_unstarted() override;
   std::optional<uint32_t> block_size(uint32_t nsid) const override;
 
  private:
@@ -42,6 +44,7 @@ class Queue final : public Object, public sta::DirectDrive {
   std::vector<Operation> operations_;
   std::vector<Operation*> spare_;
   ReadBatch batch_;  // empty between calls
+  const std::unique_ptr<HeldCommands> held_ = HeldCommands::if_needed();
   /// Made on first need. Writes wait for their turn and syncs for their file's lock, so each kind
   /// has threads of its own. Those take work in order, so the oldest write is never kept waiting.
   std::unique_ptr<Background> reads_, writes_, syncs_;

@@ -28,6 +28,12 @@ void WriteOrder::Turn::wait() const {
   });
 }
 
+bool WriteOrder::Turn::is_behind() const {
+  if (!must_wait_) return false;
+  const Lock lock(order_->mutex_);
+  return order_->is_behind_another(ticket_);
+}
+
 void WriteOrder::Turn::swap(Turn& other) noexcept {
   std::swap(order_, other.order_);
   std::swap(ticket_, other.ticket_);

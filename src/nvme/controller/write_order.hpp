@@ -31,6 +31,9 @@ class WriteOrder {
     bool must_wait() const { return must_wait_; }
     void wait() const;
 
+    /// Whether wait() would wait just now.
+    bool is_behind() const;
+
    private:
     void swap(Turn& other) noexcept;
 

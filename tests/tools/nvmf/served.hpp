@@ -95,11 +95,12 @@ class Served {
     return eventually([&] { return statistics().find(text) != std::string::npos; });
   }
 
-  Outcome stop(int signal = SIGINT) {
+  Outcome stop(int signal = SIGINT,
+               const testing::Matcher<std::string>& findings = Not(HasSubstr("rule "))) {
     kill(pid(), signal);
     Outcome outcome = command_.wait();
     EXPECT_EQ(outcome.status, signal == SIGKILL ? 128 + SIGKILL : 0) << outcome.err;
-    EXPECT_THAT(outcome.err, Not(HasSubstr("rule ")));
+    EXPECT_THAT(outcome.err, findings);
     return outcome;
   }
 

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "nvme/host/queue.hpp"
+
+namespace softdpu::nvmf::host {
+
+/// Lets many threads each run a command on one queue and wait for it. One of the waiting threads
+/// polls for all. Once the queue has failed, every call throws that failure.
+class SharedQueue {
+ public:
+  explicit SharedQueue(std::unique_ptr<Queue> queue);
+
+  /// Sends `from`, or fills `to` if the command succeeds. Either fits a slot's buffer.
+  Status execute(const Command& command, Bytes from = {}, std::span<std::byte> to = {});
+
+ private:
+  struct Place {
+    bool is_awaited = false;
+    Status status{};
+    std::condition_variable changed;
+  };
+
+  void await(Slot slot, std::unique_lock<std::mutex>& lock);
+  void poll_until_answered(Slot slot, std::unique_lock<std::mutex>& lock);
+  void fail();
+
+  std::mutex mutex_;  // guards the rest, but for a slot's buffer, which is its taker's
+  const std::unique_ptr<Queue> queue_;
+  std::vector<Place> places_;  // by slot
+  std::vector<Slot> free_;
+  std::condition_variable freed_;
+  bool has_poller_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace softdpu::nvmf::host

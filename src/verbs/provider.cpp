@@ -1,5 +1,7 @@
 #include "verbs/provider.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 
 #include "base/api/settings.hpp"
@@ -11,6 +13,12 @@ namespace softdpu::verbs {
 const Verbs& verbs() { return settings().system_rdma ? system_verbs() : software_verbs(); }
 
 const Cm& cm() { return settings().system_rdma ? system_cm() : software_cm(); }
+
+bool is_preloaded() {
+  void* const handle = dlopen("libsoftdpu_verbs.so", RTLD_LAZY | RTLD_NOLOAD);
+  if (handle) dlclose(handle);
+  return handle != nullptr;
+}
 
 bool is_on_providers_device(const rdma_cm_id& id) {
   int count = 0;

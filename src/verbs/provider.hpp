@@ -59,6 +59,9 @@ const Verbs& verbs();
 
 const Verbs& software_verbs();
 
+/// Whether libsoftdpu_verbs.so is loaded, which takes the program's own calls to our device.
+bool is_preloaded();
+
 /// Owns a verbs object of this process's provider.
 struct Release {
   void operator()(ibv_context* context) const { verbs().close_device(context); }

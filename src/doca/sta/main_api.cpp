@@ -5,6 +5,7 @@
 #include "doca/core/device/capability.hpp"
 #include "doca/core/engine/task_api.hpp"
 #include "doca/sta/main_context.hpp"
+#include "doca/sta/missing_verbs.hpp"
 #include "profile/card.hpp"
 
 using namespace softdpu;
@@ -33,6 +34,7 @@ doca_error_t doca_sta_create(doca_dev* dev, doca_sta** sta) {
   // On a card the engine runs on this device's DPA. Ours is a thread, and has no use for it.
   const auto body = [](const core::Device&) -> Result<std::unique_ptr<MainContext>> {
     SOFTDPU_TRY(require_card(Card::bf3, "DPA for STA"));
+    warn_if_verbs_are_missing("doca_sta_create");
     return std::make_unique<MainContext>();
   };
   return api::get(__func__, sta, body, dev);

@@ -37,6 +37,9 @@ inline constexpr Rule sta_id_is_acceptable{
     "sta.cm-id", DOCA_ERROR_CONNECTION_ABORTED,
     "pass the id of a CONNECT_REQUEST on the QP's device, and run the program with "
     "`softdpu run --verbs` or `--system-rdma`"};
+inline constexpr Rule sta_sees_verbs{
+    "sta.no-verbs", DOCA_SUCCESS,
+    "run an STA target with `softdpu run --verbs`, or with `--system-rdma` for a real NIC"};
 inline constexpr Rule sta_command_is_open{
     "sta.command", DOCA_ERROR_INVALID_VALUE,
     "pass the non_offload_user_data of an unanswered command of this QP, to one task at a time"};

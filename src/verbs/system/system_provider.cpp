@@ -1,7 +1,5 @@
 #include "verbs/system/system_provider.hpp"
 
-#include <dlfcn.h>
-
 #include <cstring>
 
 #include "base/os/late_library.hpp"
@@ -12,12 +10,10 @@ namespace {
 
 // librdmacm and the drivers import libibverbs' functions by name, so they would get our device.
 void refuse_if_preloaded() {
-  constexpr const char* preload = "libsoftdpu_verbs.so";
-  if (void* const handle = dlopen(preload, RTLD_LAZY | RTLD_NOLOAD)) {
-    dlclose(handle);
-    throw Failure(misuse(rules::system_rdma_is_not_hidden,
-                         "SOFTDPU_RDMA is 'system', but {} hides the system's devices", preload));
-  }
+  if (!is_preloaded()) return;
+  throw Failure(
+      misuse(rules::system_rdma_is_not_hidden,
+             "SOFTDPU_RDMA is 'system', but libsoftdpu_verbs.so hides the system's devices"));
 }
 
 void require_a_device(const Verbs& table) {

@@ -35,6 +35,22 @@ bool is_runtime_library(std::string_view path) {
                              [&](const char* name) { return file_name(path).starts_with(name); });
 }
 
+/// The names of a module's dynamic symbols, each ended by a null.
+std::string_view dynamic_strings(const dl_phdr_info& module) {
+  uintptr_t start = 0, size = 0;
+  for (const auto& header : std::span(module.dlpi_phdr, module.dlpi_phnum)) {
+    if (header.p_type != PT_DYNAMIC) continue;
+    const auto* entry = pointer_to<const ElfW(Dyn)>(module.dlpi_addr + header.p_vaddr);
+    for (; entry->d_tag != DT_NULL; ++entry) {
+      if (entry->d_tag == DT_STRTAB) start = entry->d_un.d_ptr;
+      if (entry->d_tag == DT_STRSZ) size = entry->d_un.d_val;
+    }
+  }
+  // The loader relocates the entry only where it can write to it.
+  if (start < module.dlpi_addr) start += module.dlpi_addr;
+  return {pointer_to<const char>(start), size};
+}
+
 using RuntimeCode = std::array<AddressRange, 24>;
 
 RuntimeCode find_runtime_code() {
@@ -66,6 +82,16 @@ std::optional<Module> module_at(CodeAddress address) {
     if (unreadable) module.path = module.readable;
   }
   return module;
+}
+
+bool program_imports(std::string_view prefix) noexcept {
+  bool found = false;
+  const auto here = reinterpret_cast<uintptr_t>(&dynamic_strings);
+  visit_code([&](const dl_phdr_info& module, AddressRange range) {
+    if (range.contains(here, 1) || is_runtime_library(module.dlpi_name)) return;
+    found = found || dynamic_strings(module).find(prefix) != std::string_view::npos;
+  });
+  return found;
 }
 
 bool in_runtime_module(CodeAddress address) noexcept {

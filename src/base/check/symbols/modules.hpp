@@ -22,6 +22,10 @@ std::optional<Module> module_at(CodeAddress address);
 /// Whether `address` is softdpu's, or in a library that stands between it and the program.
 bool in_runtime_module(CodeAddress address) noexcept;
 
+/// Whether the executable, or a library that is not softdpu's, is linked against a function whose
+/// name starts with `prefix`.
+bool program_imports(std::string_view prefix) noexcept;
+
 inline std::string_view file_name(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
 }

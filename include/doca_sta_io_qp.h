@@ -31,6 +31,7 @@ DOCA_EXPERIMENTAL doca_error_t doca_sta_io_qp_alloc(struct doca_sta_io* sta_io,
  *
  * The library owns `cm_id` from this call on, and destroys it even if the call fails. The id keeps
  * its `context` and its event channel, where the program goes on reading its events.
+ * CONNECTION_ABORTED if the host has given up meanwhile.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_sta_io_qp_accept(struct doca_sta_io* sta_io,
                                                      struct doca_sta_qp_handle* qp_handle,

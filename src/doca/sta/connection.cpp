@@ -16,6 +16,13 @@ ibv_sge sge_of(const void* memory, size_t length, uint32_t key) {
   return {reinterpret_cast<uintptr_t>(memory), static_cast<uint32_t>(length), key};
 }
 
+/// The CM describes a new QP with no remote access only for an id that no connection has begun on.
+bool has_had_peer(rdma_cm_id& id) {
+  ibv_qp_attr attributes{.qp_state = IBV_QPS_INIT};
+  int mask = 0;
+  return verbs::cm().init_qp_attr(&id, &attributes, &mask) != 0 || attributes.qp_access_flags != 0;
+}
+
 }  // namespace
 
 Connection::Connection(IoContext& context, IoMailbox& mailbox, Port& port, uint16_t slot,
@@ -98,9 +105,10 @@ Status Connection::accept(verbs::CmOwned<rdma_cm_id>& id, std::span<const std::b
     for (Command& command : commands) receive(command);
     if (!flush() || verbs::cm().accept(id.get(), &params) != 0) error = errno;
   }
+  // A host that has given up is no fault of the program's.
+  if (error == EINVAL && has_had_peer(*id)) return DOCA_ERROR_CONNECTION_ABORTED;
   if (error != 0) {
-    return misuse(rules::sta_id_is_acceptable,
-                  "{} cannot accept the id, whose host may have given up: {}", name(),
+    return misuse(rules::sta_id_is_acceptable, "{} cannot accept the id: {}", name(),
                   std::strerror(error));
   }
   id_ = std::move(id);

@@ -40,6 +40,24 @@ TEST_F(StaConnection, AnAllocatedQpAcceptsWithItsReplyAndLeavesTheIdsEventsToThe
   host.expect(RDMA_CM_EVENT_DISCONNECTED);
 }
 
+TEST_F(StaConnection, AHostThatGivesUpBeforeItIsAcceptedBreaksNoRule) {
+  std::optional<Host> host(where());
+  rdma_cm_id* id = next_request();
+  host.reset();
+  ASSERT_TRUE(eventually([&] {
+    ibv_qp_attr attributes{.qp_state = IBV_QPS_RTR};
+    int mask = 0;
+    return rdma_init_qp_attr(id, &attributes, &mask) != 0;  // the CM has heard of it
+  }));
+  doca_sta_qp_handle* qp = nullptr;
+
+  EXPECT_EQ(doca_sta_io_qp_connect(io, dev.get(), id, nullptr, 0, subsystem, &qp),
+            DOCA_ERROR_CONNECTION_ABORTED);
+
+  EXPECT_EQ(take_broken_rule(), "");
+  expect_service(connect());
+}
+
 TEST_F(StaConnection, QpsHaveUserDataAndASlotInTheirCompletionUnit) {
   doca_sta_qp_handle *first = connect().qp, *second = connect().qp;
   ASSERT_OK(doca_sta_io_qp_alloc(io, dev.get(), &qps.emplace_back()));

@@ -15,6 +15,13 @@ ifeq ($(shell pkg-config --exists doca-urom mpi-c && echo found),found)
 else
   $(info urom_allreduce is left out: it needs UROM and MPI (Debian: libopenmpi-dev))
 endif
+ifeq ($(shell pkg-config --exists librdmacm uuid && \
+              $(CC) -E -include nvme/types.h -x c /dev/null >/dev/null 2>&1 && echo found),found)
+  programs += sta_target
+else
+  $(info sta_target is left out: it needs rdma-core, libnvme and libuuid \
+         (Debian: librdmacm-dev libnvme-dev uuid-dev))
+endif
 
 .PHONY: all
 all: $(addprefix build/,$(programs))
@@ -47,6 +54,9 @@ build/comch_dpa_echo: comch_dpa_echo/host.c build/echo_app.a
 
 build/comch_stream: $(wildcard comch_stream/*.[ch]) | build
 	$(call link,doca-comch)
+
+build/sta_target: $(wildcard sta_target/*.[ch]) | build
+	$(call link,doca-sta librdmacm libibverbs uuid)
 
 urom_shared := urom_allreduce/transport.c $(wildcard urom_allreduce/*.h)
 

@@ -37,6 +37,18 @@ executable('comch_stream',
   'comch_stream/main.c', 'comch_stream/common.c', 'comch_stream/receiver.c', 'comch_stream/sender.c',
   dependencies: [comch, common])
 
+rdmacm = dependency('librdmacm', required: false)
+uuid = dependency('uuid', required: false)
+if rdmacm.found() and uuid.found() and meson.get_compiler('c').has_header('nvme/types.h')
+  executable('sta_target',
+    'sta_target/main.c', 'sta_target/offload.c', 'sta_target/io_queue.c',
+    'sta_target/admin_queue.c', 'sta_target/controller.c',
+    dependencies: [dependency('doca-sta'), common, rdmacm, dependency('libibverbs'), uuid])
+else
+  message('sta_target is left out: it needs rdma-core, libnvme and libuuid',
+    '(Debian: librdmacm-dev libnvme-dev uuid-dev)')
+endif
+
 urom = dependency('doca-urom', required: false)
 mpi = dependency('mpi-c', required: false)
 if urom.found() and mpi.found()

@@ -2,9 +2,12 @@
 # Runs inside the guest: Linux's NVMe host against our target, and our host against Linux's target.
 #
 #   nvme.sh SDK_FOLDER [PART...]      PART is one of `parts` below; the default is all
+#
+# SDK_FOLDER is that of a build tree, which has the examples beside it.
 set -euo pipefail
 
 softdpu=$(realpath -e "${1:?usage: nvme.sh SDK_FOLDER [PART...]}/bin/softdpu")
+sta_target=$(realpath -m "$1/../examples/sta_target/sta_target")
 shift
 address=192.0.2.1
 cd "$TMPDIR"
@@ -21,6 +24,7 @@ await() {
     sleep 0.2
   done
 }
+refused() { if "$@"; then fail "this succeeded: $*"; fi; }
 holds() { [[ $(<"$1") == "$2" ]]; }
 
 our_nqn=nqn.2025-01.com.example:disk
@@ -44,7 +48,7 @@ device_of() {
 }
 has_device() { [[ -b $(device_of "$1") ]]; }
 
-connect_linux() {
+connect_controller() {
   local to=(--transport rdma --traddr "$address" --trsvcid 4420)
   to+=(--hostnqn "$host_nqn" --hostid "$host_id")
   step "nvme discover"
@@ -54,10 +58,14 @@ connect_linux() {
   step "nvme connect"
   # The usual keep-alive time of 5 s is too short for an emulated CPU on a busy machine.
   nvme connect "${to[@]}" --nqn "$our_nqn" --reconnect-delay 1 --keep-alive-tmo 20
+  controller=$(basename /sys/class/nvme/nvme*)
+}
+
+connect_linux() {
+  connect_controller
   await has_device disk.img
   await has_device raw.img
   disk=$(device_of disk.img) raw=$(device_of raw.img)
-  controller=$(basename /sys/class/nvme/nvme*)
 }
 
 use_nvme_cli() {
@@ -97,6 +105,16 @@ check_offload() {
   grep -q 'application: reads=0 writes=0 ' target.log || fail "I/O reached the application"
 }
 
+# Kills the target, and starts it again with this command.
+crash_and() {
+  kill -KILL "$target"
+  wait "$target" 2>/dev/null || true
+  await holds "/sys/class/nvme/$controller/state" connecting
+  "$@"
+  await holds "/sys/class/nvme/$controller/state" live
+  step "Linux has reconnected"
+}
+
 kill_and_restart() {
   step "killing the target under a write"
   head -c 2M /dev/urandom >before
@@ -107,12 +125,7 @@ kill_and_restart() {
   dd if=during of=mnt/during bs=256k oflag=direct conv=fsync status=none &
   local writer=$!
   await grep -qs '[1-9]' /sys/block/nvme*/inflight
-  kill -KILL "$target"
-  wait "$target" 2>/dev/null || true
-  await holds "/sys/class/nvme/$controller/state" connecting
-  serve
-  await holds "/sys/class/nvme/$controller/state" live
-  step "Linux has reconnected"
+  crash_and serve
   wait "$writer"
   echo 1 >/proc/sys/vm/drop_caches
   cmp before mnt/before
@@ -147,6 +160,46 @@ linux_host() {
   check_offload INT
   wait "$target"
   e2fsck -fn disk.img >fsck.log 2>&1
+}
+
+serve_example() {
+  : >example.log
+  SOFTDPU_STRICT=1 "$softdpu" run --system-rdma -- "$sta_target" "$our_nqn" example.img "$address" \
+    >>example.log 2>&1 &
+  target=$!
+  await grep -q listening example.log
+}
+
+example() {
+  step "the example says what is missing, on a machine that has RDMA"
+  modprobe nvme-rdma
+  truncate -s 4M example.img
+  refused "$sta_target" "$our_nqn" example.img "$address" 2>example.log
+  grep -q sta.no-verbs example.log || fail "the example was not told"
+
+  serve_example
+  connect_controller
+  local disk=/dev/${controller}n1
+  await test -b "$disk"
+
+  step "Linux writes in capsules and outside them, with FUA and Flush"
+  head -c 4M /dev/urandom >written
+  dd if=written of="$disk" bs=4k count=16 oflag=direct,dsync status=none
+  dd if=written of="$disk" bs=1M skip=64k seek=64k iflag=skip_bytes oflag=direct,seek_bytes \
+    conv=fsync status=none
+  cmp written example.img
+  holds "/sys/block/${disk#/dev/}/queue/fua" 1 || fail "Linux sees no write cache"
+
+  step "a reset, and a restart of the example"
+  nvme reset "/dev/$controller"
+  crash_and serve_example
+  dd if="$disk" bs=1M iflag=direct status=none | cmp - written
+  nvme flush "$disk" >/dev/null
+  nvme disconnect --nqn "$our_nqn"
+  kill "$target"
+  wait "$target"
+  grep -q ' offloaded_reads=[1-9].* offloaded_flushes=[1-9].* non_offloaded_reads=0 ' example.log ||
+    fail "the I/O did not go through STA"
 }
 
 linux_target() {
@@ -198,8 +251,6 @@ serve_locally() {
   await grep -q listening local.log
 }
 
-refused() { if "$@"; then fail "this succeeded: $*"; fi; }
-
 block_devices() {
   modprobe --all loop ext4 crc32c_generic nvme-rdma
   mkdir ram store thin
@@ -250,7 +301,7 @@ block_devices() {
   wait "$target" 2>/dev/null || true
 }
 
-parts=(linux_host linux_target block_devices)
+parts=(linux_host example linux_target block_devices)
 (($#)) || set -- "${parts[@]}"
 for part in "$@"; do
   [[ " ${parts[*]} " == *" $part "* ]] || fail "there is no part '$part'"

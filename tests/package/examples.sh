@@ -38,6 +38,20 @@ stream_a_file() {
   cmp original copy
 }
 
+serve_a_file() {
+  local program target line
+  program=$(built sta_target)
+  truncate -s 1M disk
+  exec 4< <(exec "$softdpu" run --verbs -- "$program" nqn.2025-01.com.example:disk disk)
+  target=$!
+  read -r line <&4
+  [[ $line == *listening* ]]
+  "$softdpu" nvmf write <<<hello
+  kill "$target"
+  wait "$target"
+  [[ $(head -c 5 disk) == hello ]]
+}
+
 reduce_on_four_ranks() {
   local program plugin output
   program=$(built urom_allreduce)
@@ -58,6 +72,7 @@ for tool in meson make cmake; do
   output=$("$(built comch_dpa_echo)" drawer)
   [[ $output == *reward* ]]
   stream_a_file
+  if [[ -e /usr/include/nvme/types.h ]]; then serve_a_file; fi
   if command -v mpirun; then reduce_on_four_ranks; fi
   echo "        $tool: built and ran" >&3
 done

@@ -111,7 +111,7 @@ step "removing the package"
 check_removal
 
 step "the tarball, moved: the examples, with MPI"
-install_packages libopenmpi-dev openmpi-bin
+install_packages libopenmpi-dev openmpi-bin libnvme-dev uuid-dev
 as_user sh -c 'tar xf /test/softdpu.tar.gz && mv softdpu-* "moved here"'
 as_user /test/examples.sh "/home/user/moved here/share/softdpu/examples" "/home/user/moved here"
 rm -r "$root/home/user/moved here"

@@ -68,7 +68,6 @@ std::vector<std::string> nbdkit_command(const HostOptions& options, const Export
   std::vector<std::string> words{"nbdkit",
                                  "--foreground",
                                  "--log=stderr",
-                                 "--threads=32",
                                  plugin,
                                  "socket=" + how.socket,
                                  "address=" + to.address.text(),

@@ -111,6 +111,20 @@ DOCA_STABLE uint16_t softdpu_nvme_write_zeroes(struct softdpu_nvme* controller, 
 DOCA_STABLE uint16_t softdpu_nvme_flush(struct softdpu_nvme* controller, uint32_t nsid);
 
 /**
+ * For a target that runs these on another thread, whose host may meanwhile go, come back and write
+ * the blocks anew. `is_wanted` is asked once no later write can pass this command. If it answers
+ * false, nothing changes and the status is Command Abort Requested.
+ */
+typedef bool (*softdpu_nvme_is_wanted_cb_t)(void* context);
+DOCA_STABLE uint16_t softdpu_nvme_discard_if(struct softdpu_nvme* controller, uint32_t nsid,
+                                             uint64_t lba, uint64_t blocks,
+                                             softdpu_nvme_is_wanted_cb_t is_wanted, void* context);
+DOCA_STABLE uint16_t softdpu_nvme_write_zeroes_if(struct softdpu_nvme* controller, uint32_t nsid,
+                                                  uint64_t lba, uint64_t blocks, bool deallocate,
+                                                  softdpu_nvme_is_wanted_cb_t is_wanted,
+                                                  void* context);
+
+/**
  * An allocator for doca_sta_mem_allocator_register(), under which a drive's addresses are pointers.
  * It is what STA uses if none is registered. This controller works with any other, too.
  */

@@ -66,12 +66,6 @@ bool is_unsupported(int error) { return error == EOPNOTSUPP || error == ENOSYS |
 /// Gives the status of an injected fault, or 0.
 StatusCode await_turn(const char* kind, const DriveCommand& command, const WriteOrder::Turn& turn) {
   if (const StatusCode injected = DriveFault::of(kind, command).wait_and_strike()) return injected;
-  // An earlier write may hang for as long as the drive exists.
-  const Clock::time_point give_up = Clock::now() + sta::drive_timeout();
-  for (Backoff backoff; faults::has_rule_for(FaultRule::Subject::drive) && turn.is_behind();
-       backoff.pause()) {
-    if (Clock::now() > give_up) return NVME_SC_ABORT_REQ;
-  }
   turn.wait();
   return NVME_SC_SUCCESS;
 }
@@ -207,12 +201,13 @@ int BackingFile::zero(Extent extent) {
   return 0;
 }
 
-StatusCode BackingFile::discard(const DriveCommand& command) {
+StatusCode BackingFile::discard(const DriveCommand& command, IsWanted is_wanted) {
   if (const StatusCode refused = check(command.first, command.count, true)) return refused;
   const WriteSignalGuard guard;
   const Extent extent = extent_of(command.first, command.count);
   const WriteOrder::Turn turn = take_turn(extent);
   if (const StatusCode injected = await_turn("discard", command, turn)) return injected;
+  if (!is_wanted()) return NVME_SC_ABORT_REQ;
   const auto changing = VolatileCache::before_change(*this, extent);
   // A small part first, since what a device refuses to punch has to be overwritten.
   const uint64_t middle =
@@ -221,12 +216,14 @@ StatusCode BackingFile::discard(const DriveCommand& command) {
   return status_for_error(error ? error : punch({middle, extent.end}), false);
 }
 
-StatusCode BackingFile::write_zeroes(const DriveCommand& command, bool deallocate) {
+StatusCode BackingFile::write_zeroes(const DriveCommand& command, bool deallocate,
+                                     IsWanted is_wanted) {
   if (const StatusCode refused = check(command.first, command.count, true)) return refused;
   const WriteSignalGuard guard;
   const Extent extent = extent_of(command.first, command.count);
   const WriteOrder::Turn turn = take_turn(extent);
   if (const StatusCode injected = await_turn("write", command, turn)) return injected;
+  if (!is_wanted()) return NVME_SC_ABORT_REQ;
   const auto changing = VolatileCache::before_change(*this, extent);
   const bool punched = deallocate && !lost_.any() && allocate(FALLOC_FL_PUNCH_HOLE, extent) == 0;
   const int error = punched ? 0 : zero(extent);

@@ -16,6 +16,14 @@
 
 namespace softdpu::nvme {
 
+/// The program's last word on a command that has its turn.
+struct IsWanted {
+  bool (*ask)(void*) = nullptr;
+  void* context = nullptr;
+
+  bool operator()() const { return !ask || ask(context); }
+};
+
 /// Why a file cannot be a namespace.
 struct Refusal {
   doca_error_t code;
@@ -62,8 +70,8 @@ class BackingFile {
   void record_early_end() { lost_.look(); }
 
   /// These block.
-  StatusCode discard(const DriveCommand& command);
-  StatusCode write_zeroes(const DriveCommand& command, bool deallocate);
+  StatusCode discard(const DriveCommand& command, IsWanted is_wanted);
+  StatusCode write_zeroes(const DriveCommand& command, bool deallocate, IsWanted is_wanted);
   StatusCode flush(uint32_t nsid);
   /// The error number, or 0. The kernel reports lost data only once, and forgets it; we never again
   /// claim that all is on the disk.

@@ -123,14 +123,30 @@ doca_error_t softdpu_nvme_add_sta_queue(softdpu_nvme* controller, doca_dev* dev,
 uint16_t softdpu_nvme_discard(softdpu_nvme* controller, uint32_t nsid, uint64_t lba,
                               uint64_t blocks) {
   return act_on_namespace(__func__, controller, nsid, [=](BackingFile& file) {
-    return file.discard({nsid, lba, blocks});
+    return file.discard({nsid, lba, blocks}, {});
+  });
+}
+
+uint16_t softdpu_nvme_discard_if(softdpu_nvme* controller, uint32_t nsid, uint64_t lba,
+                                 uint64_t blocks, softdpu_nvme_is_wanted_cb_t is_wanted,
+                                 void* context) {
+  return act_on_namespace(__func__, controller, nsid, [=](BackingFile& file) {
+    return file.discard({nsid, lba, blocks}, {is_wanted, context});
   });
 }
 
 uint16_t softdpu_nvme_write_zeroes(softdpu_nvme* controller, uint32_t nsid, uint64_t lba,
                                    uint64_t blocks, bool deallocate) {
   return act_on_namespace(__func__, controller, nsid, [=](BackingFile& file) {
-    return file.write_zeroes({nsid, lba, blocks}, deallocate);
+    return file.write_zeroes({nsid, lba, blocks}, deallocate, {});
+  });
+}
+
+uint16_t softdpu_nvme_write_zeroes_if(softdpu_nvme* controller, uint32_t nsid, uint64_t lba,
+                                      uint64_t blocks, bool deallocate,
+                                      softdpu_nvme_is_wanted_cb_t is_wanted, void* context) {
+  return act_on_namespace(__func__, controller, nsid, [=](BackingFile& file) {
+    return file.write_zeroes({nsid, lba, blocks}, deallocate, {is_wanted, context});
   });
 }
 

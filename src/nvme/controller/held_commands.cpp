@@ -28,6 +28,7 @@ void HeldCommands::add(Operation& operation, const Submission& command) {
                                                                        : "write";
   const DriveFault fault =
       DriveFault::of(kind, {command.nsid, command.lba, flushes ? 0 : command.blocks()});
+  if (fault.effect.drive == DriveEffect::hang) operation.give_up_turn();
   const Clock::time_point late = Clock::now() + (chaos_ ? chaos_.lateness() : Clock::duration{});
   held_.push_back({&operation, fault, std::max(fault.due(), late)});
 }

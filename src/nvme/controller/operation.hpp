@@ -28,6 +28,8 @@ class Operation {
   void advance(ssize_t result);
   void finish(StatusCode status);
   void fail_unstarted(StatusCode status);
+  /// For a write that will never land.
+  void give_up_turn() { turn_ = {}; }
   bool is_behind_a_write() const { return turn_.is_behind(); }
 
   bool done() const { return done_; }

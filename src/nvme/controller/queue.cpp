@@ -2,6 +2,7 @@
 
 #include "nvme/controller/controller.hpp"
 #include "nvme/controller/rules.hpp"
+#include "nvme/controller/volatile_cache.hpp"
 
 namespace softdpu::nvme {
 namespace {
@@ -129,6 +130,8 @@ bool Queue::take_back() {
 }
 
 void Queue::post(Operation& operation) {
+  if (held_) [[unlikely]]
+    VolatileCache::halt_if_cut();
   const Rings& rings = memory_.rings();
   rings.put(cq_tail_++,
             Completion{.sq_head = static_cast<uint16_t>(rings.index(sq_head_)),

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <map>
 #include <vector>
@@ -21,6 +22,7 @@ constexpr uint64_t cache_capacity = 256 << 20;
 
 struct ReplacedBlocks {
   std::mutex mutex;
+  std::atomic<bool> is_cut = false;  // set under the mutex, which is then never released
   /// What each block held at the last flush, by its offset.
   std::map<const BackingFile*, std::map<uint64_t, std::vector<std::byte>>> by_file;
 };
@@ -67,9 +69,15 @@ void VolatileCache::write_back(const BackingFile& file) {
   }
 }
 
+void VolatileCache::halt_if_cut() {
+  if (ReplacedBlocks* const all = replaced_blocks(); all && all->is_cut.load())
+    const std::lock_guard never(all->mutex);
+}
+
 void VolatileCache::cut_power() {
   ReplacedBlocks& all = *replaced_blocks();
   const std::lock_guard for_good(all.mutex);
+  all.is_cut.store(true);
   const std::optional<uint64_t> seed = settings().chaos_seed;
   size_t lost = 0, cached = 0;
   for (const auto& [file, blocks] : all.by_file) {

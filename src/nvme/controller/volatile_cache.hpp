@@ -23,6 +23,10 @@ class VolatileCache {
   /// For a flush, and for a file that is being closed.
   static void write_back(const BackingFile& file);
 
+  /// Call before completing a command. Never returns once the power is being cut, as the command
+  /// may have read data that was being undone.
+  static void halt_if_cut();
+
   /// Undoes what is in the cache, or under `--chaos` some of it, and kills the process.
   [[noreturn]] static void cut_power();
 };

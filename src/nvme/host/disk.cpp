@@ -38,7 +38,13 @@ class Disk::BlockLock {
     };
     std::unique_lock lock(disk.mutex_);
     own_ = disk.locked_.insert(disk.locked_.end(), blocks);
+    const Clock::time_point began = Clock::now();
     disk.changed_.wait(lock, [&] { return std::none_of(disk.locked_.begin(), own_, overlaps); });
+    // Or changes to one block would each wait out the timeout in turn.
+    if (disk.session_ || Clock::now() - began < disk.destination_.timeout / 2) return;
+    disk.locked_.erase(own_);
+    disk.changed_.notify_all();
+    throw std::system_error(EIO, std::generic_category(), disk.last_failure_);
   }
   ~BlockLock() {
     const std::lock_guard lock(disk_.mutex_);
@@ -110,10 +116,11 @@ void Disk::zero(uint64_t offset, uint64_t length, bool may_deallocate, Durabilit
         with_control(block_command(nvme_cmd_write_zeroes, space_.id, first, count),
                      may_deallocate ? NVME_IO_DEAC : 0, durability);
     run("zero", [&](Session& session) {
-      unflushed_.forget(first, count);
+      unflushed_.expect_zeroes(first, count);
       const Status status = session.queue.execute(command);
-      if (status == Status::success && durability == Durability::cached)
-        unflushed_.add_zeroes(first, count);
+      if (status != Status::success) return status;
+      durability == Durability::cached ? unflushed_.add_zeroes(first, count)
+                                       : unflushed_.forget(first, count);
       return status;
     });
     if (unflushed_.is_full()) flush_target();
@@ -127,17 +134,22 @@ void Disk::discard(uint64_t offset, uint64_t length, Durability durability) {
   const nvme_dsm_range range{.nlb = static_cast<uint32_t>(inner.end - inner.first),
                              .slba = inner.first};
   run("discard", [&](Session& session) {
-    unflushed_.forget(range.slba, range.nlb);
-    return session.queue.execute(
+    unflushed_.expect_zeroes(range.slba, range.nlb);
+    const Status status = session.queue.execute(
         {.opcode = nvme_cmd_dsm, .nsid = space_.id, .cdw11 = NVME_DSMGMT_AD}, bytes_of(range));
+    if (status == Status::success) unflushed_.forget(range.slba, range.nlb);
+    return status;
   });
   if (durability == Durability::durable) flush_target();
 }
 
 void Disk::flush(LossesSeen& seen) {
+  const uint64_t known = seen.load();  // when the client sent this flush
   flush_target();
+  const std::lock_guard lock(mutex_);
   const uint64_t losses = losses_.load();
-  if (seen.exchange(losses) == losses) return;
+  if (known == losses) return;
+  seen.store(losses);
   losses_reported_.store(losses);
   throw std::system_error(EIO, std::generic_category(), "cannot flush what the target has lost");
 }
@@ -168,12 +180,13 @@ void Disk::write_blocks(uint64_t first, Bytes from, Durability durability) {
     const Bytes part = from.first(std::min<size_t>(from.size(), longest_transfer_));
     const uint32_t count = part.size() / space_.block_size;
     run("write", [&](Session& session) {
-      unflushed_.forget(first, count);
+      unflushed_.expect(first, part);
       const Status status = session.queue.execute(
           with_control(block_command(nvme_cmd_write, space_.id, first, count), 0, durability),
           part);
-      if (status == Status::success && durability == Durability::cached)
-        unflushed_.add(first, part);
+      if (status != Status::success) return status;
+      durability == Durability::cached ? unflushed_.add(first, part)
+                                       : unflushed_.forget(first, count);
       return status;
     });
     from = from.subspan(part.size());

@@ -27,6 +27,22 @@ void UnflushedBlocks::add_zeroes(uint64_t first, uint64_t count) {
     next = ++blocks_.insert_or_assign(next, first++, Block{hash, ++serial_});
 }
 
+void UnflushedBlocks::expect(uint64_t first, Bytes data) {
+  const std::lock_guard lock(mutex_);
+  const auto end = blocks_.lower_bound(first + data.size() / block_size_);
+  for (auto next = blocks_.lower_bound(first); next != end; ++next)
+    next->second.expected_hash =
+        hash_of(data.subspan((next->first - first) * block_size_, block_size_));
+}
+
+void UnflushedBlocks::expect_zeroes(uint64_t first, uint64_t count) {
+  const size_t hash = hash_of(std::vector<std::byte>(block_size_));
+  const std::lock_guard lock(mutex_);
+  const auto end = blocks_.lower_bound(first + count);
+  for (auto next = blocks_.lower_bound(first); next != end; ++next)
+    next->second.expected_hash = hash;
+}
+
 void UnflushedBlocks::forget(uint64_t first, uint64_t count) {
   const std::lock_guard lock(mutex_);
   blocks_.erase(blocks_.lower_bound(first), blocks_.lower_bound(first + count));
@@ -61,8 +77,8 @@ size_t UnflushedBlocks::count_lost(
       ++count;
     const bool was_read = read(first, std::span(room).first(count * block_size_));
     for (size_t index = 0; index < count; ++index, ++next) {
-      if (!was_read ||
-          hash_of(Bytes(room).subspan(index * block_size_, block_size_)) != next->second.hash)
+      const size_t found = hash_of(Bytes(room).subspan(index * block_size_, block_size_));
+      if (!was_read || (found != next->second.hash && found != next->second.expected_hash))
         lost.push_back(next->first);
     }
   }

@@ -21,7 +21,10 @@ class UnflushedBlocks {
 
   void add(uint64_t first, Bytes data);
   void add_zeroes(uint64_t first, uint64_t count);
-  /// For blocks that are about to be changed.
+  /// Call these before a change is sent. If it fails, its blocks may hold either data.
+  void expect(uint64_t first, Bytes data);
+  void expect_zeroes(uint64_t first, uint64_t count);
+  /// For blocks that are durable, or discarded.
   void forget(uint64_t first, uint64_t count);
   bool is_full() const;
 
@@ -38,6 +41,7 @@ class UnflushedBlocks {
   struct Block {
     size_t hash;
     uint64_t serial;
+    size_t expected_hash = hash;
   };
 
   const uint32_t block_size_;

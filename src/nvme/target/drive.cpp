@@ -10,7 +10,8 @@
 namespace softdpu::nvmf::target {
 namespace {
 
-constexpr uint16_t not_run = NVME_SC_INTERNAL;  // which a host may retry
+void* as_context(const Drive::Sender& sender) { return const_cast<Attachment*>(sender.get()); }
+bool is_attached(void* sender) { return !static_cast<const Attachment*>(sender)->ended; }
 
 Status status_of(uint16_t field) { return static_cast<Status>(field & 0x7ff); }
 
@@ -40,8 +41,8 @@ void Drive::discard(Sender sender, uint32_t nsid, std::vector<BlockRange> ranges
   const auto discard_all = [this, sender = std::move(sender), nsid,
                             ranges = std::move(ranges)]() -> uint16_t {
     for (const BlockRange& range : ranges) {
-      if (sender->ended) return not_run;
-      if (const uint16_t bad = softdpu_nvme_discard(get(), nsid, range.first, range.count)) {
+      if (const uint16_t bad = softdpu_nvme_discard_if(get(), nsid, range.first, range.count,
+                                                       is_attached, as_context(sender))) {
         return bad;
       }
     }
@@ -52,10 +53,10 @@ void Drive::discard(Sender sender, uint32_t nsid, std::vector<BlockRange> ranges
 
 void Drive::write_zeroes(Sender sender, const Command& command, Done done) {
   const auto zero = [this, sender = std::move(sender), command]() -> uint16_t {
-    if (sender->ended) return not_run;
     const uint32_t control = command.cdw12 >> 16;
-    const uint16_t status = softdpu_nvme_write_zeroes(
-        get(), command.nsid, command.first_block(), command.block_count(), control & NVME_IO_DEAC);
+    const uint16_t status = softdpu_nvme_write_zeroes_if(
+        get(), command.nsid, command.first_block(), command.block_count(), control & NVME_IO_DEAC,
+        is_attached, as_context(sender));
     return status == 0 && control & NVME_IO_FUA ? softdpu_nvme_flush(get(), command.nsid) : status;
   };
   start({zero, std::move(done)});

@@ -86,6 +86,15 @@ TEST_F(NvmeNamespace, DiscardAndWriteZeroesClearExactlyTheirBlocks) {
   expect_only_zeroed(5, 301, [&] { return softdpu_nvme_write_zeroes(drive, 1, 5, 301, true); });
   expect_only_zeroed(7, 301, [&] { return softdpu_nvme_write_zeroes(drive, 1, 7, 301, false); });
   expect_only_zeroed(9, 0, [&] { return softdpu_nvme_discard(drive, 1, 9, 0); });
+  const auto answer = [](void* yes) { return yes != nullptr; };
+  expect_only_zeroed(9, 2, [&] { return softdpu_nvme_discard_if(drive, 1, 9, 2, answer, drive); });
+  expect_only_zeroed(9, 0, [&]() -> uint16_t {
+    constexpr uint16_t abort_requested = 7;
+    EXPECT_EQ(softdpu_nvme_discard_if(drive, 1, 9, 2, answer, nullptr), abort_requested);
+    EXPECT_EQ(softdpu_nvme_write_zeroes_if(drive, 1, 9, 2, false, answer, nullptr),
+              abort_requested);
+    return 0;
+  });
   on_own_thread([&] {
     fail_call(SYS_fallocate, EOPNOTSUPP);
     expect_only_zeroed(11, 301, [&] { return softdpu_nvme_write_zeroes(drive, 1, 11, 301, true); });

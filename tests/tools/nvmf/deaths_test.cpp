@@ -95,8 +95,8 @@ TEST(Deaths, ADeadHostsWaitingDiscardAndWriteZeroesChangeNothing) {
     }));
   });
 
-  EXPECT_THAT(outcomes, testing::ElementsAre(Status::success, Status::internal_error,
-                                             Status::internal_error));
+  const Status aborted{NVME_SC_ABORT_REQ};
+  EXPECT_THAT(outcomes, testing::ElementsAre(Status::success, aborted, aborted));
   EXPECT_TRUE(read_file(disk) == noise(mebibyte, 1));
 }
 

@@ -77,6 +77,16 @@ TEST(DriveFaults, AHungDriveTimesOutAndCanStillBeRemoved) {
   EXPECT_TRUE(read_file(disk) == before);
 }
 
+TEST(DriveFaults, AWriteThatHungCanBeTriedAgain) {
+  const std::string disk = make_disk("disk");
+  Served target(disk, {}, with_fault("drive=write,nth=1,hang") + Words{"SOFTDPU_STRICT=0"});
+  const Client client;
+  EXPECT_EQ(client.write(3, some_block), Status::internal_error);
+  EXPECT_EQ(client.write(3, other_block), Status::success);
+  target.stop(SIGINT, HasSubstr("rule sta.drive"));
+  EXPECT_EQ(read_file(disk).substr(1536, 512), other_block);
+}
+
 TEST(DriveFaults, APowerCutLosesExactlyWhatWasNotFlushed) {
   const std::string disk = make_disk("disk");
   std::string expected = read_file(disk);

@@ -147,10 +147,11 @@ TEST(Nbd, AVerifyingFioOutlivesItsTargetAndItsDataGoesThroughSta) {
 
 TEST(Nbd, AFlushFailsForWritesThatAPowerCutTook) {
   const std::string disk = make_disk("disk"), before = read_file(disk);
-  Served first(disk, {}, {"env", "SOFTDPU_FAULT=drive=flush,power-cut"});
+  Served first(disk, {}, {"env", "SOFTDPU_FAULT=drive=flush,power-cut;drive=write,nth=2,full"});
   const Export exported;
   const NbdClient writer, other;
   ASSERT_EQ(writer.write(0, std::string(4096, 'x')), 0);
+  ASSERT_EQ(writer.write(0, std::string(4096, 'y')), ENOSPC);  // which must not hide the loss
   std::jthread flusher([&] { EXPECT_EQ(writer.flush(), EIO); });
   ASSERT_TRUE(patiently([&] { return first.has_said("the power is cut"); }));
   first.stop(SIGKILL);

@@ -93,14 +93,34 @@ Gid DeviceInfo::gid(uint32_t index) const {
 
 Profile Profile::standard() {
   constexpr auto pf = DOCA_PCI_FUNC_TYPE_PF, sf = DOCA_PCI_FUNC_TYPE_SF;
-  Profile profile{.devices = {
-                      {"mlx5_0", "ens1f0np0", Side::host, {0, 0xb1, 0, 0}, pf, 0, 1, {}},
-                      {"mlx5_1", "ens1f1np1", Side::host, {0, 0xb1, 0, 1}, pf, 0, 2, {}},
-                      {"mlx5_0", "p0", Side::dpu, {0, 3, 0, 0}, pf, 0, 3, {1}},
-                      {"mlx5_1", "p1", Side::dpu, {0, 3, 0, 1}, pf, 0, 4, {2}},
-                      {"mlx5_2", "enp3s0f0s0", Side::dpu, {0, 3, 0, 0}, sf, 2, 5, {}},
-                      {"mlx5_3", "enp3s0f1s0", Side::dpu, {0, 3, 0, 1}, sf, 3, 6, {}},
-                  }};
+  Profile profile{
+      .devices = {
+          {"mlx5_0", "ens1f0np0", Side::host, {0, 0xb1, 0, 0}, pf, 0, 1, {}},
+          {"mlx5_1", "ens1f1np1", Side::host, {0, 0xb1, 0, 1}, pf, 0, 2, {}},
+          {"mlx5_0", "p0", Side::dpu, {0, 3, 0, 0}, pf, 0, 3, {1, 9, 10, 5, 11, 12, 13}},
+          {"mlx5_1", "p1", Side::dpu, {0, 3, 0, 1}, pf, 0, 4, {2, 14, 15, 6}},
+          {"mlx5_2", "enp3s0f0s0", Side::dpu, {0, 3, 0, 0}, sf, 2, 5, {}},
+          {"mlx5_3", "enp3s0f1s0", Side::dpu, {0, 3, 0, 1}, sf, 3, 6, {}},
+          {"mlx5_4", "p2", Side::dpu, {0, 8, 0, 0}, pf, 0, 7, {16, 17, 18, 19}},
+          {"mlx5_5", "p3", Side::dpu, {0, 8, 0, 1}, pf, 0, 8, {20, 21}},
+      }};
+  const auto add_guests = [&](Side side, PciAddress pci, doca_pci_func_type type,
+                              std::string_view stem, std::initializer_list<uint8_t> numbers) {
+    for (const uint8_t number : numbers) {
+      const auto id = static_cast<uint16_t>(profile.devices.size() + 1);
+      DeviceInfo& device = profile.devices.emplace_back(
+          DeviceInfo{fmt::format("guest_{}", id), fmt::format("{}{}", stem, number), side, pci,
+                     type, type == sf ? number : 0U, id});
+      if (type != sf) device.pci.function += number;
+      device.is_listed = false;
+    }
+  };
+  add_guests(Side::dpu, {0, 3, 0, 0}, sf, "p0sf", {0, 1, 3});
+  add_guests(Side::host, {0, 0xb1, 0, 2}, DOCA_PCI_FUNC_TYPE_VF, "p0vf", {0, 1});
+  add_guests(Side::dpu, {0, 3, 0, 1}, sf, "p1sf", {0, 1});
+  add_guests(Side::dpu, {0, 8, 0, 0}, sf, "p2sf", {0, 1});
+  add_guests(Side::host, {0, 0xb2, 0, 2}, DOCA_PCI_FUNC_TYPE_VF, "p2vf", {0, 1});
+  add_guests(Side::dpu, {0, 8, 0, 1}, sf, "p3sf", {0, 1});
   for (const LimitSpec& limit : all_limits()) profile.limits[limit.key] = limit.standard;
   return profile;
 }
@@ -118,7 +138,7 @@ std::optional<DeviceInfo> Profile::owner_of(const Gid& address) const {
   }
   // Each other address ends in the device's id, and has the node in one of two places.
   const DeviceInfo* device = find(address[15]);
-  if (!device) return std::nullopt;
+  if (!device || !device->is_listed) return std::nullopt;
   for (const uint8_t node : {address[14], address[13]}) {
     DeviceInfo twin = device->on_node(NodeNumber{node});
     if (address == twin.gid(0) || address == mapped(twin.ipv4()) ||
@@ -136,7 +156,7 @@ std::vector<DeviceInfo> Profile::seen_from(Side side) const {
   for (const Side listed : {Side::host, Side::dpu}) {
     if (side != listed && side != Side::both) continue;
     for (DeviceInfo device : devices) {
-      if (device.side != listed) continue;
+      if (device.side != listed || !device.is_listed) continue;
       for (int number = 0; taken(device.name); ++number) {
         device.name = fmt::format("mlx5_{}", number);
       }

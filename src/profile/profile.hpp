@@ -42,6 +42,7 @@ struct DeviceInfo {
 
   NodeNumber node{};
   std::map<NodeNumber, Ipv4> lab_addresses;
+  bool is_listed = true;  // or else it is a guest's, and programs see only its representor
 
   DeviceInfo on_node(NodeNumber other) const;
   /// Its lab's, if it has one on this node.

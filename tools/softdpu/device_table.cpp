@@ -23,7 +23,9 @@ std::string pairing(const Profile& profile, const DeviceInfo& device) {
     text +=
         fmt::format("{}{} {} {}", text.empty() ? "" : ", ", relation, side_name(other.side), where);
   };
-  for (const uint16_t id : device.represents) add("represents", *profile.find(id));
+  for (const uint16_t id : device.represents) {
+    if (profile.find(id)->is_listed) add("represents", *profile.find(id));
+  }
   for (const DeviceInfo& other : profile.devices) {
     if (std::ranges::count(other.represents, device.id) != 0) add("represented on", other);
   }

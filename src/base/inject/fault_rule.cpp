@@ -58,12 +58,13 @@ class FaultParser {
   }
 
   void read_subject(std::string_view key, std::string_view value) {
-    constexpr std::array<std::string_view, 5> names{"call", "task", "send", "link", "drive"};
+    constexpr std::array<std::string_view, 7> names{"call",  "task",  "send", "link",
+                                                    "drive", "frame", "entry"};
     const auto* found = std::ranges::find(names, key);
     if (found == names.end() || value.empty()) {
       refuse(
-          "it must begin with call=FUNCTION, task=TYPE, send=rdma, send=comch, link=NODE-NODE or "
-          "drive=COMMAND");
+          "it must begin with call=FUNCTION, task=TYPE, send=rdma, send=comch, link=NODE-NODE, "
+          "drive=COMMAND, frame=END or entry=PIPE");
     }
     rule_.subject = static_cast<Subject>(found - names.begin());
     rule_.pattern = value;
@@ -114,6 +115,21 @@ class FaultParser {
     }
   }
 
+  void read_frame_option(std::string_view key, const std::string_view value) {
+    if (key == "delay") {
+      read_delay(value);
+    } else if (key == "corrupt") {
+      rule_.effect.corrupt_at = parse_number(value);
+      if (!rule_.effect.corrupt_at)
+        refuse(
+            fmt::format("corrupt is '{}', but must be a byte's offset, as in corrupt=30", value));
+    } else if (key == "lose" && value.empty()) {
+      rule_.effect.disconnect = true;
+    } else {
+      refuse(fmt::format("'{}' is none of nth, program, node, lose, delay, corrupt", key));
+    }
+  }
+
   void read_link(const std::string_view value) {
     std::string_view second = value;
     const std::optional<NodeNumber> one = parse_node(take_until(second, '-')),
@@ -140,6 +156,10 @@ class FaultParser {
       if (!rule_.node) refuse(fmt::format("node is '{}', but must be from 0 to 255", value));
     } else if (rule_.subject == Subject::drive) {
       read_drive_option(key, value);
+    } else if (rule_.subject == Subject::frame) {
+      read_frame_option(key, value);
+    } else if (rule_.subject == Subject::entry) {
+      refuse(fmt::format("'{}' is none of nth, program, node", key));
     } else if (key == "code" && !send) {
       read_code(value);
     } else if (key == "delay" && can_wait) {
@@ -198,11 +218,15 @@ class FaultParser {
   void add_default_effect() {
     FaultEffect& effect = rule_.effect;
     const bool only_delays = effect.delay.count() != 0 && !effect.fatal;
-    if (effect.code != DOCA_SUCCESS || effect.drive != DriveEffect::none || only_delays) return;
+    if (effect.code != DOCA_SUCCESS || effect.drive != DriveEffect::none || effect.corrupt_at ||
+        only_delays)
+      return;
     switch (rule_.subject) {
+      case Subject::entry:
       case Subject::call: effect.code = DOCA_ERROR_DRIVER; break;
       case Subject::task: effect.code = DOCA_ERROR_IO_FAILED; break;
       case Subject::send:
+      case Subject::frame:
       case Subject::link: effect.disconnect = true; break;
       case Subject::drive: effect.drive = DriveEffect::media_error; break;
     }

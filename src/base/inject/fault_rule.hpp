@@ -27,14 +27,15 @@ struct DriveCommand {
 struct FaultEffect {
   doca_error_t code = DOCA_SUCCESS;
   std::chrono::nanoseconds delay{};
-  bool fatal = false;  // the task's context stops as well
-  bool disconnect = false;
+  bool fatal = false;       // the task's context stops as well
+  bool disconnect = false;  // or, for a frame, lose it
   DriveEffect drive{};
+  std::optional<size_t> corrupt_at{};  // the byte of a frame that is inverted
 };
 
 /// One `--fault`, such as "call=doca_mmap_start,nth=2,code=NO_MEMORY". docs/faults.md has the rest.
 struct FaultRule {
-  enum class Subject { call, task, send, link, drive };
+  enum class Subject { call, task, send, link, drive, frame, entry };
 
   /// Both ends count.
   struct Range {

@@ -76,6 +76,7 @@ FaultEffect count_and_sum(FaultRule::Subject subject, const char* name,
     sum.delay = std::max(sum.delay, rule.effect.delay);
     sum.fatal |= rule.effect.fatal;
     sum.disconnect |= rule.effect.disconnect;
+    if (!sum.corrupt_at) sum.corrupt_at = rule.effect.corrupt_at;
     sum.drive = std::max(sum.drive, rule.effect.drive);
   }
   return sum;

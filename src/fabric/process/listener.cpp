@@ -27,17 +27,16 @@ std::unique_ptr<Listener> Listener::open(std::string port, Accept accept) {
   }
 }
 
-std::unique_ptr<Listener> Listener::publish(std::string port, Accept accept) {
+std::unique_ptr<Listener> Listener::publish(std::string port, Accept accept, NodeNumber node) {
   auto listener = open(std::move(port), std::move(accept));
-  if (!listener || !listener->process_.publish(name_on_node(listener->port_, settings().node)))
-    return nullptr;
-  listener->published_ = true;
+  if (!listener || !listener->process_.publish(name_on_node(listener->port_, node))) return nullptr;
+  listener->published_on_ = node;
   return listener;
 }
 
 Listener::~Listener() {
   if (process_.inherited()) return;
-  if (published_) process_.directory().unpublish(name_on_node(port_, settings().node));
+  if (published_on_) process_.directory().unpublish(name_on_node(port_, *published_on_));
   process_.remove_port(port_);
 }
 

@@ -23,9 +23,9 @@ class Listener {
   /// For openers who know this process's address. Null if this process already listens there.
   static std::unique_ptr<Listener> open(std::string port, Accept accept);
 
-  /// As open(), and makes `port` a name on this process's node. Null if a live process has the
-  /// name.
-  static std::unique_ptr<Listener> publish(std::string port, Accept accept);
+  /// As open(), and makes `port` a name on that node. Null if a live process has the name.
+  static std::unique_ptr<Listener> publish(std::string port, Accept accept,
+                                           NodeNumber node = settings().node);
 
   /// Waits for a running Accept, so hold no lock that it takes.
   ~Listener();
@@ -37,7 +37,7 @@ class Listener {
 
   LocalProcess& process_;
   std::string port_;
-  bool published_ = false;
+  std::optional<NodeNumber> published_on_;
 };
 
 /// Who has published `port`, if a live process has.

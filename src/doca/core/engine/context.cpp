@@ -162,6 +162,11 @@ void Context::begin_stop() {
 
 bool Context::can_become_idle() { return allocated_ == 0 && callback_depth_ == 0 && drained(); }
 
+void Context::end_stop_if_drained() {
+  if (state() == DOCA_CTX_STATE_STOPPING && allocated_ == 0 && callback_depth_ == 1 && drained())
+    become_idle(DOCA_CTX_STATE_STOPPING);
+}
+
 /// The callback may destroy the context, so callers must not touch it afterwards.
 void Context::become_idle(doca_ctx_states previous) {
   on_idle();

@@ -129,6 +129,10 @@ class Context : public Object {
   /// delivered, it enters STOPPING as if the program had asked; poll() is not called in between.
   void request_stop();
 
+  /// Call straight after a task's callback, to be idle with no further progress call if that freed
+  /// the last task of a stopping context.
+  void end_stop_if_drained();
+
   /// What other threads notify after publishing work under a lock that arm() takes.
   const std::shared_ptr<ContextWaker>& waker();
   /// The queue, for other threads to finish tasks in.

@@ -137,6 +137,18 @@ Status TaskPoolBase::resize(uint32_t count) {
   return {};
 }
 
+Status TaskPoolBase::expand(uint64_t more) {
+  SOFTDPU_TRY(context_.require_running());
+  if (!configured()) return refusal(Task::kind);
+  if (more > most_ - capacity_) {
+    return misuse(rules::task_count_fits, "{} more tasks were asked for; {} has {}, and allows {}",
+                  more, context_.name(), capacity_, most_)
+        .with_code(DOCA_ERROR_TOO_BIG);
+  }
+  capacity_ += static_cast<uint32_t>(more);
+  return {};
+}
+
 Task* TaskPoolBase::take(doca_data user_data) {
   if (taken_ == capacity_ || !context_.running() || context_.on_dpa()) return nullptr;
   Task* task = spare_.pop_back();

@@ -171,6 +171,9 @@ class TaskPoolBase {
   /// The C type of its tasks, such as "doca_dma_task_memcpy".
   virtual const char* api_name() const = 0;
 
+  /// Adds to the capacity of a running context.
+  Status expand(uint64_t more);
+
   /// Undoes an allocation.
   void give_back(Task& task);
 

@@ -1,0 +1,46 @@
+#include "wire/hub.hpp"
+
+#include <algorithm>
+
+#include "base/util/immortal.hpp"
+#include "fabric/process/stats.hpp"
+
+namespace softdpu::wire {
+
+Hub& Hub::get() {
+  static std::atomic<Hub*> current{nullptr};  // released under the mutex
+  if (Hub* hub = current.load(std::memory_order_acquire); hub && !hub->birth_.inherited())
+    return *hub;
+  static Immortal<std::vector<std::shared_ptr<Hub>>> made;  // this process's, after its ancestors'
+  static Mutex mutex;
+  const Lock lock(mutex);
+  if (made->empty() || made->back()->birth_.inherited()) made->push_back(std::make_shared<Hub>());
+  current.store(made->back().get(), std::memory_order_release);
+  return *made->back();
+}
+
+void Hub::notice_congestion() {
+  const bool was_congested = is_congested();
+  const bool held_output = std::exchange(is_output_congested_,
+                                         std::ranges::any_of(members_, &Member::holds_back_output));
+  is_input_congested_ = std::ranges::any_of(members_, &Member::holds_back_input);
+  if (held_output && !is_output_congested_) std::ranges::for_each(members_, &Member::resume_output);
+  // To look again, be it at the time or at the frames that have been waiting.
+  if (was_congested != is_congested()) wake();
+}
+
+bool Hub::progress() {
+  tick();
+  bool has_worked = false;
+  for (Member* member : members_) has_worked |= member->progress();
+  if (is_congested()) notice_congestion();
+  return has_worked;
+}
+
+bool Hub::describe(fabric::StatsEntry& entry) {
+  entry.name = "wire";
+  for (const Member* member : members_) member->add_to_stats(entry);
+  return true;
+}
+
+}  // namespace softdpu::wire

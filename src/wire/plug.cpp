@@ -1,0 +1,243 @@
+#include "wire/plug.hpp"
+
+#include <algorithm>
+
+#include "wire/rules.hpp"
+
+namespace softdpu::wire {
+namespace {
+
+constexpr std::array<std::string_view, 4> role_names{"device", "representor", "listener",
+                                                     "speaker"};
+constexpr size_t ready_register = 0;
+/// Each name says its node, as a cable's ends are on two.
+constexpr NodeNumber names_node{0};
+
+std::string prefix_of(const End& end) { return fmt::format("wire/{}/{}/", end.node, end.name); }
+std::string name_of(const End& end, Role role) {
+  return prefix_of(end) + std::string(role_names[static_cast<size_t>(role)]);
+}
+
+std::string new_name(const End& end, Role role) {
+  static std::atomic<unsigned> made{0};
+  const fabric::Address self = fabric::self();
+  return role < Role::listener
+             ? name_of(end, role)
+             : fmt::format("{}-{}-{}-{}", name_of(end, role), static_cast<uint32_t>(self.number),
+                           self.incarnation, ++made);
+}
+
+}  // namespace
+
+/// A channel, and what is waiting for room in it.
+class Plug::Link {
+ public:
+  Link(std::unique_ptr<fabric::Channel> opened, std::string peer_name)
+      : channel(std::move(opened)), peer(std::move(peer_name)) {}
+
+  bool send(Kind kind, Octets bytes) {
+    if (backlog_.empty() && channel->try_send(kind, std::as_bytes(bytes))) return true;
+    constexpr size_t largest_backlog = 4 << 20;
+    if (kind == Kind::frame && backlog_bytes_ > largest_backlog) return false;
+    backlog_.emplace_back(kind, std::vector(bytes.begin(), bytes.end()));
+    backlog_bytes_ += bytes.size() + sizeof backlog_.back();
+    if (backlog_.size() == 1) {
+      give_up_ = Clock::now() + Hub::patience;
+      is_stalled_ = false;
+      Hub::get().notice_congestion();
+    }
+    return true;
+  }
+
+  bool send_backlog(Hub& hub) {
+    const size_t before = backlog_.size();
+    for (; !backlog_.empty(); backlog_.pop_front()) {
+      const auto& [kind, bytes] = backlog_.front();
+      if (!channel->try_send(kind, std::as_bytes(Octets(bytes)))) break;
+      backlog_bytes_ -= bytes.size() + sizeof backlog_.front();
+    }
+    if (backlog_.size() != before) give_up_ = std::max(give_up_, hub.now() + Hub::patience);
+    const bool was_stalled =
+        std::exchange(is_stalled_, !backlog_.empty() && hub.has_passed(give_up_));
+    if (was_stalled && holds_back()) hub.notice_congestion();
+    return backlog_.size() != before;
+  }
+
+  bool holds_back() const { return !backlog_.empty() && !is_stalled_; }
+  uint64_t unread() const {
+    return backlog_.size() + channel->out().published() - channel->out().catch_up();
+  }
+
+  const std::unique_ptr<fabric::Channel> channel;
+  const std::string peer;
+
+ private:
+  std::deque<std::pair<Kind, std::vector<uint8_t>>> backlog_;
+  size_t backlog_bytes_ = 0;
+  Clock::time_point give_up_;
+  bool is_stalled_ = false;
+};
+
+Plug::Plug(End end, Role role, Take take)
+    : end_(std::move(end)), role_(role), name_(new_name(end_, role)), take_(std::move(take)) {
+  if (role != Role::speaker) {
+    const auto accept = [this](std::unique_ptr<fabric::Channel> channel, ConstBytes peer) {
+      attach(std::move(channel), {reinterpret_cast<const char*>(peer.data()), peer.size()});
+    };
+    listener_ = fabric::Listener::publish(name_, accept, names_node);
+    if (!listener_)
+      throw Failure(misuse(rules::port_is_free, "another program has {} {}",
+                           role == Role::device ? "the port of" : "the representor of", end_.name));
+  }
+  try {
+    if (is_program()) {
+      for (const std::string& name : fabric::list_published(prefix_of(end_), names_node)) {
+        if (name != name_) call(name);
+      }
+    } else {
+      find_programs();
+    }
+  } catch (...) {
+    listener_.reset();
+    const Lock lock(hub_.mutex());
+    links_.clear();
+    throw;
+  }
+  const Lock lock(hub_.mutex());
+  hub_.add(*this);
+  hub_.wake();
+}
+
+Plug::~Plug() {
+  listener_.reset();
+  for (Backoff backoff;; backoff.pause()) {
+    const Lock lock(hub_.mutex());
+    if (holds_back_output()) continue;
+    flush_links();
+    links_.clear();
+    hub_.remove(*this);
+    hub_.notice_congestion();
+    return;
+  }
+}
+
+bool Plug::is_held(const End& end, Role role) {
+  return fabric::find_published(name_of(end, role), names_node).has_value();
+}
+
+void Plug::find_programs() {
+  for (const Role role : {Role::device, Role::representor}) {
+    const std::string name = name_of(end_, role);
+    Lock lock(hub_.mutex());
+    const bool is_linked =
+        std::ranges::any_of(links_, [&](const auto& link) { return link->peer == name; });
+    lock.unlock();
+    if (!is_linked) call(name);
+  }
+}
+
+void Plug::call(const std::string& name) {
+  const std::optional<fabric::Address> peer = fabric::find_published(name, names_node);
+  if (auto channel =
+          peer ? fabric::Channel::open(*peer, name, std::as_bytes(std::span(name_))) : nullptr)
+    attach(std::move(channel), name);
+}
+
+void Plug::attach(std::unique_ptr<fabric::Channel> channel, std::string name) {
+  const Lock lock(hub_.mutex());
+  fabric::Channel& attached =
+      *links_.emplace_back(std::make_unique<Link>(std::move(channel), std::move(name)))->channel;
+  attached.attach(hub_);
+  attached.set_register(ready_register, is_ready_);
+  attached.flush();
+  choose_targets();
+}
+
+void Plug::choose_targets() {
+  targets_.clear();
+  const std::string speaker = name_of(end_, Role::speaker), preferred = name_of(end_, preferred_);
+  for (const auto& link : links_) {
+    const bool is_twin =
+        std::ranges::any_of(targets_, [&](const Link* other) { return other->peer == link->peer; });
+    if (is_twin || link->peer.starts_with(speaker) || link->channel->ended()) continue;
+    if (!is_program() && link->peer == preferred) targets_.clear();
+    if (is_program() || targets_.empty()) targets_.push_back(link.get());
+  }
+}
+
+void Plug::prefer_device() {
+  preferred_ = Role::device;
+  choose_targets();
+}
+
+Plug::Sent Plug::send(Kind kind, Octets bytes) {
+  bool has_all = true;
+  for (Link* link : targets_) has_all &= link->send(kind, bytes);
+  return targets_.empty() ? Sent::nobody_there : has_all ? Sent::yes : Sent::lost;
+}
+
+void Plug::answer(Link& link, std::string_view text) {
+  Octets left(reinterpret_cast<const uint8_t*>(text.data()), text.size());
+  for (; left.size() > fabric::max_payload; left = left.subspan(fabric::max_payload))
+    link.send(Kind::answer_part, left.first(fabric::max_payload));
+  link.send(Kind::answer_end, left);
+}
+
+void Plug::flush_links() {
+  for (const auto& link : links_) link->channel->flush();
+}
+
+void Plug::set_ready() {
+  if (std::exchange(is_ready_, true)) return;
+  for (const auto& link : links_) link->channel->set_register(ready_register, 1);
+  flush_links();
+}
+
+bool Plug::is_program_ready() const {
+  return has_program() && targets_.front()->channel->peer_register(ready_register) != 0;
+}
+
+fabric::Address Plug::program() const { return targets_.front()->channel->peer_address(); }
+
+bool Plug::is_known() const {
+  return std::ranges::all_of(links_, [](const auto& link) { return link->channel->accepted(); });
+}
+
+bool Plug::is_drained() const {
+  return std::ranges::all_of(links_, [](const auto& link) { return link->unread() == 0; });
+}
+
+bool Plug::holds_back_output() const { return std::ranges::any_of(links_, &Link::holds_back); }
+
+bool Plug::read(Link& link) {
+  constexpr size_t burst = 64;
+  fabric::RingReader& in = link.channel->in();
+  size_t count = 0;
+  for (const fabric::Message* message = nullptr; count < burst && (message = in.peek()); ++count) {
+    const Kind kind = message->header<Kind>();
+    if (kind == Kind::paced_frame && hub_.is_congested()) break;
+    take_(kind,
+          {reinterpret_cast<const uint8_t*>(message->payload.data()), message->payload.size()},
+          link);
+    in.consume();
+  }
+  return count != 0;
+}
+
+bool Plug::progress() {
+  bool has_worked = false;
+  for (size_t index = 0; index < links_.size(); ++index) {
+    Link& link = *links_[index];
+    const bool has_ended = link.channel->ended();
+    has_worked |= link.send_backlog(hub_);
+    has_worked |= read(link);
+    if (!has_ended || link.channel->in().peek()) continue;
+    unread_ += link.unread();
+    links_.erase(links_.begin() + static_cast<ptrdiff_t>(index));
+    choose_targets();
+    return true;
+  }
+  return has_worked;
+}
+
+}  // namespace softdpu::wire

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "fabric/process/listener.hpp"
+#include "wire/hub.hpp"
+#include "wire/packet.hpp"
+
+namespace softdpu::wire {
+
+/// The far side of a port. It has the name of an interface, and exists whether or not anything
+/// runs.
+struct End {
+  std::string name;
+  NodeNumber node{};
+};
+
+/// Who is at an end. It has at most one program with the device and one with its representor, and
+/// those two hear each other. Any number of commands may speak to them.
+enum class Role : uint8_t { device, representor, listener, speaker };
+
+enum class Kind : uint8_t {
+  frame,
+  paced_frame,  // waits while the program is congested
+  traced_frame,
+  counters_question,
+  pipes_question,  // each of these gets an answer
+  answer_part,
+  answer_end,
+};
+
+/// One party's connection to an end: a channel to each other party that it can hear or speak to.
+///
+/// A party that listens publishes its name, and then opens channels to those that it finds. So of
+/// two that start at once, at least one finds the other. If both do, each writes to one channel and
+/// reads both.
+class Plug final : Hub::Member {
+ public:
+  class Link;
+  /// Runs under the hub's lock. The bytes are in shared memory, where a peer could change them.
+  using Take = std::function<void(Kind, Octets, Link&)>;
+
+  /// Throws Failure if another process has that role. Neither this nor the destructor may hold the
+  /// lock.
+  Plug(End end, Role role, Take take);
+  /// First lets what has been sent go out, for as long as it moves.
+  ~Plug();
+
+  /// For a speaker, which no program looks for. Takes the lock.
+  void find_programs();
+
+  /// Whether a program has the end in that role.
+  static bool is_held(const End& end, Role role);
+
+  // The rest needs the hub's lock.
+
+  enum class Sent { yes, nobody_there, lost };
+  /// A program speaks to all that listen. A command speaks to one program: that with the
+  /// representor, if there are two.
+  Sent send(Kind kind, Octets bytes);
+  static void answer(Link& link, std::string_view text);
+  /// After sending anywhere but in the hub's own run.
+  void flush_links() override;
+
+  /// For a program: says that it has begun to deal with frames.
+  void set_ready();
+  // For a command.
+  bool has_program() const { return !targets_.empty(); }
+  bool is_program_ready() const;
+  fabric::Address program() const;
+  /// Whether each program that it has found has heard of it.
+  bool is_known() const;
+  /// Whether the program has dealt with all that was sent, or has gone.
+  bool is_drained() const;
+  /// How many messages went unread, as their program had gone.
+  uint64_t unread() const { return unread_; }
+  bool holds_back_output() const override;
+  /// For a command: it is to speak to the program with the device, even if there are two.
+  void prefer_device();
+
+ private:
+  bool progress() override;
+  bool read(Link& link);
+  void call(const std::string& name);
+  void attach(std::unique_ptr<fabric::Channel> channel, std::string name);
+  void choose_targets();
+  bool is_program() const { return role_ == Role::device || role_ == Role::representor; }
+
+  Hub& hub_ = Hub::get();
+  const End end_;
+  const Role role_;
+  const std::string name_;
+  const Take take_;
+  std::vector<std::unique_ptr<Link>> links_;
+  std::vector<Link*> targets_;
+  bool is_ready_ = false;
+  Role preferred_ = Role::representor;
+  uint64_t unread_ = 0;
+  std::unique_ptr<fabric::Listener> listener_;
+};
+
+}  // namespace softdpu::wire

@@ -1,0 +1,137 @@
+#include "wire/port.hpp"
+
+#include <unistd.h>
+
+#include "base/inject/faults.hpp"
+#include "base/util/immortal.hpp"
+#include "fabric/process/stats.hpp"
+#include "wire/receive_queue.hpp"
+
+namespace softdpu::wire {
+
+std::shared_ptr<Port> Port::of(const DeviceInfo& function, Role role) {
+  struct Open {
+    Mutex mutex;  // held while a port is made or destroyed; before the hub's
+    std::map<std::tuple<const Hub*, uint16_t, Role>, std::pair<std::unique_ptr<Port>, size_t>>
+        with_users;
+  };
+  static Immortal<Open> open;
+  const std::tuple key(&Hub::get(), function.id, role);
+  const Lock lock(open->mutex);
+  auto& [port, users] = open->with_users[key];
+  if (!port) port = std::make_unique<Port>(function, role);
+  ++users;
+  return {port.get(), [key](const Port*) {
+            const Lock releasing(open->mutex);
+            if (--open->with_users[key].second == 0) open->with_users.erase(key);
+          }};
+}
+
+Port::Port(const DeviceInfo& function, Role role)
+    : function_(function), has_faults_(faults::has_rule_for(FaultRule::Subject::frame)) {
+  counters_.pid = getpid();
+  std::string_view(program_invocation_short_name)
+      .copy(counters_.program.data(), counters_.program.size() - 1);
+  plug_.emplace(End{name(), settings().node}, role,
+                [this](Kind kind, Octets bytes, Plug::Link& link) { take(kind, bytes, link); });
+  const Lock lock(hub_.mutex());
+  hub_.add(*this);
+}
+
+Port::~Port() {
+  const Lock lock(hub_.mutex());
+  hub_.remove(*this);
+}
+
+void Port::take(Kind kind, Octets bytes, Plug::Link& link) {
+  if (kind == Kind::frame || kind == Kind::paced_frame) [[likely]] {
+    ++counters_.received;
+    counters_.received_bytes += bytes.size();
+    const bool is_paced = kind == Kind::paced_frame;
+    has_faults_ ? arrive_with_faults(bytes, is_paced) : arrive(bytes, is_paced, nullptr);
+  } else if (kind == Kind::traced_frame) {
+    std::string story;
+    arrive(bytes, false, &story);
+    Plug::answer(link, story);
+  } else if (kind == Kind::counters_question) {
+    Plug::answer(link, {reinterpret_cast<const char*>(&counters_), sizeof counters_});
+  } else if (kind == Kind::pipes_question) {
+    Plug::answer(link, steering ? steering->describe(std::string(bytes.begin(), bytes.end())) : "");
+  }
+}
+
+void Port::arrive(Octets frame, bool is_paced, std::string* story) {
+  Journey journey{&packet_, this, story, is_paced};
+  if (frame.size() < shortest_frame) return journey.drop(Drop::too_short);
+  if (frame.size() > longest_frame) return journey.drop(Drop::too_long);
+  packet_.load(frame);
+  ingress(journey);
+}
+
+void Port::arrive_with_faults(Octets frame, bool is_paced) {
+  const FaultEffect effect = faults::inject(FaultRule::Subject::frame, name().c_str());
+  if (effect.disconnect) return Journey{&packet_, this}.drop(Drop::fault);
+  std::vector<uint8_t> changed(frame.begin(), frame.end());
+  if (effect.corrupt_at && *effect.corrupt_at < changed.size()) changed[*effect.corrupt_at] ^= 0xff;
+  if (effect.delay.count() == 0) return arrive(changed, is_paced, nullptr);
+  constexpr size_t most_delayed = 65536;
+  if (delayed_.size() == most_delayed) return Journey{&packet_, this}.drop(Drop::fault);
+  hub_.wake_at(
+      delayed_.emplace(Clock::now() + effect.delay, Delayed{std::move(changed), is_paced})->first);
+}
+
+bool Port::progress() {
+  bool has_worked = false;
+  for (; !delayed_.empty() && delayed_.begin()->first <= hub_.now(); has_worked = true) {
+    const Delayed due = std::move(delayed_.extract(delayed_.begin()).mapped());
+    arrive(due.frame, due.is_paced, nullptr);
+  }
+  return has_worked;
+}
+
+void Port::ingress(Journey& journey) {
+  if (steering) return steering->ingress(journey);
+  plain_rss ? spread(journey, *plain_rss) : journey.drop(Drop::no_root);
+}
+
+void Port::transmit(std::optional<uint32_t> metadata) {
+  Journey journey{&packet_, this};
+  if (packet_.size() < shortest_frame) return journey.drop(Drop::too_short);
+  if (metadata) packet_.set_meta(0, *metadata);
+  steering ? steering->egress(journey, metadata) : emit(journey);
+}
+
+void Port::emit(Journey& journey) {
+  const Octets frame = journey.packet->frame();
+  if (loops_back && std::ranges::equal(frame.first(6), function_.mac())) {
+    journey.tell("looped back into {}", name());
+    constexpr unsigned most_steps = 256;
+    return ++journey.steps > most_steps ? journey.drop(Drop::loop) : ingress(journey);
+  }
+  journey.tell("sent to {}, {} bytes", name(), frame.size());
+  if (journey.story) return;
+  ++counters_.sent;
+  counters_.sent_bytes += frame.size();
+  const Plug::Sent sent = plug_->send(Kind::frame, frame);
+  if (sent != Plug::Sent::yes)
+    Journey{journey.packet, this}.drop(sent == Plug::Sent::lost ? Drop::slow_reader
+                                                                : Drop::nobody_attached);
+}
+
+void Port::spread(Journey& journey, const Rss& rss) {
+  journey.packet->parse();
+  const uint32_t hash = rss.hash_of(*journey.packet);
+  const uint16_t id = rss.queues[hash % rss.queues.size()];
+  journey.tell("RSS hash {:#010x}: queue {} of {}", hash, id, name());
+  const auto queue = receive_queues.find(id);
+  if (queue == receive_queues.end()) return journey.drop(Drop::no_queue);
+  if (!journey.story) queue->second->put(journey, hash);
+}
+
+void Port::add_to_stats(fabric::StatsEntry& entry) const {
+  const std::string drops = counters_.drops_as_text();
+  entry.name = fmt::format("{} {}{}", entry.name.view(), name(),
+                           drops.empty() ? "" : " (dropped: " + drops + ')');
+}
+
+}  // namespace softdpu::wire

@@ -1,10 +1,16 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+if(PCAP_FOUND)
+  list(FILTER sources EXCLUDE REGEX "/without_pcap\\.cpp$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/pcap_file\\.cpp$")
+endif()
 add_executable(softdpu_command ${sources})
 set_target_properties(softdpu_command PROPERTIES OUTPUT_NAME softdpu)
 target_link_libraries(softdpu_command PRIVATE
-  softdpu_base softdpu_profile softdpu_fabric softdpu_verbs_network rule_catalogue CLI11::CLI11)
+  softdpu_base softdpu_profile softdpu_fabric softdpu_verbs_network softdpu_wire rule_catalogue
+  CLI11::CLI11 $<TARGET_NAME_IF_EXISTS:PkgConfig::PCAP>)
 # Nothing here is busy, and optimising it would cost more time than it ever saved.
 target_compile_options(softdpu_command PRIVATE -O0)
 # CLI11 takes longer to compile than all the rest.

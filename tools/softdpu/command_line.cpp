@@ -128,7 +128,7 @@ void add_timeout_option(CLI::App& app, Request& request, const char* help) {
 }
 
 void add_wait_options(CLI::App& app, Request& request) {
-  app.add_option("SERVICE", request.service, "comch:NAME, rdma:ADDR:PORT or urom")
+  app.add_option("SERVICE", request.service, "comch:NAME, rdma:ADDR:PORT, urom or flow:END")
       ->required()
       ->check(service_problem)
       ->type_name("");
@@ -157,6 +157,111 @@ void add_tunnel_options(CLI::App& app, Request& request) {
                   "Any 16 bytes or more, the same at both ends");
   app.get_option("--key")->required();
   add_fabric_option(app, request.environment);
+}
+
+CLI::App& add_wire_verb(CLI::App& parent, Request& request, WireVerb verb, const char* name,
+                        const char* purpose, const std::string& example) {
+  CLI::App& command = *parent.add_subcommand(name, purpose);
+  command.set_version_flag("--version", version);
+  command.footer("Example:\n  " + example);
+  command.callback([&request, verb] { request.wire.verb = verb; });
+  add_node_option(command, request.environment);
+  add_fabric_option(command, request.environment);
+  add_profile_option(command, request.environment);
+  return command;
+}
+
+CLI::Option* add_end(CLI::App& app, std::string& end, const char* name = "END") {
+  return app.add_option(name, end, "An end's name, as in p0; K/p0 is that of node K")
+      ->required()
+      ->type_name("");
+}
+
+void add_end_and_path(CLI::App& app, WireOptions& options, const char* name, const char* help) {
+  add_end(app, options.end);
+  add_path_option(app, name, "", options.path, help);
+  app.get_option(name)->required();
+}
+
+void add_count_option(CLI::App& app, const char* name, uint64_t& count, int64_t least,
+                      const char* help) {
+  app.add_option(name, count, help)
+      ->check(CLI::Range(least, int64_t{UINT32_MAX}).description(""))
+      ->type_name("N");
+}
+
+constexpr const char* frames_help = "Ethernet frames, as pcap or pcapng; - is the standard input";
+
+void add_wire_verbs(CLI::App& wire, Request& request) {
+  WireOptions& options = request.wire;
+  wire.require_subcommand(1);
+  add_wire_verb(wire, request, WireVerb::list, "list",
+                "Show the ends, what holds each, and their counters", "softdpu wire list --json")
+      .add_flag("--json", options.json, "Print a line of JSON");
+
+  CLI::App& send = add_wire_verb(wire, request, WireVerb::send, "send",
+                                 "Deliver a file's frames to a port, in order and without loss",
+                                 "softdpu wire send p0 in.pcap");
+  add_end_and_path(send, options, "FILE", frames_help);
+  send.add_option("--timeout", options.timeout,
+                  "How long to wait for a program that is ready; 0 for ever. Default: 10s")
+      ->check(duration_problem)
+      ->type_name("TIME");
+  add_count_option(send, "--repeat", options.repeat, 1, "Send the file this many times");
+
+  CLI::App& capture = add_wire_verb(wire, request, WireVerb::capture, "capture",
+                                    "Record what a port sends, until interrupted",
+                                    "softdpu wire capture p1 out.pcap");
+  add_end_and_path(capture, options, "FILE", "The pcap file to write; - is the standard output");
+  add_count_option(capture, "--count", options.count, 1, "Stop after this many frames");
+
+  CLI::App& socket = add_wire_verb(wire, request, WireVerb::socket, "socket",
+                                   "Attach an end to a Unix socket, for scapy or QEMU",
+                                   "softdpu wire socket p0 p0.sock");
+  add_end_and_path(socket, options, "PATH", "The socket to make; each datagram is a frame");
+  socket.add_flag("--stream", options.stream,
+                  "Make a stream socket, with a 4-byte big-endian length before each frame");
+  add_path_option(socket, "--peer", "PATH", options.peer,
+                  "The datagram socket that gets the port's frames. Default: the last sender");
+  socket.get_option("--peer")->excludes("--stream");
+
+  CLI::App& tap = add_wire_verb(wire, request, WireVerb::tap, "tap",
+                                "Give one command an end as its network interface; needs no root",
+                                "softdpu wire tap p0 --address 10.0.0.1/24 -- ping 10.0.0.2");
+  add_end(tap, options.end);
+  tap.add_option("COMMAND", options.command, "The command and its arguments, after --")
+      ->required()
+      ->type_name("");
+  tap.add_option("--address", options.addresses,
+                 "An IPv4 or IPv6 address, as in 10.0.0.1/24; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("CIDR");
+  tap.add_option("--mac", options.mac, "As in 02:00:00:00:00:01. Default: a random one")
+      ->type_name("MAC");
+
+  CLI::App& cable =
+      add_wire_verb(wire, request, WireVerb::cable, "cable", "Join two ends, until interrupted",
+                    "softdpu wire cable 1/p0 2/p0");
+  add_end(cable, options.end);
+  add_end(cable, options.other_end, "OTHER_END");
+}
+
+void add_flow_verbs(CLI::App& flow, Request& request) {
+  WireOptions& options = request.wire;
+  flow.require_subcommand(1);
+  CLI::App& show = add_wire_verb(flow, request, WireVerb::flow_show, "show",
+                                 "Print the ports, pipes, entries and counters of running programs",
+                                 "softdpu flow show --dot | dot -Tsvg >pipes.svg");
+  add_end(show, options.end)->required(false);
+  show.add_flag("--json", options.json, "Print JSON");
+  show.add_flag("--dot", options.dot, "Print a graph for Graphviz")->excludes("--json");
+  add_count_option(show, "--entries", options.entries, 0,
+                   "Show at most this many of each pipe. Default: 20");
+
+  add_end_and_path(add_wire_verb(flow, request, WireVerb::flow_trace, "trace",
+                                 "Tell the way that each frame would take through the pipes",
+                                 "softdpu flow trace p0 in.pcap"),
+                   options, "FILE", frames_help);
 }
 
 void add_verbs(CLI::App& app, Request& request) {
@@ -228,6 +333,16 @@ void add_verbs(CLI::App& app, Request& request) {
           "  softdpu tunnel --listen 10.0.0.1:7400 --key lab.key\n"
           "  softdpu tunnel --connect 10.0.0.1:7400 --key lab.key"),
       request);
+  add_wire_verbs(add(Verb::wire, "wire", "Send frames to a program's ports, and get theirs",
+                     "Examples:\n"
+                     "  softdpu wire capture p1 out.pcap &\n"
+                     "  softdpu wire send p0 in.pcap"),
+                 request);
+  add_flow_verbs(add(Verb::wire, "flow", "Look into a running DOCA Flow program",
+                     "Examples:\n"
+                     "  softdpu flow show\n"
+                     "  softdpu flow trace p0 in.pcap"),
+                 request);
   // Only to be listed: it is a program of its own, which reads its own options.
   app.add_subcommand("nvmf", "Serve files over NVMe-oF, or act as its host");
 }

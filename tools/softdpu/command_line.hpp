@@ -5,10 +5,11 @@
 #include "checker_options.hpp"
 #include "environment.hpp"
 #include "top.hpp"
+#include "wire/options.hpp"
 
 namespace softdpu::command {
 
-enum class Verb { run, env, demo, doctor, devices, top, nvmf, link_sdk, wait, up, tunnel };
+enum class Verb { run, env, demo, doctor, devices, top, nvmf, link_sdk, wait, up, tunnel, wire };
 
 struct TunnelOptions {
   std::string listen, connect, key;
@@ -24,6 +25,7 @@ struct Request {
   std::string samples;
   std::string service, file, timeout;  // of `wait` and `up`
   TunnelOptions tunnel;
+  WireOptions wire;        // of `flow` too
   char** words = nullptr;  // for `run` the command, and for `nvmf` its arguments; ends in null
 };
 

@@ -22,6 +22,7 @@
 #include "strict_run.hpp"
 #include "up/up.hpp"
 #include "wait.hpp"
+#include "wire/commands.hpp"
 
 namespace softdpu::command {
 namespace {
@@ -89,6 +90,21 @@ int run_tunnel(const Request& request) {
           .data());
 }
 
+int run_on_wire(const Request& request) {
+  enter_environment(request.environment);
+  switch (request.wire.verb) {
+    case WireVerb::list: list_ends(request.wire); break;
+    case WireVerb::send: send_file(request.wire); break;
+    case WireVerb::capture: capture_to_file(request.wire); break;
+    case WireVerb::socket: attach_socket(request.wire); break;
+    case WireVerb::tap: return run_with_tap(request.wire);
+    case WireVerb::cable: join_ends(request.wire); break;
+    case WireVerb::flow_show: show_pipes(request.wire); break;
+    case WireVerb::flow_trace: trace_file(request.wire); break;
+  }
+  return succeeded;
+}
+
 int fulfil(const Request& request) {
   switch (request.verb) {
     case Verb::run: return run_program(request, request.words);
@@ -97,6 +113,7 @@ int fulfil(const Request& request) {
     case Verb::nvmf: return run_nvmf(request.words);
     case Verb::up: return run_cluster(request);
     case Verb::tunnel: return run_tunnel(request);
+    case Verb::wire: return run_on_wire(request);
     case Verb::wait:
       enter_environment(request.environment);
       await_service(request.service,

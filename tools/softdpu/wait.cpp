@@ -12,13 +12,15 @@
 #include "doca/urom/port_names.hpp"
 #include "fabric/process/listener.hpp"
 #include "verbs/network/dial.hpp"
+#include "wire/client.hpp"
+#include "wire/ends.hpp"
 
 namespace softdpu::command {
 namespace {
 
 using verbs::rdmacm::IpAddress;
 
-constexpr std::string_view comch_kind = "comch:", rdma_kind = "rdma:";
+constexpr std::string_view comch_kind = "comch:", rdma_kind = "rdma:", flow_kind = "flow:";
 
 std::optional<IpAddress> parse_address_and_port(const std::string& text) {
   const size_t colon = text.rfind(':');
@@ -74,19 +76,33 @@ std::string other_nodes(const std::function<bool(NodeNumber)>& is_on) {
                                      fmt::join(nodes, " and "));
 }
 
+void await_port(const wire::End& end, std::chrono::nanoseconds limit) {
+  HubWatch watch;
+  WireClient client(watch, end);
+  if (client.await_ready_program(deadline_after(limit))) return;
+  throw std::runtime_error(fmt::format("nothing served flow:{} within {:g} s: {}", name_of(end),
+                                       std::chrono::duration<double>(limit).count(),
+                                       client.get(&wire::Plug::has_program)
+                                           ? "a program has the port, but is not ready for frames"
+                                           : no_program_has(end)));
+}
+
 }  // namespace
 
 std::string service_problem(const std::string& service) {
   const bool is_valid =
       service == "urom" || (service.starts_with(comch_kind) && service != comch_kind) ||
+      (service.starts_with(flow_kind) && service != flow_kind) ||
       (service.starts_with(rdma_kind) && parse_address_and_port(service.substr(rdma_kind.size())));
   return is_valid ? ""
                   : "'" + service +
-                        "' is none of comch:NAME, rdma:ADDR:PORT (with a numeric address) and urom";
+                        "' is none of comch:NAME, rdma:ADDR:PORT (with a numeric address), urom "
+                        "and flow:END";
 }
 
 void await_service(const std::string& service, std::chrono::nanoseconds limit) {
   const std::string detail = service.substr(service.find(':') + 1);
+  if (service.starts_with(flow_kind)) return await_port(find_end(detail), limit);
   std::optional<ListenerProbe> probe;
   if (const auto address = parse_address_and_port(detail);
       address && service.starts_with(rdma_kind))

@@ -225,13 +225,11 @@ void add_wire_verbs(CLI::App& wire, Request& request) {
                   "The datagram socket that gets the port's frames. Default: the last sender");
   socket.get_option("--peer")->excludes("--stream");
 
-  CLI::App& tap = add_wire_verb(wire, request, WireVerb::tap, "tap",
-                                "Give one command an end as its network interface; needs no root",
-                                "softdpu wire tap p0 --address 10.0.0.1/24 -- ping 10.0.0.2");
+  CLI::App& tap =
+      add_wire_verb(wire, request, WireVerb::tap, "tap",
+                    "Give the command after -- an end as its network interface; needs no root",
+                    "softdpu wire tap p0 --address 10.0.0.1/24 -- ping 10.0.0.2");
   add_end(tap, options.end);
-  tap.add_option("COMMAND", options.command, "The command and its arguments, after --")
-      ->required()
-      ->type_name("");
   tap.add_option("--address", options.addresses,
                  "An IPv4 or IPv6 address, as in 10.0.0.1/24; may be repeated")
       ->allow_extra_args(false)
@@ -349,6 +347,8 @@ void add_verbs(CLI::App& app, Request& request) {
 
 /// How many words are ours. The rest is the command to run, and must not be interpreted at all.
 int count_own_words(const CLI::App& run, int argc, char** argv) {
+  if (argc > 2 && std::strcmp(argv[1], "wire") == 0 && std::strcmp(argv[2], "tap") == 0)
+    return static_cast<int>(std::find(argv, argv + argc, std::string_view("--")) - argv);
   if (argc < 2 || argv[1] != run.get_name()) return argc;
   int next = 2;
   while (next < argc && argv[next][0] == '-' && std::strcmp(argv[next], "--") != 0) {
@@ -394,7 +394,8 @@ std::variant<Request, ExitStatus> read_command_line(int argc, char** argv) {
   if (*request.words && std::strcmp(*request.words, "--") == 0) ++request.words;
   try {
     app.parse(own_words, argv);
-    if (run && !*request.words) throw CLI::RequiredError("A command to run, after --,");
+    const bool needs_command = run || request.wire.verb == WireVerb::tap;
+    if (needs_command && !*request.words) throw CLI::RequiredError("A command to run, after --,");
     if (request.verb == Verb::tunnel && (request.tunnel.listen + request.tunnel.connect).empty())
       throw CLI::RequiredError("--listen or --connect");
   } catch (const CLI::ParseError& error) {

@@ -26,7 +26,7 @@ struct Request {
   std::string service, file, timeout;  // of `wait` and `up`
   TunnelOptions tunnel;
   WireOptions wire;        // of `flow` too
-  char** words = nullptr;  // for `run` the command, and for `nvmf` its arguments; ends in null
+  char** words = nullptr;  // the command to run, or the arguments of `nvmf`; ends in null
 };
 
 /// The last two are the shell's.

@@ -97,7 +97,7 @@ int run_on_wire(const Request& request) {
     case WireVerb::send: send_file(request.wire); break;
     case WireVerb::capture: capture_to_file(request.wire); break;
     case WireVerb::socket: attach_socket(request.wire); break;
-    case WireVerb::tap: return run_with_tap(request.wire);
+    case WireVerb::tap: return run_with_tap(request.wire, request.words);
     case WireVerb::cable: join_ends(request.wire); break;
     case WireVerb::flow_show: show_pipes(request.wire); break;
     case WireVerb::flow_trace: trace_file(request.wire); break;

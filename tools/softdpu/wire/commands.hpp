@@ -10,7 +10,7 @@ void send_file(const WireOptions& options);
 void capture_to_file(const WireOptions& options);
 void attach_socket(const WireOptions& options);
 /// Gives the command's exit status.
-int run_with_tap(const WireOptions& options);
+int run_with_tap(const WireOptions& options, char* const* words);
 void join_ends(const WireOptions& options);
 
 void show_pipes(const WireOptions& options);

@@ -20,7 +20,7 @@ struct WireOptions {
   uint64_t entries = 20;
   bool stream = false;
   std::string peer;
-  std::vector<std::string> addresses, command;
+  std::vector<std::string> addresses;
   std::string mac;
 };
 

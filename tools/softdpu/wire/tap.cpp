@@ -36,13 +36,14 @@ class Tap final : public Attachment {
 
 }  // namespace
 
-int run_with_tap(const WireOptions& options) {
+int run_with_tap(const WireOptions& options, char* const* words) {
   const wire::End end = find_end(options.end);
-  TapCommand command(options);
+  TapCommand command(options, words);
   if (command.tap() < 0) return command.finish();
   Tap tap(command.tap());
   HubWatch watch;
   Relay relay(watch, end, tap);
+  command.pass_signals_on();
   // The standard output is the command's.
   fmt::print(stderr, "softdpu: attached tap0 to {}\n", name_of(end));
   command.start();

@@ -49,7 +49,7 @@ class DescriptorMessage {
 };
 
 /// Returns only with the status of a failure.
-int run_child(const WireOptions& options, int to_parent) try {
+int run_child(const WireOptions& options, char* const* words, int to_parent) try {
   std::vector<InterfaceAddress> addresses;
   addresses.reserve(options.addresses.size());
   for (const std::string& text : options.addresses)
@@ -60,10 +60,7 @@ int run_child(const WireOptions& options, int to_parent) try {
   DescriptorMessage().send(to_parent, make_tap_interface(addresses, mac).get());
   if (char go = 0; read(to_parent, &go, 1) != 1) return failed;
 
-  std::vector<std::string> words = options.command;
-  std::vector<char*> command(words.size() + 1);
-  std::ranges::transform(words, command.begin(), [](std::string& word) { return word.data(); });
-  execvp(command[0], command.data());
+  execvp(words[0], words);
   const int error = errno;
   fmt::print(stderr, "softdpu: cannot run {}: {}\n", printable(words[0]), std::strerror(error));
   return error == ENOENT ? not_found : cannot_execute;
@@ -84,14 +81,14 @@ void pass_on_signal(int number, siginfo_t* facts, void*) {
 
 }  // namespace
 
-TapCommand::TapCommand(const WireOptions& options) {
+TapCommand::TapCommand(const WireOptions& options, char* const* words) {
   std::array<int, 2> pair{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair.data()) != 0)
     throw_errno("make a socket");
   to_child_ = Fd::open("make a socket", [&] { return pair[0]; });
   signal(SIGCHLD, SIG_DFL);  // if it were ignored, there would be no status to wait for
   pid_ = fork();
-  if (pid_ == 0) _exit(run_child(options, pair[1]));
+  if (pid_ == 0) _exit(run_child(options, words, pair[1]));
   close(pair[1]);
   if (pid_ < 0) throw_errno("start the command");
   process_ = Fd::open("watch the command",
@@ -106,14 +103,15 @@ TapCommand::~TapCommand() {
   finish();
 }
 
-void TapCommand::start() const {
+void TapCommand::pass_signals_on() const {
   signalled_child = pid_;
   struct sigaction action {};
   action.sa_sigaction = pass_on_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaction(number, &action, nullptr);
-  send(to_child_.get(), "", 1, MSG_NOSIGNAL);
 }
+
+void TapCommand::start() const { send(to_child_.get(), "", 1, MSG_NOSIGNAL); }
 
 bool TapCommand::has_ended() const {
   pollfd process{process_.get(), POLLIN, 0};

@@ -12,13 +12,14 @@ namespace softdpu::command {
 class TapCommand {
  public:
   /// Returns once the interface exists. Make it before any thread.
-  explicit TapCommand(const WireOptions& options);
+  TapCommand(const WireOptions& options, char* const* words);
   ~TapCommand();
   TapCommand(const TapCommand&) = delete;
   TapCommand& operator=(const TapCommand&) = delete;
 
   /// The interface's far side. -1 if the child failed, in which case it has said why.
   int tap() const { return tap_.get(); }
+  void pass_signals_on() const;
   /// Lets the command run.
   void start() const;
 

@@ -132,4 +132,6 @@ class NbdFio:
                 nbdkit = [*both, "nbdkit", "--foreground", "--unix", socket, "file", _disk(lab)]
                 servers.enter_context(lab.serving(nbdkit, lambda _: socket.exists()))
             source = ["--ioengine=nbd", f"--uri=nbd+unix:///?socket={socket}"]
-            return _random_reads(lab, [*both, "fio", "--name=read", *source, f"--iodepth={WINDOW}"])
+            fio = [*both, "fio", "--name=read", *source, f"--iodepth={WINDOW}"]
+            figures = _random_reads(lab, fio)
+        return figures

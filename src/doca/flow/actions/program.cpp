@@ -1,0 +1,109 @@
+#include "doca/flow/actions/program.hpp"
+
+namespace softdpu::flow {
+namespace {
+
+struct Performer {
+  Fate operator()(const step::Set& set) const {
+    set.layout.scatter(set.values.empty() ? values : set.values.data(), packet);
+    return {};
+  }
+  Fate operator()(const step::Copy& copy) const {
+    if (copy.from.header == Header::checks) packet.verify();
+    copy.to.set(packet, copy.from.get(packet));
+    return {};
+  }
+  Fate operator()(const step::Add& add) const {
+    add.to.set(packet, add.to.get(packet) + (add.from ? add.from->get(packet) : add.constant));
+    return {};
+  }
+  Fate operator()(const step::Count& count) const {
+    count.counter->tally.count(journey);
+    return {};
+  }
+  Fate operator()(const step::Mark& mark) const {
+    wire::Color& color = packet.facts().color;
+    Meter trial = mark.meter->meter;
+    color = trial.mark(packet.size(), mark.given.value_or(color), now);
+    if (!journey.story) mark.meter->meter = trial;
+    return mark.drops_red && color == wire::Color::red ? Fate(wire::Drop::meter) : std::nullopt;
+  }
+  Fate operator()(const step::Encap& encap) const {
+    return encapsulate(packet, encap.with->headers);
+  }
+  Fate operator()(const step::Decap& decap) const {
+    return decapsulate(packet, decap.with->headers);
+  }
+  Fate operator()(const step::PushVlan& push) const {
+    return push_vlan(packet, push.type, push.tci);
+  }
+  Fate operator()(const step::PopVlan&) const {
+    pop_vlan(packet);
+    return {};
+  }
+  Fate operator()(const step::Nat64& nat) const {
+    if (nat.to_ipv6) return translate_to_ipv6(packet);
+    translate_to_ipv4(packet);
+    return {};
+  }
+
+  const wire::Journey& journey;
+  Packet& packet;
+  const uint64_t* values;
+  Clock::time_point now;
+};
+
+struct Describer {
+  std::string operator()(const step::Set& set) const {
+    return "set " + set.layout.text(set.values.empty() ? values : set.values.data());
+  }
+  std::string operator()(const step::Copy& copy) const {
+    return fmt::format("copy {} bits of {} to {}", copy.from.width, copy.from.name, copy.to.name);
+  }
+  std::string operator()(const step::Add& add) const {
+    return fmt::format("add {} to {}",
+                       add.from ? std::string(add.from->name) : std::to_string(add.constant),
+                       add.to.name);
+  }
+  std::string operator()(const step::Count& count) const {
+    return fmt::format("count ({} frames)", count.counter->tally.frames);
+  }
+  std::string operator()(const step::Mark&) const { return "meter"; }
+  std::string operator()(const step::Encap& encap) const {
+    return fmt::format("encap in {} bytes", encap.with->headers.bytes.size());
+  }
+  std::string operator()(const step::Decap&) const { return "decap"; }
+  std::string operator()(const step::PushVlan& push) const {
+    return fmt::format("push VLAN {:#x}", push.tci);
+  }
+  std::string operator()(const step::PopVlan&) const { return "pop VLAN"; }
+  std::string operator()(const step::Nat64& nat) const {
+    return nat.to_ipv6 ? "NAT64 to IPv6" : "NAT64 to IPv4";
+  }
+
+  const uint64_t* values;
+};
+
+}  // namespace
+
+Fate Program::run(const wire::Journey& journey, const uint64_t* values,
+                  Clock::time_point now) const {
+  for (const Step& step : steps) {
+    journey.packet->parse();
+    if (journey.story) [[unlikely]]
+      journey.tell("  {}", std::visit(Describer{values}, step));
+    if (const Fate fate = std::visit(Performer{journey, *journey.packet, values, now}, step))
+      return fate;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> Program::describe(const uint64_t* values) const {
+  std::vector<std::string> lines(steps.size());
+  std::ranges::transform(steps, lines.begin(), [values](const Step& step) {
+    return std::visit(Describer{values}, step);
+  });
+  return lines;
+}
+
+}  // namespace softdpu::flow

@@ -1,0 +1,358 @@
+#include "doca/flow/api/defined_pipe.hpp"
+
+#include "base/os/tsan.hpp"
+
+namespace softdpu::flow {
+namespace {
+
+bool waits(uint32_t flags) {
+  return (flags & DOCA_FLOW_ENTRY_FLAGS_WAIT_FOR_BATCH) != 0 &&
+         (flags & DOCA_FLOW_ENTRY_FLAGS_NO_WAIT) == 0;
+}
+
+bool is_address(const Pattern::Term& term) { return term.member.field.name.ends_with("_ip"); }
+
+const Member& member_named(const std::string& name) {
+  return *find_named_bits({name.c_str(), 0}, 0).member;
+}
+
+Condition condition_of(const doca_flow_match_condition& given, const doca_flow_match* match,
+                       Pattern& pattern) {
+  const auto& [a, b, width] = given.field_op;
+  if (number_in(given.operation) > DOCA_FLOW_COMPARE_GE)
+    refuse(rules::flow_value_is_valid, "the comparison is {}", number_in(given.operation));
+  const NamedBits left = find_named_bits(a, width);
+  Condition condition{left.field, static_cast<Condition::Relation>(given.operation)};
+  if (b.field_string) {
+    condition.right = find_named_bits(b, left.field.width).field;
+  } else {
+    condition.constant = left.member->value(match) & ones(left.field.width);
+    pattern.leave_out(*left.member);
+  }
+  return condition;
+}
+
+/// An ACL entry's protocol and ports, in place of what its pipe says of them.
+void add_acl_transport(const EntryRequest& request, Pattern& pattern,
+                       std::vector<Condition>& conditions) {
+  std::erase_if(pattern.terms, [](const Pattern::Term& term) {
+    return term.member.level == Member::Level::l4 || term.member.field.name.ends_with("l4_type");
+  });
+  const uint32_t protocol = Selectors::of(request.match).outer.l4;
+  if (protocol == DOCA_FLOW_L4_TYPE_EXT_TCP || protocol == DOCA_FLOW_L4_TYPE_EXT_UDP)
+    pattern.terms.push_back(
+        {member_named("parser_meta.outer_l4_type"), ones(8),
+         protocol == DOCA_FLOW_L4_TYPE_EXT_TCP ? DOCA_FLOW_L4_META_TCP : DOCA_FLOW_L4_META_UDP,
+         false});
+  for (const char* name : {"outer.transport.src_port", "outer.transport.dst_port"}) {
+    const Member& port = member_named(name);
+    const Bits first = port.value(request.match), last = port.value(request.mask);
+    if (last == 0) continue;
+    if (first > last)
+      refuse(rules::flow_value_is_valid, "the range of {} is from {} to {}", name, first, last);
+    if (first == last) {
+      pattern.terms.push_back({port, ones(16), first, false});
+    } else {
+      conditions.push_back({port.field, Condition::Relation::at_least, std::nullopt, first});
+      conditions.push_back({port.field, Condition::Relation::at_most, std::nullopt, last});
+    }
+  }
+}
+
+}  // namespace
+
+DefinedPipe::DefinedPipe(StartedPort& owner, const PipeSettings& settings)
+    : Pipe(owner, settings.shape), settings_(settings) {
+  if (settings_.actions.empty()) settings_.actions.emplace_back();
+  shared_programs_.resize(settings_.actions.size());
+}
+
+Result<DefinedPipe*> DefinedPipe::create(const PipeSettings& settings, const doca_flow_fwd* forward,
+                                         const doca_flow_fwd* miss) {
+  StartedPort* const port = settings.port.get();
+  if (!port) return handles::explain(settings.port.handle(), Port::kind);
+  auto owned = std::make_unique<DefinedPipe>(port->home(), settings);
+  DefinedPipe& pipe = *owned;
+  pipe.set_miss(miss);
+  auto lock = lock_pipes();
+  pipe.define(forward);
+  pipe.port.add_pipe(std::move(owned));
+  lock.unlock();
+  for (const Status& warning : std::exchange(pipe.warnings_, {}))
+    warn(warning, "doca_flow_pipe_create");
+  return &pipe;
+}
+
+void DefinedPipe::define(const doca_flow_fwd* forward) {
+  geneve_options = home().geneve_options;
+  pattern_ = Pattern::of_match(settings_.match ? &*settings_.match : nullptr,
+                               settings_.mask ? &*settings_.mask : nullptr, geneve_options);
+  if (!is_changeable(forward)) fixed_forward_ = checked_forward(forward);
+  if (shape.type == Type::basic) {
+    sole_group_ = &group_for(pattern_.fields());
+    warnings_.push_back(pattern_.check_selectors());
+  } else if (shape.type == Type::hash || shape.type == Type::ordered_list) {
+    sole_group_ = &group_for({{slot_field, ones(32)}});
+    for (Pattern::Term& term : pattern_.terms) term.is_changeable = true;
+    hashed = Layout(pattern_.fields());
+    const bool only_floods = shape.spreads == 1U << static_cast<unsigned>(Spread::flooding);
+    if (shape.type == Type::hash &&
+        (only_floods ? shape.capacity > 254 : !std::has_single_bit(shape.capacity)))
+      refuse(rules::flow_value_is_valid, "a hash pipe has {} entries, but must have {}",
+             shape.capacity, only_floods ? "at most 254 to flood" : "a power of two");
+  } else if (shape.type == Type::lpm) {
+    if (shape.is_root) refuse(rules::flow_value_is_valid, "an LPM pipe cannot be a root");
+    // The key is in the match alone; the mask has the fields that must be equal.
+    Pattern key =
+        Pattern::of_match(settings_.match ? &*settings_.match : nullptr, nullptr, geneve_options);
+    const auto address = std::ranges::find_if(key.terms, [](const Pattern::Term& term) {
+      return term.is_changeable && is_address(term);
+    });
+    if (address == key.terms.end())
+      refuse(rules::flow_value_is_valid, "an LPM pipe's match needs an IP address of all ones");
+    pattern_.leave_out(address->member);
+    for (const Pattern::Term& term : pattern_.terms) {
+      if (term.mask != ones(term.member.field.width))
+        refuse(rules::flow_value_is_valid, "an LPM pipe has only part of {} in its mask",
+               term.member.field.name);
+    }
+    pattern_.terms.insert(pattern_.terms.begin(), *address);
+  }
+}
+
+void DefinedPipe::require_type(Type type) const {
+  if (shape.type != type)
+    refuse(rules::flow_value_is_valid, "this call is for a pipe of type {}, and that of {} is {}",
+           type_names[static_cast<size_t>(type)], title(), type_name());
+}
+
+Forward DefinedPipe::checked_forward(const doca_flow_fwd* forward) {
+  const Forward made = forward_of(port, forward);
+  if (made.to == Forward::To::port && !port.pipeline.is_switch && made.number != port.id &&
+      std::ranges::count(port.paired, made.number) == 0 && !std::exchange(is_known_unpaired_, true))
+    warnings_.push_back(misuse(rules::flow_ports_are_paired,
+                               "{} forwards to port {}, which port {} is not paired with", title(),
+                               made.number, port.id));
+  return made;
+}
+
+void DefinedPipe::set_miss(const doca_flow_fwd* forward) {
+  if (forward && forward->type == DOCA_FLOW_FWD_PORT)
+    refuse(rules::flow_value_is_valid, "a miss cannot go to a port; send it to a pipe that does");
+  const auto lock = lock_pipes();
+  miss = forward_of(port, forward);
+}
+
+Pattern DefinedPipe::own_pattern(const EntryRequest& request, std::vector<Condition>& conditions,
+                                 uint32_t& priority) const {
+  Pattern pattern = shape.type == Type::control
+                        ? Pattern::of_match(request.match, request.mask, geneve_options)
+                        : pattern_;
+  if (shape.type == Type::lpm) {
+    Pattern::Term& address = pattern.terms.front();
+    address.mask = address.member.value(request.mask);
+    const Bits rest = ~address.mask & ones(address.member.field.width);
+    if ((rest & (rest + 1)) != 0)
+      refuse(rules::flow_value_is_valid, "the mask {} is not that of a prefix",
+             address.member.field.text(address.mask));
+    priority = std::popcount(static_cast<uint64_t>(rest)) +
+               std::popcount(static_cast<uint64_t>(rest >> 64));
+  } else if (shape.type == Type::acl) {
+    for (Pattern::Term& term : pattern.terms) {
+      if (is_address(term))
+        term = {term.member, request.mask ? term.member.value(request.mask) : term.mask, 0, true};
+    }
+    add_acl_transport(request, pattern, conditions);
+  } else if (request.condition) {
+    conditions.push_back(condition_of(*request.condition, request.match, pattern));
+  }
+  pattern.fix(request.match);
+  std::erase_if(pattern.terms, [](const Pattern::Term& term) { return term.mask == 0; });
+  return pattern;
+}
+
+Behaviour DefinedPipe::behaviour_of(const EntryRequest& request,
+                                    std::vector<Condition> conditions) {
+  if (request.action_template >= settings_.actions.size())
+    refuse(rules::flow_value_is_valid, "action_idx is {}, and {} has {} templates",
+           request.action_template, title(), settings_.actions.size());
+  const ActionTemplate& actions = settings_.actions[request.action_template];
+  std::shared_ptr<const Program>& common = shared_programs_[request.action_template];
+  const Forward forward = fixed_forward_ ? *fixed_forward_ : checked_forward(request.forward);
+  if (common && conditions.empty()) return {common, actions.values_of(request.actions), forward};
+
+  Program program{std::move(conditions)};
+  bool shares = false;
+  if (shape.type == Type::control) {
+    if (request.monitor) add_monitor(program, port, *request.monitor, request.monitor, false);
+    ActionTemplate(request.actions, request.actions_mask, request.descriptors)
+        .add_steps(program, port, request.actions, false);
+  } else if (shape.type == Type::ordered_list) {
+    const auto list =
+        request.list ? settings_.lists.find(request.list->idx) : settings_.lists.end();
+    if (list == settings_.lists.end())
+      refuse(rules::flow_value_is_valid, "the entry names none of the lists of {}", title());
+    add_list(program, port, list->second, *request.list);
+  } else {
+    shares = program.conditions.empty() && !actions.varies() && !varies(settings_.monitor);
+    add_monitor(program, port, settings_.monitor, request.monitor, false);
+    actions.add_steps(program, port, request.actions, shares);
+  }
+  auto made = std::make_shared<const Program>(std::move(program));
+  if (shares) common = made;
+  return {std::move(made), actions.values_of(request.actions), forward};
+}
+
+std::unique_ptr<Entry> DefinedPipe::make_entry(const EntryRequest& request) {
+  std::vector<Condition> conditions;
+  uint32_t priority = request.priority;
+  Group* group = sole_group_;
+  Key key;
+  if (shape.type == Type::basic) {
+    key = pattern_.key(group->layout, request.match);
+  } else if (group) {
+    if (request.slot >= shape.capacity)
+      refuse(rules::flow_value_is_valid, "the index is {}, and {} has {} entries", request.slot,
+             title(), shape.capacity);
+    key[0] = 0;
+    group->layout.put(key.data(), 0, request.slot);
+  } else {
+    const Pattern pattern = own_pattern(request, conditions, priority);
+    if (shape.type == Type::control && !request.condition)
+      warnings_.push_back(pattern.check_selectors());
+    group = &group_for(pattern.fields());
+    key = pattern.key(group->layout, {});
+  }
+  auto entry = std::make_unique<Entry>(*group, key, behaviour_of(request, std::move(conditions)));
+  entry->priority = priority;
+  entry->user_context = request.user_context;
+  entry->queue = request.queue;
+  entry->action_template = request.action_template % 32;
+
+  // The same code makes a pipe's entries, so the first few show its mistakes.
+  constexpr unsigned entries_to_check = 16;
+  if (shape.type == Type::basic && checked_entries_ < entries_to_check) {
+    ++checked_entries_;
+    warnings_.push_back(pattern_.check_entry(request.match, "match"));
+    warnings_.push_back(settings_.actions[request.action_template].check_entry(request.actions));
+  }
+  return entry;
+}
+
+void DefinedPipe::add(Type type, const EntryRequest& request, doca_flow_pipe_entry** result) {
+  require_type(type);
+  ChangeQueue& queue = home().queue(request.queue);
+  queue.make_room();
+  auto lock = lock_pipes();
+  Entry& entry = adopt(make_entry(request));
+  if (result) *result = entry.handle_as<doca_flow_pipe_entry*>();
+  queue.push(entry, DOCA_FLOW_ENTRY_OP_ADD);
+  if (!waits(request.flags)) queue.apply();
+  if (type == Type::control) port.announce_if_ready();
+  const Status shortage = port.warn_if_short_of_resources();
+  const std::vector<Status> warnings = std::exchange(warnings_, {});
+  const bool is_newly_congested =
+      settings_.is_resizable &&
+      uint64_t{100} * entries().size() >= uint64_t{settings_.congestion_percent} * shape.capacity &&
+      !std::exchange(is_known_congested_, true);
+  lock.unlock();
+
+  for (const Status& warning : warnings) warn(warning);
+  warn(shortage);
+  warn(queue.take_warning());
+  const Ref<Pipe> self = *this;  // which the entry's callback may destroy
+  if (type == Type::control) queue.process_last();
+  if (is_newly_congested && self.get()) tell(DOCA_FLOW_PIPE_OP_CONGESTION_REACHED);
+}
+
+void DefinedPipe::update(Type type, Entry& entry, const EntryRequest& request) {
+  require_type(type);
+  if (&entry.group.pipe != this)
+    refuse(rules::flow_value_is_valid, "{} is not in {}", entry.name(), title());
+  ChangeQueue& queue = home().queue(request.queue);
+  const auto lock = lock_pipes();
+  if (entry.is_leaving) refuse(rules::flow_value_is_valid, "{} is being removed", entry.name());
+  const doca_flow_fwd none{};
+  EntryRequest completed = request;
+  if (type == Type::lpm) completed.action_template = entry.action_template;
+  if (!request.forward) completed.forward = &none;
+  auto behaviour = std::make_unique<Behaviour>(behaviour_of(completed, {}));
+  if (!request.forward) behaviour->forward = entry.behaviour.forward;
+  queue.push(entry, DOCA_FLOW_ENTRY_OP_UPD, std::move(behaviour));
+  if (!waits(request.flags)) queue.apply();
+}
+
+void DefinedPipe::remove(Entry& entry, uint16_t queue_number, uint32_t flags) {
+  ChangeQueue& queue = static_cast<DefinedPipe&>(entry.group.pipe).home().queue(queue_number);
+  {
+    const auto lock = lock_pipes();
+    if (entry.is_leaving)
+      refuse(rules::flow_value_is_valid, "{} is already being removed", entry.name());
+    queue.apply();  // its own addition may be waiting
+    entry.is_leaving = true;
+    queue.push(entry, DOCA_FLOW_ENTRY_OP_DEL);
+    if (!waits(flags)) queue.apply();
+  }
+  queue.make_room();
+}
+
+Result<uint32_t> DefinedPipe::hash_for(const doca_flow_match& match) const {
+  require_type(Type::hash);
+  return hash(pattern_.key(hashed, &match));
+}
+
+void DefinedPipe::tell(doca_flow_pipe_op operation) const {
+  const tsan::InProgram programs;
+  if (const auto callback = home().library.settings.on_pipe)
+    callback(handle_as<doca_flow_pipe*>(), DOCA_FLOW_PIPE_STATUS_SUCCESS, operation,
+             settings_.user_context);
+}
+
+Status DefinedPipe::resize(uint8_t percent, doca_flow_pipe_resize_nr_entries_changed_cb on_size,
+                           doca_flow_pipe_resize_entry_relocate_cb on_move) {
+  auto lock = lock_pipes();
+  if (!settings_.is_resizable || !queues_to_resize_.empty())
+    return misuse(rules::flow_value_is_valid, "{} is {}", title(),
+                  settings_.is_resizable ? "being resized" : "not resizable");
+  if (percent < 1 || percent > 100)
+    return misuse(rules::flow_value_is_valid, "the congestion level is {}%", percent);
+  const uint64_t needed =
+      std::bit_ceil(std::max<uint64_t>(entries().size() * 100 / percent, shape.capacity));
+  const uint32_t size = shape.capacity =
+      static_cast<uint32_t>(std::min<uint64_t>(needed, 1U << 31));
+  for (uint16_t queue = 0; queue < home().library.settings.queues; ++queue) {
+    if (!settings_.excluded_queues.contains(queue)) queues_to_resize_.insert(queue);
+  }
+  home().resizes += !queues_to_resize_.empty();
+  on_move_ = on_move;
+  lock.unlock();
+  const tsan::InProgram programs;
+  return on_size ? on_size(settings_.user_context, size) : DOCA_SUCCESS;
+}
+
+void DefinedPipe::go_on_resizing(uint16_t queue) {
+  auto lock = lock_pipes();
+  if (!queues_to_resize_.contains(queue)) return;
+  std::vector<Ref<Entry>> moved;
+  for (const auto& entry : entries()) {
+    if (on_move_ && entry->queue == queue) moved.emplace_back(*entry);
+  }
+  lock.unlock();
+  for (const Ref<Entry>& each : moved) {
+    Entry* const entry = each.get();
+    void* context = entry ? entry->user_context : nullptr;
+    const tsan::InProgram programs;
+    if (entry && on_move_(settings_.user_context, queue, context, &context) == DOCA_SUCCESS &&
+        each.get())
+      entry->user_context = context;
+  }
+  lock.lock();
+  queues_to_resize_.erase(queue);
+  if (!queues_to_resize_.empty()) return;
+  --home().resizes;
+  is_known_congested_ = false;
+  lock.unlock();
+  tell(DOCA_FLOW_PIPE_OP_RESIZED);
+}
+
+}  // namespace softdpu::flow

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "doca/flow/api/library.hpp"
+
+namespace softdpu::flow {
+
+struct PipeSettings {
+  Ref<StartedPort> port;
+  Pipe::Shape shape;
+  std::optional<doca_flow_match> match, mask;
+  std::vector<ActionTemplate> actions;
+  doca_flow_monitor monitor{};
+  std::map<uint32_t, std::vector<ListElement>> lists;
+  bool is_resizable = false;
+  uint8_t congestion_percent = 100;
+  std::set<uint16_t> excluded_queues;
+  void* user_context = nullptr;
+};
+
+/// What a program says of an entry. Each type of pipe uses some of it.
+struct EntryRequest {
+  uint16_t queue;
+  const doca_flow_match *match = nullptr, *mask = nullptr;
+  const doca_flow_match_condition* condition = nullptr;
+  uint32_t slot = 0, priority = 0;
+  uint8_t action_template = 0;
+  const doca_flow_actions *actions = nullptr, *actions_mask = nullptr;
+  const doca_flow_action_descs* descriptors = nullptr;
+  const doca_flow_ordered_list* list = nullptr;
+  const doca_flow_monitor* monitor = nullptr;
+  const doca_flow_fwd* forward = nullptr;
+  uint32_t flags = 0;
+  void* user_context = nullptr;
+};
+
+/// A pipe, with what its entries are made from. Every Pipe is one of these.
+class DefinedPipe final : public Pipe {
+ public:
+  static Result<DefinedPipe*> create(const PipeSettings& settings, const doca_flow_fwd* forward,
+                                     const doca_flow_fwd* miss);
+  static void remove(Entry& entry, uint16_t queue, uint32_t flags);
+
+  DefinedPipe(StartedPort& owner, const PipeSettings& settings);
+
+  StartedPort& home() const { return static_cast<StartedPort&>(port); }
+
+  /// Stores the entry in `result`, if that is not null, before any callback runs.
+  void add(Type type, const EntryRequest& request, doca_flow_pipe_entry** result);
+  void update(Type type, Entry& entry, const EntryRequest& request);
+  void set_miss(const doca_flow_fwd* forward);
+  Result<uint32_t> hash_for(const doca_flow_match& match) const;
+
+  Status resize(uint8_t percent, doca_flow_pipe_resize_nr_entries_changed_cb on_size,
+                doca_flow_pipe_resize_entry_relocate_cb on_move);
+  void go_on_resizing(uint16_t queue);
+
+ private:
+  void define(const doca_flow_fwd* forward);
+  void require_type(Type type) const;
+  Forward checked_forward(const doca_flow_fwd* forward);
+  std::unique_ptr<Entry> make_entry(const EntryRequest& request);
+  /// For a type of pipe whose entries have masks of their own.
+  Pattern own_pattern(const EntryRequest& request, std::vector<Condition>& conditions,
+                      uint32_t& priority) const;
+  Behaviour behaviour_of(const EntryRequest& request, std::vector<Condition> conditions);
+  void tell(doca_flow_pipe_op operation) const;
+
+  PipeSettings settings_;
+  Pattern pattern_;
+  // The rest is under the hub's lock.
+  Group* sole_group_ = nullptr;  // unless its entries have masks of their own
+  std::optional<Forward> fixed_forward_;
+  std::vector<std::shared_ptr<const Program>>
+      shared_programs_;  // by template; null until needed, or if it varies
+  std::vector<Status> warnings_;
+  unsigned checked_entries_ = 0;
+  bool is_known_congested_ = false, is_known_unpaired_ = false;
+  std::set<uint16_t> queues_to_resize_;
+  doca_flow_pipe_resize_entry_relocate_cb on_move_ = nullptr;
+};
+
+}  // namespace softdpu::flow

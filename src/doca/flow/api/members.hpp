@@ -1,0 +1,87 @@
+#pragma once
+
+#include <doca_flow.h>
+
+#include <span>
+
+#include "doca/flow/match/field.hpp"
+#include "doca/flow/rules.hpp"
+
+/// Which member of the API's structs stands for which field of a frame.
+namespace softdpu::flow {
+
+/// What a match, a set of actions and an encapsulation are made of. Any may be null.
+struct Parts {
+  enum Which : uint8_t { meta, parser_meta, outer, tunnel, inner };
+
+  Parts() = default;
+  Parts(const doca_flow_match* match) {
+    if (match) all = {&match->meta, &match->parser_meta, &match->outer, &match->tun, &match->inner};
+  }
+  Parts(const doca_flow_actions* actions) {
+    if (actions) all = {&actions->meta, &actions->parser_meta, &actions->outer, &actions->tun};
+  }
+  Parts(const doca_flow_encap_action& encap) : all{nullptr, nullptr, &encap.outer, &encap.tun} {}
+
+  bool exists() const { return all[outer] != nullptr; }
+
+  std::array<const void*, 5> all{};
+};
+
+/// The enums that say which members of the unions count. Programs may store all ones in them.
+struct Selectors {
+  struct OfLayer {
+    uint32_t l3, l4;
+  };
+
+  /// Each is taken from the first that has it.
+  static Selectors of(const Parts& first, const Parts& second = {});
+
+  OfLayer outer{}, inner{};
+  uint32_t tunnel = 0, tunnel_variant = 0;
+};
+
+struct Member {
+  enum class Level : uint8_t { always, l3, l4, tunnel };
+
+  bool is_selected(const Selectors& selectors) const;
+  /// The member's bytes, as a number; 0 if there is no such part.
+  Bits raw(const Parts& parts) const;
+  Bits value(const Parts& parts) const { return raw(parts) >> shift & ones(field.width); }
+  bool is_all_ones(const Parts& parts) const;
+
+  Field field;
+  Parts::Which part;
+  uint16_t offset;
+  uint8_t size;
+  Level level = Level::always;
+  uint16_t selected_by = 0;  // a bit for each value of its level's selector
+  uint8_t variants = 0xff;   // likewise, for the type of VXLAN or GRE
+  uint8_t shift = 0;
+  bool is_host_order = false;
+};
+
+std::span<const Member> all_members();
+
+/// The bits that a descriptor names, and the member that has their value.
+struct NamedBits {
+  Field field;
+  const Member* member;
+};
+/// A width of 0 is the rest of the field. Throws Failure for a name that we do not know.
+NamedBits find_named_bits(const doca_flow_desc_field& named, uint32_t width);
+
+/// Reads a C enum, whatever the program has stored in it.
+template <class Enum>
+uint32_t number_in(const Enum& stored) {
+  std::underlying_type_t<Enum> number{};
+  std::memcpy(&number, &stored, sizeof number);
+  return number;
+}
+
+template <class... Args>
+[[noreturn]] void refuse(const Rule& rule, fmt::format_string<Args...> found, Args&&... args) {
+  throw Failure(misuse(rule, found, std::forward<Args>(args)...));
+}
+
+}  // namespace softdpu::flow

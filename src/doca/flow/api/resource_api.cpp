@@ -1,0 +1,159 @@
+#include "doca/flow/api/settings.hpp"
+
+using namespace softdpu;
+using namespace softdpu::flow;
+
+namespace {
+
+using Ids = api::Required<uint32_t*>;
+using Results = api::Required<doca_flow_resource_query*>;
+
+doca_flow_resource_query result_of(const Tally& tally) {
+  return {.counter = {tally.bytes, tally.frames}};
+}
+
+/// The port's, or with null the library's. Needs the lock.
+ResourcePool::Item& shared_item(const StartedPort* port, ResourceType type, uint32_t id) {
+  Pipeline& pipeline = Library::get().settings.pipeline;
+  if (pipeline.has_port_resources != (port != nullptr))
+    refuse(rules::flow_value_is_valid, "this call is not for the resource mode {}",
+           port ? "SYSTEM" : "PORT");
+  ResourcePool::Item* const item =
+      port ? port->home().resources[type].find(id) : pipeline.shared[type].claim(id);
+  if (!item)
+    refuse(rules::flow_value_is_valid, "the shared {} {} does not exist",
+           resource_names[static_cast<size_t>(type)], id);
+  return *item;
+}
+
+void set_up(const StartedPort* port, ResourceType type, uint32_t id,
+            const doca_flow_shared_resource_cfg& config) {
+  const auto lock = lock_pipes();
+  Resource& resource = *shared_item(port, type, id).resource;
+  const Tally tally = resource.tally;
+  resource = resource_of(type, config, Library::get().settings.pipeline.rss_key);
+  resource.tally = tally;
+  resource.is_configured = true;
+}
+
+void query(const StartedPort* port, ResourceType type, std::span<const uint32_t> ids,
+           doca_flow_resource_query* results) {
+  if (type != ResourceType::counter)
+    refuse(rules::flow_feature_exists, "softdpu can query only counters");
+  const auto lock = lock_pipes();
+  for (const uint32_t id : ids) *results++ = result_of(shared_item(port, type, id).resource->tally);
+}
+
+Status query_entry(const Entry& entry, Results results) {
+  const auto lock = lock_pipes();
+  const Program& program = *entry.behaviour.program;
+  doca_flow_resource_query* next = results;
+  if (program.has_own_tally) *next++ = result_of(entry.tally);
+  for (const Step& each : program.steps) {
+    if (const auto* count = std::get_if<step::Count>(&each))
+      *next++ = result_of(count->counter->tally);
+  }
+  return next != results ? Status{}
+                         : misuse(rules::flow_value_is_valid, "the entries of {} have no counter",
+                                  entry.group.pipe.title());
+}
+
+Result<doca_flow_resource_query> query_miss(const Pipe& pipe) {
+  if (!pipe.shape.counts_misses)
+    return misuse(rules::flow_value_is_valid, "{} has no miss counter", pipe.title());
+  const auto lock = lock_pipes();
+  return result_of(pipe.missed);
+}
+
+}  // namespace
+
+doca_error_t doca_flow_resource_query_entry(doca_flow_pipe_entry* entry,
+                                            doca_flow_resource_query* query_stats) {
+  return api::call(__func__, query_entry, entry, query_stats);
+}
+
+doca_error_t doca_flow_resource_query_pipe_miss(doca_flow_pipe* pipe,
+                                                doca_flow_resource_query* query_stats) {
+  return api::get(__func__, query_stats, query_miss, pipe);
+}
+
+doca_error_t doca_flow_shared_resource_set_cfg(doca_flow_shared_resource_type type, uint32_t id,
+                                               doca_flow_shared_resource_cfg* cfg) {
+  return api::call(
+      __func__,
+      [&](doca_flow_shared_resource_cfg& config) {
+        set_up(nullptr, resource_type(type), id, config);
+      },
+      cfg);
+}
+
+doca_error_t doca_flow_shared_resources_bind(doca_flow_shared_resource_type type,
+                                             uint32_t* res_array, uint32_t res_array_len,
+                                             void* bindable_obj) {
+  const auto bind = [&](Ids ids) -> Status {
+    const Handle owner = to_handle(bindable_obj);
+    if (bindable_obj && !handles::find<Pipe>(owner) && !handles::find<Port>(owner))
+      return handles::explain(owner, Port::kind);
+    const auto lock = lock_pipes();
+    for (const uint32_t id : std::span(ids.pointer, res_array_len))
+      shared_item(nullptr, resource_type(type), id).bound_to = owner;
+    return {};
+  };
+  return api::call(__func__, bind, res_array);
+}
+
+doca_error_t doca_flow_shared_resources_query(doca_flow_shared_resource_type type,
+                                              uint32_t* res_array,
+                                              doca_flow_resource_query* query_results_array,
+                                              uint32_t array_len) {
+  return api::call(
+      __func__,
+      [&](Ids ids, Results results) {
+        query(nullptr, resource_type(type), {ids.pointer, array_len}, results);
+      },
+      res_array, query_results_array);
+}
+
+doca_error_t doca_flow_port_shared_resource_get(doca_flow_port* port,
+                                                doca_flow_shared_resource_type type, uint32_t* id) {
+  const auto take = [&type](const StartedPort& found) {
+    const auto lock = lock_pipes();
+    return found.home().resources[resource_type(type)].take();
+  };
+  return api::get(__func__, id, take, port);
+}
+
+doca_error_t doca_flow_port_shared_resource_put(doca_flow_port* port,
+                                                doca_flow_shared_resource_type type, uint32_t id) {
+  const auto put = [&](const StartedPort& found) {
+    const auto lock = lock_pipes();
+    shared_item(&found, resource_type(type), id);
+    found.home().resources[resource_type(type)].items.erase(id);
+  };
+  return api::call(__func__, put, port);
+}
+
+doca_error_t doca_flow_port_shared_resource_set_cfg(doca_flow_port* port,
+                                                    doca_flow_shared_resource_type type,
+                                                    uint32_t id,
+                                                    doca_flow_shared_resource_cfg* cfg) {
+  return api::call(
+      __func__,
+      [&](const StartedPort& found, doca_flow_shared_resource_cfg& config) {
+        set_up(&found, resource_type(type), id, config);
+      },
+      port, cfg);
+}
+
+doca_error_t doca_flow_port_shared_resources_query(doca_flow_port* port,
+                                                   doca_flow_shared_resource_type type,
+                                                   uint32_t* res_array,
+                                                   doca_flow_resource_query* query_results_array,
+                                                   uint32_t array_len) {
+  return api::call(
+      __func__,
+      [&](const StartedPort& found, Ids ids, Results results) {
+        query(&found, resource_type(type), {ids.pointer, array_len}, results);
+      },
+      port, res_array, query_results_array);
+}

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "doca/flow/api/pattern.hpp"
+#include "doca/flow/pipes/port.hpp"
+
+/// What a pipe says of its entries' actions, and how an entry's own values complete that. All of it
+/// needs the hub's lock where it takes a Port, and throws Failure.
+namespace softdpu::flow {
+
+class ActionTemplate {
+ public:
+  /// Copies them. Any may be null.
+  explicit ActionTemplate(const doca_flow_actions* actions = nullptr,
+                          const doca_flow_actions* mask = nullptr,
+                          const doca_flow_action_descs* descriptors = nullptr);
+
+  /// Whether entries can differ in more than the values that they set.
+  bool varies() const;
+  /// With `shares`, the values are left for values_of().
+  void add_steps(Program& program, Port& port, const doca_flow_actions* entry, bool shares) const;
+  Words<2> values_of(const doca_flow_actions* entry) const {
+    return {pattern_.key(layout_, entry), layout_.size()};
+  }
+  Status check_entry(const doca_flow_actions* entry) const;
+
+ private:
+  void add_descriptor(const doca_flow_action_desc& descriptor);
+
+  doca_flow_actions actions_{};
+  Pattern pattern_;
+  Layout layout_;
+  std::vector<Step> described_;
+};
+
+/// Whether any number in it is left to the entries.
+bool varies(const doca_flow_monitor& monitor);
+/// In an ordered list, a counter is a step like any other.
+void add_monitor(Program& program, Port& port, const doca_flow_monitor& pipe,
+                 const doca_flow_monitor* entry, bool is_in_list);
+
+using ListElement = std::variant<ActionTemplate, doca_flow_monitor, doca_flow_nat64_action>;
+std::vector<ListElement> read_list(const doca_flow_ordered_list& list);
+void add_list(Program& program, Port& port, std::span<const ListElement> pipe,
+              const doca_flow_ordered_list& entry);
+
+wire::Rss rss_of(const doca_flow_resource_rss_cfg& config, const wire::RssKey& key);
+Resource resource_of(ResourceType type, const doca_flow_shared_resource_cfg& config,
+                     const wire::RssKey& key);
+
+/// Whether a pipe's forward leaves the choice to its entries.
+bool is_changeable(const doca_flow_fwd* forward);
+Forward forward_of(Port& port, const doca_flow_fwd* forward);
+
+}  // namespace softdpu::flow

@@ -1,0 +1,73 @@
+#include "doca/flow/match/layout.hpp"
+
+#include <numeric>
+
+#include "doca/flow/rules.hpp"
+
+namespace softdpu::flow {
+
+Layout::Layout(std::vector<MaskedField> fields)
+    : fields_(std::move(fields)), places_(fields_.size()) {
+  std::vector<size_t> order(fields_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [this](size_t index) {
+    return std::pair(fields_[index].field.header, fields_[index].field.bit);
+  });
+  for (const size_t index : order) {
+    const Field& field = fields_[index].field;
+    for (unsigned byte = field.first_byte(); byte < field.end_byte(); ++byte) {
+      const auto holds = [&](const Word& word) {
+        return word.header == field.header && byte - word.offset < 8;
+      };
+      auto word = std::ranges::find_if(words_, holds);
+      if (word == words_.end())
+        word = words_.insert(word, {field.header, static_cast<uint8_t>(byte & ~1U), 0});
+      places_[index][field.end_byte() - 1 - byte] =
+          static_cast<uint16_t>(8 * (word - words_.begin()) + byte - word->offset);
+    }
+  }
+  Key masks{};
+  if (size() > masks.size())
+    throw Failure(misuse(rules::flow_value_is_valid,
+                         "the fields span {} bytes, and there is room for {}", 8 * size(),
+                         sizeof masks)
+                      .with_code(DOCA_ERROR_TOO_BIG));
+  for (size_t index = 0; index < fields_.size(); ++index) put(masks.data(), index, ~Bits{0});
+  for (size_t index = 0; index < size(); ++index) words_[index].mask = masks[index];
+}
+
+bool Layout::reads(Header first, unsigned count) const {
+  return std::ranges::any_of(words_, [&](const Word& word) {
+    return first <= word.header && word.header < first + count;
+  });
+}
+
+void Layout::put(uint64_t* key, size_t index, Bits value) const {
+  const auto& [field, mask] = fields_[index];
+  const uint16_t* place = places_[index].data();
+  for (value = (value & mask) << field.shift(); value != 0; value >>= 8)
+    reinterpret_cast<uint8_t*>(key)[*place++] |= static_cast<uint8_t>(value);
+}
+
+Bits Layout::get(const uint64_t* key, size_t index) const {
+  const auto& [field, mask] = fields_[index];
+  Bits value = 0;
+  for (unsigned byte = field.end_byte() - field.first_byte(); byte-- > 0;)
+    value = value << 8 | reinterpret_cast<const uint8_t*>(key)[places_[index][byte]];
+  return value >> field.shift() & mask;
+}
+
+std::string Layout::text(size_t index, Bits value) const {
+  const auto& [field, mask] = fields_[index];
+  return field.text(value & mask) + (mask == ones(field.width) ? "" : '/' + field.text(mask));
+}
+
+std::string Layout::text(const uint64_t* key) const {
+  std::string all;
+  for (size_t index = 0; index < fields_.size(); ++index)
+    all += fmt::format("{}{}={}", index == 0 ? "" : " ", fields_[index].field.name,
+                       text(index, get(key, index)));
+  return all;
+}
+
+}  // namespace softdpu::flow

@@ -1,0 +1,137 @@
+#pragma once
+
+#include "base/api/object.hpp"
+#include "doca/flow/actions/program.hpp"
+#include "doca/flow/match/key_table.hpp"
+
+namespace softdpu::flow {
+
+class Pipe;
+class Port;
+struct Entry;
+
+enum class Spread : uint8_t { hash, random, identity, round_robin, flooding };
+
+struct Forward {
+  enum class To : uint8_t { nowhere, drop, kernel, port, pipe, rss };
+
+  To to = To::nowhere;
+  Spread spread{};  // into a hash pipe
+  uint32_t number =
+      0;  // a port's id, a slot of an ordered-list pipe, or one of the port's RSS resources
+  Ref<Pipe> pipe{};
+};
+
+/// What an entry does with a frame that it matches.
+struct Behaviour {
+  std::shared_ptr<const Program> program;
+  Words<2> values;
+  Forward forward;
+};
+
+/// The entries of a pipe that match the same bits.
+struct Group {
+  Group(Pipe& owner, Layout fields);
+
+  Pipe& pipe;
+  const Layout layout;
+  KeyTable<Entry> table{layout.size()};
+  uint32_t best_priority = UINT32_MAX;  // no entry's is lower
+};
+
+/// There may be millions, so it is kept small. All but `status` is under the hub's lock.
+struct Entry final : Object {
+  static constexpr Kind kind{"Flow entry"};
+  enum class State : uint8_t { in_process, success, error };
+
+  Entry(Group& of, const Key& its_key, Behaviour its_behaviour)
+      : Object(kind, CodeAddress::none),
+        key(its_key, of.layout.size()),
+        behaviour(std::move(its_behaviour)),
+        group(of) {}
+
+  const Words<4> key;
+  Behaviour behaviour;
+  Tally tally;
+  uint32_t priority = 0;  // the lowest wins
+  uint32_t last_hit = 0;  // in tenths of a second
+  Group& group;
+  void* user_context = nullptr;
+  uint32_t index = 0;  // among its pipe's
+  uint16_t queue = 0;
+  std::atomic<State> status{State::in_process};  // its queue's thread writes it; it orders nothing
+  uint8_t action_template : 5 = 0;
+  bool is_installed : 1 = false, has_aged : 1 = false, is_leaving : 1 = false;
+};
+
+inline uint32_t tenths_of(Clock::time_point time) {
+  return static_cast<uint32_t>(time.time_since_epoch() / std::chrono::milliseconds(100));
+}
+
+/// Every type of pipe is a list of groups, which are tried in the order of their best priorities.
+/// A basic pipe has one group, and an LPM pipe one for each length of prefix. The key of a hash or
+/// ordered-list pipe is the slot. All of it is under the hub's lock.
+class Pipe : public Object {
+ public:
+  static constexpr Kind kind{"Flow pipe"};
+  enum class Type : uint8_t { basic, control, lpm, acl, ordered_list, hash };
+  static constexpr std::array type_names{"basic", "control", "LPM", "ACL", "ordered-list", "hash"};
+
+  struct Shape {
+    std::string name, label;
+    Type type{};
+    bool is_egress = false, is_secure = false, is_root = false, counts_misses = false;
+    uint32_t capacity = 8192;
+    uint32_t spreads = 1;  // a bit for each Spread
+  };
+  struct GeneveOption {
+    int option_class;
+    uint8_t type, words;
+  };
+  static constexpr Field slot_field{"slot", Header::facts, offsetof(wire::Facts, slot) * 8, 32};
+
+  Pipe(Port& owner, Shape its_shape) : Object(kind), port(owner), shape(std::move(its_shape)) {}
+  ~Pipe() override;
+
+  /// "pipe NAME", for messages.
+  std::string title() const;
+  const char* type_name() const { return type_names[static_cast<size_t>(shape.type)]; }
+
+  Group& group_for(std::vector<MaskedField> fields);
+  /// The entry matches nothing until it is installed.
+  Entry& adopt(std::unique_ptr<Entry> entry);
+  /// A warning, if it cannot be.
+  Status install(Entry& entry);
+  void uninstall(Entry& entry);
+  void destroy(Entry& entry);
+  void change(Entry& entry, Behaviour behaviour);
+
+  const std::vector<std::unique_ptr<Entry>>& entries() const { return entries_; }
+  size_t size() const { return installed_; }
+  bool has_had_entries() const { return has_had_entries_; }
+
+  /// Finds what only some pipes look at.
+  void prepare(Packet& packet) const;
+  Entry* find(const Packet& packet) const;
+  /// The slot of a hash pipe, by any Spread but flooding.
+  uint32_t pick_slot(const wire::Journey& journey, Spread spread);
+  uint32_t hash(const Key& key) const {
+    return static_cast<uint32_t>(hash_of(key.data(), hashed.size()));
+  }
+
+  Port& port;
+  Shape shape;
+  Layout hashed;
+  std::vector<GeneveOption> geneve_options;  // by their place after Header::geneve_option
+  Forward miss;
+  Tally seen, missed;
+
+ private:
+  std::vector<std::unique_ptr<Group>> groups_;
+  std::vector<std::unique_ptr<Entry>> entries_;
+  size_t installed_ = 0;
+  uint32_t turn_ = 0;
+  bool has_had_entries_ = false, reads_checks_ = false, reads_options_ = false;
+};
+
+}  // namespace softdpu::flow

@@ -103,9 +103,21 @@ Plug::Plug(End end, Role role, Take take)
     links_.clear();
     throw;
   }
-  const Lock lock(hub_.mutex());
-  hub_.add(*this);
-  hub_.wake();
+  {
+    const Lock lock(hub_.mutex());
+    hub_.add(*this);
+    hub_.wake();
+  }
+  if (is_program()) await_being_known();
+}
+
+/// Or a brief program could end, and a capture be stopped, before that capture had its channel.
+void Plug::await_being_known() const {
+  const Clock::time_point give_up = Clock::now() + Hub::patience;
+  for (Backoff backoff; Clock::now() < give_up; backoff.pause()) {
+    const Lock lock(hub_.mutex());
+    if (is_known()) return;
+  }
 }
 
 Plug::~Plug() {

@@ -85,6 +85,7 @@ class Plug final : Hub::Member {
   void call(const std::string& name);
   void attach(std::unique_ptr<fabric::Channel> channel, std::string name);
   void choose_targets();
+  void await_being_known() const;
   bool is_program() const { return role_ == Role::device || role_ == Role::representor; }
 
   Hub& hub_ = Hub::get();

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "program.hpp"
+#include "support/peer.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -44,6 +45,21 @@ TEST(List, ShowsWhoHoldsEachEndWithCountersAndDrops) {
       ContainsRegex(
           "\np1 +device +wire_command_test +[0-9]+ +0 +2 +0 +too-short=1 nothing-attached=2\n"));
   EXPECT_THAT(launch({"wire", "list", "--node", "1"}).out, Not(HasSubstr("device")));
+}
+
+SOFTDPU_PEER(port_holder) {
+  const TestPort port(TestPort::p0);
+  parent.meet();
+  parent.await();
+}
+
+TEST(List, DoesNotHangOnAStoppedProgram) {
+  const Peer holder(port_holder);
+  holder.meet();
+  holder.stop();
+  EXPECT_THAT(launch({"wire", "list"}).out, ContainsRegex("\np0 +device +.no answer."));
+  holder.resume();
+  holder.signal();
 }
 
 TEST(List, ShowsBothHoldersOfARepresentedFunction) {

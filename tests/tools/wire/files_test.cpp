@@ -1,9 +1,12 @@
 // The commands that read and write capture files. The format is written out here, so that libpcap
 // does not check itself.
 
+#include <sys/wait.h>
+
 #include <cstring>
 
 #include "program.hpp"
+#include "support/peer.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -129,6 +132,24 @@ TEST(Capture, HasTheFramesOfAProgramThatCameAndWent) {
   Attached capture({"capture", "p0", "-"}, "capturing");
   TestPort(TestPort::p0).send(varied_frames(600));
   EXPECT_TRUE(frames_in(capture.stop().out) == varied_frames(600));
+}
+
+SOFTDPU_PEER(brief_sender) { TestPort(TestPort::p0).send(varied_frames(5)); }
+
+TEST(Capture, HasTheFramesOfAProcessThatEndedAtOnce) {
+  Attached capture({"capture", "p0", "-"}, "capturing");
+  EXPECT_EQ(Peer(brief_sender).join(), 0);
+  EXPECT_EQ(frames_in(capture.stop().out), varied_frames(5));
+}
+
+TEST(Capture, OpeningAPortWaitsASecondForOneThatDoesNotRun) {
+  const Attached capture({"capture", "p0", "-"}, "capturing");
+  kill(capture.pid(), SIGSTOP);
+  siginfo_t stopped{};
+  ASSERT_EQ(waitid(P_PID, capture.pid(), &stopped, WSTOPPED), 0);
+  const auto began = std::chrono::steady_clock::now();
+  const TestPort port(TestPort::p0);
+  EXPECT_GE(std::chrono::steady_clock::now() - began, std::chrono::seconds(1));
 }
 
 TEST(Capture, StopsByItselfAtTheCount) {

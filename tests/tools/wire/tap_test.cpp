@@ -33,8 +33,10 @@ TEST_F(TapTest, PingCrossesAForwardingProgramAndTcpdumpSeesIt) {
   Attached far(on_p1({"tcpdump", "-lne", "--immediate-mode", "-i", "tap0", "icmp"}), "attached");
   ASSERT_TRUE(prints(far, "listening on tap0"));
 
-  const Outcome ping = launch(on_p0({"ping", "-n", "-c", "3", "-A", "-s", "3000", "192.0.2.2"}));
-  EXPECT_THAT(ping.out, HasSubstr("3 received")) << ping.err;
+  const Outcome ping =
+      launch(on_p0({"ping", "-n", "-c", "3", "-A", "-w", "60", "-s", "3000", "192.0.2.2"}));
+  EXPECT_THAT(ping.out, HasSubstr("3008 bytes from 192.0.2.2: icmp_seq=1 ")) << ping.err;
+  EXPECT_THAT(ping, Succeeded());
   EXPECT_TRUE(prints(far, "02:00:00:00:00:a1 > "));
   EXPECT_THAT(far.stop(), Succeeded());
 }

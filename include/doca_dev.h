@@ -120,6 +120,9 @@ DOCA_STABLE doca_error_t doca_devinfo_rep_get_vuid(const struct doca_devinfo_rep
                                                    char* rep_vuid, uint32_t size);
 DOCA_EXPERIMENTAL doca_error_t
 doca_devinfo_rep_get_vhca_id(const struct doca_devinfo_rep* devinfo_rep, uint16_t* vhca_id);
+/** NOT_SUPPORTED unless it stands for a sub-function. */
+DOCA_EXPERIMENTAL doca_error_t
+doca_devinfo_rep_get_sf_index(const struct doca_devinfo_rep* devinfo_rep, uint32_t* sf_index);
 DOCA_STABLE doca_error_t doca_devinfo_rep_get_is_hotplug(const struct doca_devinfo_rep* devinfo_rep,
                                                          uint8_t* is_hotplug);
 

@@ -6,6 +6,7 @@
 
 #include "base/util/immortal.hpp"
 #include "doca/argp/device_name.hpp"
+#include "doca/argp/parent_devices.hpp"
 #include "doca/argp/rules.hpp"
 #include "profile/profile.hpp"
 
@@ -145,6 +146,7 @@ Status open_devices(const Step& step, const DeviceOpener& opener,
     const Result<doca_dev_rep*> representor = open_representor(*dev, id);
     if (!representor.ok()) doca_dev_close(*dev);
     SOFTDPU_TRY(representor);
+    close_at_exit(*dev);
     doca_argp_device_rep_ctx context{{*dev, keep_devargs(name->devargs)}, *representor};
     SOFTDPU_TRY(deliver(&context));
   }

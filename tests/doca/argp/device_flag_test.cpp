@@ -81,6 +81,37 @@ SOFTDPU_PEER(parse_on_the_dpu) {
   EXPECT_OK(doca_argp_destroy());
 }
 
+/// Closes the representors that the flags give, and no device.
+void parse_and_leave_devices_open(const Words& words) {
+  ASSERT_OK(doca_argp_init(nullptr, nullptr));
+  doca_argp_param* device =
+      make_flag("a", nullptr, DOCA_ARGP_TYPE_DEVICE, doca_argp_param_set_multiplicity);
+  doca_argp_param* representor =
+      make_flag("r", nullptr, DOCA_ARGP_TYPE_DEVICE_REP, doca_argp_param_set_multiplicity);
+  doca_argp_param_set_callback(device, [](void*, void*) { return DOCA_SUCCESS; });
+  doca_argp_param_set_callback(representor, [](void* value, void*) {
+    return doca_dev_rep_close(static_cast<doca_argp_device_rep_ctx*>(value)->dev_rep);
+  });
+  EXPECT_OK(doca_argp_register_param(device));
+  EXPECT_OK(doca_argp_register_param(representor));
+  EXPECT_OK(start(words));
+  EXPECT_OK(doca_argp_destroy());
+}
+
+SOFTDPU_PEER(leave_a_parent_open) {
+  parse_and_leave_devices_open({"-r", "pci/03:00.0,pf0sf[0-1]"});
+}
+
+SOFTDPU_PEER(leave_a_named_device_open) {
+  parse_and_leave_devices_open({"-a", "pci/03:00.0", "-r", "pci/03:00.0,pf0sf[0-1]"});
+}
+
+TEST_F(ArgpTest, ADeviceThatWasOpenedOnlyForRepresentorsIsNoLeak) {
+  const Words strict_dpu{"SOFTDPU_SIDE=dpu", "SOFTDPU_STRICT=1"};
+  EXPECT_EQ(Peer(leave_a_parent_open, strict_dpu).join(), 0);
+  EXPECT_NE(Peer(leave_a_named_device_open, strict_dpu).join(), 0);
+}
+
 TEST_F(ArgpTest, OnTheDpuFlagsNameSubFunctionsAndRangesOfRepresentors) {
   const std::string profile = write_file(scratch() / "lab.yaml", R"(version: 1
 devices:

@@ -58,7 +58,7 @@ TEST(Devices, TheHostListsItsTwoFunctions) {
 TEST(Devices, TheDpuListsItsFunctionsAndSubFunctions) {
   be_the_dpu();
   const DeviceList list;
-  ASSERT_EQ(list.count, 4U);
+  ASSERT_EQ(list.count, 6U);
   EXPECT_TRUE(is_at(list.entries[0], "03:00.0"));
   EXPECT_EQ(ask(doca_devinfo_get_pci_func_type, list.entries[0]), DOCA_PCI_FUNC_TYPE_PF);
   EXPECT_EQ(ask(doca_devinfo_get_pci_func_type, list.entries[2]), DOCA_PCI_FUNC_TYPE_SF);
@@ -201,6 +201,23 @@ TEST(Representors, OneDescribesTheHostsFunctionAndOutlivesItsListAndDevice) {
   EXPECT_EQ(ask(doca_devinfo_rep_get_vhca_id, info), 2);
   EXPECT_EQ(ask(doca_devinfo_rep_get_pci_func_type, info), DOCA_PCI_FUNC_TYPE_PF);
   EXPECT_FALSE(ask(doca_devinfo_rep_get_is_hotplug, info));
+}
+
+TEST(Representors, OnlyThoseOfSubFunctionsHaveAnIndex) {
+  be_the_dpu();
+  const Dev dev = open_device();
+  doca_devinfo_rep** list = nullptr;
+  uint32_t count = 0;
+  ASSERT_OK(doca_devinfo_rep_create_list(dev.get(), DOCA_DEVINFO_REP_FILTER_NET, &list, &count));
+  std::vector<std::string> seen;
+  for (uint32_t place = 0, index = 0; place < count; ++place) {
+    seen.push_back(text_of(doca_devinfo_rep_get_iface_name, list[place]));
+    if (doca_devinfo_rep_get_sf_index(list[place], &index) == DOCA_SUCCESS)
+      seen.back() += " " + std::to_string(index);
+  }
+  EXPECT_THAT(seen, testing::ElementsAre("pf0hpf", "pf0sf0 0", "pf0sf1 1", "pf0sf2 2", "pf0sf3 3",
+                                         "pf0vf0", "pf0vf1"));
+  EXPECT_OK(doca_devinfo_rep_destroy_list(list));
 }
 
 TEST(Representors, OnlyAnAddressThatNoneHasBringsAWarning) {

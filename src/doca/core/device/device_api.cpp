@@ -124,6 +124,11 @@ Result<bool> has_pci_address(Call function, const DeviceInfo& device, std::strin
   return *address == device.pci;
 }
 
+Result<uint32_t> sub_function_index(const DeviceInfo& function) {
+  if (function.type != DOCA_PCI_FUNC_TYPE_SF) return DOCA_ERROR_NOT_SUPPORTED;
+  return function.sf_index;
+}
+
 bool lists_representors(const DevInfo& device) { return manages_representors(device.info()); }
 
 }  // namespace
@@ -178,10 +183,7 @@ doca_error_t doca_devinfo_get_pci_func_type(const doca_devinfo* devinfo,
 }
 
 doca_error_t doca_devinfo_get_sf_index(const doca_devinfo* devinfo, uint32_t* sf_index) {
-  const auto index = [](const DevInfo& device) -> Result<uint32_t> {
-    if (device.info().type != DOCA_PCI_FUNC_TYPE_SF) return DOCA_ERROR_NOT_SUPPORTED;
-    return device.info().sf_index;
-  };
+  const auto index = [](const DevInfo& device) { return sub_function_index(device.info()); };
   return api::get(__func__, sf_index, index, devinfo);
 }
 
@@ -313,6 +315,12 @@ doca_error_t doca_devinfo_rep_get_vuid(const doca_devinfo_rep* devinfo_rep, char
 doca_error_t doca_devinfo_rep_get_vhca_id(const doca_devinfo_rep* devinfo_rep, uint16_t* vhca_id) {
   return api::get(
       __func__, vhca_id, [](const RepInfo& rep) { return rep.function().id; }, devinfo_rep);
+}
+
+doca_error_t doca_devinfo_rep_get_sf_index(const doca_devinfo_rep* devinfo_rep,
+                                           uint32_t* sf_index) {
+  const auto index = [](const RepInfo& rep) { return sub_function_index(rep.function()); };
+  return api::get(__func__, sf_index, index, devinfo_rep);
 }
 
 doca_error_t doca_devinfo_rep_get_is_hotplug(const doca_devinfo_rep* devinfo_rep,

@@ -5,7 +5,9 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 sysroot=$PWD/build/aarch64-sysroot
-libraries=$(awk '($1 == "build" || $1 == "tools") && $2 ~ /-dev$/ { print $2 }' packages.txt)
+# Without DPDK, which is 200 packages. This build then checks that softdpu does without it.
+libraries=$(awk '($1 == "build" || $1 == "tools") && $2 ~ /-dev$/ && $2 != "libdpdk-dev" { print $2 }' \
+  packages.txt)
 [[ -e $sysroot/libraries && $(<"$sysroot/libraries") == "$libraries" ]] && exit
 
 echo "dev: downloading Debian's arm64 libraries into $sysroot"

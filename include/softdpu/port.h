@@ -45,9 +45,9 @@ DOCA_EXPERIMENTAL doca_error_t softdpu_port_close(struct softdpu_port* port);
 DOCA_EXPERIMENTAL doca_error_t softdpu_port_set_loopback(struct softdpu_port* port,
                                                          bool has_loopback);
 /** While Flow does not have the port, its frames are spread over the first `count` queues. `key` is
- * NULL, or 40 bytes. */
+ * NULL, or 40 bytes. The hash covers the IP addresses, and perhaps the TCP or UDP ports. */
 DOCA_EXPERIMENTAL doca_error_t softdpu_port_set_rss(struct softdpu_port* port, uint16_t count,
-                                                    const uint8_t* key);
+                                                    const uint8_t* key, bool hashes_ports);
 /** Its address and counters. */
 DOCA_EXPERIMENTAL doca_error_t softdpu_port_get_facts(struct softdpu_port* port,
                                                       struct softdpu_port_facts* facts);

@@ -61,7 +61,7 @@ TEST(Install, StillBuildsAndRunsProgramsForBothSidesAfterItIsMoved) {
   EXPECT_THAT(build_and_run(sdk / "lib/x86_64-linux-gnu/pkgconfig", ""),
               testing::EndsWith("for the host, 2 devices\n"));
   EXPECT_THAT(build_and_run(sdk / "lib/dpu/pkgconfig", "dpu"),
-              testing::EndsWith("for the DPU, 4 devices\n"));
+              testing::EndsWith("for the DPU, 6 devices\n"));
 
   if (!is_left_out("doca_urom.h")) {
     const Command daemon({sdk / "bin/doca_urom_daemon"},
@@ -156,6 +156,8 @@ TEST(Install, HasAModuleOnlyForLibrariesThatAreImplemented) {
   for (const auto& entry : std::filesystem::directory_iterator(SOFTDPU_SDK_DIR "/lib/pkgconfig")) {
     const std::string module = entry.path().stem();
     if (module == "doca-common") continue;
+    if (module == "libdpdk" || module == "doca-dpdk-bridge")
+      continue;  // tests/dpdk builds with them
     std::string prefix = module == "libflexio"             ? "flexio_"
                          : module == "doca-erasure-coding" ? "doca_ec_"
                                                            : module + "_";

@@ -58,7 +58,9 @@ bool is_left_out(const std::string& header) {
 // gcc's -aux-info writes each prototype on a line: "/* FILE:LINE:NC */ extern RESULT NAME (TYPES);"
 std::vector<Declaration> declared_functions() {
   std::string includes;
-  for (const std::string& header : public_headers()) includes += "#include <" + header + ">\n";
+  for (const std::string& header : public_headers()) {
+    if (header != "doca_dpdk.h") includes += "#include <" + header + ">\n";
+  }
   const std::string listing = scratch() / "prototypes.txt", ours = "/* " + include_folder;
   output_of({"gcc", "-fsyntax-only", "-w", "-I" + include_folder, outside_headers, "-aux-info",
              listing, write_file(scratch() / "all.c", includes)});

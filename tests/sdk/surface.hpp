@@ -24,7 +24,8 @@ bool is_left_out(const std::string& header);
 /// The compiler's flag for the headers that ours include.
 inline constexpr const char* outside_headers = "-idirafter" SOFTDPU_UCX_INCLUDE "/.";
 
-/// Every function that the headers declare but do not define.
+/// Every function that the headers declare but do not define. Not those of the DPDK bridge, which
+/// is outside libsoftdpu; tests/dpdk calls each of them.
 std::vector<Declaration> declared_functions();
 
 /// Those of them that are exported, for the host to call, and take a handle.

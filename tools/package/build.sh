@@ -41,7 +41,9 @@ install -m 644 "$here/control" debian/
 printf 'softdpu (%s) unstable; urgency=medium\n\n  * Version %s.\n\n -- %s <>  %s\n' \
   "$version" "$version" "$(sed -n 's/^Maintainer: //p' debian/control)" "$(date -R)" >debian/changelog
 
-mapfile -t binaries < <(find $root/usr -type f \( -executable -o -name '*.so*' \))
+# Only DPDK programs load libsoftdpu_dpdk.so, so the package merely suggests DPDK.
+mapfile -t binaries < <(find $root/usr -type f \( -executable -o -name '*.so*' \) \
+  ! -name libsoftdpu_dpdk.so)
 dpkg-shlibdeps --warnings=0 "${binaries[@]}"
 dpkg-gencontrol -P$root
 (cd $root && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)

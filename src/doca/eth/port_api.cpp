@@ -15,15 +15,30 @@ namespace {
 
 using Frames = api::Required<softdpu_frame*>;
 
+/// The program on the other side of `end` drops what it sends until it has accepted our port's
+/// channel. It accepts channels in order, so it has done that once it has accepted a later one.
+void wait_until_known(const wire::End& end) {
+  wire::Plug later(end, wire::Role::speaker, [](wire::Kind, wire::Octets, wire::Plug::Link&) {});
+  const auto give_up = Clock::now() + wire::Hub::patience;  // a debugger may have stopped it
+  for (Backoff backoff; Clock::now() < give_up; backoff.pause()) {
+    const Lock lock(wire::Hub::get().mutex());
+    if (later.is_known()) return;
+  }
+}
+
 struct OpenPort final : Object {
   static constexpr Kind kind{"port"};
 
   static Result<std::unique_ptr<OpenPort>> open(const core::Device* device,
                                                 const core::Representor* representor) {
     if (!device && !representor) return handles::explain(Handle::null, core::Device::kind);
-    return std::make_unique<OpenPort>(
+    auto opened = std::make_unique<OpenPort>(
         representor ? wire::Port::of(representor->function(), wire::Role::representor)
                     : wire::Port::of(device->info(), wire::Role::device));
+    const wire::End end{opened->port->name(), settings().node};
+    if (wire::Plug::is_held(end, representor ? wire::Role::device : wire::Role::representor))
+      wait_until_known(end);
+    return opened;
   }
 
   explicit OpenPort(std::shared_ptr<wire::Port> opened) : Object(kind), port(std::move(opened)) {}
@@ -34,13 +49,10 @@ struct OpenPort final : Object {
     port->loops_back = has_loopback;
   }
 
-  void set_rss(uint16_t count, const uint8_t* key) const {
+  void set_rss(uint16_t count, const uint8_t* key, bool hashes_ports) const {
     constexpr auto both = wire::Rss::both;
-    wire::Rss rss{.queues = std::vector<uint16_t>(count),
-                  .ipv4 = both,
-                  .ipv6 = both,
-                  .udp = both,
-                  .tcp = both};
+    wire::Rss rss{.queues = std::vector<uint16_t>(count), .ipv4 = both, .ipv6 = both};
+    if (hashes_ports) rss.udp = rss.tcp = both;
     std::iota(rss.queues.begin(), rss.queues.end(), 0);
     if (key) std::copy_n(key, rss.key.size(), rss.key.begin());
     const Lock lock(hub.mutex());
@@ -137,8 +149,9 @@ doca_error_t softdpu_port_set_loopback(softdpu_port* port, bool has_loopback) {
   return api::call(__func__, &OpenPort::set_loopback, port, has_loopback);
 }
 
-doca_error_t softdpu_port_set_rss(softdpu_port* port, uint16_t count, const uint8_t* key) {
-  return api::call(__func__, &OpenPort::set_rss, port, count, key);
+doca_error_t softdpu_port_set_rss(softdpu_port* port, uint16_t count, const uint8_t* key,
+                                  bool hashes_ports) {
+  return api::call(__func__, &OpenPort::set_rss, port, count, key, hashes_ports);
 }
 
 doca_error_t softdpu_port_get_facts(softdpu_port* port, softdpu_port_facts* facts) {

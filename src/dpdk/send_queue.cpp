@@ -1,0 +1,66 @@
+#include "dpdk/send_queue.hpp"
+
+#include <rte_flow.h>
+
+#include <algorithm>
+
+namespace softdpu::dpdk {
+namespace {
+
+softdpu_frame frame_of(rte_mbuf& mbuf, const void* data) {
+  const bool has_metadata =
+      rte_flow_dynf_metadata_avail() && (mbuf.ol_flags & RTE_MBUF_DYNFLAG_TX_METADATA);
+  return {.data = data,
+          .length = data ? mbuf.pkt_len : 0,
+          .metadata = has_metadata ? rte_flow_dynf_metadata_get(&mbuf) : 0,
+          .has_metadata = has_metadata,
+          .l3_checksum = (mbuf.ol_flags & RTE_MBUF_F_TX_IP_CKSUM) != 0,
+          .l4_checksum = (mbuf.ol_flags & RTE_MBUF_F_TX_L4_MASK) != 0};
+}
+
+}  // namespace
+
+uint16_t SendQueue::send(std::span<rte_mbuf*> mbufs) {
+  size_t count = 0;
+  while (count < mbufs.size()) {
+    if (sent_.size() >= batch) free_sent();
+    const size_t sent = send_batch(mbufs.subspan(count));
+    if (sent == 0) break;
+    count += sent;
+  }
+  return count;
+}
+
+size_t SendQueue::send_batch(std::span<rte_mbuf*> mbufs) {
+  std::array<softdpu_frame, batch> frames;
+  size_t count = 0;
+  for (bool is_joined = false; count < std::min(batch, mbufs.size()) && !is_joined; ++count) {
+    rte_mbuf& mbuf = *mbufs[count];
+    // The port drops a frame that is too long, and does not read it.
+    const void* data = mbuf.pkt_len > joined_.size()
+                           ? mbuf.buf_addr
+                           : rte_pktmbuf_read(&mbuf, 0, mbuf.pkt_len, joined_.data());
+    is_joined = data == joined_.data();
+    frames[count] = frame_of(mbuf, data);
+  }
+  const size_t sent = softdpu_port_send(port_, frames.data(), count);
+  uint64_t bytes = 0, failures = 0;
+  for (const softdpu_frame& frame : std::span(frames).first(sent)) {
+    const bool is_valid = frame.length >= RTE_ETHER_HDR_LEN && frame.length <= joined_.size();
+    is_valid ? bytes += frame.length : ++failures;
+  }
+  counters.packets.add(sent - failures);
+  counters.bytes.add(bytes);
+  counters.failures.add(failures);
+  std::ranges::copy(mbufs.first(sent), std::back_inserter(sent_));
+  return sent;
+}
+
+size_t SendQueue::free_sent(size_t most) {
+  const auto count = static_cast<ptrdiff_t>(std::min(most, sent_.size()));
+  std::for_each_n(sent_.begin(), count, rte_pktmbuf_free);
+  sent_.erase(sent_.begin(), sent_.begin() + count);
+  return count;
+}
+
+}  // namespace softdpu::dpdk

@@ -135,8 +135,13 @@ static void start_server(void) {
   struct doca_dev_rep* host;
   uint32_t count;
   MUST(doca_devinfo_rep_create_list(dpu.dev, DOCA_DEVINFO_REP_FILTER_NET, &list, &count));
-  if (count == 0) fail("the device has no representor");
-  MUST(doca_dev_rep_open(list[count - 1], &host)); /* the uplink may come first */
+  /* The host's is the last of a physical function: the uplink may come first. */
+  enum doca_pci_func_type type = DOCA_PCI_FUNC_TYPE_VF;
+  while (type != DOCA_PCI_FUNC_TYPE_PF) {
+    if (count == 0) fail("the device has no representor for the host");
+    MUST(doca_devinfo_rep_get_pci_func_type(list[--count], &type));
+  }
+  MUST(doca_dev_rep_open(list[count], &host));
   MUST(doca_devinfo_rep_destroy_list(list));
 
   MUST(doca_comch_server_create(dpu.dev, host, SERVICE_NAME, &dpu.server));

@@ -8,7 +8,7 @@ TEST(DocaCaps, AnswersForEveryDeviceWithoutBreakingARule) {
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");
   EXPECT_THAT(outcome.out,
-              ContainsRegex("mlx5_5.*task_memcpy +supported.*transport_type_dc +unsupported"));
+              ContainsRegex("mlx5_7.*task_memcpy +supported.*transport_type_dc +unsupported"));
 }
 
 TEST(DocaCaps, ListsEveryLibraryThatHasAModule) {

@@ -42,7 +42,7 @@ TEST(Devices, ListsThisSideThenTheOtherAndHowTheyPair) {
   EXPECT_THAT(launch({"devices", "--side", "dpu"}).out,
               ContainsRegex("This side \\(dpu\\).*mlx5_1 +dpu +0000:03:00.1[^\n]*represents host "
                             "0000:b1:00.1.*--side host"));
-  EXPECT_THAT(launch({"devices", "--side", "both"}).out, ContainsRegex("mlx5_5 +dpu"));
+  EXPECT_THAT(launch({"devices", "--side", "both"}).out, ContainsRegex("mlx5_7 +dpu"));
 }
 
 TEST(Profile, ProgramsSeeItsDevicesRepresentorsAndLimits) {

@@ -112,7 +112,7 @@ int main(void) {
     const Outcome outcome =
         shell("gcc " + flags + R"( list.c -libverbs; "$0" run --side dpu --verbs ./a.out)");
     EXPECT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_EQ(outcome.out, "4 mlx5_3\n");
+    EXPECT_EQ(outcome.out, "6 mlx5_5\n");
   }
 }
 

@@ -18,7 +18,8 @@ struct Segment {
   bool is_last;
 };
 
-/// Makes the headers true of the segment. Leaves them alone unless they end in TCP or UDP over IP.
+/// Makes the headers true of the segment, a tunnel's included. Leaves them alone unless they end in
+/// TCP or UDP over IP.
 void fit_headers(Packet& packet, const Segment& segment);
 
 }  // namespace softdpu::wire

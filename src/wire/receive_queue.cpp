@@ -33,6 +33,8 @@ Result<uint16_t> ReceiveQueue::take_id(std::optional<uint16_t> id) {
 void ReceiveQueue::put(const Journey& journey, uint32_t hash) {
   Packet& packet = *journey.packet;
   if (packet.size() > shape_.longest) return journey.drop(Drop::too_long);
+  // The program may have gone to sleep with nowhere to copy frames to, and have somewhere by now.
+  if (count_ >= room_ && size() != 0 && wake_) wake_();
   if (count_ >= room_ && (!journey.is_paced || is_stalled_))
     return journey.drop(shape_.is_room_reused ? Drop::queue_full : Drop::no_buffer);
   if (count_ == ring_.size()) {

@@ -28,7 +28,7 @@ class ReceiveQueue final : Hub::Member {
     size_t longest = longest_frame;
   };
 
-  /// `wake` runs under the lock, when the queue has something new to take.
+  /// `wake` runs under the lock, when the queue has something new to take, or overflows.
   ReceiveQueue(std::shared_ptr<Port> port, Shape shape, std::function<void()> wake);
   ~ReceiveQueue();
 

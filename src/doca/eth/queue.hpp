@@ -24,6 +24,10 @@ inline constexpr Range<uint32_t> burst_sizes{"the burst size", 1, 32768},
     list_lengths{"the length of a list", 1, 16};
 inline constexpr Range<uint8_t> metadata_counts{"the number of metadata words", 0, 1};
 
+/// For success, and for an error.
+template <class Callback>
+using Callbacks = std::array<Callback, 2>;
+
 /// What a receive queue and a send queue share.
 class Queue : public core::Context {
  public:

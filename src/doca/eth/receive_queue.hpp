@@ -119,8 +119,7 @@ class ReceiveQueue final : public Queue {
   std::optional<wire::ReceiveQueue> frames_;  // while it runs
   std::vector<wire::Received> taken_{largest_batch};
 
-  std::array<doca_eth_rxq_task_recv_completion_cb_t, 2>
-      task_callbacks_{};  // for success, and for an error
+  Callbacks<doca_eth_rxq_task_recv_completion_cb_t> task_callbacks_{};
   core::TaskList<ReceiveTask> posted_;
   size_t posted_count_ = 0, unflushed_count_ = 0;
 
@@ -128,8 +127,8 @@ class ReceiveQueue final : public Queue {
   uint32_t memory_offset_ = 0, memory_length_ = 0;
   std::optional<core::BufferStock> stock_;
   std::deque<PacketArray> arrays_;
-  std::array<FrameHandler, 2> frame_handlers_{};  // likewise
-  std::array<BatchHandler, 2> batch_handlers_{};
+  Callbacks<FrameHandler> frame_handlers_{};
+  Callbacks<BatchHandler> batch_handlers_{};
   doca_data event_data_{};
   size_t least_frames_ = 1, most_frames_ = 1;
   ReceiveEvent event_{*this};

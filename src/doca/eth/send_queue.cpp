@@ -33,6 +33,8 @@ Status Send::validate() {
       return misuse(rules::eth_frame_fits,
                     "the headers are longer than the {} bytes that {} allows",
                     queue.max_header_size, queue.name());
+    if (!part->addr && part->len != 0)
+      return misuse(rules::eth_frame_fits, "{} bytes of the headers are at NULL", part->len);
     const auto* const bytes = static_cast<const uint8_t*>(part->addr);
     header_bytes_.insert(header_bytes_.end(), bytes, bytes + part->len);
   }
@@ -50,6 +52,19 @@ Status Send::post(uint32_t flags) {
   ++queue.in_queue_;
   if (flags & DOCA_TASK_SUBMIT_FLAG_FLUSH) queue.flush();
   return {};
+}
+
+void SendTask::call_back(doca_data context_data) {
+  auto& queue = owner<SendQueue>();
+  queue.send_callbacks[status() != DOCA_SUCCESS](handle_as<Opaque*>(), user_data, context_data);
+  queue.end_stop_if_drained();
+}
+
+void LargeSendTask::call_back(doca_data context_data) {
+  auto& queue = owner<SendQueue>();
+  queue.large_send_callbacks[status() != DOCA_SUCCESS](handle_as<Opaque*>(), user_data,
+                                                       context_data);
+  queue.end_stop_if_drained();
 }
 
 Result<std::unique_ptr<SendQueue>> SendQueue::create(const core::Device& device,
@@ -175,7 +190,7 @@ void SendBatch::call_back() {
   std::ranges::transform(tasks(), statuses_.begin(), &core::Task::status);
   const bool has_failed = status() != DOCA_SUCCESS;
   auto* const self = handle_as<doca_task_batch*>();
-  const SendQueue& owner = queue();
+  SendQueue& owner = queue();  // the callback may free this batch
   if (is_large()) {
     owner.large_send_batches.callbacks[has_failed](self, size(), owner.user_data, user_data,
                                                    task_data.data(), packets.data(), headers.data(),
@@ -184,6 +199,7 @@ void SendBatch::call_back() {
     owner.send_batches.callbacks[has_failed](self, size(), owner.user_data, user_data,
                                              task_data.data(), packets.data(), statuses_.data());
   }
+  owner.end_stop_if_drained();
 }
 
 }  // namespace softdpu::eth

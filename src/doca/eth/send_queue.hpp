@@ -46,6 +46,7 @@ struct SendTask final : Send {
 
   explicit SendTask(core::TaskPoolBase& pool) : Send(kind, pool, false) {}
   void init(core::Buffer* list) { reset(list, nullptr); }
+  void call_back(doca_data context_data);
 };
 
 struct LargeSendTask final : Send {
@@ -54,6 +55,7 @@ struct LargeSendTask final : Send {
 
   explicit LargeSendTask(core::TaskPoolBase& pool) : Send(kind, pool, true) {}
   void init(core::Buffer* list, doca_gather_list* front) { reset(list, front); }
+  void call_back(doca_data context_data);
 };
 
 /// A queue's batches of one type of task.
@@ -61,7 +63,7 @@ template <class T, class Callback>
 struct BatchPool {
   core::TaskPool<T> tasks;
   uint32_t batch_size = 0, batches = 0, taken = 0;
-  std::array<Callback, 2> callbacks{};  // for success, and for an error
+  Callbacks<Callback> callbacks{};
 };
 
 /// A doca_eth_txq. Its frames go through the pipes on the program's thread, when they are flushed.
@@ -76,10 +78,14 @@ class SendQueue final : public Queue, wire::Hub::Member {
   bool fills_l3_checksums = false, fills_l4_checksums = false;
   core::TaskPool<SendTask> sends{*this};
   core::TaskPool<LargeSendTask> large_sends{*this};
+  Callbacks<doca_eth_txq_task_send_completion_cb_t> send_callbacks{};
+  Callbacks<doca_eth_txq_task_lso_send_completion_cb_t> large_send_callbacks{};
   BatchPool<SendTask, doca_eth_txq_task_batch_send_completion_cb_t> send_batches{
       core::TaskPool<SendTask>(*this)};
   BatchPool<LargeSendTask, doca_eth_txq_task_batch_lso_send_completion_cb_t> large_send_batches{
       core::TaskPool<LargeSendTask>(*this)};
+
+  using Queue::end_stop_if_drained;
 
  private:
   friend class Send;

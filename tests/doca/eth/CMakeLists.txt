@@ -1,0 +1,1 @@
+softdpu_test(eth LIBRARIES softdpu)

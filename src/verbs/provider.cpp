@@ -1,7 +1,6 @@
 #include "verbs/provider.hpp"
 
-#include <dlfcn.h>
-
+#include <link.h>
 #include <algorithm>
 
 #include "base/api/settings.hpp"
@@ -15,9 +14,11 @@ const Verbs& verbs() { return settings().system_rdma ? system_verbs() : software
 const Cm& cm() { return settings().system_rdma ? system_cm() : software_cm(); }
 
 bool is_preloaded() {
-  void* const handle = dlopen("libsoftdpu_verbs.so", RTLD_LAZY | RTLD_NOLOAD);
-  if (handle) dlclose(handle);
-  return handle != nullptr;
+  // Not dlopen(): at exit, that runs the constructors of libraries that have been finalised.
+  const auto is_ours = [](dl_phdr_info* module, size_t, void*) -> int {
+    return std::string_view(module->dlpi_name).ends_with("libsoftdpu_verbs.so");
+  };
+  return dl_iterate_phdr(is_ours, nullptr) != 0;
 }
 
 bool is_on_providers_device(const rdma_cm_id& id) {

@@ -84,7 +84,7 @@ Plug::Plug(End end, Role role, Take take)
     const auto accept = [this](std::unique_ptr<fabric::Channel> channel, ConstBytes peer) {
       attach(std::move(channel), {reinterpret_cast<const char*>(peer.data()), peer.size()});
     };
-    listener_ = fabric::Listener::publish(name_, accept, names_node);
+    listener_ = fabric::Listener::publish_on(names_node, name_, accept);
     if (!listener_)
       throw Failure(misuse(rules::port_is_free, "another program has {} {}",
                            role == Role::device ? "the port of" : "the representor of", end_.name));

@@ -83,7 +83,7 @@ TEST(FaultOption, ABadRuleIsRefusedWithItsCauseBeforeTheProgramRuns) {
       {"call=doca_mmap_start,nth=5-2", "nth is '5-2'"},
       {"call=doca_mmap_start,nth=99999999999999999999", "nth is '9999"},
       {"call=doca_mmap_start,nth=1,nth=2", "'nth' is given twice"},
-      {"call=doca_mmap_start,delay=1ms", "'delay' is none of nth, program, code"},
+      {"call=doca_mmap_start,delay=1ms", "'delay' is none of nth, program, node, code"},
       {"task=*,delay=5", "delay is '5'"},
       {"task=*,delay=3601s", "up to an hour"},
       {"task=*,fatal=no", "fatal takes no value"},

@@ -22,9 +22,12 @@ void check_fault(const FaultRule& rule) {
   INVARIANT(!rule.pattern.empty() && !rule.program.empty());
   INVARIANT(rule.nth.first >= 1 && rule.nth.first <= rule.nth.last);
   INVARIANT(effect.delay.count() >= 0 && effect.delay <= std::chrono::hours(1));
-  INVARIANT(effect.code != DOCA_SUCCESS || effect.delay.count() > 0 || effect.disconnect);
+  INVARIANT(effect.code != DOCA_SUCCESS || effect.delay.count() > 0 || effect.disconnect ||
+            effect.drive != DriveEffect::none || effect.corrupt_at);
   INVARIANT(!effect.fatal || rule.subject == Subject::task);
-  INVARIANT(rule.subject == Subject::send ? effect.code == DOCA_SUCCESS : !effect.disconnect);
+  const bool can_be_cut = rule.subject == Subject::send || rule.subject == Subject::link ||
+                          rule.subject == Subject::frame;
+  INVARIANT(can_be_cut ? effect.code == DOCA_SUCCESS : !effect.disconnect);
 
   // Messages quote a rule by its text, which must mean the same on its own.
   const auto meaning = [](const FaultRule& of) {
@@ -49,6 +52,7 @@ TEST_F(Fuzz, fault_rules) {
   };
   drive({run,
          {"call=doca_mmap_*,nth=2-5,code=no_memory", "send=comch,disconnect; send=rdma,delay=20ms",
+          "link=1-2;drive=write,lba=8-9,full;frame=p0,corrupt=30;entry=A*,nth=2",
           " task = *memcpy* , nth=3-, delay=500us, fatal, program=app, code=DOCA_ERROR_AGAIN;;"}});
 }
 

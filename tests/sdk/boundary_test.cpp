@@ -20,7 +20,8 @@ namespace softdpu::test {
 namespace {
 
 /// The functions for which a NULL handle is no mistake.
-const std::set<std::string> null_is_allowed{"doca_dev_close"};
+const std::set<std::string> null_is_allowed{"doca_dev_close", "doca_flow_pipe_destroy",
+                                            "doca_flow_port_pipes_flush"};
 
 class Boundary : public testing::Test {
  protected:

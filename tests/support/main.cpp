@@ -101,3 +101,11 @@ int main(int argc, char** argv) try {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;
 }
+
+#ifdef __SANITIZE_ADDRESS__
+/// gcc 12's LeakSanitizer guesses the size of a dlopened library's thread-local block, and crashes
+/// when that block happens to start 16 bytes into a page.
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+  return "intercept_tls_get_addr=0";
+}
+#endif

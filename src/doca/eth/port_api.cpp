@@ -15,30 +15,15 @@ namespace {
 
 using Frames = api::Required<softdpu_frame*>;
 
-/// The program on the other side of `end` drops what it sends until it has accepted our port's
-/// channel. It accepts channels in order, so it has done that once it has accepted a later one.
-void wait_until_known(const wire::End& end) {
-  wire::Plug later(end, wire::Role::speaker, [](wire::Kind, wire::Octets, wire::Plug::Link&) {});
-  const auto give_up = Clock::now() + wire::Hub::patience;  // a debugger may have stopped it
-  for (Backoff backoff; Clock::now() < give_up; backoff.pause()) {
-    const Lock lock(wire::Hub::get().mutex());
-    if (later.is_known()) return;
-  }
-}
-
 struct OpenPort final : Object {
   static constexpr Kind kind{"port"};
 
   static Result<std::unique_ptr<OpenPort>> open(const core::Device* device,
                                                 const core::Representor* representor) {
     if (!device && !representor) return handles::explain(Handle::null, core::Device::kind);
-    auto opened = std::make_unique<OpenPort>(
+    return std::make_unique<OpenPort>(
         representor ? wire::Port::of(representor->function(), wire::Role::representor)
                     : wire::Port::of(device->info(), wire::Role::device));
-    const wire::End end{opened->port->name(), settings().node};
-    if (wire::Plug::is_held(end, representor ? wire::Role::device : wire::Role::representor))
-      wait_until_known(end);
-    return opened;
   }
 
   explicit OpenPort(std::shared_ptr<wire::Port> opened) : Object(kind), port(std::move(opened)) {}

@@ -27,7 +27,7 @@ std::unique_ptr<Listener> Listener::open(std::string port, Accept accept) {
   }
 }
 
-std::unique_ptr<Listener> Listener::publish(std::string port, Accept accept, NodeNumber node) {
+std::unique_ptr<Listener> Listener::publish_on(NodeNumber node, std::string port, Accept accept) {
   auto listener = open(std::move(port), std::move(accept));
   if (!listener || !listener->process_.publish(name_on_node(listener->port_, node))) return nullptr;
   listener->published_on_ = node;

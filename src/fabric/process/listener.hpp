@@ -23,9 +23,12 @@ class Listener {
   /// For openers who know this process's address. Null if this process already listens there.
   static std::unique_ptr<Listener> open(std::string port, Accept accept);
 
-  /// As open(), and makes `port` a name on that node. Null if a live process has the name.
-  static std::unique_ptr<Listener> publish(std::string port, Accept accept,
-                                           NodeNumber node = settings().node);
+  /// As open(), and makes `port` a name on this process's node, or the given one. Null if a live
+  /// process has the name.
+  static std::unique_ptr<Listener> publish(std::string port, Accept accept) {
+    return publish_on(settings().node, std::move(port), std::move(accept));
+  }
+  static std::unique_ptr<Listener> publish_on(NodeNumber node, std::string port, Accept accept);
 
   /// Waits for a running Accept, so hold no lock that it takes.
   ~Listener();

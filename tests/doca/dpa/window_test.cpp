@@ -124,6 +124,8 @@ TEST_F(DpaWindow, AWriteBackLeavesTheBytesBetweenAlone) {
   EXPECT_EQ(ask(HostOrder::send_word, 4096), 0x006b006b006b006b);
 }
 
+// A sanitizer's hooks take the place of those that announce a store; see docs/dpa.md.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 TEST_F(DpaWindow, AStoreOfWhatIsCachedReplacesWhatTheOwnerHasStoredSince) {
   import();
   run_while_words_are_set(store_what_is_cached);
@@ -131,6 +133,7 @@ TEST_F(DpaWindow, AStoreOfWhatIsCachedReplacesWhatTheOwnerHasStoredSince) {
     EXPECT_EQ(ask(HostOrder::send_word, offset), 0) << offset;
   EXPECT_EQ(ask(HostOrder::send_word, 32), UINT64_MAX);
 }
+#endif
 
 TEST_F(DpaWindow, AStoreThatLoadsFirstSeesFreshBytesAndAFailedSwapStoresNothing) {
   import();

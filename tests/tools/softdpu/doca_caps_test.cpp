@@ -33,7 +33,7 @@ TEST(DocaCaps, ListsOnlyWhatWasAskedFor) {
               AllOf(HasSubstr("127.0.0.2"), Not(HasSubstr("task_"))));
   EXPECT_THAT(launch({"run", "doca_caps", "--list-libs"}).out, ContainsRegex("rdma +installed"));
   EXPECT_THAT(launch({"run", "doca_caps", "--list-rep-devs"}).err, HasSubstr("--side dpu"));
-  EXPECT_EQ(launch({"run", "doca_caps", "--lib", "flow"}).status, 1);
+  EXPECT_EQ(launch({"run", "doca_caps", "--lib", "gpunetio"}).status, 1);
   EXPECT_EQ(launch({"run", "doca_caps", "-p", "03:00.0"}).status, 1);
 }
 

@@ -111,11 +111,6 @@ void DefinedPipe::define(const doca_flow_fwd* forward) {
     if (address == key.terms.end())
       refuse(rules::flow_value_is_valid, "an LPM pipe's match needs an IP address of all ones");
     pattern_.leave_out(address->member);
-    for (const Pattern::Term& term : pattern_.terms) {
-      if (term.mask != ones(term.member.field.width))
-        refuse(rules::flow_value_is_valid, "an LPM pipe has only part of {} in its mask",
-               term.member.field.name);
-    }
     pattern_.terms.insert(pattern_.terms.begin(), *address);
   }
 }
@@ -234,7 +229,9 @@ std::unique_ptr<Entry> DefinedPipe::make_entry(const EntryRequest& request) {
   if (shape.type == Type::basic && checked_entries_ < entries_to_check) {
     ++checked_entries_;
     warnings_.push_back(pattern_.check_entry(request.match, "match"));
-    warnings_.push_back(settings_.actions[request.action_template].check_entry(request.actions));
+    // With several templates, programs fill in one struct for them all.
+    if (settings_.actions.size() == 1)
+      warnings_.push_back(settings_.actions[0].check_entry(request.actions));
   }
   return entry;
 }

@@ -1,0 +1,141 @@
+// The parser and the actions, on frames that scapy makes.
+
+#include <sstream>
+
+#include "fixture.hpp"
+
+namespace softdpu::test {
+namespace {
+
+/// E, A and B are headers with all their addresses, so scapy asks the network nothing.
+Frames scapy(const Words& expressions) {
+  const char* const script = R"(
+import sys
+from scapy.layers.l2 import Ether, Dot1Q, GRE
+from scapy.layers.inet import IP, UDP, TCP, ICMP
+from scapy.layers.inet6 import IPv6, IPv6ExtHdrHopByHop
+from scapy.layers.vxlan import VXLAN
+from scapy.contrib.geneve import GENEVE
+from scapy.contrib.gtp import GTP_U_Header
+from scapy.contrib.mpls import MPLS
+E = Ether(dst="02:00:00:00:00:02", src="02:00:00:00:00:01")
+def A(src="0.0.0.1", dst="0.0.0.2", **more): return IP(src=src, dst=dst, **more)
+def B(src="fd00::1", dst="fd00::2", **more): return IPv6(src=src, dst=dst, **more)
+def U(port): return UDP(sport=0, dport=port, chksum=0)
+OUTER = E / A("0.0.0.8", "0.0.0.9", id=0, ttl=5)
+INNER = A() / TCP() / "payload"
+for each in sys.argv[1:]: print(bytes(eval(each)).hex())
+)";
+  const Outcome outcome = run(Words{"/usr/bin/python3", "-c", script} + expressions);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  Frames frames;
+  std::istringstream lines(outcome.out);
+  for (std::string line; std::getline(lines, line);) {
+    std::string& frame = frames.emplace_back();
+    for (size_t at = 0; at < line.size(); at += 2)
+      frame += static_cast<char>(std::stoi(line.substr(at, 2), nullptr, 16));
+  }
+  return frames;
+}
+
+constexpr doca_flow_header_eth usual_ethernet{{2, 0, 0, 0, 0, 1}, {2, 0, 0, 0, 0, 2}};
+
+doca_flow_action_desc descriptor(doca_flow_action_type type, doca_flow_desc_field source,
+                                 doca_flow_desc_field destination, uint32_t width) {
+  return {type, {{source, destination, width}}};
+}
+
+TEST_F(Flow, TunnelsAreAddedMatchedAndRemoved) {
+  const Frames frames = scapy({"E/INNER", "OUTER/U(4789)/VXLAN(flags=8, vni=7)/E/INNER",
+                               "OUTER/U(6081)/GENEVE(vni=7, proto=0x800)/INNER",
+                               "OUTER/U(2152)/GTP_U_Header(teid=7, gtp_type=255)/INNER",
+                               "OUTER/GRE(key_present=1, key=7)/INNER",
+                               "OUTER/U(6635)/MPLS(label=7, s=1, ttl=9)/INNER", "OUTER/INNER"});
+  std::array<doca_flow_tun, 6> tunnels{{{DOCA_FLOW_TUN_VXLAN},
+                                        {DOCA_FLOW_TUN_GENEVE},
+                                        {DOCA_FLOW_TUN_GTPU},
+                                        {DOCA_FLOW_TUN_GRE},
+                                        {DOCA_FLOW_TUN_MPLS_O_UDP},
+                                        {DOCA_FLOW_TUN_IP_IN_IP}}};
+  tunnels[0].vxlan_tun_id = tunnels[2].gtp_teid = tunnels[3].gre_key = htonl(7);
+  tunnels[1].geneve.vni = htonl(7 << 8);
+  tunnels[3].key_present = true;
+  ASSERT_OK(doca_flow_mpls_label_encode(7, 0, 9, true, tunnels[4].mpls));
+  ASSERT_EQ(frames.size(), 1 + tunnels.size());
+  for (size_t index = 0; index < tunnels.size(); ++index) {
+    SCOPED_TRACE(index);
+    const bool is_l2 = index == 0;
+    doca_flow_actions encap{.encap_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED,
+                            .encap_cfg = {is_l2, {ipv4(8, UINT32_MAX), tunnels[index]}}};
+    encap.encap_cfg.encap.outer.eth = usual_ethernet;
+    encap.encap_cfg.encap.outer.ip4.ttl = 5;
+    doca_flow_pipe* const adding = pipe({.actions = encap});
+    add(adding, {}, {.encap_cfg = {.encap = {ipv4(0, 9)}}});
+    EXPECT_THAT(through(adding, {frames[0]}), ElementsAre(frames[1 + index]));
+
+    doca_flow_pipe* const removing =
+        filled({.match = {.tun = tunnels[index], .inner = ipv4(1, 2)},
+                .actions = {.decap_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED,
+                            .decap_cfg = {is_l2, usual_ethernet}}});
+    EXPECT_EQ(
+        through(removing, frames),
+        Frames(tunnels[index].type == DOCA_FLOW_TUN_IP_IN_IP ? tunnels.size() : 1, frames[0]));
+  }
+}
+
+TEST_F(Flow, ChangedHeadersHaveRightChecksums) {
+  const Frames frames =
+      scapy({"E/A()/TCP()/'odd'", "E/A(options=b'\\1\\1\\1\\1')/UDP()", "E/Dot1Q(vlan=3)/A()/U(53)",
+             "E/A()/ICMP()", "E/A(dst='0.0.1.7', ttl=63)/TCP(dport=9)/'odd'",
+             "E/A(dst='0.0.1.7', ttl=63, options=b'\\1\\1\\1\\1')/UDP(dport=9)",
+             "E/A(dst='0.0.1.7', ttl=63)/U(9)", "E/A(dst='0.0.1.7', ttl=63)/ICMP()"});
+  ASSERT_EQ(frames.size(), 8U);
+  doca_flow_actions actions{.pop_vlan = true, .outer = ipv4(0, 0x107)};
+  actions.outer.ip4.ttl = 0xff;
+  actions.outer.l4_type_ext = DOCA_FLOW_L4_TYPE_EXT_TRANSPORT;
+  actions.outer.transport = {0, htons(9)};
+  doca_flow_pipe* const changing =
+      filled({.actions = actions,
+              .descriptors = {descriptor(DOCA_FLOW_ACTION_ADD, {}, {"outer.ipv4.ttl"}, 8)}});
+  EXPECT_EQ(through(changing, {frames.begin(), frames.begin() + 4}),
+            Frames(frames.begin() + 4, frames.end()));
+}
+
+TEST_F(Flow, Ipv6IsChangedAndTranslated) {
+  const Frames frames =
+      scapy({"E/B()/IPv6ExtHdrHopByHop()/TCP()",
+             "E/Dot1Q(vlan=5)/B(src='fd00::7', fl=80)/IPv6ExtHdrHopByHop()/TCP()",
+             "E/A(id=0, tos=4)/UDP()/'x'", "E/B('64:ff9b::1', '64:ff9b::2', tc=4)/UDP()/'x'"});
+  ASSERT_EQ(frames.size(), 4U);
+  doca_flow_actions actions{
+      .outer = {.l3_type = DOCA_FLOW_L3_TYPE_IP6, .ip6 = {{htonl(0xfd000000), 0, 0, htonl(7)}}},
+      .has_push = true,
+      .push = {.vlan = {.vlan_hdr = {htons(5)}}}};
+  doca_flow_pipe* const copying = filled(
+      {.actions = actions,
+       .descriptors = {
+           descriptor(DOCA_FLOW_ACTION_COPY, {"outer.tcp.dst_port"}, {"meta.data", 40}, 16),
+           descriptor(DOCA_FLOW_ACTION_COPY, {"meta.data", 40}, {"outer.ipv6.flow_label"}, 20)}});
+  EXPECT_THAT(through(copying, {frames[0]}), ElementsAre(frames[1]));
+  EXPECT_THAT(through(filled({.actions = {.nat64 = {DOCA_FLOW_L3_TYPE_IP4}}}), {frames[2]}),
+              ElementsAre(frames[3]));
+  EXPECT_THAT(through(filled({.actions = {.nat64 = {DOCA_FLOW_L3_TYPE_IP6}}}), {frames[3]}),
+              ElementsAre(frames[2]));
+}
+
+TEST_F(Flow, TheParserSaysWhatIsWrongWithAFrame) {
+  const Frames frames = scapy({"E/A()/TCP()", "E/A(chksum=1)/TCP()", "E/A()/TCP(chksum=1)",
+                               "E/A(frag=1, proto=6)/TCP()", "E/B()/UDP()", "E/A(len=999)/TCP()"});
+  ASSERT_EQ(frames.size(), 6U);
+  const auto passed = [&](const doca_flow_parser_meta& facts) {
+    return through(filled({.match = {.parser_meta = facts}}), frames);
+  };
+  EXPECT_THAT(passed({.outer_l3_ok = 1, .outer_l4_ok = 1}), ElementsAre(frames[0], frames[4]));
+  EXPECT_THAT(passed({.outer_l4_type = DOCA_FLOW_L4_META_TCP, .outer_ip4_checksum_ok = 1}),
+              ElementsAre(frames[0], frames[2], frames[5]));
+  EXPECT_THAT(passed({.outer_ip_fragmented = 1}), ElementsAre(frames[3]));
+  EXPECT_THAT(passed({.outer_l3_type = DOCA_FLOW_L3_META_IPV6}), ElementsAre(frames[4]));
+}
+
+}  // namespace
+}  // namespace softdpu::test

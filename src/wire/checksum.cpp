@@ -120,8 +120,7 @@ Checks Packet::check(Layer layer) {
     const size_t length = ipv4_header_length(at(ipv4));
     found.ipv4_checksum_ok =
         length >= 20 && place(ipv4) + length <= end_ && sum_of({at(ipv4), length}) == 0xffff;
-    found.l3_ok =
-        found.ipv4_checksum_ok && *at(ipv4) >> 4 == 4 && ip_payload(layer, ipv4).size() >= length;
+    found.l3_ok = length >= 20 && *at(ipv4) >> 4 == 4 && ip_payload(layer, ipv4).size() >= length;
   } else if (has(ipv6)) {
     found.l3_ok = *at(ipv6) >> 4 == 6 && !ip_payload(layer, ipv6).empty();
   }
@@ -133,8 +132,7 @@ Checks Packet::check(Layer layer) {
                                                              : 8;
   found.l4_checksum_ok =
       length != 0 && ((l4.is_udp && get16(l4.field) == 0) || l4_sum(layer, l4) == 0xffff);
-  found.l4_ok = found.l4_checksum_ok && claimed <= length &&
-                claimed >= (l4.header == in(layer, Header::tcp) ? 20 : 8);
+  found.l4_ok = claimed <= length && claimed >= (l4.header == in(layer, Header::tcp) ? 20 : 8);
   return found;
 }
 

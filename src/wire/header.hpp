@@ -66,6 +66,7 @@ struct Facts {
   Color color;
 };
 
+/// `l3_ok` and `l4_ok` are about versions and lengths alone.
 struct Checks {
   bool l3_ok, ipv4_checksum_ok, l4_ok, l4_checksum_ok;
 };

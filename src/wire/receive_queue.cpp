@@ -49,7 +49,10 @@ void ReceiveQueue::put(const Journey& journey, uint32_t hash) {
   received.timestamp =
       std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   packet.verify();
-  received.checks = packet.checks(Layer::outer);
+  Checks& checks = received.checks = packet.checks(Layer::outer);
+  // For a program, these two cover the checksums.
+  checks.l3_ok &= checks.ipv4_checksum_ok || !packet.has(Header::ipv4);
+  checks.l4_ok &= checks.l4_checksum_ok;
   ++port_->counters().queued;
   publish();
   if (count_ != room_ + 1) return;

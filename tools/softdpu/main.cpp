@@ -79,6 +79,8 @@ int run_tunnel(const Request& request) {
   setenv("UCX_LOG_LEVEL", "error", 0);
   setenv("UCX_LOG_FILE", "stderr", 0);
   setenv("UCX_DEBUG_SIGNO", "0", 0);  // or it would take SIGHUP for itself
+  // TCP needs no hooks on the allocator, and they crash under ThreadSanitizer.
+  setenv("UCX_MEM_EVENTS", "no", 0);
   const auto& [listen, connect, key] = request.tunnel;
   std::array<std::string, 4> words{sdk_folder() + "/libexec/softdpu-tunnel",
                                    listen.empty() ? "connect" : "listen", listen + connect, key};

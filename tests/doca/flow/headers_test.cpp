@@ -22,8 +22,8 @@ E = Ether(dst="02:00:00:00:00:02", src="02:00:00:00:00:01")
 def A(src="0.0.0.1", dst="0.0.0.2", **more): return IP(src=src, dst=dst, **more)
 def B(src="fd00::1", dst="fd00::2", **more): return IPv6(src=src, dst=dst, **more)
 def U(port): return UDP(sport=0, dport=port, chksum=0)
-OUTER = E / A("0.0.0.8", "0.0.0.9", id=0, ttl=5)
-INNER = A() / TCP() / "payload"
+OUTER = E / A("0.0.0.8", "0.0.0.9", id=0, ttl=5, tos=2)
+INNER = A(tos=2) / TCP() / "payload"
 for each in sys.argv[1:]: print(bytes(eval(each)).hex())
 )";
   const Outcome outcome = run(Words{"/usr/bin/python3", "-c", script} + expressions);
@@ -69,6 +69,7 @@ TEST_F(Flow, TunnelsAreAddedMatchedAndRemoved) {
                             .encap_cfg = {is_l2, {ipv4(8, UINT32_MAX), tunnels[index]}}};
     encap.encap_cfg.encap.outer.eth = usual_ethernet;
     encap.encap_cfg.encap.outer.ip4.ttl = 5;
+    encap.encap_cfg.encap.outer.ip4.dscp_ecn = 1;  // which the inner packet's replaces
     doca_flow_pipe* const adding = pipe({.actions = encap});
     add(adding, {}, {.encap_cfg = {.encap = {ipv4(0, 9)}}});
     EXPECT_THAT(through(adding, {frames[0]}), ElementsAre(frames[1 + index]));
@@ -130,7 +131,9 @@ TEST_F(Flow, TheParserSaysWhatIsWrongWithAFrame) {
   const auto passed = [&](const doca_flow_parser_meta& facts) {
     return through(filled({.match = {.parser_meta = facts}}), frames);
   };
-  EXPECT_THAT(passed({.outer_l3_ok = 1, .outer_l4_ok = 1}), ElementsAre(frames[0], frames[4]));
+  EXPECT_THAT(passed({.outer_l3_ok = 1, .outer_l4_ok = 1}),
+              ElementsAre(frames[0], frames[1], frames[2], frames[4]));
+  EXPECT_THAT(passed({.outer_l4_checksum_ok = 1}), ElementsAre(frames[0], frames[1], frames[4]));
   EXPECT_THAT(passed({.outer_l4_type = DOCA_FLOW_L4_META_TCP, .outer_ip4_checksum_ok = 1}),
               ElementsAre(frames[0], frames[2], frames[5]));
   EXPECT_THAT(passed({.outer_ip_fragmented = 1}), ElementsAre(frames[3]));

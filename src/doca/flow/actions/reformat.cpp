@@ -45,6 +45,8 @@ bool replace_ip_header(wire::Packet& packet, Header old, size_t length, wire::Oc
 Fate encapsulate(wire::Packet& packet, const NewHeaders& headers) {
   const uint16_t type =
       headers.keeps_ethernet ? wire::ether_type::bridging : get16(packet.at(Header::eth_type));
+  // The outer header shows the inner one's congestion marks, as RFC 6040 asks.
+  const unsigned ecn = (packet.at(Header::ipv4)[1] | packet.at(Header::ipv6)[1] >> 4) & 3;
   uint8_t* const start = packet.splice(
       0, headers.keeps_ethernet ? 0 : packet.offset_of(Header::eth_type) + 2, headers.bytes.size());
   if (!start) return wire::Drop::too_long;
@@ -53,8 +55,12 @@ Fate encapsulate(wire::Packet& packet, const NewHeaders& headers) {
   const size_t size = packet.size();
   if (headers.gtp != 0) put16(start + headers.gtp + 2, size - headers.gtp - 8);
   if (headers.udp != 0) put16(start + headers.udp + 4, size - headers.udp);
-  if (headers.ipv6 != 0) put16(start + headers.ipv6 + 4, size - headers.ipv6 - 40);
+  if (headers.ipv6 != 0) {
+    start[headers.ipv6 + 1] = (start[headers.ipv6 + 1] & ~0x30) | ecn << 4;
+    put16(start + headers.ipv6 + 4, size - headers.ipv6 - 40);
+  }
   if (headers.ipv4 != 0) {
+    start[headers.ipv4 + 1] = (start[headers.ipv4 + 1] & ~3) | ecn;
     put16(start + headers.ipv4 + 2, size - headers.ipv4);
     put_ipv4_checksum(start + headers.ipv4);
   }

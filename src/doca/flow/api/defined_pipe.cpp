@@ -111,6 +111,14 @@ void DefinedPipe::define(const doca_flow_fwd* forward) {
     if (address == key.terms.end())
       refuse(rules::flow_value_is_valid, "an LPM pipe's match needs an IP address of all ones");
     pattern_.leave_out(address->member);
+    // NVGRE's protocol stands in the mask as a selector.
+    if (pattern_.selectors.tunnel_variant == DOCA_FLOW_TUN_EXT_GRE_NVGRE)
+      pattern_.leave_out(member_named("tunnel.gre.protocol"));
+    for (const Pattern::Term& term : pattern_.terms) {
+      if (term.mask != ones(term.member.field.width))
+        refuse(rules::flow_value_is_valid, "an LPM pipe has only part of {} in its mask",
+               term.member.field.name);
+    }
     pattern_.terms.insert(pattern_.terms.begin(), *address);
   }
 }

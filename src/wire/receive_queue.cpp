@@ -38,7 +38,8 @@ void ReceiveQueue::put(const Journey& journey, uint32_t hash) {
   if (count_ >= room_ && (!journey.is_paced || is_stalled_))
     return journey.drop(shape_.is_room_reused ? Drop::queue_full : Drop::no_buffer);
   if (count_ == ring_.size()) {
-    std::ranges::rotate(ring_, ring_.begin() + static_cast<ptrdiff_t>(std::exchange(first_, 0)));
+    std::rotate(ring_.begin(), ring_.begin() + static_cast<ptrdiff_t>(std::exchange(first_, 0)),
+                ring_.end());
     ring_.resize(2 * count_ + 8);
   }
   Received& received = ring_[(first_ + count_++) % ring_.size()];

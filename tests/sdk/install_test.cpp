@@ -106,10 +106,10 @@ target_link_libraries(program PRIVATE kernels))",
 
 TEST(CMakePackage, NamesALibraryThatItLacks) {
   const Outcome configured =
-      configure_with_cmake("find_package(softdpu REQUIRED COMPONENTS dma flow)");
+      configure_with_cmake("find_package(softdpu REQUIRED COMPONENTS dma gpunetio)");
 
   EXPECT_NE(configured.status, 0);
-  EXPECT_THAT(configured.err, testing::HasSubstr("softdpu has no library 'flow'"));
+  EXPECT_THAT(configured.err, testing::HasSubstr("softdpu has no library 'gpunetio'"));
 }
 
 TEST(Install, LinksByAnArchivesNameAndByEarlierNamesOfFunctions) {

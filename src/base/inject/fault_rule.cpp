@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/api/rules.hpp"
+#include "base/util/parse.hpp"
 
 namespace softdpu {
 namespace {
@@ -16,7 +17,6 @@ using Subject = FaultRule::Subject;
 
 // Sorted.
 constexpr const char* fallible_functions[] = {
-#include "base/util/parse.hpp"
 #include "fallible_functions.inc"
 };
 

@@ -109,7 +109,8 @@ void Library::unbind(Handle gone) {
 
 StartedPort::StartedPort(Library& its_library, const PortSettings& settings,
                          std::shared_ptr<wire::Port> its_wire, Port* its_manager)
-    : Port(its_library.settings.pipeline, settings.id.value_or(0), std::move(its_wire), its_manager),
+    : Port(its_library.settings.pipeline, settings.id.value_or(0), std::move(its_wire),
+           its_manager),
       library(its_library),
       private_data(settings.private_size) {
   is_connected = settings.is_connected;

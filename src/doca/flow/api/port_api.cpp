@@ -80,9 +80,9 @@ const Port* switch_of(const StartedPort* port) {
   const Pipeline& pipeline = Library::get().settings.pipeline;
   const auto lock = lock_pipes();
   return !pipeline.is_switch      ? nullptr
-         : port               ? &port->manager
+         : port                   ? &port->manager
          : pipeline.ports.empty() ? nullptr
-                              : pipeline.ports.front();
+                                  : pipeline.ports.front();
 }
 
 }  // namespace

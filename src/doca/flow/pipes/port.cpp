@@ -5,7 +5,8 @@
 
 namespace softdpu::flow {
 
-Port::Port(Pipeline& its_pipeline, uint16_t its_id, std::shared_ptr<wire::Port> its_wire, Port* its_manager)
+Port::Port(Pipeline& its_pipeline, uint16_t its_id, std::shared_ptr<wire::Port> its_wire,
+           Port* its_manager)
     : Object(kind),
       pipeline(its_pipeline),
       id(its_id),

@@ -32,7 +32,8 @@ class Port : public Object, wire::Steering {
   enum class DefaultMiss : uint8_t { kernel, rss, drop };
 
   /// `manager` is the port that has the pipes of its switch, unless that is this one.
-  Port(Pipeline& its_pipeline, uint16_t its_id, std::shared_ptr<wire::Port> its_wire, Port* its_manager);
+  Port(Pipeline& its_pipeline, uint16_t its_id, std::shared_ptr<wire::Port> its_wire,
+       Port* its_manager);
   ~Port() override;
 
   /// From now on it gets frames, until the reverse.

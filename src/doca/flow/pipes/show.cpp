@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-
 #include "base/util/parse.hpp"
 #include "base/util/text.hpp"
 
@@ -199,7 +198,8 @@ std::string pipe_table(const Pipe& pipe, size_t most_entries) {
 std::string show(const Pipeline& pipeline, std::string_view question) {
   const size_t most_entries = parse_number(question.substr(question.find(' ') + 1)).value_or(0);
   if (question.starts_with("dot")) return as_graph(pipeline);
-  return question.starts_with("json") ? as_json(pipeline, most_entries) : as_table(pipeline, most_entries);
+  return question.starts_with("json") ? as_json(pipeline, most_entries)
+                                      : as_table(pipeline, most_entries);
 }
 
 }  // namespace softdpu::flow

@@ -13,7 +13,7 @@ DRIVER = [sys.executable, "-B", Path(__file__).parents[2] / "bench/driver", "--b
 CORE = min(os.sched_getaffinity(0))
 
 # The rows that --quick leaves out, and those that a build may lack.
-OUTSIDE_TOOLS = {"latency/verbs", "rate/verbs"}
+OUTSIDE_TOOLS = {"latency/verbs", "rate/verbs", "nvmf/nbd"}
 LEFT_OUT = set() if (BUILD / "sdk/bin/doca_urom_daemon").exists() else {"urom/command", "urom-ping"}
 if "\n  serve " not in subprocess.getoutput(f"'{BUILD}/sdk/bin/softdpu' nvmf --help"):
     LEFT_OUT.add("nvmf/read")

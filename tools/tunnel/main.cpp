@@ -4,6 +4,7 @@
 #include <sys/signalfd.h>
 
 #include <csignal>
+#include <list>
 #include <thread>
 
 #include "base/check/report.hpp"
@@ -30,15 +31,16 @@ class Program {
   explicit Program(const std::string& key_file) : key_(key_file) {}
 
   int listen_at(const std::string& where) {
-    constexpr int most_callers = 256;
+    constexpr size_t most_callers = 256;
     const Socket listener = Socket::listen(where);
     announce("listening on " + listener.own_address());
     for (std::array<pollfd, 2> own{{{stop_.get(), POLLIN, 0}, {listener.fd(), POLLIN, 0}}};
          own[0].revents == 0;) {
       tunnel_->serve(own);
+      const size_t meetings = count_meetings();
       if (own[1].revents == 0) continue;
       Socket caller = listener.accept();
-      if (caller.fd() < 0 || meetings_.load() >= most_callers) continue;
+      if (caller.fd() < 0 || meetings >= most_callers) continue;
       const std::string failure = "refused the caller at " + caller.far_address();
       start_meeting(failure, true,
                     [caller = std::move(caller)]() mutable { return std::move(caller); });
@@ -50,30 +52,46 @@ class Program {
     start_meeting("cannot make a tunnel to " + where, false,
                   [where] { return Socket::connect(where); });
     for (pollfd own{stop_.get(), POLLIN, 0};
-         own.revents == 0 && (meetings_.load() != 0 || tunnel_->has_links());)
+         own.revents == 0 && (count_meetings() != 0 || tunnel_->has_links());)
       tunnel_->serve({&own, 1});
     return finish(!a_meeting_failed_.load() && !tunnel_->has_lost_a_link());
   }
 
  private:
+  struct Meeting {
+    std::thread thread;
+    std::atomic<bool> is_over{false};  // its thread sets it, after all else that it does
+  };
+
   /// On a thread of its own, so that a slow caller or a stranger holds up no link.
   template <class Open>
   void start_meeting(const std::string& failure, bool has_listened, Open open) {
-    ++meetings_;
-    start_thread("softdpu-meeting", [=, this, open = std::move(open)]() mutable {
-      try {
-        tunnel_->add(meet(open(), key_, has_listened));
-      } catch (const std::exception& error) {
-        print_note(fmt::format("{}: {}", failure, error.what()));
-        a_meeting_failed_.store(true);
-      }
-      --meetings_;
-    }).detach();
+    Meeting& meeting = meetings_.emplace_back();
+    meeting.thread =
+        start_thread("softdpu-meeting", [=, this, &meeting, open = std::move(open)]() mutable {
+          try {
+            tunnel_->add(meet(open(), key_, has_listened));
+          } catch (const std::exception& error) {
+            print_note(fmt::format("{}: {}", failure, error.what()));
+            a_meeting_failed_.store(true);
+          }
+          meeting.is_over.store(true);
+        });
+  }
+
+  /// Also joins the threads of those that are over, which gives their stacks back.
+  size_t count_meetings() {
+    meetings_.remove_if([](Meeting& meeting) {
+      if (!meeting.is_over.load()) return false;
+      meeting.thread.join();
+      return true;
+    });
+    return meetings_.size();
   }
 
   int finish(bool succeeded) {
     tunnel_->close();
-    if (meetings_.load() == 0) return succeeded ? 0 : 1;
+    if (count_meetings() == 0) return succeeded ? 0 : 1;
     // UCX's and OpenSSL's exit handlers must not run under a meeting.
     fabric::LocalProcess::get().directory().leave();
     _exit(succeeded ? 0 : 1);
@@ -82,7 +100,7 @@ class Program {
   const Key key_;
   const Fd stop_ = catch_stop_signals();
   const std::shared_ptr<Tunnel> tunnel_ = std::make_shared<Tunnel>();
-  std::atomic<int> meetings_{0};  // a thread counts itself out after all else that it does
+  std::list<Meeting> meetings_;
   std::atomic<bool> a_meeting_failed_{false};
 };
 

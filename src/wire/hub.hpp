@@ -61,7 +61,7 @@ class Hub final : public fabric::Endpoint {
   bool progress() override;
   bool describe(fabric::StatsEntry& entry) override;
 
-  const forks::Birth birth_;
+  const forks::Birth birth_{};
   std::vector<Member*> members_;
   bool is_output_congested_ = false, is_input_congested_ = false;
   Clock::time_point now_;

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <ranges>
 #include <set>
 
 #include "../command_line.hpp"
@@ -120,7 +119,8 @@ class Supervisor {
   }
 
   void stop_all() {
-    for (Process& process : processes_ | std::views::reverse) {
+    for (size_t index = processes_.size(); index-- > 0;) {
+      Process& process = processes_[index];
       if (!process.is_running) continue;
       process.is_stopping = true;
       // Once time is up, or the user has had enough, the processes share one period of grace.

@@ -74,7 +74,7 @@ Result<DefinedPipe*> DefinedPipe::create(const PipeSettings& settings, const doc
   auto owned = std::make_unique<DefinedPipe>(port->home(), settings);
   DefinedPipe& pipe = *owned;
   pipe.set_miss(miss);
-  auto lock = lock_pipes();
+  Lock lock(pipes_mutex());
   pipe.define(forward);
   pipe.port.add_pipe(std::move(owned));
   lock.unlock();
@@ -142,7 +142,7 @@ Forward DefinedPipe::checked_forward(const doca_flow_fwd* forward) {
 void DefinedPipe::set_miss(const doca_flow_fwd* forward) {
   if (forward && forward->type == DOCA_FLOW_FWD_PORT)
     refuse(rules::flow_value_is_valid, "a miss cannot go to a port; send it to a pipe that does");
-  const auto lock = lock_pipes();
+  const Lock lock(pipes_mutex());
   miss = forward_of(port, forward);
 }
 
@@ -248,7 +248,7 @@ void DefinedPipe::add(Type type, const EntryRequest& request, doca_flow_pipe_ent
   require_type(type);
   ChangeQueue& queue = home().queue(request.queue);
   queue.make_room();
-  auto lock = lock_pipes();
+  Lock lock(pipes_mutex());
   Entry& entry = adopt(make_entry(request));
   if (result) *result = entry.handle_as<doca_flow_pipe_entry*>();
   queue.push(entry, DOCA_FLOW_ENTRY_OP_ADD);
@@ -275,7 +275,7 @@ void DefinedPipe::update(Type type, Entry& entry, const EntryRequest& request) {
   if (&entry.group.pipe != this)
     refuse(rules::flow_value_is_valid, "{} is not in {}", entry.name(), title());
   ChangeQueue& queue = home().queue(request.queue);
-  const auto lock = lock_pipes();
+  const Lock lock(pipes_mutex());
   if (entry.is_leaving) refuse(rules::flow_value_is_valid, "{} is being removed", entry.name());
   const doca_flow_fwd none{};
   EntryRequest completed = request;
@@ -290,7 +290,7 @@ void DefinedPipe::update(Type type, Entry& entry, const EntryRequest& request) {
 void DefinedPipe::remove(Entry& entry, uint16_t queue_number, uint32_t flags) {
   ChangeQueue& queue = static_cast<DefinedPipe&>(entry.group.pipe).home().queue(queue_number);
   {
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     if (entry.is_leaving)
       refuse(rules::flow_value_is_valid, "{} is already being removed", entry.name());
     queue.apply();  // its own addition may be waiting
@@ -315,7 +315,7 @@ void DefinedPipe::tell(doca_flow_pipe_op operation) const {
 
 Status DefinedPipe::resize(uint8_t percent, doca_flow_pipe_resize_nr_entries_changed_cb on_size,
                            doca_flow_pipe_resize_entry_relocate_cb on_move) {
-  auto lock = lock_pipes();
+  Lock lock(pipes_mutex());
   if (!settings_.is_resizable || !queues_to_resize_.empty())
     return misuse(rules::flow_value_is_valid, "{} is {}", title(),
                   settings_.is_resizable ? "being resized" : "not resizable");
@@ -336,7 +336,7 @@ Status DefinedPipe::resize(uint8_t percent, doca_flow_pipe_resize_nr_entries_cha
 }
 
 void DefinedPipe::go_on_resizing(uint16_t queue) {
-  auto lock = lock_pipes();
+  Lock lock(pipes_mutex());
   if (!queues_to_resize_.contains(queue)) return;
   std::vector<Ref<Entry>> moved;
   for (const auto& entry : entries()) {

@@ -48,7 +48,7 @@ Result<StartedPort*> Library::start_port(const PortSettings& port) {
   const bool is_represented = representor && function.id != representor->manager().id;
   const std::shared_ptr<wire::Port> wire =
       wire::Port::of(function, is_represented ? wire::Role::representor : wire::Role::device);
-  const auto lock = lock_pipes();
+  const Lock lock(pipes_mutex());
   if (settings.pipeline.port(*port.id))
     return misuse(rules::flow_port_is_new, "there is already a port {}", *port.id);
   if (wire->steering) return misuse(rules::flow_port_is_new, "{} is already a port", wire->name());
@@ -74,7 +74,7 @@ void Library::stop_port(StartedPort& port) {
   const Handle gone = port.handle();
   std::vector<std::unique_ptr<StartedPort>> stopped;  // a wire's port cannot end under the lock
   {
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     // A switch's representors stop with it.
     for (size_t index = ports_.size(); index-- > 0;) {
       if (ports_[index].get() != &port && &ports_[index]->manager != &port) continue;
@@ -91,7 +91,7 @@ void Library::stop_port(StartedPort& port) {
 void Library::unbind(Handle gone) {
   std::vector<std::pair<size_t, uint32_t>> freed;
   {
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     for (size_t type = 0; type < resource_names.size(); ++type) {
       for (auto& [id, item] : settings.pipeline.shared.all[type].items) {
         if (item.bound_to != gone) continue;
@@ -133,7 +133,7 @@ void StartedPort::process(uint16_t number, uint32_t most) {
   if (home().resizes.load(std::memory_order_relaxed) == 0) return;
   std::vector<Ref<Pipe>> all;
   {
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     for (const auto& pipe : home().pipes()) all.emplace_back(*pipe);
   }
   for (const Ref<Pipe>& pipe : all) {
@@ -145,7 +145,7 @@ void StartedPort::destroy(Pipe& pipe) {
   const Handle gone = pipe.handle();
   std::vector<Status> warnings;
   {
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     warnings = destroy_pipe(pipe);
   }
   for (const Status& warning : warnings) warn(warning);
@@ -205,14 +205,14 @@ void ChangeQueue::conclude(const Change& change) {
              static_cast<doca_flow_entry_status>(state), change.operation, entry->user_context);
   }
   if (change.operation != DOCA_FLOW_ENTRY_OP_DEL || !change.entry.get()) return;
-  const auto lock = lock_pipes();
+  const Lock lock(pipes_mutex());
   entry->group.pipe.destroy(*entry);
 }
 
 void ChangeQueue::process(size_t most) {
   if (changes_.empty()) return;
   {
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     apply();
     port_.announce_if_ready();
   }
@@ -235,7 +235,7 @@ void ChangeQueue::process_last() {
 
 int ChangeQueue::handle_aging(uint64_t most) {
   if (!std::exchange(is_in_aging_round_, true)) {
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     const uint32_t now = tenths_of(Clock::now());
     for (const auto& pipe : port_.pipes()) {
       for (const auto& entry : pipe->entries()) {

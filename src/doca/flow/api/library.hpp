@@ -9,9 +9,7 @@
 namespace softdpu::flow {
 
 /// The hub's lock, which guards the ports and pipes. No callback runs under it.
-inline Lock<LightMutex> lock_pipes() SOFTDPU_UNCHECKED_LOCKING {
-  return Lock(wire::Hub::get().mutex());
-}
+inline LightMutex& pipes_mutex() { return wire::Hub::get().mutex(); }
 
 /// Reports a warning, if that is what `status` is. Its place is the program's call.
 inline void warn(const Status& status, Call where = "DOCA Flow") {

@@ -198,7 +198,7 @@ doca_error_t doca_flow_pipe_calc_hash(doca_flow_pipe* pipe, const doca_flow_matc
 
 void doca_flow_pipe_dump(doca_flow_pipe* pipe, FILE* f) {
   const auto dump = [](const Pipe& found, api::Required<FILE*> file) {
-    auto lock = lock_pipes();
+    Lock lock(pipes_mutex());
     const std::string text = pipe_table(found, SIZE_MAX);
     lock.unlock();
     std::fputs(text.c_str(), file);

@@ -16,7 +16,7 @@ struct GeneveParser final : Object {
   /// It goes with its port, as on a card.
   bool must_be_destroyed() const override { return false; }
   Status prepare_destroy() const {
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     if (port.get()) port.get()->geneve_options.clear();
     return {};
   }
@@ -42,7 +42,7 @@ std::unique_ptr<GeneveParser> parse_geneve_options(
   }
   require_within("the number of words to match", matched_words, 0, 7);
   auto parser = std::make_unique<GeneveParser>(port.home());
-  const auto lock = lock_pipes();
+  const Lock lock(pipes_mutex());
   port.home().geneve_options = std::move(options);
   return parser;
 }
@@ -78,7 +78,7 @@ bool is_connected_in(const doca_flow_port_operation_state& state) {
 
 const Port* switch_of(const StartedPort* port) {
   const Pipeline& pipeline = Library::get().settings.pipeline;
-  const auto lock = lock_pipes();
+  const Lock lock(pipes_mutex());
   return !pipeline.is_switch      ? nullptr
          : port                   ? &port->manager
          : pipeline.ports.empty() ? nullptr
@@ -174,7 +174,7 @@ doca_error_t doca_flow_port_stop(doca_flow_port* port) {
 
 doca_error_t doca_flow_port_pair(doca_flow_port* port, doca_flow_port* pair_port) {
   const auto pair = [](StartedPort& from, const StartedPort& to) {
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     from.paired.push_back(to.id);
   };
   return api::call(__func__, pair, port, pair_port);
@@ -192,7 +192,7 @@ uint8_t* doca_flow_port_priv_data(doca_flow_port* port) {
 doca_error_t doca_flow_port_operation_state_modify(doca_flow_port* port,
                                                    doca_flow_port_operation_state state) {
   const auto modify = [&state](StartedPort& found) {
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     found.is_connected = is_connected_in(state);
   };
   return api::call(__func__, modify, port);
@@ -202,7 +202,7 @@ doca_error_t doca_flow_port_update_default_miss(doca_flow_port* port,
                                                 doca_flow_port_default_miss miss, bool) {
   const auto update = [&miss](StartedPort& found) {
     require_within("the default miss", number_in(miss), 0, DOCA_FLOW_PORT_DEFAULT_MISS_DROP);
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     found.manager.default_miss = static_cast<Port::DefaultMiss>(miss);
   };
   return api::call(__func__, update, port);
@@ -216,7 +216,7 @@ void doca_flow_port_pipes_dump(doca_flow_port* port, FILE* f) {
   const auto dump = [](const StartedPort& found, api::Required<FILE*> file) {
     std::string text;
     {
-      const auto lock = lock_pipes();
+      const Lock lock(pipes_mutex());
       for (const auto& pipe : found.manager.pipes()) text += pipe_table(*pipe, SIZE_MAX);
     }
     std::fputs(text.c_str(), file);

@@ -28,7 +28,7 @@ ResourcePool::Item& shared_item(const StartedPort* port, ResourceType type, uint
 
 void set_up(const StartedPort* port, ResourceType type, uint32_t id,
             const doca_flow_shared_resource_cfg& config) {
-  const auto lock = lock_pipes();
+  const Lock lock(pipes_mutex());
   Resource& resource = *shared_item(port, type, id).resource;
   const Tally tally = resource.tally;
   resource = resource_of(type, config, Library::get().settings.pipeline.rss_key);
@@ -40,12 +40,12 @@ void query(const StartedPort* port, ResourceType type, std::span<const uint32_t>
            doca_flow_resource_query* results) {
   if (type != ResourceType::counter)
     refuse(rules::flow_feature_exists, "softdpu can query only counters");
-  const auto lock = lock_pipes();
+  const Lock lock(pipes_mutex());
   for (const uint32_t id : ids) *results++ = result_of(shared_item(port, type, id).resource->tally);
 }
 
 Status query_entry(const Entry& entry, Results results) {
-  const auto lock = lock_pipes();
+  const Lock lock(pipes_mutex());
   const Program& program = *entry.behaviour.program;
   doca_flow_resource_query* next = results;
   if (program.has_own_tally) *next++ = result_of(entry.tally);
@@ -61,7 +61,7 @@ Status query_entry(const Entry& entry, Results results) {
 Result<doca_flow_resource_query> query_miss(const Pipe& pipe) {
   if (!pipe.shape.counts_misses)
     return misuse(rules::flow_value_is_valid, "{} has no miss counter", pipe.title());
-  const auto lock = lock_pipes();
+  const Lock lock(pipes_mutex());
   return result_of(pipe.missed);
 }
 
@@ -94,7 +94,7 @@ doca_error_t doca_flow_shared_resources_bind(doca_flow_shared_resource_type type
     const Handle owner = to_handle(bindable_obj);
     if (bindable_obj && !handles::find<Pipe>(owner) && !handles::find<Port>(owner))
       return handles::explain(owner, Port::kind);
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     for (const uint32_t id : std::span(ids.pointer, res_array_len))
       shared_item(nullptr, resource_type(type), id).bound_to = owner;
     return {};
@@ -117,7 +117,7 @@ doca_error_t doca_flow_shared_resources_query(doca_flow_shared_resource_type typ
 doca_error_t doca_flow_port_shared_resource_get(doca_flow_port* port,
                                                 doca_flow_shared_resource_type type, uint32_t* id) {
   const auto take = [&type](const StartedPort& found) {
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     return found.home().resources[resource_type(type)].take();
   };
   return api::get(__func__, id, take, port);
@@ -126,7 +126,7 @@ doca_error_t doca_flow_port_shared_resource_get(doca_flow_port* port,
 doca_error_t doca_flow_port_shared_resource_put(doca_flow_port* port,
                                                 doca_flow_shared_resource_type type, uint32_t id) {
   const auto put = [&](const StartedPort& found) {
-    const auto lock = lock_pipes();
+    const Lock lock(pipes_mutex());
     shared_item(&found, resource_type(type), id);
     found.home().resources[resource_type(type)].items.erase(id);
   };

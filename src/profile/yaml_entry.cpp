@@ -125,7 +125,7 @@ Entry read_top(const std::string& text, const std::string& kind, uint64_t versio
     if (!documents[i].IsNull())
       reject(documents[i].Mark(), fmt::format("a {} is a single YAML document", kind));
   }
-  const Entry top{"a " + kind, documents[0].Mark(), documents[0]};
+  Entry top{"a " + kind, documents[0].Mark(), documents[0]};
   // The version comes first, as a later format's keys would otherwise be blamed.
   if (top.value.IsMap() && top.value["version"]) {
     const Entry given{"version", top.value["version"].Mark(), top.value["version"]};

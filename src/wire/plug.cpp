@@ -169,8 +169,10 @@ void Plug::choose_targets() {
   targets_.clear();
   const std::string speaker = name_of(end_, Role::speaker), preferred = name_of(end_, preferred_);
   for (const auto& link : links_) {
-    const bool is_twin =
-        std::ranges::any_of(targets_, [&](const Link* other) { return other->peer == link->peer; });
+    const bool is_twin = std::ranges::any_of(targets_, [&](const Link* other) {
+      return other->peer == link->peer &&
+             other->channel->peer_address() == link->channel->peer_address();
+    });
     if (is_twin || link->peer.starts_with(speaker) || link->channel->ended()) continue;
     if (!is_program() && link->peer == preferred) targets_.clear();
     if (is_program() || targets_.empty()) targets_.push_back(link.get());

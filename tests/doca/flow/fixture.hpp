@@ -20,6 +20,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 inline const std::string launcher = SOFTDPU_SDK_DIR "/bin/softdpu";
+inline const std::string requests = SOFTDPU_SOURCE_DIR "/examples/flow_load_balancer/requests.pcap";
 
 inline std::string big_endian(uint64_t value, size_t size) {
   std::string bytes;

@@ -254,10 +254,7 @@ TEST_F(WithFlow, ASwitchTellsItsPortsApart) {
 
   guest.send(from(1));
   EXPECT_EQ(guest.receive(), from(8));
-  ASSERT_EQ(run({launcher, "wire", "send", "p0",
-                 SOFTDPU_SOURCE_DIR "/examples/flow_load_balancer/requests.pcap"})
-                .status,
-            0);
+  ASSERT_EQ(run({launcher, "wire", "send", "p0", requests}).status, 0);
   EXPECT_EQ(guest.receive().substr(26, 4), big_endian(7, 4));
 }
 

@@ -1,5 +1,6 @@
 #include "doca/flow/api/members.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <vector>
 

@@ -21,15 +21,16 @@ Inputs seed_frames(const std::string& prefix) {
     return ethernet + "0800" + ipv4("11") + "0001" + port + "00080001";
   };
   const std::string inner = ipv4("06") + tcp;
+  const Inputs in_hex{
+      ethernet + "8100000588a800060800" + inner,
+      ethernet + "86dd60000000001c0040" + std::string(64, '1') + "0600000000000000" + tcp,
+      udp("12b5") + "0800000000000700" + ethernet + "0800" + inner,
+      udp("17c1") + "02000800000007000107010100000009" + inner,
+      udp("0868") + "34ff0030000000070000008501000900" + inner,
+      udp("19eb") + "0000700900008109" + inner,
+      ethernet + "0800" + ipv4("2f") + "2000080000000007" + inner};
   Inputs seeds;
-  for (const std::string& hex :
-       {ethernet + "8100000588a800060800" + inner,
-        ethernet + "86dd60000000001c0040" + std::string(64, '1') + "0600000000000000" + tcp,
-        udp("12b5") + "0800000000000700" + ethernet + "0800" + inner,
-        udp("17c1") + "02000800000007000107010100000009" + inner,
-        udp("0868") + "34ff0030000000070000008501000900" + inner,
-        udp("19eb") + "0000700900008109" + inner,
-        ethernet + "0800" + ipv4("2f") + "2000080000000007" + inner}) {
+  for (const std::string& hex : in_hex) {
     std::string& seed = seeds.emplace_back(prefix);
     for (size_t at = 0; at < hex.size(); at += 2)
       seed += static_cast<char>(std::stoi(hex.substr(at, 2), nullptr, 16));

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <rdma/rdma_cma.h>
 
+#include <algorithm>
 #include <functional>
 #include <thread>
 

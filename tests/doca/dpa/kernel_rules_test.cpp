@@ -273,6 +273,9 @@ RULE_CASE(AKernelAndTheHostWaitingForEachOther, "sync-event.mutual-wait",
   host.send(!faulty);
   if (!faulty) return;
   await_report("sync-event.mutual-wait");
+  // The text follows the report.
+  EXPECT_TRUE(eventually(
+      [] { return read_file("/proc/self/fd/2").find("wait_masked()") != std::string::npos; }));
   host.kill();
 }
 

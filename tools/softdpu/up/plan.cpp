@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <span>
 
 #include "../command_line.hpp"
 #include "../duration.hpp"

@@ -20,20 +20,24 @@ endif()
 
 # Builds the current folder's *.cpp as <name>_test, linked with LIBRARIES. Each case runs in a
 # process and a fabric of its own. The cases that match the GoogleTest filter CONFINED run again
-# in each confinement of support/confinement.hpp; in `tunnel`, only with TUNNELLED.
+# in each confinement of support/confinement.hpp; in `tunnel`, only with TUNNELLED. ENVIRONMENT is one
+# NAME=VALUE.
 function(softdpu_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "TUNNELLED" "CONFINED" "LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "TUNNELLED" "CONFINED;ENVIRONMENT" "LIBRARIES")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE test_support ${arg_LIBRARIES})
   softdpu_build_quickly(${name}_test)
   set(common DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 180)
+  if(arg_ENVIRONMENT)
+    list(APPEND common ENVIRONMENT ${arg_ENVIRONMENT})
+  endif()
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. ${common})
-if(arg_TUNNELLED AND UCX_FOUND)
+  if(arg_TUNNELLED AND UCX_FOUND)
     list(APPEND confinements tunnel)
     add_dependencies(${name}_test softdpu_command softdpu_tunnel)
   endif()
-  
+
   if(arg_CONFINED)
     foreach(confinement IN LISTS confinements)
       gtest_discover_tests(${name}_test TEST_PREFIX ${name}.${confinement}.

@@ -87,8 +87,12 @@ TapCommand::TapCommand(const WireOptions& options, char* const* words) {
     throw_errno("make a socket");
   to_child_ = Fd::open("make a socket", [&] { return pair[0]; });
   signal(SIGCHLD, SIG_DFL);  // if it were ignored, there would be no status to wait for
-  pid_ = fork();
-  if (pid_ == 0) _exit(run_child(options, words, pair[1]));
+  // After fork(), ThreadSanitizer starts a thread, and a process with two gets no user namespace.
+  pid_ = static_cast<pid_t>(syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0));
+  if (pid_ == 0) {
+    close(pair[0]);
+    _exit(run_child(options, words, pair[1]));
+  }
   close(pair[1]);
   if (pid_ < 0) throw_errno("start the command");
   process_ = Fd::open("watch the command",

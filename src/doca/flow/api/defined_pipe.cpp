@@ -12,9 +12,7 @@ bool waits(uint32_t flags) {
 
 bool is_address(const Pattern::Term& term) { return term.member.field.name.ends_with("_ip"); }
 
-const Member& member_named(const std::string& name) {
-  return *find_named_bits({name.c_str(), 0}, 0).member;
-}
+const Member& member_named(const char* name) { return *find_named_bits({name, 0}, 0).member; }
 
 Condition condition_of(const doca_flow_match_condition& given, const doca_flow_match* match,
                        Pattern& pattern) {

@@ -8,8 +8,9 @@ cd "$(mktemp -d)"
 
 grep -q Apache-2.0 /usr/share/doc/softdpu/copyright
 [[ -z $(find -L $sdk /usr/share/doc/softdpu /usr/lib/cmake -type l) ]] # no link is broken
-# Some link names are linker scripts.
-libraries=$(find $sdk -type f \( -executable -o -name '*.so*' \) ! -name 'libdoca_*' -exec ldd {} +)
+# Some link names are linker scripts, and DPDK is only suggested.
+libraries=$(find $sdk -type f \( -executable -o -name '*.so*' \) ! -name 'libdoca_*' \
+  ! -name libsoftdpu_dpdk.so -exec ldd {} +)
 [[ $libraries == *libsoftdpu.so.0* && $libraries != *'not found'* ]]
 
 [[ $(softdpu devices) == *mlx5_1* ]]

@@ -16,6 +16,8 @@ using fabric::AccessError;
 // Each may split a mapping in three, and a process has 65,530.
 constexpr size_t most_resident_pages = 4096;
 
+constexpr size_t block_size = 128;  // what one memcmp() passes over, when looking for changes
+
 size_t rounded_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
 /// Stores those bytes of the word at `cached` that differ from `twin`'s.
@@ -209,10 +211,23 @@ AccessError WindowCache::publish_split_words(AddressRange part) {
   return AccessError::none;
 }
 
-AccessError WindowCache::publish(size_t page) {
+/// The page's part in range, less the unchanged blocks at its ends. Most write-backs are of a few
+/// bytes, and the rest of publish() goes byte by byte.
+AddressRange WindowCache::changed_part(size_t page) const {
   const AddressRange part = part_in_range(page);
-  if (std::memcmp(pages_ + part.start, twins_ + part.start, part.length) == 0)
-    return AccessError::none;
+  size_t start = part.end(), end = start;
+  for (size_t from = part.start, to = 0; from < part.end(); from = to) {
+    to = std::min<size_t>(rounded_up(from + 1, block_size), part.end());
+    if (std::memcmp(pages_ + from, twins_ + from, to - from) == 0) continue;
+    start = std::min(start, from);
+    end = to;
+  }
+  return {start, end - start};
+}
+
+AccessError WindowCache::publish(size_t page) {
+  const AddressRange part = changed_part(page);
+  if (part.length == 0) return AccessError::none;
   if (!is_open()) return AccessError::unknown_key;
   if (const AccessError error = publish_split_words(part); error != AccessError::none) return error;
   const std::byte* const end = pages_ + part.end();
@@ -237,7 +252,11 @@ AccessError WindowCache::publish(size_t page) {
 bool WindowCache::show_stores_in_twin(size_t page) {
   bool awaits_store = false;
   for (size_t word = page * page_size_; word < (page + 1) * page_size_; word += 8) {
-    if (std::memcmp(marks_ + word, std::array<Mark, 8>{}.data(), 8) == 0) continue;
+    static constexpr std::array<Mark, block_size> unmarked{};
+    if (word % block_size == 0 && std::memcmp(marks_ + word, unmarked.data(), block_size) == 0) {
+      word += block_size - 8;
+      continue;
+    }
     bool has_landed = false;
     for (size_t at = word; at < word + 8; ++at)
       has_landed |= marks_[at] == Mark::announced && pages_[at] != twins_[at];

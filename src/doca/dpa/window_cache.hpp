@@ -48,6 +48,7 @@ class WindowCache {
   enum class Mark : uint8_t { none, announced, stored };
 
   AddressRange part_in_range(size_t page) const;
+  AddressRange changed_part(size_t page) const;
   bool protect(size_t page, int protection) const;
   fabric::AccessError refresh(size_t page) SOFTDPU_REQUIRES(mutex_);
   fabric::AccessError open(size_t page) SOFTDPU_REQUIRES(mutex_);

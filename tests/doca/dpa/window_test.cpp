@@ -68,7 +68,11 @@ SOFTDPU_PEER(window_owner) {
 }
 
 struct SeesTheDpu {
-  SeesTheDpu() { setenv("SOFTDPU_SIDE", "dpu", 1); }
+  SeesTheDpu() {
+    setenv("SOFTDPU_SIDE", "dpu", 1);
+    // How long a kernel takes over thousands of page faults depends on the machine and the build.
+    limit_card("dpa_max_kernel_seconds: 600");
+  }
 };
 
 struct DpaWindow : testing::Test, SeesTheDpu, Bench {

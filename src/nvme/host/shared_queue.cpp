@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "nvme/host/waiter.hpp"
 
@@ -38,33 +39,52 @@ Status SharedQueue::execute(const Command& command, Bytes from, std::span<std::b
 }
 
 void SharedQueue::await(Slot slot, std::unique_lock<std::mutex>& lock) {
+  // Most answers come while the other threads take their turns, and a yield costs far less than
+  // sleeping and being woken.
+  constexpr int turns_before_sleep = 8;
   Place& own = places_[slot];
-  own.changed.wait(lock, [&] { return !own.is_awaited || failure_ || !has_poller_; });
-  if (!own.is_awaited || failure_) return;
-  has_poller_ = true;
-  poll_until_answered(slot, lock);
-  has_poller_ = false;
-  const auto heir = std::ranges::find(places_, true, &Place::is_awaited);
-  if (heir != places_.end()) heir->changed.notify_one();
+  const auto has_ended = [&] { return !own.is_awaited || failure_; };
+  for (int turn = 0; turn < turns_before_sleep; ++turn) {
+    lock.unlock();
+    std::this_thread::yield();
+    lock.lock();
+    if (!has_ended()) collect();
+    if (has_ended()) return;
+  }
+  own.is_asleep = true;
+  own.changed.wait(lock, [&] { return has_ended() || !has_poller_; });
+  own.is_asleep = false;
+  if (!has_ended()) poll_until_answered(slot, lock);
+  const auto heir = std::ranges::find(places_, true, &Place::is_asleep);
+  if (!has_poller_ && heir != places_.end()) heir->changed.notify_one();
+}
+
+void SharedQueue::collect() {
+  const std::span<const Completion> responses = queue_->poll();
+  for (const Completion& response : responses) {
+    Place& place = places_[response.command_id];
+    place.is_awaited = false;
+    place.status = response.status();
+    place.changed.notify_one();
+  }
+  answers_ += responses.size();
 }
 
 void SharedQueue::poll_until_answered(Slot slot, std::unique_lock<std::mutex>& lock) {
+  has_poller_ = true;
+  uint64_t seen = answers_;
   for (Waiter waiter({queue_.get()}); !failure_;) {
-    const std::span<const Completion> responses = queue_->poll();
-    for (const Completion& response : responses) {
-      Place& place = places_[response.command_id];
-      place.is_awaited = false;
-      place.status = response.status();
-      place.changed.notify_one();
-    }
-    if (!places_[slot].is_awaited) return;
-    const bool has_worked = !responses.empty();
+    collect();
+    if (!places_[slot].is_awaited) break;
+    const bool has_worked = std::exchange(seen, answers_) != answers_;
     lock.unlock();
-    // The waiter uses only the queue's events, which no other thread does.
+    // The waiter uses only the queue's events, which no other thread does. An answer raises one,
+    // whichever thread collects it.
     has_worked ? waiter.worked(Clock::now()) : waiter.idle(Clock::now());
     std::this_thread::yield();
     lock.lock();
   }
+  has_poller_ = false;
 }
 
 void SharedQueue::fail() {

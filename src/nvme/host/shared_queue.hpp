@@ -10,8 +10,9 @@
 
 namespace softdpu::nvmf::host {
 
-/// Lets many threads each run a command on one queue and wait for it. One of the waiting threads
-/// polls for all. Once the queue has failed, every call throws that failure.
+/// Lets many threads each run a command on one queue and wait for it. Each polls for all at first;
+/// of those that wait longer, one goes on polling and the others sleep. Once the queue has failed,
+/// every call throws that failure.
 class SharedQueue {
  public:
   explicit SharedQueue(std::unique_ptr<Queue> queue);
@@ -21,13 +22,14 @@ class SharedQueue {
 
  private:
   struct Place {
-    bool is_awaited = false;
+    bool is_awaited = false, is_asleep = false;
     Status status{};
     std::condition_variable changed;
   };
 
   void await(Slot slot, std::unique_lock<std::mutex>& lock);
   void poll_until_answered(Slot slot, std::unique_lock<std::mutex>& lock);
+  void collect();
   void fail();
 
   std::mutex mutex_;  // guards the rest, but for a slot's buffer, which is its taker's
@@ -36,6 +38,7 @@ class SharedQueue {
   std::vector<Slot> free_;
   std::condition_variable freed_;
   bool has_poller_ = false;
+  uint64_t answers_ = 0;
   std::exception_ptr failure_;
 };
 

@@ -1,13 +1,23 @@
 softdpu_add_dpa_app(bench_kernels APP_NAME bench_app SOURCES doca/dpa_kernels.c)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp harness/*.cpp doca/*.cpp cases/*.cpp engines/*.cpp
-  limits/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp flow/*.cpp)
+add_library(bench_harness STATIC ${sources})
+set_target_properties(bench_harness PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(bench_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
+# Apart from the rest, whose names would meet the library's own.
+file(GLOB sources CONFIGURE_DEPENDS inside/*.cpp)
+add_library(bench_inside OBJECT ${sources})
+set_target_properties(bench_inside PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(bench_inside PRIVATE bench_harness softdpu_wire)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp doca/*.cpp cases/*.cpp engines/*.cpp limits/*.cpp)
 add_executable(softdpu_bench ${sources})
 set_target_properties(softdpu_bench PROPERTIES
   OUTPUT_NAME softdpu-bench UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_include_directories(softdpu_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 pkg_check_modules(BARE REQUIRED IMPORTED_TARGET libisal liblz4 libxxhash libcrypto)
-target_link_libraries(softdpu_bench PRIVATE bench_kernels PkgConfig::BARE)
+target_link_libraries(softdpu_bench PRIVATE bench_harness bench_kernels PkgConfig::BARE
+  bench_inside softdpu_base softdpu_profile softdpu_fabric softdpu_wire)
 
 if(TARGET doca_urom_daemon)
   include_directories(SYSTEM ${UCX_INCLUDE_DIRS})

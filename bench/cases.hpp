@@ -1,5 +1,6 @@
 #pragma once
 
+#include "flow/workload.hpp"
 #include "harness/run.hpp"
 
 /// Both processes of a case run its function. main.cpp says what each one times.
@@ -21,6 +22,14 @@ void dpa_launch_burst(Run& run);
 void rdma_register(Run& run);
 void urom_ping(Run& run);
 void idle_process(Run& run);
+void flow_traffic(Run& run, Table table);
+template <Table table>
+void flow_case(Run& run) {
+  flow_traffic(run, table);
+}
+void flow_add(Run& run);
+void flow_idle(Run& run);
+void bare_insert(Run& run);
 
 // The machine's limits, which do not use softdpu.
 void bare_cache_line(Run& run);

@@ -75,6 +75,15 @@ void Run::measure(const std::function<void(uint64_t)>& batch) {
   figures().seconds = elapsed.count();
 }
 
+void Run::measure_parts(uint64_t count, const std::function<Seconds()>& round) {
+  round();
+  for (const auto start = Clock::now(); !settings.verify;) {
+    figures().seconds += round().count();
+    figures().operations += count;
+    if (Clock::now() - start >= settings.duration) break;
+  }
+}
+
 void Run::fill(std::span<std::byte> bytes, uint64_t message) const {
   for (size_t offset = 0; offset < bytes.size(); offset += sizeof(uint64_t)) {
     const uint64_t word = pattern_word(message, offset);

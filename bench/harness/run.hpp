@@ -28,6 +28,8 @@ struct Settings {
   size_t window = 32;
   size_t flush_every = 1;
   size_t idle_connections = 0;
+  size_t entries = 1000;
+  std::string sockets;
   std::array<size_t, 2> cores{0, 1};
   bool share_cores = false;
   bool on_two_nodes = false;
@@ -45,6 +47,8 @@ struct Figures {
   uint64_t verified_bytes = 0;
   double cpu_share = 0;
   uint64_t resident_bytes = 0;
+  double bytes_per_entry = 0;
+  uint64_t frames = 0;  // all that were sent, timed or not
 };
 
 /// Mapped by both processes of a case.
@@ -99,6 +103,9 @@ class Run {
   /// Times `batch(count)`, which must finish `count` operations, after a warm-up. A verify pass
   /// instead calls it `settings.batches` times, with a window's worth.
   void measure(const std::function<void(uint64_t count)>& batch);
+  /// For work that needs untimed setting up. Each call of `round` does `count` operations, and says
+  /// how long they took. The first is the warm-up, and a verify pass has no other.
+  void measure_parts(uint64_t count, const std::function<Seconds()>& round);
 
   /// For a verify pass. Each word of each message is different.
   void fill(std::span<std::byte> bytes, uint64_t message) const;

@@ -55,7 +55,7 @@ void print_figures(const Case& chosen, const Settings& settings, const SharedAre
               leader.operations);
   if (settings.verify) {
     std::printf(R"(, "verified_bytes": %)" PRIu64, leader.verified_bytes + follower.verified_bytes);
-  } else if (leader.resident_bytes != 0) {
+  } else if (leader.resident_bytes + follower.resident_bytes != 0) {
     std::printf(R"(, "cpu_share": %.9f, "resident_bytes": %)" PRIu64,
                 std::max(leader.cpu_share, follower.cpu_share),
                 std::max(leader.resident_bytes, follower.resident_bytes));
@@ -63,6 +63,9 @@ void print_figures(const Case& chosen, const Settings& settings, const SharedAre
     std::printf(R"(, "seconds": %.9f, "ns_per_operation": %.3f)", leader.seconds,
                 leader.seconds * 1e9 / static_cast<double>(leader.operations));
   }
+  if (leader.frames != 0) std::printf(R"(, "frames": %)" PRIu64, leader.frames);
+  if (follower.bytes_per_entry != 0)
+    std::printf(R"(, "bytes_per_entry": %.1f)", follower.bytes_per_entry);
   std::puts("}");
 }
 

@@ -1,0 +1,71 @@
+#include "inside/wire_ends.hpp"
+
+#include <future>
+
+#include "wire/plug.hpp"
+
+namespace softdpu::bench {
+namespace {
+
+/// The service thread does the work while the caller sleeps, so that one thread has the core.
+class WireEnds final : public Ends, wire::Hub::Member {
+ public:
+  WireEnds()
+      : source_({"p0"}, wire::Role::speaker, [](wire::Kind, wire::Octets, wire::Plug::Link&) {}),
+        sink_({"p1"}, wire::Role::listener,
+              [this](wire::Kind, wire::Octets frame, wire::Plug::Link&) {
+                if (!generator_) fail("a frame came when none was due");
+                generator_->take(frame);
+              }) {
+    const Lock lock(hub_.mutex());
+    hub_.add(*this);
+  }
+  ~WireEnds() override {
+    const Lock lock(hub_.mutex());
+    hub_.remove(*this);
+  }
+
+  void carry(Generator& generator) override {
+    Lock lock(hub_.mutex());
+    generator_ = &generator;
+    done_ = {};
+    const std::future<void> done = done_.get_future();
+    lock.unlock();
+    hub_.wake();
+    done.wait();
+  }
+
+ private:
+  bool progress() override {
+    if (!generator_) return false;
+    if (generator_->is_done()) {
+      generator_ = nullptr;
+      done_.set_value();
+      return true;
+    }
+    is_connected_ = is_connected_ || (sink_.is_known() && source_.is_program_ready());
+    // Twice, as a plug reads up to 64 frames in a turn.
+    for (int turn = 0; is_connected_ && turn < 2; ++turn) {
+      const std::span<const Frame> frames = generator_->due();
+      for (const Frame& frame : frames) {
+        if (source_.send(wire::Kind::frame, frame.bytes) != wire::Plug::Sent::yes)
+          fail("the wire refused a frame");
+      }
+      generator_->count_sent(frames.size());
+    }
+    return true;  // so it polls, as the peers' source does
+  }
+
+  wire::Hub& hub_ = wire::Hub::get();
+  // These three are under the hub's lock.
+  Generator* generator_ = nullptr;
+  std::promise<void> done_;
+  bool is_connected_ = false;
+  wire::Plug source_, sink_;
+};
+
+}  // namespace
+
+std::unique_ptr<Ends> plug_into_uplinks() { return std::make_unique<WireEnds>(); }
+
+}  // namespace softdpu::bench

@@ -51,22 +51,23 @@ DOCA_EXPERIMENTAL doca_error_t doca_dpdk_get_rep_sf_num(const struct doca_devinf
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_get_rep_vf_index(const struct doca_devinfo_rep* rep,
                                                           uint16_t* vf_idx);
 
-/* On a card these present mbufs as DOCA buffers. Here each returns NOT_SUPPORTED. */
-
-/** Would wrap a pool of mbufs. */
+/** Lets the mbufs of a pool become DOCA buffers. Add a device, and then start it. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_mempool_create(const struct rte_mempool* mbuf_pool,
                                                         struct doca_dpdk_mempool** mempool_out);
-/** Would end the wrapper, and leave the pool. */
+/** Call it before DPDK's pool is freed. IN_USE while a buffer holds one of the mbufs. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_mempool_destroy(struct doca_dpdk_mempool* mempool);
-/** Would let `dev` reach the pool's memory. */
+/** Before the start, lets `dev` reach the pool's memory. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_mempool_dev_add(struct doca_dpdk_mempool* mempool,
                                                          struct doca_dev* dev);
-/** Would say what its devices may do, in bits of `enum doca_access_flag`. */
+/** Before the start, says what its devices may do, in bits of `enum doca_access_flag` other than
+ * the PCI ones. The default is LOCAL_READ_WRITE. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_mempool_set_permissions(struct doca_dpdk_mempool* mempool,
                                                                  uint32_t access_mask);
-/** Would register the memory with its devices. */
+/** Registers the memory with its devices, of which it needs one. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_mempool_start(struct doca_dpdk_mempool* mempool);
-/** Would give a list with a buffer for each mbuf of the chain, each holding a reference on it. */
+/** Gives a list with a buffer for each mbuf of the chain. Each buffer, and each duplicate of it,
+ * holds a reference on the direct mbuf until it is released. NO_MEMORY if the inventory runs out.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_mempool_mbuf_to_buf(struct doca_dpdk_mempool* mempool,
                                                              struct doca_buf_inventory* inventory,
                                                              struct rte_mbuf* mbuf,

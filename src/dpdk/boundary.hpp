@@ -29,6 +29,12 @@ inline void require(doca_error_t result, const char* step) {
   if (result != DOCA_SUCCESS) throw Refusal(result, std::string("cannot ") + step);
 }
 
+template <class Value>
+Value& required(Value* pointer, const char* name) {
+  if (!pointer) throw Refusal(DOCA_ERROR_INVALID_VALUE, std::string(name) + " is NULL");
+  return *pointer;
+}
+
 /// Runs the body of a C function, and prints why it failed if it throws.
 template <class Body>
 doca_error_t attempt(const char* function, const Body& body) noexcept {

@@ -6,12 +6,6 @@ using namespace softdpu::dpdk;
 
 namespace {
 
-template <class Value>
-Value& required(Value* pointer, const char* name) {
-  if (!pointer) throw Refusal(DOCA_ERROR_INVALID_VALUE, std::string(name) + " is NULL");
-  return *pointer;
-}
-
 doca_error_t probe(doca_dev* device, const char* devargs, std::span<doca_dev_rep*> representors) {
   PortTable& table = PortTable::get();
   const std::vector<uint16_t> added = table.probe(device, devargs ? devargs : "", representors);
@@ -30,12 +24,6 @@ doca_error_t get_number(const doca_devinfo_rep* rep, doca_pci_func_type type, ui
   if (!number) return DOCA_ERROR_NOT_SUPPORTED;
   out = *number;
   return DOCA_SUCCESS;
-}
-
-doca_error_t refuse_mempool(const char* function) {
-  return attempt(function, []() -> doca_error_t {
-    throw Refusal(DOCA_ERROR_NOT_SUPPORTED, "register the pool's memory with a doca_mmap instead");
-  });
 }
 
 }  // namespace
@@ -98,25 +86,4 @@ doca_error_t doca_dpdk_get_rep_sf_num(const doca_devinfo_rep* rep, uint16_t* sf_
 doca_error_t doca_dpdk_get_rep_vf_index(const doca_devinfo_rep* rep, uint16_t* vf_idx) {
   return attempt(
       __func__, [&] { return get_number(rep, DOCA_PCI_FUNC_TYPE_VF, required(vf_idx, "vf_idx")); });
-}
-
-doca_error_t doca_dpdk_mempool_create(const rte_mempool*, doca_dpdk_mempool**) {
-  return refuse_mempool(__func__);
-}
-
-doca_error_t doca_dpdk_mempool_destroy(doca_dpdk_mempool*) { return refuse_mempool(__func__); }
-
-doca_error_t doca_dpdk_mempool_dev_add(doca_dpdk_mempool*, doca_dev*) {
-  return refuse_mempool(__func__);
-}
-
-doca_error_t doca_dpdk_mempool_set_permissions(doca_dpdk_mempool*, uint32_t) {
-  return refuse_mempool(__func__);
-}
-
-doca_error_t doca_dpdk_mempool_start(doca_dpdk_mempool*) { return refuse_mempool(__func__); }
-
-doca_error_t doca_dpdk_mempool_mbuf_to_buf(doca_dpdk_mempool*, doca_buf_inventory*, rte_mbuf*,
-                                           doca_buf**) {
-  return refuse_mempool(__func__);
 }

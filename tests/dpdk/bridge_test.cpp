@@ -91,15 +91,5 @@ TEST_F(DpdkBridge, AProbeThatFailsAddsNoPort) {
   EXPECT_EQ(rte_eth_dev_count_avail(), 1);
 }
 
-TEST_F(DpdkBridge, TheMempoolCallsAreRefused) {
-  doca_dpdk_mempool* pool = nullptr;
-  for (const doca_error_t result :
-       {doca_dpdk_mempool_create(nullptr, &pool), doca_dpdk_mempool_dev_add(pool, nullptr),
-        doca_dpdk_mempool_set_permissions(pool, 0), doca_dpdk_mempool_start(pool),
-        doca_dpdk_mempool_mbuf_to_buf(pool, nullptr, nullptr, nullptr),
-        doca_dpdk_mempool_destroy(pool)})
-    EXPECT_EQ(result, DOCA_ERROR_NOT_SUPPORTED);
-}
-
 }  // namespace
 }  // namespace softdpu::test

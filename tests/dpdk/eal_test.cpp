@@ -55,6 +55,9 @@ TEST(DpdkBuild, AProgramBuiltWithEitherModuleGetsOurPortsAndNvidiasAdditions) {
 #include <rte_ethdev.h>
 #include <rte_pmd_mlx5.h>
 #include <rte_tcp.h>
+#ifndef DOCA_BUNDLE_DPDK_FOUND
+_Static_assert(sizeof((struct rte_ipv6_hdr){0}.src_addr.a) == 16, "as from DPDK 24.11");
+#endif
 int main(int argc, char** argv) {
   const struct rte_tcp_hdr header = {.data_off = 0x60};
   if (rte_eal_init(argc, argv) < 0) return 1;

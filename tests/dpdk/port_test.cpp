@@ -1,3 +1,4 @@
+#include <doca_flow.h>
 #include <rte_ip.h>
 #include <rte_thash.h>
 #include <rte_udp.h>
@@ -226,6 +227,70 @@ TEST_F(DpdkPort, TheLoopbackKeepsMetadataThatWasRegisteredAfterTheStart) {
   EXPECT_TRUE(first->ol_flags & RTE_MBUF_DYNFLAG_RX_METADATA);
   EXPECT_EQ(rte_flow_dynf_metadata_get(first.get()), 0x12345678U);
   EXPECT_FALSE(second->ol_flags & RTE_MBUF_DYNFLAG_RX_METADATA);
+}
+
+TEST_F(DpdkPort, FlowsMarkAndMetadataReachTheMbuf) {
+  ASSERT_EQ(rte_flow_dynf_metadata_register(), 0);
+  start(near);
+  start(far);
+  doca_flow_cfg* cfg = nullptr;
+  ASSERT_OK(doca_flow_cfg_create(&cfg));
+  EXPECT_OK(doca_flow_cfg_set_pipe_queues(cfg, 1));
+  EXPECT_OK(doca_flow_cfg_set_mode_args(cfg, "vnf"));
+  ASSERT_OK(doca_flow_init(cfg));
+  EXPECT_OK(doca_flow_cfg_destroy(cfg));
+  doca_dev* lent = nullptr;
+  ASSERT_OK(doca_dpdk_port_as_dev(near, &lent));
+  const Dev dev(lent);
+  doca_flow_port_cfg* port_cfg = nullptr;
+  doca_flow_port* port = nullptr;
+  ASSERT_OK(doca_flow_port_cfg_create(&port_cfg));
+  EXPECT_OK(doca_flow_port_cfg_set_port_id(port_cfg, near));
+  EXPECT_OK(doca_flow_port_cfg_set_dev(port_cfg, lent));
+  ASSERT_OK(doca_flow_port_start(port_cfg, &port));
+  EXPECT_OK(doca_flow_port_cfg_destroy(port_cfg));
+
+  doca_flow_match match{};
+  match.outer.l4_type_ext = DOCA_FLOW_L4_TYPE_EXT_UDP;
+  match.outer.udp.l4_port.src_port = UINT16_MAX;
+  doca_flow_actions actions{};
+  actions.meta.mark = actions.meta.pkt_meta = UINT32_MAX;
+  std::array templates{&actions};
+  uint16_t queue = 0;
+  doca_flow_fwd forward{};
+  forward.type = DOCA_FLOW_FWD_RSS;
+  forward.rss_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED;
+  forward.rss.outer_flags = DOCA_FLOW_RSS_IPV4;
+  forward.rss.queues_array = &queue;
+  forward.rss.nr_queues = 1;
+  doca_flow_pipe_cfg* pipe_cfg = nullptr;
+  doca_flow_pipe* pipe = nullptr;
+  ASSERT_OK(doca_flow_pipe_cfg_create(&pipe_cfg, port));
+  EXPECT_OK(doca_flow_pipe_cfg_set_is_root(pipe_cfg, true));
+  EXPECT_OK(doca_flow_pipe_cfg_set_match(pipe_cfg, &match, nullptr));
+  EXPECT_OK(doca_flow_pipe_cfg_set_actions(pipe_cfg, templates.data(), nullptr, nullptr, 1));
+  ASSERT_OK(doca_flow_pipe_create(pipe_cfg, &forward, nullptr, &pipe));
+  EXPECT_OK(doca_flow_pipe_cfg_destroy(pipe_cfg));
+
+  for (const uint32_t mark : {0x123456, 0}) {
+    const uint16_t source_port = mark == 0 ? 1 : 2;
+    match.outer.udp.l4_port.src_port = htons(source_port);
+    actions.meta.mark = htonl(mark);
+    actions.meta.pkt_meta = htonl(mark + 7);
+    EXPECT_OK(doca_flow_pipe_basic_add_entry(0, pipe, &match, 0, &actions, nullptr, nullptr, 0,
+                                             nullptr, nullptr));
+    EXPECT_OK(doca_flow_entries_process(port, 0, 0, 1));
+    send(far, mbuf_of(udp_frame(64, source_port)));
+
+    const Mbuf mbuf = receive(near);
+    EXPECT_EQ(bytes_of(mbuf), udp_frame(64, source_port));
+    EXPECT_EQ(mbuf->hash.fdir.hi, mark);
+    EXPECT_EQ((mbuf->ol_flags & RTE_MBUF_F_RX_FDIR_ID) != 0, mark != 0);
+    EXPECT_NE(mbuf->hash.rss, 0U);  // which shares a union with the mark
+    EXPECT_EQ(rte_flow_dynf_metadata_get(mbuf.get()), mark + 7);
+  }
+  EXPECT_OK(doca_flow_port_stop(port));
+  doca_flow_destroy();
 }
 
 TEST_F(DpdkPort, AFullQueueMissesFramesAndAnEmptyPoolOnlyDelaysThem) {

@@ -61,12 +61,6 @@ void ReceiveTask::conclude() {
   if (outcome().ok()) output.append(length_);
 }
 
-void ReceiveTask::call_back(doca_data context_data) {
-  auto& queue = owner<ReceiveQueue>();
-  queue.task_callbacks_[status() != DOCA_SUCCESS](handle_as<Opaque*>(), user_data, context_data);
-  queue.end_stop_if_drained();
-}
-
 Result<std::unique_ptr<ReceiveQueue>> ReceiveQueue::create(const core::Device& device,
                                                            uint32_t burst_size,
                                                            uint32_t packet_size) {
@@ -115,9 +109,7 @@ Status ReceiveQueue::set_memory(core::Mmap& mmap, uint32_t offset, uint32_t leng
 Status ReceiveQueue::configure_tasks(
     api::Required<doca_eth_rxq_task_recv_completion_cb_t> on_success,
     api::Required<doca_eth_rxq_task_recv_completion_cb_t> on_error, uint32_t count) {
-  SOFTDPU_TRY(tasks.configure(count));
-  task_callbacks_ = {on_success, on_error};
-  return {};
+  return tasks.configure(on_success, on_error, count);
 }
 
 Status ReceiveQueue::register_frames(doca_data data, api::Required<FrameHandler> on_success,
@@ -241,6 +233,9 @@ Status ReceiveQueue::fill_array(PacketArray& array, std::span<const wire::Receiv
   core::Mmap* const mmap = mmap_.get();
   if (!mmap || !mmap->started()) return core::mmap_has_stopped();
   const size_t stride = stride_of(max_packet_size, headroom, tailroom);
+  // Frames may be waiting for a buffer while the program has armed its engine.
+  static constexpr softdpu_buf_owner lender{
+      nullptr, [](void* queue) { static_cast<ReceiveQueue*>(queue)->rearm(); }};
   core::Sgl room;
   for (const wire::Received& received : frames) {
     const uint64_t start = mmap->range().start + memory_offset_ + stock_->next_index() * stride;
@@ -257,6 +252,7 @@ Status ReceiveQueue::fill_array(PacketArray& array, std::span<const wire::Receiv
       return copied;
     }
     buffer.grow(received.frame.size());
+    SOFTDPU_TRY(buffer.set_owner(lender, this));
   }
   array.handles[frames.size()] = nullptr;
   return {};

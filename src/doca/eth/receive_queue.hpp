@@ -26,11 +26,11 @@ struct Arrivals {
 class ReceiveTask final : public core::Task {
  public:
   static constexpr Kind kind{"Ethernet receive task", &Task::kind};
+  static constexpr bool callback_ends_stop = true;
   using Opaque = doca_eth_rxq_task_recv;
 
   explicit ReceiveTask(core::TaskPoolBase& pool);
   void init(core::Buffer* list) { packet = list; }
-  void call_back(doca_data context_data);
   Status fill(const wire::Received& received);
 
   Ref<core::Buffer> packet;
@@ -119,7 +119,6 @@ class ReceiveQueue final : public Queue {
   std::optional<wire::ReceiveQueue> frames_;  // while it runs
   std::vector<wire::Received> taken_{largest_batch};
 
-  Callbacks<doca_eth_rxq_task_recv_completion_cb_t> task_callbacks_{};
   core::TaskList<ReceiveTask> posted_;
   size_t posted_count_ = 0, unflushed_count_ = 0;
 

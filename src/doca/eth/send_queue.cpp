@@ -1,7 +1,6 @@
 #include "doca/eth/send_queue.hpp"
 
 #include "doca/core/engine/notifier.hpp"
-#include "wire/offload.hpp"
 #include "wire/rules.hpp"
 
 namespace softdpu::eth {
@@ -54,19 +53,6 @@ Status Send::post(uint32_t flags) {
   return {};
 }
 
-void SendTask::call_back(doca_data context_data) {
-  auto& queue = owner<SendQueue>();
-  queue.send_callbacks[status() != DOCA_SUCCESS](handle_as<Opaque*>(), user_data, context_data);
-  queue.end_stop_if_drained();
-}
-
-void LargeSendTask::call_back(doca_data context_data) {
-  auto& queue = owner<SendQueue>();
-  queue.large_send_callbacks[status() != DOCA_SUCCESS](handle_as<Opaque*>(), user_data,
-                                                       context_data);
-  queue.end_stop_if_drained();
-}
-
 Result<std::unique_ptr<SendQueue>> SendQueue::create(const core::Device& device,
                                                      uint32_t burst_size) {
   SOFTDPU_TRY(burst_sizes.require(burst_size));
@@ -87,6 +73,7 @@ void SendQueue::on_stop() {
   while (Send* task = sent_.pop_front()) complete(*task);
   while (Send* task = waiting_.pop_front()) complete(*task, flushed);
   in_queue_ = 0;
+  segment_.reset();
 }
 
 void SendQueue::on_idle() {
@@ -109,13 +96,20 @@ Result<uint16_t> SendQueue::take_id(std::optional<uint16_t> id) {
 }
 
 Status SendQueue::transmit(const Send& task) {
-  payload_.resize(task.input.length());
-  core::MmapHold hold;
-  SOFTDPU_TRY(task.input.read(0, std::as_writable_bytes(std::span(payload_)), &hold, *reader_));
-  wire::Packet& packet = port_->outgoing();
   const wire::Octets front = task.header_bytes_;
-  wire::Segment segment{front.size()};
-  for (wire::Octets left = payload_; !left.empty(); ++segment.number) {
+  if (!segment_) {
+    payload_.resize(task.input.length());
+    core::MmapHold hold;
+    SOFTDPU_TRY(task.input.read(0, std::as_writable_bytes(std::span(payload_)), &hold, *reader_));
+    segment_ = wire::Segment{front.size()};
+  }
+  wire::Hub& hub = wire::Hub::get();
+  wire::Packet& packet = port_->outgoing();
+  wire::Segment& segment = *segment_;
+  for (auto left = wire::Octets(payload_).subspan(segment.offset); !left.empty();
+       ++segment.number) {
+    // With its headers, one large send can be far more than the wire keeps for a slow reader.
+    if (hub.is_output_congested()) return DOCA_ERROR_AGAIN;
     const wire::Octets part =
         task.is_large_ ? left.first(std::min<size_t>(left.size(), task.mss)) : left;
     left = left.subspan(part.size());
@@ -140,7 +134,8 @@ void SendQueue::flush() {
     Send& task = *waiting_.front();
     if (task.cancelled()) reader_->cancel();
     Status outcome = task.cancelled() ? Status{} : transmit(task);
-    if (outcome.code() == DOCA_ERROR_AGAIN) break;  // the owner of an import has yet to answer
+    if (outcome.code() == DOCA_ERROR_AGAIN) break;  // for the wire, or for the owner of an import
+    segment_.reset();
     if (!outcome.ok()) task.fail(std::move(outcome));
     sent_.push_back(*waiting_.pop_front());
   }
@@ -190,7 +185,7 @@ void SendBatch::call_back() {
   std::ranges::transform(tasks(), statuses_.begin(), &core::Task::status);
   const bool has_failed = status() != DOCA_SUCCESS;
   auto* const self = handle_as<doca_task_batch*>();
-  SendQueue& owner = queue();  // the callback may free this batch
+  const SendQueue& owner = queue();
   if (is_large()) {
     owner.large_send_batches.callbacks[has_failed](self, size(), owner.user_data, user_data,
                                                    task_data.data(), packets.data(), headers.data(),
@@ -199,7 +194,6 @@ void SendBatch::call_back() {
     owner.send_batches.callbacks[has_failed](self, size(), owner.user_data, user_data,
                                              task_data.data(), packets.data(), statuses_.data());
   }
-  owner.end_stop_if_drained();
 }
 
 }  // namespace softdpu::eth

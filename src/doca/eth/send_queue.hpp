@@ -4,6 +4,7 @@
 
 #include "doca/core/engine/task_batch.hpp"
 #include "doca/eth/queue.hpp"
+#include "wire/offload.hpp"
 
 namespace softdpu::eth {
 
@@ -16,6 +17,8 @@ class SendBatch;
 /// What the tasks for one frame and for a large send share.
 class Send : public core::Task {
  public:
+  static constexpr bool callback_ends_stop = true;
+
   Ref<core::Buffer> packet;
   doca_gather_list* headers = nullptr;
   uint32_t metadata = 0;
@@ -46,7 +49,6 @@ struct SendTask final : Send {
 
   explicit SendTask(core::TaskPoolBase& pool) : Send(kind, pool, false) {}
   void init(core::Buffer* list) { reset(list, nullptr); }
-  void call_back(doca_data context_data);
 };
 
 struct LargeSendTask final : Send {
@@ -55,7 +57,6 @@ struct LargeSendTask final : Send {
 
   explicit LargeSendTask(core::TaskPoolBase& pool) : Send(kind, pool, true) {}
   void init(core::Buffer* list, doca_gather_list* front) { reset(list, front); }
-  void call_back(doca_data context_data);
 };
 
 /// A queue's batches of one type of task.
@@ -78,14 +79,10 @@ class SendQueue final : public Queue, wire::Hub::Member {
   bool fills_l3_checksums = false, fills_l4_checksums = false;
   core::TaskPool<SendTask> sends{*this};
   core::TaskPool<LargeSendTask> large_sends{*this};
-  Callbacks<doca_eth_txq_task_send_completion_cb_t> send_callbacks{};
-  Callbacks<doca_eth_txq_task_lso_send_completion_cb_t> large_send_callbacks{};
   BatchPool<SendTask, doca_eth_txq_task_batch_send_completion_cb_t> send_batches{
       core::TaskPool<SendTask>(*this)};
   BatchPool<LargeSendTask, doca_eth_txq_task_batch_lso_send_completion_cb_t> large_send_batches{
       core::TaskPool<LargeSendTask>(*this)};
-
-  using Queue::end_stop_if_drained;
 
  private:
   friend class Send;
@@ -100,6 +97,7 @@ class SendQueue final : public Queue, wire::Hub::Member {
 
   void resume_output() override;
 
+  /// AGAIN if the task is not over: the next call goes on with it.
   Status transmit(const Send& task);
 
   std::shared_ptr<wire::Port> port_;  // while it runs
@@ -107,7 +105,8 @@ class SendQueue final : public Queue, wire::Hub::Member {
   core::TaskList<Send> waiting_;
   core::TaskList<Send> sent_;  // complete once their frames have left this process
   size_t in_queue_ = 0;
-  std::vector<uint8_t> payload_;
+  std::vector<uint8_t> payload_;              // of the first waiting task
+  std::optional<wire::Segment> segment_;      // its next frame, once `payload_` has been read
   std::optional<core::ImportReader> reader_;  // under the hub's lock
 };
 

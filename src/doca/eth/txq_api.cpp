@@ -22,13 +22,10 @@ Status set_send_queue_type(const SendQueue& queue, doca_eth_txq_type type) {
 
 template <class T, class Callback>
 doca_error_t configure_sends(Call function, doca_eth_txq* txq, TaskPool<T> SendQueue::*pool,
-                             Callbacks<Callback> SendQueue::*callbacks, Callback on_success,
-                             Callback on_error, uint32_t count) {
+                             Callback on_success, Callback on_error, uint32_t count) {
   const auto body = [=](SendQueue& queue, api::Required<Callback> success,
-                        api::Required<Callback> error) -> Status {
-    SOFTDPU_TRY((queue.*pool).configure(count));
-    queue.*callbacks = {success, error};
-    return {};
+                        api::Required<Callback> error) {
+    return (queue.*pool).configure(success, error, count);
   };
   return api::call(function, body, txq, on_success, on_error);
 }
@@ -220,8 +217,8 @@ doca_error_t doca_eth_txq_get_flow_queue_id(doca_eth_txq* eth_txq, uint16_t* flo
 doca_error_t doca_eth_txq_task_send_set_conf(
     doca_eth_txq* eth_txq, doca_eth_txq_task_send_completion_cb_t task_completion_cb,
     doca_eth_txq_task_send_completion_cb_t task_error_cb, uint32_t task_send_num) {
-  return configure_sends(__func__, eth_txq, &SendQueue::sends, &SendQueue::send_callbacks,
-                         task_completion_cb, task_error_cb, task_send_num);
+  return configure_sends(__func__, eth_txq, &SendQueue::sends, task_completion_cb, task_error_cb,
+                         task_send_num);
 }
 
 doca_error_t doca_eth_txq_task_send_num_expand(doca_eth_txq* eth_txq, uint32_t task_send_num) {
@@ -292,9 +289,8 @@ doca_error_t doca_eth_txq_task_batch_send_get_ol_flags_array(doca_task_batch* ta
 doca_error_t doca_eth_txq_task_lso_send_set_conf(
     doca_eth_txq* eth_txq, doca_eth_txq_task_lso_send_completion_cb_t task_completion_cb,
     doca_eth_txq_task_lso_send_completion_cb_t task_error_cb, uint32_t task_lso_send_num) {
-  return configure_sends(__func__, eth_txq, &SendQueue::large_sends,
-                         &SendQueue::large_send_callbacks, task_completion_cb, task_error_cb,
-                         task_lso_send_num);
+  return configure_sends(__func__, eth_txq, &SendQueue::large_sends, task_completion_cb,
+                         task_error_cb, task_lso_send_num);
 }
 
 doca_error_t doca_eth_txq_task_lso_send_num_expand(doca_eth_txq* eth_txq,

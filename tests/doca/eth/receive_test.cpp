@@ -367,20 +367,24 @@ TEST_F(ManagedReceive, FreeingABatchLetsItsMemoryBeUsedAgain) {
   EXPECT_EQ(part_of(memory, 1000 + 8 * packet_size, 1000), Bytes(1000));
 }
 
-TEST_F(ManagedReceive, AFullQueueWakesAProgramThatFreedBuffersAfterArming) {
+TEST_F(ManagedReceive, FreeingABufferAfterArmingWakesTheProgramIfAFrameWaits) {
   ASSERT_OK(doca_eth_rxq_set_pkt_buf(rxq, mmap.get(), 0, packet_size));
   start_with_frames();
-  arrive_now({udp_frame(60)});
+  const Frames frames = udp_frames(2);
+  arrive_now(frames);
   engine.drain();
-  arrive_now(udp_frames(17));
-  ASSERT_EQ(facts().missed, 1U);
   ASSERT_OK(doca_pe_request_notification(engine.get()));
   ASSERT_FALSE(engine.readable());
 
-  release();
-  arrive_now({udp_frame(60)});
+  singles.clear();
 
   EXPECT_TRUE(engine.readable());
+  ASSERT_OK(doca_pe_clear_notification(engine.get(), 0));
+  engine.drain();
+  EXPECT_EQ(held_frames(), Frames{frames[1]});
+  ASSERT_OK(doca_pe_request_notification(engine.get()));
+  singles.clear();
+  EXPECT_FALSE(engine.readable());
 }
 
 TEST_F(ManagedReceive, AStopIsOverAtOnceButDestroyingNeedsTheBuffers) {

@@ -196,6 +196,25 @@ TEST_F(Sending, MoreThanTheWireHoldsArrivesWholeWhileTheProgramSleeps) {
     ASSERT_TRUE(frames[index] == headers + part_of(payload, index % parts * mss, mss)) << index;
 }
 
+TEST_F(Sending, ALargeSendWithATinyMssLosesNoFrame) {
+  constexpr size_t count = 20000;  // over 5 MB, with their headers
+  softdpu_port_queue* deep = nullptr;
+  far_queue.reset();
+  ASSERT_OK(softdpu_port_queue_create(far.get(), 0, count, SOFTDPU_LONGEST_FRAME, &deep));
+  far_queue.reset(deep);
+  Bytes headers = ethernet(Bytes(242));
+  ASSERT_OK(doca_eth_txq_set_max_lso_header_size(txq, headers.size()));
+  start();
+  const Bytes payload = pattern(count, 1);
+
+  ASSERT_OK(send_large({headers.data(), headers.size(), nullptr}, buffer_with(payload), 1));
+
+  ASSERT_TRUE(engine.sleep_until([&] { return log.endings.size() == 1; }));
+  const Frames frames = receive_at_far(count);
+  for (size_t index = 0; index < frames.size(); ++index)
+    ASSERT_TRUE(frames[index] == headers + Bytes{payload[index]}) << index;
+}
+
 TEST_F(Sending, ABatchSendsEachOfItsFrames) {
   start();
   const Frames frames = udp_frames(16);

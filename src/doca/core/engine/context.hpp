@@ -129,10 +129,6 @@ class Context : public Object {
   /// delivered, it enters STOPPING as if the program had asked; poll() is not called in between.
   void request_stop();
 
-  /// Call straight after a task's callback, to be idle with no further progress call if that freed
-  /// the last task of a stopping context.
-  void end_stop_if_drained();
-
   /// What other threads notify after publishing work under a lock that arm() takes.
   const std::shared_ptr<ContextWaker>& waker();
   /// The queue, for other threads to finish tasks in.
@@ -152,6 +148,7 @@ class Context : public Object {
   friend class TaskHooks;
   friend class ProgressEngine;
   friend class Task;
+  friend class TaskBatch;
   friend class TaskPoolBase;
   class InCallback;
 
@@ -179,6 +176,9 @@ class Context : public Object {
   [[gnu::cold, gnu::noinline]] bool try_to_park();
   void stay_awake();
   bool can_become_idle();
+  /// Runs after the callback of a batch, or of a task whose type sets `callback_ends_stop`. If that
+  /// freed the last task of a stopping context, the context is idle with no further progress call.
+  void end_stop_if_drained();
   void enter(doca_ctx_states previous, doca_ctx_states next);
   void begin_stop();
   void become_idle(doca_ctx_states previous);

@@ -182,6 +182,8 @@ Status TaskPoolBase::refusal(const Kind& kind) const {
   return DOCA_ERROR_NO_MEMORY;
 }
 
+void TaskPoolBase::end_stop_if_drained() { context_.end_stop_if_drained(); }
+
 void TaskPoolBase::give_back(Task& task) {
   task.stage_ = Task::Stage::pooled;
   spare_.push_back(task);

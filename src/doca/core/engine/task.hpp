@@ -187,6 +187,7 @@ class TaskPoolBase {
   /// Null if refusal() has a reason.
   Task* take(doca_data user_data);
   Status refusal(const Kind& kind) const;
+  void end_stop_if_drained();
 
  private:
   friend class Context;
@@ -248,6 +249,8 @@ class TaskPool final : public TaskPoolBase {
       const Callback callback = task.status() == DOCA_SUCCESS ? on_success_ : on_error_;
       callback(task.handle_as<typename T::Opaque*>(), task.user_data, context_data);
     }
+    // Decided at compile time, so that other types of task pay nothing for it.
+    if constexpr (requires { requires T::callback_ends_stop; }) end_stop_if_drained();
   }
 
   std::deque<T> tasks_;

@@ -45,7 +45,10 @@ Status TaskBatch::prepare_destroy() {
 
 void TaskBatch::task_ended(Task& task) {
   if (status_ == DOCA_SUCCESS) status_ = task.status();
-  if (--in_flight_ == 0) call_back();
+  if (--in_flight_ != 0) return;
+  Context& context = context_;  // the callback may free this batch
+  call_back();
+  context.end_stop_if_drained();
 }
 
 }  // namespace softdpu::core

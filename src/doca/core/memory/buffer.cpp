@@ -142,6 +142,22 @@ Status Buffer::set_data_length(size_t length) {
   return {};
 }
 
+Status Buffer::set_owner(const softdpu_buf_owner& owner, void* cookie) {
+  SOFTDPU_TRY(require_taken());
+  if (!owner.release) return DOCA_ERROR_INVALID_VALUE;
+  if (owner_) return DOCA_ERROR_IN_USE;
+  owner_ = &owner;
+  cookie_ = cookie;
+  return {};
+}
+
+void Buffer::share_owner(Buffer& copy) const {
+  if (!owner_ || !owner_->retain) return;
+  copy.owner_ = owner_;
+  copy.cookie_ = cookie_;
+  owner_->retain(cookie_);
+}
+
 Status Buffer::add_reference(uint16_t* before) {
   SOFTDPU_TRY(require_head());
   if (references_ == UINT16_MAX) {
@@ -170,6 +186,8 @@ void Buffer::give_back(CodeAddress place) {
   released_at_ = place;
   next_ = previous_ = nullptr;
   stock_->restock(*this);
+  if (owner_) [[unlikely]]
+    std::exchange(owner_, nullptr)->release(cookie_);
 }
 
 Buffer& Buffer::last() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <doca_buf.h>
+#include <softdpu/buf.h>
 
 #include "base/check/object_list.hpp"
 #include "doca/core/memory/mmap.hpp"
@@ -75,6 +76,7 @@ class Buffer final : public Object {
   Status reset_range(void* address, size_t length, void* data, size_t data_length);
   Status set_data(void* data, size_t length);
   Status set_data_length(size_t length);
+  Status set_owner(const softdpu_buf_owner& owner, void* cookie);
   Status add_reference(uint16_t* before);
   Status drop_reference(uint16_t* before, CodeAddress place);
   Buffer& last();
@@ -82,6 +84,8 @@ class Buffer final : public Object {
   Status chain(Buffer& list);
   Status chain_at(Buffer& tail, Buffer& list);
   Status unchain(Buffer& member);
+  /// Has the owner, if it wants that, know of a duplicate.
+  void share_owner(Buffer& copy) const;
   Status require_taken() const;
   Status require_head() const;
   /// That `extent` lies in a started mmap, and `data` in `extent`.
@@ -99,6 +103,8 @@ class Buffer final : public Object {
   Buffer* next_ = nullptr;  // links are safe: a stock cannot go while any of its buffers is taken
   Buffer* previous_ = nullptr;
   BufferStock* stock_ = nullptr;
+  const softdpu_buf_owner* owner_ = nullptr;
+  void* cookie_ = nullptr;
   CodeAddress released_at_ = CodeAddress::none;
   uint32_t releases_ = 0;
   uint16_t references_ = 0;

@@ -30,6 +30,13 @@ doca_error_t doca_buf_dec_refcount(doca_buf* buf, uint16_t* refcount) {
   return api::call(__func__, &Buffer::drop_reference, buf, refcount, Call(__func__).caller);
 }
 
+doca_error_t softdpu_buf_set_owner(doca_buf* buf, const softdpu_buf_owner* owner, void* cookie) {
+  const auto body = [cookie](Buffer& buffer, api::Required<const softdpu_buf_owner*> given) {
+    return buffer.set_owner(*given.pointer, cookie);
+  };
+  return api::call(__func__, body, buf, owner);
+}
+
 doca_error_t doca_buf_get_refcount(const doca_buf* buf, uint16_t* refcount) {
   return api::get(__func__, refcount, &Buffer::references, buf);
 }

@@ -137,6 +137,7 @@ Result<Buffer*> Inventory::duplicate(const Buffer& original) {
   Buffer *head = nullptr, *tail = nullptr;
   for (const Buffer& member : original.list()) {
     Buffer& copy = stock_.take(*member.mmap(), member.extent(), member.data());
+    member.share_owner(copy);
     if (head) {
       SOFTDPU_TRY(head->chain_at(*tail, copy));
     } else {

@@ -1,0 +1,28 @@
+/* Buffers that keep another library's memory alive, as the DPDK bridge's do with mbufs. */
+#ifndef SOFTDPU_BUF_H_
+#define SOFTDPU_BUF_H_
+
+#include <doca_compat.h>
+#include <doca_error.h>
+
+SOFTDPU_BEGIN_C
+
+struct doca_buf;
+
+/** Each function runs inside the DOCA call that causes it, and gets the buffer's cookie. */
+struct softdpu_buf_owner {
+  /** A duplicate has been made, which has this owner too. If NULL, duplicates have no owner. */
+  void (*retain)(void* cookie);
+  /** The buffer has lost its last reference. */
+  void (*release)(void* cookie);
+};
+
+/** For this buffer alone, not its list. `owner` must last until `release` has run. IN_USE if the
+ * buffer has an owner. */
+DOCA_EXPERIMENTAL doca_error_t softdpu_buf_set_owner(struct doca_buf* buf,
+                                                     const struct softdpu_buf_owner* owner,
+                                                     void* cookie);
+
+SOFTDPU_END_C
+
+#endif

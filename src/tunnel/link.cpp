@@ -29,7 +29,9 @@ bool Link::progress() try {
   if (end_) return false;
   Carrier& carrier = *meeting_.carrier;
   bool worked = !carrier.is_congested() && relay_.collect();
+  has_spoken_last_ |= worked;
   worked |= carrier.progress(take_batch_);
+  has_spoken_last_ &= !has_batch_;
   if (std::exchange(has_batch_, false)) relay_.flush();
   return worked;
 } catch (const ProtocolError& error) {

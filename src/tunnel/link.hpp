@@ -21,6 +21,8 @@ class Link {
 
   /// Moves what can be moved. False if nothing could.
   bool progress();
+  /// Whether the programs here have had nothing new since it last sent something of theirs.
+  bool has_spoken_last() const { return has_spoken_last_; }
   void tick();
   /// As Carrier::arm().
   int arm() const { return meeting_.carrier->arm(); }
@@ -49,7 +51,7 @@ class Link {
   const std::function<void(ConstBytes)> take_batch_;
   std::optional<Adverts> advertised_;
   int silent_ticks_ = 0;  // counted, so that the time for which this process is stopped is one
-  bool has_news_ = true, has_batch_ = false, is_leaving_ = false;
+  bool has_news_ = true, has_batch_ = false, has_spoken_last_ = false, is_leaving_ = false;
   std::optional<End> end_;
 };
 

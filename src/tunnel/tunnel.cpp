@@ -14,6 +14,8 @@ namespace {
 
 // For this long after the last work the main thread polls, which is cheaper than being woken.
 constexpr std::chrono::microseconds linger(500);
+// For this long after sending it keeps its core, as the next work is likely to be the answer.
+constexpr std::chrono::microseconds answer_time(20);
 
 }  // namespace
 
@@ -85,6 +87,11 @@ bool Tunnel::step() {
   return progress();
 }
 
+bool Tunnel::is_awaiting_far_side() {
+  const Lock lock(mutex_);
+  return std::ranges::all_of(links_, &Link::has_spoken_last);
+}
+
 void Tunnel::serve(std::span<pollfd> own) {
   if (Clock::now() >= next_tick_) tick();
   for (Clock::time_point last_work = Clock::now(), now = last_work; now - last_work < linger;
@@ -92,6 +99,7 @@ void Tunnel::serve(std::span<pollfd> own) {
     if (needs_attention_.exchange(false)) attend();
     if (step()) last_work = now;
     if (now >= next_tick_) break;
+    if (now - last_work < answer_time && is_awaiting_far_side()) continue;
     sched_yield();  // the programs may be waiting for this core
   }
   sleep(own);

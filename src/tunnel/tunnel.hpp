@@ -46,6 +46,7 @@ class Tunnel final : public fabric::Endpoint {
   bool progress() override SOFTDPU_REQUIRES(mutex_);
   bool describe(fabric::StatsEntry& entry) override SOFTDPU_REQUIRES(mutex_);
   bool step();
+  bool is_awaiting_far_side();
   void sleep(std::span<pollfd> own);
   void attend();
   void tick();

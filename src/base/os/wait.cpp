@@ -24,13 +24,18 @@ bool spinning_helps() {
 
 void EmptyPolls::yield() {
   // A thread that has its core to itself waits out a peer's whole batch, so that a busy path never
-  // yields. One whose last yield let another thread run is probably waiting for that thread.
-  constexpr uint32_t patience_alone = 1024, polls_between_yields = 8;
-  constexpr std::chrono::microseconds longest_vain_yield(2);
+  // yields. One whose last yield let another thread run is probably waiting for that thread. If
+  // that thread soon gave the core back, the two take turns, and spinning only delays the other's
+  // turn.
+  constexpr uint32_t patience_alone = 1024, patience_in_turns = 2, polls_between_yields = 8;
+  constexpr std::chrono::microseconds longest_vain_yield(2), longest_turn(100);
   const Clock::time_point before = Clock::now();
   sched_yield();
-  patience = Clock::now() - before < longest_vain_yield ? patience_alone : patience_in_company;
-  empty = patience - polls_between_yields;
+  const Clock::duration away = Clock::now() - before;
+  patience = away < longest_vain_yield ? patience_alone
+             : away < longest_turn     ? patience_in_turns
+                                       : patience_in_company;
+  empty = patience - std::min(patience, polls_between_yields);
 }
 
 void Backoff::pause() {

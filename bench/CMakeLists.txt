@@ -33,13 +33,21 @@ else()
   target_sources(softdpu_bench PRIVATE urom/absent.cpp)
 endif()
 
+if(DPDK_FOUND)
+  file(GLOB sources CONFIGURE_DEPENDS dpdk/*.cpp)
+  add_executable(softdpu_bench_dpdk ${sources})
+  set_target_properties(softdpu_bench_dpdk PROPERTIES
+    OUTPUT_NAME softdpu-bench-dpdk UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(softdpu_bench_dpdk PRIVATE bench_harness PkgConfig::DPDK)
+endif()
+
 # All that the driver runs.
 add_custom_target(bench)
 add_dependencies(bench softdpu_bench softdpu_command softdpu_verbs_preload)
 if(TARGET softdpu_nvmf)
   add_dependencies(bench softdpu_nvmf)
 endif()
-foreach(optional softdpu_tunnel nbdkit_plugin)
+foreach(optional softdpu_bench_dpdk softdpu_tunnel nbdkit_plugin)
   if(TARGET ${optional})
     add_dependencies(bench ${optional})
   endif()

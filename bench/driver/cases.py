@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from typing import Optional
+from typing import ClassVar, Optional
 
 from lab import Lab, Sample
 
@@ -11,6 +11,8 @@ WINDOW = 32
 
 @dataclass(frozen=True)
 class Case:
+    program: ClassVar[str] = "bench/softdpu-bench"
+
     case: str
     size: int = 8
     options: tuple[str, ...] = ()
@@ -32,11 +34,11 @@ class Case:
         figures = self._run(lab, seconds=lab.seconds)
         if "resident_bytes" in figures:
             return {key: figures[key] for key in ("cpu_share", "resident_bytes")}
-        return {"seconds": figures["seconds"] / figures["operations"]}
+        return {**figures, "seconds": figures["seconds"] / figures["operations"]}
 
     def _run(self, lab: Lab, *more: object, seconds: float) -> dict[str, float]:
         first, second = lab.cores
-        command: list[object] = [lab.build / "bench/softdpu-bench", self.case, "--window", WINDOW]
+        command: list[object] = [lab.build / self.program, self.case, "--window", WINDOW]
         command += [*self.options, *more, "--size", self.size, "--seconds", seconds]
         command += ["--cores", f"{first},{first if self.one_core else second}"]
         figures: dict[str, float] = json.loads(lab.run(command))

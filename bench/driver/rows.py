@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Optional
 
 from cases import Case
+from flow import DpdkCase, OpenVswitch, TableCase, Testpmd
 from instructions import Instructions
 from lab import Probe, Sample
 from peers import FiPingpong, Perftest, Ucx, UcxPerftest
@@ -34,6 +35,7 @@ ROUND_TRIP = Unit("µs", 1e6)
 INSTRUCTIONS = Unit("instructions", 1, figure="instructions")
 CPU = Unit("%", 100, figure="cpu_share")
 RESIDENT = Unit("MiB", 1 / MIB, figure="resident_bytes")
+PER_ENTRY = Unit("B", 1, figure="bytes_per_entry")
 
 
 def throughput(size: int) -> Unit:
@@ -68,7 +70,7 @@ class Row:
 
 def all_rows(ucx: Sequence[Ucx]) -> list[Row]:
     return [*_instructions(), *_small_messages(ucx), *_large_messages(ucx), *_one_sided(),
-            *_clusters(ucx), *_engines(), *_offload(ucx), *_load()]
+            *_clusters(ucx), *_engines(), *_offload(ucx), *_flow(), *_load()]
 
 
 def _tag(ucx: Sequence[Ucx], test: str, size: int = 8) -> list[Probe]:
@@ -177,6 +179,28 @@ def _offload(ucx: Sequence[Ucx]) -> Iterator[Row]:
               Goal(0.7, [NbdFio(False)]))
     yield Row("urom/command", "UROM command round trip", Case("urom-ping"), ROUND_TRIP,
               Goal(3, _tag(ucx, "tag_lat")))
+
+
+def _flow() -> Iterator[Row]:
+    rate = throughput(64)
+    exact, million = (TableCase("flow-exact", entries=count) for count in (100_000, 1_000_000))
+    yield Row("flow/forward", "Flow: forwarding with one entry", TableCase("flow-forward"), rate,
+              Goal(0.5, [Testpmd()]))
+    yield Row("flow/exact", "Flow: 100,000 5-tuples, rewritten and counted", exact, rate,
+              Goal(1, [OpenVswitch(entries=100_000, signature_cache=on) for on in (False, True)]))
+    yield Row("flow/million/rate", "Flow: 1,000,000 5-tuples", million, rate, Goal(0.5, [exact]))
+    yield Row("flow/million/memory", "Flow: resident, for each of 1,000,000", million, PER_ENTRY,
+              Goal(256))
+    yield Row("flow/add", "Flow: adding 100,000 entries in batches",
+              TableCase("flow-add", entries=100_000), rate,
+              Goal(0.3, [TableCase("bare-insert", entries=100_000)]))
+    for key, title, count in (("lpm", "LPM of 500,000 prefixes", 500_000),
+                              ("acl", "ACL of 10,000 rules", 10_000)):
+        yield Row(f"flow/{key}", f"Flow: {title}", TableCase(f"flow-{key}", entries=count), rate,
+                  Goal(0.3, [DpdkCase(f"memif-rte-{key}", entries=count)]),
+                  also=[DpdkCase(f"bare-rte-{key}", entries=count)])
+    yield Row("flow/idle", "Idle Flow program: share of a core",
+              TableCase("flow-idle", entries=100_000), CPU, Goal(0.5))
 
 
 def _load() -> Iterator[Row]:

@@ -59,7 +59,7 @@ void print_figures(const Case& chosen, const Settings& settings, const SharedAre
     std::printf(R"(, "cpu_share": %.9f, "resident_bytes": %)" PRIu64,
                 std::max(leader.cpu_share, follower.cpu_share),
                 std::max(leader.resident_bytes, follower.resident_bytes));
-  } else {
+  } else if (leader.operations != 0) {
     std::printf(R"(, "seconds": %.9f, "ns_per_operation": %.3f)", leader.seconds,
                 leader.seconds * 1e9 / static_cast<double>(leader.operations));
   }

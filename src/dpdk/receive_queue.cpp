@@ -47,14 +47,18 @@ void ReceiveQueue::stop() {
 }
 
 uint16_t ReceiveQueue::receive(std::span<rte_mbuf*> mbufs) {
-  if (waiting_.empty()) {
-    const size_t most = std::min(mbufs.size(), frames_.size());
-    waiting_ =
-        std::span(frames_).first(softdpu_port_queue_receive(queue_.get(), frames_.data(), most));
-  }
   uint16_t count = 0;
   uint64_t bytes = 0;
-  for (; count < mbufs.size() && !waiting_.empty(); waiting_ = waiting_.subspan(1)) {
+  // Programs take a short burst to mean that the queue is empty.
+  for (bool may_have_more = true; count < mbufs.size(); waiting_ = waiting_.subspan(1)) {
+    if (waiting_.empty()) {
+      if (!may_have_more) break;
+      const size_t most = std::min(mbufs.size() - count, frames_.size());
+      waiting_ =
+          std::span(frames_).first(softdpu_port_queue_receive(queue_.get(), frames_.data(), most));
+      may_have_more = waiting_.size() == most;
+      if (waiting_.empty()) break;
+    }
     rte_mbuf* mbuf = copy_to_chain(waiting_.front());
     if (!mbuf) {
       counters.failures.add(1);

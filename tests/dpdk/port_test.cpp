@@ -293,6 +293,18 @@ TEST_F(DpdkPort, FlowsMarkAndMetadataReachTheMbuf) {
   doca_flow_destroy();
 }
 
+TEST_F(DpdkPort, OneBurstTakesAllThatIsWaiting) {
+  start(near, {.lpbk_mode = 1});
+  constexpr uint16_t count = 150;
+  for (uint16_t i = 0; i < count; ++i) send(near, mbuf_of(looping_frame(i)));
+  rte_eth_tx_done_cleanup(near, 0, 0);
+
+  std::array<rte_mbuf*, 256> mbufs{};
+  ASSERT_EQ(rte_eth_rx_burst(near, 0, mbufs.data(), mbufs.size()), count);
+  for (uint16_t i = 0; i < count; ++i)
+    EXPECT_EQ(bytes_of({mbufs[i], rte_pktmbuf_free}), looping_frame(i));
+}
+
 TEST_F(DpdkPort, AFullQueueMissesFramesAndAnEmptyPoolOnlyDelaysThem) {
   start(near, {.lpbk_mode = 1}, 1, 4);
   for (uint16_t i = 0; i < 6; ++i) send(near, mbuf_of(looping_frame(i)));

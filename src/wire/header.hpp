@@ -15,13 +15,15 @@ enum class Header : uint8_t {
   ipv4,
   ipv6,
   ipv6_protocol,  // in the last extension header, if there are any
-  ports,          // of TCP or UDP
+  ip_ttl,         // these two are in either version of IP, and only for reading
+  ip_protocol,
+  ports,  // of TCP or UDP
   tcp,
   udp,
   icmp,
   bth,
 
-  vxlan = 24,
+  vxlan = 28,
   gre,
   gre_key,
   gtp,
@@ -39,7 +41,7 @@ enum class Header : uint8_t {
   count,
 };
 
-enum class Layer : uint8_t { outer = 0, inner = 12 };
+enum class Layer : uint8_t { outer = 0, inner = 14 };
 
 constexpr Header operator+(Header first, unsigned step) {
   return static_cast<Header>(static_cast<unsigned>(first) + step);

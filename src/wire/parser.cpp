@@ -34,8 +34,11 @@ class Packet::Parser {
   bool has_room(size_t length) const { return next_ + length <= packet_.end_; }
   bool mark(Header header, size_t length) {
     if (!has_room(length)) return false;
-    packet_.places_[static_cast<size_t>(header)] = static_cast<uint16_t>(next_);
+    mark_at(header, next_);
     return true;
+  }
+  void mark_at(Header header, size_t place) {
+    packet_.places_[static_cast<size_t>(header)] = static_cast<uint16_t>(place);
   }
   template <Layer layer>
   LayerFacts& facts() {
@@ -51,6 +54,8 @@ class Packet::Parser {
   template <Layer layer>
   void ipv4() {
     if (!mark(in(layer, Header::ipv4), 20)) return;
+    mark_at(in(layer, Header::ip_ttl), next_ + 8);
+    mark_at(in(layer, Header::ip_protocol), next_ + 9);
     const uint8_t* const header = here();
     const size_t length = size_t{4} * (header[0] & 0xf);
     const uint16_t fragment = get16(header + 6);
@@ -64,6 +69,7 @@ class Packet::Parser {
   void ipv6() {
     if (!mark(in(layer, Header::ipv6), 40)) return;
     facts<layer>().l3 = LayerFacts::ipv6;
+    mark_at(in(layer, Header::ip_ttl), next_ + 7);
     size_t protocol = next_ + 6;
     bool has_transport = true;
     for (next_ += 40; has_room(8) && has_transport;) {
@@ -78,8 +84,8 @@ class Packet::Parser {
       }
       next_ += type == IPPROTO_FRAGMENT ? 8 : size_t{8} * (here()[1] + 1);
     }
-    packet_.places_[static_cast<size_t>(in(layer, Header::ipv6_protocol))] =
-        static_cast<uint16_t>(protocol);
+    mark_at(in(layer, Header::ipv6_protocol), protocol);
+    mark_at(in(layer, Header::ip_protocol), protocol);
     if (has_transport) transport<layer>(packet_.bytes_[protocol]);
   }
 

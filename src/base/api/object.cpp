@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/api/readable_handle.hpp"
 #include "base/api/rules.hpp"
 #include "base/check/symbols/stack.hpp"
 #include "base/os/mutex.hpp"
@@ -88,6 +89,11 @@ Table::Table() {
   pthread_atfork([] { table().mutex.lock(); }, [] { table().mutex.unlock(); }, disinherit_objects);
 }
 
+Handle handle_of(uint32_t index, uint32_t generation) {
+  return Handle{tag << tag_shift | uint64_t{generation} << generation_shift |
+                uint64_t{index} << index_shift};
+}
+
 Status explain_destroyed(const Table& table, Handle handle, const Kind& expected)
     SOFTDPU_REQUIRES(table.mutex) {
   for (const Grave& grave : table.graves) {
@@ -119,6 +125,22 @@ uint32_t take_index(Table& table) SOFTDPU_REQUIRES(table.mutex) {
 }  // namespace
 
 Slot* slot_of(Handle handle) noexcept { return slot_at(index_of(handle)); }
+
+Handle of_readable(const void* address) {
+  for (uint32_t first = 0; first < 1U << index_bits; first += 1U << chunk_bits) {
+    const Slot* const chunk = slot_at(first);
+    if (!chunk) break;
+    const uint64_t offset = address_of(address) - address_of(chunk);
+    if (offset >= sizeof(Chunk) || offset % sizeof(Slot) != 0) continue;
+    const Slot& slot = chunk[offset / sizeof(Slot)];
+    if (const Handle handle = slot.handle.load();
+        handle != disinherited(handle) && handle != Handle::null) [[likely]]
+      return handle;
+    const Lock lock(table().mutex);
+    return handle_of(first + offset / sizeof(Slot), slot.generation);
+  }
+  return to_handle(address);
+}
 
 Status explain(Handle handle, const Kind& expected) {
   const auto value = static_cast<uint64_t>(handle);
@@ -193,10 +215,10 @@ Object::Object(const Kind& kind, CodeAddress origin) : kind_(kind), origin_(orig
   Table& all = table();
   const Lock lock(all.mutex);
   number_ = ++all.made[&kind];
-  const Handle position{tag << tag_shift | uint64_t{take_index(all)} << index_shift};
-  Slot& slot = *slot_of(position);
+  const uint32_t index = take_index(all);
+  Slot& slot = *slot_at(index);
   slot.generation = (slot.generation + 1) & generation_mask;
-  handle_ = Handle{static_cast<uint64_t>(position) | uint64_t{slot.generation} << generation_shift};
+  handle_ = handle_of(index, slot.generation);
   slot.object.store(this, std::memory_order_relaxed);
   slot.root.store(kind.root, std::memory_order_relaxed);
   slot.handle.store(handle_, std::memory_order_release);

@@ -105,8 +105,9 @@ class MemberList {
     add("total_len", IN(header_format, ip4.total_len), 16);
     add("identification", IN(header_format, ip4.identification), 32);
     add("flags_fragment_offset", IN(header_format, ip4.flags_fragment_offset), 48);
-    add("ttl", IN(header_format, ip4.ttl), 64);
-    add("next_proto", IN(header_format, ip4.next_proto), 72);
+    add("ttl", IN(header_format, ip4.ttl), 64).in_either_ip = in(layer, Header::ip_ttl);
+    add("next_proto", IN(header_format, ip4.next_proto), 72).in_either_ip =
+        in(layer, Header::ip_protocol);
 
     begin(name + ".ipv6", in(layer, Header::ipv6), Level::l3, {DOCA_FLOW_L3_TYPE_IP6});
     add("src_ip", IN(header_format, ip6.src_ip), 64);
@@ -114,9 +115,10 @@ class MemberList {
     add("traffic_class", IN(header_format, ip6.traffic_class), 4);
     add("flow_label", IN(header_format, ip6.flow_label), 12, 20);
     add("payload_len", IN(header_format, ip6.payload_len), 32);
-    add("hop_limit", IN(header_format, ip6.hop_limit), 56);
+    add("hop_limit", IN(header_format, ip6.hop_limit), 56).in_either_ip = in(layer, Header::ip_ttl);
     next_.field.header = in(layer, Header::ipv6_protocol);
-    add("next_proto", IN(header_format, ip6.next_proto), 0);
+    add("next_proto", IN(header_format, ip6.next_proto), 0).in_either_ip =
+        in(layer, Header::ip_protocol);
     add_transport(layer, name);
   }
 
@@ -253,6 +255,12 @@ bool Member::is_selected(const Selectors& selectors) const {
 Bits Member::raw(const Parts& parts) const {
   if (!parts.all[part]) return 0;
   const uint8_t* const bytes = static_cast<const uint8_t*>(parts.all[part]) + offset;
+  const auto load = [bytes]<class Number>(Number number) {
+    std::memcpy(&number, bytes, sizeof number);
+    return number;
+  };
+  if (size == 2) return is_host_order ? load(uint16_t{}) : be16toh(load(uint16_t{}));
+  if (size == 4) return is_host_order ? load(uint32_t{}) : be32toh(load(uint32_t{}));
   Bits number = 0;
   for (unsigned index = 0; index < size; ++index)
     number = number << 8 | bytes[is_host_order ? size - 1 - index : index];
@@ -262,6 +270,12 @@ Bits Member::raw(const Parts& parts) const {
 bool Member::is_all_ones(const Parts& parts) const {
   // An id of 20 or 24 bits may be marked by those alone.
   return raw(parts) == ones(8 * size) || (field.width >= 20 && value(parts) == ones(field.width));
+}
+
+Member Member::for_matching() const {
+  Member matched = *this;
+  if (in_either_ip) matched.field = {field.name, *in_either_ip, 0, field.width};
+  return matched;
 }
 
 NamedBits find_named_bits(const doca_flow_desc_field& named, uint32_t width) {

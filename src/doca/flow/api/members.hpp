@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "doca/flow/api/handles.hpp"
 #include "doca/flow/match/field.hpp"
 #include "doca/flow/rules.hpp"
 
@@ -49,6 +50,8 @@ struct Member {
   Bits raw(const Parts& parts) const;
   Bits value(const Parts& parts) const { return raw(parts) >> shift & ones(field.width); }
   bool is_all_ones(const Parts& parts) const;
+  /// This member, with the field that a match on it reads.
+  Member for_matching() const;
 
   Field field;
   Parts::Which part;
@@ -59,6 +62,7 @@ struct Member {
   uint8_t variants = 0xff;   // likewise, for the type of VXLAN or GRE
   uint8_t shift = 0;
   bool is_host_order = false;
+  std::optional<Header> in_either_ip{};  // for what a card matches alike in IPv4 and IPv6
 };
 
 std::span<const Member> all_members();

@@ -5,7 +5,8 @@ namespace softdpu::flow {
 void Pattern::add_match_term(const Member& member, const Parts& match, const Parts& mask) {
   const Bits value = member.value(match);
   const Bits bits = mask.exists() ? member.value(mask) : value != 0 ? ones(member.field.width) : 0;
-  if (bits != 0) terms.push_back({member, bits, value, value == 0 || member.is_all_ones(match)});
+  if (bits != 0)
+    terms.push_back({member.for_matching(), bits, value, value == 0 || member.is_all_ones(match)});
 }
 
 Pattern Pattern::of_match(const doca_flow_match* match, const doca_flow_match* mask,

@@ -1,8 +1,11 @@
-// Random pipelines and traffic, against a model that tries each entry in turn.
+// Random pipelines and traffic, against a model that tries each entry in turn, and against
+// Open vSwitch.
 
 #include <random>
+#include <sstream>
 
 #include "fixture.hpp"
+#include "open_vswitch.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -31,6 +34,42 @@ struct ModelPipe {
   int miss = dropped;
   doca_flow_pipe* handle = nullptr;
 };
+
+std::string dotted(uint32_t address) { return inet_ntoa({htonl(address)}); }
+
+/// Pipe N is table N + 1, and table 0 leads to the last.
+std::string as_openflow(const std::vector<ModelPipe>& pipes) {
+  const auto action = [](int target) {
+    return target == out       ? "output:2"
+           : target == dropped ? ""
+                               : "resubmit(," + std::to_string(target + 1) + ")";
+  };
+  std::ostringstream rules;
+  rules << "actions=" << action(static_cast<int>(pipes.size()) - 1) << '\n';
+  for (size_t table = 1; table <= pipes.size(); ++table) {
+    const ModelPipe& pipe = pipes[table - 1];
+    rules << "table=" << table << ",priority=0,actions=" << action(pipe.miss) << '\n';
+    for (const ModelEntry& entry : pipe.entries) {
+      // OpenFlow's priorities have 16 bits, and the highest wins.
+      const auto priority = std::ranges::count_if(
+          pipe.entries, [&](const ModelEntry& other) { return other.priority >= entry.priority; });
+      const auto add_rule = [&](const std::string& protocol) {
+        rules << "table=" << table << ",priority=" << priority << ',' << protocol
+              << ",nw_src=" << dotted(entry.source) << '/' << dotted(entry.source_mask)
+              << ",nw_dst=" << dotted(entry.destination) << '/' << dotted(entry.destination_mask)
+              << ",actions=mod_nw_src:" << dotted(entry.new_source) << ',' << action(entry.next)
+              << '\n';
+      };
+      if (!entry.is_tcp.has_value()) {
+        add_rule("ip");
+        continue;
+      }
+      for (unsigned port = entry.first_port; port <= entry.last_port; ++port)
+        add_rule((*entry.is_tcp ? "tcp,tp_dst=" : "udp,tp_dst=") + std::to_string(port));
+    }
+  }
+  return rules.str();
+}
 
 class FlowModel : public Flow {
  protected:
@@ -124,6 +163,19 @@ class FlowModel : public Flow {
     model.push_back(made);
   }
 
+  /// Makes that seed's pipeline, and gives its traffic.
+  std::vector<Tuple> generate(unsigned seed) {
+    for (const ModelPipe& old : std::exchange(model, {})) doca_flow_pipe_destroy(old.handle);
+    dice.seed(seed);
+    while (model.size() < 5) add_random_pipe();
+    std::vector<Tuple> traffic(200);
+    for (Tuple& frame : traffic) {
+      frame = {some_address(), some_address(), static_cast<uint16_t>(dice()),
+               static_cast<uint16_t>(dice() % 8), dice() % 2 == 0};
+    }
+    return traffic;
+  }
+
   std::optional<Tuple> predict(Tuple frame) {
     int next = static_cast<int>(model.size()) - 1;
     while (next >= 0) {
@@ -147,12 +199,8 @@ class FlowModel : public Flow {
 TEST_F(FlowModel, RandomPipelinesAgreeWithIt) {
   size_t forwarded = 0;
   for (unsigned seed = 0; seed < 40; ++seed) {
-    dice.seed(seed);
-    while (model.size() < 5) add_random_pipe();
     Frames sent, expected;
-    for (int count = 0; count < 200; ++count) {
-      const Tuple frame{some_address(), some_address(), static_cast<uint16_t>(dice()),
-                        static_cast<uint16_t>(dice() % 8), dice() % 2 == 0};
+    for (const Tuple& frame : generate(seed)) {
       sent.push_back(frame.frame());
       if (const std::optional<Tuple> result = predict(frame)) expected.push_back(result->frame());
     }
@@ -160,13 +208,29 @@ TEST_F(FlowModel, RandomPipelinesAgreeWithIt) {
     ASSERT_TRUE(through(model.back().handle, sent) == expected) << "seed " << seed;
 
     forwarded += expected.size();
-    for (const ModelPipe& each : std::exchange(model, {})) {
+    for (const ModelPipe& each : model) {
       for (const ModelEntry& entry : each.entries)
         ASSERT_EQ(frames_of(entry.handle), entry.hits) << "seed " << seed;
-      doca_flow_pipe_destroy(each.handle);
     }
   }
   EXPECT_GT(forwarded, 2000U);
+}
+
+TEST_F(FlowModel, RandomPipelinesAgreeWithOpenVswitch) {
+  OpenVswitch other;
+  size_t forwarded = 0, lost = 0;
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    Frames sent;
+    for (const Tuple& frame : generate(seed)) sent.push_back(frame.frame());
+
+    const Frames came = through(model.back().handle, sent);
+
+    ASSERT_TRUE(came == other.through(as_openflow(model), sent)) << "seed " << seed;
+    forwarded += came.size();
+    lost += sent.size() - came.size();
+  }
+  EXPECT_GT(forwarded, 500U);
+  EXPECT_GT(lost, 200U);
 }
 
 }  // namespace

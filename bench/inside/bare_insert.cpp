@@ -9,6 +9,14 @@ void bare_insert(Run& run) {
   struct Item {
     std::array<uint64_t, 2> key;
     std::array<std::byte, 8> value;
+    uint32_t hash;
+  };
+  const auto find = [](const flow::KeyTable<Item>& table, const Item& wanted) {
+    const Item* found = nullptr;
+    table.find(wanted.hash, [&](const Item& item) {
+      return item.key == wanted.key && (found = &item) != nullptr;
+    });
+    return found;
   };
   std::vector<Item> items;
   for (const TableRule& rule : make_rules(Table::exact, run.settings.entries)) {
@@ -19,14 +27,15 @@ void bare_insert(Run& run) {
   }
 
   run.measure_parts(items.size(), [&] {
-    flow::KeyTable<Item> table(items.front().key.size());
+    flow::KeyTable<Item> table;
     const auto start = Clock::now();
-    for (Item& item : items) table.insert(item);
+    for (Item& item : items) {
+      item.hash = flow::hash_of(item.key.data(), item.key.size());
+      if (!find(table, item)) table.insert(item);
+    }
     const Seconds taken = Clock::now() - start;
     for (size_t index = 0; run.settings.verify && index < items.size(); ++index) {
-      const Item* found = nullptr;
-      table.find(items[index].key.data(),
-                 [&](const Item& item) { return (found = &item) != nullptr; });
+      const Item* const found = find(table, items[index]);
       if (!found) fail("a key is missing");
       run.check(found->value, index);
     }

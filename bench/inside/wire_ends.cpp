@@ -44,9 +44,9 @@ class WireEnds final : public Ends, wire::Hub::Member {
       return true;
     }
     is_connected_ = is_connected_ || (sink_.is_known() && source_.is_program_ready());
-    // Twice, as a plug reads up to 64 frames in a turn.
-    for (int turn = 0; is_connected_ && turn < 2; ++turn) {
+    while (is_connected_) {
       const std::span<const Frame> frames = generator_->due();
+      if (frames.empty()) break;
       for (const Frame& frame : frames) {
         if (source_.send(wire::Kind::frame, frame.bytes) != wire::Plug::Sent::yes)
           fail("the wire refused a frame");

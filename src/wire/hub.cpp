@@ -29,16 +29,26 @@ void Hub::notice_congestion() {
   if (was_congested != is_congested()) wake();
 }
 
+bool Hub::has_passed(Clock::time_point when) {
+  if (when <= now_) return true;
+  if (alarm_ <= now_ || when < alarm_) wake_at(alarm_ = when);
+  return false;
+}
+
 bool Hub::progress() {
+  // Under steady traffic, the lock would be free for too short a time for a sleeper to take it.
+  if (mutex_.has_sleepers()) return true;
   tick();
   bool has_worked = false;
   for (Member* member : members_) has_worked |= member->progress();
+  if (has_worked) flush();
   if (is_congested()) notice_congestion();
   return has_worked;
 }
 
 bool Hub::describe(fabric::StatsEntry& entry) {
   entry.name = "wire";
+  entry.sent = entry.received = entry.queued = 0;  // the plugs count frames, rather than messages
   for (const Member* member : members_) member->add_to_stats(entry);
   return true;
 }

@@ -51,7 +51,8 @@ class Hub final : public fabric::Endpoint {
   bool is_output_congested() const { return is_output_congested_; }
   /// While this holds, frames that must not be lost wait.
   bool is_congested() const { return is_output_congested_ || is_input_congested_; }
-  bool has_passed(Clock::time_point when) SOFTDPU_UNCHECKED_LOCKING { return has_reached(when); }
+  /// If not, the hub runs by then. Ask again in each run.
+  bool has_passed(Clock::time_point when);
 
   /// As of this run, or the last tick().
   Clock::time_point now() const { return now_; }
@@ -64,7 +65,7 @@ class Hub final : public fabric::Endpoint {
   const forks::Birth birth_{};
   std::vector<Member*> members_;
   bool is_output_congested_ = false, is_input_congested_ = false;
-  Clock::time_point now_;
+  Clock::time_point now_, alarm_;
 };
 
 }  // namespace softdpu::wire

@@ -2,15 +2,6 @@
 
 namespace softdpu::wire {
 
-std::span<uint8_t> Packet::reset(size_t length) {
-  std::memset(&bytes_[meta_place], 0, blocks_end - meta_place);
-  facts().color = Color::green;
-  start_ = usual_start;
-  end_ = static_cast<uint16_t>(start_ + length);
-  is_parsed_ = false;
-  return {data(), length};
-}
-
 void Packet::copy(const Packet& other) {
   load(other.frame());
   std::memcpy(&bytes_[meta_place], &other.bytes_[meta_place], blocks_end - meta_place);

@@ -35,7 +35,14 @@ class Packet {
   Packet& operator=(const Packet&) = delete;
 
   /// Starts a frame of at most `longest_frame` bytes, for the caller to fill in.
-  std::span<uint8_t> reset(size_t length);
+  std::span<uint8_t> reset(size_t length) {
+    clear<blocks_end - meta_place>(&bytes_[meta_place]);
+    facts().color = Color::green;
+    start_ = usual_start;
+    end_ = static_cast<uint16_t>(start_ + length);
+    is_parsed_ = false;
+    return {data(), length};
+  }
   void load(Octets frame) { std::memcpy(reset(frame.size()).data(), frame.data(), frame.size()); }
   void copy(const Packet& other);
 
@@ -97,6 +104,12 @@ class Packet {
   static_assert(sizeof(Facts) + sizeof(uint64_t) <= checks_place - facts_place);
 
   uint16_t place(Header header) const { return places_[static_cast<size_t>(header)]; }
+  /// From the zeros of absent headers, as gcc makes a slow `rep stos` of a memset() of this size.
+  template <size_t size>
+  void clear(void* start) const {
+    static_assert(size <= meta_place);
+    std::memcpy(start, bytes_.data(), size);
+  }
   void find_headers();
   Checks check(Layer layer);
   L4Checksum l4_checksum(Layer layer);

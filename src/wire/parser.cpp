@@ -201,7 +201,7 @@ class Packet::Parser {
 };
 
 void Packet::find_headers() {
-  places_ = {};
+  clear<sizeof places_>(places_.data());
   places_[static_cast<size_t>(Header::meta)] = meta_place;
   places_[static_cast<size_t>(Header::facts)] = facts_place;
   places_[static_cast<size_t>(Header::checks)] = checks_place;

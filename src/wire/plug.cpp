@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "wire/link.hpp"
 #include "wire/rules.hpp"
 
 namespace softdpu::wire {
@@ -9,7 +10,6 @@ namespace {
 
 constexpr std::array<std::string_view, 4> role_names{"device", "representor", "listener",
                                                      "speaker"};
-constexpr size_t ready_register = 0;
 /// Each name says its node, as a cable's ends are on two.
 constexpr NodeNumber names_node{0};
 
@@ -29,57 +29,12 @@ std::string new_name(const End& end, Role role) {
 
 }  // namespace
 
-/// A channel, and what is waiting for room in it.
-class Plug::Link {
- public:
-  Link(std::unique_ptr<fabric::Channel> opened, std::string peer_name)
-      : channel(std::move(opened)), peer(std::move(peer_name)) {}
-
-  bool send(Kind kind, Octets bytes) {
-    if (backlog_.empty() && channel->try_send(kind, std::as_bytes(bytes))) return true;
-    constexpr size_t largest_backlog = 4 << 20;
-    if (kind == Kind::frame && backlog_bytes_ > largest_backlog) return false;
-    backlog_.emplace_back(kind, std::vector(bytes.begin(), bytes.end()));
-    backlog_bytes_ += bytes.size() + sizeof backlog_.back();
-    if (backlog_.size() == 1) {
-      give_up_ = Clock::now() + Hub::patience;
-      is_stalled_ = false;
-      Hub::get().notice_congestion();
-    }
-    return true;
-  }
-
-  bool send_backlog(Hub& hub) {
-    const size_t before = backlog_.size();
-    for (; !backlog_.empty(); backlog_.pop_front()) {
-      const auto& [kind, bytes] = backlog_.front();
-      if (!channel->try_send(kind, std::as_bytes(Octets(bytes)))) break;
-      backlog_bytes_ -= bytes.size() + sizeof backlog_.front();
-    }
-    if (backlog_.size() != before) give_up_ = std::max(give_up_, hub.now() + Hub::patience);
-    const bool was_stalled =
-        std::exchange(is_stalled_, !backlog_.empty() && hub.has_passed(give_up_));
-    if (was_stalled && holds_back()) hub.notice_congestion();
-    return backlog_.size() != before;
-  }
-
-  bool holds_back() const { return !backlog_.empty() && !is_stalled_; }
-  uint64_t unread() const {
-    return backlog_.size() + channel->out().published() - channel->out().catch_up();
-  }
-
-  const std::unique_ptr<fabric::Channel> channel;
-  const std::string peer;
-
- private:
-  std::deque<std::pair<Kind, std::vector<uint8_t>>> backlog_;
-  size_t backlog_bytes_ = 0;
-  Clock::time_point give_up_;
-  bool is_stalled_ = false;
-};
-
-Plug::Plug(End end, Role role, Take take)
-    : end_(std::move(end)), role_(role), name_(new_name(end_, role)), take_(std::move(take)) {
+Plug::Plug(End end, Role role, Take take, std::function<void()> after_burst)
+    : end_(std::move(end)),
+      role_(role),
+      name_(new_name(end_, role)),
+      take_(std::move(take)),
+      after_burst_(std::move(after_burst)) {
   if (role != Role::speaker) {
     const auto accept = [this](std::unique_ptr<fabric::Channel> channel, ConstBytes peer) {
       attach(std::move(channel), {reinterpret_cast<const char*>(peer.data()), peer.size()});
@@ -124,8 +79,8 @@ Plug::~Plug() {
   listener_.reset();
   for (Backoff backoff;; backoff.pause()) {
     const Lock lock(hub_.mutex());
-    if (holds_back_output()) continue;
     flush_links();
+    if (holds_back_output()) continue;
     links_.clear();
     hub_.remove(*this);
     hub_.notice_congestion();
@@ -160,7 +115,7 @@ void Plug::attach(std::unique_ptr<fabric::Channel> channel, std::string name) {
   fabric::Channel& attached =
       *links_.emplace_back(std::make_unique<Link>(std::move(channel), std::move(name)))->channel;
   attached.attach(hub_);
-  attached.set_register(ready_register, is_ready_);
+  attached.set_register(Link::ready_register, is_ready_);
   attached.flush();
   choose_targets();
 }
@@ -192,23 +147,23 @@ Plug::Sent Plug::send(Kind kind, Octets bytes) {
 
 void Plug::answer(Link& link, std::string_view text) {
   Octets left(reinterpret_cast<const uint8_t*>(text.data()), text.size());
-  for (; left.size() > fabric::max_payload; left = left.subspan(fabric::max_payload))
-    link.send(Kind::answer_part, left.first(fabric::max_payload));
+  for (; left.size() > longest_record; left = left.subspan(longest_record))
+    link.send(Kind::answer_part, left.first(longest_record));
   link.send(Kind::answer_end, left);
 }
 
 void Plug::flush_links() {
-  for (const auto& link : links_) link->channel->flush();
+  for (const auto& link : links_) link->flush();
 }
 
 void Plug::set_ready() {
   if (std::exchange(is_ready_, true)) return;
-  for (const auto& link : links_) link->channel->set_register(ready_register, 1);
+  for (const auto& link : links_) link->channel->set_register(Link::ready_register, 1);
   flush_links();
 }
 
 bool Plug::is_program_ready() const {
-  return has_program() && targets_.front()->channel->peer_register(ready_register) != 0;
+  return has_program() && targets_.front()->channel->peer_register(Link::ready_register) != 0;
 }
 
 fabric::Address Plug::program() const { return targets_.front()->channel->peer_address(); }
@@ -224,18 +179,15 @@ bool Plug::is_drained() const {
 bool Plug::holds_back_output() const { return std::ranges::any_of(links_, &Link::holds_back); }
 
 bool Plug::read(Link& link) {
-  constexpr size_t burst = 64;
-  fabric::RingReader& in = link.channel->in();
-  size_t count = 0;
-  for (const fabric::Message* message = nullptr; count < burst && (message = in.peek()); ++count) {
-    const Kind kind = message->header<Kind>();
-    if (kind == Kind::paced_frame && hub_.is_congested()) break;
-    take_(kind,
-          {reinterpret_cast<const uint8_t*>(message->payload.data()), message->payload.size()},
-          link);
-    in.consume();
-  }
-  return count != 0;
+  if (!link.read(hub_, take_)) return false;
+  if (after_burst_) after_burst_();
+  hub_.flush();  // so that a sender which has its acknowledgement finds the frames gone on
+  link.acknowledge();
+  return true;
+}
+
+void Plug::add_to_stats(fabric::StatsEntry& entry) const {
+  for (const auto& link : links_) link->add_to_stats(entry);
 }
 
 bool Plug::progress() {

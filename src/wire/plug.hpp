@@ -1,7 +1,8 @@
 #pragma once
 
-#include <deque>
 #include <string>
+
+#include "fabric/channel/ring.hpp"
 
 #include "fabric/process/listener.hpp"
 #include "wire/hub.hpp"
@@ -42,8 +43,8 @@ class Plug final : Hub::Member {
   using Take = std::function<void(Kind, Octets, Link&)>;
 
   /// Throws Failure if another process has that role. Neither this nor the destructor may hold the
-  /// lock.
-  Plug(End end, Role role, Take take);
+  /// lock. `after_burst` follows each run of calls of `take`, and must finish what they put off.
+  Plug(End end, Role role, Take take, std::function<void()> after_burst = {});
   /// First lets what has been sent go out, for as long as it moves.
   ~Plug();
 
@@ -55,9 +56,10 @@ class Plug final : Hub::Member {
 
   // The rest needs the hub's lock.
 
+  static constexpr size_t longest_record = fabric::max_payload - sizeof(uint16_t);
   enum class Sent { yes, nobody_there, lost };
   /// A program speaks to all that listen. A command speaks to one program: that with the
-  /// representor, if there are two.
+  /// representor, if there are two. `bytes` are at most `longest_record`.
   Sent send(Kind kind, Octets bytes);
   static void answer(Link& link, std::string_view text);
   /// After sending anywhere but in the hub's own run.
@@ -73,7 +75,7 @@ class Plug final : Hub::Member {
   bool is_known() const;
   /// Whether the program has dealt with all that was sent, or has gone.
   bool is_drained() const;
-  /// How many messages went unread, as their program had gone.
+  /// How many records went unread, as their program had gone.
   uint64_t unread() const { return unread_; }
   bool holds_back_output() const override;
   /// For a command: it is to speak to the program with the device, even if there are two.
@@ -81,6 +83,7 @@ class Plug final : Hub::Member {
 
  private:
   bool progress() override;
+  void add_to_stats(fabric::StatsEntry& entry) const override;
   bool read(Link& link);
   void call(const std::string& name);
   void attach(std::unique_ptr<fabric::Channel> channel, std::string name);
@@ -93,6 +96,7 @@ class Plug final : Hub::Member {
   const Role role_;
   const std::string name_;
   const Take take_;
+  const std::function<void()> after_burst_;
   std::vector<std::unique_ptr<Link>> links_;
   std::vector<Link*> targets_;
   bool is_ready_ = false;

@@ -32,8 +32,10 @@ Port::Port(const DeviceInfo& function, Role role)
   counters_.pid = getpid();
   std::string_view(program_invocation_short_name)
       .copy(counters_.program.data(), counters_.program.size() - 1);
-  plug_.emplace(End{name(), settings().node}, role,
-                [this](Kind kind, Octets bytes, Plug::Link& link) { take(kind, bytes, link); });
+  plug_.emplace(
+      End{name(), settings().node}, role,
+      [this](Kind kind, Octets bytes, Plug::Link& link) { take(kind, bytes, link); },
+      [this] { run_burst(); });
   const Lock lock(hub_.mutex());
   hub_.add(*this);
 }
@@ -48,10 +50,13 @@ void Port::take(Kind kind, Octets bytes, Plug::Link& link) {
     ++counters_.received;
     counters_.received_bytes += bytes.size();
     const bool is_paced = kind == Kind::paced_frame;
-    has_faults_ ? arrive_with_faults(bytes, is_paced) : arrive(bytes, is_paced, nullptr);
-  } else if (kind == Kind::traced_frame) {
+    return has_faults_ ? arrive_with_faults(bytes, is_paced) : arrive(bytes, is_paced, nullptr);
+  }
+  run_burst();
+  if (kind == Kind::traced_frame) {
     std::string story;
     arrive(bytes, false, &story);
+    run_burst();
     Plug::answer(link, story);
   } else if (kind == Kind::counters_question) {
     Plug::answer(link, {reinterpret_cast<const char*>(&counters_), sizeof counters_});
@@ -61,11 +66,17 @@ void Port::take(Kind kind, Octets bytes, Plug::Link& link) {
 }
 
 void Port::arrive(Octets frame, bool is_paced, std::string* story) {
-  Journey journey{&packet_, this, story, is_paced};
+  std::unique_ptr<Packet>& packet = burst_packets_[burst_length_];
+  if (!packet) packet = std::make_unique<Packet>();
+  const Journey& journey = burst_[burst_length_] = {packet.get(), this, story, is_paced};
   if (frame.size() < shortest_frame) return journey.drop(Drop::too_short);
   if (frame.size() > longest_frame) return journey.drop(Drop::too_long);
-  packet_.load(frame);
-  ingress(journey);
+  packet->load(frame);
+  if (++burst_length_ == burst_size) run_burst();
+}
+
+void Port::run_burst() {
+  if (burst_length_ != 0) ingress(std::span(burst_).first(std::exchange(burst_length_, 0)));
 }
 
 void Port::arrive_with_faults(Octets frame, bool is_paced) {
@@ -86,12 +97,14 @@ bool Port::progress() {
     const Delayed due = std::move(delayed_.extract(delayed_.begin()).mapped());
     arrive(due.frame, due.is_paced, nullptr);
   }
+  run_burst();
   return has_worked;
 }
 
-void Port::ingress(Journey& journey) {
-  if (steering) return steering->ingress(journey);
-  plain_rss ? spread(journey, *plain_rss) : journey.drop(Drop::no_root);
+void Port::ingress(std::span<Journey> journeys) {
+  if (steering) return steering->ingress(journeys);
+  for (Journey& journey : journeys)
+    plain_rss ? spread(journey, *plain_rss) : journey.drop(Drop::no_root);
 }
 
 void Port::transmit(std::optional<uint32_t> metadata) {
@@ -106,7 +119,7 @@ void Port::emit(Journey& journey) {
   if (loops_back && std::ranges::equal(frame.first(6), function_.mac())) {
     journey.tell("looped back into {}", name());
     constexpr unsigned most_steps = 256;
-    return ++journey.steps > most_steps ? journey.drop(Drop::loop) : ingress(journey);
+    return ++journey.steps > most_steps ? journey.drop(Drop::loop) : ingress({&journey, 1});
   }
   journey.tell("sent to {}, {} bytes", name(), frame.size());
   if (journey.story) return;

@@ -13,6 +13,9 @@ namespace softdpu::wire {
 class Port;
 class ReceiveQueue;
 
+/// Frames go through the pipes in bursts, so that their waits for memory overlap.
+inline constexpr size_t burst_size = 32;
+
 /// One frame's way through the card.
 struct Journey {
   /// Adds a line to the story.
@@ -33,7 +36,8 @@ struct Journey {
 /// What decides where a port's frames go: Flow. It runs under the hub's lock.
 class Steering {
  public:
-  virtual void ingress(Journey& journey) = 0;
+  /// Up to `burst_size` frames, which it sends on in their order.
+  virtual void ingress(std::span<Journey> journeys) = 0;
   /// `destination` is the metadata that the program gave the frame, if it did.
   virtual void egress(Journey& journey, std::optional<uint32_t> destination) = 0;
   /// Answers `softdpu flow show`.
@@ -82,7 +86,8 @@ class Port final : Hub::Member {
   void take(Kind kind, Octets bytes, Plug::Link& link);
   void arrive(Octets frame, bool is_paced, std::string* story);
   void arrive_with_faults(Octets frame, bool is_paced);
-  void ingress(Journey& journey);
+  void run_burst();
+  void ingress(std::span<Journey> journeys);
   bool progress() override;
   void add_to_stats(fabric::StatsEntry& entry) const override;
 
@@ -91,6 +96,9 @@ class Port final : Hub::Member {
   const bool has_faults_;
   Counters counters_;
   Packet packet_;
+  std::array<Journey, burst_size> burst_{};
+  size_t burst_length_ = 0;                                        // 0 but during the hub's run
+  std::array<std::unique_ptr<Packet>, burst_size> burst_packets_;  // made when first needed
   std::multimap<Clock::time_point, Delayed> delayed_;
   std::optional<Plug> plug_;  // made last, and ended first
 };

@@ -37,8 +37,7 @@ class SOFTDPU_LOCKING(capability("mutex")) LightMutex {
   /// Gives way to sleepers, or a polling thread would starve them.
   bool try_lock() SOFTDPU_LOCKING(try_acquire_capability(true)) {
     SOFTDPU_TELL_TSAN(pre_lock, this, __tsan_mutex_try_lock);
-    const bool taken = sleepers_.load(std::memory_order_relaxed) == 0 &&
-                       held_.exchange(1, std::memory_order_acquire) == 0;
+    const bool taken = !has_sleepers() && held_.exchange(1, std::memory_order_acquire) == 0;
     SOFTDPU_TELL_TSAN(post_lock, this,
                       __tsan_mutex_try_lock | (taken ? 0 : __tsan_mutex_try_lock_failed), 0);
     if (taken) record_holder(true);
@@ -50,12 +49,15 @@ class SOFTDPU_LOCKING(capability("mutex")) LightMutex {
     record_holder(false);
     SOFTDPU_TELL_TSAN(pre_unlock, this, 0);
     // Read first: once it is free, its next holder may destroy it.
-    const bool wanted = sleepers_.load(std::memory_order_relaxed) != 0;
+    const bool wanted = has_sleepers();
     held_.store(0, std::memory_order_release);
     if (wanted) [[unlikely]]
       wake_one(&held_);
     SOFTDPU_TELL_TSAN(post_unlock, this, 0);
   }
+
+  /// A hint.
+  bool has_sleepers() const { return sleepers_.load(std::memory_order_relaxed) != 0; }
 
   /// Also informs clang's analysis, where that cannot see the lock being taken.
   void assert_held() const SOFTDPU_LOCKING(assert_capability()) { SOFTDPU_ASSERT(is_held_here()); }

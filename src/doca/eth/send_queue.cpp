@@ -113,8 +113,8 @@ Status SendQueue::transmit(const Send& task) {
     const wire::Octets part =
         task.is_large_ ? left.first(std::min<size_t>(left.size(), task.mss)) : left;
     left = left.subspan(part.size());
-    std::ranges::copy(
-        part, std::ranges::copy(front, packet.reset(front.size() + part.size()).begin()).out);
+    uint8_t* const frame = packet.reset(front.size() + part.size()).data();
+    std::copy_n(part.data(), part.size(), std::copy_n(front.data(), front.size(), frame));
     segment.is_last = left.empty();
     if (task.is_large_) wire::fit_headers(packet, segment);
     wire::fill_checksums(packet, {(task.offloads & DOCA_ETH_TXQ_OL_FLAGS_L3_CSUM) != 0,

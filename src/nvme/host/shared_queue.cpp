@@ -20,7 +20,7 @@ Status SharedQueue::execute(const Command& command, Bytes from, std::span<std::b
   const Slot slot = free_.back();
   free_.pop_back();
   const std::span<std::byte> buffer = queue_->buffer(slot);
-  std::ranges::copy(from, buffer.begin());
+  std::copy_n(from.data(), from.size(), buffer.data());
   try {
     places_[slot].is_awaited = true;
     queue_->submit(slot, command, from.size() + to.size());

@@ -70,7 +70,7 @@ class Pipeline {
     begin(nvme_cmd_read, offset, wanted.size());
     end_oldest();
     ended_ = --begun_;  // the write takes the same slot, whose buffer now holds the neighbours
-    std::ranges::copy(wanted, place.begin());
+    std::copy_n(wanted.data(), wanted.size(), place.data());
     begin(nvme_cmd_write, offset, wanted.size());
   }
 

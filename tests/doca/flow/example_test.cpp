@@ -63,7 +63,8 @@ TEST_F(LoadBalancer, CarriesPingAndIperf) {
   // Only the servers' own addresses take TCP, so a frame that was not changed would be refused.
   const Command server({launcher, "wire", "tap", "p1", "--address", "10.0.0.100/24", "--address",
                         "10.0.0.11/24", "--address", "10.0.0.12/24", "--", "sh", "-c",
-                        "$0 10.0.0.11 & $0 10.0.0.12", "iperf3 --server --forceflush --bind"});
+                        "$0 10.0.0.11 & $0 10.0.0.12",
+                        "setpriv --pdeathsig KILL iperf3 --server --forceflush --bind"});
   ASSERT_TRUE(patiently([&] { return occurrences(server.output(), "listening") >= 2; }))
       << server.output();
   const Words client{"wire", "tap", "p0", "--address", "10.0.0.1/24", "--mac", "02:00:00:00:00:01",

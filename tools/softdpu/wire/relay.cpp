@@ -26,8 +26,7 @@ bool Relay::pass_to_port() {
     const std::optional<wire::Octets> frame = attachment_.receive();
     if (!frame) break;
     // What is cut here is still too long for the port, which counts it.
-    static_assert(fabric::max_payload > wire::longest_frame);
-    plug.send(wire::Kind::frame, frame->first(std::min(frame->size(), fabric::max_payload)));
+    plug.send(wire::Kind::frame, frame->first(std::min(frame->size(), wire::longest_frame + 1)));
   }
   plug.flush_links();
   return count == burst;

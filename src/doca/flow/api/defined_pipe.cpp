@@ -204,7 +204,7 @@ Behaviour DefinedPipe::behaviour_of(const EntryRequest& request,
   return {std::move(made), actions.values_of(request.actions), forward};
 }
 
-std::unique_ptr<Entry> DefinedPipe::make_entry(const EntryRequest& request) {
+Entry& DefinedPipe::make_entry(const EntryRequest& request) {
   std::vector<Condition> conditions;
   uint32_t priority = request.priority;
   Group* group = sole_group_;
@@ -224,11 +224,7 @@ std::unique_ptr<Entry> DefinedPipe::make_entry(const EntryRequest& request) {
     group = &group_for(pattern.fields());
     key = pattern.key(group->layout, {});
   }
-  auto entry = std::make_unique<Entry>(*group, key, behaviour_of(request, std::move(conditions)));
-  entry->priority = priority;
-  entry->user_context = request.user_context;
-  entry->queue = request.queue;
-  entry->action_template = request.action_template % 32;
+  Behaviour behaviour = behaviour_of(request, std::move(conditions));
 
   // The same code makes a pipe's entries, so the first few show its mistakes.
   constexpr unsigned entries_to_check = 16;
@@ -239,6 +235,11 @@ std::unique_ptr<Entry> DefinedPipe::make_entry(const EntryRequest& request) {
     if (settings_.actions.size() == 1)
       warnings_.push_back(settings_.actions[0].check_entry(request.actions));
   }
+  Entry& entry = add_entry(*group, key, std::move(behaviour));
+  entry.priority = priority;
+  entry.user_context = request.user_context;
+  entry.queue = request.queue;
+  entry.action_template = request.action_template;
   return entry;
 }
 
@@ -247,7 +248,7 @@ void DefinedPipe::add(Type type, const EntryRequest& request, doca_flow_pipe_ent
   ChangeQueue& queue = home().queue(request.queue);
   queue.make_room();
   Lock lock(pipes_mutex());
-  Entry& entry = adopt(make_entry(request));
+  Entry& entry = make_entry(request);
   if (result) *result = entry.handle_as<doca_flow_pipe_entry*>();
   queue.push(entry, DOCA_FLOW_ENTRY_OP_ADD);
   if (!waits(request.flags)) queue.apply();
@@ -301,7 +302,7 @@ void DefinedPipe::remove(Entry& entry, uint16_t queue_number, uint32_t flags) {
 
 Result<uint32_t> DefinedPipe::hash_for(const doca_flow_match& match) const {
   require_type(Type::hash);
-  return hash(pattern_.key(hashed, &match));
+  return hash_of(pattern_.key(hashed, &match).data(), hashed.size());
 }
 
 void DefinedPipe::tell(doca_flow_pipe_op operation) const {

@@ -58,7 +58,7 @@ class DefinedPipe final : public Pipe {
   void define(const doca_flow_fwd* forward);
   void require_type(Type type) const;
   Forward checked_forward(const doca_flow_fwd* forward);
-  std::unique_ptr<Entry> make_entry(const EntryRequest& request);
+  Entry& make_entry(const EntryRequest& request);
   /// For a type of pipe whose entries have masks of their own.
   Pattern own_pattern(const EntryRequest& request, std::vector<Condition>& conditions,
                       uint32_t& priority) const;

@@ -55,9 +55,7 @@ Forward into_pipe(doca_flow_pipe* handle, std::optional<Pipe::Type> type) {
   if (type ? pipe->shape.type != type : pipe->shape.type == Pipe::Type::ordered_list)
     refuse(rules::flow_value_is_valid, "the type of the forward does not suit {}, whose type is {}",
            pipe->title(), pipe->type_name());
-  return {.to = Forward::To::pipe,
-          .spread = static_cast<Spread>(std::countr_zero(pipe->shape.spreads)),
-          .pipe = pipe};
+  return pipe->entrance();
 }
 
 }  // namespace

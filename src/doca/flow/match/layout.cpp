@@ -7,7 +7,7 @@
 namespace softdpu::flow {
 
 Layout::Layout(std::vector<MaskedField> fields)
-    : fields_(std::move(fields)), places_(fields_.size()) {
+    : fields_(std::move(fields)), pieces_(fields_.size()) {
   std::vector<size_t> order(fields_.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [this](size_t index) {
@@ -22,8 +22,13 @@ Layout::Layout(std::vector<MaskedField> fields)
       auto word = std::ranges::find_if(words_, holds);
       if (word == words_.end())
         word = words_.insert(word, {field.header, static_cast<uint8_t>(byte & ~1U), 0});
-      places_[index][field.end_byte() - 1 - byte] =
-          static_cast<uint16_t>(8 * (word - words_.begin()) + byte - word->offset);
+      const auto number = static_cast<uint8_t>(word - words_.begin());
+      std::vector<Piece>& pieces = pieces_[index];
+      if (pieces.empty() || pieces.back().word != number) pieces.push_back({.word = number});
+      Piece& piece = pieces.back();
+      piece.mask = piece.mask << 8 | 0xff;
+      piece.in_field = static_cast<uint8_t>(8 * (field.end_byte() - 1 - byte));
+      piece.in_word = static_cast<uint8_t>(8 * (7 - (byte - word->offset)));
     }
   }
   Key masks{};
@@ -42,18 +47,11 @@ bool Layout::reads(Header first, unsigned count) const {
   });
 }
 
-void Layout::put(uint64_t* key, size_t index, Bits value) const {
-  const auto& [field, mask] = fields_[index];
-  const uint16_t* place = places_[index].data();
-  for (value = (value & mask) << field.shift(); value != 0; value >>= 8)
-    reinterpret_cast<uint8_t*>(key)[*place++] |= static_cast<uint8_t>(value);
-}
-
 Bits Layout::get(const uint64_t* key, size_t index) const {
   const auto& [field, mask] = fields_[index];
   Bits value = 0;
-  for (unsigned byte = field.end_byte() - field.first_byte(); byte-- > 0;)
-    value = value << 8 | reinterpret_cast<const uint8_t*>(key)[places_[index][byte]];
+  for (const Piece& piece : pieces_[index])
+    value |= Bits{be64toh(key[piece.word]) >> piece.in_word & piece.mask} << piece.in_field;
   return value >> field.shift() & mask;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <endian.h>
+
 #include <algorithm>
 #include <memory>
 #include <vector>
@@ -18,6 +20,28 @@ struct MaskedField {
 /// The values of a Layout's words. There is room for any layout's.
 using Key = std::array<uint64_t, 48>;
 
+/// Hashes a key, a word at a time.
+class Hasher {
+ public:
+  void add(uint64_t word) {
+    const Bits product = Bits{state_ ^ word} * 0xbf58476d1ce4e5b9;
+    state_ = static_cast<uint64_t>(product ^ product >> 64);
+  }
+  uint32_t finish() {
+    add(0);
+    return static_cast<uint32_t>(state_);
+  }
+
+ private:
+  uint64_t state_ = 0x9e3779b97f4a7c15;
+};
+
+inline uint32_t hash_of(const uint64_t* key, size_t size) {
+  Hasher hasher;
+  for (size_t index = 0; index < size; ++index) hasher.add(key[index]);
+  return hasher.finish();
+}
+
 /// Some fields, as the few 8-byte words of a frame that hold them. Matching and changing a frame
 /// then take one load or store for each word.
 class Layout {
@@ -30,15 +54,29 @@ class Layout {
   size_t size() const { return words_.size(); }
   bool reads(Header first, unsigned count = 1) const;
 
-  void gather(const Packet& packet, uint64_t* key) const {
-    for (const Word& word : words_) *key++ = packet.word(word.header, word.offset) & word.mask;
+  /// hash_of() the frame's key.
+  uint32_t hash(const Packet& packet) const {
+    Hasher hasher;
+    for (const Word& word : words_) hasher.add(word.in(packet));
+    return hasher.finish();
+  }
+  bool matches(const Packet& packet, const uint64_t* key) const {
+    uint64_t difference = 0;
+    for (const Word& word : words_) difference |= word.in(packet) ^ *key++;
+    return difference == 0;
   }
   void scatter(const uint64_t* key, Packet& packet) const {
     for (const Word& word : words_) packet.store(word.header, word.offset, word.mask, *key++);
   }
 
   /// Adds the value of `fields()[index]` to a key that has none for it yet.
-  void put(uint64_t* key, size_t index, Bits value) const;
+  void put(uint64_t* key, size_t index, Bits value) const {
+    const auto& [field, mask] = fields_[index];
+    value = (value & mask) << field.shift();
+    for (const Piece& piece : pieces_[index])
+      key[piece.word] |=
+          htobe64((static_cast<uint64_t>(value >> piece.in_field) & piece.mask) << piece.in_word);
+  }
   Bits get(const uint64_t* key, size_t index) const;
   /// "outer.ipv4.dst_ip=10.0.0.0/255.0.0.0 ..."
   std::string text(const uint64_t* key) const;
@@ -46,14 +84,21 @@ class Layout {
 
  private:
   struct Word {
+    uint64_t in(const Packet& packet) const { return packet.word(header, offset) & mask; }
+
     Header header;
     uint8_t offset;
     uint64_t mask;
   };
+  /// The bytes of a field that are in one word, and how many bits follow them in each.
+  struct Piece {
+    uint64_t mask;
+    uint8_t word, in_field, in_word;
+  };
 
   std::vector<MaskedField> fields_;
   std::vector<Word> words_;
-  std::vector<std::array<uint16_t, 16>> places_;  // in a key, of each field's bytes, last first
+  std::vector<std::vector<Piece>> pieces_;  // by field
 };
 
 /// A few words of a Key, which take no allocation if there are at most `usual`.

@@ -6,6 +6,39 @@
 
 namespace softdpu::flow {
 
+namespace {
+
+/// The fields under which an ACL files a rule: its prefixes cut to whole bytes, and no ports. Rules
+/// come with hundreds of combinations of masks, and a look-up would try each.
+std::vector<MaskedField> coarsened(const std::vector<MaskedField>& fields) {
+  std::vector<MaskedField> kept;
+  for (const auto& [field, mask] : fields) {
+    if (field.name.ends_with("_ip")) {
+      unsigned length = field.width;
+      const auto prefix = [&, width = field.width] { return ones(width) & ~ones(width - length); };
+      while ((prefix() & ~mask) != 0) length -= 8;
+      if (length > 8) kept.push_back({field, prefix()});
+    } else if (!field.name.ends_with("_port")) {
+      kept.push_back({field, mask});
+    }
+  }
+  return kept;
+}
+
+/// What the entry's key hashes to in `group`, whose masks are within its own.
+uint32_t hash_in(const Group& group, const Entry& entry) {
+  const Layout &own = entry.group.layout, &wider = group.layout;
+  Key key{};
+  for (size_t index = 0; index < wider.fields().size(); ++index) {
+    const auto same =
+        std::ranges::find(own.fields(), wider.fields()[index].field, &MaskedField::field);
+    wider.put(key.data(), index, own.get(entry.key.data(), same - own.fields().begin()));
+  }
+  return hash_of(key.data(), wider.size());
+}
+
+}  // namespace
+
 Group::Group(Pipe& owner, Layout fields) : pipe(owner), layout(std::move(fields)) {}
 
 Pipe::~Pipe() = default;
@@ -21,33 +54,50 @@ Group& Pipe::group_for(std::vector<MaskedField> fields) {
   Group& group = *groups_.emplace_back(std::make_unique<Group>(*this, Layout(std::move(fields))));
   reads_checks_ |= group.layout.reads(Header::checks);
   reads_options_ |= group.layout.reads(Header::geneve_option, wire::geneve_option_count);
+  if (shape.type == Type::acl) group.coarse = &group_for(coarsened(group.layout.fields()));
   return group;
 }
 
-Entry& Pipe::adopt(std::unique_ptr<Entry> entry) {
-  entry->index = static_cast<uint32_t>(entries_.size());
+Entry& Pipe::add_entry(Group& group, const Key& key, Behaviour behaviour) {
+  Entry& entry = entries_.emplace(group, key, std::move(behaviour));
+  group.table.prefetch(entry.hash);
   has_had_entries_ = true;
-  Entry& adopted = *entries_.emplace_back(std::move(entry));
-  port.count_resources(*adopted.behaviour.program, 1);
-  return adopted;
+  port.count_resources(*entry.behaviour.program, 1);
+  return entry;
 }
 
 Status Pipe::install(Entry& entry) {
   if (installed_ >= shape.capacity)
     return misuse(rules::flow_entry_goes_in, "{} is full, with {} entries", title(), installed_);
-  Group& group = entry.group;
+  const Layout& layout = entry.group.layout;
   bool is_taken = false;
-  if (shape.type != Type::control && shape.type != Type::acl)
-    group.table.find(entry.key.data(), [&](const Entry&) { return is_taken = true; });
+  if (!has_priorities()) {
+    entry.group.table.find(entry.hash, [&](const Entry& other) {
+      return is_taken =
+                 std::equal(entry.key.data(), entry.key.data() + layout.size(), other.key.data());
+    });
+  }
   if (is_taken)
     return misuse(rules::flow_entry_goes_in, "{} already has an entry for {}", title(),
-                  group.layout.size() == 0 ? "every frame" : group.layout.text(entry.key.data()));
+                  layout.size() == 0 ? "every frame" : layout.text(entry.key.data()));
+  if (const Group* coarse = entry.group.coarse) {
+    constexpr unsigned longest_chain = 16;  // beyond which another look-up is cheaper
+    const uint32_t hash = hash_in(*coarse, entry);
+    unsigned chain = 0;
+    coarse->table.find(hash, [&chain](const Entry&) { return ++chain == longest_chain; });
+    entry.is_coarse = chain < longest_chain;
+    if (entry.is_coarse) entry.hash = hash;
+  }
+  Group& group = entry.filed_in();
+  const bool was_empty = group.table.empty();
+  searched_.reserve(searched_.size() + 1);
   group.table.insert(entry);
   entry.is_installed = true;
   ++installed_;
-  if (entry.priority < group.best_priority) {
+  if (was_empty) searched_.push_back(&group);
+  if (was_empty || entry.priority < group.best_priority) {
     group.best_priority = entry.priority;
-    std::ranges::stable_sort(groups_, {}, &Group::best_priority);
+    std::ranges::stable_sort(searched_, {}, &Group::best_priority);
   }
   return {};
 }
@@ -55,16 +105,16 @@ Status Pipe::install(Entry& entry) {
 void Pipe::uninstall(Entry& entry) {
   if (!entry.is_installed) return;
   entry.is_installed = false;
-  entry.group.table.erase(entry);
+  Group& group = entry.filed_in();
+  group.table.erase(entry);
+  if (group.table.empty()) std::erase(searched_, &group);
   --installed_;
 }
 
 void Pipe::destroy(Entry& entry) {
   uninstall(entry);
   port.count_resources(*entry.behaviour.program, -1);
-  entries_.back()->index = entry.index;
-  std::swap(entries_[entry.index], entries_.back());
-  entries_.pop_back();
+  entries_.erase(entry);
 }
 
 void Pipe::change(Entry& entry, Behaviour behaviour) {
@@ -82,33 +132,13 @@ void Pipe::prepare(Packet& packet) const {
   }
 }
 
-Entry* Pipe::find(const Packet& packet) const {
-  const bool has_ties = shape.type == Type::control || shape.type == Type::acl;
-  Entry* best = nullptr;
-  Key key;
-  for (const auto& group : groups_) {
-    if (best && best->priority <= group->best_priority) break;
-    if (group->table.empty()) continue;
-    group->layout.gather(packet, key.data());
-    group->table.find(key.data(), [&](Entry& entry) {
-      const auto holds = [&packet](const Condition& condition) { return condition.holds(packet); };
-      if (!has_ties || ((!best || entry.priority < best->priority) &&
-                        std::ranges::all_of(entry.behaviour.program->conditions, holds)))
-        best = &entry;
-      return !has_ties;
-    });
-  }
-  return best;
-}
-
 uint32_t Pipe::pick_slot(const wire::Journey& journey, Spread spread) {
   if (spread == Spread::round_robin) return (journey.story ? turn_ : turn_++) % shape.capacity;
   if (spread == Spread::random) return static_cast<uint32_t>(port.random() % shape.capacity);
-  Key key;
-  hashed.gather(*journey.packet, key.data());
-  const bool is_identity = spread == Spread::identity && hashed.size() != 0;
-  return (is_identity ? static_cast<uint32_t>(hashed.get(key.data(), 0)) : hash(key)) %
-         shape.capacity;
+  if (spread != Spread::identity || hashed.size() == 0)
+    return hashed.hash(*journey.packet) % shape.capacity;
+  const auto& [field, mask] = hashed.fields().front();
+  return static_cast<uint32_t>(field.get(*journey.packet) & mask) % shape.capacity;
 }
 
 }  // namespace softdpu::flow

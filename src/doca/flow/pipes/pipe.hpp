@@ -3,6 +3,7 @@
 #include "base/api/object.hpp"
 #include "doca/flow/actions/program.hpp"
 #include "doca/flow/match/key_table.hpp"
+#include "doca/flow/match/slab.hpp"
 
 namespace softdpu::flow {
 
@@ -17,8 +18,8 @@ struct Forward {
 
   To to = To::nowhere;
   Spread spread{};  // into a hash pipe
-  uint32_t number =
-      0;  // a port's id, a slot of an ordered-list pipe, or one of the port's RSS resources
+  // a port's id, a slot of an ordered-list pipe, or one of the port's RSS resources
+  uint32_t number = 0;
   Ref<Pipe> pipe{};
 };
 
@@ -35,34 +36,50 @@ struct Group {
 
   Pipe& pipe;
   const Layout layout;
-  KeyTable<Entry> table{layout.size()};
-  uint32_t best_priority = UINT32_MAX;  // no entry's is lower
+  /// Its installed entries, but for those that are filed in `coarse`; and those of other groups
+  /// that are filed here.
+  KeyTable<Entry> table;
+  uint32_t best_priority = 0;  // none in `table` is lower
+  Group* coarse = nullptr;     // one that matches only some of these bits
 };
 
-/// There may be millions, so it is kept small. All but `status` is under the hub's lock.
+/// There may be millions, so it is kept to three cache lines, of which a frame needs the last two.
+/// All but `status` is under the hub's lock.
 struct Entry final : Object {
   static constexpr Kind kind{"Flow entry"};
   enum class State : uint8_t { in_process, success, error };
 
   Entry(Group& of, const Key& its_key, Behaviour its_behaviour)
       : Object(kind, CodeAddress::none),
+        hash(hash_of(its_key.data(), of.layout.size())),
+        group(of),
         key(its_key, of.layout.size()),
-        behaviour(std::move(its_behaviour)),
-        group(of) {}
+        behaviour(std::move(its_behaviour)) {}
 
+  Group& filed_in() const { return is_coarse ? *group.coarse : group; }
+  bool matches(const Packet& packet) const {
+    const auto holds = [&packet](const Condition& condition) { return condition.holds(packet); };
+    return group.layout.matches(packet, key.data()) &&
+           std::ranges::all_of(behaviour.program->conditions, holds);
+  }
+
+  uint32_t index = 0;  // among its pipe's
+  uint32_t hash;       // in the table of filed_in()
+  void* user_context = nullptr;
+  uint32_t last_hit = 0;  // in tenths of a second
+  uint16_t queue = 0;
+  std::atomic<State> status{State::in_process};  // its queue's thread writes it; it orders nothing
+  bool is_installed : 1 = false, has_aged : 1 = false, is_leaving : 1 = false,
+                      is_coarse : 1 = false;
+  uint8_t action_template = 0;
+  uint32_t priority = 0;  // the lowest wins
+  Group& group;
   const Words<4> key;
   Behaviour behaviour;
   Tally tally;
-  uint32_t priority = 0;  // the lowest wins
-  uint32_t last_hit = 0;  // in tenths of a second
-  Group& group;
-  void* user_context = nullptr;
-  uint32_t index = 0;  // among its pipe's
-  uint16_t queue = 0;
-  std::atomic<State> status{State::in_process};  // its queue's thread writes it; it orders nothing
-  uint8_t action_template : 5 = 0;
-  bool is_installed : 1 = false, has_aged : 1 = false, is_leaving : 1 = false;
 };
+
+static_assert(sizeof(Entry) == 3 * cache_line);
 
 inline uint32_t tenths_of(Clock::time_point time) {
   return static_cast<uint32_t>(time.time_since_epoch() / std::chrono::milliseconds(100));
@@ -97,27 +114,31 @@ class Pipe : public Object {
   std::string title() const;
   const char* type_name() const { return type_names[static_cast<size_t>(shape.type)]; }
 
+  bool has_priorities() const { return shape.type == Type::control || shape.type == Type::acl; }
+  /// A forward to it.
+  Forward entrance() {
+    return {Forward::To::pipe, static_cast<Spread>(std::countr_zero(shape.spreads)), 0, this};
+  }
+
   Group& group_for(std::vector<MaskedField> fields);
   /// The entry matches nothing until it is installed.
-  Entry& adopt(std::unique_ptr<Entry> entry);
+  Entry& add_entry(Group& group, const Key& key, Behaviour behaviour);
   /// A warning, if it cannot be.
   Status install(Entry& entry);
   void uninstall(Entry& entry);
   void destroy(Entry& entry);
   void change(Entry& entry, Behaviour behaviour);
 
-  const std::vector<std::unique_ptr<Entry>>& entries() const { return entries_; }
+  std::span<Entry* const> entries() const { return entries_.items(); }
   size_t size() const { return installed_; }
   bool has_had_entries() const { return has_had_entries_; }
 
   /// Finds what only some pipes look at.
   void prepare(Packet& packet) const;
-  Entry* find(const Packet& packet) const;
+  /// The groups whose tables have entries, by their best priorities.
+  std::span<Group* const> searched() const { return searched_; }
   /// The slot of a hash pipe, by any Spread but flooding.
   uint32_t pick_slot(const wire::Journey& journey, Spread spread);
-  uint32_t hash(const Key& key) const {
-    return static_cast<uint32_t>(hash_of(key.data(), hashed.size()));
-  }
 
   Port& port;
   Shape shape;
@@ -128,7 +149,8 @@ class Pipe : public Object {
 
  private:
   std::vector<std::unique_ptr<Group>> groups_;
-  std::vector<std::unique_ptr<Entry>> entries_;
+  std::vector<Group*> searched_;
+  Slab<Entry> entries_;
   size_t installed_ = 0;
   uint32_t turn_ = 0;
   bool has_had_entries_ = false, reads_checks_ = false, reads_options_ = false;

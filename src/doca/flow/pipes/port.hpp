@@ -73,13 +73,17 @@ class Port : public Object, wire::Steering {
   ResourcePools resources;
 
  private:
-  void ingress(wire::Journey& journey) override;
+  void ingress(std::span<wire::Journey> journeys) override;
   void egress(wire::Journey& journey, std::optional<uint32_t> destination) override;
   std::string describe(std::string_view question) const override;
 
-  static void walk(wire::Journey& journey, Pipe& from, Forward next, unsigned depth);
+  struct Walker;
+  void stamp(wire::Journey& journey);
+  /// `from` is the pipe whose forward `next` is.
+  static void walk(std::span<wire::Journey> journeys, Pipe& from, const Forward& next,
+                   unsigned depth);
+  static void send_on(const Walker& walker, unsigned depth);
   static void flood(wire::Journey& journey, Pipe& pipe, unsigned depth);
-  static std::optional<Forward> apply(wire::Journey& journey, Entry& entry);
   void leave_by(wire::Journey& journey, uint32_t port_id, bool is_egress, unsigned depth);
   void send_out(wire::Journey& journey, unsigned depth);
   void miss_by_default(wire::Journey& journey, bool is_egress);

@@ -30,7 +30,7 @@ std::string forward_text(const Port& port, const Forward& forward) {
 }
 
 auto first_entries(const Pipe& pipe, size_t most) {
-  return std::span(pipe.entries()).first(std::min(most, pipe.entries().size()));
+  return pipe.entries().first(std::min(most, pipe.entries().size()));
 }
 
 Lines actions_of(const Entry& entry) {
@@ -52,7 +52,7 @@ std::string json_list(const Range& items, Text text) {
 }
 
 std::string pipe_json(const Pipe& pipe, size_t most_entries) {
-  const auto entry_json = [&pipe](const std::unique_ptr<Entry>& entry) {
+  const auto entry_json = [&pipe](const Entry* entry) {
     return fmt::format(
         R"({{"match":{},"actions":{},"forward":{},"state":"{}","frames":{},"bytes":{}}})",
         json_string(match_text(*entry)), json_list(actions_of(*entry), json_string),
@@ -155,11 +155,9 @@ std::string match_text(const Entry& entry) {
   std::string text = entry.group.layout.text(entry.key.data());
   for (const Condition& condition : entry.behaviour.program->conditions)
     text += (text.empty() ? "" : " ") + condition.text();
-  const Pipe::Type type = entry.group.pipe.shape.type;
   if (text.empty()) text = "any";
-  return type == Pipe::Type::control || type == Pipe::Type::acl
-             ? fmt::format("{} (priority {})", text, entry.priority)
-             : text;
+  return entry.group.pipe.has_priorities() ? fmt::format("{} (priority {})", text, entry.priority)
+                                           : text;
 }
 
 std::string explain_miss(const Pipe& pipe, const Packet& packet) {

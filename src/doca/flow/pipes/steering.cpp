@@ -4,6 +4,7 @@
 
 #include "base/check/report.hpp"
 #include "doca/flow/pipes/port.hpp"
+#include "doca/flow/pipes/search.hpp"
 #include "doca/flow/pipes/show.hpp"
 
 namespace softdpu::flow {
@@ -15,29 +16,168 @@ using wire::Journey;
 /// Of one frame and all its copies. A trace of a loop need not be as long.
 constexpr unsigned most_steps = 4096, most_traced_steps = 300, deepest_nesting = 16;
 
-Forward into(Pipe& pipe) {
-  return {.to = Forward::To::pipe,
-          .spread = static_cast<Spread>(std::countr_zero(pipe.shape.spreads)),
-          .pipe = pipe};
+/// False if the entry's actions have dropped the frame.
+bool apply(Journey& journey, Entry& entry, Clock::time_point now) {
+  const Behaviour& behaviour = entry.behaviour;
+  if (journey.story) [[unlikely]] {
+    journey.tell("{}: entry {} matches", entry.group.pipe.title(), match_text(entry));
+  } else if (behaviour.program->aging_seconds != 0) {
+    entry.last_hit = tenths_of(now);
+  }
+  entry.tally.count(journey);
+  const Fate fate = behaviour.program->run(journey, behaviour.values.data(), now);
+  if (fate) journey.drop(*fate);
+  return !fate;
 }
 
 }  // namespace
 
-void Port::ingress(Journey& journey) {
-  if (!is_connected || !manager.is_connected) return journey.drop(Drop::unconnected);
+/// Where a frame is, between its first pipe and its last.
+struct Port::Walker {
+  enum class End : uint8_t { forwarded, dropped, missed, flooded };
+
+  /// These two give true if a search has begun, and false if the frame has no more pipes to pass.
+  bool follow(const Forward& forward, unsigned depth);
+  bool leave_pipe(Clock::time_point now, unsigned depth);
+
+  bool stop(End how) {
+    end = how;
+    return false;
+  }
+  bool drop(Drop reason) {
+    journey->drop(reason);
+    return stop(End::dropped);
+  }
+  const Forward& count_miss() const;
+
+  Journey* journey;
+  Pipe* pipe;  // that it is in, or whose forward it follows
+  Search search;
+  End end;
+  Forward::To to;  // the forward out of the pipes
+  uint32_t number;
+};
+
+inline bool Port::Walker::follow(const Forward& forward, unsigned depth) {
+  for (const Forward* next = &forward;;) {
+    if (next->to != Forward::To::pipe) {
+      if (next == &pipe->miss && next->to == Forward::To::nowhere) return stop(End::missed);
+      if (next == &pipe->miss && next->to == Forward::To::drop) return drop(Drop::miss);
+      to = next->to;
+      number = next->number;
+      return stop(End::forwarded);
+    }
+    pipe = next->pipe.get();
+    if (!pipe) return drop(Drop::pipe_gone);
+    if (++journey->steps > (journey->story ? most_traced_steps : most_steps) ||
+        depth > deepest_nesting) [[unlikely]] {
+      if (!journey->story && !std::exchange(pipe->port.has_looped_, true))
+        report_at(pipe->origin(), "the Flow pipeline",
+                  misuse(rules::flow_pipes_end, "a frame keeps coming back to {}, and is dropped",
+                         pipe->title()));
+      return drop(Drop::loop);
+    }
+    Packet& packet = *journey->packet;
+    pipe->prepare(packet);
+    pipe->seen.count(*journey);
+    uint32_t slot = next->number;
+    if (pipe->shape.type == Pipe::Type::hash) {
+      if (next->spread == Spread::flooding && pipe->size() != 0) return stop(End::flooded);
+      slot = pipe->pick_slot(*journey, next->spread);
+    }
+    packet.facts().slot = htonl(slot);
+    if (search.begin(*pipe, packet)) return true;
+    next = &count_miss();
+  }
+}
+
+const Forward& Port::Walker::count_miss() const {
+  if (journey->story) [[unlikely]]
+    journey->tell("{}: miss, as {}", pipe->title(), explain_miss(*pipe, *journey->packet));
+  pipe->missed.count(*journey);
+  return pipe->miss;
+}
+
+inline bool Port::Walker::leave_pipe(Clock::time_point now, unsigned depth) {
+  Entry* const entry = search.found();
+  if (entry && !apply(*journey, *entry, now)) return stop(End::dropped);
+  return follow(entry ? entry->behaviour.forward : count_miss(), depth);
+}
+
+/// The frames take turns in the pipes, and then leave in their order.
+void Port::walk(std::span<Journey> journeys, Pipe& from, const Forward& next, unsigned depth) {
+  const Clock::time_point now = wire::Hub::get().now();
+  std::array<Walker, wire::burst_size> walkers;
+  std::array<Walker*, wire::burst_size> searching;
+  size_t count = 0;
+  for (size_t index = 0; index < journeys.size(); ++index) {
+    Walker& walker = walkers[index];
+    walker.journey = &journeys[index];
+    walker.pipe = &from;
+    if (walker.follow(next, depth)) searching[count++] = &walker;
+  }
+  while (count != 0) {
+    const std::span round = std::span(searching).first(std::exchange(count, 0));
+    for (Walker* walker : round) walker->search.fetch_candidate();
+    for (Walker* walker : round) {
+      if (walker->search.go_on(*walker->journey->packet) || walker->leave_pipe(now, depth))
+        searching[count++] = walker;
+    }
+  }
+  for (const Walker& walker : std::span(walkers).first(journeys.size())) send_on(walker, depth);
+}
+
+void Port::send_on(const Walker& walker, unsigned depth) {
+  if (walker.end == Walker::End::dropped) return;
+  Journey& journey = *walker.journey;
+  Port& port = walker.pipe->port;
+  const bool is_egress = walker.pipe->shape.is_egress;
+  if (walker.end == Walker::End::flooded) return flood(journey, *walker.pipe, depth);
+  if (walker.end == Walker::End::missed) return port.miss_by_default(journey, is_egress);
+  switch (walker.to) {
+    case Forward::To::port: return port.leave_by(journey, walker.number, is_egress, depth);
+    case Forward::To::rss: return port.wire->spread(journey, port.rss(walker.number));
+    case Forward::To::kernel: return journey.drop(Drop::kernel);
+    case Forward::To::drop: return journey.drop(Drop::forward);
+    default: return is_egress ? port.wire->emit(journey) : journey.drop(Drop::no_forward);
+  }
+}
+
+void Port::flood(Journey& journey, Pipe& pipe, unsigned depth) {
+  Packet& original = *journey.packet;
+  const auto copy = std::make_unique<Packet>();
+  journey.packet = copy.get();
+  for (uint32_t slot = 0; slot < pipe.shape.capacity && journey.steps <= most_steps; ++slot) {
+    original.facts().slot = htonl(slot);
+    Entry* const entry = Search::run(pipe, original);
+    if (!entry) continue;
+    copy->copy(original);
+    if (apply(journey, *entry, wire::Hub::get().now()))
+      walk({&journey, 1}, pipe, entry->behaviour.forward, depth + 1);
+  }
+  journey.packet = &original;
+}
+
+void Port::stamp(Journey& journey) {
   wire::Facts& facts = journey.packet->facts();
   facts.port_id = htons(id);
   facts.random = static_cast<uint16_t>(random());
-  if (Pipe* const first = manager.root(false)) return walk(journey, *first, into(*first), 0);
-  journey.tell("port {} has no root pipe", manager.id);
-  manager.default_miss == DefaultMiss::rss ? manager.miss_by_default(journey, false)
-                                           : journey.drop(Drop::no_root);
+}
+
+void Port::ingress(std::span<Journey> journeys) {
+  const bool is_open = is_connected && manager.is_connected;
+  for (Journey& journey : journeys) is_open ? stamp(journey) : journey.drop(Drop::unconnected);
+  if (!is_open) return;
+  if (Pipe* const first = manager.root(false)) return walk(journeys, *first, first->entrance(), 0);
+  for (Journey& journey : journeys) {
+    journey.tell("port {} has no root pipe", manager.id);
+    manager.default_miss == DefaultMiss::rss ? manager.miss_by_default(journey, false)
+                                             : journey.drop(Drop::no_root);
+  }
 }
 
 void Port::egress(Journey& journey, std::optional<uint32_t> destination) {
-  wire::Facts& facts = journey.packet->facts();
-  facts.port_id = htons(id);
-  facts.random = static_cast<uint16_t>(random());
+  stamp(journey);
   if (pipeline.is_switch && !pipeline.is_expert && destination)
     return leave_by(journey, *destination, true, 0);
   send_out(journey, 0);
@@ -45,7 +185,7 @@ void Port::egress(Journey& journey, std::optional<uint32_t> destination) {
 
 void Port::send_out(Journey& journey, unsigned depth) {
   Pipe* const first = root(true);
-  first ? walk(journey, *first, into(*first), depth + 1) : wire->emit(journey);
+  first ? walk({&journey, 1}, *first, first->entrance(), depth + 1) : wire->emit(journey);
 }
 
 void Port::leave_by(Journey& journey, uint32_t port_id, bool is_egress, unsigned depth) {
@@ -58,85 +198,8 @@ void Port::leave_by(Journey& journey, uint32_t port_id, bool is_egress, unsigned
 void Port::miss_by_default(Journey& journey, bool is_egress) {
   if (is_egress) return wire->emit(journey);
   const std::optional<wire::Rss>& queues = default_rss ? default_rss : wire->plain_rss;
-  default_miss == DefaultMiss::rss&& queues ? wire->spread(journey, *queues)
-                                            : journey.drop(Drop::miss);
-}
-
-std::optional<Forward> Port::apply(Journey& journey, Entry& entry) {
-  const Behaviour& behaviour = entry.behaviour;
-  const Clock::time_point now = wire::Hub::get().now();
-  if (journey.story) [[unlikely]] {
-    journey.tell("{}: entry {} matches", entry.group.pipe.title(), match_text(entry));
-  } else if (behaviour.program->aging_seconds != 0) {
-    entry.last_hit = tenths_of(now);
-  }
-  entry.tally.count(journey);
-  const Fate fate = behaviour.program->run(journey, behaviour.values.data(), now);
-  if (fate) journey.drop(*fate);
-  return fate ? std::nullopt : std::optional(behaviour.forward);
-}
-
-void Port::flood(Journey& journey, Pipe& pipe, unsigned depth) {
-  Packet& original = *journey.packet;
-  const auto copy = std::make_unique<Packet>();
-  journey.packet = copy.get();
-  for (uint32_t slot = 0; slot < pipe.shape.capacity && journey.steps <= most_steps; ++slot) {
-    original.facts().slot = htonl(slot);
-    Entry* const entry = pipe.find(original);
-    if (!entry) continue;
-    copy->copy(original);
-    if (const std::optional<Forward> next = apply(journey, *entry))
-      walk(journey, pipe, *next, depth + 1);
-  }
-  journey.packet = &original;
-}
-
-/// `from` is the pipe whose forward `next` is.
-void Port::walk(Journey& journey, Pipe& from, Forward next, unsigned depth) {
-  Pipe* pipe = &from;
-  while (next.to == Forward::To::pipe) {
-    pipe = next.pipe.get();
-    if (!pipe) return journey.drop(Drop::pipe_gone);
-    if (++journey.steps > (journey.story ? most_traced_steps : most_steps) ||
-        depth > deepest_nesting) [[unlikely]] {
-      if (!journey.story && !std::exchange(pipe->port.has_looped_, true))
-        report_at(pipe->origin(), "the Flow pipeline",
-                  misuse(rules::flow_pipes_end, "a frame keeps coming back to {}, and is dropped",
-                         pipe->title()));
-      return journey.drop(Drop::loop);
-    }
-    Packet& packet = *journey.packet;
-    pipe->prepare(packet);
-    pipe->seen.count(journey);
-    if (pipe->shape.type == Pipe::Type::hash) {
-      if (next.spread == Spread::flooding && pipe->size() != 0) return flood(journey, *pipe, depth);
-      next.number = pipe->pick_slot(journey, next.spread);
-    }
-    packet.facts().slot = htonl(next.number);
-    if (Entry* const entry = pipe->find(packet)) {
-      const std::optional<Forward> forward = apply(journey, *entry);
-      if (!forward) return;
-      next = *forward;
-      continue;
-    }
-    if (journey.story) [[unlikely]]
-      journey.tell("{}: miss, as {}", pipe->title(), explain_miss(*pipe, packet));
-    pipe->missed.count(journey);
-    next = pipe->miss;
-    if (next.to == Forward::To::nowhere)
-      return pipe->port.miss_by_default(journey, pipe->shape.is_egress);
-    if (next.to == Forward::To::drop) return journey.drop(Drop::miss);
-  }
-  Port& port = pipe->port;
-  switch (next.to) {
-    case Forward::To::port:
-      return port.leave_by(journey, next.number, pipe->shape.is_egress, depth);
-    case Forward::To::rss: return port.wire->spread(journey, port.rss(next.number));
-    case Forward::To::kernel: return journey.drop(Drop::kernel);
-    case Forward::To::drop: return journey.drop(Drop::forward);
-    default:
-      return pipe->shape.is_egress ? port.wire->emit(journey) : journey.drop(Drop::no_forward);
-  }
+  const bool spreads = default_miss == DefaultMiss::rss;
+  spreads&& queues ? wire->spread(journey, *queues) : journey.drop(Drop::miss);
 }
 
 }  // namespace softdpu::flow

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <deque>
+
+#include "fabric/channel/channel.hpp"
+#include "wire/plug.hpp"
+
+namespace softdpu::wire {
+
+/// A plug's channel to one other party, and what is waiting for room in it. Under the hub's lock.
+///
+/// A message of the channel is a run of records of one Kind, each a 16-bit length and that many
+/// bytes. So a burst of small frames costs one message.
+class Plug::Link {
+ public:
+  Link(std::unique_ptr<fabric::Channel> opened, std::string peer_name)
+      : channel(std::move(opened)), peer(std::move(peer_name)) {}
+
+  /// Adds a record to the message that flush() will send. False if it is a frame, and is lost.
+  bool send(Kind kind, Octets bytes) {
+    constexpr size_t usual_message = 4096, largest_backlog = 4 << 20;
+    if (kind == Kind::frame && backlog_bytes_ > largest_backlog) return false;
+    if (kind != kind_ || filled_ + bytes.size() > usual_message) end_message();
+    kind_ = kind;
+    const auto length = static_cast<uint16_t>(bytes.size());
+    std::memcpy(&message_[filled_], &length, sizeof length);
+    std::copy_n(bytes.data(), length, message_.data() + filled_ + sizeof length);
+    filled_ += sizeof length + length;
+    ++sent_;
+    return true;
+  }
+  void flush();
+  bool send_backlog(Hub& hub);
+  bool holds_back() const { return !backlog_.empty() && !is_stalled_; }
+  /// The records that the peer has yet to deal with.
+  uint64_t unread() const {
+    return sent_ - std::min(sent_, channel->peer_register(taken_register));
+  }
+
+  /// Hands records to `take`, up to a few bursts of them. False if there were none.
+  bool read(Hub& hub, const Take& take);
+  /// Tells the peer that those have been dealt with.
+  void acknowledge() { channel->set_register(taken_register, taken_); }
+
+  void add_to_stats(fabric::StatsEntry& entry) const;
+
+  static constexpr size_t ready_register = 0, taken_register = 1;
+  const std::unique_ptr<fabric::Channel> channel;
+  const std::string peer;
+
+ private:
+  void end_message();
+
+  uint64_t sent_ = 0, taken_ = 0;  // records
+  size_t read_at_ = 0;             // in the channel's oldest message
+  std::deque<std::pair<Kind, std::vector<uint8_t>>> backlog_;
+  size_t backlog_bytes_ = 0;
+  Clock::time_point give_up_;
+  bool is_stalled_ = false;
+  Kind kind_{};
+  size_t filled_ = 0;
+  std::array<uint8_t, fabric::max_payload> message_;
+};
+
+}  // namespace softdpu::wire

@@ -4,6 +4,7 @@
 
 #include "base/util/immortal.hpp"
 #include "fabric/process/stats.hpp"
+#include "fabric/progress/scheduler.hpp"
 
 namespace softdpu::wire {
 
@@ -37,7 +38,7 @@ bool Hub::has_passed(Clock::time_point when) {
 
 bool Hub::progress() {
   // Under steady traffic, the lock would be free for too short a time for a sleeper to take it.
-  if (mutex_.has_sleepers()) return true;
+  if (mutex_.has_sleepers() && fabric::on_service_thread()) return true;
   tick();
   bool has_worked = false;
   for (Member* member : members_) has_worked |= member->progress();

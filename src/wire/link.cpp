@@ -36,13 +36,12 @@ bool Plug::Link::send_backlog(Hub& hub) {
 }
 
 bool Plug::Link::read(Hub& hub, const Take& take) {
-  constexpr uint64_t most_records = 256;
-  constexpr size_t most_bytes = fabric::Ring::data_size / 2;
+  // Endpoint::run() makes 8 passes, which must empty a ring.
+  constexpr size_t most_bytes = sizeof(fabric::Ring::Storage) / 8;
   fabric::RingReader& in = channel->in();
   const uint64_t before = taken_;
   const fabric::Message* message = nullptr;
-  for (size_t bytes = 0;
-       taken_ - before < most_records && bytes < most_bytes && (message = in.peek());
+  for (size_t bytes = 0; bytes < most_bytes && (message = in.peek());
        bytes += cache_line + message->payload.size()) {
     const Kind kind = message->header<Kind>();
     const Octets records(reinterpret_cast<const uint8_t*>(message->payload.data()),

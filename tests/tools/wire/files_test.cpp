@@ -128,6 +128,21 @@ TEST(Capture, HasEveryFrameThatWasSentBeforeTheSignal) {
   }
 }
 
+TEST(Capture, HasTheFramesThatWereWaitingForRoomAtTheSignal) {
+  TestPort port(TestPort::p0);
+  Attached capture({"capture", "p0", "-"}, "capturing");
+  kill(capture.pid(), SIGSTOP);
+  siginfo_t stopped{};
+  ASSERT_EQ(waitid(P_PID, capture.pid(), &stopped, WSTOPPED), 0);
+  Frames frames = varied_frames(1000);
+  frames.erase(std::ranges::find_if_not(frames, [&](auto& frame) { return port.try_send(frame); }),
+               frames.end());
+  ASSERT_LT(frames.size(), 1000U);
+
+  kill(capture.pid(), SIGINT);
+  EXPECT_TRUE(frames_in(capture.stop(SIGCONT).out) == frames);
+}
+
 TEST(Capture, HasTheFramesOfAProgramThatCameAndWent) {
   Attached capture({"capture", "p0", "-"}, "capturing");
   TestPort(TestPort::p0).send(varied_frames(600));

@@ -64,12 +64,13 @@ class TestPort {
     return frames;
   }
 
+  bool try_send(const std::string& bytes) {
+    const softdpu_frame frame{.data = bytes.data(), .length = static_cast<uint32_t>(bytes.size())};
+    return softdpu_port_send(port_.get(), &frame, 1) == 1;
+  }
   void send(const Frames& frames) {
-    for (const std::string& bytes : frames) {
-      const softdpu_frame frame{.data = bytes.data(),
-                                .length = static_cast<uint32_t>(bytes.size())};
-      ASSERT_TRUE(eventually([&] { return softdpu_port_send(port_.get(), &frame, 1) == 1; }));
-    }
+    for (const std::string& bytes : frames)
+      ASSERT_TRUE(eventually([&] { return try_send(bytes); }));
   }
 
  private:

@@ -26,7 +26,8 @@ bool HubWatch::progress() {
 bool HubWatch::wait_until(const std::function<bool()>& holds, Clock::time_point deadline) {
   // The condition is always asked once more after the deadline.
   for (bool is_last = false; !is_last;) {
-    is_last = Clock::now() >= deadline || (signals_ >= 0 && up::interruption() != 0);
+    is_last =
+        deadline == never ? signals_ >= 0 && up::interruption() != 0 : Clock::now() >= deadline;
     if (sleep_unless(holds, {}, is_last ? Clock::now() : deadline)) return true;
   }
   return false;

@@ -21,7 +21,8 @@ class HubWatch final : wire::Hub::Member {
   explicit HubWatch(Signals signals = Signals::leave_alone);
   ~HubWatch();
 
-  /// False if `deadline` or a signal comes first. `holds` runs under the hub's lock.
+  /// False if `deadline` comes first or, with no deadline, a signal. `holds` runs under the hub's
+  /// lock.
   bool wait_until(const std::function<bool()>& holds, Clock::time_point deadline = never);
 
   /// Runs `is_busy` under the hub's lock. Unless it says true, sleeps until the hub has run, a

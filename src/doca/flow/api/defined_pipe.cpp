@@ -88,11 +88,13 @@ void DefinedPipe::define(const doca_flow_fwd* forward) {
   if (!is_changeable(forward)) fixed_forward_ = checked_forward(forward);
   if (shape.type == Type::basic) {
     sole_group_ = &group_for(pattern_.fields());
+    keys_ = KeyMaker(pattern_, sole_group_->layout);
     warnings_.push_back(pattern_.check_selectors());
   } else if (shape.type == Type::hash || shape.type == Type::ordered_list) {
     sole_group_ = &group_for({{slot_field, ones(32)}});
     for (Pattern::Term& term : pattern_.terms) term.is_changeable = true;
     hashed = Layout(pattern_.fields());
+    keys_ = KeyMaker(pattern_, hashed);
     const bool only_floods = shape.spreads == 1U << static_cast<unsigned>(Spread::flooding);
     if (shape.type == Type::hash &&
         (only_floods ? shape.capacity > 254 : !std::has_single_bit(shape.capacity)))
@@ -180,7 +182,9 @@ Behaviour DefinedPipe::behaviour_of(const EntryRequest& request,
   const ActionTemplate& actions = settings_.actions[request.action_template];
   std::shared_ptr<const Program>& common = shared_programs_[request.action_template];
   const Forward forward = fixed_forward_ ? *fixed_forward_ : checked_forward(request.forward);
-  if (common && conditions.empty()) return {common, actions.values_of(request.actions), forward};
+  // The pipe outlives its entries, so they need not count their references.
+  if (common && conditions.empty())
+    return {{std::shared_ptr<void>(), common.get()}, actions.values_of(request.actions), forward};
 
   Program program{std::move(conditions)};
   bool shares = false;
@@ -208,22 +212,22 @@ Entry& DefinedPipe::make_entry(const EntryRequest& request) {
   std::vector<Condition> conditions;
   uint32_t priority = request.priority;
   Group* group = sole_group_;
-  Key key;
-  if (shape.type == Type::basic) {
-    key = pattern_.key(group->layout, request.match);
-  } else if (group) {
-    if (request.slot >= shape.capacity)
-      refuse(rules::flow_value_is_valid, "the index is {}, and {} has {} entries", request.slot,
-             title(), shape.capacity);
-    key[0] = 0;
-    group->layout.put(key.data(), 0, request.slot);
-  } else {
+  const Key key = [&] {
+    if (shape.type == Type::basic) return keys_.make(request.match);
+    if (group) {
+      if (request.slot >= shape.capacity)
+        refuse(rules::flow_value_is_valid, "the index is {}, and {} has {} entries", request.slot,
+               title(), shape.capacity);
+      Key slot{};
+      group->layout.put(slot.data(), 0, request.slot);
+      return slot;
+    }
     const Pattern pattern = own_pattern(request, conditions, priority);
     if (shape.type == Type::control && !request.condition)
       warnings_.push_back(pattern.check_selectors());
     group = &group_for(pattern.fields());
-    key = pattern.key(group->layout, {});
-  }
+    return KeyMaker(pattern, group->layout).make({});
+  }();
   Behaviour behaviour = behaviour_of(request, std::move(conditions));
 
   // The same code makes a pipe's entries, so the first few show its mistakes.
@@ -302,7 +306,7 @@ void DefinedPipe::remove(Entry& entry, uint16_t queue_number, uint32_t flags) {
 
 Result<uint32_t> DefinedPipe::hash_for(const doca_flow_match& match) const {
   require_type(Type::hash);
-  return hash_of(pattern_.key(hashed, &match).data(), hashed.size());
+  return hash_of(keys_.make(&match).data(), hashed.size());
 }
 
 void DefinedPipe::tell(doca_flow_pipe_op operation) const {

@@ -67,6 +67,7 @@ class DefinedPipe final : public Pipe {
 
   PipeSettings settings_;
   Pattern pattern_;
+  KeyMaker keys_;  // of a basic pipe's entries, or of what a hash pipe hashes
   // The rest is under the hub's lock.
   Group* sole_group_ = nullptr;  // unless its entries have masks of their own
   std::optional<Forward> fixed_forward_;

@@ -118,14 +118,14 @@ StartedPort::StartedPort(Library& its_library, const PortSettings& settings,
   default_rss = settings.rss;
   if (default_rss) default_rss->key = pipeline.rss_key;
   for (uint16_t number = 0; !its_manager && number < library.settings.queues; ++number)
-    queues_.emplace_back(*this, number);
+    queues_.push_back(std::make_unique<ChangeQueue>(*this, number));
 }
 
 ChangeQueue& StartedPort::queue(uint16_t number) {
   if (number >= library.settings.queues)
     refuse(rules::flow_value_is_valid, "the queue is {}, and there are {}", number,
            library.settings.queues);
-  return home().queues_[number];
+  return *home().queues_[number];
 }
 
 void StartedPort::process(uint16_t number, uint32_t most) {

@@ -116,7 +116,7 @@ class StartedPort final : public Port {
       0};  // of its pipes, under way; changed under the lock, and read as a hint
 
  private:
-  std::deque<ChangeQueue> queues_;
+  std::vector<std::unique_ptr<ChangeQueue>> queues_;
 };
 
 }  // namespace softdpu::flow

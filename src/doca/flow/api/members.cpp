@@ -255,12 +255,6 @@ bool Member::is_selected(const Selectors& selectors) const {
 Bits Member::raw(const Parts& parts) const {
   if (!parts.all[part]) return 0;
   const uint8_t* const bytes = static_cast<const uint8_t*>(parts.all[part]) + offset;
-  const auto load = [bytes]<class Number>(Number number) {
-    std::memcpy(&number, bytes, sizeof number);
-    return number;
-  };
-  if (size == 2) return is_host_order ? load(uint16_t{}) : be16toh(load(uint16_t{}));
-  if (size == 4) return is_host_order ? load(uint32_t{}) : be32toh(load(uint32_t{}));
   Bits number = 0;
   for (unsigned index = 0; index < size; ++index)
     number = number << 8 | bytes[is_host_order ? size - 1 - index : index];

@@ -94,16 +94,6 @@ std::vector<MaskedField> Pattern::fields() const {
   return all;
 }
 
-Key Pattern::key(const Layout& layout, const Parts& entry) const {
-  Key key;
-  std::fill_n(key.begin(), layout.size(), 0);
-  for (size_t index = 0; index < terms.size(); ++index) {
-    const Term& term = terms[index];
-    layout.put(key.data(), index, term.is_changeable ? term.member.value(entry) : term.constant);
-  }
-  return key;
-}
-
 Status Pattern::check_selectors() const {
   // Any field of a later layer, or anything that the parser says, shows that the program knows.
   const auto tests = [this](Parts::Which part, Member::Level level) {

@@ -25,8 +25,6 @@ class Pattern {
   void leave_out(const Member& member);
 
   std::vector<MaskedField> fields() const;
-  /// `layout` is that of fields().
-  Key key(const Layout& layout, const Parts& entry) const;
 
   /// Warnings.
   Status check_selectors() const;

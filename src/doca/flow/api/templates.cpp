@@ -71,6 +71,7 @@ ActionTemplate::ActionTemplate(const doca_flow_actions* actions, const doca_flow
   for (size_t index = 0; descriptors && index < descriptors->nb_action_desc; ++index)
     add_descriptor(descriptors->desc_array[index]);
   layout_ = Layout(pattern_.fields());
+  values_ = KeyMaker(pattern_, layout_);
   if (actions_.encap_type == DOCA_FLOW_RESOURCE_TYPE_NON_SHARED)
     headers_of(actions_.encap_cfg, {});  // refuses what no entry could mend
 }
@@ -115,7 +116,7 @@ void ActionTemplate::add_steps(Program& program, Port& port, const doca_flow_act
     steps.emplace_back(step::Decap{own({.headers = headers_of(pipe.decap_cfg, given.decap_cfg)})});
   if (pipe.pop_vlan) steps.emplace_back(step::PopVlan{});
   if (layout_.size() != 0) {
-    const Key values = pattern_.key(layout_, entry);
+    const Key values = values_.make(entry);
     steps.emplace_back(
         step::Set{layout_, {values.begin(), values.begin() + (shares ? 0 : layout_.size())}});
   }

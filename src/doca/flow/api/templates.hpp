@@ -1,6 +1,6 @@
 #pragma once
 
-#include "doca/flow/api/pattern.hpp"
+#include "doca/flow/api/key_maker.hpp"
 #include "doca/flow/pipes/port.hpp"
 
 /// What a pipe says of its entries' actions, and how an entry's own values complete that. All of it
@@ -19,7 +19,7 @@ class ActionTemplate {
   /// With `shares`, the values are left for values_of().
   void add_steps(Program& program, Port& port, const doca_flow_actions* entry, bool shares) const;
   Words<2> values_of(const doca_flow_actions* entry) const {
-    return {pattern_.key(layout_, entry), layout_.size()};
+    return {values_.make(entry), layout_.size()};
   }
   Status check_entry(const doca_flow_actions* entry) const;
 
@@ -29,6 +29,7 @@ class ActionTemplate {
   doca_flow_actions actions_{};
   Pattern pattern_;
   Layout layout_;
+  KeyMaker values_;
   std::vector<Step> described_;
 };
 

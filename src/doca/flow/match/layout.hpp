@@ -46,11 +46,18 @@ inline uint32_t hash_of(const uint64_t* key, size_t size) {
 /// then take one load or store for each word.
 class Layout {
  public:
+  /// The bytes of a field that are in one word, and how many bits follow them in each.
+  struct Piece {
+    uint64_t mask;
+    uint8_t word, in_field, in_word;
+  };
+
   Layout() = default;
   /// Throws Failure if they take more words than a Key has.
   explicit Layout(std::vector<MaskedField> fields);
 
   const std::vector<MaskedField>& fields() const { return fields_; }
+  std::span<const Piece> pieces(size_t index) const { return pieces_[index]; }
   size_t size() const { return words_.size(); }
   bool reads(Header first, unsigned count = 1) const;
 
@@ -90,31 +97,27 @@ class Layout {
     uint8_t offset;
     uint64_t mask;
   };
-  /// The bytes of a field that are in one word, and how many bits follow them in each.
-  struct Piece {
-    uint64_t mask;
-    uint8_t word, in_field, in_word;
-  };
 
   std::vector<MaskedField> fields_;
   std::vector<Word> words_;
   std::vector<std::vector<Piece>> pieces_;  // by field
 };
 
-/// A few words of a Key, which take no allocation if there are at most `usual`.
+/// A few words of a Key, which take no allocation if there are at most `usual`. The Key
+/// must have at least that many set.
 template <size_t usual>
 class Words {
  public:
-  Words() = default;
   Words(const Key& key, size_t count)
       : far_(count > usual ? std::make_unique<uint64_t[]>(count) : nullptr) {
-    std::copy_n(key.begin(), count, far_ ? far_.get() : near_.data());
+    if (far_) std::copy_n(key.begin(), count, far_.get());
+    std::copy_n(key.begin(), usual, near_.begin());
   }
   const uint64_t* data() const { return far_ ? far_.get() : near_.data(); }
 
  private:
   std::unique_ptr<uint64_t[]> far_;
-  std::array<uint64_t, usual> near_{};
+  std::array<uint64_t, usual> near_;
 };
 
 }  // namespace softdpu::flow

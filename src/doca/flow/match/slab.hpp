@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/os/wait.hpp"
 #include "doca/flow/match/huge_pages.hpp"
 
 namespace softdpu::flow {
@@ -33,6 +34,9 @@ class Slab {
       throw;
     }
     vacant_.pop_back();
+    // The next item's stores would otherwise hold up each locked instruction after them.
+    for (size_t line = 0; vacant_.size() > 1 && line < sizeof(Item); line += cache_line)
+      prefetch_for_writing(reinterpret_cast<std::byte*>(vacant_.end()[-2]) + line);
     return *items_.back();
   }
 

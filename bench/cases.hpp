@@ -27,6 +27,7 @@ template <Table table>
 void flow_case(Run& run) {
   flow_traffic(run, table);
 }
+void flow_esp(Run& run);
 void flow_add(Run& run);
 void flow_idle(Run& run);
 void bare_insert(Run& run);

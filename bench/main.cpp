@@ -26,6 +26,8 @@ constexpr std::array all_cases{
     Case{"flow-exact", 2, flow_case<Table::exact>, "a frame through a 5-tuple pipe"},
     Case{"flow-lpm", 2, flow_case<Table::lpm>, "a frame through an LPM pipe"},
     Case{"flow-acl", 2, flow_case<Table::acl>, "a frame through an ACL pipe"},
+    Case{"flow-ct", 2, flow_case<Table::ct>, "a frame through a CT pipe"},
+    Case{"flow-esp", 2, flow_esp, "a frame with 1,400 bytes of payload, encrypted as ESP"},
     Case{"flow-add", 2, flow_add, "adding an entry to a 5-tuple pipe, in batches"},
     Case{"flow-idle", 2, flow_idle, "nothing: it reports a Flow program's CPU use"},
     Case{"deflate", 1, engine_case<deflate_work, Way::polling>, "a deflate task"},

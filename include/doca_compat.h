@@ -3,6 +3,7 @@
 #define DOCA_COMPAT_H_
 
 #include <doca_config.h>
+#include <softdpu/release.h>
 
 #define DOCA_USED __attribute__((used))
 #define DOCA_STABLE __attribute__((visibility("default")))

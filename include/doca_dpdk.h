@@ -27,11 +27,13 @@ DOCA_EXPERIMENTAL doca_error_t doca_dpdk_cap_is_rep_port_supported(
 /** After rte_eal_init(), makes a DPDK port for `dev`, then one for each representor that `devargs`
  * names, as in "representor=sf[0-1]". Other arguments have no effect. One thread at a time. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_port_probe(struct doca_dev* dev, const char* devargs);
+#if SOFTDPU_DOCA_MINOR >= 1
 /** The same, then a port for each of `reps` in order. They stay the program's to close. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_port_probe_with_representors(struct doca_dev* dev,
                                                                       const char* devargs,
                                                                       struct doca_dev_rep** reps,
                                                                       size_t nb_reps);
+#endif
 
 /** Lends the handle that was probed, which for a representor's port is its parent's. For a port of
  * EAL's `-a`, the first call opens the device. Works after rte_eal_cleanup() too. */

@@ -73,10 +73,12 @@ DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_timestamp(struct doca_eth_rxq* e
 
 /* These are BAD_STATE unless it is running. */
 
+#if SOFTDPU_DOCA_MINOR >= 1
 /** Gives the queue the id by which RSS names it. ALREADY_EXIST the second time; IN_USE if the id is
  * taken. */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_apply_queue_id(struct doca_eth_rxq* eth_rxq,
                                                            uint16_t queue_id);
+#endif
 /** The queue's id. One that has none takes the lowest that is free. */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_get_flow_queue_id(struct doca_eth_rxq* eth_rxq,
                                                               uint16_t* flow_queue_id);

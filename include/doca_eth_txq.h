@@ -55,9 +55,11 @@ DOCA_EXPERIMENTAL doca_error_t doca_eth_txq_set_l3_chksum_offload(struct doca_et
 DOCA_EXPERIMENTAL doca_error_t doca_eth_txq_set_l4_chksum_offload(struct doca_eth_txq* eth_txq,
                                                                   uint8_t enable_l4_chksum);
 
+#if SOFTDPU_DOCA_MINOR >= 2
 /** Gives a running queue its id. ALREADY_EXIST the second time; IN_USE if the id is taken. */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_txq_apply_queue_id(struct doca_eth_txq* eth_txq,
                                                            uint16_t queue_id);
+#endif
 /** A running queue's id. One that has none takes the lowest that is free. */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_txq_get_flow_queue_id(struct doca_eth_txq* eth_txq,
                                                               uint16_t* flow_queue_id);

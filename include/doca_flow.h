@@ -1,4 +1,4 @@
-/* Flow: pipes of matches and actions that steer a port's frames. This is the API of DOCA 3.3. */
+/* Flow: pipes of matches and actions that steer a port's frames. */
 #ifndef DOCA_FLOW_H_
 #define DOCA_FLOW_H_
 
@@ -8,6 +8,7 @@
 #include <doca_compat.h>
 #include <doca_error.h>
 #include <doca_types.h>
+#include <softdpu/flow_releases.h>
 #include <softdpu/flow_types.h>
 
 SOFTDPU_BEGIN_C
@@ -23,6 +24,11 @@ struct doca_flow_port;
 struct doca_flow_port_cfg;
 struct doca_flow_tune_cfg;
 
+#if SOFTDPU_DOCA_MINOR < 3
+/** An entry that waits takes effect with its queue's next that does not, or when the queue is
+ * processed. */
+enum doca_flow_flags_type { DOCA_FLOW_NO_WAIT = 0, DOCA_FLOW_WAIT_FOR_BATCH = 1 << 0 };
+#else
 #define DOCA_FLOW_FLAGS_SET(flags, flag) ((flags) |= (flag))
 #define DOCA_FLOW_FLAGS_UNSET(flags, flag) ((flags) &= ~(flag))
 #define DOCA_FLOW_FLAGS_IS_SET(flags, flag) (((flags) & (flag)) != 0)
@@ -32,6 +38,12 @@ struct doca_flow_tune_cfg;
 enum doca_flow_entry_flags {
   DOCA_FLOW_ENTRY_FLAGS_NO_WAIT = 1 << 0,
   DOCA_FLOW_ENTRY_FLAGS_WAIT_FOR_BATCH = 1 << 1,
+};
+#endif
+enum doca_flow_direction_info {
+  DOCA_FLOW_DIRECTION_BIDIRECTIONAL = 0,
+  DOCA_FLOW_DIRECTION_NETWORK_TO_HOST,
+  DOCA_FLOW_DIRECTION_HOST_TO_NETWORK,
 };
 enum doca_flow_entry_op {
   DOCA_FLOW_ENTRY_OP_ADD,
@@ -69,6 +81,9 @@ enum doca_flow_shared_resource_type {
   DOCA_FLOW_SHARED_RESOURCE_METER,
   DOCA_FLOW_SHARED_RESOURCE_COUNTER,
   DOCA_FLOW_SHARED_RESOURCE_RSS,
+#if SOFTDPU_DOCA_MINOR < 2
+  DOCA_FLOW_SHARED_RESOURCE_MIRROR,
+#endif
   DOCA_FLOW_SHARED_RESOURCE_PSP,
   DOCA_FLOW_SHARED_RESOURCE_ENCAP,
   DOCA_FLOW_SHARED_RESOURCE_DECAP,
@@ -116,8 +131,10 @@ typedef doca_error_t (*doca_flow_pipe_resize_entry_relocate_cb)(void* pipe_user_
 
 /* The library. */
 
+#if SOFTDPU_DOCA_MINOR >= 3
 /** Makes a configuration for doca_flow_init(), which copies it. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_create(struct doca_flow_cfg** cfg);
+#endif
 /** May follow doca_flow_init() at once. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_destroy(struct doca_flow_cfg* cfg);
 /** How many queues each port has for changing entries. A queue is for one thread at a time. */
@@ -130,9 +147,11 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_queue_depth(struct doca_flow_cf
 /** "vnf" or "switch", then words such as "hws" and "expert", with commas between. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_mode_args(struct doca_flow_cfg* cfg,
                                                            const char* mode_args);
+#if SOFTDPU_DOCA_MINOR >= 2
 /** Whether resources are counted for the library, as by default, or for each port. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_resource_mode(struct doca_flow_cfg* cfg,
                                                                enum doca_flow_resource_mode mode);
+#endif
 /** How many counters entries may have of their own. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_nr_counters(struct doca_flow_cfg* cfg,
                                                              uint32_t nr_counters);
@@ -160,9 +179,13 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_cb_shared_resource_unbind(
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_rss_key(struct doca_flow_cfg* cfg,
                                                          const uint8_t* rss_key,
                                                          uint32_t rss_key_len);
-/** NOT_SUPPORTED: there are no program-defined fields. */
+/** The queues for frames that miss, for each port that names none of its own. */
+DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_default_rss(
+    struct doca_flow_cfg* cfg, const struct doca_flow_resource_rss_cfg* rss);
+/** Copies them. Every match and set of actions must then be large enough for their fields. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_cfg_set_definitions(struct doca_flow_cfg* cfg, const struct doca_flow_definitions* defs);
+#if SOFTDPU_DOCA_MINOR >= 1
 /** Checks its arguments. `softdpu flow` needs no profile to see a program. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_tune_cfg(struct doca_flow_cfg* cfg,
                                                           struct doca_flow_tune_cfg* tune_cfg);
@@ -173,6 +196,7 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_tune_cfg_destroy(struct doca_flow_tune_
 /** How much a card's tuning tool may learn. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_tune_cfg_set_profile(struct doca_flow_tune_cfg* cfg,
                                                               enum doca_flow_tune_profile profile);
+#endif
 /** Comes before any port is started. BAD_STATE the second time. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_init(struct doca_flow_cfg* cfg);
 /** Stops the ports that are left. doca_flow_init() may then be called again. */
@@ -187,7 +211,7 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_destroy(struct doca_flow_port_
 /** The number by which forwards and `parser_meta.port_id` name the port. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_port_id(struct doca_flow_port_cfg* cfg,
                                                               uint16_t port_id);
-/** The port is this device's. */
+/** The port is this device's; for NULL, that of the DPDK port with the same id. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_dev(struct doca_flow_port_cfg* cfg,
                                                           struct doca_dev* dev);
 /** The port is this representor. In switch mode, start its device's port first. */
@@ -202,14 +226,20 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_priv_data_size(struct doca
 /** A card's memory for the entries' actions: 0, or a power of two from 64. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_port_cfg_set_actions_mem_size(struct doca_flow_port_cfg* cfg, uint32_t size);
+#if SOFTDPU_DOCA_MINOR >= 2
 /** How many of one resource the port has, under DOCA_FLOW_RESOURCE_MODE_PORT. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_nr_resources(struct doca_flow_port_cfg* cfg,
                                                                    enum doca_flow_resource type,
                                                                    uint32_t nr_resources);
+#endif
 /** The queues for frames that miss, under DOCA_FLOW_PORT_DEFAULT_MISS_RSS. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_rss_cfg(
     struct doca_flow_port_cfg* cfg, const struct doca_flow_resource_rss_cfg* rss_cfg);
-/** The state that the port starts in. An UNCONNECTED port gets no frames. */
+/** The port's SAs neither number frames nor check for replays, whatever `sn_en` says. */
+DOCA_EXPERIMENTAL doca_error_t
+doca_flow_port_cfg_set_ipsec_sn_offload_disable(struct doca_flow_port_cfg* cfg);
+/** The state that the port starts in; ACTIVE by default. Of the programs that have a port, the one
+ * whose state comes first in the enum gets the frames. An UNCONNECTED one gets none. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_operation_state(
     struct doca_flow_port_cfg* cfg, enum doca_flow_port_operation_state state);
 /** Where a card's driver refreshes counters. Ours need no refreshing. */
@@ -218,8 +248,8 @@ doca_flow_port_cfg_set_service_threads_core(struct doca_flow_port_cfg* cfg, uint
 /** How often a card's driver refreshes counters. Ours need no refreshing. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_port_cfg_set_service_threads_cycle(struct doca_flow_port_cfg* cfg, uint32_t cycle_ms);
-/** Takes over the port's frames. ALREADY_EXIST if its id is taken, or another program has the port.
- */
+/** Takes over the port's frames. ALREADY_EXIST if its id is taken, or another program has the port
+ * in the same state. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_start(const struct doca_flow_port_cfg* cfg,
                                                     struct doca_flow_port** port);
 /** Destroys the port and its pipes. No entry's callback runs. */
@@ -232,13 +262,15 @@ DOCA_EXPERIMENTAL struct doca_flow_port* doca_flow_port_switch_get(
     const struct doca_flow_port* port);
 /** Zeroed bytes for the program, which last until the port stops. */
 DOCA_EXPERIMENTAL uint8_t* doca_flow_port_priv_data(struct doca_flow_port* port);
-/** An UNCONNECTED port gets no frames. */
+/** ALREADY_EXIST if another program has the port in that state, unless it is UNCONNECTED. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_operation_state_modify(
     struct doca_flow_port* port, enum doca_flow_port_operation_state state);
+#if SOFTDPU_DOCA_MINOR >= 2
 /** What becomes of a frame that misses a pipe with no `fwd_miss`. By default, the kernel gets it.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_update_default_miss(
     struct doca_flow_port* port, enum doca_flow_port_default_miss miss, bool is_shared);
+#endif
 /** Destroys the port's pipes. Does nothing for NULL. */
 DOCA_EXPERIMENTAL void doca_flow_port_pipes_flush(struct doca_flow_port* port);
 /** Prints the port's pipes as `softdpu flow show` does. */
@@ -267,6 +299,9 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_type(struct doca_flow_pipe
 /** Whether the pipe is for frames that come in, as by default, or go out. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_domain(struct doca_flow_pipe_cfg* cfg,
                                                              enum doca_flow_pipe_domain domain);
+/** A hint for a card's driver. Our pipes take frames from either side. */
+DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_dir_info(
+    struct doca_flow_pipe_cfg* cfg, enum doca_flow_direction_info dir_info);
 /** A domain's frames start at its root. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_is_root(struct doca_flow_pipe_cfg* cfg,
                                                               bool is_root);
@@ -336,6 +371,7 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_get_target(enum doca_flow_target_type t
 /* Entries. An entry's match, actions, monitor, forward and result may each be NULL. How a change
  * went is told to the entry callback, when its queue is processed. */
 
+#if SOFTDPU_DOCA_MINOR >= 3
 /** Gives the values that a basic pipe left to its entries. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_basic_add_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_match* match,
@@ -356,6 +392,8 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_control_add_entry(
     const struct doca_flow_action_descs* action_descs, const struct doca_flow_monitor* monitor,
     uint32_t priority, const struct doca_flow_fwd* fwd, void* usr_ctx,
     struct doca_flow_pipe_entry** entry);
+#endif
+#if SOFTDPU_DOCA_MINOR >= 2
 /** The mask gives the prefix. The longest wins. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_lpm_add_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_match* match,
@@ -363,11 +401,13 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_lpm_add_entry(
     const struct doca_flow_actions* actions, const struct doca_flow_monitor* monitor,
     const struct doca_flow_fwd* fwd, uint32_t flags, void* usr_ctx,
     struct doca_flow_pipe_entry** entry);
+#endif
 /** As doca_flow_pipe_basic_update_entry(), with the entry's template. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_lpm_update_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_actions* actions,
     const struct doca_flow_monitor* monitor, const struct doca_flow_fwd* fwd, uint32_t flags,
     struct doca_flow_pipe_entry* entry);
+#if SOFTDPU_DOCA_MINOR >= 2
 /** A port's mask is the top of a range that starts at its value, or 0 for any. The lowest priority
  * wins. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_acl_add_entry(
@@ -375,17 +415,27 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_acl_add_entry(
     const struct doca_flow_match* match_mask, uint8_t action_idx,
     const struct doca_flow_actions* actions, uint32_t priority, const struct doca_flow_fwd* fwd,
     uint32_t flags, void* usr_ctx, struct doca_flow_pipe_entry** entry);
+#endif
+#if SOFTDPU_DOCA_MINOR >= 1
+/** As doca_flow_pipe_lpm_update_entry(), for an ACL's entry. */
+DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_acl_update_entry(
+    uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_actions* actions,
+    const struct doca_flow_monitor* monitor, const struct doca_flow_fwd* fwd, uint32_t flags,
+    struct doca_flow_pipe_entry* entry);
+#endif
 /** Fills the slot `idx`, with the values that the pipe's list left to its entries. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_ordered_list_add_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, uint32_t idx,
     const struct doca_flow_ordered_list* ordered_list, const struct doca_flow_fwd* fwd,
     uint32_t flags, void* user_ctx, struct doca_flow_pipe_entry** entry);
+#if SOFTDPU_DOCA_MINOR >= 2
 /** Fills the slot `entry_index`. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_hash_add_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, uint32_t entry_index, uint8_t action_idx,
     const struct doca_flow_actions* actions, const struct doca_flow_monitor* monitor,
     const struct doca_flow_fwd* fwd, uint32_t flags, void* usr_ctx,
     struct doca_flow_pipe_entry** entry);
+#endif
 /** The handle lasts until the entry callback for this has returned. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_remove_entry(uint16_t pipe_queue, uint32_t flags,
                                                            struct doca_flow_pipe_entry* entry);
@@ -418,10 +468,11 @@ doca_flow_shared_resource_set_cfg(enum doca_flow_shared_resource_type type, uint
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_shared_resources_bind(enum doca_flow_shared_resource_type type, uint32_t* res_array,
                                 uint32_t res_array_len, void* bindable_obj);
-/** Reads the library's shared counters. */
+/** Reads the library's shared counters, or the sequence numbers of its SAs. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_shared_resources_query(
     enum doca_flow_shared_resource_type type, uint32_t* res_array,
     struct doca_flow_resource_query* query_results_array, uint32_t array_len);
+#if SOFTDPU_DOCA_MINOR >= 2
 /** Takes one of the port's resources, to share. EMPTY if none is left. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_shared_resource_get(
     struct doca_flow_port* port, enum doca_flow_shared_resource_type type, uint32_t* id);
@@ -432,10 +483,11 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_port_shared_resource_put(
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_shared_resource_set_cfg(
     struct doca_flow_port* port, enum doca_flow_shared_resource_type type, uint32_t id,
     struct doca_flow_shared_resource_cfg* cfg);
-/** Reads the port's shared counters. */
+/** Reads the port's shared counters, or the sequence numbers of its SAs. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_shared_resources_query(
     struct doca_flow_port* port, enum doca_flow_shared_resource_type type, uint32_t* res_array,
     struct doca_flow_resource_query* query_results_array, uint32_t array_len);
+#endif
 
 /* Tunnels. */
 

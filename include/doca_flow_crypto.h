@@ -1,10 +1,14 @@
-/* Flow: the types of the IPsec and PSP actions. A pipe that uses one is refused. */
+/* Flow: IPsec and PSP, with AES-GCM. */
 #ifndef DOCA_FLOW_CRYPTO_H_
 #define DOCA_FLOW_CRYPTO_H_
 
+#include <doca_error.h>
 #include <doca_flow_net.h>
 
 SOFTDPU_BEGIN_C
+
+struct doca_flow_crypto_psp_spi_key_bulk;
+struct doca_flow_port;
 
 enum doca_flow_crypto_resource_type {
   DOCA_FLOW_CRYPTO_RESOURCE_NONE = 0,
@@ -60,6 +64,7 @@ struct doca_flow_resource_psp_cfg {
   struct doca_flow_crypto_key_cfg key_cfg;
 };
 
+/** The salt is a number, whose highest byte comes first in the nonce. */
 struct doca_flow_resource_ipsec_sa_cfg {
   struct doca_flow_crypto_key_cfg key_cfg;
   uint32_t salt;
@@ -72,6 +77,8 @@ struct doca_flow_resource_ipsec_sa_cfg {
   uint32_t lifetime_threshold;
 };
 
+/** Adds or removes the headers and trailer around a payload that is in the clear. A pipe leaves the
+ * data to its entries by filling it with 0xff. */
 struct doca_flow_crypto_encap_action {
   enum doca_flow_crypto_encap_action_type action_type;
   enum doca_flow_crypto_encap_net_type net_type;
@@ -80,6 +87,8 @@ struct doca_flow_crypto_encap_action {
   uint8_t encap_data[DOCA_FLOW_CRYPTO_HEADER_LEN_MAX];
 };
 
+/** With `sn_en`, the SA numbers the frames that it encrypts, or checks those that it decrypts for
+ * replays. */
 struct doca_flow_crypto_action {
   enum doca_flow_crypto_action_type action_type;
   enum doca_flow_crypto_resource_type resource_type;
@@ -90,6 +99,46 @@ struct doca_flow_crypto_action {
   };
   uint32_t crypto_id;
 };
+
+/** Brings a card's view of sequence numbers up to date. Ours always is, so this gives -1: the round
+ * is over. */
+DOCA_EXPERIMENTAL int doca_flow_crypto_ipsec_resource_handle(struct doca_flow_port* port,
+                                                             uint64_t quota,
+                                                             uint32_t max_processed_resources);
+/** Where the program numbers frames itself, tells one of the library's SAs the latest number, from
+ * which it works out the high half of extended ones. */
+DOCA_EXPERIMENTAL doca_error_t doca_flow_crypto_ipsec_update_sn(uint32_t shared_res_id,
+                                                                uint64_t sequence_number);
+#if SOFTDPU_DOCA_MINOR >= 2
+/** The same, for one of the port's. */
+DOCA_EXPERIMENTAL doca_error_t doca_flow_port_crypto_ipsec_update_sn(struct doca_flow_port* port,
+                                                                     uint32_t shared_res_id,
+                                                                     uint64_t sequence_number);
+#endif
+
+/** New SPIs come from a new master key. Those of the last key still decrypt, until the next
+ * rotation. */
+DOCA_EXPERIMENTAL doca_error_t doca_flow_crypto_psp_master_key_rotate(struct doca_flow_port* port);
+/** Makes room for up to 1,048,576 SPIs and their keys. */
+DOCA_EXPERIMENTAL doca_error_t doca_flow_crypto_psp_spi_key_bulk_alloc(
+    struct doca_flow_port* port, enum doca_flow_crypto_key_type key_type, uint32_t nr_spi_keys,
+    struct doca_flow_crypto_psp_spi_key_bulk** spi_key_bulk);
+/** Fills it with new SPIs, and the keys under which its port decrypts them. */
+DOCA_EXPERIMENTAL doca_error_t
+doca_flow_crypto_psp_spi_key_bulk_generate(struct doca_flow_crypto_psp_spi_key_bulk* spi_key_bulk);
+/** Copies out one SPI, in host order, and its key of 16 or 32 bytes. */
+DOCA_EXPERIMENTAL doca_error_t
+doca_flow_crypto_psp_spi_key_bulk_get(struct doca_flow_crypto_psp_spi_key_bulk* spi_key_bulk,
+                                      uint32_t spi_key_idx, uint32_t* spi, uint32_t* key);
+/** Zeroes one key. */
+DOCA_EXPERIMENTAL doca_error_t doca_flow_crypto_psp_spi_key_wipe(
+    struct doca_flow_crypto_psp_spi_key_bulk* spi_key_bulk, uint32_t spi_key_idx);
+/** Zeroes all of it. */
+DOCA_EXPERIMENTAL doca_error_t
+doca_flow_crypto_psp_spi_key_bulk_clear(struct doca_flow_crypto_psp_spi_key_bulk* spi_key_bulk);
+/** Zeroes and frees it. */
+DOCA_EXPERIMENTAL doca_error_t
+doca_flow_crypto_psp_spi_key_bulk_free(struct doca_flow_crypto_psp_spi_key_bulk* spi_key_bulk);
 
 SOFTDPU_END_C
 

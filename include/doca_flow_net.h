@@ -204,6 +204,16 @@ union doca_flow_geneve_option {
   doca_be32_t data;
 };
 
+struct doca_flow_ct_ip4 {
+  doca_be32_t src_ip;
+  doca_be32_t dst_ip;
+};
+
+struct doca_flow_ct_ip6 {
+  doca_be32_t src_ip[4];
+  doca_be32_t dst_ip[4];
+};
+
 struct doca_flow_header_psp {
   uint8_t nexthdr;
   uint8_t hdrextlen;

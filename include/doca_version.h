@@ -1,4 +1,4 @@
-/* The edition of the DOCA API that softdpu implements. */
+/* The release of DOCA that the headers declare. */
 #ifndef DOCA_VERSION_H_
 #define DOCA_VERSION_H_
 
@@ -7,9 +7,22 @@
 #include <doca_compat.h>
 
 #define DOCA_VERSION_MAJOR 3
-#define DOCA_VERSION_MINOR 0
+#define DOCA_VERSION_MINOR SOFTDPU_DOCA_MINOR
+#if SOFTDPU_DOCA_MINOR == 0
 #define DOCA_VERSION_PATCH 58
-#define DOCA_VERSION_STRING "3.0.0058"
+#define DOCA_VERSION_STRING SOFTDPU_DOCA_3_0
+#elif SOFTDPU_DOCA_MINOR == 1
+#define DOCA_VERSION_PATCH 105
+#define DOCA_VERSION_STRING SOFTDPU_DOCA_3_1
+#elif SOFTDPU_DOCA_MINOR == 2
+#define DOCA_VERSION_PATCH 118
+#define DOCA_VERSION_STRING SOFTDPU_DOCA_3_2
+#elif SOFTDPU_DOCA_MINOR == 3
+#define DOCA_VERSION_PATCH 109
+#define DOCA_VERSION_STRING SOFTDPU_DOCA_3_3
+#else
+#error "SOFTDPU_DOCA_MINOR must be 0, 1, 2 or 3"
+#endif
 
 /* Packs a version into one comparable number. The plain form counts the patch in thousands. */
 #define DOCA_VERSION_CALC_EXACT(x, y, z) (((size_t)(x) << 24) | ((size_t)(y) << 16) | (size_t)(z))
@@ -17,8 +30,10 @@
 
 #define DOCA_VERSION_EXACT \
   DOCA_VERSION_CALC_EXACT(DOCA_VERSION_MAJOR, DOCA_VERSION_MINOR, DOCA_VERSION_PATCH)
-#define DOCA_VERSION_OFFICIAL \
-  DOCA_VERSION_CALC(DOCA_VERSION_MAJOR, DOCA_VERSION_MINOR, DOCA_VERSION_PATCH)
+/* A thousand times the later patches would run into the minor number, so they count as 0. */
+#define DOCA_VERSION_OFFICIAL                               \
+  DOCA_VERSION_CALC(DOCA_VERSION_MAJOR, DOCA_VERSION_MINOR, \
+                    DOCA_VERSION_MINOR == 0 ? DOCA_VERSION_PATCH : 0)
 #define DOCA_VERSION_EQ_CURRENT(x, y, z) (DOCA_VERSION_OFFICIAL == DOCA_VERSION_CALC(x, y, z))
 #define DOCA_VERSION_LTE_CURRENT(x, y, z) (DOCA_VERSION_OFFICIAL >= DOCA_VERSION_CALC(x, y, z))
 
@@ -27,7 +42,7 @@ SOFTDPU_BEGIN_C
 /** The version of the headers that the program was compiled with. */
 static inline const char* doca_version(void) { return DOCA_VERSION_STRING; }
 
-/** The version of the library that is loaded. */
+/** The version that SOFTDPU_DOCA_VERSION chooses as the program runs; by default, the latest. */
 DOCA_EXPERIMENTAL const char* doca_version_runtime(void);
 
 SOFTDPU_END_C

@@ -43,6 +43,12 @@ function(softdpu_layer name)
   endif()
   target_link_libraries(softdpu_${name} PUBLIC fmt::fmt Threads::Threads PRIVATE ${ARGN})
   target_link_libraries(softdpu PRIVATE softdpu_${name})
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND NOT CMAKE_UNITY_BUILD)
+    # Nearly every file gets these through Status and Object, and parsing them is half its cost.
+    set(headers fmt/format.h atomic functional memory optional string vector)
+    list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+    target_precompile_headers(softdpu_${name} PUBLIC ${headers})
+  endif()
 endfunction()
 
 softdpu_add_subdirectories()

@@ -29,7 +29,7 @@ void flow_traffic(Run& run, Table table) {
   if (table == Table::none) return;
   run.figures().bytes_per_entry = (static_cast<double>(resident_bytes()) - resident_before) /
                                   static_cast<double>(program.entry_count());
-  if (table == Table::exact) program.check_counters(frames);
+  if (table == Table::exact || table == Table::ct) program.check_counters(frames);
 }
 
 void flow_add(Run& run) {

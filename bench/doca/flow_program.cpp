@@ -13,6 +13,7 @@ namespace softdpu::bench {
 namespace {
 
 constexpr size_t entries_in_batch = 64;
+constexpr uint16_t ct_queue = 1;
 
 doca_dev* open_interface(const std::string& interface) {
   doca_devinfo** list = nullptr;
@@ -53,7 +54,12 @@ FlowProgram::FlowProgram(Table table, size_t entries)
   MUST(doca_flow_cfg_set_mode_args(cfg.get(), "vnf,hws"));
   MUST(doca_flow_cfg_set_nr_counters(cfg.get(), rules_.size()));
   MUST(doca_flow_cfg_set_cb_entry_process(cfg.get(), count_completion));
+  MUST(doca_flow_cfg_set_nr_shared_resource(cfg.get(), 1, DOCA_FLOW_SHARED_RESOURCE_IPSEC_SA));
   MUST(doca_flow_init(cfg.get()));
+  Owned<doca_flow_ct_cfg, doca_flow_ct_cfg_destroy> ct;
+  MUST(doca_flow_ct_cfg_create(Into(ct)));
+  MUST(doca_flow_ct_cfg_set_connections(ct.get(), rules_.size(), 0, 0));
+  MUST(doca_flow_ct_init(ct.get()));
   for (const uint16_t id : {0, 1}) {
     devices_[id].reset(open_interface("p" + std::to_string(id)));
     Owned<doca_flow_port_cfg, doca_flow_port_cfg_destroy> port;
@@ -68,6 +74,7 @@ FlowProgram::FlowProgram(Table table, size_t entries)
 
 FlowProgram::~FlowProgram() {
   for (const uint16_t id : {1, 0}) MUST(doca_flow_port_stop(ports_[id]));
+  doca_flow_ct_destroy();
   doca_flow_destroy();
 }
 
@@ -88,6 +95,20 @@ doca_flow_pipe* FlowProgram::create_pipe(doca_flow_pipe_type type, bool is_root,
   doca_flow_pipe* pipe = nullptr;
   MUST(doca_flow_pipe_create(cfg.get(), &forward, &drop, &pipe));
   return pipe;
+}
+
+void FlowProgram::make_encrypting_pipe(std::array<uint32_t, 8> key) {
+  doca_flow_shared_resource_cfg association{};
+  association.ipsec_sa_cfg = {.key_cfg = {DOCA_FLOW_CRYPTO_KEY_256, key.data()},
+                              .icv_len = DOCA_FLOW_CRYPTO_ICV_LENGTH_16};
+  MUST(doca_flow_shared_resource_set_cfg(DOCA_FLOW_SHARED_RESOURCE_IPSEC_SA, 0, &association));
+  actions_.has_crypto_encap = true;
+  actions_.crypto_encap = {
+      DOCA_FLOW_CRYPTO_REFORMAT_ENCAP, DOCA_FLOW_CRYPTO_HEADER_ESP_OVER_IPV4, 16, 16, {1}};
+  actions_.crypto = {DOCA_FLOW_CRYPTO_ACTION_ENCRYPT, DOCA_FLOW_CRYPTO_RESOURCE_IPSEC_SA, {{true}}};
+  doca_flow_fwd forward{DOCA_FLOW_FWD_PORT};
+  forward.port_id = 1;
+  pipe_ = create_pipe(DOCA_FLOW_PIPE_BASIC, true, {}, &actions_, forward);
 }
 
 void FlowProgram::make_pipe() {
@@ -118,8 +139,10 @@ void FlowProgram::make_pipe() {
   }
 
   std::ranges::fill(actions_.outer.eth.dst_mac, UINT8_MAX);
-  pipe_ = create_pipe(table_ == Table::lpm ? DOCA_FLOW_PIPE_LPM : DOCA_FLOW_PIPE_ACL, false, match_,
-                      &actions_, forward);
+  pipe_ = table_ == Table::ct
+              ? create_pipe(DOCA_FLOW_PIPE_CT, false, {}, nullptr, forward)
+              : create_pipe(table_ == Table::lpm ? DOCA_FLOW_PIPE_LPM : DOCA_FLOW_PIPE_ACL, false,
+                            match_, &actions_, forward);
   actions_.outer.eth = {.dst_mac = {2}};
   forward = {DOCA_FLOW_FWD_PIPE};
   forward.next_pipe = pipe_;
@@ -129,7 +152,27 @@ void FlowProgram::make_pipe() {
   process(1);
 }
 
+void FlowProgram::add_connection(size_t index, bool waits) {
+  const FiveTuple& tuple = rules_[index].first;
+  doca_flow_ct_match match{};
+  match.ipv4 = {{htons(tuple.source_port), htons(tuple.destination_port)},
+                htonl(tuple.source),
+                htonl(tuple.destination),
+                0,
+                tuple.protocol};
+  MUST(doca_flow_ct_entry_prepare(ct_queue, pipe_, DOCA_FLOW_CT_ENTRY_FLAGS_ALLOC_ON_MISS, &match,
+                                  0, nullptr, 0, &entries_[index], nullptr));
+  const uint32_t flags = DOCA_FLOW_CT_ENTRY_FLAGS_DIR_ORIGIN | DOCA_FLOW_CT_ENTRY_FLAGS_DIR_REPLY |
+                         DOCA_FLOW_CT_ENTRY_FLAGS_COUNTER_ORIGIN |
+                         DOCA_FLOW_CT_ENTRY_FLAGS_COUNTER_REPLY |
+                         (waits ? 0 : DOCA_FLOW_CT_ENTRY_FLAGS_NO_WAIT);
+  constexpr uint32_t timeout = 3600;
+  MUST(doca_flow_ct_add_entry(ct_queue, pipe_, flags, &match, nullptr, nullptr, nullptr, 0, 0,
+                              timeout, &completed_, entries_[index]));
+}
+
 void FlowProgram::add_entry(size_t index, uint32_t flags) {
+  if (table_ == Table::ct) return add_connection(index, flags != DOCA_FLOW_ENTRY_FLAGS_NO_WAIT);
   const TableRule& rule = rules_[index];
   doca_flow_pipe_entry** const entry = &entries_[index];
   const uint32_t result = htonl(result_of(index));
@@ -178,6 +221,7 @@ void FlowProgram::add_entries() {
 void FlowProgram::process(size_t count) {
   constexpr uint64_t patience_in_microseconds = 10'000'000;
   MUST(doca_flow_entries_process(ports_[0], 0, patience_in_microseconds, count));
+  if (table_ == Table::ct) MUST(doca_flow_ct_entries_process(ports_[0], ct_queue, 0, 0, nullptr));
   if (std::exchange(completed_, 0) != count) fail("a batch of entries did not complete");
 }
 
@@ -186,7 +230,9 @@ void FlowProgram::check_counters(uint64_t frames) const {
   uint64_t counted = 0;
   for (doca_flow_pipe_entry* entry : entries_) {
     doca_flow_resource_query query{};
-    MUST(doca_flow_resource_query_entry(entry, &query));
+    MUST(table_ == Table::ct
+             ? doca_flow_ct_query_entry(ct_queue, pipe_, 0, entry, &query, nullptr, nullptr)
+             : doca_flow_resource_query_entry(entry, &query));
     const uint64_t hits = query.counter.total_pkts;
     if (hits < rounds || hits > rounds + 1 || query.counter.total_bytes != hits * Frame::size)
       fail("an entry counted " + std::to_string(hits) + " frames, not " + std::to_string(rounds));

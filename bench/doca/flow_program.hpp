@@ -1,6 +1,6 @@
 #pragma once
 
-#include <doca_flow.h>
+#include <doca_flow_ct.h>
 
 #include "doca/device.hpp"
 #include "flow/workload.hpp"
@@ -17,6 +17,8 @@ class FlowProgram {
 
   /// Replaces the pipe with an empty one.
   void make_pipe();
+  /// In its place, for Table::none: ESP in transport mode, with AES-256-GCM and a salt of 0.
+  void make_encrypting_pipe(std::array<uint32_t, 8> key);
   /// Adds an entry for each rule, in batches, and waits for each batch's callbacks.
   void add_entries();
   /// Fails unless the counters add up to `frames` that went round the entries in turn.
@@ -28,6 +30,7 @@ class FlowProgram {
   doca_flow_pipe* create_pipe(doca_flow_pipe_type type, bool is_root, const doca_flow_match& match,
                               doca_flow_actions* actions, const doca_flow_fwd& forward) const;
   void add_entry(size_t index, uint32_t flags);
+  void add_connection(size_t index, bool waits);
   void process(size_t count);
 
   const Table table_;
@@ -35,7 +38,7 @@ class FlowProgram {
   std::vector<doca_flow_pipe_entry*> entries_;
   std::array<Owned<doca_dev, doca_dev_close>, 2> devices_;
   std::array<doca_flow_port*, 2> ports_{};
-  doca_flow_pipe *root_ = nullptr, *pipe_ = nullptr;  // the first only leads to an LPM or ACL pipe
+  doca_flow_pipe *root_ = nullptr, *pipe_ = nullptr;  // the first only leads to the second
   // An entry's match and actions are kept, as clearing them would cost as much as a bare insert.
   doca_flow_match match_{}, mask_{};
   doca_flow_actions actions_{};

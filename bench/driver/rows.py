@@ -191,6 +191,12 @@ def _flow() -> Iterator[Row]:
     yield Row("flow/million/rate", "Flow: 1,000,000 5-tuples", million, rate, Goal(0.5, [exact]))
     yield Row("flow/million/memory", "Flow: resident, for each of 1,000,000", million, PER_ENTRY,
               Goal(256))
+    tracked = TableCase("flow-ct", entries=1_000_000)
+    yield Row("flow/ct/rate", "Flow: 1,000,000 connections", tracked, rate, Goal(0.5, [exact]))
+    yield Row("flow/ct/memory", "Flow: resident, for each connection", tracked, PER_ENTRY,
+              Goal(256))
+    yield Row("flow/esp", "Flow: ESP, 1,400 bytes", TableCase("flow-esp", 1400), throughput(1400),
+              Goal(0.6, [Case("bare-aes-gcm", 1400)]))
     yield Row("flow/add", "Flow: adding 100,000 entries in batches",
               TableCase("flow-add", entries=100_000), rate,
               Goal(0.3, [TableCase("bare-insert", entries=100_000)]))

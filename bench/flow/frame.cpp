@@ -41,7 +41,7 @@ Frame build_frame(const Lookup& lookup, uint32_t next_hop, uint32_t place) {
 }  // namespace
 
 Frame Frame::before(Table table, const Lookup& lookup, uint32_t place) {
-  return build_frame(lookup, table == Table::none ? lookup.result : 0, place);
+  return build_frame(lookup, table == Table::none || table == Table::ct ? lookup.result : 0, place);
 }
 
 Frame Frame::after(Table table, Lookup lookup, uint32_t place) {

@@ -139,10 +139,10 @@ void find_longest_prefixes(std::vector<Lookup>& lookups, const std::vector<Table
 
 std::vector<TableRule> make_rules(Table table, size_t count) {
   Dice dice(1);
-  return table == Table::exact ? exact_rules(count, dice)
-         : table == Table::lpm ? routes(count, dice)
-         : table == Table::acl ? access_rules(count, dice)
-                               : std::vector{any_frame()};
+  return table == Table::exact || table == Table::ct ? exact_rules(count, dice)
+         : table == Table::lpm                       ? routes(count, dice)
+         : table == Table::acl                       ? access_rules(count, dice)
+                                                     : std::vector{any_frame()};
 }
 
 std::vector<Lookup> make_lookups(Table table, const std::vector<TableRule>& rules) {

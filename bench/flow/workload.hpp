@@ -10,6 +10,7 @@ namespace softdpu::bench {
 enum class Table {
   none,   // one rule, which passes every frame unchanged
   exact,  // 5-tuples; each rule sets the source address, and counts
+  ct,     // those 5-tuples as connections, each with its reply; they count, and change nothing
   lpm,    // prefixes of the destination; each sets the last 4 bytes of the destination MAC
   acl,    // prefixes and port ranges, of which the first match wins; each sets the same
 };

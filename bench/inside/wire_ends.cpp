@@ -8,7 +8,8 @@ namespace softdpu::bench {
 namespace {
 
 /// The service thread does the work while the caller sleeps, so that one thread has the core.
-class WireEnds final : public Ends, wire::Hub::Member {
+template <class Traffic>
+class WireEnds final : wire::Hub::Member {
  public:
   WireEnds()
       : source_({"p0"}, wire::Role::speaker, [](wire::Kind, wire::Octets, wire::Plug::Link&) {}),
@@ -20,12 +21,12 @@ class WireEnds final : public Ends, wire::Hub::Member {
     const Lock lock(hub_.mutex());
     hub_.add(*this);
   }
-  ~WireEnds() override {
+  ~WireEnds() {
     const Lock lock(hub_.mutex());
     hub_.remove(*this);
   }
 
-  void carry(Generator& generator) override {
+  void carry(Traffic& generator) {
     Lock lock(hub_.mutex());
     generator_ = &generator;
     done_ = {};
@@ -45,9 +46,9 @@ class WireEnds final : public Ends, wire::Hub::Member {
     }
     is_connected_ = is_connected_ || (sink_.is_known() && source_.is_program_ready());
     while (is_connected_) {
-      const std::span<const Frame> frames = generator_->due();
+      const auto frames = generator_->due();
       if (frames.empty()) break;
-      for (const Frame& frame : frames) {
+      for (const auto& frame : frames) {
         if (source_.send(wire::Kind::frame, frame.bytes) != wire::Plug::Sent::yes)
           fail("the wire refused a frame");
       }
@@ -58,14 +59,24 @@ class WireEnds final : public Ends, wire::Hub::Member {
 
   wire::Hub& hub_ = wire::Hub::get();
   // These three are under the hub's lock.
-  Generator* generator_ = nullptr;
+  Traffic* generator_ = nullptr;
   std::promise<void> done_;
   bool is_connected_ = false;
   wire::Plug source_, sink_;
 };
 
+class GeneratorEnds final : public Ends {
+  void carry(Generator& generator) override { ends_.carry(generator); }
+
+  WireEnds<Generator> ends_;
+};
+
 }  // namespace
 
-std::unique_ptr<Ends> plug_into_uplinks() { return std::make_unique<WireEnds>(); }
+std::unique_ptr<Ends> plug_into_uplinks() { return std::make_unique<GeneratorEnds>(); }
+
+std::function<void(LongFrames&)> plug_long_frames_into_uplinks() {
+  return std::bind_front(&WireEnds<LongFrames>::carry, std::make_shared<WireEnds<LongFrames>>());
+}
 
 }  // namespace softdpu::bench

@@ -195,6 +195,7 @@ struct doca_flow_nat64_action {
 
 /** They happen in this order. Zero, all ones and other values mean what they do in a match. */
 struct doca_flow_actions {
+  uint8_t SOFTDPU_BEFORE_3_2(action_idx);
   uint32_t flags;
   enum doca_flow_resource_type decap_type;
   union {
@@ -359,11 +360,25 @@ struct doca_flow_resource_meter_cfg {
   };
 };
 
+struct doca_flow_mirror_target {
+  bool has_encap;
+  struct doca_flow_encap_action encap;
+  struct doca_flow_fwd fwd;
+};
+
+/** Each target gets a copy. The frame itself goes on, by `fwd` if its entry has no forward. */
+struct doca_flow_resource_mirror_cfg {
+  int nr_targets;
+  struct doca_flow_mirror_target* target;
+  struct doca_flow_fwd fwd;
+};
+
 struct doca_flow_shared_resource_cfg {
   union {
     struct doca_flow_resource_meter_cfg meter_cfg;
     struct doca_flow_resource_rss_cfg rss_cfg;
     struct doca_flow_resource_psp_cfg psp_cfg;
+    struct doca_flow_resource_mirror_cfg SOFTDPU_BEFORE_3_2(mirror_cfg);
     struct doca_flow_resource_encap_cfg encap_cfg;
     struct doca_flow_resource_decap_cfg decap_cfg;
     struct doca_flow_resource_ipsec_sa_cfg ipsec_sa_cfg;
@@ -390,6 +405,7 @@ struct doca_flow_monitor {
       uint32_t shared_counter_id;
     } shared_counter;
   };
+  uint32_t SOFTDPU_BEFORE_3_2(shared_mirror_id); /**< 0 for none. */
   uint32_t aging_sec;
 };
 

@@ -28,6 +28,7 @@ struct softdpu_frame {
   bool has_metadata;
   /** Whether a received frame's checksum is right, or a sent frame's is to be filled in. */
   bool l3_checksum, l4_checksum;
+  uint64_t timestamp; /**< When it was received, in nanoseconds of Unix time. */
 };
 
 struct softdpu_port_facts {
@@ -36,9 +37,11 @@ struct softdpu_port_facts {
   uint64_t missed;           /**< For want of room in a queue. */
 };
 
-/** The port of `rep`, or if that is NULL, of `dev`. ALREADY_EXIST if another program has it. */
+/** The port of `rep`, or if that is NULL, of `dev`. */
 DOCA_EXPERIMENTAL doca_error_t softdpu_port_open(struct doca_dev* dev, struct doca_dev_rep* rep,
                                                  struct softdpu_port** port);
+/** A Flow port that has this id and no device is then this port. */
+DOCA_EXPERIMENTAL doca_error_t softdpu_port_set_dpdk_id(struct softdpu_port* port, uint16_t id);
 /** Its queues may be destroyed later. */
 DOCA_EXPERIMENTAL doca_error_t softdpu_port_close(struct softdpu_port* port);
 /** With a loopback, a frame that is sent to the port's own address comes in again. */

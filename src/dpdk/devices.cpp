@@ -161,6 +161,8 @@ std::vector<Representor> open_representors(doca_dev* parent, std::string_view de
       if (!is_sf && number == host_pf) return type_of(listed) == DOCA_PCI_FUNC_TYPE_PF;
       return number_of(listed, is_sf ? DOCA_PCI_FUNC_TYPE_SF : DOCA_PCI_FUNC_TYPE_VF) == number;
     });
+    if (found == list.end() && !is_sf && !is_vf)
+      continue;  // programs name the PFs in case there are any
     if (found == list.end()) {
       throw Refusal(DOCA_ERROR_NOT_FOUND, std::string("the device has no representor ") +
                                               (is_sf ? "sf" : "vf") + std::to_string(number));

@@ -177,6 +177,14 @@ SOFTDPU_REPLACES int rte_eth_tx_done_cleanup(uint16_t port_id, uint16_t queue_id
   return SOFTDPU_FOR_PORT(rte_eth_tx_done_cleanup, instead(free_sent), port_id, queue_id, free_cnt);
 }
 
+// Programs free a pool straight after they have sent its mbufs.
+SOFTDPU_REPLACES void rte_mempool_free(rte_mempool* mp) {
+  for (const PortEntry& entry : PortTable::get().entries) {
+    if (entry.port) entry.port->let_go_of(mp);
+  }
+  SOFTDPU_ORIGINAL(rte_mempool_free)(mp);
+}
+
 SOFTDPU_REPLACES int rte_eth_dev_rss_hash_update(uint16_t port_id, rte_eth_rss_conf* rss_conf) {
   const auto set = [&](Port& port) { port.set_rss(*rss_conf); };
   return SOFTDPU_FOR_PORT(rte_eth_dev_rss_hash_update, afterwards(set), port_id, rss_conf);

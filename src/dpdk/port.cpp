@@ -36,7 +36,7 @@ void Port::describe(rte_eth_dev_info& info) {
 
 void Port::configure(const rte_eth_conf& conf) {
   require(softdpu_port_set_loopback(port_.get(), conf.lpbk_mode != 0), "set the loopback");
-  scatters_ = conf.rxmode.offloads & RTE_ETH_RX_OFFLOAD_SCATTER;
+  receive_offloads_ = conf.rxmode.offloads;
   spreads_ = conf.rxmode.mq_mode & RTE_ETH_MQ_RX_RSS_FLAG;
   set_rss(conf.rx_adv_conf.rss_conf);
   // As in DPDK, the queues that the port still has keep their setup.
@@ -70,6 +70,7 @@ void Port::apply_rss() {
 }
 
 void Port::add_receive_queue(uint16_t id, uint16_t depth, rte_mempool* pool, uint64_t offloads) {
+  offloads |= receive_offloads_;
   receive_queues_.erase(id);
   receive_queues_.try_emplace(
       id,
@@ -77,10 +78,15 @@ void Port::add_receive_queue(uint16_t id, uint16_t depth, rte_mempool* pool, uin
                           .id = id,
                           .depth = depth != 0 ? depth : uint16_t{RTE_ETH_DEV_FALLBACK_RX_RINGSIZE},
                           .pool = pool,
-                          .scatters = scatters_ || (offloads & RTE_ETH_RX_OFFLOAD_SCATTER)});
+                          .scatters = (offloads & RTE_ETH_RX_OFFLOAD_SCATTER) != 0,
+                          .stamps = (offloads & RTE_ETH_RX_OFFLOAD_TIMESTAMP) != 0});
 }
 
 void Port::add_send_queue(uint16_t id) { send_queues_.try_emplace(id, port_.get()); }
+
+void Port::let_go_of(const rte_mempool* pool) {
+  for (auto& [id, queue] : send_queues_) queue.let_go_of(pool);
+}
 
 SendQueue* Port::send_queue(uint16_t id) {
   const auto found = send_queues_.find(id);

@@ -15,8 +15,9 @@ namespace softdpu::dpdk {
 /// id and checks the arguments of each call. As in DPDK, one thread at a time sets a port up.
 class Port {
  public:
-  static constexpr uint64_t rx_offloads =
-      RTE_ETH_RX_OFFLOAD_CHECKSUM | RTE_ETH_RX_OFFLOAD_SCATTER | RTE_ETH_RX_OFFLOAD_RSS_HASH;
+  static constexpr uint64_t rx_offloads = RTE_ETH_RX_OFFLOAD_CHECKSUM | RTE_ETH_RX_OFFLOAD_SCATTER |
+                                          RTE_ETH_RX_OFFLOAD_RSS_HASH |
+                                          RTE_ETH_RX_OFFLOAD_TIMESTAMP;
   static constexpr uint64_t tx_offloads =
       RTE_ETH_TX_OFFLOAD_IPV4_CKSUM | RTE_ETH_TX_OFFLOAD_UDP_CKSUM | RTE_ETH_TX_OFFLOAD_TCP_CKSUM |
       RTE_ETH_TX_OFFLOAD_MULTI_SEGS | RTE_ETH_TX_OFFLOAD_MBUF_FAST_FREE;
@@ -43,6 +44,8 @@ class Port {
   void add_receive_queue(uint16_t id, uint16_t depth, rte_mempool* pool, uint64_t offloads);
   void add_send_queue(uint16_t id);
   /// Null if it has not been set up.
+  /// Frees the mbufs that it has sent, if any is from `pool`.
+  void let_go_of(const rte_mempool* pool);
   SendQueue* send_queue(uint16_t id);
 
   /// Follows net_null's start, and puts our burst functions in the place of its own.
@@ -63,7 +66,8 @@ class Port {
   const uint32_t megabits_;
   uint32_t flags_ = 0;
   bool is_started_ = false, is_isolated_ = false;
-  bool scatters_ = false, spreads_ = false, hashes_ports_ = false;
+  uint64_t receive_offloads_ = 0;
+  bool spreads_ = false, hashes_ports_ = false;
   std::optional<std::array<uint8_t, rss_key_size>> rss_key_;
   uint64_t missed_at_reset_ = 0;
   std::map<uint16_t, ReceiveQueue> receive_queues_;

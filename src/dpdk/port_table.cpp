@@ -58,6 +58,7 @@ uint16_t PortTable::add(doca_dev* device, doca_dev_rep* representor) {
   if (rte_vdev_init(name.c_str(), "") != 0 || rte_eth_dev_get_port_by_name(name.c_str(), &id) != 0)
     throw Refusal(DOCA_ERROR_DRIVER, "DPDK has no free port id, or no net_null driver");
 
+  require(softdpu_port_set_dpdk_id(handle, id), "number the port");
   const uint16_t parent_id = id_for(id_of(device), std::nullopt).value_or(id);
   entries.at(id) = {
       .port = std::make_unique<Port>(std::move(opened), id, parent_id, bits_per_second / 1'000'000),

@@ -33,6 +33,9 @@ void describe(rte_mbuf& mbuf, const softdpu_frame& frame) {
 void ReceiveQueue::start(softdpu_port* port, uint32_t longest_frame) {
   const uint32_t room = rte_pktmbuf_data_room_size(setup_.pool) - RTE_PKTMBUF_HEADROOM;
   if (room == 0) throw Refusal(DOCA_ERROR_INVALID_VALUE, "the pool's mbufs have no room for data");
+  if (setup_.stamps &&
+      rte_mbuf_dyn_rx_timestamp_register(&timestamp_offset_, &timestamp_flag_) != 0)
+    throw Refusal(DOCA_ERROR_NO_MEMORY, "the mbufs have no room for a timestamp");
   softdpu_port_queue* created = nullptr;
   require(softdpu_port_queue_create(port, setup_.id, setup_.depth,
                                     setup_.scatters ? longest_frame : std::min(longest_frame, room),
@@ -66,6 +69,11 @@ uint16_t ReceiveQueue::receive(std::span<rte_mbuf*> mbufs) {
     }
     mbuf->port = setup_.port_id;
     describe(*mbuf, waiting_.front());
+    if (setup_.stamps) {
+      *RTE_MBUF_DYNFIELD(mbuf, timestamp_offset_, rte_mbuf_timestamp_t*) =
+          waiting_.front().timestamp;
+      mbuf->ol_flags |= timestamp_flag_;
+    }
     bytes += mbuf->pkt_len;
     mbufs[count++] = mbuf;
   }

@@ -17,7 +17,7 @@ class ReceiveQueue {
   struct Setup {
     uint16_t port_id, id, depth;
     rte_mempool* pool;
-    bool scatters;
+    bool scatters, stamps;
   };
 
   explicit ReceiveQueue(const Setup& setup) : setup_(setup) {}
@@ -33,6 +33,8 @@ class ReceiveQueue {
 
   const Setup setup_;
   Owned<softdpu_port_queue, softdpu_port_queue_destroy> queue_;
+  int timestamp_offset_ = 0;
+  uint64_t timestamp_flag_ = 0;
   std::array<softdpu_frame, 64> frames_{};
   std::span<softdpu_frame> waiting_;  // those of `frames_` that have no mbuf yet
 };

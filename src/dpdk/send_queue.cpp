@@ -21,6 +21,7 @@ softdpu_frame frame_of(rte_mbuf& mbuf, const void* data) {
 }  // namespace
 
 uint16_t SendQueue::send(std::span<rte_mbuf*> mbufs) {
+  const std::lock_guard lock(mutex_);
   size_t count = 0;
   while (count < mbufs.size()) {
     if (sent_.size() >= batch) free_sent();
@@ -56,7 +57,17 @@ size_t SendQueue::send_batch(std::span<rte_mbuf*> mbufs) {
   return sent;
 }
 
+void SendQueue::let_go_of(const rte_mempool* pool) {
+  const std::lock_guard lock(mutex_);
+  const auto uses_pool = [pool](const rte_mbuf* segment) {
+    while (segment && segment->pool != pool) segment = segment->next;
+    return segment != nullptr;
+  };
+  if (std::ranges::any_of(sent_, uses_pool)) free_sent();
+}
+
 size_t SendQueue::free_sent(size_t most) {
+  const std::lock_guard lock(mutex_);
   const auto count = static_cast<ptrdiff_t>(std::min(most, sent_.size()));
   std::for_each_n(sent_.begin(), count, rte_pktmbuf_free);
   sent_.erase(sent_.begin(), sent_.begin() + count);

@@ -4,6 +4,7 @@
 #include <softdpu/port.h>
 
 #include <array>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,8 @@ class SendQueue {
   uint16_t send(std::span<rte_mbuf*> mbufs);
   /// Frees the oldest mbufs that were sent, and gives their number.
   size_t free_sent(size_t most = SIZE_MAX);
+  /// Frees the mbufs that it has sent, if any is from `pool`. Any thread.
+  void let_go_of(const rte_mempool* pool);
 
   QueueCounters counters;
 
@@ -31,6 +34,7 @@ class SendQueue {
   size_t send_batch(std::span<rte_mbuf*> mbufs);
 
   softdpu_port* const port_;
+  std::recursive_mutex mutex_;  // for `sent_`; only the end of a pool ever contends for it
   std::vector<rte_mbuf*> sent_;
   std::array<uint8_t, SOFTDPU_LONGEST_FRAME> joined_{};  // the bytes of one chain
 };

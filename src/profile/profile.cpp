@@ -98,11 +98,11 @@ Profile Profile::standard() {
           {"mlx5_0", "ens1f0np0", Side::host, {0, 0xb1, 0, 0}, pf, 0, 1, {}},
           {"mlx5_1", "ens1f1np1", Side::host, {0, 0xb1, 0, 1}, pf, 0, 2, {}},
           {"mlx5_0", "p0", Side::dpu, {0, 3, 0, 0}, pf, 0, 3, {1, 9, 10, 5, 11, 12, 13}},
-          {"mlx5_1", "p1", Side::dpu, {0, 3, 0, 1}, pf, 0, 4, {2, 14, 15, 6}},
+          {"mlx5_1", "p1", Side::dpu, {0, 3, 0, 1}, pf, 0, 4, {2, 14, 15, 6, 22, 23}},
           {"mlx5_2", "enp3s0f0s0", Side::dpu, {0, 3, 0, 0}, sf, 2, 5, {}},
           {"mlx5_3", "enp3s0f1s0", Side::dpu, {0, 3, 0, 1}, sf, 3, 6, {}},
           {"mlx5_4", "p2", Side::dpu, {0, 8, 0, 0}, pf, 0, 7, {16, 17, 18, 19}},
-          {"mlx5_5", "p3", Side::dpu, {0, 8, 0, 1}, pf, 0, 8, {20, 21}},
+          {"mlx5_5", "p3", Side::dpu, {0, 8, 0, 1}, pf, 0, 8, {20, 21, 24, 25}},
       }};
   const auto add_guests = [&](Side side, PciAddress pci, doca_pci_func_type type,
                               std::string_view stem, std::initializer_list<uint8_t> numbers) {
@@ -121,6 +121,8 @@ Profile Profile::standard() {
   add_guests(Side::dpu, {0, 8, 0, 0}, sf, "p2sf", {0, 1});
   add_guests(Side::host, {0, 0xb2, 0, 2}, DOCA_PCI_FUNC_TYPE_VF, "p2vf", {0, 1});
   add_guests(Side::dpu, {0, 8, 0, 1}, sf, "p3sf", {0, 1});
+  add_guests(Side::host, {0, 0xb1, 1, 2}, DOCA_PCI_FUNC_TYPE_VF, "p1vf", {0, 1});
+  add_guests(Side::host, {0, 0xb2, 1, 2}, DOCA_PCI_FUNC_TYPE_VF, "p3vf", {0, 1});
   for (const LimitSpec& limit : all_limits()) profile.limits[limit.key] = limit.standard;
   return profile;
 }

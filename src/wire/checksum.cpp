@@ -75,14 +75,21 @@ void Packet::store(Header header, unsigned offset, uint64_t mask, uint64_t value
   }
   if (l4.field)
     mend_checksum(l4.field, fold(before & mask & covered), fold(after & mask & covered), l4.is_udp);
+  if (header >= Header::sample) return refill_checksums_around(place(header));
   if ((is_inner || header >= Header::vxlan) && get16(at(Header::udp) + 6) != 0)
     fill_l4_checksum(Layer::outer);
 }
 
+void Packet::refill_checksums_around(uint16_t changed) {
+  for (const Layer layer : {Layer::inner, Layer::outer}) {
+    const L4Checksum l4 = l4_checksum(layer);
+    if (l4.field && place(l4.header) < changed && !(l4.is_udp && get16(l4.field) == 0))
+      fill_l4_checksum(layer);
+  }
+}
+
 Octets Packet::ip_payload(Layer layer, Header header) const {
-  const Header ipv4 = in(layer, Header::ipv4), ipv6 = in(layer, Header::ipv6);
-  const size_t end =
-      has(ipv4) ? place(ipv4) + get16(at(ipv4) + 2) : place(ipv6) + 40 + get16(at(ipv6) + 4);
+  const size_t end = start_ + end_of_ip_packet(layer);
   return end > end_ || end < place(header) ? Octets{} : Octets{at(header), end - place(header)};
 }
 

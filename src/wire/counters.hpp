@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "wire/program_state.hpp"
+
 namespace softdpu::wire {
 
 /// Why a frame went no further.
@@ -22,6 +24,7 @@ enum class Drop : uint8_t {
   meter,
   no_port,
   not_tunnelled,
+  sequence_exhausted,
   no_queue,
   queue_full,
   no_buffer,
@@ -31,13 +34,10 @@ enum class Drop : uint8_t {
 };
 
 inline constexpr std::array<const char*, static_cast<size_t>(Drop::count)> drop_names{
-    "too-short",        "too-long",      "fault",
-    "port-unconnected", "no-root-pipe",  "miss",
-    "to-kernel",        "drop-action",   "no-forward",
-    "pipe-destroyed",   "loop",          "meter",
-    "no-such-port",     "not-tunnelled", "no-such-queue",
-    "queue-full",       "no-buffer",     "nothing-attached",
-    "slow-reader"};
+    "too-short",     "too-long",   "fault",        "port-unconnected", "no-root-pipe",
+    "miss",          "to-kernel",  "drop-action",  "no-forward",       "pipe-destroyed",
+    "loop",          "meter",      "no-such-port", "not-tunnelled",    "sequence-exhausted",
+    "no-such-queue", "queue-full", "no-buffer",    "nothing-attached", "slow-reader"};
 
 /// Of one port. Plain data, which `softdpu wire list` asks for.
 struct Counters {
@@ -57,6 +57,7 @@ struct Counters {
   uint64_t queued = 0;                        // for the program
   std::array<uint64_t, drop_names.size()> drops{};
   int32_t pid = 0;
+  ProgramState state = ProgramState::opened;
   std::array<char, 60> program{};
 };
 

@@ -32,12 +32,16 @@ enum class Header : uint8_t {
   esp,
   geneve,
   psp,
-  mpls,                      // the first of 5
-  geneve_option = mpls + 5,  // the first of 8; see Packet::find_geneve_option()
+  psp_options,                 // the first of 3, of 8 bytes each
+  mpls = psp_options + 3,      // the first of 5
+  geneve_option = mpls + 5,    // the first of 8; see Packet::find_geneve_option()
+  sample = geneve_option + 8,  // the first of 8; see CustomHeader
 
-  meta = geneve_option + 8,  // 12 words
-  facts,                     // a Facts
-  checks,                    // an array of two Checks; see Packet::verify()
+  meta = sample + 8,  // 12 words
+  facts,              // a Facts
+  checks,             // an array of two Checks; see Packet::verify()
+  time,               // see Packet::read_clock()
+  sampled,            // a byte for each sample: whether the frame has it
   count,
 };
 
@@ -48,7 +52,8 @@ constexpr Header operator+(Header first, unsigned step) {
 }
 constexpr Header in(Layer layer, Header header) { return header + static_cast<unsigned>(layer); }
 
-inline constexpr unsigned mpls_label_count = 5, geneve_option_count = 8, meta_word_count = 12;
+inline constexpr unsigned mpls_label_count = 5, geneve_option_count = 8, meta_word_count = 12,
+                          psp_option_count = 3, sampler_count = 8;
 
 enum class Color : uint8_t { red, yellow, green };
 
@@ -66,6 +71,8 @@ struct Facts {
   uint16_t port_id, random;
   uint32_t slot;  // of a hash or ordered-list pipe
   Color color;
+  uint8_t ipsec_syndrome, replay_syndrome, psp_syndrome;
+  uint8_t decrypted;  // the protocol of ESP's or PSP's payload, while that is in the clear; else 0
 };
 
 /// `l3_ok` and `l4_ok` are about versions and lengths alone.
@@ -79,8 +86,8 @@ inline constexpr uint16_t ipv4 = 0x0800, bridging = 0x6558, vlan = 0x8100, ipv6 
 }
 
 namespace udp_port {
-inline constexpr uint16_t psp = 1000, gtp = 2152, vxlan = 4789, vxlan_gpe = 4790, roce = 4791,
-                          geneve = 6081, mpls = 6635;
+inline constexpr uint16_t psp = 1000, gtp = 2152, esp = 4500, vxlan = 4789, vxlan_gpe = 4790,
+                          roce = 4791, geneve = 6081, mpls = 6635;
 }
 
 }  // namespace softdpu::wire

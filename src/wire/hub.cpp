@@ -1,5 +1,7 @@
 #include "wire/hub.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 
 #include "base/util/immortal.hpp"
@@ -8,16 +10,39 @@
 
 namespace softdpu::wire {
 
+namespace {
+
+std::atomic<Hub*> current_hub{nullptr};  // released under the mutex of Hub::get()
+
+}  // namespace
+
 Hub& Hub::get() {
-  static std::atomic<Hub*> current{nullptr};  // released under the mutex
-  if (Hub* hub = current.load(std::memory_order_acquire); hub && !hub->birth_.inherited())
+  if (Hub* hub = current_hub.load(std::memory_order_acquire); hub && !hub->birth_.inherited())
     return *hub;
   static Immortal<std::vector<std::shared_ptr<Hub>>> made;  // this process's, after its ancestors'
   static Mutex mutex;
+  // Its holder, if any, does not come along.
+  [[maybe_unused]] static const int fork_handler =
+      pthread_atfork(nullptr, nullptr, [] { std::construct_at(&mutex); });
   const Lock lock(mutex);
   if (made->empty() || made->back()->birth_.inherited()) made->push_back(std::make_shared<Hub>());
-  current.store(made->back().get(), std::memory_order_release);
+  current_hub.store(made->back().get(), std::memory_order_release);
   return *made->back();
+}
+
+void Hub::drain_at_exit() {
+  Hub* const hub = current_hub.load(std::memory_order_acquire);
+  if (!hub || hub->birth_.inherited()) return;
+  // A signal handler may have called exit() on the thread that has the lock.
+  Clock::time_point give_up = Clock::now() + patience;
+  const Clock::time_point latest = give_up + 10 * patience;
+  for (Backoff backoff; Clock::now() < std::min(give_up, latest); backoff.pause()) {
+    if (!hub->mutex_.try_lock()) continue;
+    const bool is_waiting = hub->is_output_congested_;
+    hub->mutex_.unlock();
+    if (!is_waiting) return;
+    give_up = Clock::now() + patience;
+  }
 }
 
 void Hub::notice_congestion() {
@@ -36,9 +61,19 @@ bool Hub::has_passed(Clock::time_point when) {
   return false;
 }
 
+/// Under steady traffic, the lock would be free for too short a time for a sleeper to take it. But
+/// threads that keep changing entries must not stop the frames either.
+bool Hub::gives_way() {
+  if (mutex_.has_sleepers() && fabric::on_service_thread()) {
+    way_given_until_ = std::min(way_given_until_, Clock::now() + std::chrono::milliseconds(1));
+    if (Clock::now() < way_given_until_) return true;
+  }
+  way_given_until_ = Clock::time_point::max();
+  return false;
+}
+
 bool Hub::progress() {
-  // Under steady traffic, the lock would be free for too short a time for a sleeper to take it.
-  if (mutex_.has_sleepers() && fabric::on_service_thread()) return true;
+  if (gives_way()) return true;
   tick();
   bool has_worked = false;
   for (Member* member : members_) has_worked |= member->progress();

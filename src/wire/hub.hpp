@@ -59,6 +59,9 @@ class Hub final : public fabric::Endpoint {
   void tick() { now_ = Clock::now(); }
 
  private:
+  /// Frames that found no room in a channel would go with the process.
+  [[gnu::destructor]] static void drain_at_exit();
+  bool gives_way();
   bool progress() override;
   bool describe(fabric::StatsEntry& entry) override;
 
@@ -66,6 +69,7 @@ class Hub final : public fabric::Endpoint {
   std::vector<Member*> members_;
   bool is_output_congested_ = false, is_input_congested_ = false;
   Clock::time_point now_, alarm_;
+  Clock::time_point way_given_until_ = Clock::time_point::max();
 };
 
 }  // namespace softdpu::wire

@@ -14,7 +14,7 @@ namespace softdpu::wire {
 class Plug::Link {
  public:
   Link(std::unique_ptr<fabric::Channel> opened, std::string peer_name)
-      : channel(std::move(opened)), peer(std::move(peer_name)) {}
+      : channel(std::move(opened)), peer(std::move(peer_name)), role(role_of(peer)) {}
 
   /// Adds a record to the message that flush() will send. False if it is a frame, and is lost.
   bool send(Kind kind, Octets bytes) {
@@ -44,11 +44,23 @@ class Plug::Link {
 
   void add_to_stats(fabric::StatsEntry& entry) const;
 
-  static constexpr size_t ready_register = 0, taken_register = 1;
+  /// What a program says of itself.
+  void tell(ProgramState state, bool is_ready) {
+    channel->set_register(program_register, (static_cast<uint64_t>(state) + 1) << 1 | is_ready);
+  }
+  bool has_told() const { return channel->peer_register(program_register) != 0; }
+  bool is_ready() const { return channel->peer_register(program_register) & 1; }
+  /// The lowest gets the frames. One that has not told comes last.
+  uint64_t rank() const { return (channel->peer_register(program_register) >> 1) - 1; }
+
   const std::unique_ptr<fabric::Channel> channel;
   const std::string peer;
+  const Role role;          // the peer's
+  uint64_t known_rank = 0;  // as of the plug's last choice
 
  private:
+  static constexpr size_t program_register = 0, taken_register = 1;
+
   void end_message();
 
   uint64_t sent_ = 0, taken_ = 0;  // records

@@ -1,10 +1,46 @@
 #include "wire/packet.hpp"
 
+#include <ctime>
+
 namespace softdpu::wire {
 
 void Packet::copy(const Packet& other) {
   load(other.frame());
   std::memcpy(&bytes_[meta_place], &other.bytes_[meta_place], blocks_end - meta_place);
+  custom_headers_ = other.custom_headers_;
+}
+
+bool Packet::resize(size_t length) {
+  if (length > longest_frame) return false;
+  is_parsed_ = false;
+  if (start_ + length > usual_start + longest_frame) {
+    std::memmove(&bytes_[usual_start], data(), size());
+    start_ = usual_start;
+  }
+  end_ = static_cast<uint16_t>(start_ + length);
+  return true;
+}
+
+void Packet::read_clock() {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  places_[static_cast<size_t>(Header::time)] = time_place;
+  put32(&bytes_[time_place], now.tv_sec);
+  put32(&bytes_[time_place + 4], now.tv_nsec);
+}
+
+size_t Packet::end_of_ip_header(Layer layer) const {
+  const Header ipv4 = in(layer, Header::ipv4), ipv6 = in(layer, Header::ipv6),
+               last = in(layer, Header::ipv6_protocol);
+  if (has(ipv4)) return offset_of(ipv4) + size_t{4} * (*at(ipv4) & 0xf);
+  if (offset_of(last) < offset_of(ipv6) + 40) return offset_of(ipv6) + 40;
+  return offset_of(last) + size_t{8} * (at(last)[1] + 1);
+}
+
+size_t Packet::end_of_ip_packet(Layer layer) const {
+  const Header ipv4 = in(layer, Header::ipv4), ipv6 = in(layer, Header::ipv6);
+  return has(ipv4) ? offset_of(ipv4) + get16(at(ipv4) + 2)
+                   : offset_of(ipv6) + 40 + get16(at(ipv6) + 4);
 }
 
 uint8_t* Packet::splice(size_t offset, size_t removed, size_t added) {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <span>
 
-#include "wire/header.hpp"
+#include "wire/custom_headers.hpp"
 
 namespace softdpu::wire {
 
@@ -41,6 +41,7 @@ class Packet {
     start_ = usual_start;
     end_ = static_cast<uint16_t>(start_ + length);
     is_parsed_ = false;
+    custom_headers_ = nullptr;
     return {data(), length};
   }
   void load(Octets frame) { std::memcpy(reset(frame.size()).data(), frame.data(), frame.size()); }
@@ -54,12 +55,24 @@ class Packet {
   /// frame would be too long. The headers must then be parsed again.
   uint8_t* splice(size_t offset, size_t removed, size_t added);
 
+  /// Cuts the frame, or adds bytes for the caller to fill in. False if it would be too long.
+  bool resize(size_t length);
+  /// After changing the headers through data() or edit().
+  void forget_headers() { is_parsed_ = false; }
+  /// They must last while the frame is worked on.
+  void look_for(const CustomHeaders& headers) {
+    custom_headers_ = &headers;
+    is_parsed_ = false;
+  }
+
   /// Does nothing if the frame has not changed since.
   void parse() {
     if (!is_parsed_) find_headers();
   }
   /// Fills in Header::checks, which takes a pass over the frame.
   void verify();
+  /// Fills in Header::time: 32 bits of seconds since 1970, and 32 of nanoseconds.
+  void read_clock();
   /// Makes `slot` the Geneve option of this type that has at least that much data. A class of -1 is
   /// any.
   void find_geneve_option(Header slot, int option_class, uint8_t type, uint8_t words);
@@ -69,6 +82,11 @@ class Packet {
   /// These two are for a header that the frame has.
   uint8_t* edit(Header header) { return &bytes_[place(header)]; }
   size_t offset_of(Header header) const { return place(header) - start_; }
+
+  /// These two are offsets, for a layer that has IP. They are what its header says, and so may be
+  /// beyond the frame.
+  size_t end_of_ip_header(Layer layer) const;
+  size_t end_of_ip_packet(Layer layer) const;
 
   /// Eight bytes of a header, in the CPU's order. They may run past its end.
   uint64_t word(Header header, unsigned offset) const {
@@ -100,7 +118,8 @@ class Packet {
 
   // Before the frame come the zeros of absent headers, the blocks, and room for more headers.
   static constexpr uint16_t meta_place = 144, facts_place = 192, checks_place = 224,
-                            blocks_end = 240, usual_start = 768;
+                            time_place = 232, sampled_place = 240, blocks_end = 248,
+                            usual_start = 768;
   static_assert(sizeof(Facts) + sizeof(uint64_t) <= checks_place - facts_place);
 
   uint16_t place(Header header) const { return places_[static_cast<size_t>(header)]; }
@@ -111,6 +130,8 @@ class Packet {
     std::memcpy(start, bytes_.data(), size);
   }
   void find_headers();
+  void find_samples();
+  void refill_checksums_around(uint16_t changed);
   Checks check(Layer layer);
   L4Checksum l4_checksum(Layer layer);
   /// What the IP header says comes from `header` on. Empty unless the frame has all of that.
@@ -120,6 +141,7 @@ class Packet {
   std::array<uint16_t, static_cast<size_t>(Header::count)> places_{};  // in `bytes_`; 0 if absent
   uint16_t start_ = usual_start, end_ = usual_start;
   bool is_parsed_ = false;
+  const CustomHeaders* custom_headers_ = nullptr;
   alignas(8) std::array<uint8_t, usual_start + longest_frame + 160> bytes_{};
 };
 

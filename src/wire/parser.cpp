@@ -106,7 +106,7 @@ class Packet::Parser {
                mark(in(layer, Header::icmp), 8)) {
       found.l4 = LayerFacts::icmp;
     } else if (protocol == IPPROTO_ESP && has_room(8)) {
-      if (layer == Layer::outer) mark(Header::esp, 8);
+      if (layer == Layer::outer) esp();
       found.l4 = LayerFacts::esp;
     } else if (layer == Layer::outer && !found.is_fragment) {
       if (protocol == IPPROTO_IPIP) payload(ether_type::ipv4);
@@ -133,9 +133,34 @@ class Packet::Parser {
       case udp_port::geneve: return geneve();
       case udp_port::gtp: return gtp();
       case udp_port::mpls: return mpls();
-      case udp_port::psp: mark(Header::psp, 16); break;
+      case udp_port::psp: return psp();
+      case udp_port::esp:
+        // Zeros in the place of the SPI mark what is not ESP.
+        if (has_room(8) && get32(here()) != 0) esp();
+        break;
       default: break;
     }
+  }
+
+  void esp() {
+    mark(Header::esp, 8);
+    decrypted_payload(16);
+  }
+
+  void psp() {
+    if (!mark(Header::psp, 16)) return;
+    const size_t length = size_t{8} * (here()[1] + 1);
+    for (size_t option = 0, end = 24; option < psp_option_count && end <= length && has_room(end);
+         ++option, end += 8)
+      mark_at(Header::psp_options + option, next_ + end - 8);
+    decrypted_payload(length);
+  }
+
+  [[gnu::noinline]] void decrypted_payload(size_t header_length) {
+    const uint8_t protocol = packet_.facts().decrypted;
+    next_ += header_length;
+    if (protocol == IPPROTO_IPIP) payload(ether_type::ipv4);
+    if (protocol == IPPROTO_IPV6) payload(ether_type::ipv6);
   }
 
   void vxlan(bool is_gpe) {
@@ -207,6 +232,8 @@ void Packet::find_headers() {
   places_[static_cast<size_t>(Header::checks)] = checks_place;
   facts().outer = facts().inner = {};
   Parser(*this).ethernet<Layer::outer>();
+  if (custom_headers_) [[unlikely]]
+    find_samples();
   is_parsed_ = true;
 }
 

@@ -3,13 +3,10 @@
 #include <algorithm>
 
 #include "wire/link.hpp"
-#include "wire/rules.hpp"
 
 namespace softdpu::wire {
 namespace {
 
-constexpr std::array<std::string_view, 4> role_names{"device", "representor", "listener",
-                                                     "speaker"};
 /// Each name says its node, as a cable's ends are on two.
 constexpr NodeNumber names_node{0};
 
@@ -21,10 +18,8 @@ std::string name_of(const End& end, Role role) {
 std::string new_name(const End& end, Role role) {
   static std::atomic<unsigned> made{0};
   const fabric::Address self = fabric::self();
-  return role < Role::listener
-             ? name_of(end, role)
-             : fmt::format("{}-{}-{}-{}", name_of(end, role), static_cast<uint32_t>(self.number),
-                           self.incarnation, ++made);
+  return fmt::format("{}-{}-{}-{}", name_of(end, role), static_cast<uint32_t>(self.number),
+                     self.incarnation, ++made);
 }
 
 }  // namespace
@@ -40,14 +35,11 @@ Plug::Plug(End end, Role role, Take take, std::function<void()> after_burst)
       attach(std::move(channel), {reinterpret_cast<const char*>(peer.data()), peer.size()});
     };
     listener_ = fabric::Listener::publish_on(names_node, name_, accept);
-    if (!listener_)
-      throw Failure(misuse(rules::port_is_free, "another program has {} {}",
-                           role == Role::device ? "the port of" : "the representor of", end_.name));
   }
   try {
     if (is_program()) {
       for (const std::string& name : fabric::list_published(prefix_of(end_), names_node)) {
-        if (name != name_) call(name);
+        if (role_of(name) != role_) call(name);
       }
     } else {
       find_programs();
@@ -88,13 +80,30 @@ Plug::~Plug() {
   }
 }
 
-bool Plug::is_held(const End& end, Role role) {
-  return fabric::find_published(name_of(end, role), names_node).has_value();
+Role Plug::role_of(std::string_view name) {
+  name.remove_prefix(name.rfind('/') + 1);
+  return static_cast<Role>(
+      std::find(role_names.begin(), role_names.end() - 1, name.substr(0, name.find('-'))) -
+      role_names.begin());
+}
+
+std::vector<std::string> Plug::programs_at(const End& end) {
+  std::vector<std::string> names = fabric::list_published(prefix_of(end), names_node);
+  std::erase_if(names, [](const std::string& name) {
+    return role_of(name) >= Role::listener || !fabric::find_published(name, names_node);
+  });
+  return names;
+}
+
+std::unique_ptr<fabric::Listener> Plug::reserve(ProgramState state) const {
+  return fabric::Listener::publish_on(
+      names_node,
+      fmt::format("{}-{}", state_names[static_cast<size_t>(state)], name_of(end_, role_)),
+      [](std::unique_ptr<fabric::Channel>, ConstBytes) {});
 }
 
 void Plug::find_programs() {
-  for (const Role role : {Role::device, Role::representor}) {
-    const std::string name = name_of(end_, role);
+  for (const std::string& name : programs_at(end_)) {
     Lock lock(hub_.mutex());
     const bool is_linked =
         std::ranges::any_of(links_, [&](const auto& link) { return link->peer == name; });
@@ -112,34 +121,50 @@ void Plug::call(const std::string& name) {
 
 void Plug::attach(std::unique_ptr<fabric::Channel> channel, std::string name) {
   const Lock lock(hub_.mutex());
-  fabric::Channel& attached =
-      *links_.emplace_back(std::make_unique<Link>(std::move(channel), std::move(name)))->channel;
-  attached.attach(hub_);
-  attached.set_register(Link::ready_register, is_ready_);
-  attached.flush();
+  Link& link = *links_.emplace_back(std::make_unique<Link>(std::move(channel), std::move(name)));
+  link.channel->attach(hub_);
+  link.tell(state_, is_ready_);
+  link.channel->flush();
   choose_targets();
 }
 
 void Plug::choose_targets() {
   targets_.clear();
-  const std::string speaker = name_of(end_, Role::speaker), preferred = name_of(end_, preferred_);
+  has_rivals_ = false;
+  std::array<Link*, 2> first{};  // by Role
   for (const auto& link : links_) {
-    const bool is_twin = std::ranges::any_of(targets_, [&](const Link* other) {
-      return other->peer == link->peer &&
-             other->channel->peer_address() == link->channel->peer_address();
-    });
-    if (is_twin || link->peer.starts_with(speaker) || link->channel->ended()) continue;
-    if (!is_program() && link->peer == preferred) targets_.clear();
-    if (is_program() || targets_.empty()) targets_.push_back(link.get());
+    link->known_rank = link->rank();
+    if (link->role == Role::speaker || link->channel->ended() ||
+        (!only_program_.empty() && link->peer != only_program_))
+      continue;
+    if (link->role == Role::listener) {
+      if (std::ranges::find(targets_, link->peer, &Link::peer) == targets_.end())
+        targets_.push_back(link.get());
+      continue;
+    }
+    Link*& best = first[static_cast<size_t>(link->role)];
+    if (best && best->peer == link->peer) continue;
+    has_rivals_ |= best != nullptr;
+    if (!best || link->known_rank < best->known_rank) best = link.get();
   }
+  if (first[0] || first[1]) targets_.push_back(first[1] ? first[1] : first[0]);
 }
 
-void Plug::prefer_device() {
-  preferred_ = Role::device;
+void Plug::follow_states() {
+  const auto has_changed = [](const auto& link) {
+    return link->rank() != link->known_rank || link->channel->ended();
+  };
+  if (std::ranges::any_of(links_, has_changed)) choose_targets();
+}
+
+void Plug::speak_to(std::string program) {
+  only_program_ = std::move(program);
   choose_targets();
 }
 
 Plug::Sent Plug::send(Kind kind, Octets bytes) {
+  if (has_rivals_) [[unlikely]]
+    follow_states();
   bool has_all = true;
   for (Link* link : targets_) has_all &= link->send(kind, bytes);
   return targets_.empty() ? Sent::nobody_there : has_all ? Sent::yes : Sent::lost;
@@ -157,13 +182,27 @@ void Plug::flush_links() {
 }
 
 void Plug::set_ready() {
-  if (std::exchange(is_ready_, true)) return;
-  for (const auto& link : links_) link->channel->set_register(Link::ready_register, 1);
+  if (!std::exchange(is_ready_, true)) tell_state();
+}
+
+void Plug::set_state(ProgramState state) {
+  state_ = state;
+  tell_state();
+}
+
+void Plug::tell_state() {
+  for (const auto& link : links_) link->tell(state_, is_ready_);
   flush_links();
 }
 
+bool Plug::knows_states() const {
+  return !has_rivals_ || std::ranges::all_of(links_, [](const auto& link) {
+    return link->has_told() && link->rank() == link->known_rank;
+  });
+}
+
 bool Plug::is_program_ready() const {
-  return has_program() && targets_.front()->channel->peer_register(Link::ready_register) != 0;
+  return has_program() && knows_states() && targets_.front()->is_ready();
 }
 
 fabric::Address Plug::program() const { return targets_.front()->channel->peer_address(); }
@@ -191,6 +230,7 @@ void Plug::add_to_stats(fabric::StatsEntry& entry) const {
 }
 
 bool Plug::progress() {
+  if (has_rivals_) follow_states();
   bool has_worked = false;
   for (size_t index = 0; index < links_.size(); ++index) {
     Link& link = *links_[index];

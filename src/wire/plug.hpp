@@ -7,6 +7,7 @@
 #include "fabric/process/listener.hpp"
 #include "wire/hub.hpp"
 #include "wire/packet.hpp"
+#include "wire/program_state.hpp"
 
 namespace softdpu::wire {
 
@@ -17,9 +18,14 @@ struct End {
   NodeNumber node{};
 };
 
-/// Who is at an end. It has at most one program with the device and one with its representor, and
-/// those two hear each other. Any number of commands may speak to them.
+/// Who is at an end. Of its programs, the first by ProgramState with the device and the first with
+/// its representor hear the other role's. Any number of commands may speak to them.
 enum class Role : uint8_t { device, representor, listener, speaker };
+inline constexpr std::array<std::string_view, 4> role_names{"device", "representor", "listener",
+                                                            "speaker"};
+
+/// Where the frames go that Flow sends to the kernel, after the name of the port's own end.
+inline constexpr std::array<std::string_view, 2> kernel_suffixes{".kernel", ".rep.kernel"};
 
 enum class Kind : uint8_t {
   frame,
@@ -42,8 +48,8 @@ class Plug final : Hub::Member {
   /// Runs under the hub's lock. The bytes are in shared memory, where a peer could change them.
   using Take = std::function<void(Kind, Octets, Link&)>;
 
-  /// Throws Failure if another process has that role. Neither this nor the destructor may hold the
-  /// lock. `after_burst` follows each run of calls of `take`, and must finish what they put off.
+  /// Neither this nor the destructor may hold the lock. `after_burst` follows each run of calls of
+  /// `take`, and must finish what they put off.
   Plug(End end, Role role, Take take, std::function<void()> after_burst = {});
   /// First lets what has been sent go out, for as long as it moves.
   ~Plug();
@@ -51,15 +57,18 @@ class Plug final : Hub::Member {
   /// For a speaker, which no program looks for. Takes the lock.
   void find_programs();
 
-  /// Whether a program has the end in that role.
-  static bool is_held(const End& end, Role role);
+  /// The names of the programs that have the end, those with the device first.
+  static std::vector<std::string> programs_at(const End& end);
+  static Role role_of(std::string_view name);
+  /// Keeps other programs in this role out of that state. Null if one is in it.
+  std::unique_ptr<fabric::Listener> reserve(ProgramState state) const;
 
   // The rest needs the hub's lock.
 
   static constexpr size_t longest_record = fabric::max_payload - sizeof(uint16_t);
   enum class Sent { yes, nobody_there, lost };
-  /// A program speaks to all that listen. A command speaks to one program: that with the
-  /// representor, if there are two. `bytes` are at most `longest_record`.
+  /// A program speaks to all that listen. A command speaks to one program: one with the
+  /// representor, if it can. `bytes` are at most `longest_record`.
   Sent send(Kind kind, Octets bytes);
   static void answer(Link& link, std::string_view text);
   /// After sending anywhere but in the hub's own run.
@@ -67,10 +76,14 @@ class Plug final : Hub::Member {
 
   /// For a program: says that it has begun to deal with frames.
   void set_ready();
+  void set_state(ProgramState state);
+  bool is_heard() const { return !targets_.empty(); }
   // For a command.
-  bool has_program() const { return !targets_.empty(); }
+  bool has_program() const { return is_heard(); }
   bool is_program_ready() const;
   fabric::Address program() const;
+  /// Whether it can tell which program the frames are for.
+  bool knows_states() const;
   /// Whether each program that it has found has heard of it.
   bool is_known() const;
   /// Whether the program has dealt with all that was sent, or has gone.
@@ -78,8 +91,8 @@ class Plug final : Hub::Member {
   /// How many records went unread, as their program had gone.
   uint64_t unread() const { return unread_; }
   bool holds_back_output() const override;
-  /// For a command: it is to speak to the program with the device, even if there are two.
-  void prefer_device();
+  /// For a command: it is to speak to this one of programs_at(), and no other.
+  void speak_to(std::string program);
 
  private:
   bool progress() override;
@@ -88,6 +101,8 @@ class Plug final : Hub::Member {
   void call(const std::string& name);
   void attach(std::unique_ptr<fabric::Channel> channel, std::string name);
   void choose_targets();
+  void follow_states();
+  void tell_state();
   void await_being_known() const;
   bool is_program() const { return role_ == Role::device || role_ == Role::representor; }
 
@@ -100,7 +115,9 @@ class Plug final : Hub::Member {
   std::vector<std::unique_ptr<Link>> links_;
   std::vector<Link*> targets_;
   bool is_ready_ = false;
-  Role preferred_ = Role::representor;
+  ProgramState state_ = ProgramState::opened;
+  bool has_rivals_ = false;  // two programs in one role, whose states then matter
+  std::string only_program_;
   uint64_t unread_ = 0;
   std::unique_ptr<fabric::Listener> listener_;
 };

@@ -1,34 +1,66 @@
 #include "wire/port.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include "base/inject/faults.hpp"
 #include "base/util/immortal.hpp"
 #include "fabric/process/stats.hpp"
 #include "wire/receive_queue.hpp"
+#include "wire/rules.hpp"
 
 namespace softdpu::wire {
+namespace {
+
+struct OpenPorts {
+  Mutex mutex;  // held while a port is made or destroyed; before the hub's
+  std::map<std::tuple<const Hub*, uint16_t, Role>, std::pair<std::unique_ptr<Port>, size_t>>
+      with_users;
+};
+
+OpenPorts& open_ports() {
+  static Immortal<OpenPorts> open;
+  // The mutex's holder, if any, does not come along.
+  [[maybe_unused]] static const int fork_handler =
+      pthread_atfork(nullptr, nullptr, [] { std::construct_at(&open->mutex); });
+  return *open;
+}
+
+}  // namespace
 
 std::shared_ptr<Port> Port::of(const DeviceInfo& function, Role role) {
-  struct Open {
-    Mutex mutex;  // held while a port is made or destroyed; before the hub's
-    std::map<std::tuple<const Hub*, uint16_t, Role>, std::pair<std::unique_ptr<Port>, size_t>>
-        with_users;
-  };
-  static Immortal<Open> open;
+  OpenPorts& open = open_ports();
   const std::tuple key(&Hub::get(), function.id, role);
-  const Lock lock(open->mutex);
-  auto& [port, users] = open->with_users[key];
+  const Lock lock(open.mutex);
+  auto& [port, users] = open.with_users[key];
   if (!port) port = std::make_unique<Port>(function, role);
   ++users;
-  return {port.get(), [key](const Port*) {
-            const Lock releasing(open->mutex);
-            if (--open->with_users[key].second == 0) open->with_users.erase(key);
+  return {port.get(), [key, &open](const Port*) {
+            const Lock releasing(open.mutex);
+            if (--open.with_users[key].second == 0) open.with_users.erase(key);
           }};
 }
 
+std::shared_ptr<Port> Port::with_dpdk_id(uint16_t id) {
+  Hub& hub = Hub::get();
+  const DeviceInfo* function = nullptr;
+  Role role{};
+  {
+    const Lock lock(open_ports().mutex);
+    const Lock reading(hub.mutex());
+    for (const auto& [key, open] : open_ports().with_users) {
+      if (std::get<const Hub*>(key) != &hub || !open.first || open.first->dpdk_id != id) continue;
+      function = &open.first->function();
+      role = open.first->role();
+    }
+  }
+  return function ? of(*function, role) : nullptr;
+}
+
 Port::Port(const DeviceInfo& function, Role role)
-    : function_(function), has_faults_(faults::has_rule_for(FaultRule::Subject::frame)) {
+    : function_(function),
+      role_(role),
+      has_faults_(faults::has_rule_for(FaultRule::Subject::frame)) {
   counters_.pid = getpid();
   std::string_view(program_invocation_short_name)
       .copy(counters_.program.data(), counters_.program.size() - 1);
@@ -43,6 +75,65 @@ Port::Port(const DeviceInfo& function, Role role)
 Port::~Port() {
   const Lock lock(hub_.mutex());
   hub_.remove(*this);
+  kernel_ = nullptr;
+}
+
+void Port::claim(ProgramState state) {
+  const Lock claiming(claim_mutex_);
+  if (state == claimed_) return;
+  std::unique_ptr<fabric::Listener> reserved;
+  if (state < ProgramState::opened && !(reserved = plug_->reserve(state)))
+    throw Failure(misuse(rules::port_is_free, "another program is {} on {} {}",
+                         state_names[static_cast<size_t>(state)],
+                         role_ == Role::device ? "the port of" : "the representor of", name()));
+  claimed_ = state;
+  claim_.swap(reserved);  // the old state is given up last
+  const Lock lock(hub_.mutex());
+  set_state(state);
+}
+
+void Port::open_kernel_end() {
+  const Lock claiming(claim_mutex_);
+  if (kernel_plug_) return;
+  kernel_plug_ = std::make_unique<Plug>(
+      End{name() + std::string(kernel_suffixes[static_cast<size_t>(role_)]), settings().node},
+      Role::device,
+      [this](Kind kind, Octets bytes, Plug::Link& link) { take_from_kernel(kind, bytes, link); });
+  const Lock lock(hub_.mutex());
+  kernel_ = kernel_plug_.get();
+  set_state(counters_.state);
+}
+
+void Port::set_ready() {
+  plug_->set_ready();
+  if (kernel_) kernel_->set_ready();
+}
+
+void Port::set_state(ProgramState state) {
+  counters_.state = state;
+  plug_->set_state(state);
+  if (kernel_) kernel_->set_state(state);
+}
+
+void Port::take_from_kernel(Kind kind, Octets bytes, Plug::Link& link) {
+  if (kind != Kind::frame && kind != Kind::paced_frame && kind != Kind::traced_frame)
+    return take(kind, bytes, link);
+  std::string story;
+  Journey journey{&packet_, this, kind == Kind::traced_frame ? &story : nullptr};
+  if (bytes.size() < shortest_frame || bytes.size() > longest_frame) {
+    journey.drop(bytes.size() < shortest_frame ? Drop::too_short : Drop::too_long);
+  } else {
+    packet_.load(bytes);
+    steering ? steering->egress(journey, std::nullopt) : emit(journey);
+  }
+  if (journey.story) Plug::answer(link, story);
+}
+
+void Port::give_to_kernel(Journey& journey, Drop otherwise) {
+  if (!kernel_ || !kernel_->is_heard()) return journey.drop(otherwise);
+  journey.tell("given to the kernel of {}", name());
+  if (!journey.story && kernel_->send(Kind::frame, journey.packet->frame()) != Plug::Sent::yes)
+    journey.drop(Drop::slow_reader);
 }
 
 void Port::take(Kind kind, Octets bytes, Plug::Link& link) {

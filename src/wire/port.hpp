@@ -47,20 +47,28 @@ class Steering {
   ~Steering() = default;
 };
 
-/// A port of this process, which Eth, Flow and DPDK share. Everything but of() and the destructor
-/// needs the hub's lock.
+/// A port of this process, which Eth, Flow and DPDK share. Its functions take the hub's lock,
+/// up to function(); the rest need it.
 class Port final : Hub::Member {
  public:
-  /// Throws Failure if another process has it.
   static std::shared_ptr<Port> of(const DeviceInfo& function, Role role);
+  /// The open port that has this number in DPDK; null if there is none.
+  static std::shared_ptr<Port> with_dpdk_id(uint16_t id);
 
   Port(const DeviceInfo& function, Role role);
   ~Port();
 
+  /// Throws Failure if another program has the port in that state.
+  void claim(ProgramState state);
+  void open_kernel_end();
+
   const DeviceInfo& function() const { return function_; }
+  Role role() const { return role_; }
   const std::string& name() const { return function_.interface; }
   Counters& counters() { return counters_; }
-  void set_ready() { plug_->set_ready(); }
+  void set_ready();
+  /// Tells those at the end, with no claim().
+  void set_state(ProgramState state);
 
   /// Room to build a frame in, for transmit().
   Packet& outgoing() { return packet_; }
@@ -70,10 +78,14 @@ class Port final : Hub::Member {
   // For Steering.
   void emit(Journey& journey);
   void spread(Journey& journey, const Rss& rss);
+  /// `otherwise` is why it is dropped if nothing is attached there.
+  void give_to_kernel(Journey& journey, Drop otherwise);
 
   Steering* steering = nullptr;
   std::optional<Rss> plain_rss;  // DPDK's, which gets every frame while there is no steering
   bool loops_back = false;       // a frame for its own address comes in again
+  std::optional<uint16_t> dpdk_id;
+  const DeviceInfo* represented_by = nullptr;  // for a port that has a dpdk_id
   std::map<uint16_t, ReceiveQueue*> receive_queues;
   std::set<uint16_t> send_queue_ids;
 
@@ -84,6 +96,7 @@ class Port final : Hub::Member {
   };
 
   void take(Kind kind, Octets bytes, Plug::Link& link);
+  void take_from_kernel(Kind kind, Octets bytes, Plug::Link& link);
   void arrive(Octets frame, bool is_paced, std::string* story);
   void arrive_with_faults(Octets frame, bool is_paced);
   void run_burst();
@@ -93,6 +106,7 @@ class Port final : Hub::Member {
 
   Hub& hub_ = Hub::get();
   const DeviceInfo& function_;
+  const Role role_;
   const bool has_faults_;
   Counters counters_;
   Packet packet_;
@@ -100,7 +114,12 @@ class Port final : Hub::Member {
   size_t burst_length_ = 0;                                        // 0 but during the hub's run
   std::array<std::unique_ptr<Packet>, burst_size> burst_packets_;  // made when first needed
   std::multimap<Clock::time_point, Delayed> delayed_;
+  Plug* kernel_ = nullptr;    // `kernel_plug_`, once that is whole
   std::optional<Plug> plug_;  // made last, and ended first
+  Mutex claim_mutex_;         // before the hub's
+  std::unique_ptr<Plug> kernel_plug_ SOFTDPU_GUARDED_BY(claim_mutex_);
+  std::unique_ptr<fabric::Listener> claim_ SOFTDPU_GUARDED_BY(claim_mutex_);
+  ProgramState claimed_ SOFTDPU_GUARDED_BY(claim_mutex_) = ProgramState::opened;
 };
 
 inline void Journey::drop(Drop reason) const {

@@ -93,17 +93,20 @@ size_t ReceiveQueue::take(std::span<Received> to) {
   }
   count_ -= count;
   if (!shape_.is_room_reused) room_ -= count;
-  is_stalled_ = false;
   size_.store(size() - count, std::memory_order_relaxed);
-  publish();
-  if (hub_.is_congested()) hub_.notice_congestion();
+  go_on();
   return count;
 }
 
 void ReceiveQueue::add_room(size_t count) {
   const Lock lock(hub_.mutex());
   room_ += count;
+  go_on();
+}
+
+void ReceiveQueue::go_on() {
   is_stalled_ = false;
+  if (holds_back_input()) give_up_ = Clock::now() + Hub::patience;
   publish();
   if (hub_.is_congested()) hub_.notice_congestion();
 }

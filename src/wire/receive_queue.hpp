@@ -48,6 +48,8 @@ class ReceiveQueue final : Hub::Member {
   bool progress() override;
   bool holds_back_input() const override { return count_ > room_; }
   void publish();
+  /// After the program has made room.
+  void go_on();
 
   Hub& hub_ = Hub::get();
   const std::shared_ptr<Port> port_;

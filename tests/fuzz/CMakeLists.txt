@@ -1,11 +1,13 @@
 # libsoftdpu exports only the API, so the targets get copies of the rest. Its own base and fabric
 # make this program a second process of the fabric, which plays the library's peer.
 softdpu_test(fuzz LIBRARIES softdpu softdpu_verbs_preload softdpu_base softdpu_profile softdpu_fabric
-  softdpu_verbs_network softdpu_wire nvmf_target
+  softdpu_verbs_network softdpu_wire softdpu_engine_headers nvmf_target
   ENVIRONMENT UCX_MEM_EVENTS=no)  # UCX's hooks crash ThreadSanitizer as a thread ends
 set(parsers
   src/doca/core/memory/blob.cpp src/doca/sta/capsule.cpp tools/dpacc/assembly.cpp tools/dpacc/entries.cpp
-  tools/dpacc/system.cpp tools/dpacc/tokens.cpp src/doca/flow/actions/reformat.cpp src/doca/flow/match/field.cpp)
+  tools/dpacc/system.cpp tools/dpacc/tokens.cpp src/doca/flow/actions/reformat.cpp
+  src/doca/flow/actions/crypto_headers.cpp src/doca/flow/crypto/cipher.cpp src/doca/flow/crypto/esp.cpp
+  src/doca/flow/crypto/psp.cpp src/doca/flow/match/field.cpp src/doca/accelerator/libraries.cpp)
 if(UCX_FOUND)
   list(APPEND parsers src/doca/urom/exchange.cpp)
 

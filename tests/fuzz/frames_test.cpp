@@ -1,6 +1,8 @@
 // Frames of any shape, through the parser and the actions.
 
-#include "doca/flow/actions/reformat.hpp"
+#include "doca/flow/actions/crypto_headers.hpp"
+#include "doca/flow/crypto/esp.hpp"
+#include "doca/flow/crypto/psp.hpp"
 #include "doca/flow/match/field.hpp"
 #include "fuzz/target.hpp"
 #include "wire/offload.hpp"
@@ -28,6 +30,9 @@ Inputs seed_frames(const std::string& prefix) {
       udp("17c1") + "02000800000007000107010100000009" + inner,
       udp("0868") + "34ff0030000000070000008501000900" + inner,
       udp("19eb") + "0000700900008109" + inner,
+      udp("1b58") + "3000000008020906010203040802" + "0802",
+      udp("03e8") + "04020001000000070000000000000001" + "0000000000000000" + inner,
+      ethernet + "0800" + "45000044000000004032" + "00000a0000010a000002" + std::string(96, '0'),
       ethernet + "0800" + ipv4("2f") + "2000080000000007" + inner};
   Inputs seeds;
   for (const std::string& hex : in_hex) {
@@ -38,9 +43,19 @@ Inputs seed_frames(const std::string& prefix) {
   return seeds;
 }
 
+/// After UDP port 7000, with a length field and options.
+const wire::CustomHeaders described{
+    {.length = {32, {0, 4}, 4},
+     .options_offset = 32,
+     .option_type = {0, 8},
+     .option_length = {0, {8, 8}, 1},
+     .samplers = {{0, 16, 32, wire::CustomHeader::Layers::first, 9}},
+     .arcs = {{wire::CustomHeader::Arc::After::udp, 7000}}}};
+
 bool load_frame(wire::Packet& packet, std::string_view bytes) {
   if (bytes.size() < wire::shortest_frame || bytes.size() > wire::longest_frame) return false;
   packet.load({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()});
+  packet.look_for(described);
   return true;
 }
 
@@ -49,16 +64,19 @@ void check_headers(wire::Packet& packet) {
   INVARIANT(packet.size() >= wire::shortest_frame && packet.size() <= wire::longest_frame);
   packet.verify();
   packet.find_geneve_option(Header::geneve_option, 0x107, 1, 1);
-  constexpr std::array<size_t, 38> lengths{14, 4, 4, 2,  20, 40, 1,  4,  20, 8, 8,  12, 14,
-                                           4,  4, 2, 20, 40, 1,  4,  20, 8,  8, 12, 8,  4,
-                                           4,  8, 4, 4,  8,  8,  16, 4,  4,  4, 4,  4};
-  for (unsigned index = 0; index <= lengths.size(); ++index) {
-    const Header header = Header::eth + index;
-    INVARIANT(packet.has(header)
-                  ? packet.offset_of(header) + (index < lengths.size() ? lengths[index] : 8) <=
-                        packet.size()
-                  : packet.word(header, 32) == 0);
-  }
+  const auto check = [&packet](Header header, size_t length) {
+    INVARIANT(packet.has(header) ? packet.offset_of(header) + length <= packet.size()
+                                 : packet.word(header, 32) == 0);
+  };
+  constexpr std::array of_layer{14, 4, 4, 2, 20, 40, 1, 1, 1, 4, 20, 8, 8, 12};
+  constexpr std::array of_tunnel{8, 4, 4, 8, 4, 4, 8, 8, 16, 8, 8, 8, 4, 4, 4, 4, 4, 8};
+  static_assert(Header::eth + 2 * of_layer.size() == Header::vxlan &&
+                Header::vxlan + (of_tunnel.size() - 1) == Header::geneve_option);
+  for (unsigned index = 0; index < 2 * of_layer.size(); ++index)
+    check(Header::eth + index, of_layer[index % of_layer.size()]);
+  for (unsigned index = 0; index < of_tunnel.size(); ++index)
+    check(Header::vxlan + index, of_tunnel[index]);
+  check(Header::sample, 4);
 }
 
 TEST_F(Fuzz, frame_parser) {
@@ -101,6 +119,36 @@ TEST_F(Fuzz, frame_actions) {
   };
   drive(
       {run, seed_frames(spell(std::array<uint8_t, 10>{38, 1, 0, 2, 3, 4, 5, 6, 7, 9})), {}, 5000});
+}
+
+TEST_F(Fuzz, frame_crypto) {
+  using flow::CryptoHeaders;
+  const auto packet = std::make_unique<wire::Packet>();
+  const std::array<uint8_t, 16> key{};
+  flow::SecurityAssociation esp(key, {.icv_size = 16, .window = 32, .has_extended_numbers = true});
+  flow::PspSender sender(key);
+  flow::PspReceiver receiver;
+  const auto run = [&](Input input) {
+    const std::string_view actions = input.take(6);
+    if (!load_frame(*packet, input.rest())) return false;
+    for (const uint8_t action : actions) {
+      check_headers(*packet);
+      const CryptoHeaders headers{static_cast<CryptoHeaders::Mode>(action >> 3 & 3),
+                                  (action & 32) != 0, 16,
+                                  std::vector<uint8_t>(action & 64 ? 50 : 24)};
+      switch (action % 8) {
+        case 0: flow::add_crypto_headers(*packet, headers); break;
+        case 1: esp.encrypt(*packet, true, false); break;
+        case 2: esp.decrypt(*packet, true, false); break;
+        case 3: sender.encrypt(*packet); break;
+        case 4: receiver.decrypt(*packet); break;
+        default: flow::remove_crypto_headers(*packet, headers);
+      }
+    }
+    check_headers(*packet);
+    return true;
+  };
+  drive({run, seed_frames(spell(std::array<uint8_t, 6>{3, 8, 1, 2, 13, 4})), {}, 5000});
 }
 
 }  // namespace

@@ -60,10 +60,10 @@ TEST(Version, TheLibraryTheTextAndTheNumbersAgree) {
 }
 
 TEST(Version, ComparisonsTakeTheMajorThenTheMinorThenThePatch) {
-  constexpr int major = DOCA_VERSION_MAJOR, minor = DOCA_VERSION_MINOR, patch = DOCA_VERSION_PATCH;
+  constexpr int major = DOCA_VERSION_MAJOR, minor = DOCA_VERSION_MINOR, patch = 0;
 
   EXPECT_TRUE(DOCA_VERSION_EQ_CURRENT(major, minor, patch));
-  EXPECT_FALSE(DOCA_VERSION_EQ_CURRENT(major, minor, patch - 1));
+  EXPECT_FALSE(DOCA_VERSION_EQ_CURRENT(major, minor, patch + 1));
   EXPECT_TRUE(DOCA_VERSION_LTE_CURRENT(major, minor, patch));
   EXPECT_TRUE(DOCA_VERSION_LTE_CURRENT(major - 1, minor + 9, patch + 1));
   EXPECT_FALSE(DOCA_VERSION_LTE_CURRENT(major, minor, patch + 1));

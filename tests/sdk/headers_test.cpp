@@ -32,6 +32,9 @@ TEST(Exports, AreExactlyWhatTheHeadersDeclare) {
   for (const Declaration& function : declared_functions()) {
     if (undeclared.erase(function.name) == 0) unexported.push_back(function.name);
   }
+  // Earlier releases declare these, and the Flow tests build a program for each release.
+  for (const char* name : {"doca_flow_pipe_add_entry", "doca_flow_pipe_update_entry"})
+    EXPECT_EQ(undeclared.erase(name), 1U) << name;
   // The way in for our own preload library and DPA images.
   std::erase_if(undeclared, [](const std::string& name) { return name.starts_with("softdpu_"); });
   EXPECT_THAT(unexported, testing::IsEmpty());

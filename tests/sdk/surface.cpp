@@ -106,7 +106,8 @@ bool is_handle(const std::string& type) {
     return pointers;
   }();
   const std::string plain = type.substr(type.starts_with("const ") ? 6 : 0);
-  if (plain == "struct doca_dpa_app *") return false;  // the address of what dpacc emits
+  if (plain == "struct doca_dpa_app *") return false;           // the address of what dpacc emits
+  if (plain == "struct doca_flow_ct_aging_ctx *") return true;  // only the library makes one
   const bool is_ours = plain.starts_with("struct doca_") || plain.starts_with("struct flexio_");
   return is_ours && plain.ends_with(" *") && !defined.contains(plain);
 }

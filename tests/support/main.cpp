@@ -49,7 +49,7 @@ class ScratchFolder {
     setenv("SOFTDPU_TEST_SCRATCH", path_.c_str(), 1);
     setenv("SOFTDPU_FABRIC", (path_ + "/fabric").c_str(), 1);
     for (const char* name : {"SOFTDPU_SIDE", "SOFTDPU_PROFILE", "SOFTDPU_STRICT", "SOFTDPU_CARD",
-                             "SOFTDPU_REPORT", "SOFTDPU_REPORT_COPY_1"}) {
+                             "SOFTDPU_DOCA_VERSION", "SOFTDPU_REPORT", "SOFTDPU_REPORT_COPY_1"}) {
       unsetenv(name);
     }
     if (!is_tunnelled()) unsetenv("SOFTDPU_NODE");

@@ -9,8 +9,9 @@ list(TRANSFORM modules REPLACE "_" "-")
 list(TRANSFORM modules PREPEND doca-)
 list(APPEND modules libflexio)
 
-file(STRINGS ${PROJECT_SOURCE_DIR}/include/doca_version.h line REGEX "define DOCA_VERSION_STRING")
-string(REGEX MATCH "[0-9][0-9.]+" doca_version "${line}")
+file(STRINGS ${PROJECT_SOURCE_DIR}/include/softdpu/release.h lines REGEX "define SOFTDPU_DOCA_3_")
+string(REGEX MATCHALL "3\\.[0-9.]+" doca_versions "${lines}")
+list(GET doca_versions -1 doca_version)
 set(flexio_version 25.4.0)
 
 # DPDK's inline functions call libbsd where it was built with that.
@@ -63,8 +64,9 @@ endfunction()
 
 function(ship_modules folder side)
   string(REGEX REPLACE "[^/]+" ".." to_prefix ${folder})
+  set(side_flags ${ARGN})
   if(side STREQUAL "DPU")
-    set(side_flags " -DSOFTDPU_BUILD_FOR_DPU")
+    string(APPEND side_flags " -DSOFTDPU_BUILD_FOR_DPU")
   endif()
   foreach(module IN LISTS modules)
     link_name_of(${module} link_name)
@@ -111,9 +113,26 @@ foreach(folder lib lib64 lib/x86_64-linux-gnu lib/aarch64-linux-gnu)
 endforeach()
 ship_modules(lib/dpu/pkgconfig DPU)
 
-foreach(folder . applications)
-  file(CONFIGURE OUTPUT ${SOFTDPU_SDK_DIR}/${folder}/VERSION CONTENT "${doca_version}\n")
-  install(FILES ${SOFTDPU_SDK_DIR}/${folder}/VERSION DESTINATION ${folder})
+function(ship_text folder name text)
+  file(CONFIGURE OUTPUT ${SOFTDPU_SDK_DIR}/${folder}/${name} CONTENT "${text}\n")
+  install(FILES ${SOFTDPU_SDK_DIR}/${folder}/${name} DESTINATION ${folder})
+endfunction()
+
+ship_text(. VERSION ${doca_version})
+ship_text(applications VERSION ${doca_version})
+
+# What `softdpu run --doca-version` puts in front of all that.
+function(ship_release doca_version)
+  string(SUBSTRING ${doca_version} 2 1 minor)
+  set(folder lib/doca-3.${minor})
+  ship_modules(${folder}/pkgconfig host " -DSOFTDPU_DOCA_MINOR=${minor}")
+  ship_modules(${folder}/dpu/pkgconfig DPU " -DSOFTDPU_DOCA_MINOR=${minor}")
+  ship_text(${folder} VERSION ${doca_version})
+  ship_text(${folder}/include softdpu_chosen_release.h "#define SOFTDPU_DOCA_MINOR ${minor}")
+endfunction()
+
+foreach(version IN LISTS doca_versions)
+  ship_release(${version})
 endforeach()
 
 # Builds name it as an include folder. `softdpu link-sdk --samples` fills it.

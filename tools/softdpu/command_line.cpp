@@ -55,6 +55,10 @@ void add_device_options(CLI::App& app, EnvironmentOptions& options) {
          "Offer no more than this BlueField does (SOFTDPU_CARD). Default: all that either has")
       ->check(CLI::IsMember({"bf2", "bf3"}).description(""))
       ->type_name("bf2|bf3");
+  app.add_option("--doca-version", options.doca_version,
+                 "The release of DOCA that builds see (SOFTDPU_DOCA_VERSION). Default: 3.3")
+      ->check(CLI::IsMember({"3.0", "3.1", "3.2", "3.3"}).description(""))
+      ->type_name("3.0|3.1|3.2|3.3");
   add_node_option(app, options);
   add_fabric_option(app, options);
   add_profile_option(app, options);

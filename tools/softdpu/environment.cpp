@@ -93,7 +93,30 @@ void preload_verbs(Editor& editor, const std::string& sdk) {
   if (preloads.size() > 1) editor.prepend("ASAN_OPTIONS", {"detect_leaks=0"});
 }
 
+std::string folder_of_release(const char* name) { return sdk_folder() + "/lib/doca-" + name; }
+
+/// Puts the modules for this side and release first, and takes out those that an outer run chose.
+void offer_modules(Editor& editor, Side side) {
+  const std::string release = chosen_release_folder(), libraries = sdk_folder() + "/lib";
+  Items modules{libraries + "/dpu/pkgconfig"}, headers;
+  for (const char* name : release_names) {
+    for (const char* folder : {"/pkgconfig", "/dpu/pkgconfig"})
+      modules.push_back(folder_of_release(name) + folder);
+    headers.push_back(folder_of_release(name) + "/include");
+  }
+  editor.prepend("PKG_CONFIG_PATH",
+                 {(release.empty() ? libraries : release) +
+                  (side == Side::dpu ? "/dpu/pkgconfig" : "/pkgconfig")},
+                 modules);
+  if (!release.empty()) editor.prepend("CPATH", {release + "/include"}, headers);
+}
+
 }  // namespace
+
+std::string chosen_release_folder() {
+  if (inherited("SOFTDPU_DOCA_VERSION").empty()) return "";
+  return folder_of_release(release_names.at(static_cast<size_t>(release_from_environment())));
+}
 
 Environment enter_environment(const EnvironmentOptions& options) {
   const std::string sdk = sdk_folder();
@@ -104,6 +127,7 @@ Environment enter_environment(const EnvironmentOptions& options) {
   if (!options.side.empty()) editor.set("SOFTDPU_SIDE", options.side);
   if (!options.node.empty()) editor.set("SOFTDPU_NODE", options.node);
   if (!options.card.empty()) editor.set("SOFTDPU_CARD", options.card);
+  if (!options.doca_version.empty()) editor.set("SOFTDPU_DOCA_VERSION", options.doca_version);
   editor.set_path("SOFTDPU_FABRIC", options.fabric);
   editor.set_path("SOFTDPU_PROFILE", options.profile);
   editor.set_path("SOFTDPU_TRACE", options.trace);
@@ -131,9 +155,7 @@ Environment enter_environment(const EnvironmentOptions& options) {
   editor.set("SOFTDPU_SIDE", side_name(side));
 
   offer_empty_modules(editor, options.modules);
-  const std::string host_modules = sdk + "/lib/pkgconfig", dpu_modules = sdk + "/lib/dpu/pkgconfig";
-  editor.prepend("PKG_CONFIG_PATH", {side == Side::dpu ? dpu_modules : host_modules},
-                 {dpu_modules});
+  offer_modules(editor, side);
   if (!std::getenv("PATH")) editor.set("PATH", "/usr/local/bin:/usr/bin:/bin");
   editor.prepend("PATH", {sdk + "/bin", sdk + "/tools"});
   editor.prepend("LIBRARY_PATH", {sdk + "/lib"});

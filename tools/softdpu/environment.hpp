@@ -13,6 +13,7 @@ struct EnvironmentOptions {
   std::vector<std::string> faults;
   std::string chaos, trace, cpus;
   std::vector<std::string> modules;
+  std::string doca_version;
 };
 
 /// Variables by name.
@@ -21,6 +22,9 @@ using Environment = std::map<std::string, std::string>;
 /// Sets, in this process, the variables that programs and builds need, and returns them.
 /// Throws if a setting or the profile is bad.
 Environment enter_environment(const EnvironmentOptions& options);
+
+/// The install's folder for the release that SOFTDPU_DOCA_VERSION names; empty if it names none.
+std::string chosen_release_folder();
 
 /// Commands for a POSIX shell's `eval`.
 std::string as_shell_commands(const Environment& environment);

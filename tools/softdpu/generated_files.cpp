@@ -1,6 +1,5 @@
 #include "generated_files.hpp"
 
-#include <doca_version.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -53,10 +52,10 @@ std::string make_empty_module(const std::string& name) {
                     "letters, digits and +-._",
                     printable(name)));
   }
-  const std::string text =
-      fmt::format("Name: {}\nDescription: an empty stand-in from softdpu\nVersion: {}\n", name,
-                  DOCA_VERSION_STRING);
-  return put_in_fabric(fmt::format("module-{0}/{0}.pc", name), text).parent_path();
+  const char* const version = version_of(release_from_environment());
+  const std::string text = fmt::format(
+      "Name: {}\nDescription: an empty stand-in from softdpu\nVersion: {}\n", name, version);
+  return put_in_fabric(fmt::format("module-{0}-{1}/{0}.pc", name, version), text).parent_path();
 }
 
 }  // namespace softdpu::command

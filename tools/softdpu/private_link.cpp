@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/os/fd.hpp"
+#include "environment.hpp"
 #include "install.hpp"
 #include "kernel_setting.hpp"
 #include "link_sdk.hpp"
@@ -133,13 +134,19 @@ std::string with_folder_spelled_out(const fs::path& module) {
 
 /// A module makes its rpath from the path by which it was found. Found through the link, that would
 /// lead nowhere once the command has ended, so the command sees modules that name the real folder.
-void pin_pkg_config_modules(const fs::path& sdk) {
+/// They are those of `release`, unless that is empty.
+void pin_pkg_config_modules(const fs::path& sdk, const fs::path& release) {
   std::map<fs::path, std::map<fs::path, std::string>> folders;
   for (const char* libraries : {"lib", "lib64"}) {
     for (const auto& entry : fs::recursive_directory_iterator(sdk / libraries)) {
       const fs::path& path = entry.path();
-      if (path.parent_path().filename() != "pkgconfig") continue;
-      folders[path.parent_path()][path] = with_folder_spelled_out(path);
+      const fs::path folder = path.parent_path();
+      const std::string inside = folder.lexically_relative(sdk);
+      if (folder.filename() != "pkgconfig" || inside.starts_with("lib/doca-")) continue;
+      const fs::path chosen =
+          release / (inside == "lib/dpu/pkgconfig" ? "dpu/pkgconfig" : "pkgconfig");
+      folders[folder][path] =
+          with_folder_spelled_out(release.empty() ? path : chosen / path.filename());
     }
   }
   for (const auto& [folder, modules] : folders) {
@@ -149,15 +156,25 @@ void pin_pkg_config_modules(const fs::path& sdk) {
   }
 }
 
+void show_version_of(const fs::path& release, const fs::path& sdk) {
+  for (const fs::path& file : {sdk / "VERSION", sdk / "applications/VERSION"}) {
+    if (mount((release / "VERSION").c_str(), file.c_str(), nullptr, MS_BIND, nullptr) != 0)
+      throw_errno("mount over " + file.string());
+  }
+}
+
 }  // namespace
 
 void link_sdk_privately() {
-  if (occupant_of_usual_place() == Occupant::this_install) return;
+  const std::string release = chosen_release_folder();
+  const bool is_linked = occupant_of_usual_place() == Occupant::this_install;
+  if (is_linked && release.empty()) return;
   const std::string sdk = sdk_folder(), instead = link_sdk_command();
   try {
     enter_mount_namespace();
-    link_under_cover(sdk);
-    pin_pkg_config_modules(sdk);
+    if (!is_linked) link_under_cover(sdk);
+    pin_pkg_config_modules(sdk, release);
+    if (!release.empty()) show_version_of(release, sdk);
   } catch (const std::exception& error) {
     throw std::runtime_error(fmt::format("--link-sdk: {}. Root can make the link for everyone: {}",
                                          error.what(), instead));

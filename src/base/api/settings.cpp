@@ -97,6 +97,16 @@ const Settings& settings() {
   return *first;
 }
 
+Release release_from_environment() {
+  const std::string_view value = environment_variable("SOFTDPU_DOCA_VERSION");
+  if (value.empty()) return Release::latest;
+  const auto* const found = std::find(release_names.begin(), release_names.end(), value);
+  if (found == release_names.end())
+    throw Failure(misuse(rules::setting_is_valid,
+                         "SOFTDPU_DOCA_VERSION is '{}', but must be 3.0, 3.1, 3.2 or 3.3", value));
+  return static_cast<Release>(found - release_names.begin());
+}
+
 const char* card_name(Card card) { return card == Card::bf2 ? "BlueField-2" : "BlueField-3"; }
 
 const char* side_name(Side side) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/api/node.hpp"
+#include "base/api/release.hpp"
 #include "base/inject/fault_rule.hpp"
 
 namespace softdpu {

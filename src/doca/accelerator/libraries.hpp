@@ -61,6 +61,7 @@ struct OpenSsl : LateLibrary {
   SOFTDPU_LATE(EVP_CipherInit_ex);
   SOFTDPU_LATE(EVP_CipherUpdate);
   SOFTDPU_LATE(EVP_CipherFinal_ex);
+  SOFTDPU_LATE(EVP_Q_mac);
 };
 
 #undef SOFTDPU_LATE

@@ -21,13 +21,22 @@ struct OpenPort final : Object {
   static Result<std::unique_ptr<OpenPort>> open(const core::Device* device,
                                                 const core::Representor* representor) {
     if (!device && !representor) return handles::explain(Handle::null, core::Device::kind);
+    if (!representor)
+      return std::make_unique<OpenPort>(wire::Port::of(device->info(), wire::Role::device),
+                                        nullptr);
     return std::make_unique<OpenPort>(
-        representor ? wire::Port::of(representor->function(), wire::Role::representor)
-                    : wire::Port::of(device->info(), wire::Role::device));
+        wire::Port::of(representor->function(), wire::Role::representor), &representor->manager());
   }
 
-  explicit OpenPort(std::shared_ptr<wire::Port> opened) : Object(kind), port(std::move(opened)) {}
+  OpenPort(std::shared_ptr<wire::Port> opened, const DeviceInfo* its_manager)
+      : Object(kind), port(std::move(opened)), manager(its_manager) {}
   bool must_be_destroyed() const override { return false; }  // DPDK programs need not close theirs
+
+  void set_dpdk_id(uint16_t id) const {
+    const Lock lock(hub.mutex());
+    port->dpdk_id = id;
+    port->represented_by = manager;
+  }
 
   void set_loopback(bool has_loopback) const {
     const Lock lock(hub.mutex());
@@ -77,6 +86,7 @@ struct OpenPort final : Object {
 
   wire::Hub& hub = wire::Hub::get();
   const std::shared_ptr<wire::Port> port;
+  const DeviceInfo* const manager;  // of a representor
 };
 
 class PortQueue final : public Object {
@@ -96,10 +106,7 @@ class PortQueue final : public Object {
   bool must_be_destroyed() const override { return false; }
 
   uint32_t receive(Frames frames, uint32_t most) {
-    if (!std::exchange(is_polled_, true)) {
-      const Lock lock(wire::Hub::get().mutex());
-      if (!port_.steering) port_.set_ready();
-    }
+    if (!std::exchange(is_polled_, true)) begin_to_poll();
     if (taken_.size() < most) taken_.resize(most);
     const size_t count = queue_.take(std::span(taken_).first(most));
     std::ranges::transform(
@@ -107,13 +114,24 @@ class PortQueue final : public Object {
           return softdpu_frame{each.frame.data(), static_cast<uint32_t>(each.frame.size()),
                                each.meta[0],      each.mark(),
                                each.hash,         each.meta[0] != 0,
-                               each.checks.l3_ok, each.checks.l4_ok};
+                               each.checks.l3_ok, each.checks.l4_ok,
+                               each.timestamp};
         });
     record_poll(count != 0);
     return static_cast<uint32_t>(count);
   }
 
  private:
+  /// A program that polls with no Flow port is the active one.
+  void begin_to_poll() {
+    Lock lock(wire::Hub::get().mutex());
+    if (port_.steering) return;
+    lock.unlock();
+    port_.claim(wire::ProgramState::active);
+    lock.lock();
+    port_.set_ready();
+  }
+
   wire::Port& port_;
   wire::ReceiveQueue queue_;
   std::vector<wire::Received> taken_;
@@ -128,6 +146,10 @@ doca_error_t softdpu_port_open(doca_dev* dev, doca_dev_rep* rep, softdpu_port** 
 
 doca_error_t softdpu_port_close(softdpu_port* port) {
   return api::destroy<OpenPort>(__func__, port);
+}
+
+doca_error_t softdpu_port_set_dpdk_id(softdpu_port* port, uint16_t id) {
+  return api::call(__func__, &OpenPort::set_dpdk_id, port, id);
 }
 
 doca_error_t softdpu_port_set_loopback(softdpu_port* port, bool has_loopback) {

@@ -353,31 +353,5 @@ RULE_CASE_F(Sending, TwoSendQueuesWithOneId, "port.queue-id") {
   EXPECT_EQ(doca_eth_txq_apply_queue_id(other, 5), faulty ? DOCA_ERROR_IN_USE : DOCA_SUCCESS);
 }
 
-SOFTDPU_PEER(holder_of_the_first_port) {
-  const Dev dev = open_device(0);
-  softdpu_port* port = nullptr;
-  ASSERT_OK(softdpu_port_open(dev.get(), nullptr, &port));
-  parent.meet();
-  parent.await();
-  EXPECT_OK(softdpu_port_close(port));
-}
-
-RULE_CASE(StartingAQueueOnAnotherProgramsPort, "port.taken") {
-  const Peer holder(holder_of_the_first_port);
-  holder.meet();
-  const Dev dev = open_device(faulty ? 0 : 1);
-  const Engine engine;
-  doca_eth_txq* txq = nullptr;
-  ASSERT_OK(doca_eth_txq_create(dev.get(), 1, &txq));
-  doca_ctx* const context = doca_eth_txq_as_doca_ctx(txq);
-  engine.connect(context);
-
-  EXPECT_EQ(doca_ctx_start(context), faulty ? DOCA_ERROR_ALREADY_EXIST : DOCA_SUCCESS);
-
-  engine.stop(context);
-  EXPECT_OK(doca_eth_txq_destroy(txq));
-  holder.signal();
-}
-
 }  // namespace
 }  // namespace softdpu::test

@@ -6,6 +6,8 @@
 #include <softdpu/port.h>
 
 #include <functional>
+#include <optional>
+#include <span>
 
 #include "support/command.hpp"
 #include "support/doca_memory.hpp"
@@ -74,6 +76,11 @@ inline doca_flow_fwd to_pipe(doca_flow_pipe* pipe) {
   return forward;
 }
 
+inline doca_flow_action_desc descriptor(doca_flow_action_type type, doca_flow_desc_field source,
+                                        doca_flow_desc_field destination, uint32_t width) {
+  return {type, {{source, destination, width}}};
+}
+
 inline DevRep representor_of(doca_dev* manager, const std::string& interface) {
   doca_devinfo_rep** list = nullptr;
   uint32_t count = 0;
@@ -108,10 +115,15 @@ class PlainPort {
     const softdpu_frame frame{bytes.data(), static_cast<uint32_t>(bytes.size())};
     EXPECT_TRUE(eventually([&] { return softdpu_port_send(port_, &frame, 1) == 1; }));
   }
+  /// Empty if none has come.
+  std::string poll() {
+    if (softdpu_port_queue_receive(queue_, &last, 1) == 0) return "";
+    return {static_cast<const char*>(last.data), last.length};
+  }
   /// Empty if none comes.
   std::string receive() {
-    if (!eventually([&] { return softdpu_port_queue_receive(queue_, &last, 1) == 1; })) return "";
-    return {static_cast<const char*>(last.data), last.length};
+    std::string frame;
+    return eventually([&] { return !(frame = poll()).empty(); }) ? frame : "";
   }
 
   softdpu_frame last{};
@@ -144,33 +156,42 @@ class WithFlow : public testing::Test {
     doca_flow_entry_op operation;
   };
   static inline thread_local std::vector<Told> told;
+  static inline std::function<void()> when_told;
   static inline std::vector<doca_flow_pipe_op> told_of_pipes;
 
-  WithFlow() {
-    setenv("SOFTDPU_SIDE", "dpu", 1);
-    for (uint32_t index = 0; index < devices.size(); ++index) devices[index] = open_device(index);
+  enum class Sides { dpu, both };
+
+  explicit WithFlow(Sides sides = Sides::dpu) {
+    setenv("SOFTDPU_SIDE", sides == Sides::dpu ? "dpu" : "both", 1);
+    const uint32_t of_host = sides == Sides::dpu ? 0 : 2;
+    for (uint32_t index = 0; index < devices.size(); ++index)
+      devices[index] = open_device(of_host + index);
   }
   ~WithFlow() override { doca_flow_destroy(); }
 
-  static doca_error_t init(const char* mode, uint32_t resources = 1 << 20) {
+  doca_error_t init(const char* mode, uint32_t resources = 1 << 20) const {
     doca_flow_cfg* cfg = nullptr;
     EXPECT_OK(doca_flow_cfg_create(&cfg));
     EXPECT_OK(doca_flow_cfg_set_pipe_queues(cfg, 4));
     EXPECT_OK(doca_flow_cfg_set_mode_args(cfg, mode));
     EXPECT_OK(doca_flow_cfg_set_nr_counters(cfg, resources));
     EXPECT_OK(doca_flow_cfg_set_nr_meters(cfg, resources));
-    for (const auto type : {DOCA_FLOW_SHARED_RESOURCE_METER, DOCA_FLOW_SHARED_RESOURCE_COUNTER})
+    for (const auto type : {DOCA_FLOW_SHARED_RESOURCE_METER, DOCA_FLOW_SHARED_RESOURCE_COUNTER,
+                            DOCA_FLOW_SHARED_RESOURCE_PSP, DOCA_FLOW_SHARED_RESOURCE_IPSEC_SA})
       EXPECT_OK(doca_flow_cfg_set_nr_shared_resource(cfg, 4, type));
     EXPECT_OK(doca_flow_cfg_set_cb_entry_process(
         cfg, [](doca_flow_pipe_entry* entry, uint16_t, doca_flow_entry_status status,
                 doca_flow_entry_op operation, void*) {
           told.push_back({entry, status, operation});
+          if (when_told) when_told();
         }));
     EXPECT_OK(doca_flow_cfg_set_cb_pipe_process(
         cfg, [](doca_flow_pipe*, doca_flow_pipe_status, doca_flow_pipe_op operation, void*) {
           told_of_pipes.push_back(operation);
         }));
+    before_init(cfg);
     const doca_error_t outcome = doca_flow_init(cfg);
+    after_init();
     EXPECT_OK(doca_flow_cfg_destroy(cfg));
     return outcome;
   }
@@ -179,6 +200,7 @@ class WithFlow : public testing::Test {
     doca_flow_port_cfg* cfg = nullptr;
     EXPECT_OK(doca_flow_port_cfg_create(&cfg));
     EXPECT_OK(doca_flow_port_cfg_set_port_id(cfg, id));
+    EXPECT_OK(doca_flow_port_cfg_set_operation_state(cfg, state));
     EXPECT_OK(device ? doca_flow_port_cfg_set_dev(cfg, device)
                      : doca_flow_port_cfg_set_dev_rep(cfg, representor));
     const doca_error_t outcome = doca_flow_port_start(cfg, &ports.at(id));
@@ -274,6 +296,9 @@ class WithFlow : public testing::Test {
     return query.counter.total_pkts;
   }
 
+  std::function<void(doca_flow_cfg*)> before_init = [](doca_flow_cfg*) {};
+  std::function<void()> after_init = [] {};
+  doca_flow_port_operation_state state = DOCA_FLOW_PORT_OPERATION_STATE_ACTIVE;
   std::array<Dev, 4> devices;
   std::array<doca_flow_port*, 3> ports{};
   std::array<std::optional<PlainPort>, 2> far;

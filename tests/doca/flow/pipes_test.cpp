@@ -43,6 +43,47 @@ TEST_F(Flow, AnEntryWaitsIsUpdatedAndGoes) {
                  "handle.destroyed");
 }
 
+TEST_F(Flow, AnUpdateWithNoForwardKeepsThatOfAnUpdateThatStillWaits) {
+  doca_flow_pipe* const choosing = pipe({.forward = {DOCA_FLOW_FWD_CHANGEABLE}});
+  doca_flow_pipe_entry* const entry = add(choosing, {}, {}, {DOCA_FLOW_FWD_DROP});
+  const doca_flow_fwd out = to_port(1);
+  ASSERT_OK(doca_flow_pipe_basic_update_entry(0, choosing, 0, {}, {}, &out,
+                                              DOCA_FLOW_ENTRY_FLAGS_WAIT_FOR_BATCH, entry));
+  ASSERT_OK(doca_flow_pipe_basic_update_entry(0, choosing, 0, {}, {}, {}, 0, entry));
+  EXPECT_THAT(through(choosing, {from(1)}), ElementsAre(from(1)));
+
+  for (int queued = 2; queued < 128; ++queued)
+    ASSERT_OK(doca_flow_pipe_basic_update_entry(0, choosing, 0, {}, {}, {}, 0, entry));
+  EXPECT_EQ(doca_flow_pipe_basic_update_entry(0, choosing, 0, {}, {}, {}, 0, entry),
+            DOCA_ERROR_AGAIN);
+  process();
+}
+
+TEST_F(Flow, AnAclEntryKeepsItsRangeWhenItIsUpdated) {
+  doca_flow_pipe* const acl =
+      pipe({.type = DOCA_FLOW_PIPE_ACL, .forward = {DOCA_FLOW_FWD_CHANGEABLE}});
+  doca_flow_match first{}, last{};
+  first.outer.transport.dst_port = htons(4);
+  last.outer.transport.dst_port = htons(5);
+  const doca_flow_fwd drop{DOCA_FLOW_FWD_DROP}, out = to_port(1);
+  doca_flow_pipe_entry* entry = nullptr;
+  ASSERT_OK(doca_flow_pipe_acl_add_entry(0, acl, &first, &last, 0, {}, 0, &drop, 0, {}, &entry));
+  ASSERT_OK(doca_flow_pipe_acl_update_entry(0, acl, {}, {}, &out, 0, entry));
+  process();
+  EXPECT_THAT(through(acl, {Tuple{1, 2, 3, 6}.frame(), from(1)}), ElementsAre(from(1)));
+}
+
+TEST_F(Flow, ACallbackMayStopThePortWhoseQueueItRunsIn) {
+  doca_flow_pipe* const doomed = pipe({.match = any_source});
+  for (const uint32_t source : {1, 2, 3}) {
+    const doca_flow_match match{.outer = ipv4(source, 0)};
+    ASSERT_OK(doca_flow_pipe_basic_add_entry(0, doomed, &match, 0, {}, {}, {}, 0, {}, {}));
+  }
+  when_told = [this] { EXPECT_OK(doca_flow_port_stop(ports[0])); };
+  process();
+  EXPECT_EQ(told.size(), 1U);
+}
+
 TEST_F(Flow, EntriesChangeUnderTrafficFromManyQueues) {
   doca_flow_pipe* const changing = pipe({.match = any_source, .monitor = own_counter});
   doca_flow_pipe_entry* const steady = add(changing, {.outer = ipv4(1, 0)});

@@ -48,6 +48,17 @@ TEST_F(PrivateLink, HidesARealSdkFromTheCommandAloneEvenWhereMountsAreShared) {
   EXPECT_EQ(outcome.out, sdk + "\na neighbour\nreal\n");
 }
 
+TEST_F(PrivateLink, ShowsTheChosenReleaseToTheCommandAlone) {
+  copy_install();
+  const Outcome outcome = as_user(R"(show='cd /opt/mellanox/doca; cat VERSION applications/VERSION
+      PKG_CONFIG_PATH=lib64/pkgconfig pkg-config --modversion doca-flow'
+    "$0" run --link-sdk --doca-version 3.1 -- sh -ec "$show; softdpu run --link-sdk --doca-version 3.0 -- cat VERSION"
+    "$0" run --link-sdk -- sh -ec "$show")");
+
+  EXPECT_EQ(outcome.out, "3.1.0105\n3.1.0105\n3.1.0105\n3.0.0058\n3.3.0109\n3.3.0109\n3.3.0109\n")
+      << outcome.err;
+}
+
 TEST_F(PrivateLink, KeepsTheStatusAndTheSignalsAndMayBeNested) {
   copy_install();
   for (const std::string run :

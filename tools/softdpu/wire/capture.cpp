@@ -37,10 +37,11 @@ class Recorder {
 
 /// An answer comes behind every frame that its program has sent, even one that found no room.
 void take_last_frames(const wire::End& end, WireClient& client) {
-  if (client.ask(wire::Kind::counters_question, {}, wire::Hub::patience) &&
-      wire::Plug::is_held(end, wire::Role::representor)) {
-    client.prefer_device();
-    client.ask(wire::Kind::counters_question, {}, wire::Hub::patience);
+  for (const std::string& program : wire::Plug::programs_at(end)) {
+    client.speak_to(program);
+    if (!client.ask(wire::Kind::counters_question, {}, wire::Hub::patience) &&
+        client.get(&wire::Plug::has_program))
+      break;
   }
   wire::Hub::get().run();  // for what a program that has gone, or is stopped, left behind
 }

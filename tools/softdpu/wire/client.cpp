@@ -19,9 +19,9 @@ void WireClient::take(wire::Kind kind, wire::Octets bytes) {
   }
 }
 
-void WireClient::prefer_device() {
+void WireClient::speak_to(std::string program) {
   const Lock lock(wire::Hub::get().mutex());
-  plug_.prefer_device();
+  plug_.speak_to(std::move(program));
 }
 
 bool WireClient::await_ready_program(Clock::time_point deadline) {
@@ -37,6 +37,7 @@ bool WireClient::await_ready_program(Clock::time_point deadline) {
 
 std::optional<std::string> WireClient::ask(wire::Kind question, wire::Octets bytes,
                                            std::chrono::seconds patience) {
+  watch_.wait_until([&] { return plug_.knows_states(); }, Clock::now() + wire::Hub::patience);
   Lock lock(wire::Hub::get().mutex());
   answer_.clear();
   is_answered_ = false;

@@ -25,7 +25,7 @@ class WireClient {
     const Lock lock(wire::Hub::get().mutex());
     return (plug_.*property)();
   }
-  void prefer_device();
+  void speak_to(std::string program);
 
   /// False if there is no program that is ready by `deadline`.
   bool await_ready_program(Clock::time_point deadline);

@@ -37,7 +37,12 @@ wire::End find_end(const std::string& text) {
     end = {text.substr(slash + 1), static_cast<NodeNumber>(node)};
   }
   const std::vector<std::string> names = end_names();
-  if (std::ranges::find(names, end.name) == names.end())
+  const auto is_named = [&end](const std::string& name) {
+    return end.name.starts_with(name) &&
+           (end.name == name ||
+            std::ranges::count(wire::kernel_suffixes, end.name.substr(name.size())) != 0);
+  };
+  if (std::ranges::none_of(names, is_named))
     throw std::runtime_error(
         fmt::format("there is no end '{}'; the ends are {}", end.name, fmt::join(names, ", ")));
   return end;

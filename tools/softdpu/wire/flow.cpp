@@ -38,10 +38,9 @@ void show_pipes(const WireOptions& options) {
   HubWatch watch;
   std::vector<fabric::Address> shown;
   for (const wire::End& end : ends) {
-    for (const wire::Role role : {wire::Role::representor, wire::Role::device}) {
-      if (!wire::Plug::is_held(end, role)) continue;
+    for (const std::string& name : wire::Plug::programs_at(end)) {
       WireClient client(watch, end);
-      if (role == wire::Role::device) client.prefer_device();
+      client.speak_to(name);
       const std::optional<fabric::Address> program = program_of(client);
       if (!program || std::ranges::find(shown, *program) != shown.end()) continue;
       const std::string answer = answer_from(client, end, wire::Kind::pipes_question, question);

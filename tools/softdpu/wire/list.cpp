@@ -15,19 +15,18 @@ namespace softdpu::command {
 namespace {
 
 struct Holder {
-  const char* role;
+  std::string role;
   std::optional<wire::Counters> counters;  // empty if the program does not answer
 };
 
 std::vector<Holder> holders_of(HubWatch& watch, const wire::End& end) {
   std::vector<Holder> holders;
-  for (const wire::Role role : {wire::Role::device, wire::Role::representor}) {
-    if (!wire::Plug::is_held(end, role)) continue;
+  for (const std::string& program : wire::Plug::programs_at(end)) {
     WireClient client(watch, end);
-    if (role == wire::Role::device) client.prefer_device();
+    client.speak_to(program);
     const auto answer = client.ask(wire::Kind::counters_question, {}, std::chrono::seconds(2));
-    if (!wire::Plug::is_held(end, role)) continue;
-    Holder holder{role == wire::Role::device ? "device" : "representor", std::nullopt};
+    if (std::ranges::count(wire::Plug::programs_at(end), program) == 0) continue;
+    Holder holder{std::string(wire::role_names[static_cast<size_t>(wire::Plug::role_of(program))])};
     if (wire::Counters counters; answer && answer->size() == sizeof counters) {
       std::memcpy(static_cast<void*>(&counters), answer->data(), sizeof counters);
       counters.program.back() = '\0';
@@ -38,12 +37,18 @@ std::vector<Holder> holders_of(HubWatch& watch, const wire::End& end) {
   return holders;
 }
 
+const char* state_of(const wire::Counters& counters) {
+  return wire::state_names.at(static_cast<size_t>(counters.state));
+}
+
 TableRow holder_as_row(const wire::End& end, const Holder& holder) {
   if (!holder.counters) return {end.name, holder.role, "(no answer)", "-", "-", "-", "-", "-"};
   const wire::Counters& counters = *holder.counters;
   const std::string drops = counters.drops_as_text();
+  const bool is_usual =
+      counters.state == wire::ProgramState::active || counters.state == wire::ProgramState::opened;
   return {end.name,
-          holder.role,
+          is_usual ? holder.role : holder.role + ", " + state_of(counters),
           counters.program.data(),
           std::to_string(counters.pid),
           std::to_string(counters.received),
@@ -62,10 +67,10 @@ std::string holder_as_json(const Holder& holder) {
   }
   return fmt::format(
       R"({{"role":"{}","answered":true,"program":{},"pid":{},"received":{},"received_bytes":{},)"
-      R"("sent":{},"sent_bytes":{},"queued":{},"drops":{{{}}}}})",
+      R"("sent":{},"sent_bytes":{},"queued":{},"drops":{{{}}},"state":"{}"}})",
       holder.role, json_string(counters.program.data()), counters.pid, counters.received,
       counters.received_bytes, counters.sent, counters.sent_bytes, counters.queued,
-      fmt::join(drops, ","));
+      fmt::join(drops, ","), state_of(counters));
 }
 
 std::string ends_as_table(HubWatch& watch) {

@@ -33,8 +33,7 @@ class PacedSender {
  private:
   /// False while it must wait for room.
   bool send_up_to(uint64_t goal, const std::vector<Frame>& frames) {
-    if (!program_ && plug_.has_program()) program_ = plug_.program();
-    has_program_gone_ = !plug_.has_program() || plug_.program() != program_ || plug_.unread() != 0;
+    has_program_gone_ = !plug_.has_program() || plug_.unread() != 0;
     if (has_program_gone_) return true;
     for (; sent_ < goal && !plug_.holds_back_output(); ++sent_)
       plug_.send(wire::Kind::paced_frame, frames[sent_ % frames.size()]);
@@ -44,7 +43,6 @@ class PacedSender {
 
   HubWatch& watch_;
   wire::Plug& plug_;
-  std::optional<fabric::Address> program_;
   uint64_t sent_ = 0;
   bool has_program_gone_ = false;
 };

@@ -1,5 +1,8 @@
 #include "doca/flow/actions/program.hpp"
 
+#include "doca/flow/crypto/esp.hpp"
+#include "doca/flow/crypto/psp.hpp"
+
 namespace softdpu::flow {
 namespace {
 
@@ -10,6 +13,7 @@ struct Performer {
   }
   Fate operator()(const step::Copy& copy) const {
     if (copy.from.header == Header::checks) packet.verify();
+    if (copy.from.header == Header::time) packet.read_clock();
     copy.to.set(packet, copy.from.get(packet));
     return {};
   }
@@ -46,6 +50,27 @@ struct Performer {
     translate_to_ipv4(packet);
     return {};
   }
+  Fate operator()(const step::AddCryptoHeaders& add) const {
+    return add_crypto_headers(packet, add.headers);
+  }
+  Fate operator()(const step::RemoveCryptoHeaders& remove) const {
+    return remove_crypto_headers(packet, remove.headers);
+  }
+  Fate operator()(const step::Encrypt& encrypt) const {
+    if (encrypt.with->psp) return encrypt.with->psp->encrypt(packet);
+    return encrypt.with->esp->encrypt(packet, encrypt.numbers_frames, journey.story != nullptr);
+  }
+  Fate operator()(const step::DecryptEsp& decrypt) const {
+    decrypt.with->esp->decrypt(packet, decrypt.checks_replay, journey.story != nullptr);
+    journey.tell("  ipsec_syndrome is {}, and ipsec_ar_syndrome {}", packet.facts().ipsec_syndrome,
+                 packet.facts().replay_syndrome);
+    return {};
+  }
+  Fate operator()(const step::DecryptPsp& decrypt) const {
+    decrypt.with->decrypt(packet);
+    journey.tell("  psp_syndrome is {}", packet.facts().psp_syndrome);
+    return {};
+  }
 
   const wire::Journey& journey;
   Packet& packet;
@@ -80,6 +105,15 @@ struct Describer {
   std::string operator()(const step::Nat64& nat) const {
     return nat.to_ipv6 ? "NAT64 to IPv6" : "NAT64 to IPv4";
   }
+  std::string operator()(const step::AddCryptoHeaders& add) const {
+    return fmt::format("crypto encap in {} bytes", add.headers.bytes.size());
+  }
+  std::string operator()(const step::RemoveCryptoHeaders&) const { return "crypto decap"; }
+  std::string operator()(const step::Encrypt& encrypt) const {
+    return encrypt.with->psp ? "encrypt PSP" : "encrypt ESP";
+  }
+  std::string operator()(const step::DecryptEsp&) const { return "decrypt ESP"; }
+  std::string operator()(const step::DecryptPsp&) const { return "decrypt PSP"; }
 
   const uint64_t* values;
 };
@@ -103,6 +137,7 @@ std::vector<std::string> Program::describe(const uint64_t* values) const {
   std::ranges::transform(steps, lines.begin(), [values](const Step& step) {
     return std::visit(Describer{values}, step);
   });
+  if (mirror) lines.emplace_back("mirror");
   return lines;
 }
 

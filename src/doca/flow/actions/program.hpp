@@ -2,12 +2,17 @@
 
 #include <variant>
 
+#include "doca/flow/actions/crypto_headers.hpp"
 #include "doca/flow/actions/meter.hpp"
-#include "doca/flow/actions/reformat.hpp"
 #include "doca/flow/match/layout.hpp"
 #include "wire/port.hpp"
 
 namespace softdpu::flow {
+
+class PspReceiver;
+class PspSender;
+class SecurityAssociation;
+struct Mirror;
 
 struct Tally {
   void count(const wire::Journey& journey) {
@@ -26,6 +31,9 @@ struct Resource {
   Meter meter;
   wire::Rss rss;
   NewHeaders headers;
+  std::shared_ptr<SecurityAssociation> esp;
+  std::shared_ptr<PspSender> psp;
+  std::shared_ptr<const Mirror> mirror;
   bool is_configured = false;
 };
 
@@ -65,11 +73,31 @@ struct PopVlan {};
 struct Nat64 {
   bool to_ipv6;
 };
+struct AddCryptoHeaders {
+  CryptoHeaders headers;
+};
+struct RemoveCryptoHeaders {
+  CryptoHeaders headers;
+};
+/// With ESP or PSP, whichever the resource has.
+struct Encrypt {
+  std::shared_ptr<Resource> with;
+  bool numbers_frames;
+};
+struct DecryptEsp {
+  std::shared_ptr<Resource> with;
+  bool checks_replay;
+};
+struct DecryptPsp {
+  std::shared_ptr<PspReceiver> with;
+};
 
 }  // namespace step
 
-using Step = std::variant<step::Set, step::Copy, step::Add, step::Count, step::Mark, step::Encap,
-                          step::Decap, step::PushVlan, step::PopVlan, step::Nat64>;
+using Step =
+    std::variant<step::Set, step::Copy, step::Add, step::Count, step::Mark, step::Encap,
+                 step::Decap, step::PushVlan, step::PopVlan, step::Nat64, step::AddCryptoHeaders,
+                 step::RemoveCryptoHeaders, step::Encrypt, step::DecryptEsp, step::DecryptPsp>;
 
 /// What an entry does to a frame. Entries that differ only in the values of one Set share one.
 struct Program {
@@ -79,6 +107,7 @@ struct Program {
 
   std::vector<Condition> conditions;  // for the entry to match
   std::vector<Step> steps;
+  std::shared_ptr<Resource> mirror;  // which copies the frame after the steps
   uint32_t aging_seconds = 0;
   bool has_own_tally = false;  // the entry's, which counts before the steps
   uint8_t unshared_counters = 0, unshared_meters = 0;

@@ -1,31 +1,27 @@
 #include "doca/flow/api/defined_pipe.hpp"
 
 #include "base/os/tsan.hpp"
+#include "doca/flow/api/connection_pipe.hpp"
 
 namespace softdpu::flow {
 namespace {
 
-bool waits(uint32_t flags) {
-  return (flags & DOCA_FLOW_ENTRY_FLAGS_WAIT_FOR_BATCH) != 0 &&
-         (flags & DOCA_FLOW_ENTRY_FLAGS_NO_WAIT) == 0;
-}
-
 bool is_address(const Pattern::Term& term) { return term.member.field.name.ends_with("_ip"); }
 
-const Member& member_named(const char* name) { return *find_named_bits({name, 0}, 0).member; }
+Member member_named(const char* name) { return find_named_bits({name, 0}, 0).member; }
 
 Condition condition_of(const doca_flow_match_condition& given, const doca_flow_match* match,
                        Pattern& pattern) {
   const auto& [a, b, width] = given.field_op;
   if (number_in(given.operation) > DOCA_FLOW_COMPARE_GE)
     refuse(rules::flow_value_is_valid, "the comparison is {}", number_in(given.operation));
-  const NamedBits left = find_named_bits(a, width);
+  const NamedBits left = find_named_bits(a, width, Parts::defined_match);
   Condition condition{left.field, static_cast<Condition::Relation>(given.operation)};
   if (b.field_string) {
     condition.right = find_named_bits(b, left.field.width).field;
   } else {
-    condition.constant = left.member->value(match) & ones(left.field.width);
-    pattern.leave_out(*left.member);
+    condition.constant = left.member.value(match) & ones(left.field.width);
+    pattern.leave_out(left.member);
   }
   return condition;
 }
@@ -43,7 +39,7 @@ void add_acl_transport(const EntryRequest& request, Pattern& pattern,
          protocol == DOCA_FLOW_L4_TYPE_EXT_TCP ? DOCA_FLOW_L4_META_TCP : DOCA_FLOW_L4_META_UDP,
          false});
   for (const char* name : {"outer.transport.src_port", "outer.transport.dst_port"}) {
-    const Member& port = member_named(name);
+    const Member port = member_named(name);
     const Bits first = port.value(request.match), last = port.value(request.mask);
     if (last == 0) continue;
     if (first > last)
@@ -69,12 +65,15 @@ Result<DefinedPipe*> DefinedPipe::create(const PipeSettings& settings, const doc
                                          const doca_flow_fwd* miss) {
   StartedPort* const port = settings.port.get();
   if (!port) return handles::explain(settings.port.handle(), Port::kind);
-  auto owned = std::make_unique<DefinedPipe>(port->home(), settings);
+  std::unique_ptr<DefinedPipe> owned =
+      settings.shape.type == Type::ct ? std::make_unique<ConnectionPipe>(port->home(), settings)
+                                      : std::make_unique<DefinedPipe>(port->home(), settings);
   DefinedPipe& pipe = *owned;
   pipe.set_miss(miss);
   Lock lock(pipes_mutex());
   pipe.define(forward);
   pipe.port.add_pipe(std::move(owned));
+  if (pipe.connections) pipe.port.announce_if_ready();
   lock.unlock();
   for (const Status& warning : std::exchange(pipe.warnings_, {}))
     warn(warning, "doca_flow_pipe_create");
@@ -83,8 +82,7 @@ Result<DefinedPipe*> DefinedPipe::create(const PipeSettings& settings, const doc
 
 void DefinedPipe::define(const doca_flow_fwd* forward) {
   geneve_options = home().geneve_options;
-  pattern_ = Pattern::of_match(settings_.match ? &*settings_.match : nullptr,
-                               settings_.mask ? &*settings_.mask : nullptr, geneve_options);
+  pattern_ = Pattern::of_match(settings_.match.get(), settings_.mask.get(), geneve_options);
   if (!is_changeable(forward)) fixed_forward_ = checked_forward(forward);
   if (shape.type == Type::basic) {
     sole_group_ = &group_for(pattern_.fields());
@@ -103,8 +101,7 @@ void DefinedPipe::define(const doca_flow_fwd* forward) {
   } else if (shape.type == Type::lpm) {
     if (shape.is_root) refuse(rules::flow_value_is_valid, "an LPM pipe cannot be a root");
     // The key is in the match alone; the mask has the fields that must be equal.
-    Pattern key =
-        Pattern::of_match(settings_.match ? &*settings_.match : nullptr, nullptr, geneve_options);
+    Pattern key = Pattern::of_match(settings_.match.get(), nullptr, geneve_options);
     const auto address = std::ranges::find_if(key.terms, [](const Pattern::Term& term) {
       return term.is_changeable && is_address(term);
     });
@@ -127,6 +124,19 @@ void DefinedPipe::require_type(Type type) const {
   if (shape.type != type)
     refuse(rules::flow_value_is_valid, "this call is for a pipe of type {}, and that of {} is {}",
            type_names[static_cast<size_t>(type)], title(), type_name());
+}
+
+bool DefinedPipe::waits(uint32_t flags) const {
+  if (home().library.settings.release < Release::v3_3) return (flags & 1) != 0;
+  return (flags & DOCA_FLOW_ENTRY_FLAGS_WAIT_FOR_BATCH) != 0 &&
+         (flags & DOCA_FLOW_ENTRY_FLAGS_NO_WAIT) == 0;
+}
+
+const ActionTemplate& DefinedPipe::template_for(uint8_t index) const {
+  if (index >= settings_.actions.size())
+    refuse(rules::flow_value_is_valid, "action_idx is {}, and {} has {} templates", index, title(),
+           settings_.actions.size());
+  return settings_.actions[index];
 }
 
 Forward DefinedPipe::checked_forward(const doca_flow_fwd* forward) {
@@ -176,10 +186,7 @@ Pattern DefinedPipe::own_pattern(const EntryRequest& request, std::vector<Condit
 
 Behaviour DefinedPipe::behaviour_of(const EntryRequest& request,
                                     std::vector<Condition> conditions) {
-  if (request.action_template >= settings_.actions.size())
-    refuse(rules::flow_value_is_valid, "action_idx is {}, and {} has {} templates",
-           request.action_template, title(), settings_.actions.size());
-  const ActionTemplate& actions = settings_.actions[request.action_template];
+  const ActionTemplate& actions = template_for(request.action_template);
   std::shared_ptr<const Program>& common = shared_programs_[request.action_template];
   const Forward forward = fixed_forward_ ? *fixed_forward_ : checked_forward(request.forward);
   // The pipe outlives its entries, so they need not count their references.
@@ -249,14 +256,20 @@ Entry& DefinedPipe::make_entry(const EntryRequest& request) {
 
 void DefinedPipe::add(Type type, const EntryRequest& request, doca_flow_pipe_entry** result) {
   require_type(type);
-  ChangeQueue& queue = home().queue(request.queue);
+  ChangeQueue& queue = home().queue_for(request.queue, type);
+  const Ref<Pipe> self = *this;  // which a callback may destroy
   queue.make_room();
+  if (!self.get()) throw Failure(handles::explain(self.handle(), kind));
   Lock lock(pipes_mutex());
   Entry& entry = make_entry(request);
   if (result) *result = entry.handle_as<doca_flow_pipe_entry*>();
-  queue.push(entry, DOCA_FLOW_ENTRY_OP_ADD);
+  queue.push({entry, this, DOCA_FLOW_ENTRY_OP_ADD});
   if (!waits(request.flags)) queue.apply();
-  if (type == Type::control) port.announce_if_ready();
+  std::optional<Change> complete;
+  if (type == Type::control) {
+    complete = queue.take_last();
+    port.announce_if_ready();
+  }
   const Status shortage = port.warn_if_short_of_resources();
   const std::vector<Status> warnings = std::exchange(warnings_, {});
   const bool is_newly_congested =
@@ -268,8 +281,7 @@ void DefinedPipe::add(Type type, const EntryRequest& request, doca_flow_pipe_ent
   for (const Status& warning : warnings) warn(warning);
   warn(shortage);
   warn(queue.take_warning());
-  const Ref<Pipe> self = *this;  // which the entry's callback may destroy
-  if (type == Type::control) queue.process_last();
+  if (complete) queue.shared_from_this()->conclude(*complete);
   if (is_newly_congested && self.get()) tell(DOCA_FLOW_PIPE_OP_CONGESTION_REACHED);
 }
 
@@ -277,31 +289,54 @@ void DefinedPipe::update(Type type, Entry& entry, const EntryRequest& request) {
   require_type(type);
   if (&entry.group.pipe != this)
     refuse(rules::flow_value_is_valid, "{} is not in {}", entry.name(), title());
-  ChangeQueue& queue = home().queue(request.queue);
+  ChangeQueue& queue = home().queue_for(request.queue, type);
+  if (queue.room() == 0) throw Failure(DOCA_ERROR_AGAIN);
   const Lock lock(pipes_mutex());
   if (entry.is_leaving) refuse(rules::flow_value_is_valid, "{} is being removed", entry.name());
   const doca_flow_fwd none{};
   EntryRequest completed = request;
-  if (type == Type::lpm) completed.action_template = entry.action_template;
+  if (type != Type::basic) completed.action_template = entry.action_template;
   if (!request.forward) completed.forward = &none;
-  auto behaviour = std::make_unique<Behaviour>(behaviour_of(completed, {}));
-  if (!request.forward) behaviour->forward = entry.behaviour.forward;
-  queue.push(entry, DOCA_FLOW_ENTRY_OP_UPD, std::move(behaviour));
+  queue.push(
+      {entry, this, DOCA_FLOW_ENTRY_OP_UPD,
+       std::make_unique<Behaviour>(behaviour_of(completed, entry.behaviour.program->conditions)),
+       !request.forward});
   if (!waits(request.flags)) queue.apply();
 }
 
 void DefinedPipe::remove(Entry& entry, uint16_t queue_number, uint32_t flags) {
-  ChangeQueue& queue = static_cast<DefinedPipe&>(entry.group.pipe).home().queue(queue_number);
+  auto& pipe = static_cast<DefinedPipe&>(entry.group.pipe);
+  ChangeQueue& queue = pipe.home().queue_for(queue_number, pipe.shape.type);
   {
     const Lock lock(pipes_mutex());
     if (entry.is_leaving)
       refuse(rules::flow_value_is_valid, "{} is already being removed", entry.name());
     queue.apply();  // its own addition may be waiting
     entry.is_leaving = true;
-    queue.push(entry, DOCA_FLOW_ENTRY_OP_DEL);
-    if (!waits(flags)) queue.apply();
+    queue.push({entry, &pipe, DOCA_FLOW_ENTRY_OP_DEL});
+    if (!pipe.waits(flags)) queue.apply();
   }
   queue.make_room();
+}
+
+Status DefinedPipe::carry_out(QueuedEntry& queued, Change& asked) {
+  auto& entry = static_cast<Entry&>(queued);
+  if (asked.operation == DOCA_FLOW_ENTRY_OP_DEL) {
+    uninstall(entry);
+    return {};
+  }
+  if (asked.behaviour) {
+    if (asked.keeps_forward) asked.behaviour->forward = entry.behaviour.forward;
+    change(entry, std::move(*asked.behaviour));
+  }
+  if (const uint32_t seconds = entry.behaviour.program->aging_seconds)
+    home().queue(entry.queue).start_aging(entry, seconds);
+  return asked.behaviour ? Status{} : install(entry);
+}
+
+DefinedPipe::Age DefinedPipe::age_of(size_t index) const {
+  Entry& entry = *entries()[index];
+  return {entry, entry.behaviour.program->aging_seconds, entry.last_hit};
 }
 
 Result<uint32_t> DefinedPipe::hash_for(const doca_flow_match& match) const {
@@ -338,29 +373,32 @@ Status DefinedPipe::resize(uint8_t percent, doca_flow_pipe_resize_nr_entries_cha
   return on_size ? on_size(settings_.user_context, size) : DOCA_SUCCESS;
 }
 
-void DefinedPipe::go_on_resizing(uint16_t queue) {
+void DefinedPipe::go_on_resizing(Ref<Pipe> pipe, uint16_t queue) {
   Lock lock(pipes_mutex());
-  if (!queues_to_resize_.contains(queue)) return;
+  auto* const self = static_cast<DefinedPipe*>(pipe.get());
+  if (!self || !self->queues_to_resize_.contains(queue)) return;
+  const doca_flow_pipe_resize_entry_relocate_cb on_move = self->on_move_;
+  void* const pipe_context = self->settings_.user_context;
   std::vector<Ref<Entry>> moved;
-  for (const auto& entry : entries()) {
-    if (on_move_ && entry->queue == queue) moved.emplace_back(*entry);
+  for (const auto& entry : self->entries()) {
+    if (on_move && entry->queue == queue) moved.emplace_back(*entry);
   }
-  lock.unlock();
-  for (const Ref<Entry>& each : moved) {
-    Entry* const entry = each.get();
-    void* context = entry ? entry->user_context : nullptr;
-    const tsan::InProgram programs;
-    if (entry && on_move_(settings_.user_context, queue, context, &context) == DOCA_SUCCESS &&
-        each.get())
-      entry->user_context = context;
+  for (const Ref<Entry>& entry : moved) {
+    if (!entry.get()) continue;
+    void* context = entry.get()->user_context;
+    lock.unlock();
+    const bool has_moved = [&] {
+      const tsan::InProgram programs;
+      return on_move(pipe_context, queue, context, &context) == DOCA_SUCCESS;
+    }();
+    lock.lock();
+    if (has_moved && entry.get()) entry.get()->user_context = context;
   }
-  lock.lock();
-  queues_to_resize_.erase(queue);
-  if (!queues_to_resize_.empty()) return;
-  --home().resizes;
-  is_known_congested_ = false;
+  if (!pipe.get() || self->queues_to_resize_.erase(queue) == 0 || self->is_being_resized()) return;
+  --self->home().resizes;
+  self->is_known_congested_ = false;
   lock.unlock();
-  tell(DOCA_FLOW_PIPE_OP_RESIZED);
+  self->tell(DOCA_FLOW_PIPE_OP_RESIZED);
 }
 
 }  // namespace softdpu::flow

@@ -7,7 +7,7 @@ namespace softdpu::flow {
 struct PipeSettings {
   Ref<StartedPort> port;
   Pipe::Shape shape;
-  std::optional<doca_flow_match> match, mask;
+  MatchCopy match, mask;
   std::vector<ActionTemplate> actions;
   doca_flow_monitor monitor{};
   std::map<uint32_t, std::vector<ListElement>> lists;
@@ -34,8 +34,14 @@ struct EntryRequest {
 };
 
 /// A pipe, with what its entries are made from. Every Pipe is one of these.
-class DefinedPipe final : public Pipe {
+class DefinedPipe : public Pipe {
  public:
+  struct Age {
+    QueuedEntry& entry;
+    uint32_t seconds;   // 0 if it never ages
+    uint32_t last_use;  // in tenths of a second
+  };
+
   static Result<DefinedPipe*> create(const PipeSettings& settings, const doca_flow_fwd* forward,
                                      const doca_flow_fwd* miss);
   static void remove(Entry& entry, uint16_t queue, uint32_t flags);
@@ -52,12 +58,26 @@ class DefinedPipe final : public Pipe {
 
   Status resize(uint8_t percent, doca_flow_pipe_resize_nr_entries_changed_cb on_size,
                 doca_flow_pipe_resize_entry_relocate_cb on_move);
-  void go_on_resizing(uint16_t queue);
+  /// Does nothing if the pipe has gone.
+  static void go_on_resizing(Ref<Pipe> pipe, uint16_t queue);
+  void require_type(Type type) const;
+
+  // These need the lock.
+  bool is_being_resized() const { return !queues_to_resize_.empty(); }
+  /// A warning, if the change fails.
+  virtual Status carry_out(QueuedEntry& entry, Change& change);
+  /// Ends an entry that has been removed.
+  virtual void discard(QueuedEntry& entry) { destroy(static_cast<Entry&>(entry)); }
+  virtual size_t entry_count() const { return entries().size(); }
+  virtual Age age_of(size_t index) const;
+
+ protected:
+  Forward checked_forward(const doca_flow_fwd* forward);
+  const ActionTemplate& template_for(uint8_t index) const;
 
  private:
-  void define(const doca_flow_fwd* forward);
-  void require_type(Type type) const;
-  Forward checked_forward(const doca_flow_fwd* forward);
+  virtual void define(const doca_flow_fwd* forward);
+  bool waits(uint32_t flags) const;
   Entry& make_entry(const EntryRequest& request);
   /// For a type of pipe whose entries have masks of their own.
   Pattern own_pattern(const EntryRequest& request, std::vector<Condition>& conditions,

@@ -1,8 +1,8 @@
 #include "doca/flow/api/library.hpp"
 
-#include "base/inject/faults.hpp"
 #include "base/os/tsan.hpp"
-#include "doca/flow/api/defined_pipe.hpp"
+#include "doca/flow/api/custom_headers.hpp"
+#include "doca/flow/api/settings.hpp"
 
 namespace softdpu::flow {
 namespace {
@@ -10,69 +10,88 @@ namespace {
 /// The handle table owns the library, and gives a forked child none.
 std::atomic<Handle> current_library{Handle::null};
 
-const DeviceInfo& function_of(const PortSettings& port) {
-  if (const core::Representor* representor = port.representor.get()) return representor->function();
-  if (const core::Device* device = port.device.get()) return device->info();
-  refuse(rules::flow_value_is_valid, "the port has no open device or representor");
+/// The wire's port, and for a representor the device that manages it.
+std::pair<std::shared_ptr<wire::Port>, const DeviceInfo*> wire_of(const PortSettings& port,
+                                                                  uint16_t id) {
+  if (const core::Representor* representor = port.representor.get()) {
+    const DeviceInfo &function = representor->function(), &manager = representor->manager();
+    // The uplink's representor is the device's own port.
+    if (function.id == manager.id) return {wire::Port::of(function, wire::Role::device), nullptr};
+    return {wire::Port::of(function, wire::Role::representor), &manager};
+  }
+  if (const core::Device* device = port.device.get())
+    return {wire::Port::of(device->info(), wire::Role::device), nullptr};
+  const std::shared_ptr<wire::Port> probed =
+      port.device.was_set() || port.representor.was_set() ? nullptr : wire::Port::with_dpdk_id(id);
+  if (!probed)
+    refuse(rules::flow_value_is_valid,
+           "the port has no open device or representor, and DPDK has no port {}", id);
+  const Lock lock(pipes_mutex());
+  return {probed, probed->represented_by};
 }
 
 }  // namespace
 
 Status Library::init(const LibrarySettings& settings) {
-  if (handles::find<Library>(current_library))
-    return misuse(rules::flow_is_initialised, "Flow is already initialised");
+  if (find()) return misuse(rules::flow_is_initialised, "Flow is already initialised");
   if (settings.queues == 0)
     return misuse(rules::flow_value_is_valid, "the number of pipe queues is 0");
+  define_members(settings.defined_members);
   current_library = handles::adopt(std::make_unique<Library>(settings)).handle();
   return {};
 }
 
+Library* Library::find() { return handles::find<Library>(current_library); }
+
 Library& Library::get() {
-  Library* const library = handles::find<Library>(current_library);
+  Library* const library = find();
   if (!library) refuse(rules::flow_is_initialised, "Flow is not initialised");
   return *library;
 }
 
 void Library::destroy() {
-  Library* const library = handles::find<Library>(current_library);
+  Library* const library = find();
   if (!library) return;
   while (!library->ports_.empty()) library->stop_port(*library->ports_.back());
   handles::destroy(*library);
 }
 
+Port* Library::check_new_port(uint16_t id, const wire::Port& wire,
+                              const DeviceInfo* manager) const {
+  if (settings.pipeline.port(id)) refuse(rules::flow_port_is_new, "there is already a port {}", id);
+  if (wire.steering) refuse(rules::flow_port_is_new, "{} is already a port", wire.name());
+  if (!settings.pipeline.is_switch || !manager) return nullptr;
+  const auto found = std::ranges::find(ports_, manager->id,
+                                       [](const auto& each) { return each->wire->function().id; });
+  if (found == ports_.end())
+    refuse(rules::flow_value_is_valid, "the port of {} must start before those of its representors",
+           manager->interface);
+  return found->get();
+}
+
 Result<StartedPort*> Library::start_port(const PortSettings& port) {
   if (!port.id) return misuse(rules::flow_value_is_valid, "the port has no id");
-  const core::Representor* const representor = port.representor.get();
-  const DeviceInfo& function = function_of(port);
-  // The uplink's representor is the device's own port.
-  const bool is_represented = representor && function.id != representor->manager().id;
-  const std::shared_ptr<wire::Port> wire =
-      wire::Port::of(function, is_represented ? wire::Role::representor : wire::Role::device);
-  const Lock lock(pipes_mutex());
-  if (settings.pipeline.port(*port.id))
-    return misuse(rules::flow_port_is_new, "there is already a port {}", *port.id);
-  if (wire->steering) return misuse(rules::flow_port_is_new, "{} is already a port", wire->name());
-  Port* manager = nullptr;
-  if (settings.pipeline.is_switch && is_represented) {
-    const auto found = std::ranges::find(ports_, representor->manager().id, [](const auto& each) {
-      return each->wire->function().id;
-    });
-    if (found == ports_.end())
-      return misuse(rules::flow_value_is_valid,
-                    "the port of {} must start before those of its representors",
-                    representor->manager().interface);
-    manager = found->get();
-  }
-  StartedPort& started =
-      *ports_.emplace_back(std::make_unique<StartedPort>(*this, port, wire, manager));
+  const auto [wire, managing_device] = wire_of(port, *port.id);
+  Lock lock(pipes_mutex());
+  const bool has_own_state = !check_new_port(*port.id, *wire, managing_device);
+  lock.unlock();
+  wire->open_kernel_end();
+  if (has_own_state) wire->claim(port.state);
+  lock.lock();
+  StartedPort& started = *ports_.emplace_back(std::make_unique<StartedPort>(
+      *this, port, wire, check_new_port(*port.id, *wire, managing_device)));
   started.connect();
+  if (has_own_state) started.set_state(port.state);
   return &started;
 }
 
 void Library::stop_port(StartedPort& port) {
+  // First, so that a standby gets the frames that would find no pipes here.
+  if (&port.manager == &port) port.change_state(wire::ProgramState::opened);
   port.flush_pipes();
   const Handle gone = port.handle();
   std::vector<std::unique_ptr<StartedPort>> stopped;  // a wire's port cannot end under the lock
+  Status rootless;
   {
     const Lock lock(pipes_mutex());
     // A switch's representors stop with it.
@@ -82,28 +101,30 @@ void Library::stop_port(StartedPort& port) {
       stopped.push_back(std::move(ports_[index]));
       ports_.erase(ports_.begin() + static_cast<ptrdiff_t>(index));
     }
-    warn(port.warn_if_rootless());
+    rootless = port.warn_if_rootless();
   }
+  warn(rootless);
   stopped.clear();
   unbind(gone);
 }
 
 void Library::unbind(Handle gone) {
-  std::vector<std::pair<size_t, uint32_t>> freed;
+  std::vector<std::pair<doca_flow_shared_resource_type, uint32_t>> freed;
   {
     const Lock lock(pipes_mutex());
-    for (size_t type = 0; type < resource_names.size(); ++type) {
-      for (auto& [id, item] : settings.pipeline.shared.all[type].items) {
+    const std::span<const ResourceType> types = resource_types_of(settings.release);
+    for (size_t type = 0; type < types.size(); ++type) {
+      for (auto& [id, item] : settings.pipeline.shared[types[type]].items) {
         if (item.bound_to != gone) continue;
         item.bound_to = Handle::null;
-        freed.emplace_back(type, id);
+        freed.emplace_back(static_cast<doca_flow_shared_resource_type>(type), id);
       }
     }
   }
+  const doca_flow_shared_resource_unbind_cb callback = settings.on_unbind;
   const tsan::InProgram programs;
   for (const auto& [type, id] : freed) {
-    if (settings.on_unbind)
-      settings.on_unbind(static_cast<doca_flow_shared_resource_type>(type), id, spell<void*>(gone));
+    if (callback) callback(type, id, spell<void*>(gone));
   }
 }
 
@@ -113,32 +134,59 @@ StartedPort::StartedPort(Library& its_library, const PortSettings& settings,
            its_manager),
       library(its_library),
       private_data(settings.private_size) {
-  is_connected = settings.is_connected;
+  const LibrarySettings& common = library.settings;
+  numbers_esp = settings.numbers_esp;
   resources = settings.resources;
-  default_rss = settings.rss;
+  custom_headers = headers_bound_to(wire->function());
+  default_rss = settings.rss ? settings.rss : common.default_rss;
   if (default_rss) default_rss->key = pipeline.rss_key;
-  for (uint16_t number = 0; !its_manager && number < library.settings.queues; ++number)
-    queues_.push_back(std::make_unique<ChangeQueue>(*this, number));
+  if (common.release < Release::v3_2 && !common.is_isolated) default_miss = DefaultMiss::rss;
+  const auto add_queues = [&](uint32_t count, uint32_t depth,
+                              doca_flow_ct_entry_finalize_cb on_finalize) {
+    while (count-- > 0)
+      queues_.push_back(std::make_shared<ChangeQueue>(
+          *this, ChangeQueue::Shape{static_cast<uint16_t>(queues_.size()), depth, common.on_entry,
+                                    on_finalize}));
+  };
+  if (its_manager) return;
+  add_queues(common.queues, common.queue_depth, nullptr);
+  if (const auto& tracking = library.tracking)
+    add_queues(tracking->queues, tracking->queue_depth, tracking->on_finalize);
 }
 
-ChangeQueue& StartedPort::queue(uint16_t number) {
-  if (number >= library.settings.queues)
-    refuse(rules::flow_value_is_valid, "the queue is {}, and there are {}", number,
+ChangeQueue& StartedPort::queue(uint16_t number) const {
+  const auto& queues = home().queues_;
+  if (number >= queues.size())
+    refuse(rules::flow_value_is_valid, "the queue is {}, and there are {}", number, queues.size());
+  return *queues[number];
+}
+
+ChangeQueue& StartedPort::queue_for(uint16_t number, Pipe::Type type) const {
+  ChangeQueue& found = queue(number);
+  if ((number >= library.settings.queues) != (type == Pipe::Type::ct))
+    refuse(rules::flow_value_is_valid, "the queue is {}, and those for CT start at {}", number,
            library.settings.queues);
-  return *home().queues_[number];
+  return found;
+}
+
+std::vector<Ref<Pipe>> StartedPort::pipes_now() const {
+  const Lock lock(pipes_mutex());
+  std::vector<Ref<Pipe>> all;
+  for (const auto& pipe : manager.pipes()) all.emplace_back(*pipe);
+  return all;
 }
 
 void StartedPort::process(uint16_t number, uint32_t most) {
+  const Ref<StartedPort> self = *this;  // which a callback may stop
   queue(number).process(most == 0 ? SIZE_MAX : most);
-  if (home().resizes.load(std::memory_order_relaxed) == 0) return;
-  std::vector<Ref<Pipe>> all;
-  {
-    const Lock lock(pipes_mutex());
-    for (const auto& pipe : home().pipes()) all.emplace_back(*pipe);
-  }
-  for (const Ref<Pipe>& pipe : all) {
-    if (pipe.get()) static_cast<DefinedPipe*>(pipe.get())->go_on_resizing(number);
-  }
+  if (!self.get() || home().resizes.load(std::memory_order_relaxed) == 0) return;
+  for (const Ref<Pipe>& pipe : pipes_now()) DefinedPipe::go_on_resizing(pipe, number);
+}
+
+void StartedPort::change_state(wire::ProgramState state) {
+  manager.wire->claim(state);
+  const Lock lock(pipes_mutex());
+  manager.set_state(state);
 }
 
 void StartedPort::destroy(Pipe& pipe) {
@@ -146,6 +194,7 @@ void StartedPort::destroy(Pipe& pipe) {
   std::vector<Status> warnings;
   {
     const Lock lock(pipes_mutex());
+    resizes -= static_cast<DefinedPipe&>(pipe).is_being_resized();
     warnings = destroy_pipe(pipe);
   }
   for (const Status& warning : warnings) warn(warning);
@@ -154,116 +203,6 @@ void StartedPort::destroy(Pipe& pipe) {
 
 void StartedPort::flush_pipes() {
   while (!pipes().empty()) destroy(*pipes().back());
-}
-
-void ChangeQueue::make_room() {
-  const uint32_t depth = port_.library.settings.queue_depth;
-  if (changes_.size() >= depth) process(changes_.size() - depth / 2);
-}
-
-void ChangeQueue::push(Entry& entry, doca_flow_entry_op operation,
-                       std::unique_ptr<Behaviour> behaviour) {
-  entry.status.store(Entry::State::in_process, std::memory_order_relaxed);
-  changes_.push_back({entry, operation, false, std::move(behaviour)});
-}
-
-void ChangeQueue::apply() {
-  static const bool has_faults = faults::has_rule_for(FaultRule::Subject::entry);
-  for (; applied_ < changes_.size(); ++applied_) {
-    Change& change = changes_[applied_];
-    Entry* const entry = change.entry.get();
-    if (!entry) continue;
-    Pipe& pipe = entry->group.pipe;
-    if (change.operation == DOCA_FLOW_ENTRY_OP_DEL) {
-      pipe.uninstall(*entry);
-    } else if (has_faults &&
-               faults::inject(FaultRule::Subject::entry, pipe.shape.name.c_str()).code !=
-                   DOCA_SUCCESS) {
-      change.has_failed = true;
-    } else if (change.operation == DOCA_FLOW_ENTRY_OP_UPD) {
-      change.has_failed = !entry->is_installed;
-      pipe.change(*entry, std::move(*change.behaviour));
-    } else if (Status installed = entry->is_leaving ? Status{} : pipe.install(*entry);
-               installed.breach()) {
-      change.has_failed = true;
-      warning_ = std::move(installed);
-    }
-    if (entry->behaviour.program->aging_seconds == 0) continue;
-    entry->last_hit = tenths_of(Clock::now());
-    entry->has_aged = false;
-  }
-}
-
-void ChangeQueue::conclude(const Change& change) {
-  Entry* const entry = change.entry.get();
-  if (!entry) return;
-  const Entry::State state = change.has_failed ? Entry::State::error : Entry::State::success;
-  entry->status.store(state, std::memory_order_relaxed);
-  if (const auto callback = port_.library.settings.on_entry) {
-    const tsan::InProgram programs;
-    callback(entry->handle_as<doca_flow_pipe_entry*>(), number_,
-             static_cast<doca_flow_entry_status>(state), change.operation, entry->user_context);
-  }
-  if (change.operation != DOCA_FLOW_ENTRY_OP_DEL || !change.entry.get()) return;
-  const Lock lock(pipes_mutex());
-  entry->group.pipe.destroy(*entry);
-}
-
-void ChangeQueue::process(size_t most) {
-  if (changes_.empty()) return;
-  {
-    const Lock lock(pipes_mutex());
-    apply();
-    port_.announce_if_ready();
-  }
-  warn(take_warning());
-  // A callback may add to the queue, or process it.
-  for (size_t left = std::min(most, applied_); left != 0 && applied_ != 0; --left) {
-    const Change change = std::move(changes_.front());
-    changes_.pop_front();
-    --applied_;
-    conclude(change);
-  }
-}
-
-void ChangeQueue::process_last() {
-  const Change change = std::move(changes_.back());
-  changes_.pop_back();
-  --applied_;
-  conclude(change);
-}
-
-int ChangeQueue::handle_aging(uint64_t most) {
-  if (!std::exchange(is_in_aging_round_, true)) {
-    const Lock lock(pipes_mutex());
-    const uint32_t now = tenths_of(Clock::now());
-    for (const auto& pipe : port_.pipes()) {
-      for (const auto& entry : pipe->entries()) {
-        const uint64_t limit = uint64_t{10} * entry->behaviour.program->aging_seconds;
-        // The last hit may have come late in its tenth.
-        if (limit == 0 || entry->queue != number_ || !entry->is_installed || entry->has_aged ||
-            static_cast<int32_t>(now - entry->last_hit) <= static_cast<int64_t>(limit))
-          continue;
-        entry->has_aged = true;
-        aged_.emplace_back(*entry);
-      }
-    }
-    std::ranges::reverse(aged_);
-  }
-  int count = 0;
-  while (!aged_.empty() && (most == 0 || static_cast<uint64_t>(count) < most)) {
-    const Entry* const entry = aged_.back().get();
-    aged_.pop_back();
-    if (!entry || entry->status != Entry::State::success)
-      continue;  // it is being removed or renewed
-    ++count;
-    const tsan::InProgram programs;
-    if (const auto callback = port_.library.settings.on_entry)
-      callback(entry->handle_as<doca_flow_pipe_entry*>(), number_, DOCA_FLOW_ENTRY_STATUS_SUCCESS,
-               DOCA_FLOW_ENTRY_OP_AGED, entry->user_context);
-  }
-  is_in_aging_round_ = count != 0;
-  return count != 0 ? count : -1;
 }
 
 }  // namespace softdpu::flow

@@ -3,26 +3,35 @@
 #include <set>
 
 #include "base/api/api.hpp"
+#include "base/api/release.hpp"
 #include "doca/core/device/device.hpp"
+#include "doca/flow/api/change_queue.hpp"
 #include "doca/flow/api/templates.hpp"
+#include "doca/flow/pipes/connections.hpp"
 
 namespace softdpu::flow {
 
-/// The hub's lock, which guards the ports and pipes. No callback runs under it.
-inline LightMutex& pipes_mutex() { return wire::Hub::get().mutex(); }
-
-/// Reports a warning, if that is what `status` is. Its place is the program's call.
-inline void warn(const Status& status, Call where = "DOCA Flow") {
-  if (status.breach()) report(where, status);
-}
-
 struct LibrarySettings {
+  Release release = Release::latest;  // whose numbers and defaults the program has
   Pipeline pipeline;
+  bool is_isolated = false;
   uint16_t queues = 0;
   uint32_t queue_depth = 128;
+  std::optional<wire::Rss> default_rss;
+  std::vector<Member> defined_members;
   doca_flow_entry_process_cb on_entry = nullptr;
   doca_flow_pipe_process_cb on_pipe = nullptr;
   doca_flow_shared_resource_unbind_cb on_unbind = nullptr;
+};
+
+struct TrackingSettings {
+  uint32_t flags = 0, queues = 1, queue_depth = 512;
+  uint32_t connections = 0x200000, shared_actions = 0, private_size = 0;
+  // These two are for the origin, and for the reply.
+  std::array<ConnectionTable::View, 2> views{};
+  std::array<doca_flow_meta, 2> modify_masks{};
+  doca_flow_ct_entry_finalize_cb on_finalize = nullptr;
+  doca_flow_ct_stats_update_cb on_stats = nullptr;
 };
 
 struct PortSettings {
@@ -30,7 +39,8 @@ struct PortSettings {
   Ref<core::Device> device;
   Ref<core::Representor> representor;
   uint16_t private_size = 0;
-  bool is_connected = true;
+  wire::ProgramState state = wire::ProgramState::active;
+  bool numbers_esp = true;
   ResourcePools resources;
   std::optional<wire::Rss> rss;
 };
@@ -44,6 +54,8 @@ class Library final : public Object {
 
   static Status init(const LibrarySettings& settings);
   static void destroy();
+  /// Null if there is none.
+  static Library* find();
   /// Throws Failure if there is none.
   static Library& get();
 
@@ -55,46 +67,13 @@ class Library final : public Object {
   void unbind(Handle gone);
 
   LibrarySettings settings;
+  std::optional<TrackingSettings> tracking;  // written while no port runs
 
  private:
+  /// Gives the port that has the pipes of the new one's switch, if that is another. Needs the lock.
+  Port* check_new_port(uint16_t id, const wire::Port& wire, const DeviceInfo* manager) const;
+
   std::vector<std::unique_ptr<StartedPort>> ports_;  // under the hub's lock
-};
-
-/// The changes to entries that one thread has asked for, and has yet to hear of.
-class ChangeQueue {
- public:
-  ChangeQueue(StartedPort& port, uint16_t number) : port_(port), number_(number) {}
-
-  /// Before a change is pushed, with no lock.
-  void make_room();
-  /// These two need the lock. An update has a behaviour.
-  void push(Entry& entry, doca_flow_entry_op operation,
-            std::unique_ptr<Behaviour> behaviour = nullptr);
-  void apply();
-  /// Runs up to that many callbacks, with no lock.
-  void process(size_t most);
-  void process_last();
-  int handle_aging(uint64_t most);
-  /// What apply() has had to say, for the caller to report with no lock.
-  Status take_warning() { return std::exchange(warning_, {}); }
-
- private:
-  struct Change {
-    Ref<Entry> entry;  // which goes with its pipe
-    doca_flow_entry_op operation;
-    bool has_failed;
-    std::unique_ptr<Behaviour> behaviour;
-  };
-
-  void conclude(const Change& change);
-
-  StartedPort& port_;
-  const uint16_t number_;
-  std::deque<Change> changes_;
-  size_t applied_ = 0;  // at the front
-  std::vector<Ref<Entry>> aged_;
-  bool is_in_aging_round_ = false;
-  Status warning_;
 };
 
 class StartedPort final : public Port {
@@ -104,19 +83,23 @@ class StartedPort final : public Port {
 
   /// The port that has its pipes, queues and resources.
   StartedPort& home() const { return static_cast<StartedPort&>(manager); }
-  ChangeQueue& queue(uint16_t number);
+  /// Those for CT come after the others.
+  ChangeQueue& queue(uint16_t number) const;
+  ChangeQueue& queue_for(uint16_t number, Pipe::Type type) const;
+  std::vector<Ref<Pipe>> pipes_now() const;
   void process(uint16_t number, uint32_t most);
+  void change_state(wire::ProgramState state);
   void destroy(Pipe& pipe);
   void flush_pipes();
 
   Library& library;
   std::vector<uint8_t> private_data;
   std::vector<Pipe::GeneveOption> geneve_options;
-  std::atomic<unsigned> resizes{
-      0};  // of its pipes, under way; changed under the lock, and read as a hint
+  /// Of its pipes, under way. It is changed under the lock, and read as a hint.
+  std::atomic<unsigned> resizes{0};
 
  private:
-  std::vector<std::unique_ptr<ChangeQueue>> queues_;
+  std::vector<std::shared_ptr<ChangeQueue>> queues_;
 };
 
 }  // namespace softdpu::flow

@@ -22,6 +22,15 @@ void set_mode(LibraryConfig& config, std::string_view words) {
            printable(words));
   config.pipeline.is_switch = has("switch");
   config.pipeline.is_expert = has("expert");
+  config.is_isolated = has("isolated");
+}
+
+doca_error_t create_for(Release release, doca_flow_cfg** cfg) {
+  return api::get("doca_flow_cfg_create", cfg, [release] {
+    auto config = LibraryConfig::create();
+    config->release = release;
+    return config;
+  });
 }
 
 void set_rss_key(LibraryConfig& config, api::Required<const uint8_t*> key, uint32_t length) {
@@ -32,8 +41,18 @@ void set_rss_key(LibraryConfig& config, api::Required<const uint8_t*> key, uint3
 
 }  // namespace
 
-doca_error_t doca_flow_cfg_create(doca_flow_cfg** cfg) {
-  return api::get(__func__, cfg, LibraryConfig::create);
+doca_error_t doca_flow_cfg_create(doca_flow_cfg** cfg) { return create_for(Release::v3_3, cfg); }
+
+doca_error_t softdpu_flow_cfg_create_3_0(doca_flow_cfg** cfg) {
+  return create_for(Release::v3_0, cfg);
+}
+
+doca_error_t softdpu_flow_cfg_create_3_1(doca_flow_cfg** cfg) {
+  return create_for(Release::v3_1, cfg);
+}
+
+doca_error_t softdpu_flow_cfg_create_3_2(doca_flow_cfg** cfg) {
+  return create_for(Release::v3_2, cfg);
 }
 
 doca_error_t doca_flow_cfg_destroy(doca_flow_cfg* cfg) {
@@ -76,7 +95,7 @@ doca_error_t doca_flow_cfg_set_nr_meters(doca_flow_cfg* cfg, uint32_t nr_meters)
 doca_error_t doca_flow_cfg_set_nr_shared_resource(doca_flow_cfg* cfg, uint32_t nr_shared_resource,
                                                   doca_flow_shared_resource_type type) {
   return configure<LibrarySettings>(__func__, cfg, [&](LibrarySettings& settings) {
-    settings.pipeline.shared[resource_type(type)].capacity = nr_shared_resource;
+    settings.pipeline.shared[resource_type(type, settings.release)].capacity = nr_shared_resource;
   });
 }
 
@@ -102,8 +121,12 @@ doca_error_t doca_flow_cfg_set_rss_key(doca_flow_cfg* cfg, const uint8_t* rss_ke
   return api::call(__func__, set_rss_key, cfg, rss_key, rss_key_len);
 }
 
-doca_error_t doca_flow_cfg_set_definitions(doca_flow_cfg*, const doca_flow_definitions*) {
-  return api::not_supported(__func__, "program-defined Flow fields");
+doca_error_t doca_flow_cfg_set_default_rss(doca_flow_cfg* cfg,
+                                           const doca_flow_resource_rss_cfg* rss) {
+  const auto copy = [](LibraryConfig& config, const doca_flow_resource_rss_cfg& given) {
+    config.default_rss = rss_of(given, {});
+  };
+  return api::call(__func__, copy, cfg, rss);
 }
 
 doca_error_t doca_flow_cfg_set_tune_cfg(doca_flow_cfg* cfg, doca_flow_tune_cfg* tune_cfg) {

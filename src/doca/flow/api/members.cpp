@@ -6,6 +6,7 @@
 
 #include "base/util/immortal.hpp"
 #include "base/util/text.hpp"
+#include "doca/flow/api/custom_headers.hpp"
 
 namespace softdpu::flow {
 namespace {
@@ -28,9 +29,11 @@ class MemberList {
     add_layer(Parts::outer, Layer::outer, "outer");
     add_tunnels();
     add_layer(Parts::inner, Layer::inner, "inner");
+    own_count = members.size();
   }
 
   std::vector<Member> members;
+  size_t own_count;
 
  private:
   /// For the members that follow.
@@ -67,6 +70,11 @@ class MemberList {
     next_.is_host_order = true;
     add("port_id", IN(parser_meta, port_id), 8 * offsetof(wire::Facts, port_id));
     add("meter_color", IN(parser_meta, meter_color), 8 * offsetof(wire::Facts, color));
+    add("ipsec_syndrome", IN(parser_meta, ipsec_syndrome),
+        8 * offsetof(wire::Facts, ipsec_syndrome));
+    add("ipsec_ar_syndrome", IN(parser_meta, ipsec_ar_syndrome),
+        8 * offsetof(wire::Facts, replay_syndrome));
+    add("psp_syndrome", IN(parser_meta, psp_syndrome), 8 * offsetof(wire::Facts, psp_syndrome));
     constexpr std::array types{"l2_type", "l3_type", "l4_type"};
     constexpr std::array checks{"l3_ok", "ip4_checksum_ok", "l4_ok", "l4_checksum_ok"};
     for (const size_t layer : {0, 1}) {
@@ -206,6 +214,7 @@ class MemberList {
     add("s_d_ver_v", IN(tun, psp.s_d_ver_v), 24);
     add("spi", IN(tun, psp.spi), 32);
     add("iv", IN(tun, psp.iv), 64);
+    add("vc", IN(tun, psp.vc), 0).field.header = Header::psp_options;
   }
 
   std::deque<std::string> names_;
@@ -215,11 +224,56 @@ class MemberList {
 
 #undef IN
 
+MemberList& member_list() {
+  static Immortal<MemberList> list;
+  return *list;
+}
+
+/// One that our structs have no member for.
+std::optional<Field> further_field(std::string_view name) {
+  // PSP's words count from 1.
+  static constexpr std::array<Field, 7> fields{
+      {{"parser_meta.utc.time", Header::time, 0, 64},
+       {"tunnel.psp.dw5", Header::psp_options, 0, 32},
+       {"tunnel.psp.dw6", Header::psp_options, 32, 32},
+       {"tunnel.psp.dw7", Header::psp_options + 1, 0, 32},
+       {"tunnel.psp.dw8", Header::psp_options + 1, 32, 32},
+       {"tunnel.psp.dw9", Header::psp_options + 2, 0, 32},
+       {"tunnel.psp.dw10", Header::psp_options + 2, 32, 32}}};
+  const auto* const found = std::ranges::find(fields, name, &Field::name);
+  return found != fields.end() ? *found : sampled_field(name);
+}
+
+/// The program's own comes first, if it has defined the field in that part.
+std::optional<Member> member_for(std::string_view name, Parts::Which defined) {
+  const std::span<const Member> members = all_members();
+  const auto found = std::find_if(members.rbegin(), members.rend(), [&](const Member& each) {
+    return each.field.name == name && (each.part <= Parts::inner || each.part == defined);
+  });
+  if (found != members.rend()) return *found;
+  const std::optional<Field> field = further_field(name);
+  return field ? std::optional(Member{*field, Parts::none}) : std::nullopt;
+}
+
 }  // namespace
 
-std::span<const Member> all_members() {
-  static Immortal<MemberList> list;
-  return list->members;
+std::span<const Member> all_members() { return member_list().members; }
+
+void define_members(std::span<const Member> defined) {
+  MemberList& list = member_list();
+  list.members.resize(list.own_count);
+  list.members.insert(list.members.end(), defined.begin(), defined.end());
+}
+
+MatchCopy::MatchCopy(const doca_flow_match* match) {
+  if (!match) return;
+  size_t size = sizeof *match;
+  for (const Member& member : all_members()) {
+    if (member.part == Parts::defined_match)
+      size = std::max<size_t>(size, member.offset + member.size);
+  }
+  words_.resize((size + 7) / 8);
+  std::memcpy(words_.data(), match, size);
 }
 
 Selectors Selectors::of(const Parts& first, const Parts& second) {
@@ -272,18 +326,16 @@ Member Member::for_matching() const {
   return matched;
 }
 
-NamedBits find_named_bits(const doca_flow_desc_field& named, uint32_t width) {
+NamedBits find_named_bits(const doca_flow_desc_field& named, uint32_t width, Parts::Which defined) {
   if (!named.field_string) refuse(rules::flow_value_is_valid, "a descriptor's field has no name");
   const std::string_view name = named.field_string;
-  const std::span<const Member> members = all_members();
   uint32_t offset = named.bit_offset;
-  auto member =
-      std::ranges::find(members, name, [](const Member& each) { return each.field.name; });
+  std::optional<Member> member = member_for(name, defined);
   if (name == "meta.data" && offset < 8 * DOCA_FLOW_META_MAX) {
-    member = members.begin() + offset / 32;
+    member = all_members()[offset / 32];
     offset %= 32;
   }
-  if (member == members.end())
+  if (!member)
     refuse(rules::flow_feature_exists, "there is no field '{}' at bit {}", printable(name), offset);
   Field field = member->field;
   if (width == 0) width = field.width - std::min<uint32_t>(offset, field.width);
@@ -292,7 +344,7 @@ NamedBits find_named_bits(const doca_flow_desc_field& named, uint32_t width) {
            field.width, field.name);
   field.bit = static_cast<uint16_t>(field.bit + field.width - offset - width);
   field.width = static_cast<uint8_t>(width);
-  return {field, &*member};
+  return {field, *member};
 }
 
 }  // namespace softdpu::flow

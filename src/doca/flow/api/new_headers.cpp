@@ -38,11 +38,6 @@ class HeaderWriter {
     return static_cast<uint8_t>(place);
   }
 
-  template <class Value>
-  Value chosen(Value of_pipe, Value of_entry) const {
-    return of_pipe == std::numeric_limits<Value>::max() ? of_entry : of_pipe;
-  }
-
   void add_ethernet() {
     add(Header::eth, 12);
     for (const unsigned tag : {0, 1}) {
@@ -73,7 +68,9 @@ class HeaderWriter {
         if (selectors_.outer.l4 == DOCA_FLOW_L4_TYPE_EXT_UDP) return add_udp(0);
         made_.ip_protocol = protocol_;
         break;
-      default: refuse(rules::flow_feature_exists, "softdpu has no encapsulation in ESP or PSP");
+      default:
+        refuse(rules::flow_feature_exists,
+               "ESP and PSP headers come from crypto_encap, not from encap");
     }
   }
 
@@ -96,22 +93,22 @@ class HeaderWriter {
     add_udp(wire::udp_port::geneve);
     made_.ether_type = add(Header::geneve, 8) + 2;
     const unsigned words =
-        chosen(pipe_.tun.geneve.ver_opt_len, entry_.tun.geneve.ver_opt_len) & 0x3f;
+        completed(pipe_.tun.geneve.ver_opt_len, entry_.tun.geneve.ver_opt_len) & 0x3f;
     if (words > DOCA_FLOW_ENCAP_GENEVE_OPT_LEN_MAX)
       refuse(rules::flow_value_is_valid,
              "the encapsulation has {} words of Geneve options, and the most is {}", words,
              DOCA_FLOW_ENCAP_GENEVE_OPT_LEN_MAX);
     for (unsigned word = 0; word < words; ++word) {
       const uint32_t data =
-          chosen(pipe_.tun.geneve_options[word].data, entry_.tun.geneve_options[word].data);
+          completed(pipe_.tun.geneve_options[word].data, entry_.tun.geneve_options[word].data);
       std::memcpy(&made_.bytes[add(Header::geneve_option, 4)], &data, sizeof data);
     }
   }
 
   void add_gtp() {
     add_udp(wire::udp_port::gtp);
-    const bool has_session = chosen(pipe_.tun.gtp_next_ext_hdr_type,
-                                    entry_.tun.gtp_next_ext_hdr_type) == DOCA_FLOW_GTP_EXT_PSC;
+    const bool has_session = completed(pipe_.tun.gtp_next_ext_hdr_type,
+                                       entry_.tun.gtp_next_ext_hdr_type) == DOCA_FLOW_GTP_EXT_PSC;
     made_.gtp = add(Header::gtp, 8, {static_cast<uint8_t>(has_session ? 0x34 : 0x30), 0xff});
     if (!has_session) return;
     add(Header::gtp_options, 4);

@@ -16,13 +16,6 @@ Pattern Pattern::of_match(const doca_flow_match* match, const doca_flow_match* m
   for (const Member& member : all_members()) {
     if (member.is_selected(pattern.selectors)) pattern.add_match_term(member, match, mask);
   }
-  const doca_flow_match* const counted = mask ? mask : match;
-  if (!counted) return pattern;
-  const doca_flow_parser_meta& facts = counted->parser_meta;
-  if (facts.ipsec_syndrome || facts.ipsec_ar_syndrome || facts.psp_syndrome ||
-      (pattern.selectors.tunnel == DOCA_FLOW_TUN_PSP && counted->tun.psp.vc))
-    refuse(rules::flow_feature_exists,
-           "softdpu has no match on a syndrome of IPsec or PSP, or on PSP's cookie");
   if (match && pattern.selectors.tunnel == DOCA_FLOW_TUN_GENEVE)
     pattern.add_geneve_options(*match, mask, options);
   return pattern;

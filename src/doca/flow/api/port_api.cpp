@@ -71,9 +71,11 @@ uint16_t entropy_of(const StartedPort&, const doca_flow_entropy_format& header) 
   return __builtin_bswap16(crc);
 }
 
-bool is_connected_in(const doca_flow_port_operation_state& state) {
+wire::ProgramState state_of(const doca_flow_port_operation_state& state) {
   require_within("the state", number_in(state), 0, DOCA_FLOW_PORT_OPERATION_STATE_UNCONNECTED);
-  return state != DOCA_FLOW_PORT_OPERATION_STATE_UNCONNECTED;
+  return state == DOCA_FLOW_PORT_OPERATION_STATE_UNCONNECTED
+             ? wire::ProgramState::unconnected
+             : static_cast<wire::ProgramState>(state);
 }
 
 const Port* switch_of(const StartedPort* port) {
@@ -132,7 +134,7 @@ doca_error_t doca_flow_port_cfg_set_actions_mem_size(doca_flow_port_cfg* cfg, ui
 doca_error_t doca_flow_port_cfg_set_nr_resources(doca_flow_port_cfg* cfg, doca_flow_resource type,
                                                  uint32_t nr_resources) {
   return configure<PortSettings>(__func__, cfg, [&](PortSettings& settings) {
-    settings.resources[resource_type(type)].capacity = nr_resources;
+    settings.resources[resource_type(type, Release::latest)].capacity = nr_resources;
   });
 }
 
@@ -148,9 +150,12 @@ doca_error_t doca_flow_port_cfg_set_rss_cfg(doca_flow_port_cfg* cfg,
 
 doca_error_t doca_flow_port_cfg_set_operation_state(doca_flow_port_cfg* cfg,
                                                     doca_flow_port_operation_state state) {
-  return configure<PortSettings>(__func__, cfg, [&](PortSettings& settings) {
-    settings.is_connected = is_connected_in(state);
-  });
+  return configure<PortSettings>(__func__, cfg,
+                                 [&](PortSettings& settings) { settings.state = state_of(state); });
+}
+
+doca_error_t doca_flow_port_cfg_set_ipsec_sn_offload_disable(doca_flow_port_cfg* cfg) {
+  return set(__func__, cfg, &PortSettings::numbers_esp, false);
 }
 
 doca_error_t doca_flow_port_cfg_set_service_threads_core(doca_flow_port_cfg* cfg, uint32_t) {
@@ -173,9 +178,10 @@ doca_error_t doca_flow_port_stop(doca_flow_port* port) {
 }
 
 doca_error_t doca_flow_port_pair(doca_flow_port* port, doca_flow_port* pair_port) {
-  const auto pair = [](StartedPort& from, const StartedPort& to) {
+  const auto pair = [](StartedPort& from, StartedPort& to) {
     const Lock lock(pipes_mutex());
     from.paired.push_back(to.id);
+    if (from.library.settings.release == Release::v3_0) to.paired.push_back(from.id);
   };
   return api::call(__func__, pair, port, pair_port);
 }
@@ -191,11 +197,8 @@ uint8_t* doca_flow_port_priv_data(doca_flow_port* port) {
 
 doca_error_t doca_flow_port_operation_state_modify(doca_flow_port* port,
                                                    doca_flow_port_operation_state state) {
-  const auto modify = [&state](StartedPort& found) {
-    const Lock lock(pipes_mutex());
-    found.is_connected = is_connected_in(state);
-  };
-  return api::call(__func__, modify, port);
+  return api::call(
+      __func__, [&state](StartedPort& found) { found.change_state(state_of(state)); }, port);
 }
 
 doca_error_t doca_flow_port_update_default_miss(doca_flow_port* port,

@@ -1,4 +1,5 @@
 #include "doca/flow/api/settings.hpp"
+#include "doca/flow/crypto/esp.hpp"
 
 using namespace softdpu;
 using namespace softdpu::flow;
@@ -31,17 +32,32 @@ void set_up(const StartedPort* port, ResourceType type, uint32_t id,
   const Lock lock(pipes_mutex());
   Resource& resource = *shared_item(port, type, id).resource;
   const Tally tally = resource.tally;
-  resource = resource_of(type, config, Library::get().settings.pipeline.rss_key);
+  resource = resource_of(type, config, Library::get().settings.pipeline);
   resource.tally = tally;
   resource.is_configured = true;
 }
 
+/// Needs the lock.
+SecurityAssociation& association(const StartedPort* port, uint32_t id) {
+  const Resource& resource = *shared_item(port, ResourceType::ipsec_sa, id).resource;
+  if (!resource.esp) refuse(rules::flow_value_is_valid, "the SA {} has not been set up", id);
+  return *resource.esp;
+}
+
+void set_sequence_number(const StartedPort* port, uint32_t id, uint64_t number) {
+  const Lock lock(pipes_mutex());
+  association(port, id).set_number(number);
+}
+
 void query(const StartedPort* port, ResourceType type, std::span<const uint32_t> ids,
            doca_flow_resource_query* results) {
-  if (type != ResourceType::counter)
-    refuse(rules::flow_feature_exists, "softdpu can query only counters");
+  if (type != ResourceType::counter && type != ResourceType::ipsec_sa)
+    refuse(rules::flow_feature_exists, "softdpu can query only counters and SAs");
   const Lock lock(pipes_mutex());
-  for (const uint32_t id : ids) *results++ = result_of(shared_item(port, type, id).resource->tally);
+  for (const uint32_t id : ids)
+    *results++ = type == ResourceType::counter
+                     ? result_of(shared_item(port, type, id).resource->tally)
+                     : doca_flow_resource_query{.ipsec_sa = {association(port, id).number()}};
 }
 
 Status query_entry(const Entry& entry, Results results) {
@@ -112,6 +128,25 @@ doca_error_t doca_flow_shared_resources_query(doca_flow_shared_resource_type typ
         query(nullptr, resource_type(type), {ids.pointer, array_len}, results);
       },
       res_array, query_results_array);
+}
+
+int doca_flow_crypto_ipsec_resource_handle(doca_flow_port* port, uint64_t, uint32_t) {
+  return api::value(
+      __func__, -1, [](const StartedPort&) { return -1; }, port);
+}
+
+doca_error_t doca_flow_crypto_ipsec_update_sn(uint32_t shared_res_id, uint64_t sequence_number) {
+  return api::call(__func__, [=] { set_sequence_number(nullptr, shared_res_id, sequence_number); });
+}
+
+doca_error_t doca_flow_port_crypto_ipsec_update_sn(doca_flow_port* port, uint32_t shared_res_id,
+                                                   uint64_t sequence_number) {
+  return api::call(
+      __func__,
+      [=](const StartedPort& found) {
+        set_sequence_number(&found, shared_res_id, sequence_number);
+      },
+      port);
 }
 
 doca_error_t doca_flow_port_shared_resource_get(doca_flow_port* port,

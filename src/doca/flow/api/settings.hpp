@@ -36,16 +36,20 @@ doca_error_t accept(Call function, Opaque* config) {
   return configure<Settings>(function, config, [](Settings&) {});
 }
 
-inline void require_within(const char* name, uint64_t value, uint64_t least, uint64_t most) {
-  if (value < least || value > most)
-    refuse(rules::flow_value_is_valid, "{} is {}, but must be from {} to {}", name, value, least,
-           most);
+/// In the order of that release's enums.
+inline std::span<const ResourceType> resource_types_of(Release release) {
+  using enum ResourceType;
+  static constexpr std::array earlier{meter, counter, rss, mirror, psp, encap, decap, ipsec_sa};
+  static constexpr std::array later{meter, counter, rss, psp, encap, decap, ipsec_sa};
+  if (release < Release::v3_2) return earlier;
+  return later;
 }
 
 template <class Enum>
-ResourceType resource_type(const Enum& given) {
-  require_within("the type of resource", number_in(given), 0, resource_names.size() - 1);
-  return static_cast<ResourceType>(given);
+ResourceType resource_type(const Enum& given, Release release = Library::get().settings.release) {
+  const std::span<const ResourceType> types = resource_types_of(release);
+  require_within("the type of resource", number_in(given), 0, types.size() - 1);
+  return types[number_in(given)];
 }
 
 }  // namespace softdpu::flow

@@ -1,30 +1,10 @@
 #include "doca/flow/api/templates.hpp"
 
+#include "doca/flow/api/crypto_steps.hpp"
 #include "doca/flow/api/new_headers.hpp"
 
 namespace softdpu::flow {
 namespace {
-
-template <class Value>
-bool is_left_open(Value value) {
-  return value == std::numeric_limits<Value>::max();
-}
-
-template <class Value>
-Value completed(Value of_pipe, Value of_entry) {
-  return is_left_open(of_pipe) ? of_entry : of_pipe;
-}
-
-std::shared_ptr<Resource> shared(Port& port, ResourceType type, uint32_t id) {
-  ResourcePool& pool = port.shared_pool(type);
-  const ResourcePool::Item* const item =
-      port.pipeline.has_port_resources ? pool.find(id) : pool.claim(id);
-  if (!item || (type != ResourceType::counter && !item->resource->is_configured))
-    refuse(rules::flow_value_is_valid, "the shared {} {} {}",
-           resource_names[static_cast<size_t>(type)], id,
-           item ? "has not been set up" : "does not exist");
-  return item->resource;
-}
 
 std::shared_ptr<Resource> own(Resource resource) {
   return std::make_shared<Resource>(std::move(resource));
@@ -58,29 +38,73 @@ Forward into_pipe(doca_flow_pipe* handle, std::optional<Pipe::Type> type) {
   return pipe->entrance();
 }
 
+std::shared_ptr<const Mirror> mirror_of(const doca_flow_resource_mirror_cfg& config,
+                                        const Pipeline& pipeline) {
+  require_within("the number of targets", config.nr_targets, 1, 254);
+  if (!config.target || pipeline.ports.empty())
+    refuse(rules::flow_value_is_valid, "a mirror needs an array of targets, and a started port");
+  Port& port = *pipeline.ports.front();  // a mirror is the library's, so any will do
+  Mirror mirror{{}, forward_of(port, &config.fwd)};
+  for (const doca_flow_mirror_target& target : std::span(config.target, config.nr_targets)) {
+    const doca_flow_resource_encap_cfg encap{true, target.encap};
+    mirror.targets.push_back(
+        {target.has_encap ? std::optional(headers_of(encap, encap)) : std::nullopt,
+         forward_of(port, &target.fwd)});
+  }
+  return std::make_shared<const Mirror>(std::move(mirror));
+}
+
 }  // namespace
+
+std::shared_ptr<Resource> shared_resource(Port& port, ResourceType type, uint32_t id) {
+  ResourcePool& pool = port.shared_pool(type);
+  const ResourcePool::Item* const item =
+      port.pipeline.has_port_resources ? pool.find(id) : pool.claim(id);
+  if (!item || (type != ResourceType::counter && !item->resource->is_configured))
+    refuse(rules::flow_value_is_valid, "the shared {} {} {}",
+           resource_names[static_cast<size_t>(type)], id,
+           item ? "has not been set up" : "does not exist");
+  return item->resource;
+}
 
 ActionTemplate::ActionTemplate(const doca_flow_actions* actions, const doca_flow_actions* mask,
                                const doca_flow_action_descs* descriptors)
     : pattern_(Pattern::of_actions(actions, mask)) {
   if (actions) actions_ = *actions;
-  if (actions_.has_crypto_encap || actions_.crypto.action_type != DOCA_FLOW_CRYPTO_ACTION_NONE)
-    refuse(rules::flow_feature_exists, "softdpu has no IPsec or PSP action");
+  check_crypto(crypto_in(actions_));
   if (descriptors && descriptors->nb_action_desc != 0 && !descriptors->desc_array)
     refuse(rules::flow_value_is_valid, "the array of descriptors is NULL");
   for (size_t index = 0; descriptors && index < descriptors->nb_action_desc; ++index)
-    add_descriptor(descriptors->desc_array[index]);
-  layout_ = Layout(pattern_.fields());
-  values_ = KeyMaker(pattern_, layout_);
+    add_descriptor(descriptors->desc_array[index], actions);
+  lay_out();
   if (actions_.encap_type == DOCA_FLOW_RESOURCE_TYPE_NON_SHARED)
     headers_of(actions_.encap_cfg, {});  // refuses what no entry could mend
 }
 
-void ActionTemplate::add_descriptor(const doca_flow_action_desc& descriptor) {
+void ActionTemplate::lay_out() {
+  layout_ = Layout(pattern_.fields());
+  values_ = KeyMaker(pattern_, layout_);
+}
+
+void ActionTemplate::also_set(const doca_flow_meta& mask) {
+  Parts parts;
+  parts.all[Parts::meta] = &mask;
+  for (const Member& member : all_members()) {
+    const auto is_same = [&](const Pattern::Term& term) {
+      return term.member.field == member.field;
+    };
+    if (member.value(parts) != 0 && std::ranges::none_of(pattern_.terms, is_same))
+      pattern_.terms.push_back({member, member.value(parts), 0, true});
+  }
+  lay_out();
+}
+
+void ActionTemplate::add_descriptor(const doca_flow_action_desc& descriptor,
+                                    const doca_flow_actions* actions) {
   if (descriptor.type == DOCA_FLOW_ACTION_AUTO) return;
   const auto& [source, destination, width] = descriptor.field_op;
-  const NamedBits to = find_named_bits(destination, width);
-  if (to.member->part == Parts::parser_meta)
+  const NamedBits to = find_named_bits(destination, width, Parts::defined_actions);
+  if (to.field.header > Header::meta)
     refuse(rules::flow_feature_exists, "softdpu has no action that changes {}", to.field.name);
   if (descriptor.type == DOCA_FLOW_ACTION_COPY) {
     described_.emplace_back(step::Copy{find_named_bits(source, to.field.width).field, to.field});
@@ -92,8 +116,8 @@ void ActionTemplate::add_descriptor(const doca_flow_action_desc& descriptor) {
     if (source.field_string)
       return void(described_.emplace_back(step::Add{sum, find_named_bits(source, width).field, 0}));
     described_.emplace_back(
-        step::Add{sum, std::nullopt, static_cast<uint64_t>(to.member->value(&actions_))});
-    pattern_.leave_out(*to.member);
+        step::Add{sum, std::nullopt, static_cast<uint64_t>(to.member.value(actions))});
+    pattern_.leave_out(to.member);
   }
 }
 
@@ -101,7 +125,8 @@ bool ActionTemplate::varies() const {
   const bool decap_varies =
       actions_.decap_type == DOCA_FLOW_RESOURCE_TYPE_SHARED ||
       (actions_.decap_type == DOCA_FLOW_RESOURCE_TYPE_NON_SHARED && !actions_.decap_cfg.is_l2);
-  return decap_varies || actions_.encap_type != DOCA_FLOW_RESOURCE_TYPE_NONE || actions_.has_push;
+  return decap_varies || actions_.encap_type != DOCA_FLOW_RESOURCE_TYPE_NONE || actions_.has_push ||
+         actions_.has_crypto_encap || actions_.crypto.action_type != DOCA_FLOW_CRYPTO_ACTION_NONE;
 }
 
 void ActionTemplate::add_steps(Program& program, Port& port, const doca_flow_actions* entry,
@@ -109,9 +134,10 @@ void ActionTemplate::add_steps(Program& program, Port& port, const doca_flow_act
   static const doca_flow_actions none{};
   const doca_flow_actions &pipe = actions_, &given = entry ? *entry : none;
   std::vector<Step>& steps = program.steps;
+  add_decryption(program, port, crypto_in(pipe), crypto_in(given));
   if (pipe.decap_type == DOCA_FLOW_RESOURCE_TYPE_SHARED)
-    steps.emplace_back(step::Decap{
-        shared(port, ResourceType::decap, completed(pipe.shared_decap_id, given.shared_decap_id))});
+    steps.emplace_back(step::Decap{shared_resource(
+        port, ResourceType::decap, completed(pipe.shared_decap_id, given.shared_decap_id))});
   if (pipe.decap_type == DOCA_FLOW_RESOURCE_TYPE_NON_SHARED)
     steps.emplace_back(step::Decap{own({.headers = headers_of(pipe.decap_cfg, given.decap_cfg)})});
   if (pipe.pop_vlan) steps.emplace_back(step::PopVlan{});
@@ -130,10 +156,11 @@ void ActionTemplate::add_steps(Program& program, Port& port, const doca_flow_act
   }
   add_nat64(program, pipe.nat64);
   if (pipe.encap_type == DOCA_FLOW_RESOURCE_TYPE_SHARED)
-    steps.emplace_back(step::Encap{
-        shared(port, ResourceType::encap, completed(pipe.shared_encap_id, given.shared_encap_id))});
+    steps.emplace_back(step::Encap{shared_resource(
+        port, ResourceType::encap, completed(pipe.shared_encap_id, given.shared_encap_id))});
   if (pipe.encap_type == DOCA_FLOW_RESOURCE_TYPE_NON_SHARED)
     steps.emplace_back(step::Encap{own({.headers = headers_of(pipe.encap_cfg, given.encap_cfg)})});
+  add_encryption(program, port, crypto_in(pipe), crypto_in(given));
 }
 
 Status ActionTemplate::check_entry(const doca_flow_actions* entry) const {
@@ -143,15 +170,18 @@ Status ActionTemplate::check_entry(const doca_flow_actions* entry) const {
 
 bool varies(const doca_flow_monitor& monitor) {
   return monitor.meter_type != DOCA_FLOW_RESOURCE_TYPE_NONE ||
-         monitor.counter_type == DOCA_FLOW_RESOURCE_TYPE_SHARED || is_left_open(monitor.aging_sec);
+         monitor.counter_type == DOCA_FLOW_RESOURCE_TYPE_SHARED ||
+         is_left_open(monitor.aging_sec) || is_left_open(monitor.removed_shared_mirror_id);
 }
 
 void add_monitor(Program& program, Port& port, const doca_flow_monitor& pipe,
                  const doca_flow_monitor* entry, bool is_in_list) {
   const doca_flow_monitor given = entry ? *entry : doca_flow_monitor{};
   if (pipe.aging_sec != 0) program.aging_seconds = completed(pipe.aging_sec, given.aging_sec);
+  if (const uint32_t id = completed(pipe.removed_shared_mirror_id, given.removed_shared_mirror_id))
+    program.mirror = shared_resource(port, ResourceType::mirror, id);
   if (pipe.counter_type == DOCA_FLOW_RESOURCE_TYPE_SHARED) {
-    program.steps.emplace_back(step::Count{shared(
+    program.steps.emplace_back(step::Count{shared_resource(
         port, ResourceType::counter,
         completed(pipe.shared_counter.shared_counter_id, given.shared_counter.shared_counter_id))});
   } else if (pipe.counter_type == DOCA_FLOW_RESOURCE_TYPE_NON_SHARED) {
@@ -164,8 +194,9 @@ void add_monitor(Program& program, Port& port, const doca_flow_monitor& pipe,
         static_cast<uint8_t>(completed<uint8_t>(number_in(pipe.shared_meter.meter_init_color),
                                                 number_in(given.shared_meter.meter_init_color)));
     program.steps.emplace_back(step::Mark{
-        shared(port, ResourceType::meter,
-               completed(pipe.shared_meter.shared_meter_id, given.shared_meter.shared_meter_id)),
+        shared_resource(
+            port, ResourceType::meter,
+            completed(pipe.shared_meter.shared_meter_id, given.shared_meter.shared_meter_id)),
         false, static_cast<wire::Color>(color)});
   } else if (pipe.meter_type == DOCA_FLOW_RESOURCE_TYPE_NON_SHARED) {
     // Programs mark these 64-bit numbers with 32 ones too.
@@ -194,8 +225,9 @@ std::vector<ListElement> read_list(const doca_flow_ordered_list& list) {
       elements.emplace_back(*element.monitor);
     } else if (element.type == DOCA_FLOW_ORDERED_LIST_ELEMENT_NAT64 && element.nat64) {
       elements.emplace_back(*element.nat64);
-    } else if (element.type == DOCA_FLOW_ORDERED_LIST_ELEMENT_CRYPTO) {
-      refuse(rules::flow_feature_exists, "softdpu has no IPsec or PSP element for a list");
+    } else if (element.type == DOCA_FLOW_ORDERED_LIST_ELEMENT_CRYPTO && element.crypto) {
+      check_crypto(*element.crypto);
+      elements.emplace_back(*element.crypto);
     } else {
       refuse(rules::flow_value_is_valid, "element {} of list {} is NULL, or of no known type",
              elements.size(), list.idx);
@@ -220,6 +252,12 @@ void add_list(Program& program, Port& port, std::span<const ListElement> pipe,
       add_monitor(program, port, *monitor,
                   is_given(DOCA_FLOW_ORDERED_LIST_ELEMENT_MONITOR) ? given->monitor : nullptr,
                   true);
+    } else if (const auto* crypto = std::get_if<doca_flow_crypto>(&pipe[index])) {
+      const doca_flow_crypto values =
+          is_given(DOCA_FLOW_ORDERED_LIST_ELEMENT_CRYPTO) && given->crypto ? *given->crypto
+                                                                           : doca_flow_crypto{};
+      add_decryption(program, port, *crypto, values);
+      add_encryption(program, port, *crypto, values);
     } else {
       add_nat64(program, std::get<doca_flow_nat64_action>(pipe[index]));
     }
@@ -246,15 +284,18 @@ wire::Rss rss_of(const doca_flow_resource_rss_cfg& config, const wire::RssKey& k
 }
 
 Resource resource_of(ResourceType type, const doca_flow_shared_resource_cfg& config,
-                     const wire::RssKey& key) {
+                     const Pipeline& pipeline) {
   switch (type) {
-    case ResourceType::counter: return {};
     case ResourceType::meter: return {.meter = meter_of(config.meter_cfg)};
-    case ResourceType::rss: return {.rss = rss_of(config.rss_cfg, key)};
+    case ResourceType::rss: return {.rss = rss_of(config.rss_cfg, pipeline.rss_key)};
     case ResourceType::encap: return {.headers = headers_of(config.encap_cfg, config.encap_cfg)};
     case ResourceType::decap: return {.headers = headers_of(config.decap_cfg, config.decap_cfg)};
-    default: refuse(rules::flow_feature_exists, "softdpu has no IPsec or PSP resource");
+    case ResourceType::ipsec_sa: return resource_of(config.ipsec_sa_cfg);
+    case ResourceType::psp: return resource_of(config.psp_cfg);
+    case ResourceType::mirror: return {.mirror = mirror_of(config.removed_mirror_cfg, pipeline)};
+    case ResourceType::counter: break;
   }
+  return {};
 }
 
 bool is_changeable(const doca_flow_fwd* forward) {
@@ -288,11 +329,11 @@ Forward forward_of(Port& port, const doca_flow_fwd* forward) {
                forward->port_id);
       return {.to = Forward::To::port, .number = forward->port_id};
     case DOCA_FLOW_FWD_RSS:
-      return {
-          .to = Forward::To::rss,
-          .number = forward->rss_type == DOCA_FLOW_RESOURCE_TYPE_SHARED
-                        ? port.number_of(shared(port, ResourceType::rss, forward->shared_rss_id))
-                        : port.number_of(rss_of(forward->rss, port.pipeline.rss_key))};
+      return {.to = Forward::To::rss,
+              .number = forward->rss_type == DOCA_FLOW_RESOURCE_TYPE_SHARED
+                            ? port.pipeline.number_of(
+                                  shared_resource(port, ResourceType::rss, forward->shared_rss_id))
+                            : port.pipeline.number_of(rss_of(forward->rss, port.pipeline.rss_key))};
     case DOCA_FLOW_FWD_ORDERED_LIST_PIPE:
       made = into_pipe(forward->ordered_list_pipe.pipe, Pipe::Type::ordered_list);
       made.number = forward->ordered_list_pipe.idx;

@@ -14,17 +14,19 @@ class ActionTemplate {
                           const doca_flow_actions* mask = nullptr,
                           const doca_flow_action_descs* descriptors = nullptr);
 
+  /// Leaves these bits of the metadata to the entries too, in the words that it does not yet set.
+  void also_set(const doca_flow_meta& mask);
+
   /// Whether entries can differ in more than the values that they set.
   bool varies() const;
   /// With `shares`, the values are left for values_of().
   void add_steps(Program& program, Port& port, const doca_flow_actions* entry, bool shares) const;
-  Words<2> values_of(const doca_flow_actions* entry) const {
-    return {values_.make(entry), layout_.size()};
-  }
+  Words<2> values_of(const Parts& entry) const { return {values_.make(entry), layout_.size()}; }
   Status check_entry(const doca_flow_actions* entry) const;
 
  private:
-  void add_descriptor(const doca_flow_action_desc& descriptor);
+  void add_descriptor(const doca_flow_action_desc& descriptor, const doca_flow_actions* actions);
+  void lay_out();
 
   doca_flow_actions actions_{};
   Pattern pattern_;
@@ -33,20 +35,23 @@ class ActionTemplate {
   std::vector<Step> described_;
 };
 
+std::shared_ptr<Resource> shared_resource(Port& port, ResourceType type, uint32_t id);
+
 /// Whether any number in it is left to the entries.
 bool varies(const doca_flow_monitor& monitor);
 /// In an ordered list, a counter is a step like any other.
 void add_monitor(Program& program, Port& port, const doca_flow_monitor& pipe,
                  const doca_flow_monitor* entry, bool is_in_list);
 
-using ListElement = std::variant<ActionTemplate, doca_flow_monitor, doca_flow_nat64_action>;
+using ListElement =
+    std::variant<ActionTemplate, doca_flow_monitor, doca_flow_nat64_action, doca_flow_crypto>;
 std::vector<ListElement> read_list(const doca_flow_ordered_list& list);
 void add_list(Program& program, Port& port, std::span<const ListElement> pipe,
               const doca_flow_ordered_list& entry);
 
 wire::Rss rss_of(const doca_flow_resource_rss_cfg& config, const wire::RssKey& key);
 Resource resource_of(ResourceType type, const doca_flow_shared_resource_cfg& config,
-                     const wire::RssKey& key);
+                     const Pipeline& pipeline);
 
 /// Whether a pipe's forward leaves the choice to its entries.
 bool is_changeable(const doca_flow_fwd* forward);

@@ -1,6 +1,7 @@
 #include "doca/flow/pipes/pipe.hpp"
 
 #include "base/util/text.hpp"
+#include "doca/flow/pipes/connections.hpp"
 #include "doca/flow/pipes/port.hpp"
 #include "doca/flow/rules.hpp"
 
@@ -41,7 +42,11 @@ uint32_t hash_in(const Group& group, const Entry& entry) {
 
 Group::Group(Pipe& owner, Layout fields) : pipe(owner), layout(std::move(fields)) {}
 
+Pipe::Pipe(Port& owner, Shape its_shape) : Object(kind), port(owner), shape(std::move(its_shape)) {}
+
 Pipe::~Pipe() = default;
+
+size_t Pipe::size() const { return connections ? connections->connections().size() : installed_; }
 
 std::string Pipe::title() const {
   return shape.name.empty() ? name() : "pipe " + printable(shape.name);

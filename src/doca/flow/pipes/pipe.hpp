@@ -7,6 +7,7 @@
 
 namespace softdpu::flow {
 
+class ConnectionTable;
 class Pipe;
 class Port;
 struct Entry;
@@ -18,9 +19,20 @@ struct Forward {
 
   To to = To::nowhere;
   Spread spread{};  // into a hash pipe
-  // a port's id, a slot of an ordered-list pipe, or one of the port's RSS resources
+  // a port's id, a slot of an ordered-list pipe, or one of the pipeline's RSS resources
   uint32_t number = 0;
   Ref<Pipe> pipe{};
+};
+
+/// Where copies of a frame go.
+struct Mirror {
+  struct Target {
+    std::optional<NewHeaders> headers;
+    Forward forward;
+  };
+
+  std::vector<Target> targets;
+  Forward original;  // for an entry that has no forward
 };
 
 /// What an entry does with a frame that it matches.
@@ -43,14 +55,28 @@ struct Group {
   Group* coarse = nullptr;     // one that matches only some of these bits
 };
 
-/// There may be millions, so it is kept to three cache lines, of which a frame needs the last two.
-/// All but `status` is under the hub's lock.
-struct Entry final : Object {
+/// What the entries of all pipes have, for their queues. All but `status` is under the hub's lock.
+struct QueuedEntry : Object {
   static constexpr Kind kind{"Flow entry"};
   enum class State : uint8_t { in_process, success, error };
 
+  explicit QueuedEntry(const Kind& its_kind) : Object(its_kind, CodeAddress::none) {}
+
+  void* user_context = nullptr;
+  uint32_t index = 0;     // among its pipe's
+  uint32_t last_hit = 0;  // or change, in tenths of a second
+  uint16_t queue = 0;
+  std::atomic<State> status{State::in_process};  // written under the lock; it orders nothing
+  bool is_installed : 1 = false, has_aged : 1 = false, is_leaving : 1 = false,
+                      wants_finalizing : 1 = false;
+};
+
+/// There may be millions, so it is kept to three cache lines, of which a frame needs the last two.
+struct Entry final : QueuedEntry {
+  static constexpr Kind kind{"Flow entry", &QueuedEntry::kind};
+
   Entry(Group& of, const Key& its_key, Behaviour its_behaviour)
-      : Object(kind, CodeAddress::none),
+      : QueuedEntry(kind),
         hash(hash_of(its_key.data(), of.layout.size())),
         group(of),
         key(its_key, of.layout.size()),
@@ -63,14 +89,8 @@ struct Entry final : Object {
            std::ranges::all_of(behaviour.program->conditions, holds);
   }
 
-  uint32_t index = 0;  // among its pipe's
-  uint32_t hash;       // in the table of filed_in()
-  void* user_context = nullptr;
-  uint32_t last_hit = 0;  // in tenths of a second
-  uint16_t queue = 0;
-  std::atomic<State> status{State::in_process};  // its queue's thread writes it; it orders nothing
-  bool is_installed : 1 = false, has_aged : 1 = false, is_leaving : 1 = false,
-                      is_coarse : 1 = false;
+  uint32_t hash;  // in the table of filed_in()
+  bool is_coarse = false;
   uint8_t action_template = 0;
   uint32_t priority = 0;  // the lowest wins
   Group& group;
@@ -87,12 +107,14 @@ inline uint32_t tenths_of(Clock::time_point time) {
 
 /// Every type of pipe is a list of groups, which are tried in the order of their best priorities.
 /// A basic pipe has one group, and an LPM pipe one for each length of prefix. The key of a hash or
-/// ordered-list pipe is the slot. All of it is under the hub's lock.
+/// ordered-list pipe is the slot. A CT pipe has `connections` instead. All of it is under the hub's
+/// lock.
 class Pipe : public Object {
  public:
   static constexpr Kind kind{"Flow pipe"};
-  enum class Type : uint8_t { basic, control, lpm, acl, ordered_list, hash };
-  static constexpr std::array type_names{"basic", "control", "LPM", "ACL", "ordered-list", "hash"};
+  enum class Type : uint8_t { basic, control, lpm, ct, acl, ordered_list, hash };
+  static constexpr std::array type_names{"basic", "control",      "LPM", "CT",
+                                         "ACL",   "ordered-list", "hash"};
 
   struct Shape {
     std::string name, label;
@@ -107,7 +129,7 @@ class Pipe : public Object {
   };
   static constexpr Field slot_field{"slot", Header::facts, offsetof(wire::Facts, slot) * 8, 32};
 
-  Pipe(Port& owner, Shape its_shape) : Object(kind), port(owner), shape(std::move(its_shape)) {}
+  Pipe(Port& owner, Shape its_shape);
   ~Pipe() override;
 
   /// "pipe NAME", for messages.
@@ -130,7 +152,7 @@ class Pipe : public Object {
   void change(Entry& entry, Behaviour behaviour);
 
   std::span<Entry* const> entries() const { return entries_.items(); }
-  size_t size() const { return installed_; }
+  size_t size() const;
   bool has_had_entries() const { return has_had_entries_; }
 
   /// Finds what only some pipes look at.
@@ -146,6 +168,7 @@ class Pipe : public Object {
   std::vector<GeneveOption> geneve_options;  // by their place after Header::geneve_option
   Forward miss;
   Tally seen, missed;
+  std::unique_ptr<ConnectionTable> connections;
 
  private:
   std::vector<std::unique_ptr<Group>> groups_;

@@ -1,9 +1,26 @@
 #include "doca/flow/pipes/port.hpp"
 
 #include "base/util/hash.hpp"
+#include "doca/flow/crypto/psp.hpp"
 #include "doca/flow/pipes/show.hpp"
 
 namespace softdpu::flow {
+
+uint32_t Pipeline::number_of(const std::shared_ptr<Resource>& rss) {
+  const auto number =
+      static_cast<uint32_t>(std::ranges::find(rss_resources, rss) - rss_resources.begin());
+  if (number == rss_resources.size()) rss_resources.push_back(rss);
+  return number;
+}
+
+uint32_t Pipeline::number_of(const wire::Rss& rss) {
+  // One that is marked as configured is shared, and may change.
+  const auto found = std::ranges::find_if(rss_resources, [&rss](const auto& known) {
+    return !known->is_configured && known->rss == rss;
+  });
+  return number_of(found != rss_resources.end() ? *found
+                                                : std::make_shared<Resource>(Resource{.rss = rss}));
+}
 
 Port::Port(Pipeline& its_pipeline, uint16_t its_id, std::shared_ptr<wire::Port> its_wire,
            Port* its_manager)
@@ -20,11 +37,20 @@ void Port::connect() {
   pipeline.ports.push_back(this);
   pipeline.ids.push_back(id);
   wire->steering = this;
+  if (&manager != this) wire->set_state(manager.wire->counters().state);
   manager.announce_if_ready();
+}
+
+void Port::set_state(wire::ProgramState state) {
+  is_connected = state != wire::ProgramState::unconnected;
+  for (const Port* port : pipeline.ports) {
+    if (&port->manager == this) port->wire->set_state(state);
+  }
 }
 
 void Port::disconnect() {
   wire->steering = nullptr;
+  wire->set_state(wire::ProgramState::opened);
   std::erase(pipeline.ports, this);
   std::erase(pipeline.ids, id);
 }
@@ -48,7 +74,8 @@ void Port::choose_roots() {
 
 std::vector<Status> Port::destroy_pipe(Pipe& pipe) {
   std::vector<Status> warnings;
-  if (pipe.seen.frames != 0 && !pipe.has_had_entries() && pipe.miss.to == Forward::To::nowhere)
+  if (pipe.seen.frames != 0 && !pipe.has_had_entries() && !pipe.connections &&
+      pipe.miss.to == Forward::To::nowhere)
     warnings.push_back(misuse(rules::flow_pipe_has_entry,
                               "{} frames came to {}, which never had an entry", pipe.seen.frames,
                               pipe.title()));
@@ -67,7 +94,7 @@ std::vector<Status> Port::destroy_pipe(Pipe& pipe) {
 }
 
 void Port::announce_if_ready() {
-  if (!root(false) || root(false)->size() == 0) return;
+  if (!root(false) || (root(false)->size() == 0 && !root(false)->connections)) return;
   for (const Port* port : pipeline.ports) {
     if (&port->manager == this) port->wire->set_ready();
   }
@@ -94,17 +121,9 @@ Status Port::warn_if_short_of_resources() {
   return {};
 }
 
-uint32_t Port::number_of(const std::shared_ptr<Resource>& rss) {
-  const auto number = static_cast<uint32_t>(std::ranges::find(rss_, rss) - rss_.begin());
-  if (number == rss_.size()) rss_.push_back(rss);
-  return number;
-}
-
-uint32_t Port::number_of(const wire::Rss& rss) {
-  // One that is marked as configured is shared, and may change.
-  const auto found = std::ranges::find_if(
-      rss_, [&rss](const auto& known) { return !known->is_configured && known->rss == rss; });
-  return number_of(found != rss_.end() ? *found : std::make_shared<Resource>(Resource{.rss = rss}));
+const std::shared_ptr<PspReceiver>& Port::psp_receiver() {
+  if (!psp_receiver_) psp_receiver_ = std::make_shared<PspReceiver>();
+  return psp_receiver_;
 }
 
 uint64_t Port::random() { return scramble(++dice_, id); }

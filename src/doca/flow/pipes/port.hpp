@@ -15,6 +15,9 @@ struct Pipeline {
     const auto found = std::ranges::find(ids, id);
     return found == ids.end() ? nullptr : ports[found - ids.begin()];
   }
+  /// The number by which a Forward names it.
+  uint32_t number_of(const std::shared_ptr<Resource>& rss);
+  uint32_t number_of(const wire::Rss& rss);
 
   bool is_switch = false, is_expert = false, has_port_resources = false;
   wire::RssKey rss_key = wire::default_rss_key;
@@ -22,6 +25,7 @@ struct Pipeline {
   std::vector<Port*> ports;
   std::vector<uint16_t> ids;       // theirs
   ResourcePools shared, unshared;  // unless the ports have their own
+  std::vector<std::shared_ptr<Resource>> rss_resources;
 };
 
 /// A Flow port: its pipes, and the way of a frame through them. Under the hub's lock, but for the
@@ -39,6 +43,8 @@ class Port : public Object, wire::Steering {
   /// From now on it gets frames, until the reverse.
   void connect();
   void disconnect();
+  /// Of a switch's port, it goes for its representors too.
+  void set_state(wire::ProgramState state);
 
   void add_pipe(std::unique_ptr<Pipe> pipe);
   /// Gives the warnings that the pipe's end calls for.
@@ -56,11 +62,8 @@ class Port : public Object, wire::Steering {
   void count_resources(const Program& program, int sign);
   /// A warning, once, if entries have more counters or meters than were asked for.
   Status warn_if_short_of_resources();
-  /// The number by which a Forward names it.
-  uint32_t number_of(const std::shared_ptr<Resource>& rss);
-  uint32_t number_of(const wire::Rss& rss);
-  const wire::Rss& rss(uint32_t number) const { return rss_[number]->rss; }
   uint64_t random();
+  const std::shared_ptr<PspReceiver>& psp_receiver();
 
   Pipeline& pipeline;
   const uint16_t id;
@@ -68,6 +71,9 @@ class Port : public Object, wire::Steering {
   Port& manager;
   std::vector<uint16_t> paired;
   bool is_connected = true;
+  bool numbers_esp = true;  // and checks the numbers
+  wire::CustomHeaders custom_headers;
+  std::vector<Forward> connection_forwards;  // for the CT pipes that are yet to be made
   DefaultMiss default_miss{};
   std::optional<wire::Rss> default_rss;
   ResourcePools resources;
@@ -84,9 +90,15 @@ class Port : public Object, wire::Steering {
                    unsigned depth);
   static void send_on(const Walker& walker, unsigned depth);
   static void flood(wire::Journey& journey, Pipe& pipe, unsigned depth);
+  static void send_copies(wire::Journey& journey, Pipe& from, const Mirror& mirror, unsigned depth);
+  /// Applies an entry that has matched. Null if that has dropped the frame.
+  static const Forward* apply(wire::Journey& journey, Entry& entry, Clock::time_point now,
+                              unsigned depth);
+  void give_to_kernel(wire::Journey& journey, wire::Drop otherwise) const;
   void leave_by(wire::Journey& journey, uint32_t port_id, bool is_egress, unsigned depth);
   void send_out(wire::Journey& journey, unsigned depth);
-  void miss_by_default(wire::Journey& journey, bool is_egress);
+  /// `otherwise` is why it is dropped if nothing takes it.
+  void miss_by_default(wire::Journey& journey, bool is_egress, wire::Drop otherwise);
   void choose_roots();
   ResourcePool& unshared_pool(ResourceType type) {
     return pipeline.has_port_resources ? resources[type] : pipeline.unshared[type];
@@ -94,7 +106,7 @@ class Port : public Object, wire::Steering {
 
   std::vector<std::unique_ptr<Pipe>> pipes_;
   std::array<Pipe*, 2> roots_{};  // for ingress, and for egress
-  std::vector<std::shared_ptr<Resource>> rss_;
+  std::shared_ptr<PspReceiver> psp_receiver_;
   uint64_t dice_;
   bool has_had_root_ = false, has_had_ingress_pipe_ = false, is_known_short_ = false,
        has_looped_ = false;

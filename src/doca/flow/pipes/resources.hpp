@@ -8,9 +8,9 @@
 
 namespace softdpu::flow {
 
-enum class ResourceType : uint8_t { meter, counter, rss, psp, encap, decap, ipsec_sa };
-inline constexpr std::array resource_names{"meter", "counter", "RSS",  "PSP",
-                                           "encap", "decap",   "IPsec"};
+enum class ResourceType : uint8_t { meter, counter, rss, psp, encap, decap, ipsec_sa, mirror };
+inline constexpr std::array resource_names{"meter", "counter", "RSS",   "PSP",
+                                           "encap", "decap",   "IPsec", "mirror"};
 
 /// The shared resources of one type, of the library or of a port. Under the hub's lock.
 class ResourcePool {

@@ -19,7 +19,8 @@ std::string forward_text(const Port& port, const Forward& forward) {
     case Forward::To::kernel: return "kernel";
     case Forward::To::port: return fmt::format("port {}", forward.number);
     case Forward::To::rss:
-      return fmt::format("queues {} of port {}", fmt::join(port.rss(forward.number).queues, ","),
+      return fmt::format("queues {} of port {}",
+                         fmt::join(port.pipeline.rss_resources[forward.number]->rss.queues, ","),
                          port.id);
     case Forward::To::pipe: break;
   }
@@ -33,15 +34,44 @@ auto first_entries(const Pipe& pipe, size_t most) {
   return pipe.entries().first(std::min(most, pipe.entries().size()));
 }
 
-Lines actions_of(const Entry& entry) {
-  return entry.behaviour.program->describe(entry.behaviour.values.data());
+Lines actions_of(const Behaviour& behaviour) {
+  return behaviour.program->describe(behaviour.values.data());
 }
 
-const char* state_of(const Entry& entry) {
+const char* state_of(const QueuedEntry& entry) {
   return entry.is_installed                    ? "active"
          : entry.is_leaving                    ? "removed"
          : entry.status == Entry::State::error ? "failed"
                                                : "waiting";
+}
+
+/// An entry, or one direction of a connection.
+struct Row {
+  std::string match;
+  Lines actions;
+  std::string forward;
+  const QueuedEntry& entry;
+  Tally tally;
+};
+
+std::vector<Row> first_rows(const Pipe& pipe, size_t most_entries) {
+  std::vector<Row> rows;
+  for (const Entry* entry : first_entries(pipe, most_entries))
+    rows.push_back({match_text(*entry), actions_of(entry->behaviour),
+                    forward_text(pipe.port, entry->behaviour.forward), *entry, entry->tally});
+  if (!pipe.connections) return rows;
+  const ConnectionTable& table = *pipe.connections;
+  for (Connection* connection : table.connections().first(std::min(most_entries, pipe.size()))) {
+    for (const Direction* each : connection->directions()) {
+      if (!each->exists) continue;
+      rows.push_back(
+          {match_text(table, *each),
+           each->action == Direction::no_action ? Lines{}
+                                                : actions_of(table.actions[each->action].behaviour),
+           forward_text(pipe.port, table.forwards[each->forward]), *connection, each->tally});
+    }
+  }
+  return rows;
 }
 
 template <class Range, class Text>
@@ -52,12 +82,11 @@ std::string json_list(const Range& items, Text text) {
 }
 
 std::string pipe_json(const Pipe& pipe, size_t most_entries) {
-  const auto entry_json = [&pipe](const Entry* entry) {
+  const auto entry_json = [](const Row& row) {
     return fmt::format(
         R"({{"match":{},"actions":{},"forward":{},"state":"{}","frames":{},"bytes":{}}})",
-        json_string(match_text(*entry)), json_list(actions_of(*entry), json_string),
-        json_string(forward_text(pipe.port, entry->behaviour.forward)), state_of(*entry),
-        entry->tally.frames, entry->tally.bytes);
+        json_string(row.match), json_list(row.actions, json_string), json_string(row.forward),
+        state_of(row.entry), row.tally.frames, row.tally.bytes);
   };
   const Pipe::Shape& shape = pipe.shape;
   return fmt::format(
@@ -65,7 +94,7 @@ std::string pipe_json(const Pipe& pipe, size_t most_entries) {
       json_string(shape.name), json_string(shape.label), pipe.type_name(), shape.is_egress,
       shape.is_root, pipe.size(), shape.capacity, pipe.seen.frames, pipe.missed.frames,
       json_string(forward_text(pipe.port, pipe.miss)),
-      json_list(first_entries(pipe, most_entries), entry_json));
+      json_list(first_rows(pipe, most_entries), entry_json));
 }
 
 std::string as_json(const Pipeline& pipeline, size_t most_entries) {
@@ -119,6 +148,9 @@ std::string as_graph(const Pipeline& pipeline) {
       std::map<std::string, uint64_t> frames;
       for (const auto& entry : pipe->entries())
         frames[target_of(*port, entry->behaviour.forward)] += entry->tally.frames;
+      if (pipe->connections)
+        frames[target_of(*port, pipe->connections->forwards[0])] =
+            pipe->seen.frames - pipe->missed.frames;
       for (const auto& [target, count] : frames)
         text += fmt::format("  {} -> {} [label={}];\n", node_of(*pipe), target, count);
       text += fmt::format("  {} -> {} [style=dashed, label=\"miss {}\"];\n", node_of(*pipe),
@@ -160,7 +192,12 @@ std::string match_text(const Entry& entry) {
                                            : text;
 }
 
+std::string match_text(const ConnectionTable& table, const Direction& direction) {
+  return (direction.is_reply ? "reply, " : "origin, ") + table.tuple_of(direction).text();
+}
+
 std::string explain_miss(const Pipe& pipe, const Packet& packet) {
+  if (pipe.connections) return "no connection has " + pipe.connections->tuple_of(packet, 0).text();
   constexpr size_t most_compared = 1000;
   std::optional<Lines> nearest;
   for (const auto& entry : first_entries(pipe, most_compared)) {
@@ -180,15 +217,14 @@ std::string pipe_table(const Pipe& pipe, size_t most_entries) {
                   shape.label.empty() ? "" : " (" + printable(shape.label) + ')', pipe.type_name(),
                   shape.is_egress ? ", egress" : "", shape.is_root ? ", root" : "", pipe.size(),
                   shape.capacity, "FRAMES", "BYTES", "MATCH -> ACTIONS, FORWARD");
-  for (const auto& entry : first_entries(pipe, most_entries)) {
-    Lines actions = actions_of(*entry);
-    actions.push_back(forward_text(pipe.port, entry->behaviour.forward));
-    text += fmt::format("    {:10} {:12}  {} -> {}{}\n", entry->tally.frames, entry->tally.bytes,
-                        match_text(*entry), fmt::join(actions, ", "),
-                        entry->is_installed ? "" : fmt::format(" [{}]", state_of(*entry)));
+  for (Row& row : first_rows(pipe, most_entries)) {
+    row.actions.push_back(row.forward);
+    text += fmt::format("    {:10} {:12}  {} -> {}{}\n", row.tally.frames, row.tally.bytes,
+                        row.match, fmt::join(row.actions, ", "),
+                        row.entry.is_installed ? "" : fmt::format(" [{}]", state_of(row.entry)));
   }
-  if (pipe.entries().size() > most_entries)
-    text += fmt::format("    {:23}  and {} more\n", "", pipe.entries().size() - most_entries);
+  if (const size_t all = std::max(pipe.entries().size(), pipe.size()); all > most_entries)
+    text += fmt::format("    {:23}  and {} more\n", "", all - most_entries);
   return text + fmt::format("    {:10} {:12}  miss -> {}\n", pipe.missed.frames, pipe.missed.bytes,
                             forward_text(pipe.port, pipe.miss));
 }

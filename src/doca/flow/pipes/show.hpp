@@ -1,5 +1,6 @@
 #pragma once
 
+#include "doca/flow/pipes/connections.hpp"
 #include "doca/flow/pipes/port.hpp"
 
 /// Pipes as text. All of it needs the hub's lock.
@@ -10,6 +11,7 @@ std::string show(const Pipeline& pipeline, std::string_view question);
 std::string pipe_table(const Pipe& pipe, size_t most_entries);
 
 std::string match_text(const Entry& entry);
+std::string match_text(const ConnectionTable& table, const Direction& direction);
 /// Completes "a miss, as ...", with the field in which the nearest entry differs.
 std::string explain_miss(const Pipe& pipe, const Packet& packet);
 

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 
 #include "base/check/report.hpp"
+#include "doca/flow/pipes/connections.hpp"
 #include "doca/flow/pipes/port.hpp"
 #include "doca/flow/pipes/search.hpp"
 #include "doca/flow/pipes/show.hpp"
@@ -16,8 +17,32 @@ using wire::Journey;
 /// Of one frame and all its copies. A trace of a loop need not be as long.
 constexpr unsigned most_steps = 4096, most_traced_steps = 300, deepest_nesting = 16;
 
-/// False if the entry's actions have dropped the frame.
-bool apply(Journey& journey, Entry& entry, Clock::time_point now) {
+/// False if the actions have dropped the frame.
+bool perform(Journey& journey, const Behaviour& behaviour, Clock::time_point now) {
+  const Fate fate = behaviour.program->run(journey, behaviour.values.data(), now);
+  if (fate) journey.drop(*fate);
+  return !fate;
+}
+
+/// As Port::apply().
+const Forward* track(Journey& journey, const Pipe& pipe, Direction& direction,
+                     Clock::time_point now) {
+  const ConnectionTable& table = *pipe.connections;
+  if (journey.story) [[unlikely]] {
+    journey.tell("{}: {} matches", pipe.title(), match_text(table, direction));
+  } else {
+    direction.last_frame = tenths_of(now);
+  }
+  direction.tally.count(journey);
+  const bool goes_on = direction.action == Direction::no_action ||
+                       perform(journey, table.actions[direction.action].behaviour, now);
+  return goes_on ? &table.forwards[direction.forward] : nullptr;
+}
+
+}  // namespace
+
+inline const Forward* Port::apply(Journey& journey, Entry& entry, Clock::time_point now,
+                                  unsigned depth) {
   const Behaviour& behaviour = entry.behaviour;
   if (journey.story) [[unlikely]] {
     journey.tell("{}: entry {} matches", entry.group.pipe.title(), match_text(entry));
@@ -25,12 +50,13 @@ bool apply(Journey& journey, Entry& entry, Clock::time_point now) {
     entry.last_hit = tenths_of(now);
   }
   entry.tally.count(journey);
-  const Fate fate = behaviour.program->run(journey, behaviour.values.data(), now);
-  if (fate) journey.drop(*fate);
-  return !fate;
+  if (!perform(journey, behaviour, now)) return nullptr;
+  if (!behaviour.program->mirror) [[likely]]
+    return &behaviour.forward;
+  const Mirror& mirror = *behaviour.program->mirror->mirror;
+  send_copies(journey, entry.group.pipe, mirror, depth);
+  return behaviour.forward.to == Forward::To::nowhere ? &mirror.original : &behaviour.forward;
 }
-
-}  // namespace
 
 /// Where a frame is, between its first pipe and its last.
 struct Port::Walker {
@@ -38,7 +64,11 @@ struct Port::Walker {
 
   /// These two give true if a search has begun, and false if the frame has no more pipes to pass.
   bool follow(const Forward& forward, unsigned depth);
-  bool leave_pipe(Clock::time_point now, unsigned depth);
+  bool go_on(Clock::time_point now, unsigned depth);
+
+  void fetch_candidate() {
+    is_tracking ? connection_search.fetch_candidate() : search.fetch_candidate();
+  }
 
   bool stop(End how) {
     end = how;
@@ -53,6 +83,8 @@ struct Port::Walker {
   Journey* journey;
   Pipe* pipe;  // that it is in, or whose forward it follows
   Search search;
+  ConnectionSearch connection_search;
+  bool is_tracking;  // which of the two it uses
   End end;
   Forward::To to;  // the forward out of the pipes
   uint32_t number;
@@ -80,6 +112,11 @@ inline bool Port::Walker::follow(const Forward& forward, unsigned depth) {
     Packet& packet = *journey->packet;
     pipe->prepare(packet);
     pipe->seen.count(*journey);
+    is_tracking = pipe->shape.type == Pipe::Type::ct;
+    if (is_tracking) {
+      connection_search.begin(*pipe->connections, packet);
+      return true;
+    }
     uint32_t slot = next->number;
     if (pipe->shape.type == Pipe::Type::hash) {
       if (next->spread == Spread::flooding && pipe->size() != 0) return stop(End::flooded);
@@ -98,10 +135,17 @@ const Forward& Port::Walker::count_miss() const {
   return pipe->miss;
 }
 
-inline bool Port::Walker::leave_pipe(Clock::time_point now, unsigned depth) {
-  Entry* const entry = search.found();
-  if (entry && !apply(*journey, *entry, now)) return stop(End::dropped);
-  return follow(entry ? entry->behaviour.forward : count_miss(), depth);
+inline bool Port::Walker::go_on(Clock::time_point now, unsigned depth) {
+  const Forward* next = nullptr;
+  if (is_tracking) {
+    if (connection_search.go_on(*journey->packet)) return true;
+    Direction* const direction = connection_search.found();
+    next = direction ? track(*journey, *pipe, *direction, now) : &count_miss();
+  } else {
+    if (search.go_on(*journey->packet)) return true;
+    next = search.found() ? apply(*journey, *search.found(), now, depth) : &count_miss();
+  }
+  return next ? follow(*next, depth) : stop(End::dropped);
 }
 
 /// The frames take turns in the pipes, and then leave in their order.
@@ -118,10 +162,9 @@ void Port::walk(std::span<Journey> journeys, Pipe& from, const Forward& next, un
   }
   while (count != 0) {
     const std::span round = std::span(searching).first(std::exchange(count, 0));
-    for (Walker* walker : round) walker->search.fetch_candidate();
+    for (Walker* walker : round) walker->fetch_candidate();
     for (Walker* walker : round) {
-      if (walker->search.go_on(*walker->journey->packet) || walker->leave_pipe(now, depth))
-        searching[count++] = walker;
+      if (walker->go_on(now, depth)) searching[count++] = walker;
     }
   }
   for (const Walker& walker : std::span(walkers).first(journeys.size())) send_on(walker, depth);
@@ -133,11 +176,13 @@ void Port::send_on(const Walker& walker, unsigned depth) {
   Port& port = walker.pipe->port;
   const bool is_egress = walker.pipe->shape.is_egress;
   if (walker.end == Walker::End::flooded) return flood(journey, *walker.pipe, depth);
-  if (walker.end == Walker::End::missed) return port.miss_by_default(journey, is_egress);
+  if (walker.end == Walker::End::missed)
+    return port.miss_by_default(journey, is_egress, Drop::miss);
   switch (walker.to) {
     case Forward::To::port: return port.leave_by(journey, walker.number, is_egress, depth);
-    case Forward::To::rss: return port.wire->spread(journey, port.rss(walker.number));
-    case Forward::To::kernel: return journey.drop(Drop::kernel);
+    case Forward::To::rss:
+      return port.wire->spread(journey, port.pipeline.rss_resources[walker.number]->rss);
+    case Forward::To::kernel: return port.give_to_kernel(journey, Drop::kernel);
     case Forward::To::drop: return journey.drop(Drop::forward);
     default: return is_egress ? port.wire->emit(journey) : journey.drop(Drop::no_forward);
   }
@@ -152,16 +197,35 @@ void Port::flood(Journey& journey, Pipe& pipe, unsigned depth) {
     Entry* const entry = Search::run(pipe, original);
     if (!entry) continue;
     copy->copy(original);
-    if (apply(journey, *entry, wire::Hub::get().now()))
-      walk({&journey, 1}, pipe, entry->behaviour.forward, depth + 1);
+    if (const Forward* next = apply(journey, *entry, wire::Hub::get().now(), depth))
+      walk({&journey, 1}, pipe, *next, depth + 1);
   }
   journey.packet = &original;
+}
+
+void Port::send_copies(Journey& journey, Pipe& from, const Mirror& mirror, unsigned depth) {
+  Packet& original = *journey.packet;
+  const auto copy = std::make_unique<Packet>();
+  journey.packet = copy.get();
+  for (const auto& [headers, forward] : mirror.targets) {
+    copy->copy(original);
+    copy->parse();
+    const Fate fate = headers ? encapsulate(*copy, *headers) : std::nullopt;
+    fate ? journey.drop(*fate) : walk({&journey, 1}, from, forward, depth + 1);
+  }
+  journey.packet = &original;
+}
+
+/// In a switch, that is the kernel of the port that the frame came from.
+void Port::give_to_kernel(Journey& journey, Drop otherwise) const {
+  (pipeline.is_switch ? *journey.origin : *wire).give_to_kernel(journey, otherwise);
 }
 
 void Port::stamp(Journey& journey) {
   wire::Facts& facts = journey.packet->facts();
   facts.port_id = htons(id);
   facts.random = static_cast<uint16_t>(random());
+  if (!manager.custom_headers.empty()) journey.packet->look_for(manager.custom_headers);
 }
 
 void Port::ingress(std::span<Journey> journeys) {
@@ -171,8 +235,7 @@ void Port::ingress(std::span<Journey> journeys) {
   if (Pipe* const first = manager.root(false)) return walk(journeys, *first, first->entrance(), 0);
   for (Journey& journey : journeys) {
     journey.tell("port {} has no root pipe", manager.id);
-    manager.default_miss == DefaultMiss::rss ? manager.miss_by_default(journey, false)
-                                             : journey.drop(Drop::no_root);
+    manager.miss_by_default(journey, false, Drop::no_root);
   }
 }
 
@@ -195,11 +258,12 @@ void Port::leave_by(Journey& journey, uint32_t port_id, bool is_egress, unsigned
   target->send_out(journey, depth);
 }
 
-void Port::miss_by_default(Journey& journey, bool is_egress) {
+void Port::miss_by_default(Journey& journey, bool is_egress, Drop otherwise) {
   if (is_egress) return wire->emit(journey);
   const std::optional<wire::Rss>& queues = default_rss ? default_rss : wire->plain_rss;
-  const bool spreads = default_miss == DefaultMiss::rss;
-  spreads&& queues ? wire->spread(journey, *queues) : journey.drop(Drop::miss);
+  if (default_miss == DefaultMiss::kernel) return give_to_kernel(journey, otherwise);
+  if (default_miss == DefaultMiss::rss && queues) return wire->spread(journey, *queues);
+  journey.drop(otherwise);
 }
 
 }  // namespace softdpu::flow

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <doca_flow_ct.h>
+
+#include <deque>
+
+#include "base/check/report.hpp"
+#include "doca/flow/api/handles.hpp"
+#include "doca/flow/pipes/port.hpp"
+
+namespace softdpu::flow {
+
+class DefinedPipe;
+
+/// The hub's lock, which guards the ports and pipes. No callback runs under it.
+inline LightMutex& pipes_mutex() { return wire::Hub::get().mutex(); }
+
+/// Reports a warning, if that is what `status` is. Its place is the program's call.
+inline void warn(const Status& status, Call where = "DOCA Flow") {
+  if (status.breach()) report(where, status);
+}
+
+/// An addition, update or removal. Its pipe lasts at least as long as its entry.
+struct Change {
+  Ref<QueuedEntry> entry;
+  DefinedPipe* pipe;
+  doca_flow_entry_op operation;
+  std::unique_ptr<Behaviour> behaviour{};  // for an update
+  bool keeps_forward = false;
+  bool has_failed = false;
+  // What the callbacks need of the entry, which they cannot read without the lock.
+  bool wants_finalizing = false;
+  void* user_context = nullptr;
+};
+
+/// The changes to entries that one thread has asked for, and has yet to hear of. A callback may add
+/// to the queue, process it, or destroy any pipe or the port.
+class ChangeQueue : public std::enable_shared_from_this<ChangeQueue> {
+ public:
+  struct Shape {
+    uint16_t number;
+    uint32_t depth;
+    doca_flow_entry_process_cb on_entry;
+    doca_flow_ct_entry_finalize_cb on_finalize;
+  };
+
+  ChangeQueue(Port& port, const Shape& shape) : port_(port), shape_(shape) {}
+
+  size_t room() const { return shape_.depth - std::min<size_t>(changes_.size(), shape_.depth); }
+  /// With no lock, as it may run callbacks.
+  void make_room() {
+    if (room() == 0 && running_callbacks_ == 0) process(changes_.size() - shape_.depth / 2);
+  }
+  /// Runs up to that many callbacks, with no lock.
+  void process(size_t most);
+  /// Runs the callback of a change from take_last(), with no lock.
+  void conclude(const Change& change);
+  int handle_aging(uint64_t most);
+
+  // These need the lock.
+  void push(Change change);
+  void apply();
+  /// Of a queue that has been applied.
+  Change take_last();
+  /// The entry, which is of this queue, ages after that long with no hit.
+  void start_aging(QueuedEntry& entry, uint32_t seconds);
+
+  /// What apply() has had to say, for the caller to report with no lock.
+  Status take_warning() { return std::exchange(warning_, {}); }
+
+ private:
+  static void settle(Change& change);
+  void find_aged();
+  void tell(Handle entry, bool has_failed, doca_flow_entry_op operation, void* user_context);
+
+  const Ref<Port> port_;
+  const Shape shape_;
+  std::deque<Change> changes_;
+  size_t applied_ = 0;  // at the front
+  unsigned running_callbacks_ = 0;
+  std::vector<Ref<QueuedEntry>> aged_;
+  bool is_in_aging_round_ = false;
+  Status warning_;
+  uint64_t next_due_ = UINT64_MAX;  // no entry ages before this tenth; under the lock
+};
+
+}  // namespace softdpu::flow

@@ -1,0 +1,448 @@
+#include <arpa/inet.h>
+
+#include "doca/flow/api/connection_pipe.hpp"
+#include "doca/flow/api/settings.hpp"
+
+using namespace softdpu;
+using namespace softdpu::flow;
+
+namespace {
+
+using TrackingConfig = Config<TrackingSettings>;
+using MetaWords = std::array<uint32_t, wire::meta_word_count>;
+using ActionArray = api::Required<const doca_flow_ct_actions*>;
+using HandleArray = api::Required<uint32_t*>;
+
+constexpr const char* aging_plugins = "aging plugin for CT";
+
+doca_error_t set_direction(Call function, doca_flow_ct_cfg* cfg, bool is_reply, bool is_inner,
+                           const doca_flow_meta* zone_mask, const doca_flow_meta& modify_mask) {
+  return configure<TrackingSettings>(function, cfg, [&](TrackingSettings& settings) {
+    ConnectionTable::View view{is_inner ? wire::Layer::inner : wire::Layer::outer};
+    const auto words = std::bit_cast<MetaWords>(zone_mask ? *zone_mask : doca_flow_meta{});
+    for (unsigned word = 0; word < words.size(); ++word) {
+      if (words[word] == 0) continue;
+      if (view.zone_mask != 0)
+        refuse(rules::flow_value_is_valid, "the zone mask has bits in more than one word");
+      view.zone_word = word;
+      view.zone_mask = words[word];
+    }
+    settings.views[is_reply] = view;
+    settings.modify_masks[is_reply] = modify_mask;
+  });
+}
+
+Status start_tracking(const TrackingConfig& config) {
+  Library& library = Library::get();
+  const Lock lock(pipes_mutex());
+  if (library.tracking) return misuse(rules::flow_is_initialised, "CT is already initialised");
+  if (!library.settings.pipeline.ports.empty())
+    return misuse(rules::flow_is_initialised, "CT is initialised after a port has started");
+  require_within("the number of queues", config.queues, 1, UINT16_MAX - library.settings.queues);
+  library.tracking = config;
+  return {};
+}
+
+ConnectionTable::View view_of(bool is_reply) {
+  const Library& library = Library::get();
+  if (!library.tracking) refuse(rules::flow_is_initialised, "CT is not initialised");
+  return library.tracking->views[is_reply];
+}
+
+unsigned zone_shift(const ConnectionTable::View& view) {
+  return std::countr_zero(ntohl(view.zone_mask)) % 32;
+}
+
+void set_zone(doca_flow_meta& meta, uint32_t zone, bool is_reply) {
+  const ConnectionTable::View view = view_of(is_reply);
+  auto words = std::bit_cast<MetaWords>(meta);
+  uint32_t& word = words[view.zone_word];
+  word = (word & ~view.zone_mask) | (htonl(zone << zone_shift(view)) & view.zone_mask);
+  meta = std::bit_cast<doca_flow_meta>(words);
+}
+
+Status register_forwards(const StartedPort& port, uint32_t count,
+                         api::Required<doca_flow_fwd*> forwards, HandleArray handles) {
+  const Lock lock(pipes_mutex());
+  Port& home = port.home();
+  if (std::ranges::any_of(home.pipes(),
+                          [](const auto& pipe) { return pipe->connections != nullptr; }))
+    return misuse(rules::flow_value_is_valid, "forwards are registered before the CT pipe is made")
+        .with_code(DOCA_ERROR_BAD_STATE);
+  std::vector<Forward> all = home.connection_forwards;
+  require_within("the number of forwards", count, 1, UINT8_MAX - all.size());
+  for (uint32_t index = 0; index < count; ++index) {
+    all.push_back(forward_of(home, &forwards.pointer[index]));
+    handles.pointer[index] = static_cast<uint32_t>(all.size());
+  }
+  home.connection_forwards = std::move(all);
+  return {};
+}
+
+void process_connections(StartedPort& port, uint16_t queue, uint32_t most, uint32_t* room) {
+  const Ref<StartedPort> kept = port;  // which a callback may stop
+  const std::vector<Ref<Pipe>> pipes = port.pipes_now();
+  port.process(queue, most);
+  for (const Ref<Pipe>& pipe : pipes)
+    ConnectionPipe::report_on(pipe, queue, most == 0 ? SIZE_MAX : most);
+  if (room) *room = kept.get() ? static_cast<uint32_t>(port.queue(queue).room()) : 0;
+}
+
+/// Runs `body` on a CT pipe and one of its entries.
+template <class Body>
+doca_error_t on_connection(Call function, doca_flow_pipe* pipe, doca_flow_pipe_entry* entry,
+                           Body body) {
+  return api::call(
+      function,
+      [&body](DefinedPipe& found, Connection& connection) {
+        return body(ConnectionPipe::of(found), connection);
+      },
+      pipe, entry);
+}
+
+template <class Value>
+void store_if_wanted(Value* place, const std::type_identity_t<Value>& value) {
+  if (place) *place = value;
+}
+
+doca_error_t read_entry(Call function, doca_flow_pipe* pipe, doca_flow_pipe_entry* entry,
+                        std::array<doca_flow_ct_match*, 2> matches, uint64_t* flags,
+                        std::array<uint32_t*, 2> hashes) {
+  return on_connection(function, pipe, entry, [&](ConnectionPipe& found, Connection& connection) {
+    const ConnectionPipe::Reading reading = found.read(connection);
+    store_if_wanted(flags, reading.flags);
+    for (const bool is_reply : {false, true}) {
+      store_if_wanted(matches[is_reply], reading.matches[is_reply]);
+      store_if_wanted(hashes[is_reply], reading.hashes[is_reply]);
+    }
+  });
+}
+
+}  // namespace
+
+doca_error_t doca_flow_ct_cap_is_dev_supported(const doca_devinfo* devinfo) {
+  return api::call(
+      __func__, [](const core::DevInfo&) {}, devinfo);
+}
+
+doca_error_t doca_flow_ct_cfg_create(doca_flow_ct_cfg** cfg) {
+  return api::get(__func__, cfg, TrackingConfig::create);
+}
+
+doca_error_t doca_flow_ct_cfg_destroy(doca_flow_ct_cfg* cfg) {
+  return api::destroy<TrackingConfig>(__func__, cfg);
+}
+
+doca_error_t doca_flow_ct_cfg_set_flags(doca_flow_ct_cfg* cfg, uint32_t flags) {
+  return set(__func__, cfg, &TrackingSettings::flags, flags);
+}
+
+doca_error_t doca_flow_ct_cfg_set_queues(doca_flow_ct_cfg* cfg, uint32_t n_queues) {
+  return set(__func__, cfg, &TrackingSettings::queues, n_queues);
+}
+
+doca_error_t doca_flow_ct_cfg_set_queue_depth(doca_flow_ct_cfg* cfg, uint32_t queue_depth) {
+  return set(__func__, cfg, &TrackingSettings::queue_depth,
+             queue_depth != 0 ? queue_depth : TrackingSettings{}.queue_depth);
+}
+
+doca_error_t doca_flow_ct_cfg_set_connections(doca_flow_ct_cfg* cfg, uint32_t n_ipv4,
+                                              uint32_t n_ipv6, uint32_t n_total) {
+  return configure<TrackingSettings>(__func__, cfg, [=](TrackingSettings& settings) {
+    const uint64_t count = n_total != 0 ? n_total : uint64_t{n_ipv4} + n_ipv6;
+    require_within("the number of connections", count, 1, UINT32_MAX);
+    settings.connections = static_cast<uint32_t>(count);
+  });
+}
+
+doca_error_t doca_flow_ct_cfg_set_user_actions(doca_flow_ct_cfg* cfg, uint32_t n_user_actions) {
+  return set(__func__, cfg, &TrackingSettings::shared_actions, n_user_actions);
+}
+
+doca_error_t doca_flow_ct_cfg_set_entry_private_data_size(doca_flow_ct_cfg* cfg,
+                                                          uint32_t entry_priv_data_size) {
+  return configure<TrackingSettings>(__func__, cfg, [=](TrackingSettings& settings) {
+    require_within("the size", entry_priv_data_size, 0, UINT16_MAX);
+    settings.private_size = entry_priv_data_size;
+  });
+}
+
+doca_error_t doca_flow_ct_cfg_set_entry_finalize_cb(
+    doca_flow_ct_cfg* cfg, doca_flow_ct_entry_finalize_cb entry_finalize_cb) {
+  return set(__func__, cfg, &TrackingSettings::on_finalize, entry_finalize_cb);
+}
+
+doca_error_t doca_flow_ct_cfg_set_status_update_cb(doca_flow_ct_cfg* cfg,
+                                                   doca_flow_ct_stats_update_cb stats_update_cb) {
+  return set(__func__, cfg, &TrackingSettings::on_stats, stats_update_cb);
+}
+
+doca_error_t doca_flow_ct_cfg_set_direction(doca_flow_ct_cfg* cfg, bool direction, bool match_inner,
+                                            doca_flow_meta* zone_match_mask,
+                                            doca_flow_ct_meta* meta_modify_mask) {
+  doca_flow_meta mask{};
+  if (meta_modify_mask) {
+    mask = meta_modify_mask->flow;
+    mask.mark |= meta_modify_mask->mark;
+  }
+  return set_direction(__func__, cfg, direction, match_inner, zone_match_mask, mask);
+}
+
+doca_error_t softdpu_flow_ct_cfg_set_direction_3_0(doca_flow_ct_cfg* cfg, bool direction,
+                                                   bool match_inner,
+                                                   doca_flow_meta* zone_match_mask,
+                                                   doca_flow_meta* meta_modify_mask) {
+  return set_direction("doca_flow_ct_cfg_set_direction", cfg, direction, match_inner,
+                       zone_match_mask, meta_modify_mask ? *meta_modify_mask : doca_flow_meta{});
+}
+
+doca_error_t doca_flow_ct_cfg_set_ctrl_queues(doca_flow_ct_cfg* cfg, uint32_t) {
+  return accept<TrackingSettings>(__func__, cfg);
+}
+
+doca_error_t doca_flow_ct_cfg_set_max_connections_per_zone(doca_flow_ct_cfg* cfg, uint32_t) {
+  return accept<TrackingSettings>(__func__, cfg);
+}
+
+doca_error_t doca_flow_ct_cfg_set_counter_asymmetric(doca_flow_ct_cfg* cfg, uint32_t) {
+  return accept<TrackingSettings>(__func__, cfg);
+}
+
+doca_error_t doca_flow_ct_cfg_set_dup_filter_size(doca_flow_ct_cfg* cfg, uint32_t) {
+  return accept<TrackingSettings>(__func__, cfg);
+}
+
+doca_error_t doca_flow_ct_cfg_set_aging_core(doca_flow_ct_cfg* cfg, uint32_t) {
+  return accept<TrackingSettings>(__func__, cfg);
+}
+
+doca_error_t doca_flow_ct_cfg_set_aging_query_delay(doca_flow_ct_cfg* cfg, uint32_t) {
+  return accept<TrackingSettings>(__func__, cfg);
+}
+
+doca_error_t doca_flow_ct_init(const doca_flow_ct_cfg* cfg) {
+  return api::call(__func__, start_tracking, cfg);
+}
+
+void doca_flow_ct_destroy() {
+  if (Library* const library = Library::find()) library->tracking.reset();
+}
+
+doca_error_t doca_flow_ct_fwd_register(doca_flow_port* port, uint32_t fwd_count,
+                                       doca_flow_fwd fwd[], uint32_t fwd_handle[]) {
+  return api::call(__func__, register_forwards, port, fwd_count, fwd, fwd_handle);
+}
+
+uint32_t doca_flow_ct_meta_get_zone_offset(bool is_reply) {
+  return api::value<uint32_t>(__func__, 0, [is_reply] {
+    const ConnectionTable::View view = view_of(is_reply);
+    return 32 * view.zone_word + zone_shift(view);
+  });
+}
+
+void doca_flow_ct_meta_mask_prepare(doca_flow_meta* meta, bool is_reply) {
+  api::call(__func__, set_zone, meta, UINT32_MAX, is_reply);
+}
+
+void doca_flow_ct_meta_prepare(doca_flow_meta* meta, uint32_t zone, bool is_reply) {
+  api::call(__func__, set_zone, meta, zone, is_reply);
+}
+
+void doca_flow_ct_meta_set_match_zone(doca_flow_meta* meta, uint32_t zone, bool is_reply) {
+  api::call(__func__, set_zone, meta, zone, is_reply);
+}
+
+doca_error_t doca_flow_ct_entry_prepare(uint16_t queue, doca_flow_pipe* pipe, uint32_t flags,
+                                        doca_flow_ct_match* match_origin, uint32_t,
+                                        doca_flow_ct_match*, uint32_t, doca_flow_pipe_entry** entry,
+                                        bool* conn_found) {
+  const auto prepare = [=](DefinedPipe& found, doca_flow_pipe_entry*& result) -> Status {
+    const auto prepared = ConnectionPipe::of(found).prepare({queue, flags, {{{match_origin}}}});
+    if (!prepared.ok()) return prepared.status();
+    result = (*prepared).entry == Handle::null ? nullptr
+                                               : spell<doca_flow_pipe_entry*>((*prepared).entry);
+    store_if_wanted(conn_found, (*prepared).was_found);
+    return {};
+  };
+  return api::call(__func__, prepare, pipe, entry);
+}
+
+doca_error_t doca_flow_ct_entry_prepare_rollback(uint16_t, doca_flow_pipe* pipe,
+                                                 doca_flow_pipe_entry* entry) {
+  return on_connection(__func__, pipe, entry, std::mem_fn(&ConnectionPipe::roll_back));
+}
+
+doca_error_t doca_flow_ct_add_entry(
+    uint16_t queue, doca_flow_pipe* pipe, uint32_t flags, doca_flow_ct_match* match_origin,
+    doca_flow_ct_match* match_reply, const doca_flow_ct_actions* actions_origin,
+    const doca_flow_ct_actions* actions_reply, uint32_t fwd_handle_origin,
+    uint32_t fwd_handle_reply, uint32_t timeout_s, void* usr_ctx, doca_flow_pipe_entry* entry) {
+  return on_connection(__func__, pipe, entry, [&](ConnectionPipe& found, Connection& connection) {
+    found.add(connection, {queue,
+                           flags,
+                           {{{match_origin, actions_origin, fwd_handle_origin},
+                             {match_reply, actions_reply, fwd_handle_reply}}},
+                           timeout_s,
+                           usr_ctx});
+  });
+}
+
+doca_error_t doca_flow_ct_entry_add_dir(uint16_t queue, doca_flow_pipe* pipe, uint32_t flags,
+                                        doca_flow_ct_match* match,
+                                        const doca_flow_ct_actions* actions, uint32_t fwd_handle,
+                                        doca_flow_pipe_entry* entry) {
+  return on_connection(__func__, pipe, entry, [&](ConnectionPipe& found, Connection& connection) {
+    found.add_direction(connection, queue, flags, {match, actions, fwd_handle});
+  });
+}
+
+doca_error_t doca_flow_ct_update_entry(uint16_t queue, doca_flow_pipe* pipe, uint32_t flags,
+                                       doca_flow_pipe_entry* entry,
+                                       const doca_flow_ct_actions* actions_origin,
+                                       const doca_flow_ct_actions* actions_reply,
+                                       uint32_t fwd_handle_origin, uint32_t fwd_handle_reply,
+                                       uint32_t timeout_s) {
+  return on_connection(__func__, pipe, entry, [&](ConnectionPipe& found, Connection& connection) {
+    found.update(connection, {queue,
+                              flags,
+                              {{{nullptr, actions_origin, fwd_handle_origin},
+                                {nullptr, actions_reply, fwd_handle_reply}}},
+                              timeout_s});
+  });
+}
+
+doca_error_t doca_flow_ct_rm_entry(uint16_t queue, doca_flow_pipe* pipe, uint32_t flags,
+                                   doca_flow_pipe_entry* entry) {
+  return on_connection(__func__, pipe, entry, [=](ConnectionPipe& found, Connection& connection) {
+    found.remove(connection, queue, flags);
+  });
+}
+
+doca_error_t doca_flow_ct_get_entry(uint16_t, doca_flow_pipe* pipe, uint32_t,
+                                    doca_flow_pipe_entry* entry, doca_flow_ct_match* match_origin,
+                                    doca_flow_ct_match* match_reply, uint64_t* entry_flags,
+                                    uint32_t* hash_origin, uint32_t* hash_reply) {
+  return read_entry(__func__, pipe, entry, {match_origin, match_reply}, entry_flags,
+                    {hash_origin, hash_reply});
+}
+
+doca_error_t softdpu_flow_ct_get_entry_3_0(uint16_t, doca_flow_pipe* pipe, uint32_t,
+                                           doca_flow_pipe_entry* entry,
+                                           doca_flow_ct_match* match_origin,
+                                           doca_flow_ct_match* match_reply, uint64_t* entry_flags) {
+  return read_entry("doca_flow_ct_get_entry", pipe, entry, {match_origin, match_reply}, entry_flags,
+                    {});
+}
+
+doca_error_t doca_flow_ct_query_entry(uint16_t, doca_flow_pipe* pipe, uint32_t,
+                                      doca_flow_pipe_entry* entry,
+                                      doca_flow_resource_query* stats_origin,
+                                      doca_flow_resource_query* stats_reply, uint64_t* last_hit_s) {
+  return on_connection(__func__, pipe, entry, [=](ConnectionPipe& found, Connection& connection) {
+    const ConnectionPipe::Reading reading = found.read(connection);
+    store_if_wanted(stats_origin, reading.counters[0]);
+    store_if_wanted(stats_reply, reading.counters[1]);
+    store_if_wanted(last_hit_s, reading.last_use);
+  });
+}
+
+doca_error_t doca_flow_ct_pipe_iterate(doca_flow_pipe* pipe, doca_flow_ct_pipe_iterate_cb cb,
+                                       void* iterate_usr_ctx) {
+  const auto iterate = [=](DefinedPipe& found, api::Required<doca_flow_ct_pipe_iterate_cb> each) {
+    ConnectionPipe::of(found).iterate(each, iterate_usr_ctx);
+  };
+  return api::call(__func__, iterate, pipe, cb);
+}
+
+doca_error_t doca_flow_ct_entries_process(doca_flow_port* port, uint16_t pipe_queue, uint32_t,
+                                          uint32_t max_processed_entries, uint32_t* queue_room) {
+  return api::call(__func__, process_connections, port, pipe_queue, max_processed_entries,
+                   queue_room);
+}
+
+uint32_t doca_flow_ct_entry_get_conn_id(uint16_t, doca_flow_pipe* pipe,
+                                        doca_flow_pipe_entry* entry) {
+  uint32_t id = UINT32_MAX;
+  on_connection(__func__, pipe, entry, [&id](ConnectionPipe& found, Connection& connection) {
+    id = found.id_of(connection);
+  });
+  return id;
+}
+
+void* doca_flow_ct_entry_get_priv_data(uint16_t, doca_flow_pipe* pipe,
+                                       doca_flow_pipe_entry* entry) {
+  void* data = nullptr;
+  on_connection(__func__, pipe, entry, [&data](ConnectionPipe& found, Connection& connection) {
+    data = found.private_data(connection);
+  });
+  return data;
+}
+
+doca_error_t doca_flow_ct_entry_get_by_id(uint16_t, doca_flow_pipe* pipe, uint32_t conn_id,
+                                          doca_flow_pipe_entry** entry, void** priv_data) {
+  const auto find = [=](DefinedPipe& found) {
+    Connection& connection = ConnectionPipe::of(found).with_id(conn_id);
+    store_if_wanted(entry, connection.handle_as<doca_flow_pipe_entry*>());
+    store_if_wanted(priv_data, ConnectionPipe::of(found).private_data(connection));
+  };
+  return api::call(__func__, find, pipe);
+}
+
+doca_error_t doca_flow_ct_actions_add_shared(uint16_t, doca_flow_pipe* pipe,
+                                             const doca_flow_ct_actions actions[],
+                                             uint32_t nb_actions, uint32_t actions_handles[]) {
+  const auto share = [nb_actions](DefinedPipe& found, ActionArray all, HandleArray handles) {
+    return ConnectionPipe::of(found).share({all.pointer, nb_actions}, handles);
+  };
+  return api::call(__func__, share, pipe, actions, actions_handles);
+}
+
+doca_error_t doca_flow_ct_actions_update_shared(uint16_t, doca_flow_pipe* pipe,
+                                                const doca_flow_ct_actions actions[],
+                                                uint32_t nb_actions, uint32_t actions_handles[]) {
+  const auto update = [nb_actions](DefinedPipe& found, ActionArray all, HandleArray handles) {
+    ConnectionPipe::of(found).update_shared({all.pointer, nb_actions}, handles);
+  };
+  return api::call(__func__, update, pipe, actions, actions_handles);
+}
+
+doca_error_t doca_flow_ct_actions_rm_shared(uint16_t, doca_flow_pipe* pipe,
+                                            uint32_t actions_handles[], uint32_t nb_actions) {
+  const auto unshare = [nb_actions](DefinedPipe& found, HandleArray handles) {
+    ConnectionPipe::of(found).unshare({handles.pointer, nb_actions});
+  };
+  return api::call(__func__, unshare, pipe, actions_handles);
+}
+
+doca_error_t doca_flow_ct_cfg_set_aging_plugin_ops(doca_flow_ct_cfg*, doca_flow_ct_aging_ops*) {
+  return api::not_supported(__func__, aging_plugins);
+}
+
+uint32_t doca_flow_ct_entry_get_aging_conn_id(uint16_t, doca_flow_pipe*, doca_flow_pipe_entry*) {
+  api::not_supported(__func__, aging_plugins);
+  return UINT32_MAX;
+}
+
+void doca_flow_ct_aging_conn_timeout(doca_flow_ct_aging_ctx*, uint32_t*, uint32_t) {
+  api::not_supported(__func__, aging_plugins);
+}
+
+void doca_flow_ct_aging_conn_update(doca_flow_ct_aging_ctx*, doca_flow_ct_aging_conn_update_info*,
+                                    uint32_t) {
+  api::not_supported(__func__, aging_plugins);
+}
+
+doca_error_t doca_flow_ct_aging_counter_query(doca_flow_ct_aging_ctx*, doca_flow_ct_aging_counter*,
+                                              uint32_t) {
+  return api::not_supported(__func__, aging_plugins);
+}
+
+doca_error_t doca_flow_ct_aging_counter_state_get(doca_flow_ct_aging_ctx*,
+                                                  doca_flow_ct_aging_counter_state*, uint32_t) {
+  return api::not_supported(__func__, aging_plugins);
+}
+
+doca_error_t doca_flow_ct_aging_counter_state_set(doca_flow_ct_aging_ctx*,
+                                                  doca_flow_ct_aging_counter_state*, uint32_t) {
+  return api::not_supported(__func__, aging_plugins);
+}

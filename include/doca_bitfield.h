@@ -23,7 +23,7 @@
 /* What the families below share, in host order. `mask & -mask` is the field's unit. */
 #define SOFTDPU_BITS_(high, low) ((2ULL << (high)) - (1ULL << (low)))
 #define SOFTDPU_PLACE_(mask, value) ((uint32_t)(value) * ((mask) & -(mask)) & (mask))
-#define SOFTDPU_EXTRACT_(mask, word) (((word) & (mask)) / ((mask) & -(mask)))
+#define SOFTDPU_EXTRACT_(mask, word) (((word) & (mask)) >> __builtin_ctz((mask) | 0x80000000U))
 
 /** The mask of bits `low` to `high`, both included. */
 #define DOCA_U8_GENMASK(high, low) ((uint8_t)SOFTDPU_BITS_(high, low))

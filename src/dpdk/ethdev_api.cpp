@@ -179,9 +179,7 @@ SOFTDPU_REPLACES int rte_eth_tx_done_cleanup(uint16_t port_id, uint16_t queue_id
 
 // Programs free a pool straight after they have sent its mbufs.
 SOFTDPU_REPLACES void rte_mempool_free(rte_mempool* mp) {
-  for (const PortEntry& entry : PortTable::get().entries) {
-    if (entry.port) entry.port->let_go_of(mp);
-  }
+  SendQueue::let_go_of(mp);
   SOFTDPU_ORIGINAL(rte_mempool_free)(mp);
 }
 

@@ -84,10 +84,6 @@ void Port::add_receive_queue(uint16_t id, uint16_t depth, rte_mempool* pool, uin
 
 void Port::add_send_queue(uint16_t id) { send_queues_.try_emplace(id, port_.get()); }
 
-void Port::let_go_of(const rte_mempool* pool) {
-  for (auto& [id, queue] : send_queues_) queue.let_go_of(pool);
-}
-
 SendQueue* Port::send_queue(uint16_t id) {
   const auto found = send_queues_.find(id);
   return found == send_queues_.end() ? nullptr : &found->second;

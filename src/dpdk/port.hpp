@@ -44,8 +44,6 @@ class Port {
   void add_receive_queue(uint16_t id, uint16_t depth, rte_mempool* pool, uint64_t offloads);
   void add_send_queue(uint16_t id);
   /// Null if it has not been set up.
-  /// Frees the mbufs that it has sent, if any is from `pool`.
-  void let_go_of(const rte_mempool* pool);
   SendQueue* send_queue(uint16_t id);
 
   /// Follows net_null's start, and puts our burst functions in the place of its own.

@@ -18,7 +18,28 @@ softdpu_frame frame_of(rte_mbuf& mbuf, const void* data) {
           .l4_checksum = (mbuf.ol_flags & RTE_MBUF_F_TX_L4_MASK) != 0};
 }
 
+struct AllSendQueues {
+  std::mutex mutex;  // before any queue's
+  std::vector<SendQueue*> queues;
+};
+
+AllSendQueues& all_send_queues() {
+  static auto& all = *new AllSendQueues;  // programs close their ports in exit handlers
+  return all;
+}
+
 }  // namespace
+
+SendQueue::SendQueue(softdpu_port* port) : port_(port) {
+  sent_.reserve(2 * batch);
+  const std::lock_guard lock(all_send_queues().mutex);
+  all_send_queues().queues.push_back(this);
+}
+
+SendQueue::~SendQueue() {
+  const std::lock_guard lock(all_send_queues().mutex);
+  std::erase(all_send_queues().queues, this);
+}
 
 uint16_t SendQueue::send(std::span<rte_mbuf*> mbufs) {
   const std::lock_guard lock(mutex_);
@@ -58,12 +79,19 @@ size_t SendQueue::send_batch(std::span<rte_mbuf*> mbufs) {
 }
 
 void SendQueue::let_go_of(const rte_mempool* pool) {
-  const std::lock_guard lock(mutex_);
-  const auto uses_pool = [pool](const rte_mbuf* segment) {
-    while (segment && segment->pool != pool) segment = segment->next;
-    return segment != nullptr;
+  const auto uses_pool = [pool](rte_mbuf* segment) {
+    for (; segment; segment = segment->next) {
+      if (segment->pool == pool ||
+          (RTE_MBUF_CLONED(segment) && rte_mbuf_from_indirect(segment)->pool == pool))
+        return true;
+    }
+    return false;
   };
-  if (std::ranges::any_of(sent_, uses_pool)) free_sent();
+  const std::lock_guard listing(all_send_queues().mutex);
+  for (SendQueue* queue : all_send_queues().queues) {
+    const std::lock_guard lock(queue->mutex_);
+    if (std::ranges::any_of(queue->sent_, uses_pool)) queue->free_sent();
+  }
 }
 
 size_t SendQueue::free_sent(size_t most) {

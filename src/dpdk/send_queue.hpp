@@ -18,13 +18,14 @@ namespace softdpu::dpdk {
 /// samples touch mbufs that they have sent.
 class SendQueue {
  public:
-  explicit SendQueue(softdpu_port* port) : port_(port) { sent_.reserve(2 * batch); }
+  explicit SendQueue(softdpu_port* port);
+  ~SendQueue();
 
   uint16_t send(std::span<rte_mbuf*> mbufs);
   /// Frees the oldest mbufs that were sent, and gives their number.
   size_t free_sent(size_t most = SIZE_MAX);
-  /// Frees the mbufs that it has sent, if any is from `pool`. Any thread.
-  void let_go_of(const rte_mempool* pool);
+  /// Frees what each queue has sent, if any of that is from `pool`. Any thread.
+  static void let_go_of(const rte_mempool* pool);
 
   QueueCounters counters;
 

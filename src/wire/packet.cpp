@@ -1,5 +1,7 @@
 #include "wire/packet.hpp"
 
+#include <netinet/in.h>
+
 #include <ctime>
 
 namespace softdpu::wire {
@@ -33,8 +35,13 @@ size_t Packet::end_of_ip_header(Layer layer) const {
   const Header ipv4 = in(layer, Header::ipv4), ipv6 = in(layer, Header::ipv6),
                last = in(layer, Header::ipv6_protocol);
   if (has(ipv4)) return offset_of(ipv4) + size_t{4} * (*at(ipv4) & 0xf);
-  if (offset_of(last) < offset_of(ipv6) + 40) return offset_of(ipv6) + 40;
-  return offset_of(last) + size_t{8} * (at(last)[1] + 1);
+  size_t end = offset_of(ipv6) + 40;
+  for (uint8_t type = at(ipv6)[6]; end <= offset_of(last);) {
+    const uint8_t* const extension = frame().data() + end;
+    end += type == IPPROTO_FRAGMENT ? 8 : size_t{8} * (extension[1] + 1);
+    type = *extension;
+  }
+  return end;
 }
 
 size_t Packet::end_of_ip_packet(Layer layer) const {

@@ -67,6 +67,17 @@ void Plug::await_being_known() const {
   }
 }
 
+void Plug::finish_handing_over() const {
+  if (std::ranges::count(programs_at(end_), role_, role_of) < 2) return;
+  const Clock::time_point give_up = Clock::now() + Hub::patience;
+  for (Backoff backoff; Clock::now() < give_up; backoff.pause()) {
+    const Lock lock(hub_.mutex());
+    if (std::ranges::none_of(links_,
+                             [](const auto& link) { return bool(link->channel->in().peek()); }))
+      return;
+  }
+}
+
 Plug::~Plug() {
   listener_.reset();
   for (Backoff backoff;; backoff.pause()) {

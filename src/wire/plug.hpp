@@ -57,6 +57,10 @@ class Plug final : Hub::Member {
   /// For a speaker, which no program looks for. Takes the lock.
   void find_programs();
 
+  /// For a program that has given up its state: if another can take over, waits until what is on
+  /// its way here has been dealt with. Takes the lock.
+  void finish_handing_over() const;
+
   /// The names of the programs that have the end, those with the device first.
   static std::vector<std::string> programs_at(const End& end);
   static Role role_of(std::string_view name);

@@ -78,9 +78,9 @@ Port::~Port() {
   kernel_ = nullptr;
 }
 
-void Port::claim(ProgramState state) {
+void Port::claim(ProgramState state, bool only_if_free) {
   const Lock claiming(claim_mutex_);
-  if (state == claimed_) return;
+  if (state == claimed_ || (only_if_free && claimed_ != ProgramState::opened)) return;
   std::unique_ptr<fabric::Listener> reserved;
   if (state < ProgramState::opened && !(reserved = plug_->reserve(state)))
     throw Failure(misuse(rules::port_is_free, "another program is {} on {} {}",

@@ -59,7 +59,9 @@ class Port final : Hub::Member {
   ~Port();
 
   /// Throws Failure if another program has the port in that state.
-  void claim(ProgramState state);
+  /// With `only_if_free`, it does nothing if this program has claimed a state.
+  void claim(ProgramState state, bool only_if_free = false);
+  void finish_handing_over() const { plug_->finish_handing_over(); }
   void open_kernel_end();
 
   const DeviceInfo& function() const { return function_; }

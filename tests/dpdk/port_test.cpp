@@ -180,6 +180,36 @@ TEST_F(DpdkPort, ChecksumsAreFilledInOnRequestAndCheckedOnArrival) {
   EXPECT_EQ(bad->ol_flags & verdicts, RTE_MBUF_F_RX_IP_CKSUM_BAD | RTE_MBUF_F_RX_L4_CKSUM_BAD);
 }
 
+TEST_F(DpdkPort, AFrameIsStampedWithTheTimeOfItsArrivalOnRequest) {
+  start(near);
+  start(far, {.rxmode = {.offloads = RTE_ETH_RX_OFFLOAD_TIMESTAMP}});
+  int offset = 0;
+  uint64_t flag = 0;
+  ASSERT_EQ(rte_mbuf_dyn_rx_timestamp_register(&offset, &flag), 0);
+  const auto now = [] {
+    return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  };
+  const int64_t before = now();
+  send(near, mbuf_of(udp_frame(64, 1)));
+  const Mbuf stamped = receive(far);
+  ASSERT_NE(stamped->ol_flags & flag, 0U);
+  EXPECT_GE(*RTE_MBUF_DYNFIELD(stamped.get(), offset, int64_t*), before);
+  EXPECT_LE(*RTE_MBUF_DYNFIELD(stamped.get(), offset, int64_t*), now());
+}
+
+TEST_F(DpdkPort, APoolMayBeFreedAsSoonAsAClonesDataHasBeenSent) {
+  start(near);
+  rte_mempool* const brief =
+      rte_pktmbuf_pool_create("brief", 7, 0, 0, RTE_MBUF_DEFAULT_BUF_SIZE, SOCKET_ID_ANY);
+  rte_mbuf* const direct = rte_pktmbuf_alloc(brief);
+  rte_pktmbuf_append(direct, 64);
+  send(near, rte_pktmbuf_clone(direct, pool));
+  rte_pktmbuf_free(direct);
+  ASSERT_EQ(rte_mempool_in_use_count(pool), 1U);
+  rte_mempool_free(brief);
+  EXPECT_EQ(rte_mempool_in_use_count(pool), 0U);
+}
+
 TEST_F(DpdkPort, JumboFramesTravelAsChainsUpToTheMtu) {
   start(near, {.txmode = {.offloads = RTE_ETH_TX_OFFLOAD_MULTI_SEGS}});
   start(far, {.rxmode = {.mtu = 9000, .offloads = RTE_ETH_RX_OFFLOAD_SCATTER}});

@@ -44,6 +44,8 @@ class Socket {
 
 class LinuxEsp : public WithIpsec {
  protected:
+  static void SetUpTestSuite() { unsetenv("SOFTDPU_RDMA"); }  // the wire needs our own devices
+
   void expect_agreement(const Association& association, const std::string& mode,
                         const std::string& flags) {
     ASSERT_NE(if_nametoindex("nowhere"), 0U) << "this is not the guest";

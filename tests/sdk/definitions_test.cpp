@@ -48,6 +48,8 @@ TEST(Bitfield, SettingAFieldCutsTheValueAndKeepsTheOtherBits) {
   EXPECT_EQ(DOCA_U8_GET(DOCA_U8_GENMASK(5, 4), byte), 3);
   EXPECT_EQ(DOCA_BE16_GET(DOCA_BE16_GENMASK(11, 4), half), 0xab);
   EXPECT_EQ(DOCA_BE32_GET(DOCA_BE32_GENMASK(31, 12), word), 0xfabcdU);
+  const volatile doca_be32_t no_bits = 0;
+  EXPECT_EQ(DOCA_BE32_GET(no_bits, word), 0U);
 }
 
 TEST(Version, TheLibraryTheTextAndTheNumbersAgree) {

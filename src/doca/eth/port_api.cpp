@@ -105,6 +105,15 @@ class PortQueue final : public Object {
       : Object(kind), port_(*port), queue_(port, shape, nullptr) {}
   bool must_be_destroyed() const override { return false; }
 
+  /// The last one gives up what begin_to_poll() has claimed.
+  Status prepare_destroy() {
+    Lock lock(wire::Hub::get().mutex());
+    if (port_.steering || port_.receive_queues.size() > 1) return {};
+    lock.unlock();
+    port_.claim(wire::ProgramState::opened);
+    return {};
+  }
+
   uint32_t receive(Frames frames, uint32_t most) {
     if (!std::exchange(is_polled_, true)) begin_to_poll();
     if (taken_.size() < most) taken_.resize(most);
@@ -126,10 +135,9 @@ class PortQueue final : public Object {
   void begin_to_poll() {
     Lock lock(wire::Hub::get().mutex());
     if (port_.steering) return;
-    lock.unlock();
-    port_.claim(wire::ProgramState::active);
-    lock.lock();
     port_.set_ready();
+    lock.unlock();
+    port_.claim(wire::ProgramState::active, true);
   }
 
   wire::Port& port_;

@@ -74,6 +74,13 @@ TEST_F(FlowIpsec, ExtendedNumbersAgreeWithScapyAsTheLowHalfWraps) {
   EXPECT_EQ(query.ipsec_sa.current_sn, uint64_t{UINT32_MAX} + 2);
 }
 
+TEST_F(FlowIpsec, AFragmentHeadersReservedByteIsNoLength) {
+  const Frames made = scapy({"E/B(nh=44)/(b'\\x32\\x05' + bytes(6) + bytes(esp(data(99), 1)[ESP]))",
+                             "E/B(nh=44)/(b'\\x11\\x05' + bytes(6) + bytes(data(99))[20:])"},
+                            esp_definitions);
+  EXPECT_THAT(through(decrypting({}), {made.at(0)}), ElementsAre(made.at(1)));
+}
+
 TEST_F(FlowIpsec, AnSaNeverUsesANumberTwice) {
   EXPECT_EQ(
       through(encrypting({.first_number = UINT32_MAX - 1}), Frames(4, Tuple{}.frame())).size(), 2U);

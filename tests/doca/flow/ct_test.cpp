@@ -130,6 +130,16 @@ TEST_F(FlowCt, AConnectionTakesBothDirectionsAndNothingElse) {
                 testing::FieldsAre(entry, DOCA_FLOW_ENTRY_STATUS_SUCCESS, DOCA_FLOW_ENTRY_OP_DEL)));
 }
 
+TEST_F(FlowCt, OneBatchMayRemoveAConnectionAndUseItsTupleAgain) {
+  start_tracking();
+  make_pipe();
+  ASSERT_OK(doca_flow_ct_rm_entry(ct_queue, ct, 0, connect({})));
+  doca_flow_pipe_entry* const second = connect({.flags = counted & ~at_once});
+  EXPECT_EQ(doca_flow_pipe_entry_get_status(second), DOCA_FLOW_ENTRY_STATUS_SUCCESS);
+  through(ct, {answer});
+  EXPECT_EQ(frames_each_way(second).second, 1U);
+}
+
 TEST_F(FlowCt, TranslatesByItsOwnActionsOrSharedOnes) {
   start_tracking();
   make_pipe();
@@ -158,7 +168,7 @@ TEST_F(FlowCt, TranslatesByItsOwnActionsOrSharedOnes) {
 TEST_F(FlowCt, ZonesKeepEqualTuplesApartAndActionsSetMetadata) {
   start_tracking([](doca_flow_ct_cfg* cfg) {
     doca_flow_meta zone{.u32 = {0, htonl(0xff00)}};
-    doca_flow_ct_meta modified{{.pkt_meta = htonl(0xff)}};
+    doca_flow_ct_meta modified{{.pkt_meta = htonl(0xff)}, 0xffffff};
     for (const bool is_reply : {false, true})
       EXPECT_OK(doca_flow_ct_cfg_set_direction(cfg, is_reply, false, &zone, &modified));
   });

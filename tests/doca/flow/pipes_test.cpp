@@ -73,6 +73,26 @@ TEST_F(Flow, AnAclEntryKeepsItsRangeWhenItIsUpdated) {
   EXPECT_THAT(through(acl, {Tuple{1, 2, 3, 6}.frame(), from(1)}), ElementsAre(from(1)));
 }
 
+TEST_F(Flow, CallbacksKeepTheirOrderWhenOneProcessesItsOwnQueue) {
+  doca_flow_pipe* const changing = pipe({.match = any_source});
+  std::array<doca_flow_pipe_entry*, 2> entries{};
+  for (const uint32_t index : {0, 1}) {
+    const doca_flow_match match{.outer = ipv4(index, 0)};
+    ASSERT_OK(
+        doca_flow_pipe_basic_add_entry(0, changing, &match, 0, {}, {}, {}, 0, {}, &entries[index]));
+  }
+  when_told = [&] {
+    if (told.size() != 1) return;
+    EXPECT_OK(doca_flow_pipe_remove_entry(0, 0, entries[1]));
+    process();
+  };
+  process();
+  using testing::_, testing::FieldsAre;
+  EXPECT_THAT(told, ElementsAre(FieldsAre(entries[0], _, DOCA_FLOW_ENTRY_OP_ADD),
+                                FieldsAre(entries[1], _, DOCA_FLOW_ENTRY_OP_ADD),
+                                FieldsAre(entries[1], _, DOCA_FLOW_ENTRY_OP_DEL)));
+}
+
 TEST_F(Flow, ACallbackMayStopThePortWhoseQueueItRunsIn) {
   doca_flow_pipe* const doomed = pipe({.match = any_source});
   for (const uint32_t source : {1, 2, 3}) {

@@ -10,7 +10,7 @@ class EachRelease : public testing::TestWithParam<int> {
   static Outcome shell(const std::string& script) {
     return run(Words{launcher, "run", "--side", "dpu", "--doca-version",
                      "3." + std::to_string(GetParam())} +
-                   Words{"--", "sh", "-ec", script});
+               Words{"--", "sh", "-ec", script});
   }
   static std::string version() {
     return std::array{"3.0.0058", "3.1.0105", "3.2.0118", "3.3.0109"}.at(GetParam());

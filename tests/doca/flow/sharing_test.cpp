@@ -20,27 +20,36 @@ class Reflector : public WithFlow {
     state = first;
     EXPECT_OK(init("vnf"));
     if (const doca_error_t failure = start_port(0, devices[2].get())) return failure;
-    filled({.actions = {.outer = ipv4(number, 0)}, .forward = to_port(0), .is_root = true});
+    entry_ = add(pipe({.actions = {.outer = ipv4(number, 0)},
+                       .monitor = {.counter_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED},
+                       .forward = to_port(0),
+                       .is_root = true}));
     return DOCA_SUCCESS;
   }
   doca_error_t become(doca_flow_port_operation_state next) {
     return doca_flow_port_operation_state_modify(ports[0], next);
   }
 
+  uint64_t frames() const { return frames_of(entry_); }
+
  private:
   void TestBody() override {}
+
+  doca_flow_pipe_entry* entry_ = nullptr;
 };
 
 struct Order {
   doca_flow_port_operation_state state;
   uint32_t number;  // 0 to end
+  bool only_counts;
 };
 
 SOFTDPU_PEER(reflector) {
   Reflector program;
   auto order = parent.receive<Order>();
   parent.send(program.begin(order.state, order.number));
-  while ((order = parent.receive<Order>()).number != 0) parent.send(program.become(order.state));
+  while ((order = parent.receive<Order>()).number != 0)
+    order.only_counts ? parent.send(program.frames()) : parent.send(program.become(order.state));
 }
 
 class Instance : public Peer {
@@ -53,6 +62,10 @@ class Instance : public Peer {
   doca_error_t enter(doca_flow_port_operation_state state) const {
     send(Order{state, number_});
     return receive<doca_error_t>();
+  }
+  uint64_t frames() const {
+    send(Order{{}, number_, true});
+    return receive<uint64_t>();
   }
   void end() {
     is_running_ = false;
@@ -95,6 +108,16 @@ TEST_F(SharedPort, AHotUpgradeHandsEachFrameToOneProgram) {
   ASSERT_OK(fresh.enter(standby));
   old.end();
   EXPECT_EQ(taker(), 2U);
+}
+
+TEST(HotUpgrade, ASendThatIsUnderWayFindsTheProgramThatTakesOver) {
+  const Instance old(1), fresh(2);
+  ASSERT_OK(old.enter(ready_to_swap));
+  const Command sending(
+      {launcher, "wire", "send", "enp3s0f0s0", requests, "--repeat", "1000000000"});
+  ASSERT_TRUE(eventually([&] { return old.frames() != 0; })) << sending.output();
+  ASSERT_OK(fresh.enter(active));
+  EXPECT_TRUE(eventually([&] { return fresh.frames() != 0; })) << sending.output();
 }
 
 TEST_F(SharedPort, TheStandbyTakesOverFromAProgramThatIsKilled) {

@@ -21,7 +21,12 @@ class PacedSender {
     uint64_t unread = 0;
     while (sent_ < total && !has_program_gone_) {
       const uint64_t goal = sent_ + std::min(window, total - sent_);
-      watch_.wait_until([&] { return send_up_to(goal, frames); });
+      // Nothing announces a program that comes to take the port over.
+      constexpr std::chrono::milliseconds search_interval{20};
+      do {
+        plug_.find_programs();
+      } while (!watch_.wait_until([&] { return send_up_to(goal, frames); },
+                                  Clock::now() + search_interval));
       watch_.wait_until([&] {
         unread = plug_.unread();
         return plug_.is_drained();

@@ -86,19 +86,21 @@ void ChangeQueue::conclude(const Change& change) {
 void ChangeQueue::process(size_t most) {
   if (changes_.empty()) return;
   const std::shared_ptr<ChangeQueue> self = shared_from_this();
-  std::vector<Change> due;
   {
     const Lock lock(pipes_mutex());
     apply();
     if (Port* const port = port_.get()) port->announce_if_ready();
-    const auto end = changes_.begin() + static_cast<ptrdiff_t>(std::min(most, applied_));
-    due.assign(std::move_iterator(changes_.begin()), std::move_iterator(end));
-    changes_.erase(changes_.begin(), end);
-    applied_ -= due.size();
-    for (Change& change : due) settle(change);
+    most = std::min(most, applied_);
+    for (; settled_ < most; ++settled_) settle(changes_[settled_]);
   }
   warn(take_warning());
-  for (const Change& change : due) conclude(change);
+  for (; most != 0 && settled_ != 0; --most) {
+    const Change change = std::move(changes_.front());
+    changes_.pop_front();
+    --applied_;
+    --settled_;
+    conclude(change);
+  }
 }
 
 void ChangeQueue::find_aged() {
@@ -120,7 +122,7 @@ void ChangeQueue::find_aged() {
         if (seconds == 0 || entry.queue != shape_.number || !entry.is_installed || entry.has_aged)
           continue;
         const uint64_t due = last_use + uint64_t{10} * seconds;
-        if (now > due && entry.status == QueuedEntry::State::success) {
+        if (now > due && entry.status != QueuedEntry::State::in_process) {
           entry.has_aged = true;
           aged_.emplace_back(entry);
         } else {
@@ -142,7 +144,7 @@ int ChangeQueue::handle_aging(uint64_t most) {
     aged_.pop_back();
     Lock lock(pipes_mutex());
     const QueuedEntry* const entry = next.get();
-    if (!entry || !entry->has_aged || entry->status != QueuedEntry::State::success)
+    if (!entry || !entry->has_aged || entry->status == QueuedEntry::State::in_process)
       continue;  // it is being removed or renewed
     void* const user_context = entry->user_context;
     lock.unlock();

@@ -76,7 +76,7 @@ class ChangeQueue : public std::enable_shared_from_this<ChangeQueue> {
   const Ref<Port> port_;
   const Shape shape_;
   std::deque<Change> changes_;
-  size_t applied_ = 0;  // at the front
+  size_t applied_ = 0, settled_ = 0;  // at the front
   unsigned running_callbacks_ = 0;
   std::vector<Ref<QueuedEntry>> aged_;
   bool is_in_aging_round_ = false;

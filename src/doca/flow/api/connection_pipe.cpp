@@ -98,7 +98,8 @@ Result<ConnectionPipe::Prepared> ConnectionPipe::prepare(const ConnectionRequest
   as_reply.directions[1] = request.directions[0];
   as_reply.flags = (request.flags & DOCA_FLOW_CT_ENTRY_FLAGS_IPV6_ORIGIN) << 1;
   for (const FiveTuple& tuple : {tuple_for(request, false), tuple_for(as_reply, true)}) {
-    if (Direction* const found = connections->find(tuple, tuple.hash()))
+    Direction* const found = connections->find(tuple, tuple.hash());
+    if (found && !Connection::of(*found).is_leaving)
       return Prepared{Connection::of(*found).handle(), true};
   }
   if ((request.flags & DOCA_FLOW_CT_ENTRY_FLAGS_ALLOC_ON_MISS) == 0)

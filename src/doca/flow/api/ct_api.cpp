@@ -29,6 +29,8 @@ doca_error_t set_direction(Call function, doca_flow_ct_cfg* cfg, bool is_reply, 
     }
     settings.views[is_reply] = view;
     settings.modify_masks[is_reply] = modify_mask;
+    // Programs give this mask in either byte order, and get the whole mark.
+    if (modify_mask.mark != 0) settings.modify_masks[is_reply].mark = UINT32_MAX;
   });
 }
 

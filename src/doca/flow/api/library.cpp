@@ -86,8 +86,7 @@ Result<StartedPort*> Library::start_port(const PortSettings& port) {
 }
 
 void Library::stop_port(StartedPort& port) {
-  // First, so that a standby gets the frames that would find no pipes here.
-  if (&port.manager == &port) port.change_state(wire::ProgramState::opened);
+  if (&port.manager == &port) port.hand_over();
   port.flush_pipes();
   const Handle gone = port.handle();
   std::vector<std::unique_ptr<StartedPort>> stopped;  // a wire's port cannot end under the lock
@@ -187,6 +186,19 @@ void StartedPort::change_state(wire::ProgramState state) {
   manager.wire->claim(state);
   const Lock lock(pipes_mutex());
   manager.set_state(state);
+}
+
+void StartedPort::hand_over() {
+  wire->claim(wire::ProgramState::opened);
+  std::vector<std::shared_ptr<wire::Port>> wires;
+  Lock lock(pipes_mutex());
+  if (!is_connected) return;
+  set_state(wire::ProgramState::opened);
+  for (const Port* port : pipeline.ports) {
+    if (&port->manager == this) wires.push_back(port->wire);
+  }
+  lock.unlock();
+  for (const auto& each : wires) each->finish_handing_over();
 }
 
 void StartedPort::destroy(Pipe& pipe) {

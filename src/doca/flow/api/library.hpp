@@ -89,6 +89,8 @@ class StartedPort final : public Port {
   std::vector<Ref<Pipe>> pipes_now() const;
   void process(uint16_t number, uint32_t most);
   void change_state(wire::ProgramState state);
+  /// Lets another program have the frames, and deals with those that are already on their way.
+  void hand_over();
   void destroy(Pipe& pipe);
   void flush_pipes();
 

@@ -65,9 +65,15 @@ void ConnectionTable::give(Direction& direction, const FiveTuple& tuple) {
   direction.is_ipv6 = tuple.is_ipv6;
   direction.hash = tuple.hash();
   direction.exists = true;
-  if (find(tuple, direction.hash)) return;
-  table_.insert(direction);
-  direction.is_filed = true;
+  file(direction);
+}
+
+bool ConnectionTable::file(Direction& direction) {
+  if (!direction.is_filed && !find(tuple_of(direction), direction.hash)) {
+    table_.insert(direction);
+    direction.is_filed = true;
+  }
+  return direction.is_filed;
 }
 
 void ConnectionTable::set_action(Direction& direction, uint32_t action) {
@@ -79,8 +85,9 @@ void ConnectionTable::release_action(uint32_t action) {
 }
 
 const Direction* ConnectionTable::install(Connection& connection) {
-  for (const Direction* direction : connection.directions()) {
-    if (!direction->exists || direction->is_filed) continue;
+  for (Direction* direction : connection.directions()) {
+    // What had its tuple may have been removed since it was given.
+    if (!direction->exists || file(*direction)) continue;
     // Or a connection that failed would keep its other tuple from all later ones.
     for (Direction* each : connection.directions()) {
       if (!each->is_live) forget(*each);

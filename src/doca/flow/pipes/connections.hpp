@@ -131,6 +131,8 @@ class ConnectionTable {
   Numbered<Action> actions;
 
  private:
+  /// False if another has its tuple.
+  bool file(Direction& direction);
   void forget(Direction& direction);
 
   const std::array<View, 2> views_;

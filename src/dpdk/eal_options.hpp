@@ -24,7 +24,7 @@ class EalOptions {
   void add(std::string word);
 
   std::deque<std::string> added_;
-  std::string lcores_ = "0-7";      // NVIDIA's samples ask for up to eight
+  std::string lcores_ = "0-9";      // NVIDIA's samples ask for up to ten
   std::string megabytes_ = "2048";  // untouched pages cost nothing
   std::string lcore_map_;
 };

@@ -24,14 +24,14 @@ TEST_F(DpdkEal, ACardsCommandLineIsAcceptedAndTheProgramsOwnWordsAreLeft) {
   EXPECT_EQ(rte_eth_dev_count_avail(), 2);
 }
 
-TEST_F(DpdkEal, DummyDevicesGiveNoPortAndEightLcoresRunOnAnyMachine) {
+TEST_F(DpdkEal, DummyDevicesGiveNoPortAndTenLcoresRunOnAnyMachine) {
   ASSERT_EQ(start_eal({"-a", "pci:00:00.0", "-a", "auxiliary:"}), 4);
   EXPECT_EQ(rte_eth_dev_count_avail(), 0);
   std::array<int, RTE_MAX_LCORE> ran{};
   const auto note = [](void* all) { return static_cast<int*>(all)[rte_lcore_id()]++; };
   ASSERT_EQ(rte_eal_mp_remote_launch(note, ran.data(), CALL_MAIN), 0);
   rte_eal_mp_wait_lcore();
-  EXPECT_EQ(std::ranges::count(ran, 1), 8);
+  EXPECT_EQ(std::ranges::count(ran, 1), 10);
 }
 
 TEST_F(DpdkEal, WithNoAllowListEveryDeviceThatIsNotBlockedIsAPort) {

@@ -57,6 +57,11 @@ static void start(void) {
     MUST(doca_flow_cfg_set_nr_shared_resource(cfg, 2, (enum doca_flow_shared_resource_type)type));
   MUST(doca_flow_init(cfg));
 
+  struct doca_flow_ct_cfg* ct_cfg;
+  MUST(doca_flow_ct_cfg_create(&ct_cfg));
+  MUST(doca_flow_ct_cfg_set_direction(ct_cfg, false, false, NULL, NULL));
+  MUST(doca_flow_ct_init(ct_cfg));
+
   struct doca_flow_port_cfg* port_cfg;
   MUST(doca_flow_port_cfg_create(&port_cfg));
   MUST(doca_flow_port_cfg_set_port_id(port_cfg, 0));
@@ -167,6 +172,21 @@ int main(void) {
   MUST(doca_flow_pipe_acl_add_entry(0, pipe, &any, &any, 0, NULL, 1, NULL, 0, NULL, NULL));
 #endif
   show("ACL", 4);
+
+  pipe = make_pipe(DOCA_FLOW_PIPE_CT, NULL);
+  if (DOCA_VERSION_MINOR < 3) pipe = NULL;
+  struct doca_flow_ct_match tuple = {.ipv4.next_proto = 17}, read = {0};
+  struct doca_flow_ct_actions marking = {.resource_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED};
+  MUST(doca_flow_ct_entry_prepare(1, pipe, DOCA_FLOW_CT_ENTRY_FLAGS_ALLOC_ON_MISS, &tuple, 0, NULL,
+                                  0, &entry, NULL));
+  MUST(doca_flow_ct_add_entry(1, pipe, DOCA_FLOW_CT_ENTRY_FLAGS_DIR_ORIGIN, &tuple, NULL, &marking,
+                              NULL, 0, 0, 0, NULL, entry));
+#if DOCA_VERSION_MINOR < 2
+  MUST(doca_flow_ct_get_entry(1, pipe, 0, entry, &read, NULL, NULL));
+#else
+  MUST(doca_flow_ct_get_entry(1, pipe, 0, entry, &read, NULL, NULL, NULL, NULL));
+#endif
+  printf("CT: %d, in %d bytes\n", read.ipv4.next_proto, (int)sizeof marking);
 
   uint32_t key[4] = {1};
   struct doca_flow_shared_resource_cfg resource = {

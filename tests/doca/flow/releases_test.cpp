@@ -1,6 +1,7 @@
 // `--doca-version`: what a build sees of each release, and what its program then does.
 
 #include "fixture.hpp"
+#include "support/rule_case.hpp"
 
 namespace softdpu::test {
 namespace {
@@ -25,11 +26,11 @@ TEST_P(EachRelease, AProgramWrittenForItRuns) {
       compiler + SOFTDPU_SOURCE_DIR "/tests/doca/flow/every_release.c -o " + program +
       " $(pkg-config --cflags --libs doca-flow); pkg-config --modversion doca-flow; " + program);
   const bool is_early = GetParam() < 2;
-  EXPECT_EQ(outcome.out,
-            version() + '\n' + version() + ' ' + version() +
-                "\nwaiting:" + (is_early ? " 1/0" : "") +
-                "\nbasic: 0/20\nupdated: 0/10\nLPM: 0/20\nhash: 0/20\nACL: 0/10\nSA: 6\n" +
-                (is_early ? "mirror: 0/10 1/10\n" : ""))
+  EXPECT_EQ(outcome.out, version() + '\n' + version() + ' ' + version() +
+                             "\nwaiting:" + (is_early ? " 1/0" : "") +
+                             "\nbasic: 0/20\nupdated: 0/10\nLPM: 0/20\nhash: 0/20\nACL: 0/10\nCT: "
+                             "17, in 96 bytes\nSA: 6\n" +
+                             (is_early ? "mirror: 0/10 1/10\n" : ""))
       << outcome.err;
 }
 
@@ -52,6 +53,20 @@ TEST_P(EachRelease, ABuildThatAsksNoPkgConfigSeesOnlyItsFunctions) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Doca3, EachRelease, testing::Range(0, 4));
+
+RULE_CASE(SettingUpALibrarysResourceInPortModeUnder32, "flow.resources") {
+  doca_flow_cfg* cfg = nullptr;
+  doca_flow_shared_resource_cfg counter{};
+  ASSERT_OK(softdpu_flow_cfg_create_3_2(&cfg));
+  ASSERT_OK(doca_flow_cfg_set_pipe_queues(cfg, 1));
+  ASSERT_OK(doca_flow_cfg_set_nr_shared_resource(cfg, 1, DOCA_FLOW_SHARED_RESOURCE_COUNTER));
+  ASSERT_OK(doca_flow_cfg_set_resource_mode(
+      cfg, faulty ? DOCA_FLOW_RESOURCE_MODE_PORT : DOCA_FLOW_RESOURCE_MODE_SYSTEM));
+  ASSERT_OK(doca_flow_init(cfg));
+  EXPECT_OK(doca_flow_shared_resource_set_cfg(DOCA_FLOW_SHARED_RESOURCE_COUNTER, 0, &counter));
+  EXPECT_OK(doca_flow_cfg_destroy(cfg));
+  doca_flow_destroy();
+}
 
 TEST(Releases, TheInnerOfTwoRunsChooses) {
   const Outcome outcome = run({launcher, "run", "--doca-version", "3.0", "--", launcher, "run",

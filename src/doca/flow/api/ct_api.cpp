@@ -90,6 +90,19 @@ void process_connections(StartedPort& port, uint16_t queue, uint32_t most, uint3
   if (room) *room = kept.get() ? static_cast<uint32_t>(port.queue(queue).room()) : 0;
 }
 
+/// Before 3.3, NULL names the first CT pipe.
+doca_flow_pipe* named_pipe(doca_flow_pipe* given) {
+  const Library* const library = given ? nullptr : Library::find();
+  if (!library || library->settings.release >= Release::v3_3) return given;
+  const Lock lock(pipes_mutex());
+  for (const Port* port : library->settings.pipeline.ports) {
+    for (const auto& pipe : port->pipes()) {
+      if (pipe->connections) return pipe->handle_as<doca_flow_pipe*>();
+    }
+  }
+  return nullptr;
+}
+
 /// Runs `body` on a CT pipe and one of its entries.
 template <class Body>
 doca_error_t on_connection(Call function, doca_flow_pipe* pipe, doca_flow_pipe_entry* entry,
@@ -99,7 +112,7 @@ doca_error_t on_connection(Call function, doca_flow_pipe* pipe, doca_flow_pipe_e
       [&body](DefinedPipe& found, Connection& connection) {
         return body(ConnectionPipe::of(found), connection);
       },
-      pipe, entry);
+      named_pipe(pipe), entry);
 }
 
 template <class Value>
@@ -266,7 +279,7 @@ doca_error_t doca_flow_ct_entry_prepare(uint16_t queue, doca_flow_pipe* pipe, ui
     store_if_wanted(conn_found, (*prepared).was_found);
     return {};
   };
-  return api::call(__func__, prepare, pipe, entry);
+  return api::call(__func__, prepare, named_pipe(pipe), entry);
 }
 
 doca_error_t doca_flow_ct_entry_prepare_rollback(uint16_t, doca_flow_pipe* pipe,
@@ -353,7 +366,7 @@ doca_error_t doca_flow_ct_pipe_iterate(doca_flow_pipe* pipe, doca_flow_ct_pipe_i
   const auto iterate = [=](DefinedPipe& found, api::Required<doca_flow_ct_pipe_iterate_cb> each) {
     ConnectionPipe::of(found).iterate(each, iterate_usr_ctx);
   };
-  return api::call(__func__, iterate, pipe, cb);
+  return api::call(__func__, iterate, named_pipe(pipe), cb);
 }
 
 doca_error_t doca_flow_ct_entries_process(doca_flow_port* port, uint16_t pipe_queue, uint32_t,
@@ -387,7 +400,7 @@ doca_error_t doca_flow_ct_entry_get_by_id(uint16_t, doca_flow_pipe* pipe, uint32
     store_if_wanted(entry, connection.handle_as<doca_flow_pipe_entry*>());
     store_if_wanted(priv_data, ConnectionPipe::of(found).private_data(connection));
   };
-  return api::call(__func__, find, pipe);
+  return api::call(__func__, find, named_pipe(pipe));
 }
 
 doca_error_t doca_flow_ct_actions_add_shared(uint16_t, doca_flow_pipe* pipe,
@@ -396,7 +409,7 @@ doca_error_t doca_flow_ct_actions_add_shared(uint16_t, doca_flow_pipe* pipe,
   const auto share = [nb_actions](DefinedPipe& found, ActionArray all, HandleArray handles) {
     return ConnectionPipe::of(found).share({all.pointer, nb_actions}, handles);
   };
-  return api::call(__func__, share, pipe, actions, actions_handles);
+  return api::call(__func__, share, named_pipe(pipe), actions, actions_handles);
 }
 
 doca_error_t doca_flow_ct_actions_update_shared(uint16_t, doca_flow_pipe* pipe,
@@ -405,7 +418,7 @@ doca_error_t doca_flow_ct_actions_update_shared(uint16_t, doca_flow_pipe* pipe,
   const auto update = [nb_actions](DefinedPipe& found, ActionArray all, HandleArray handles) {
     ConnectionPipe::of(found).update_shared({all.pointer, nb_actions}, handles);
   };
-  return api::call(__func__, update, pipe, actions, actions_handles);
+  return api::call(__func__, update, named_pipe(pipe), actions, actions_handles);
 }
 
 doca_error_t doca_flow_ct_actions_rm_shared(uint16_t, doca_flow_pipe* pipe,
@@ -413,7 +426,7 @@ doca_error_t doca_flow_ct_actions_rm_shared(uint16_t, doca_flow_pipe* pipe,
   const auto unshare = [nb_actions](DefinedPipe& found, HandleArray handles) {
     ConnectionPipe::of(found).unshare({handles.pointer, nb_actions});
   };
-  return api::call(__func__, unshare, pipe, actions_handles);
+  return api::call(__func__, unshare, named_pipe(pipe), actions_handles);
 }
 
 doca_error_t doca_flow_ct_cfg_set_aging_plugin_ops(doca_flow_ct_cfg*, doca_flow_ct_aging_ops*) {

@@ -27,6 +27,18 @@ ResourcePool::Item& shared_item(const StartedPort* port, ResourceType type, uint
   return *item;
 }
 
+/// Under 3.2, programs whose ports have the resources still make some of the library's calls.
+bool mixes_modes() {
+  const LibrarySettings& settings = Library::get().settings;
+  return settings.release == Release::v3_2 && settings.pipeline.has_port_resources;
+}
+
+Status ignored_in_port_mode() {
+  warn(misuse(rules::flow_resources_suffice,
+              "the library's shared resources do nothing in the resource mode PORT"));
+  return {};
+}
+
 void set_up(const StartedPort* port, ResourceType type, uint32_t id,
             const doca_flow_shared_resource_cfg& config) {
   const Lock lock(pipes_mutex());
@@ -54,6 +66,8 @@ void query(const StartedPort* port, ResourceType type, std::span<const uint32_t>
   if (type != ResourceType::counter && type != ResourceType::ipsec_sa)
     refuse(rules::flow_feature_exists, "softdpu can query only counters and SAs");
   const Lock lock(pipes_mutex());
+  const std::vector<Port*>& ports = Library::get().settings.pipeline.ports;
+  if (!port && mixes_modes() && !ports.empty()) port = static_cast<StartedPort*>(ports.front());
   for (const uint32_t id : ids)
     *results++ = type == ResourceType::counter
                      ? result_of(shared_item(port, type, id).resource->tally)
@@ -98,7 +112,9 @@ doca_error_t doca_flow_shared_resource_set_cfg(doca_flow_shared_resource_type ty
   return api::call(
       __func__,
       [&](doca_flow_shared_resource_cfg& config) {
+        if (mixes_modes()) return ignored_in_port_mode();
         set_up(nullptr, resource_type(type), id, config);
+        return Status{};
       },
       cfg);
 }
@@ -107,6 +123,7 @@ doca_error_t doca_flow_shared_resources_bind(doca_flow_shared_resource_type type
                                              uint32_t* res_array, uint32_t res_array_len,
                                              void* bindable_obj) {
   const auto bind = [&](Ids ids) -> Status {
+    if (mixes_modes()) return ignored_in_port_mode();
     const Handle owner = to_handle(bindable_obj);
     if (bindable_obj && !handles::find<Pipe>(owner) && !handles::find<Port>(owner))
       return handles::explain(owner, Port::kind);

@@ -224,7 +224,8 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_add_entry(
     const struct doca_flow_ct_actions* actions_reply, uint32_t fwd_handle_origin,
     uint32_t fwd_handle_reply, uint32_t timeout_s, void* usr_ctx,
     struct doca_flow_pipe_entry* entry);
-/** Adds the one direction that `flags` name, and the entry lacks. */
+/** Adds the one direction that `flags` name, and the entry lacks. If the entry's addition has yet
+ * to be processed, one callback tells of both. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_entry_add_dir(
     uint16_t queue, struct doca_flow_pipe* pipe, uint32_t flags, struct doca_flow_ct_match* match,
     const struct doca_flow_ct_actions* actions, uint32_t fwd_handle,

@@ -225,6 +225,19 @@ TEST_F(FlowCt, ADirectionMayBeIpv6InsideATunnelAndComeLater) {
   EXPECT_EQ(read_flags & flags, flags);
 }
 
+TEST_F(FlowCt, OneCallbackTellsOfTwoDirectionsThatAreProcessedTogether) {
+  start_tracking();
+  make_pipe();
+  doca_flow_pipe_entry* const entry = prepared(match_of({}));
+  doca_flow_ct_match reply = match_of(reply_to({}));
+  ASSERT_OK(try_adding(entry, {.flags = origin_only}));
+  ASSERT_OK(doca_flow_ct_entry_add_dir(ct_queue, ct, DOCA_FLOW_CT_ENTRY_FLAGS_DIR_REPLY, &reply,
+                                       nullptr, 0, entry));
+  process_ct();
+  EXPECT_EQ(told.size(), 1U);
+  EXPECT_THAT(through(ct, {request, answer}), ElementsAre(request, answer));
+}
+
 TEST_F(FlowCt, AConnectionChoosesARegisteredForward) {
   start_tracking();
   doca_flow_fwd drop{DOCA_FLOW_FWD_DROP};

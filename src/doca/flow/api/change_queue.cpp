@@ -11,6 +11,15 @@ void ChangeQueue::push(Change change) {
   changes_.push_back(std::move(change));
 }
 
+void ChangeQueue::withdraw_addition(const QueuedEntry& entry) {
+  for (size_t index = changes_.size(); index-- > settled_;) {
+    Change& change = changes_[index];
+    if (change.entry.get() != &entry) continue;
+    if (change.operation == DOCA_FLOW_ENTRY_OP_ADD && !change.has_failed) change.entry = {};
+    return;
+  }
+}
+
 void ChangeQueue::apply() {
   static const bool has_faults = faults::has_rule_for(FaultRule::Subject::entry);
   for (; applied_ < changes_.size(); ++applied_) {

@@ -59,6 +59,8 @@ class ChangeQueue : public std::enable_shared_from_this<ChangeQueue> {
 
   // These need the lock.
   void push(Change change);
+  /// A later change is to be reported in place of the entry's addition, if that still waits here.
+  void withdraw_addition(const QueuedEntry& entry);
   void apply();
   /// Of a queue that has been applied.
   Change take_last();

@@ -232,6 +232,7 @@ void ConnectionPipe::add_direction(Connection& connection, uint16_t queue_number
   Lock lock(pipes_mutex());
   require_added(connection);
   give(connection, {queue_number, flags, {request, request}});
+  queue.withdraw_addition(connection);
   push(connection, queue, DOCA_FLOW_ENTRY_OP_ADD, flags);
   lock.unlock();
   warn(queue.take_warning());

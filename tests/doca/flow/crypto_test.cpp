@@ -38,9 +38,9 @@ class FlowIpsec : public WithIpsec {
     Words expressions{headers};
     for (const std::string& packet : packets) expressions.push_back("E/" + packet);
     uint64_t number = std::max<uint64_t>(association.first_number, 1);
+    const std::string rest = ", " + arguments + ")";
     for (const std::string& packet : packets)
-      expressions.push_back("esp(" + packet + ", " + std::to_string(number++) + ", " + arguments +
-                            ")");
+      expressions.push_back(("esp(" + packet + ", " + std::to_string(number++)).append(rest));
     const Frames made = scapy(expressions, esp_definitions);
     ASSERT_EQ(made.size(), expressions.size());
     const auto middle = made.end() - static_cast<ptrdiff_t>(packets.size());

@@ -47,12 +47,21 @@ struct Direction {
 struct OriginDirection : Direction {};
 struct ReplyDirection : Direction {};
 
-/// An entry of a CT pipe. With its handle and its places in the tables, it stays under 256 bytes.
-struct Connection final : QueuedEntry, OriginDirection, ReplyDirection {
-  static constexpr Kind kind{"CT entry", &QueuedEntry::kind};
+/// What both directions share. As a base before them, it fills QueuedEntry's padding.
+struct ConnectionHead : QueuedEntry {
+  using QueuedEntry::QueuedEntry;
   static constexpr uint32_t no_id = UINT32_MAX;
 
-  Connection() : QueuedEntry(kind) { direction(true).is_reply = true; }
+  uint32_t aging_seconds = 0;
+  uint32_t flags = 0;  // the program's
+  uint32_t id = no_id;
+};
+
+/// An entry of a CT pipe. With its handle and its places in the tables, it stays under 256 bytes.
+struct Connection final : ConnectionHead, OriginDirection, ReplyDirection {
+  static constexpr Kind kind{"CT entry", &QueuedEntry::kind};
+
+  Connection() : ConnectionHead(kind) { direction(true).is_reply = true; }
 
   static Connection& of(Direction& direction) {
     return direction.is_reply ? static_cast<Connection&>(static_cast<ReplyDirection&>(direction))
@@ -66,13 +75,9 @@ struct Connection final : QueuedEntry, OriginDirection, ReplyDirection {
   uint32_t last_use() {
     return std::max({last_hit, direction(false).last_frame, direction(true).last_frame});
   }
-
-  uint32_t aging_seconds = 0;
-  uint32_t flags = 0;  // the program's
-  uint32_t id = no_id;
 };
 
-static_assert(sizeof(Connection) <= 176);
+static_assert(sizeof(Connection) <= 168);
 
 /// The connections of a CT pipe. Under the hub's lock.
 class ConnectionTable {

@@ -30,6 +30,7 @@ Tunnel::Tunnel() {
   listen_for<verbs::device::protocol::PrivateData>(Frame::Kind::call_queue_pair,
                                                    verbs::device::protocol::port);
   listen_for<verbs::rdmacm::Request>(Frame::Kind::call_listener, verbs::network::cm_port);
+  multicast_->listen();
   listeners_.push_back(fabric::Listener::open(std::string(fabric::news_port),
                                               [this](auto, auto) { ask_for_attention(); }));
   const auto own = static_cast<uint32_t>(fabric::self().number);

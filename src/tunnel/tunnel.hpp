@@ -10,6 +10,7 @@
 
 #include "fabric/progress/poll_set.hpp"
 #include "tunnel/link.hpp"
+#include "tunnel/multicast_forwarder.hpp"
 
 namespace softdpu::tunnel {
 
@@ -60,6 +61,7 @@ class Tunnel final : public fabric::Endpoint {
   EventFd wakeup_;
   std::atomic<bool> needs_attention_{false};  // any thread sets it, after its reason
   std::vector<std::unique_ptr<fabric::Listener>> listeners_;
+  const std::shared_ptr<MulticastForwarder> multicast_ = std::make_shared<MulticastForwarder>();
 
   // Only the main thread adds and removes links.
   std::list<Link> links_ SOFTDPU_GUARDED_BY(mutex_);

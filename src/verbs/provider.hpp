@@ -22,7 +22,8 @@ namespace softdpu::verbs {
   X(create_cq) X(resize_cq) X(destroy_cq) X(get_cq_event) X(ack_cq_events) \
   X(create_srq) X(modify_srq) X(query_srq) X(destroy_srq) \
   X(create_qp) X(modify_qp) X(query_qp) X(destroy_qp) \
-  X(qp_to_qp_ex) X(rereg_mr) X(create_ah) X(destroy_ah)
+  X(qp_to_qp_ex) X(rereg_mr) X(create_ah) X(init_ah_from_wc) X(destroy_ah) \
+  X(attach_mcast) X(detach_mcast)
 // clang-format on
 
 /// libibverbs' functions, without their ibv_ prefix, and what verbs cannot say.

@@ -10,6 +10,9 @@ namespace softdpu::verbs {
 struct Tables {
   const Verbs& verbs;
   const Cm& cm;
+  std::string (*redirect)(const char* path);  // these two are in sysfs/view.hpp
+  bool (*has_interface)(const char* name);
+  void (*refuse_vendor_call)(const char* function);
 };
 
 }  // namespace softdpu::verbs

@@ -164,6 +164,8 @@ Environment enter_environment(const EnvironmentOptions& options) {
   return editor.changed();
 }
 
+void leave_verbs_preload() { Editor().prepend("LD_PRELOAD", {}, verbs_preloads(sdk_folder())); }
+
 std::string as_shell_commands(const Environment& environment) {
   std::string commands;
   for (const auto& [name, value] : environment) {

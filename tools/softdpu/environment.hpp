@@ -23,6 +23,9 @@ using Environment = std::map<std::string, std::string>;
 /// Throws if a setting or the profile is bad.
 Environment enter_environment(const EnvironmentOptions& options);
 
+/// Undoes an outer run's --verbs, for the programs that this process starts.
+void leave_verbs_preload();
+
 /// The install's folder for the release that SOFTDPU_DOCA_VERSION names; empty if it names none.
 std::string chosen_release_folder();
 

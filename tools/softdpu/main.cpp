@@ -75,6 +75,7 @@ int run_cluster(const Request& request) {
 int run_tunnel(const Request& request) {
   setenv("SOFTDPU_NODE", "0", 1);  // it serves them all, and tunnels publish their names there
   enter_environment(request.environment);
+  leave_verbs_preload();  // or UCX would take the software device for a way to the other machine
   // UCX reads these as it is loaded. It would print among the lines that scripts wait for.
   setenv("UCX_LOG_LEVEL", "error", 0);
   setenv("UCX_LOG_FILE", "stderr", 0);

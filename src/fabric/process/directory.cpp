@@ -343,6 +343,21 @@ std::vector<std::string> Directory::ports() {
   return live;
 }
 
+std::optional<int64_t> Directory::names_version() const {
+  using namespace std::chrono;
+  timespec coarse{};
+  clock_gettime(CLOCK_REALTIME_COARSE, &coarse);  // no later change is stamped earlier than this
+  struct stat status {};
+  if (fstat(folder().directory.get(), &status) != 0) return std::nullopt;
+  const auto since_epoch = [](timespec time) {
+    return seconds(time.tv_sec) + nanoseconds(time.tv_nsec);
+  };
+  // Some file systems keep whole seconds.
+  const auto changed = since_epoch(status.st_mtim);
+  const auto grain = status.st_mtim.tv_nsec == 0 ? seconds(2) : seconds(0);
+  return changed + grain < since_epoch(coarse) ? std::optional(changed.count()) : std::nullopt;
+}
+
 // Uses the descriptor that we already hold, so it works when the process has none to spare.
 std::vector<std::string> Directory::entries() const {
   std::vector<std::string> names;

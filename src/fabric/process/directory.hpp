@@ -58,6 +58,9 @@ class Directory {
   void unpublish(std::string_view port);
   std::optional<Address> find(std::string_view port) const;
   std::vector<std::string> ports();
+  /// Changes when a name is published or withdrawn. Empty just after that: the folder's clock is
+  /// coarse, and would not show a second change.
+  std::optional<int64_t> names_version() const;
 
   /// Removes what dead processes left.
   void sweep();

@@ -57,8 +57,8 @@ const char* rdma_event_str(rdma_cm_event_type type) { return event_name(type); }
 int rdma_create_id(rdma_event_channel* channel, rdma_cm_id** id, void* context,
                    rdma_port_space space) {
   return call(__func__, [&] {
-    if (space == RDMA_PS_UDP || space == RDMA_PS_IPOIB) return EOPNOTSUPP;
-    if (!id || !is_reliable(space)) return EINVAL;
+    if (space == RDMA_PS_IPOIB) return EOPNOTSUPP;
+    if (!id || !qp_type_in(space)) return EINVAL;
     *id = std::make_unique<Id>(events_of(channel), context, space).release();
     return 0;
   });
@@ -214,12 +214,29 @@ int rdma_get_request(rdma_cm_id* listener, rdma_cm_id** request) {
               [&](Id& id) { return request ? id.next_request(*request) : EINVAL; });
 }
 
-// Multicast needs datagrams.
+// Multicast.
 
-int rdma_join_multicast(rdma_cm_id*, sockaddr*, void*) { return rdma_seterrno(EOPNOTSUPP); }
-int rdma_leave_multicast(rdma_cm_id*, sockaddr*) { return rdma_seterrno(EOPNOTSUPP); }
-int rdma_join_multicast_ex(rdma_cm_id*, rdma_cm_join_mc_attr_ex*, void*) {
-  return rdma_seterrno(EOPNOTSUPP);
+int rdma_join_multicast(rdma_cm_id* handle, sockaddr* group, void* context) {
+  return call(__func__, handle, [&](Id& id) {
+    return group ? id.join(*group, Id::Membership::full, context) : EINVAL;
+  });
+}
+
+int rdma_join_multicast_ex(rdma_cm_id* handle, rdma_cm_join_mc_attr_ex* wanted, void* context) {
+  return call(__func__, handle, [&](Id& id) {
+    constexpr uint32_t both = RDMA_CM_JOIN_MC_ATTR_ADDRESS | RDMA_CM_JOIN_MC_ATTR_JOIN_FLAGS;
+    if (wanted && wanted->comp_mask > both) return ENOTSUP;
+    if (!wanted || wanted->comp_mask != both || !wanted->addr ||
+        wanted->join_flags >= RDMA_MC_JOIN_FLAG_RESERVED)
+      return EINVAL;
+    const bool is_full = wanted->join_flags == RDMA_MC_JOIN_FLAG_FULLMEMBER;
+    return id.join(*wanted->addr, is_full ? Id::Membership::full : Id::Membership::send_only,
+                   context);
+  });
+}
+
+int rdma_leave_multicast(rdma_cm_id* handle, sockaddr* group) {
+  return call(__func__, handle, [&](Id& id) { return group ? id.leave(*group) : EINVAL; });
 }
 
 }  // namespace

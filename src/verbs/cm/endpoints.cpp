@@ -98,9 +98,9 @@ void release(rdma_addrinfo* looked_up) {
 
 int create_endpoint(const rdma_addrinfo& where, ibv_pd* pd, ibv_qp_init_attr* attributes,
                     rdma_cm_id*& result) {
-  if (!is_reliable(where.ai_port_space) || where.ai_qp_type != IBV_QPT_RC) return EOPNOTSUPP;
+  if (qp_type_in(where.ai_port_space) != where.ai_qp_type) return EOPNOTSUPP;
   auto id = std::make_unique<Id>(nullptr, nullptr, rdma_port_space(where.ai_port_space));
-  if (attributes) attributes->qp_type = IBV_QPT_RC;
+  if (attributes) attributes->qp_type = id->qp_type;
   const auto prepare = where.ai_flags & RAI_PASSIVE ? prepare_listener : prepare_caller;
   if (const int error = prepare(*id, where, pd, attributes)) return error;
   result = id.release();

@@ -14,7 +14,4 @@ void release(rdma_addrinfo* looked_up);
 int create_endpoint(const rdma_addrinfo& where, ibv_pd* pd, ibv_qp_init_attr* attributes,
                     rdma_cm_id*& result);
 
-/// Whether ids in `space` are connected reliably, which is all that the device offers.
-inline bool is_reliable(int space) { return space == RDMA_PS_TCP || space == RDMA_PS_IB; }
-
 }  // namespace softdpu::verbs::rdmacm

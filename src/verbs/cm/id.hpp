@@ -2,6 +2,7 @@
 
 #include <rdma/rdma_cma.h>
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,10 +14,17 @@
 
 namespace softdpu::verbs::rdmacm {
 
+/// The type of queue pair that a port space is for; empty if the space is not offered.
+inline std::optional<ibv_qp_type> qp_type_in(int space) {
+  if (space == RDMA_PS_TCP || space == RDMA_PS_IB) return IBV_QPT_RC;
+  return space == RDMA_PS_UDP ? std::optional(IBV_QPT_UD) : std::nullopt;
+}
+
 /// An rdma_cm_id: its addresses, its options, and the steps from binding to disconnecting.
 ///
-/// Only the program's threads use it, so it has no lock: as with librdmacm, the program orders its
-/// own calls, and an event orders what came before its cause. Methods return 0 or an errno value.
+/// Only the program's threads use it, so only its groups have a lock: as with librdmacm, the
+/// program orders its own calls, and an event orders what came before its cause. Methods return 0
+/// or an errno value.
 class Id : public rdma_cm_id {
  public:
   /// With no channel the id is synchronous: each call waits for its own event.
@@ -51,10 +59,16 @@ class Id : public rdma_cm_id {
   int notify(ibv_event_type type);
   int disconnect();
 
+  enum class Membership { send_only, full, attached };
+  int join(const sockaddr& address, Membership membership, void* user_context);
+  int leave(const sockaddr& address);
+  /// For a queue pair that is about to be destroyed.
+  void detach_from_groups();
+
   /// Fills in what takes a queue pair to `attributes.qp_state`.
   int qp_attributes(ibv_qp_attr& attributes, int& mask) const;
-  /// Takes one there.
-  int move_qp(ibv_qp* moved, ibv_qp_state state) const;
+  /// Takes a new one as far as it can go before there is a peer.
+  int start_qp(ibv_qp* made) const;
 
   uint16_t source_port() const { return source_.port; }
   uint16_t destination_port() const { return destination_.port; }
@@ -81,9 +95,16 @@ class Id : public rdma_cm_id {
   int fill(ConnectionParams& terms, const rdma_conn_param* parameters, uint8_t data_size) const;
   int describe(const Link::Agreement& agreement, ibv_qp_attr& attributes, int& mask) const;
   int move_qp(ibv_qp* moved, ibv_qp_state state, const Link::Agreement& agreement) const;
-  int ready_qp(const Link::Agreement& agreement) const;
+  int ready_qp(ibv_qp* moved, const Link::Agreement& agreement) const;
   int fail_qp() const;
   Link::Agreement agreement() const { return link_ ? link_->agreement() : Link::Agreement{}; }
+
+  using Groups = std::map<IpAddress::Bytes, Membership>;
+  bool is_for_datagrams() const { return qp_type == IBV_QPT_UD; }
+  static int describe_for_datagrams(ibv_qp_attr& attributes, int& mask);
+  void show_destination(Event& taken, const ibv_gid& gid, uint32_t qp_number) const;
+  void attach_to_group(Event& taken);
+  void detach(Groups::value_type& group);
 
   std::shared_ptr<Mailbox> mailbox_;
   bool synchronous_ = false;
@@ -99,6 +120,9 @@ class Id : public rdma_cm_id {
   bool reuse_address_ = false;
   bool ipv6_only_ = false;
   ibv_ece ece_{};
+
+  Mutex groups_mutex_;  // one thread may take a group's event while another joins the next
+  Groups groups_ SOFTDPU_GUARDED_BY(groups_mutex_);
 };
 
 }  // namespace softdpu::verbs::rdmacm

@@ -140,7 +140,7 @@ int Id::resolve_address(const sockaddr* from, const sockaddr& to) {
   }
 
   if (destination->is_wildcard()) destination = on_device(*destination);
-  if (!destination->node()) {
+  if (!destination->node() && !(is_for_datagrams() && destination->is_multicast())) {
     warn_of_address("rdma_resolve_addr", *destination);
     mailbox_->post(RDMA_CM_EVENT_ADDR_ERROR, -EHOSTUNREACH);
     return complete();

@@ -31,7 +31,7 @@ bool choose_depth(uint8_t& depth, uint8_t asked, uint8_t limit) {
 }  // namespace
 
 int Id::fill(ConnectionParams& params, const rdma_conn_param* parameters, uint8_t data_size) const {
-  if (!qp && !parameters) return EINVAL;
+  if (!qp && !parameters && (link_ || !is_for_datagrams())) return EINVAL;
   const rdma_conn_param asked = parameters
                                     ? *parameters
                                     : rdma_conn_param{.responder_resources = RDMA_MAX_RESP_RES,
@@ -65,7 +65,8 @@ int Id::connect(const rdma_conn_param* parameters) {
   request.params.initiator_depth = device_.max_initiator_depth;
   request.params.first_psn =
       static_cast<uint32_t>(Clock::now().time_since_epoch().count()) & psn_mask;
-  if (const int error = fill(request.params, parameters, request_data_size)) return error;
+  const uint8_t room = is_for_datagrams() ? look_up_data_size : request_data_size;
+  if (const int error = fill(request.params, parameters, room)) return error;
 
   link_ = Link::create();
   phase_ = Phase::linked;
@@ -76,8 +77,13 @@ int Id::connect(const rdma_conn_param* parameters) {
 int Id::accept(const rdma_conn_param* parameters) {
   Link::Agreement agreed = agreement();
   if (!agreed.theirs) return EINVAL;
-  if (const int error = fill(agreed.ours, parameters, reply_data_size)) return error;
-  if (const int error = qp ? ready_qp(agreed) : 0) return error;
+  const uint8_t room = is_for_datagrams() ? answer_data_size : reply_data_size;
+  if (const int error = fill(agreed.ours, parameters, room)) return error;
+  if (is_for_datagrams()) {
+    release_event();
+    return link_->accept(mailbox_, agreed.ours);
+  }
+  if (const int error = qp ? ready_qp(qp, agreed) : 0) return error;
   if (const int error = link_->accept(mailbox_, agreed.ours)) {
     fail_qp();
     return error;
@@ -87,7 +93,8 @@ int Id::accept(const rdma_conn_param* parameters) {
 
 int Id::reject(RejectReason reason, const void* data, uint8_t size) {
   PrivateData padded{};
-  if (!link_ || copy_private_data(padded, data, size, reject_data_size) != 0) return EINVAL;
+  const uint8_t room = is_for_datagrams() ? answer_data_size : reject_data_size;
+  if (!link_ || copy_private_data(padded, data, size, room) != 0) return EINVAL;
   return link_->reject(reason, padded);
 }
 
@@ -124,6 +131,7 @@ int Id::describe(const Link::Agreement& agreement, ibv_qp_attr& attributes, int&
   const ConnectionParams& ours = agreement.ours;
   attributes = {.qp_state = attributes.qp_state};
   attributes.port_num = only_port;
+  if (is_for_datagrams()) return describe_for_datagrams(attributes, mask);
   if (attributes.qp_state == IBV_QPS_INIT) {
     mask = IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS;
     if (link_) attributes.qp_access_flags = IBV_ACCESS_REMOTE_WRITE;
@@ -161,8 +169,8 @@ int Id::describe(const Link::Agreement& agreement, ibv_qp_attr& attributes, int&
   return 0;
 }
 
-int Id::move_qp(ibv_qp* moved, ibv_qp_state state) const {
-  return move_qp(moved, state, agreement());
+int Id::start_qp(ibv_qp* made) const {
+  return is_for_datagrams() ? ready_qp(made, {}) : move_qp(made, IBV_QPS_INIT, agreement());
 }
 
 int Id::move_qp(ibv_qp* moved, ibv_qp_state state, const Link::Agreement& agreement) const {
@@ -173,9 +181,9 @@ int Id::move_qp(ibv_qp* moved, ibv_qp_state state, const Link::Agreement& agreem
 }
 
 // INIT again, since the access flags depend on the agreement.
-int Id::ready_qp(const Link::Agreement& agreement) const {
+int Id::ready_qp(ibv_qp* moved, const Link::Agreement& agreement) const {
   for (const ibv_qp_state state : {IBV_QPS_INIT, IBV_QPS_RTR, IBV_QPS_RTS}) {
-    if (const int error = move_qp(qp, state, agreement)) return error;
+    if (const int error = move_qp(moved, state, agreement)) return error;
   }
   return 0;
 }

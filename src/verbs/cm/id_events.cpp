@@ -20,7 +20,7 @@ int error_of(const rdma_cm_event& event) {
 }  // namespace
 
 Id::Id(EventChannel* events, void* user_context, rdma_port_space space)
-    : rdma_cm_id{.context = user_context, .ps = space, .qp_type = IBV_QPT_RC},
+    : rdma_cm_id{.context = user_context, .ps = space, .qp_type = qp_type_in(space).value()},
       mailbox_(std::make_shared<Mailbox>(*this, shared_or_new(events))),
       synchronous_(!events) {
   channel = mailbox_->channel().get();
@@ -76,8 +76,13 @@ void Id::prepare(Event& taken) {
     child->phase_ = Phase::linked;
     taken.listen_id = this;
     taken.id = child.release();
+  } else if (taken.event == RDMA_CM_EVENT_MULTICAST_JOIN) {
+    attach_to_group(taken);
+  } else if (is_for_datagrams()) {
+    if (taken.event == RDMA_CM_EVENT_ESTABLISHED)
+      show_destination(taken, taken.param.ud.ah_attr.grh.dgid, taken.param.ud.qp_num);
   } else if (taken.event == RDMA_CM_EVENT_CONNECT_RESPONSE && qp) {
-    int error = ready_qp(agreement());
+    int error = ready_qp(qp, agreement());
     if (error == 0) error = link_->establish();
     taken.event = error == 0 ? RDMA_CM_EVENT_ESTABLISHED : RDMA_CM_EVENT_CONNECT_ERROR;
     taken.status = -error;

@@ -97,6 +97,10 @@ int Link::accept(std::shared_ptr<Mailbox> mailbox, const ConnectionParams& param
   agreement_.ours = params;
   state_ = State::replied;
   send({Step::reply}, std::as_bytes(std::span(&params, 1)));
+  if (is_look_up()) {
+    state_ = State::closed;
+    channel_.reset();
+  }
   return 0;
 }
 
@@ -177,6 +181,7 @@ void Link::handle(const fabric::Message& message) {
   const auto header = message.header<Header>();
   if (header.step == Step::reply && state_ == State::requesting) {
     const auto theirs = copy_of<ConnectionParams>(message.payload);
+    if (is_look_up()) return on_looked_up(theirs);
     learn(theirs);
     state_ = State::answered;
     auto event = std::make_unique<Event>(RDMA_CM_EVENT_CONNECT_RESPONSE);
@@ -194,6 +199,14 @@ void Link::handle(const fabric::Message& message) {
   }
 }
 
+void Link::on_looked_up(const ConnectionParams& theirs) {
+  state_ = State::closed;
+  auto event = std::make_unique<Event>(RDMA_CM_EVENT_ESTABLISHED);
+  event->param.ud = {.ah_attr = {.grh = {.dgid = theirs.gid}}, .qp_num = theirs.qp_num};
+  event->show(theirs.data, answer_data_size);
+  mailbox_->post(std::move(event));
+}
+
 void Link::on_peer_gone() {
   if (state_ == State::requesting && !channel_->accepted()) {
     if (Clock::now() >= deadline_) on_rejected(RejectReason::no_listener, {});
@@ -208,8 +221,14 @@ void Link::on_peer_gone() {
 void Link::on_rejected(RejectReason reason, const PrivateData& data) {
   state_ = State::closed;
   if (!mailbox_) return;
-  auto event = std::make_unique<Event>(RDMA_CM_EVENT_REJECTED, static_cast<int>(reason));
-  event->show(data, reject_data_size);
+  // A look-up has statuses of its own.
+  constexpr int unsupported = 1, rejected = 2;
+  auto event =
+      is_look_up()
+          ? std::make_unique<Event>(RDMA_CM_EVENT_UNREACHABLE,
+                                    reason == RejectReason::no_listener ? unsupported : rejected)
+          : std::make_unique<Event>(RDMA_CM_EVENT_REJECTED, static_cast<int>(reason));
+  event->show(data, is_look_up() ? answer_data_size : reject_data_size);
   mailbox_->post(std::move(event));
 }
 

@@ -16,6 +16,8 @@ namespace softdpu::verbs::rdmacm {
 ///   active:  requesting -> answered -> established -> leaving ------> lingering -> closed
 ///   passive: requested  -> replied  -> established -> left_by_peer -> lingering -> closed
 ///
+/// In the UDP port space, the reply closes both ends.
+///
 /// Either end may leave first. Closing the channel is the last message of every exchange, so a
 /// peer's death needs no case of its own. Methods return 0 or an errno value, and take the lock.
 class Link : public fabric::Endpoint {
@@ -62,9 +64,11 @@ class Link : public fabric::Endpoint {
   };
 
   bool progress() override SOFTDPU_REQUIRES(mutex_);
+  bool is_look_up() const SOFTDPU_REQUIRES(mutex_) { return request_.space == RDMA_PS_UDP; }
   void dial() SOFTDPU_REQUIRES(mutex_);
   void on_unreachable() SOFTDPU_REQUIRES(mutex_);
   void handle(const fabric::Message& message) SOFTDPU_REQUIRES(mutex_);
+  void on_looked_up(const ConnectionParams& theirs) SOFTDPU_REQUIRES(mutex_);
   void on_peer_gone() SOFTDPU_REQUIRES(mutex_);
   void on_rejected(RejectReason reason, const PrivateData& data) SOFTDPU_REQUIRES(mutex_);
   void on_disconnected(int status) SOFTDPU_REQUIRES(mutex_);

@@ -27,14 +27,19 @@ bool wildcard_covers(std::string_view wildcard, std::string_view host) {
   return wildcard == any_family || wildcard == (ipv4 ? any_ipv4 : any_ipv6);
 }
 
-void take_request(Mailbox& mailbox, std::unique_ptr<fabric::Channel> channel,
+void take_request(rdma_port_space space, Mailbox& mailbox, std::unique_ptr<fabric::Channel> channel,
                   ConstBytes private_data) {
   Request request{};
   if (private_data.size() != sizeof request) return;
   std::memcpy(&request, private_data.data(), sizeof request);
+  if (request.space != space) return;
   if (request.is_probe) return channel->set_register(listens_register, 1);
   auto event = std::make_unique<Event>(RDMA_CM_EVENT_CONNECT_REQUEST);
-  event->show(request.params, request_data_size);
+  if (request.space == RDMA_PS_UDP) {
+    event->show(request.params.data, look_up_data_size);
+  } else {
+    event->show(request.params, request_data_size);
+  }
   event->incoming = Link::create();
   event->incoming->receive(request, std::move(channel));
   mailbox.post(std::move(event));
@@ -57,6 +62,7 @@ int Port::claim_exactly(const Name& name) {
   const std::string number = port_prefix(name.space, name.address.port);
   const std::string prefix = bound_prefix + number, host = host_part(name);
   name_ = number + host;
+  space_ = name.space;
   claim_ = fabric::Listener::publish(prefix + host, [](auto, auto) {});
   if (!claim_) return name.address.is_wildcard() ? EADDRNOTAVAIL : EADDRINUSE;
   for (const std::string& published : fabric::list_published(prefix)) {
@@ -71,8 +77,9 @@ int Port::claim_exactly(const Name& name) {
 
 int Port::listen(std::shared_ptr<Mailbox> mailbox) {
   door_ = fabric::Listener::publish(
-      listening_prefix + name_, [mailbox = std::move(mailbox)](auto channel, auto private_data) {
-        take_request(*mailbox, std::move(channel), private_data);
+      listening_prefix + name_,
+      [space = space_, mailbox = std::move(mailbox)](auto channel, auto private_data) {
+        take_request(space, *mailbox, std::move(channel), private_data);
       });
   return door_ ? 0 : EADDRINUSE;
 }

@@ -31,6 +31,7 @@ class Port {
   int claim_exactly(const Name& name);
 
   std::string name_;
+  rdma_port_space space_{};
   std::unique_ptr<fabric::Listener> claim_;
   std::unique_ptr<fabric::Listener> door_;  // after the claim, which keeps its name for us
 };

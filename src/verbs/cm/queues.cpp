@@ -51,7 +51,7 @@ int attach_new_qp(Id& id, ibv_qp_init_attr_ex& attributes) {
   if (error != 0) return error;
   ibv_qp* const qp = new_qp(attributes);
   if (!qp) return errno;
-  error = id.move_qp(qp, IBV_QPS_INIT);
+  error = id.start_qp(qp);
   if (error != 0) {
     software_verbs().destroy_qp(qp);
     return error;
@@ -84,6 +84,7 @@ int create_qp(Id& id, ibv_pd* pd, ibv_qp_init_attr& attributes) {
 }
 
 void destroy_qp(Id& id) {
+  id.detach_from_groups();
   if (id.qp) software_verbs().destroy_qp(std::exchange(id.qp, nullptr));
   sends_of(id).destroy();
   receives_of(id).destroy();

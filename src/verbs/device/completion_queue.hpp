@@ -43,6 +43,8 @@ class Cq : public Extendable<ibv_cq, ibv_cq_ex> {
   void push(ibv_wc completion, bool solicited = false, SendSlots freed = {});
   /// Drops the completions of a queue pair that is being reset or destroyed, as a ConnectX does.
   void purge(uint32_t qp_number);
+  bool is_empty() const { return size_.load(std::memory_order_relaxed) == 0; }
+
   const std::shared_ptr<fabric::PollSet>& poll_set() const { return poll_set_; }
 
   Users users;

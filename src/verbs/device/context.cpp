@@ -15,7 +15,9 @@ Device::Device(const DeviceInfo& info) : ibv_device{}, info(info) {
   node_type = IBV_NODE_CA;
   transport_type = IBV_TRANSPORT_IB;
   std::snprintf(name, sizeof name, "%s", info.name.c_str());
-  std::snprintf(dev_name, sizeof dev_name, "softdpu%u", info.id);
+  std::snprintf(dev_name, sizeof dev_name, "uverbs%td", &info - visible_devices().data());
+  std::snprintf(ibdev_path, sizeof ibdev_path, "/sys/class/infiniband/%s", name);
+  std::snprintf(dev_path, sizeof dev_path, "/sys/class/infiniband_verbs/%s", dev_name);
 }
 
 __be64 Device::guid() const {
@@ -44,7 +46,7 @@ Context::Context(Device& device, const verbs_context& operations)
 ibv_device_attr Context::attributes() const {
   constexpr int plenty = 1 << 24, queue_pairs = (1 << qp_index_bits) - 1;
   ibv_device_attr attributes{};
-  std::snprintf(attributes.fw_ver, sizeof attributes.fw_ver, "0.0.0");
+  std::snprintf(attributes.fw_ver, sizeof attributes.fw_ver, "%s", firmware_version);
   attributes.node_guid = attributes.sys_image_guid = device().guid();
   attributes.max_mr_size = UINT64_MAX;
   attributes.page_size_cap = ~uint64_t{0xfff};
@@ -63,6 +65,8 @@ ibv_device_attr Context::attributes() const {
   attributes.max_qp_rd_atom = attributes.max_qp_init_rd_atom = max_reads_in_flight;
   attributes.max_res_rd_atom = queue_pairs * max_reads_in_flight;
   attributes.atomic_cap = IBV_ATOMIC_HCA;
+  attributes.max_mcast_grp = attributes.max_mcast_qp_attach = queue_pairs;
+  attributes.max_total_mcast_qp_attach = plenty;
   attributes.max_pkeys = 1;
   attributes.local_ca_ack_delay = 15;
   attributes.phys_port_cnt = 1;

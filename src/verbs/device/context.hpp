@@ -19,6 +19,7 @@ inline constexpr uint32_t max_sge = 32;
 inline constexpr uint32_t max_inline_data = 512;
 inline constexpr uint32_t max_reads_in_flight = 16;
 inline constexpr int max_cq_entries = (1 << 22) - 1;
+inline constexpr const char* firmware_version = "0.0.0";
 inline constexpr uint8_t only_port = 1;
 inline constexpr int gid_table_length = 8;  // as on a card, the last entries are empty
 

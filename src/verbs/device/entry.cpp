@@ -13,7 +13,11 @@ int entry::translate_exception(const char* function) {
     throw;
   } catch (const Refusal& refusal) {
     error = refusal.error;
-    report_as(function, strerrorname_np(error), refusal.status);
+    if (refusal.may_be_trial) {
+      trials::refused(function, refusal);
+    } else {
+      report_as(function, strerrorname_np(error), refusal.status);
+    }
   } catch (const std::system_error& failure) {
     error = failure.code().value();
     report_current_exception(function);

@@ -2,6 +2,7 @@
 
 #include "base/os/tsan.hpp"
 #include "verbs/device/rules.hpp"
+#include "verbs/device/trials.hpp"
 
 /// The verbs boundary: a refusal or an exception is reported, and becomes an errno.
 namespace softdpu::verbs::device::entry {
@@ -27,7 +28,9 @@ int status(const char* function, Body body) try {
 template <class Body>
 auto object(const char* function, Body body) -> decltype(body()) try {
   const tsan::InLibrary ours;
-  return body();
+  const auto made = body();
+  if (made) trials::succeeded(function);
+  return made;
 } catch (...) {
   translate_exception(function);
   return nullptr;

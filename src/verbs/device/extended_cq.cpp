@@ -40,9 +40,10 @@ void require_offered(const ibv_cq_init_attr_ex& init) {
   if ((init.wc_flags & ~uint64_t{IBV_WC_STANDARD_FLAGS}) ||
       (init.comp_mask & ~IBV_CQ_INIT_ATTR_MASK_FLAGS) ||
       (flags & ~IBV_CREATE_CQ_ATTR_SINGLE_THREADED)) {
-    refuse(EOPNOTSUPP, rules::verbs_feature_offered,
-           "a completion queue with wc_flags {:#x}, comp_mask {:#x} and flags {:#x} was asked for",
-           init.wc_flags, init.comp_mask, flags);
+    refuse_trial(
+        EOPNOTSUPP, rules::verbs_feature_offered,
+        "a completion queue with wc_flags {:#x}, comp_mask {:#x} and flags {:#x} was asked for",
+        init.wc_flags, init.comp_mask, flags);
   }
 }
 

@@ -35,6 +35,12 @@ void Batch::set_inline(std::span<const ibv_data_buf> pieces) {
   set_list({&whole, 1});
 }
 
+void Batch::set_destination(ibv_ah* path, uint32_t qp_number, uint32_t qkey) {
+  if (requests_.empty())
+    refuse(EINVAL, rules::verbs_request_is_built_in_order, "no request is waiting for an address");
+  requests_.back().wr.ud = {path, qp_number, qkey};
+}
+
 std::span<ibv_send_wr> Batch::finish() {
   ibv_sge* sges = sges_.data();
   const std::byte* bytes = inline_bytes_.data();
@@ -141,6 +147,9 @@ void fill_operations(ibv_qp_ex& slots) {
     build(qp, [&](Batch& batch) { batch.add(*qp, IBV_WR_BIND_MW).bind_mw = {window, key, *to}; });
   };
 
+  slots.wr_set_ud_addr = [](ibv_qp_ex* qp, ibv_ah* path, uint32_t qp_number, uint32_t qkey) {
+    build(qp, [&](Batch& batch) { batch.set_destination(path, qp_number, qkey); });
+  };
   slots.wr_set_sge_list = set_sge_list;
   slots.wr_set_sge = [](ibv_qp_ex* qp, uint32_t key, uint64_t address, uint32_t length) {
     const ibv_sge only{address, length, key};
@@ -162,14 +171,22 @@ void fill_operations(ibv_qp_ex& slots) {
 void require_offered(const ibv_qp_init_attr_ex& init) {
   constexpr uint32_t members =
       IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
-  constexpr uint64_t operations = IBV_QP_EX_WITH_TSO - 1;  // every flag before that one
+  constexpr uint64_t of_ud = IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM;
+  constexpr uint64_t of_uc = of_ud | IBV_QP_EX_WITH_RDMA_WRITE |
+                             IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM | IBV_QP_EX_WITH_LOCAL_INV |
+                             IBV_QP_EX_WITH_BIND_MW;
+  constexpr uint64_t of_rc = IBV_QP_EX_WITH_TSO - 1;  // every flag before that one
+  const uint64_t operations = init.qp_type == IBV_QPT_UD   ? of_ud
+                              : init.qp_type == IBV_QPT_UC ? of_uc
+                                                           : of_rc;
   const uint32_t flags = init.comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS ? init.create_flags : 0;
   const uint64_t asked = init.comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS ? init.send_ops_flags : 0;
   if ((init.comp_mask & ~members) || flags != 0 || (asked & ~operations)) {
-    refuse(EOPNOTSUPP, rules::verbs_feature_offered,
-           "a queue pair with comp_mask {:#x}, create_flags {:#x} and send_ops_flags {:#x} was "
-           "asked for",
-           init.comp_mask, flags, asked);
+    refuse_trial(
+        EOPNOTSUPP, rules::verbs_feature_offered,
+        "a queue pair with comp_mask {:#x}, create_flags {:#x} and send_ops_flags {:#x} was "
+        "asked for",
+        init.comp_mask, flags, asked);
   }
   if (!(init.comp_mask & IBV_QP_INIT_ATTR_PD) || !init.pd) {
     refuse(EINVAL, rules::verbs_value_in_range, "no protection domain was given");

@@ -22,6 +22,8 @@ class Batch {
   void set_list(std::span<const ibv_sge> list);
   void set_inline(std::span<const ibv_data_buf> pieces);
 
+  void set_destination(ibv_ah* path, uint32_t qp_number, uint32_t qkey);
+
   /// Links the requests up. They last until clear().
   std::span<ibv_send_wr> finish();
   void clear();

@@ -20,7 +20,7 @@ fabric::Region::Spec checked(const Pd& pd, unsigned access, fabric::Region::Spec
   constexpr unsigned harmless =
       IBV_ACCESS_MW_BIND | IBV_ACCESS_ZERO_BASED | IBV_ACCESS_HUGETLB | IBV_ACCESS_OPTIONAL_RANGE;
   if (access & IBV_ACCESS_ON_DEMAND) {
-    refuse(EOPNOTSUPP, rules::verbs_feature_offered, "on-demand paging was asked for");
+    refuse_trial(EOPNOTSUPP, rules::verbs_feature_offered, "on-demand paging was asked for");
   }
   if (access & ~(rights | harmless)) {
     refuse(EINVAL, rules::verbs_value_in_range, "the access flags {:#x} have unknown bits", access);

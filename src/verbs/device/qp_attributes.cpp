@@ -1,5 +1,7 @@
 #include "verbs/device/qp_attributes.hpp"
 
+#include <arpa/inet.h>
+
 #include <array>
 #include <string>
 
@@ -13,22 +15,30 @@ struct Step {
   ibv_qp_state from, to;
   int required, optional;
 };
+using Steps = std::array<Step, 5>;
 
-constexpr int to_init = IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS;
-constexpr int when_ready = IBV_QP_CUR_STATE | IBV_QP_ALT_PATH | IBV_QP_ACCESS_FLAGS |
-                           IBV_QP_MIN_RNR_TIMER | IBV_QP_PATH_MIG_STATE;
-constexpr std::array<Step, 5> steps{{
-    {IBV_QPS_RESET, IBV_QPS_INIT, to_init, 0},
-    {IBV_QPS_INIT, IBV_QPS_INIT, 0, to_init},
-    {IBV_QPS_INIT, IBV_QPS_RTR,
-     IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |
-         IBV_QP_MIN_RNR_TIMER,
-     IBV_QP_ALT_PATH | IBV_QP_ACCESS_FLAGS | IBV_QP_PKEY_INDEX},
-    {IBV_QPS_RTR, IBV_QPS_RTS,
-     IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC,
-     when_ready},
-    {IBV_QPS_RTS, IBV_QPS_RTS, 0, when_ready},
-}};
+/// `to_init` and the rest are what a type needs for each state. It may change `later` once in RTS.
+constexpr Steps steps_with(int to_init, int to_rtr, int to_rts, int later) {
+  const int rtr_options = (to_init & ~IBV_QP_PORT) | (later & IBV_QP_ALT_PATH);
+  return {{{IBV_QPS_RESET, IBV_QPS_INIT, to_init, 0},
+           {IBV_QPS_INIT, IBV_QPS_INIT, 0, to_init},
+           {IBV_QPS_INIT, IBV_QPS_RTR, to_rtr, rtr_options},
+           {IBV_QPS_RTR, IBV_QPS_RTS, to_rts, later | IBV_QP_CUR_STATE},
+           {IBV_QPS_RTS, IBV_QPS_RTS, 0, later | IBV_QP_CUR_STATE}}};
+}
+
+Steps steps_of(ibv_qp_type type) {
+  constexpr int port = IBV_QP_PKEY_INDEX | IBV_QP_PORT;
+  if (type == IBV_QPT_UD) return steps_with(port | IBV_QP_QKEY, 0, IBV_QP_SQ_PSN, IBV_QP_QKEY);
+  constexpr int peer = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
+  constexpr int later = IBV_QP_ALT_PATH | IBV_QP_ACCESS_FLAGS | IBV_QP_PATH_MIG_STATE;
+  if (type == IBV_QPT_UC) return steps_with(port | IBV_QP_ACCESS_FLAGS, peer, IBV_QP_SQ_PSN, later);
+  return steps_with(port | IBV_QP_ACCESS_FLAGS,
+                    peer | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER,
+                    IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
+                        IBV_QP_MAX_QP_RD_ATOMIC,
+                    later | IBV_QP_MIN_RNR_TIMER);
+}
 
 std::string mask_names(int mask) {
   constexpr std::array names{"STATE",
@@ -61,9 +71,9 @@ std::string mask_names(int mask) {
   return text;
 }
 
-Step step_between(ibv_qp_state from, ibv_qp_state to) {
+Step step_between(ibv_qp_type type, ibv_qp_state from, ibv_qp_state to) {
   if (to == IBV_QPS_RESET || to == IBV_QPS_ERR) return {from, to, 0, 0};
-  for (const Step& step : steps) {
+  for (const Step& step : steps_of(type)) {
     if (step.from == from && step.to == to) return step;
   }
   if (from == IBV_QPS_RTS && to == IBV_QPS_SQD) {
@@ -95,10 +105,11 @@ void check_path(const ibv_ah_attr& path) {
   require_within("the GID index", path.grh.sgid_index, 0, DeviceInfo::gid_count - 1);
 }
 
-ibv_qp_attr modified(const ibv_qp_attr& current, const ibv_qp_attr& wanted, int mask) {
+ibv_qp_attr modified(ibv_qp_type type, const ibv_qp_attr& current, const ibv_qp_attr& wanted,
+                     int mask) {
   ibv_qp_attr next = current;
   if (mask & IBV_QP_STATE) next.qp_state = next.cur_qp_state = wanted.qp_state;
-  check_mask(step_between(current.qp_state, next.qp_state), mask);
+  check_mask(step_between(type, current.qp_state, next.qp_state), mask);
   if (next.qp_state == IBV_QPS_RESET) return {.cap = current.cap};
 
   const auto take = [&](int bit, auto ibv_qp_attr::*field, const char* name, int64_t least,
@@ -121,6 +132,7 @@ ibv_qp_attr modified(const ibv_qp_attr& current, const ibv_qp_attr& wanted, int 
   take(IBV_QP_MAX_QP_RD_ATOMIC, &Attr::max_rd_atomic, "max_rd_atomic", 0, max_reads_in_flight);
   take(IBV_QP_MAX_DEST_RD_ATOMIC, &Attr::max_dest_rd_atomic, "max_dest_rd_atomic", 0,
        max_reads_in_flight);
+  if (mask & IBV_QP_QKEY) next.qkey = wanted.qkey;
   if (mask & IBV_QP_RQ_PSN) next.rq_psn = wanted.rq_psn & low_24_bits;
   if (mask & IBV_QP_SQ_PSN) next.sq_psn = wanted.sq_psn & low_24_bits;
   if (mask & IBV_QP_AV) {
@@ -128,6 +140,23 @@ ibv_qp_attr modified(const ibv_qp_attr& current, const ibv_qp_attr& wanted, int 
     next.ah_attr = wanted.ah_attr;
   }
   return next;
+}
+
+bool is_gid_of(const DeviceInfo& device, const Gid& gid) {
+  for (uint32_t index = 0; index < DeviceInfo::gid_count; ++index) {
+    if (device.gid(index) == gid) return true;
+  }
+  const std::optional<DeviceInfo> owner = profile().owner_of(gid);  // by another of its addresses
+  return owner && owner->id == device.id && owner->node == device.node;
+}
+
+const char* type_name(ibv_qp_type type) {
+  return type == IBV_QPT_RC ? "RC" : type == IBV_QPT_UC ? "UC" : "UD";
+}
+
+std::string gid_text(const Gid& gid) {
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  return inet_ntop(AF_INET6, gid.data(), text.data(), text.size());
 }
 
 const char* state_name(ibv_qp_state state) {

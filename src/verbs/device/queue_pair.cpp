@@ -13,9 +13,9 @@ Cq& cq_of(ibv_cq* cq) { return own(*static_cast<Cq*>(cq), "completion queue"); }
 }  // namespace
 
 Qp& Qp::create(Pd& pd, ibv_qp_init_attr& init) {
-  if (init.qp_type != IBV_QPT_RC) {
-    refuse(EOPNOTSUPP, rules::verbs_feature_offered, "a queue pair of type {} was asked for",
-           static_cast<int>(init.qp_type));
+  if (init.qp_type != IBV_QPT_RC && init.qp_type != IBV_QPT_UC && init.qp_type != IBV_QPT_UD) {
+    refuse_trial(EOPNOTSUPP, rules::verbs_feature_offered, "a queue pair of type {} was asked for",
+                 static_cast<int>(init.qp_type));
   }
   if (!init.send_cq || !init.recv_cq) {
     refuse(EINVAL, rules::verbs_value_in_range, "send_cq and recv_cq must both be set");
@@ -41,7 +41,7 @@ Qp::Qp(Pd& pd, const ibv_qp_init_attr& init)
                   .recv_cq = init.recv_cq,
                   .srq = init.srq,
                   .state = IBV_QPS_RESET,
-                  .qp_type = IBV_QPT_RC}),
+                  .qp_type = init.qp_type}),
       uses_(new Uses{{&pd.users, "a queue pair"},
                      {&cq_of(send_cq).users, "a queue pair's send queue"},
                      {&cq_of(recv_cq).users, "a queue pair's receive queue"},
@@ -59,6 +59,10 @@ void Qp::destroy() {
   const std::shared_ptr<fabric::Endpoint> keep = shared_from_this();
   {
     const Lock locked(mutex_);
+    if (!responder_.groups.empty()) {
+      refuse(EBUSY, rules::verbs_object_unused, "the queue pair is still attached to the group {}",
+             gid_text(responder_.groups.begin()->first));
+    }
     attributes_.qp_state = IBV_QPS_ERR;
     reset();
   }
@@ -78,9 +82,11 @@ void Qp::deliver_arrivals(const ibv_pd* pd) {
 
 void Qp::modify(const ibv_qp_attr& wanted, int mask) {
   Lock locked(mutex_);
-  const ibv_qp_attr next = modified(attributes_, wanted, mask);
+  const ibv_qp_attr next = modified(qp_type, attributes_, wanted, mask);
   const DeviceInfo& device = Context::of(context).device().info;
-  if (next.qp_state == IBV_QPS_RTS && attributes_.qp_state == IBV_QPS_RTR) {
+  if (qp_type == IBV_QPT_UD) {
+    requester_.start_datagrams(qp_num, device, next.qkey);
+  } else if (next.qp_state == IBV_QPS_RTS && attributes_.qp_state == IBV_QPS_RTR) {
     // The connection manager labels its paths. It may join any two devices, so those go unchecked.
     const bool is_managed = next.ah_attr.grh.flow_label != 0;
     const Gid peer_gid = std::to_array(next.ah_attr.grh.dgid.raw);
@@ -88,7 +94,7 @@ void Qp::modify(const ibv_qp_attr& wanted, int mask) {
     const NodeNumber peer_node = profile().owner_of(peer_gid).value_or(device).node;
     requester_.start({qp_num, next.dest_qp_num, next.rnr_retry, next.sq_psn,
                       static_cast<uint16_t>(next.path_mtu), is_managed ? uint16_t{} : device.id,
-                      peer_gid, device.node, peer_node},
+                      peer_gid, device.node, peer_node, static_cast<uint16_t>(qp_type)},
                      next.max_rd_atomic != 0);
   }
   if (next.qp_state == IBV_QPS_ERR) {
@@ -110,6 +116,29 @@ void Qp::query(ibv_qp_attr& attributes, ibv_qp_init_attr& init) {
   state = attributes.cur_qp_state = attributes.qp_state;
   init = init_;
   init.qp_context = qp_context;
+}
+
+void Qp::attach(const Gid& group) {
+  if (qp_type != IBV_QPT_UD)
+    refuse(EINVAL, rules::verbs_group_is_valid, "the queue pair is {}", type_name(qp_type));
+  if (!protocol::is_multicast(group))
+    refuse(EINVAL, rules::verbs_group_is_valid, "{} is no multicast GID", gid_text(group));
+  const Lock attaching(attaching_);
+  if (const Lock locked(mutex_); responder_.groups.contains(group)) return;
+  auto name = network::join_group(group, {settings().node, qp_num});
+  const Lock locked(mutex_);
+  responder_.groups[group] = std::move(name);
+}
+
+void Qp::detach(const Gid& group) {
+  const Lock attaching(attaching_);
+  Responder::Groups::node_type left;  // outlives the lock, since withdrawing a name takes others
+  const Lock locked(mutex_);
+  left = responder_.groups.extract(group);
+  if (!left) {
+    refuse(EINVAL, rules::verbs_group_is_valid, "the queue pair is not attached to {}",
+           gid_text(group));
+  }
 }
 
 void Qp::leave_findings_to_library(RequestFindings::OnStall on_stall) {
@@ -180,11 +209,13 @@ bool Qp::post_recv(ibv_recv_wr*& next) {
 void Qp::offer(std::unique_ptr<fabric::Channel> channel,
                const protocol::PrivateData& private_data) {
   const Lock locked(mutex_);
-  if (attributes_.qp_state != IBV_QPS_ERR) responder_.offer(std::move(channel), private_data);
+  if (attributes_.qp_state != IBV_QPS_ERR && private_data.type == qp_type)
+    responder_.offer(std::move(channel), private_data);
 }
 
 [[gnu::flatten]] bool Qp::progress() {
-  if (attributes_.qp_state != IBV_QPS_RTR && attributes_.qp_state != IBV_QPS_RTS) return false;
+  if (attributes_.qp_state != IBV_QPS_RTR && attributes_.qp_state != IBV_QPS_RTS)
+    return qp_type != IBV_QPT_RC && responder_.drop_arrivals();
   // A reply follows the acknowledgement of our send. Seeing it before reading those, and serving
   // it after, makes the send complete first, as on a wire.
   const bool quiet = responder_.is_quiet();
@@ -195,7 +226,11 @@ void Qp::offer(std::unique_ptr<fabric::Channel> channel,
 }
 
 bool Qp::describe(fabric::StatsEntry& entry) {
-  entry.name = fmt::format("queue pair {:#x} to {:#x}", qp_num, attributes_.dest_qp_num);
+  std::string name = fmt::format("queue pair {:#x}", qp_num);
+  if (qp_type != IBV_QPT_UD) name += fmt::format(" to {:#x}", attributes_.dest_qp_num);
+  if (qp_type != IBV_QPT_RC)
+    name += fmt::format(" ({}, {} dropped)", type_name(qp_type), responder_.dropped());
+  entry.name = name;
   responder_.describe(entry);
   requester_.describe(entry);
   return true;

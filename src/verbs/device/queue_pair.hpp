@@ -6,7 +6,8 @@
 
 namespace softdpu::verbs::device {
 
-/// One end of a reliable connection. Its public functions take its lock.
+/// One end of a connection, or a sender and receiver of datagrams. Its public functions take its
+/// lock.
 class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Endpoint {
  public:
   /// The queue pair lives until destroy(). Writes the sizes that it was given back to `init`.
@@ -24,6 +25,10 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Endpoint {
   bool post_recv(ibv_recv_wr*& next);
   /// False if the queue lacks room for all of them.
   bool post_all_or_none(std::span<ibv_send_wr> linked, CodeAddress caller);
+
+  /// Attaching twice is attaching once.
+  void attach(const Gid& group);
+  void detach(const Gid& group);
 
   /// See Verbs::take_qp_findings and Verbs::explain_refusal.
   void leave_findings_to_library(RequestFindings::OnStall on_stall);
@@ -53,6 +58,7 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Endpoint {
     async_events_->push({static_cast<ibv_qp*>(this), type});
   }
 
+  Mutex attaching_;  // taken before the fabric's locks and the queue pair's
   std::unique_ptr<Uses> uses_;
   std::shared_ptr<EventQueue> async_events_;
   const ibv_qp_init_attr init_;

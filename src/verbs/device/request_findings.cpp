@@ -5,9 +5,9 @@
 #include "fabric/process/local_process.hpp"
 #include "fabric/process/peer.hpp"
 #include "fabric/progress/stall_watch.hpp"
+#include "verbs/device/qp_attributes.hpp"
 #include "verbs/device/rules.hpp"
-
-#include <arpa/inet.h>
+#include "verbs/network/datagram_protocol.hpp"
 
 namespace softdpu::verbs::device {
 namespace {
@@ -92,9 +92,7 @@ void RequestFindings::disagreed(const Request& request, protocol::Cause cause,
     refusal_ = fmt::format("its path_mtu is {} bytes, and the peer's is {}", 128 << ours.mtu,
                            128 << theirs % 8);
   } else if (cause == protocol::Cause::requesters_gid) {
-    std::array<char, INET6_ADDRSTRLEN> gid{};
-    refusal_ = fmt::format("its dgid, {}, is no GID of the peer's device",
-                           inet_ntop(AF_INET6, ours.to_gid.data(), gid.data(), gid.size()));
+    refusal_ = fmt::format("its dgid, {}, is no GID of the peer's device", gid_text(ours.to_gid));
   } else {
     refusal_ = "the peer's dgid is no GID of this device, so no acknowledgement would come back";
   }
@@ -110,6 +108,17 @@ void RequestFindings::stalled(const Request& request) const {
       request, nullptr,
       misuse(rules::verbs_send_finds_receive, "{} has waited {} for the peer to post a receive",
              describe_request(request), fabric::StallWatch::delay_text()));
+}
+
+void RequestFindings::misaddressed(const Request& request, const Gid& gid,
+                                   uint32_t qp_number) const {
+  const std::string cause = protocol::is_multicast(gid)
+                                ? fmt::format("a group's remote_qpn is {:#x}, not {:#x}",
+                                              protocol::multicast_qp, qp_number)
+                                : fmt::format("no device has its dgid, {}", gid_text(gid));
+  report_request(
+      request, nullptr,
+      misuse(rules::verbs_message_arrives, "{} is lost: {}", describe_request(request), cause));
 }
 
 void RequestFindings::report_request(const Request& request, const char* outcome,

@@ -5,6 +5,7 @@
 
 #include "base/check/spot_checks.hpp"
 #include "fabric/channel/channel.hpp"
+#include "profile/profile.hpp"
 #include "verbs/network/qp_protocol.hpp"
 
 namespace softdpu::verbs::device {
@@ -48,6 +49,9 @@ class RequestFindings {
                                               const protocol::PrivateData& ours,
                                               const fabric::Channel& channel);
   [[gnu::cold, gnu::noinline]] void stalled(const Request& request) const;
+  /// A datagram can reach nobody.
+  [[gnu::cold, gnu::noinline]] void misaddressed(const Request& request, const Gid& gid,
+                                                 uint32_t qp_number) const;
 
   /// Why the peer refused an access, and what the key is for; empty if it has refused none.
   const std::string& refusal() const { return refusal_; }

@@ -15,7 +15,11 @@ namespace {
 uint32_t checked_send_capacity(const ibv_qp_cap& cap) {
   require_within("the send queue's size", cap.max_send_wr, 0, limits::max_queue_size.value());
   require_within("the number of SGEs in a send", cap.max_send_sge, 0, max_sge);
-  require_within("the size of inline data", cap.max_inline_data, 0, max_inline_data);
+  if (cap.max_inline_data > max_inline_data) {
+    refuse_trial(EINVAL, rules::verbs_value_in_range,
+                 "the size of inline data is {}, but must be from 0 to {}", cap.max_inline_data,
+                 max_inline_data);
+  }
   return cap.max_send_wr;
 }
 
@@ -31,12 +35,15 @@ Requester::Requester(fabric::Endpoint& endpoint, LockHolder& holder, Cq& cq, fab
       domain_(domain),
       sges_each_(init.cap.max_send_sge),
       inline_size_(init.cap.max_inline_data),
-      longest_message_(limits::max_message_size.value()),
+      longest_message_(init.qp_type == IBV_QPT_UD ? protocol::longest_datagram
+                                                  : limits::max_message_size.value()),
+      type_(init.qp_type),
       signal_all_(init.sq_sig_all),
       injects_(chaos_ || faults::has_rule_for(FaultRule::Subject::send) ||
                faults::has_rule_for(FaultRule::Subject::link)),
       queue_(checked_send_capacity(init.cap),
-             std::max<size_t>(sges_each_ * sizeof(ibv_sge), inline_size_)) {}
+             std::max<size_t>(sges_each_ * sizeof(ibv_sge), inline_size_)),
+      datagrams_(type_ == IBV_QPT_UD ? std::make_unique<Datagrams>(endpoint) : nullptr) {}
 
 void Requester::start(const protocol::PrivateData& addressing, bool makes_reads) {
   makes_reads_ = makes_reads;
@@ -45,6 +52,7 @@ void Requester::start(const protocol::PrivateData& addressing, bool makes_reads)
 }
 
 [[gnu::noinline]] void Requester::connect() {
+  if (datagrams_) return;
   give_up_at_.reset();
   route_due_by_ = Clock::now() + fabric::route_patience;
   dial();
@@ -102,7 +110,9 @@ void Requester::explain_refusal(ibv_wc_status status, protocol::Cause cause) {
 }
 
 void Requester::flush_channel() {
-  if (channel_) channel_->flush();
+  if (channel_) [[likely]]
+    return channel_->flush();
+  if (datagrams_) datagrams_->sender.flush();
 }
 
 void Requester::describe(fabric::StatsEntry& entry) const {
@@ -149,20 +159,22 @@ bool Requester::send_next(fabric::RingReader* incoming) {
   return !fence_holds(work) && publish(work, incoming);
 }
 
-/// Holds a request back, or completes it in its turn if it is never to reach the peer.
+/// Holds a request back, or completes it in its turn if no peer is to acknowledge it.
 Requester::Step Requester::end_locally(Work& work) {
   endpoint_.mutex().assert_held();
   if (injects_) {
     if (!endpoint_.has_reached(work.not_before)) return Step::wait;
-    if (work.disconnects) local_error_ = IBV_WC_RETRY_EXC_ERR;
   }
   if (!work.is_local && awaits_route()) return Step::wait;
-  if (!channel_ && !work.is_local) {
-    if (!retries_ran_out()) return Step::wait;
+  const bool has_no_peer = !channel_ && !datagrams_ && !work.is_local;
+  const bool is_lost = has_no_peer || (injects_ && work.disconnects);
+  if (is_lost && type_ == IBV_QPT_RC) {
+    if (has_no_peer && !retries_ran_out()) return Step::wait;
     local_error_ = IBV_WC_RETRY_EXC_ERR;
   }
   if (work.length > longest_message_) local_error_ = IBV_WC_LOC_LEN_ERR;
-  if (local_error_ == IBV_WC_SUCCESS && !work.is_local) return Step::go_on;
+  if (local_error_ == IBV_WC_SUCCESS && !work.is_local && !is_lost)
+    return datagrams_ ? send_datagram(work) : Step::go_on;
   if (sent_ > 0) return Step::wait;
   complete(work.is_local ? work.outcome : local_error_);
   return Step::done;
@@ -219,7 +231,7 @@ bool Requester::retire() {
   } else {
     retire_up_to(channel_->out().consumed(), false);
   }
-  return queue_.size() != size_before || channel_->in().consumed() != responses_before;
+  return queue_.size() != size_before || !channel_ || channel_->in().consumed() != responses_before;
 }
 
 void Requester::retire_up_to(fabric::Sequence finished, bool ended) {
@@ -232,6 +244,11 @@ void Requester::retire_up_to(fabric::Sequence finished, bool ended) {
 }
 
 void Requester::retire_after_end() {
+  if (type_ == IBV_QPT_UC) {
+    while (sent_ > 0) complete(IBV_WC_SUCCESS);
+    offset_ = 0;
+    return hang_up();  // what has yet to be sent is lost too
+  }
   const auto refusal = static_cast<ibv_wc_status>(responder_state().nak);
   const bool refused = refusal != IBV_WC_SUCCESS;
   // A peer that died just after it applied a request had no time to consume it.
@@ -328,6 +345,10 @@ void Requester::complete(ibv_wc_status status) {
 
 void Requester::hang_up() {
   channel_.reset();
+  if (datagrams_) {
+    datagrams_->sender.hang_up();
+    datagrams_->is_gathered = false;
+  }
   requests.cancel();
   responses.cancel();
 }

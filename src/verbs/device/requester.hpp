@@ -3,10 +3,12 @@
 #include "base/inject/chaos.hpp"
 #include "fabric/channel/channel.hpp"
 #include "fabric/process/stats.hpp"
+#include "verbs/device/address_handle.hpp"
 #include "verbs/device/completion_queue.hpp"
 #include "verbs/device/lock_holders.hpp"
 #include "verbs/device/memory.hpp"
 #include "verbs/device/request_findings.hpp"
+#include "verbs/network/datagram_sender.hpp"
 #include "verbs/network/qp_protocol.hpp"
 
 namespace softdpu::verbs::device {
@@ -19,11 +21,16 @@ class Requester {
             const ibv_qp_init_attr& init);
 
   void start(const protocol::PrivateData& route, bool makes_reads);
+  /// For UD. Also takes in a changed Q_Key.
+  void start_datagrams(uint32_t qp_number, const DeviceInfo& device, uint32_t qkey);
 
   /// False if the queue is full.
   bool enqueue(const ibv_send_wr& request);
   /// Refuses a request that enqueue() would.
-  void check(const ibv_send_wr& request) const { measure(request, opcode_of(request)); }
+  void check(const ibv_send_wr& request) const {
+    measure(request, opcode_of(request));
+    if (datagrams_) check_destination(request);
+  }
   /// Whether `count` more requests fit.
   bool has_room(size_t count) {
     return count <= queue_.capacity() - (slots_taken_ - slots_freed_) || explain_full_queue();
@@ -54,9 +61,14 @@ class Requester {
     uint8_t completes_as;  // an ibv_wc_opcode
     bool has_immediate, invalidates;
     bool is_local;  // a window's request, which is carried out when it is posted
-    bool is_offered;
+    uint8_t types;  // those that have it, each as 1 << its ibv_qp_type
     bool awaits_response() const { return op >= protocol::Op::read; }
   };
+  struct Destination {
+    DatagramPath path;
+    uint32_t qp_number, qkey;
+  };
+
   struct Work : Opcode {
     uint8_t sge_count;
     uint8_t flags;  // ibv_send_flags; those that the device ignores for this opcode are cleared
@@ -72,6 +84,7 @@ class Requester {
     fabric::AtomicOp atomic;
     Clock::time_point not_before;  // this and `disconnects` are for --fault and --chaos
     bool disconnects;
+    Destination destination;  // a datagram's
 
     bool is_inline() const { return flags & IBV_SEND_INLINE; }
   };
@@ -79,9 +92,11 @@ class Requester {
 
   static SgeList list_of(Work& work) { return {Queue::extra_of<ibv_sge>(work), work.sge_count}; }
   static std::byte* inline_data_of(Work& work) { return Queue::extra_of<std::byte>(work); }
-  static const Opcode& opcode_of(const ibv_send_wr& request);
+  const Opcode& opcode_of(const ibv_send_wr& request) const;
   uint32_t measure(const ibv_send_wr& request, const Opcode& opcode) const;
   static void set_remote(Work& work, const ibv_send_wr& request);
+  [[gnu::noinline]] void check_destination(const ibv_send_wr& request) const;
+  [[gnu::noinline]] void set_destination(Work& work, const ibv_send_wr& request) const;
   ibv_wc_status change_window(const ibv_send_wr& request) const;
   [[gnu::cold, gnu::noinline]] void inject(Work& work);
   [[gnu::cold, gnu::noinline]] bool explain_full_queue();
@@ -99,7 +114,8 @@ class Requester {
   /// Makes and completes, with one call, some of the writes that the program linked. False if none.
   [[gnu::noinline]] bool write_several();
   enum class Step { wait, done, go_on };
-  [[gnu::cold, gnu::noinline]] Step end_locally(Work& work);
+  [[gnu::noinline]] Step end_locally(Work& work);
+  Step send_datagram(Work& work);
   bool has_unsent() const { return sent_ < queue_.size() && !failed_; }
   bool send_next(fabric::RingReader* incoming);
   [[gnu::noinline]] bool send_the_rest(fabric::RingReader* incoming);
@@ -120,12 +136,25 @@ class Requester {
   Cq& cq_;
   const fabric::Domain domain_;
   const uint32_t sges_each_, inline_size_, longest_message_;
+  const ibv_qp_type type_;
   const bool signal_all_;
   Chaos chaos_{Chaos::Purpose::rdma_sends};
   const bool injects_;
   Queue queue_;
   protocol::PrivateData addressing_{};
   std::unique_ptr<fabric::Channel> channel_;  // null if the peer's process was not there
+
+  /// What UD has in place of that channel.
+  struct Datagrams {
+    explicit Datagrams(fabric::Endpoint& endpoint) : sender(endpoint) {}
+
+    network::DatagramSender sender;
+    const DeviceInfo* device = nullptr;
+    uint32_t qkey = 0;
+    bool is_gathered = false;  // `packet` holds the oldest request's, which waits for room
+    std::array<std::byte, protocol::grh_size + protocol::longest_datagram> packet;
+  };
+  const std::unique_ptr<Datagrams> datagrams_;
 
   uint64_t slots_taken_ = 0;
   Counter slots_freed_;

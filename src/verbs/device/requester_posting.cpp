@@ -3,6 +3,7 @@
 #include "base/check/report.hpp"
 #include "base/inject/faults.hpp"
 #include "verbs/device/memory_window.hpp"
+#include "verbs/device/qp_attributes.hpp"
 #include "verbs/device/requester.hpp"
 #include "verbs/device/rules.hpp"
 
@@ -10,29 +11,35 @@ namespace softdpu::verbs::device {
 
 using protocol::Op;
 
-const Requester::Opcode& Requester::opcode_of(const ibv_send_wr& request) {
+const Requester::Opcode& Requester::opcode_of(const ibv_send_wr& request) const {
   static constexpr auto opcodes = [] {
     std::array<Opcode, IBV_WR_SEND_WITH_INV + 1> all{};
-    const auto offer = [&all](ibv_wr_opcode opcode, Op op, ibv_wc_opcode completes_as) -> Opcode& {
+    constexpr uint8_t rc = 1 << IBV_QPT_RC, connected = rc | 1 << IBV_QPT_UC,
+                      any = connected | 1 << IBV_QPT_UD;
+    const auto offer = [&all](ibv_wr_opcode opcode, Op op, ibv_wc_opcode completes_as,
+                              uint8_t types) -> Opcode& {
       return all[opcode] = {
-                 .op = op, .completes_as = static_cast<uint8_t>(completes_as), .is_offered = true};
+                 .op = op, .completes_as = static_cast<uint8_t>(completes_as), .types = types};
     };
-    offer(IBV_WR_SEND, Op::send, IBV_WC_SEND);
-    offer(IBV_WR_SEND_WITH_IMM, Op::send, IBV_WC_SEND).has_immediate = true;
-    offer(IBV_WR_SEND_WITH_INV, Op::send, IBV_WC_SEND).invalidates = true;
-    offer(IBV_WR_BIND_MW, Op::send, IBV_WC_BIND_MW).is_local = true;
-    offer(IBV_WR_LOCAL_INV, Op::send, IBV_WC_LOCAL_INV).is_local = true;
-    offer(IBV_WR_RDMA_WRITE, Op::write, IBV_WC_RDMA_WRITE);
-    offer(IBV_WR_RDMA_WRITE_WITH_IMM, Op::write, IBV_WC_RDMA_WRITE).has_immediate = true;
-    offer(IBV_WR_RDMA_READ, Op::read, IBV_WC_RDMA_READ);
-    offer(IBV_WR_ATOMIC_FETCH_AND_ADD, Op::atomic, IBV_WC_FETCH_ADD);
-    offer(IBV_WR_ATOMIC_CMP_AND_SWP, Op::atomic, IBV_WC_COMP_SWAP);
+    offer(IBV_WR_SEND, Op::send, IBV_WC_SEND, any);
+    offer(IBV_WR_SEND_WITH_IMM, Op::send, IBV_WC_SEND, any).has_immediate = true;
+    offer(IBV_WR_SEND_WITH_INV, Op::send, IBV_WC_SEND, rc).invalidates = true;
+    offer(IBV_WR_BIND_MW, Op::send, IBV_WC_BIND_MW, connected).is_local = true;
+    offer(IBV_WR_LOCAL_INV, Op::send, IBV_WC_LOCAL_INV, connected).is_local = true;
+    offer(IBV_WR_RDMA_WRITE, Op::write, IBV_WC_RDMA_WRITE, connected);
+    offer(IBV_WR_RDMA_WRITE_WITH_IMM, Op::write, IBV_WC_RDMA_WRITE, connected).has_immediate = true;
+    offer(IBV_WR_RDMA_READ, Op::read, IBV_WC_RDMA_READ, rc);
+    offer(IBV_WR_ATOMIC_FETCH_AND_ADD, Op::atomic, IBV_WC_FETCH_ADD, rc);
+    offer(IBV_WR_ATOMIC_CMP_AND_SWP, Op::atomic, IBV_WC_COMP_SWAP, rc);
     return all;
   }();
   const auto number = static_cast<uint32_t>(request.opcode);
-  if (number >= opcodes.size() || !opcodes[number].is_offered)
-    refuse(EINVAL, rules::verbs_feature_offered, "the request has opcode {}",
-           static_cast<int>(number));
+  if (number >= opcodes.size() || !(opcodes[number].types >> type_ & 1)) [[unlikely]] {
+    refuse(EINVAL,
+           number < opcodes.size() ? rules::verbs_opcode_fits_type : rules::verbs_feature_offered,
+           "the request has opcode {}, and the queue pair is {}", static_cast<int>(number),
+           type_name(type_));
+  }
   return opcodes[number];
 }
 
@@ -100,7 +107,8 @@ void Requester::inject(Work& work) {
   work.not_before = {};
   if (work.is_local) return;
   const FaultEffect fault = faults::inject(FaultRule::Subject::send, "rdma");
-  const FaultEffect link = faults::inject_into_link(addressing_.to_node);
+  const FaultEffect link =  // the sender of datagrams knows each one's links
+      datagrams_ ? FaultEffect{} : faults::inject_into_link(addressing_.to_node);
   work.disconnects = fault.disconnect || link.disconnect;
   work.not_before =
       Clock::now() + fault.delay + link.delay + (chaos_ ? chaos_.lateness() : Clock::duration{});
@@ -110,6 +118,10 @@ bool Requester::enqueue(const ibv_send_wr& request) {
   const Opcode& opcode = opcode_of(request);
   const uint32_t length = measure(request, opcode);
   if (!has_room(1)) return false;
+  if (datagrams_) [[unlikely]] {
+    check_destination(request);
+    set_destination(queue_[queue_.size()], request);
+  }
   // The peer may have been reset and connected afresh since it hung up.
   if (queue_.empty() && !failed_ && (!channel_ || channel_->ended())) [[unlikely]]
     connect();

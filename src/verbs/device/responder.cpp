@@ -1,6 +1,7 @@
 #include "verbs/device/responder.hpp"
 
 #include "verbs/device/memory_window.hpp"
+#include "verbs/device/qp_attributes.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -8,19 +9,11 @@
 namespace softdpu::verbs::device {
 namespace {
 
-bool has_gid(const DeviceInfo& device, const uint8_t* gid) {
-  for (uint32_t index = 0; index < DeviceInfo::gid_count; ++index) {
-    if (std::memcmp(device.gid(index).data(), gid, sizeof(ibv_gid)) == 0) return true;
-  }
-  return false;
-}
-
-/// How long a sender keeps trying while there is no receive. Never under 100 ms, as a receiver
-/// that shares its core is late far more often than one beside a card.
+/// How long a sender keeps trying while there is no receive.
 Clock::duration rnr_patience(uint32_t retries, uint8_t timer_code) {
   const int code = timer_code == 0 ? 32 : timer_code;
   const std::chrono::microseconds each((code % 2 ? 15 : 10) << (code / 2));
-  return std::max<Clock::duration>(retries * each, std::chrono::milliseconds(100));
+  return std::max<Clock::duration>(retries * each, least_rnr_patience);
 }
 
 }  // namespace
@@ -31,6 +24,7 @@ Responder::Responder(fabric::Endpoint& endpoint, LockHolder& holder, Cq& cq, fab
       endpoint_(endpoint),
       cq_(cq),
       domain_(domain),
+      type_(init.qp_type),
       shared_receives_(static_cast<Srq*>(init.srq)),
       receive_domain_(shared_receives_ ? shared_receives_->domain() : domain),
       own_receives_(init.cap.max_recv_wr, init.cap.max_recv_sge) {}
@@ -39,27 +33,29 @@ void Responder::offer(std::unique_ptr<fabric::Channel> channel,
                       const protocol::PrivateData& private_data) {
   callers_.push_back({std::move(channel), private_data});
   callers_.back().channel->attach(endpoint_);
-  if (started_) choose_caller();
+  if (started_ && type_ != IBV_QPT_UD) choose_caller();
 }
 
 void Responder::start(uint32_t qp_number, const DeviceInfo& device, const ibv_qp_attr& attributes) {
   if (shared_receives_ && !taker_) {
     taker_ = std::make_shared<Srq::Taker>(Srq::Taker{endpoint_.weak_from_this()});
   }
+  if (!started_ && type_ != IBV_QPT_RC) drop_arrivals();
   // What a requester sent before it gave up would never have been accepted.
   std::erase_if(callers_,
                 [&](const Caller& caller) { return !started_ && caller.channel->ended(); });
   started_ = true;
   qp_number_ = qp_number;
   peer_qp_ = attributes.dest_qp_num;
-  takes_reads_ = attributes.max_dest_rd_atomic != 0;
+  takes_reads_ = attributes.max_dest_rd_atomic != 0;  // never for UC
   access_ = attributes.qp_access_flags & (takes_reads_ ? ~0U : unsigned{IBV_ACCESS_REMOTE_WRITE});
   device_ = &device;
   peer_gid_ = attributes.ah_attr.grh.dgid;
   first_psn_ = attributes.rq_psn;
   mtu_ = attributes.path_mtu;
   rnr_timer_ = attributes.min_rnr_timer;
-  if (!choose_caller() && serving_.channel) publish_state();
+  qkey_ = attributes.qkey;
+  if (type_ != IBV_QPT_UD && !choose_caller() && serving_.channel) publish_state();
 }
 
 [[gnu::noinline]] bool Responder::choose_caller() {
@@ -69,28 +65,39 @@ void Responder::start(uint32_t qp_number, const DeviceInfo& device, const ibv_qp
   serving_ = std::move(callers_.front());
   callers_.erase(callers_.begin());
   disagreement_ = find_disagreement();
+  limit_length();
+  publish_state();
+  return true;
+}
+
+void Responder::limit_length() {
   // A message of one packet looks the same under either MTU.
   const int least_mtu = std::clamp<int>(serving_.private_data.mtu, IBV_MTU_256, mtu_);
   longest_ = disagreement_ == protocol::Cause::none  ? int64_t{UINT32_MAX}
              : disagreement_ == protocol::Cause::mtu ? 128 << least_mtu
                                                      : -1;
-  publish_state();
-  return true;
+  if (serving_.is_dropping) longest_ = -1;
 }
 
 protocol::Cause Responder::find_disagreement() const {
   using protocol::Cause;
   const protocol::PrivateData& theirs = serving_.private_data;
   if (const DeviceInfo* requester = profile().find(theirs.from_device)) {
-    if (!has_gid(*device_, theirs.to_gid.data())) return Cause::requesters_gid;
-    if (!has_gid(requester->on_node(theirs.from_node), peer_gid_.raw)) return Cause::responders_gid;
+    if (!is_gid_of(*device_, theirs.to_gid)) return Cause::requesters_gid;
+    if (!is_gid_of(requester->on_node(theirs.from_node), std::to_array(peer_gid_.raw)))
+      return Cause::responders_gid;
   }
-  if (theirs.first_psn != first_psn_) return Cause::psn;
+  // UC takes up the PSN of any request's first packet.
+  if (theirs.first_psn != first_psn_ && type_ == IBV_QPT_RC) return Cause::psn;
   return theirs.mtu != mtu_ ? Cause::mtu : Cause::none;
 }
 
 bool Responder::refuse_for_disagreement() {
   const bool is_mtu = disagreement_ == protocol::Cause::mtu;
+  if (type_ == IBV_QPT_UC) {
+    return drop_request(is_mtu ? "the two ends' path_mtu differ"
+                               : "one end's dgid is no GID of the other's device");
+  }
   serving_.channel->set_register(protocol::old_value_register,
                                  is_mtu ? uint32_t{mtu_} : first_psn_);
   if (is_mtu) return fail(IBV_WC_REM_INV_REQ_ERR, disagreement_);
@@ -120,7 +127,10 @@ void Responder::publish_state(ibv_wc_status refusal, protocol::Cause cause) {
 }
 
 [[gnu::flatten]] bool Responder::progress(bool whole_ring) {
-  if (!serving_.channel) return started_ && !callers_.empty() && choose_caller();
+  if (!serving_.channel) {
+    return started_ && !callers_.empty() &&
+           (type_ == IBV_QPT_UD ? receive_datagrams(whole_ring) : choose_caller());
+  }
   const bool ended = serving_.channel->ended();
   const size_t most_pieces =
       ended || whole_ring ? fabric::Ring::slot_count : serving_.channel->in().begin_batch(64);
@@ -160,7 +170,8 @@ bool Responder::serve(const fabric::Message& message) {
 }
 
 bool Responder::serve_send(const Request& request, ConstBytes fragment) {
-  if (!hold_receive()) return false;
+  if (!take_receive()) [[unlikely]]
+    return miss_receive();
   if (offset_ == 0 && request.remaining > length_of(receive_.list())) {
     fail_receive(IBV_WC_LOC_LEN_ERR);
     return fail(IBV_WC_REM_INV_REQ_ERR);
@@ -192,7 +203,7 @@ bool Responder::fits_current_request(const Request& fragment) {
 [[gnu::flatten]] bool Responder::serve_write(const Request& request, ConstBytes fragment) {
   const bool last = fragment.size() == request.remaining;
   const bool completes = last && request.has_immediate;
-  if (completes && !hold_receive()) return false;
+  if (completes && !take_receive()) return miss_receive();
   if (request.remaining > 0) {
     const fabric::RegionAccess region(key_of(request), domain_, request.address, request.remaining,
                                       fabric::Access::remote_write, &copier.client);
@@ -265,6 +276,11 @@ void Responder::consume(bool last_fragment, size_t size) {
 
 // The requester learns of it when abort() hangs up, by which time our state says ERR.
 bool Responder::fail(ibv_wc_status for_requester, protocol::Cause cause) {
+  if (type_ == IBV_QPT_UC && cause != protocol::Cause::none) {
+    return drop_request(cause == protocol::Cause::queue_pair_rights
+                            ? "qp_access_flags lacks IBV_ACCESS_REMOTE_WRITE"
+                            : fabric::describe(static_cast<fabric::AccessError>(cause)));
+  }
   failure_ = for_requester == IBV_WC_REM_ACCESS_ERR    ? IBV_EVENT_QP_ACCESS_ERR
              : for_requester == IBV_WC_REM_INV_REQ_ERR ? IBV_EVENT_QP_REQ_ERR
                                                        : IBV_EVENT_QP_FATAL;
@@ -278,15 +294,12 @@ bool Responder::refuse_access(fabric::AccessError error) {
          fail(IBV_WC_REM_ACCESS_ERR, protocol::cause_of(error));
 }
 
-bool Responder::hold_receive() {
+bool Responder::take_receive() {
   if (!holds_receive_) {
     holds_receive_ =
         shared_receives_ ? shared_receives_->take(receive_, taker_) : own_receives_.take(receive_);
   }
-  if (!holds_receive_) [[unlikely]] {
-    wait_for_receive();
-    return false;
-  }
+  if (!holds_receive_) return false;
   if (rnr_since_) stop_waiting();
   return true;
 }
@@ -296,7 +309,8 @@ void Responder::stop_waiting() {
   rnr_since_.reset();
 }
 
-void Responder::wait_for_receive() {
+bool Responder::miss_receive() {
+  if (type_ == IBV_QPT_UC) return !may_wait_for_receive() && drop_request(blame_for_no_receive());
   const uint32_t retries = serving_.private_data.rnr_retry;
   if (retries == protocol::retry_for_ever) {
     rnr_since_.emplace();
@@ -308,6 +322,7 @@ void Responder::wait_for_receive() {
     publish_state(IBV_WC_RNR_RETRY_EXC_ERR);
     hang_up();
   }
+  return false;
 }
 
 void Responder::complete_receive(const Request& request, ibv_wc_opcode opcode) {

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "fabric/channel/channel.hpp"
+#include "fabric/process/listener.hpp"
 #include "fabric/process/stats.hpp"
 #include "fabric/progress/stall_watch.hpp"
 #include "profile/profile.hpp"
@@ -13,6 +16,9 @@
 #include "verbs/network/qp_protocol.hpp"
 
 namespace softdpu::verbs::device {
+
+/// A receiver that shares its core is late far more often than one beside a card.
+inline constexpr std::chrono::milliseconds least_rnr_patience{100};
 
 /// The receiving half of a queue pair: carries out the peer's requests, in order.
 /// Every call needs the queue pair's lock.
@@ -36,6 +42,9 @@ class Responder {
     return serving_.channel && !serving_.channel->in().has_message() && !serving_.channel->ended();
   }
   [[gnu::noinline]] bool progress(bool whole_ring = false);
+  /// For UC and UD before start(). False if nothing had come.
+  [[gnu::cold, gnu::noinline]] bool drop_arrivals();
+  uint64_t dropped() const { return dropped_; }
   fabric::RingReader* incoming() const {
     return serving_.channel ? &serving_.channel->in() : nullptr;
   }
@@ -50,16 +59,22 @@ class Responder {
 
   SgeCopier copier;
 
+  /// The multicast groups that it is attached to, each with its name on the fabric.
+  using Groups = std::map<Gid, std::unique_ptr<fabric::Listener>>;
+  Groups groups;
+
  private:
   using Request = protocol::Request;
 
   struct Caller {
     std::unique_ptr<fabric::Channel> channel;
     protocol::PrivateData private_data;
+    bool is_dropping = false;  // the rest of a UC request
   };
 
   bool choose_caller();
   protocol::Cause find_disagreement() const;
+  void limit_length();
   [[gnu::cold, gnu::noinline]] bool refuse_for_disagreement();
   void publish_state(ibv_wc_status refusal = IBV_WC_SUCCESS, protocol::Cause cause = {});
   void hang_up();
@@ -76,23 +91,36 @@ class Responder {
 
   bool fits_current_request(const Request& piece);
   fabric::Key key_of(const Request& request) const;
-  bool hold_receive();
-  [[gnu::cold, gnu::noinline]] void wait_for_receive();
+  /// False if none is posted.
+  bool take_receive();
+  /// For a request that has found none. True if the request has been dropped.
+  [[gnu::cold, gnu::noinline]] bool miss_receive();
   [[gnu::cold, gnu::noinline]] void stop_waiting();
   void complete_receive(const Request& request, ibv_wc_opcode opcode);
   [[gnu::cold, gnu::noinline]] void fail_receive(ibv_wc_status status);
   void consume(bool last_fragment, size_t size);
 
+  // For UC and UD. An empty `mistake` is no finding.
+  void drop_fragment(Caller& caller);
+  bool drop_request(std::string_view mistake);
+  void report_drop(const Caller& sender, std::string_view mistake) const;
+  bool may_wait_for_receive();
+  std::string_view blame_for_no_receive() const;
+  [[gnu::noinline]] bool receive_datagrams(bool whole_ring);
+  /// False if it has to wait.
+  bool receive_datagram(Caller& sender);
+
   fabric::Endpoint& endpoint_;
   Cq& cq_;
   const fabric::Domain domain_;
+  const ibv_qp_type type_;
   Srq* const shared_receives_;
   const fabric::Domain receive_domain_;
   std::shared_ptr<Srq::Taker> taker_;
   ReceiveQueue own_receives_;
 
   bool started_ = false;
-  uint32_t qp_number_ = 0, peer_qp_ = 0, access_ = 0;
+  uint32_t qp_number_ = 0, peer_qp_ = 0, access_ = 0, qkey_ = 0;
   uint8_t rnr_timer_ = 0;
   const DeviceInfo* device_ = nullptr;
   ibv_gid peer_gid_{};
@@ -101,10 +129,11 @@ class Responder {
   bool takes_reads_ = false;
   protocol::Cause disagreement_{};  // with the caller that is being served
   int64_t longest_ = 0;             // request that gets through in spite of that
-  std::vector<Caller> callers_;
+  std::vector<Caller> callers_;     // UD serves them all, in turns
+  size_t turn_ = 0;
   Caller serving_{};
 
-  uint64_t served_ = 0, bytes_received_ = 0;
+  uint64_t served_ = 0, bytes_received_ = 0, dropped_ = 0;
 
   Receive receive_;
   bool holds_receive_ = false;

@@ -11,7 +11,30 @@ inline constexpr Rule verbs_value_in_range{"verbs.bad-value", DOCA_ERROR_INVALID
                                            "stay within what ibv_query_device() reports"};
 inline constexpr Rule verbs_feature_offered{
     "verbs.not-offered", DOCA_ERROR_NOT_SUPPORTED,
-    "the software device offers reliable connections and shared receive queues"};
+    "use what docs/verbs.md lists: RC, UC and UD queue pairs, and shared receive queues"};
+inline constexpr Rule verbs_call_is_standard{
+    "verbs.vendor-call", DOCA_ERROR_NOT_SUPPORTED,
+    "ask mlx5dv_is_supported() first, and use plain verbs where it says no"};
+inline constexpr Rule verbs_opcode_fits_type{
+    "verbs.wrong-opcode", DOCA_ERROR_INVALID_VALUE,
+    "UD only sends; UC also writes and binds windows; reads and atomics need RC"};
+inline constexpr Rule verbs_datagram_has_destination{
+    "verbs.no-destination", DOCA_ERROR_INVALID_VALUE,
+    "give each datagram an address handle, in wr.ud or with ibv_wr_set_ud_addr()"};
+inline constexpr Rule verbs_sender_is_known{
+    "verbs.not-a-grh", DOCA_ERROR_INVALID_VALUE,
+    "pass a UD receive's completion and the first 40 bytes of its buffer; a multicast datagram "
+    "has no path back"};
+inline constexpr Rule verbs_receive_holds_grh{
+    "verbs.no-room-for-grh", DOCA_ERROR_IO_FAILED,
+    "make each UD receive 40 bytes longer than the data, for the GRH that comes first"};
+inline constexpr Rule verbs_group_is_valid{
+    "verbs.bad-group", DOCA_ERROR_INVALID_VALUE,
+    "attach a UD queue pair to a multicast GID, and detach it from the same"};
+inline constexpr Rule verbs_message_arrives{
+    "verbs.message-dropped", DOCA_SUCCESS,
+    "UC and UD tell the sender nothing: check the address, keys and rights, and post receives "
+    "before the peer sends"};
 inline constexpr Rule verbs_object_unused{"verbs.in-use", DOCA_ERROR_IN_USE,
                                           "destroy the objects that use it first"};
 inline constexpr Rule verbs_memory_mapped{"verbs.memory-not-mapped", DOCA_ERROR_INVALID_VALUE,
@@ -70,6 +93,7 @@ namespace softdpu::verbs::device {
 struct Refusal {
   int error;
   Status status;
+  bool may_be_trial = false;  // see trials.hpp
 };
 
 template <class... Args>
@@ -77,6 +101,14 @@ template <class... Args>
                                                    fmt::format_string<Args...> found,
                                                    Args&&... args) {
   throw Refusal{error, misuse(rule, found, std::forward<Args>(args)...)};
+}
+
+/// For what a program may ask for only to learn whether it is there.
+template <class... Args>
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_trial(int error, const Rule& rule,
+                                                         fmt::format_string<Args...> found,
+                                                         Args&&... args) {
+  throw Refusal{error, misuse(rule, found, std::forward<Args>(args)...), true};
 }
 
 /// Gives the object back, unless this process is a forked child of the one that made it.

@@ -1,9 +1,9 @@
 // The device's entry points, with the signatures of libibverbs.
 
+#include "verbs/device/address_handle.hpp"
 #include "verbs/device/entry.hpp"
 #include "verbs/device/extended_cq.hpp"
 #include "verbs/device/memory_window.hpp"
-#include "verbs/device/qp_attributes.hpp"
 #include "verbs/device/queue_pair.hpp"
 #include "verbs/provider.hpp"
 
@@ -251,18 +251,16 @@ int rereg_mr(ibv_mr* mr, int flags, ibv_pd* pd, void* address, size_t length, in
   return entry::status("ibv_rereg_mr", change) == 0 ? 0 : IBV_REREG_MR_ERR_INPUT;
 }
 
-/// Only datagrams are sent to one, but programs make them to check a path.
-struct AddressHandle : ibv_ah {
-  AddressHandle(Pd& pd, const ibv_ah_attr& path)
-      : ibv_ah{pd.context, &pd, 0}, uses_pd(&pd.users, "an address handle") {
-    check_path(path);
-  }
-  Users::Use uses_pd;
-  const forks::Birth birth;
-};
-
 ibv_ah* create_ah(ibv_pd* pd, ibv_ah_attr* path) {
   return create_in<AddressHandle>("ibv_create_ah", pd, *path);
+}
+
+int init_ah_from_wc(ibv_context* context, uint8_t port, ibv_wc* completion, ibv_grh* grh,
+                    ibv_ah_attr* path) {
+  const auto read = [&] {
+    *path = path_to_sender(Context::of(context).device().info, port, *completion, grh);
+  };
+  return entry::status("ibv_init_ah_from_wc", read) == 0 ? 0 : -1;
 }
 
 int destroy_ah(ibv_ah* handle) {
@@ -339,6 +337,14 @@ int modify_qp(ibv_qp* qp, ibv_qp_attr* attributes, int mask) {
 
 int query_qp(ibv_qp* qp, ibv_qp_attr* attributes, int, ibv_qp_init_attr* init) {
   return entry::status("ibv_query_qp", [&] { as_qp(qp).query(*attributes, *init); });
+}
+
+int attach_mcast(ibv_qp* qp, const ibv_gid* group, uint16_t) {
+  return entry::status("ibv_attach_mcast", [&] { as_qp(qp).attach(std::to_array(group->raw)); });
+}
+
+int detach_mcast(ibv_qp* qp, const ibv_gid* group, uint16_t) {
+  return entry::status("ibv_detach_mcast", [&] { as_qp(qp).detach(std::to_array(group->raw)); });
 }
 
 void take_qp_findings(ibv_qp* qp, std::function<void(uint64_t)> on_stall) {

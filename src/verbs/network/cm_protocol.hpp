@@ -15,6 +15,9 @@ namespace softdpu::verbs::rdmacm {
 inline constexpr uint8_t request_data_size = 56;
 inline constexpr uint8_t reply_data_size = 196;
 inline constexpr uint8_t reject_data_size = 148;
+/// In the UDP port space, a request only looks up a queue pair, and one answer ends the exchange.
+inline constexpr uint8_t look_up_data_size = 180;
+inline constexpr uint8_t answer_data_size = 136;
 using PrivateData = std::array<uint8_t, reply_data_size>;
 
 /// InfiniBand's numbers, which a REJECTED event has as its status.

@@ -2,6 +2,7 @@
 
 #include "fabric/process/listener.hpp"
 #include "fabric/process/routes.hpp"
+#include "verbs/network/datagram_protocol.hpp"
 #include "verbs/network/port_names.hpp"
 
 namespace softdpu::verbs::network {
@@ -11,6 +12,8 @@ Dialled dial(const device::protocol::PrivateData& to_queue_pair) {
   const fabric::Route route = fabric::route_to(to_queue_pair.to_node);
   if (route.tunnel || route.is_awaited)
     return {route.open(device::protocol::port, bytes), route.is_awaited};
+  if (to_queue_pair.to_qp == device::protocol::multicast_qp)
+    return {fabric::Channel::open(fabric::self(), device::protocol::multicast_port, bytes)};
   const auto process =
       fabric::find_process(fabric::ProcessNumber{to_queue_pair.to_qp >> device::qp_index_bits});
   return {process ? fabric::Channel::open(*process, device::protocol::port, bytes) : nullptr};

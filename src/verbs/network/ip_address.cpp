@@ -7,6 +7,7 @@
 
 #include "base/os/interfaces.hpp"
 #include "profile/profile.hpp"
+#include "verbs/network/datagram_protocol.hpp"
 
 namespace softdpu::verbs::rdmacm {
 namespace {
@@ -54,9 +55,7 @@ void IpAddress::store(sockaddr_storage& storage) const {
   }
 }
 
-bool IpAddress::is_ipv4() const {
-  return std::memcmp(bytes.data(), ipv4({}).bytes.data(), ipv4_offset) == 0;
-}
+bool IpAddress::is_ipv4() const { return device::protocol::is_mapped_ipv4(bytes); }
 
 bool IpAddress::is_wildcard() const { return bytes == Bytes{} || bytes == ipv4({}).bytes; }
 
@@ -68,6 +67,8 @@ bool IpAddress::is_loopback() const {
 bool IpAddress::is_localhost() const {
   return is_ipv4() ? bytes == ipv4({127, 0, 0, 1}).bytes : is_loopback();
 }
+
+bool IpAddress::is_multicast() const { return device::protocol::is_multicast(bytes); }
 
 std::optional<NodeNumber> IpAddress::node() const {
   const NodeNumber own = settings().node;

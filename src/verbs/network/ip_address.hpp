@@ -31,6 +31,7 @@ struct IpAddress {
   bool is_wildcard() const;
   bool is_loopback() const;
   bool is_localhost() const;
+  bool is_multicast() const;
 
   /// Where it leads from this process. Besides the devices' addresses, each node has localhost,
   /// and node 0 has the rest of loopback and this machine's interfaces.

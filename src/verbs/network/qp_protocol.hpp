@@ -37,7 +37,7 @@ struct PrivateData {
   uint16_t from_device = 0;  // its id; 0 if the connection manager chose the path
   std::array<uint8_t, 16> to_gid{};
   NodeNumber from_node{}, to_node{};
-  uint16_t unused = 0;
+  uint16_t type = IBV_QPT_RC;  // a queue pair takes calls from those of its own type alone
 };
 
 enum class Op : uint8_t { send, write, read, atomic };

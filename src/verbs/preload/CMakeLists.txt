@@ -4,6 +4,10 @@ add_library(softdpu_verbs_preload SHARED ${sources})
 target_include_directories(softdpu_verbs_preload PRIVATE ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(softdpu_verbs_preload PROPERTIES
   OUTPUT_NAME softdpu_verbs UNITY_BUILD ON)
+# Its calls must be tail calls in every build.
+set_source_files_properties(loader.cpp PROPERTIES
+  COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
 # rdma-core's own libraries come after ours, for the functions that take no object.
-target_link_libraries(softdpu_verbs_preload PRIVATE softdpu fmt::fmt INTERFACE ibverbs rdmacm)
+target_link_libraries(softdpu_verbs_preload
+  PRIVATE softdpu fmt::fmt ${CMAKE_DL_LIBS} INTERFACE ibverbs rdmacm)
 softdpu_ship(softdpu_verbs_preload lib)

@@ -5,6 +5,7 @@
 namespace softdpu::verbs::preload {
 
 SOFTDPU_INTERPOSE ibv_device** ibv_get_device_list(int* count) {
+  has_listed_devices.store(true, std::memory_order_relaxed);
   return software().get_device_list(count);
 }
 
@@ -128,6 +129,19 @@ SOFTDPU_INTERPOSE ibv_ah* ibv_create_ah(ibv_pd* pd, ibv_ah_attr* path) {
   return software().create_ah(pd, path);
 }
 
+SOFTDPU_INTERPOSE int ibv_init_ah_from_wc(ibv_context* context, uint8_t port, ibv_wc* completion,
+                                          ibv_grh* grh, ibv_ah_attr* path) {
+  return software().init_ah_from_wc(context, port, completion, grh, path);
+}
+
 SOFTDPU_INTERPOSE int ibv_destroy_ah(ibv_ah* handle) { return software().destroy_ah(handle); }
+
+SOFTDPU_INTERPOSE int ibv_attach_mcast(ibv_qp* qp, const ibv_gid* group, uint16_t lid) {
+  return software().attach_mcast(qp, group, lid);
+}
+
+SOFTDPU_INTERPOSE int ibv_detach_mcast(ibv_qp* qp, const ibv_gid* group, uint16_t lid) {
+  return software().detach_mcast(qp, group, lid);
+}
 
 }  // namespace softdpu::verbs::preload

@@ -30,6 +30,13 @@ SOFTDPU_INTERPOSE ibv_mr* ibv_reg_mr(ibv_pd* pd, void* address, size_t length, i
   return ibv_reg_mr_iova(pd, address, length, reinterpret_cast<uintptr_t>(address), access);
 }
 
+SOFTDPU_INTERPOSE ibv_ah* ibv_create_ah_from_wc(ibv_pd* pd, ibv_wc* completion, ibv_grh* grh,
+                                                uint8_t port) {
+  ibv_ah_attr path{};
+  if (software().init_ah_from_wc(pd->context, port, completion, grh, &path) != 0) return nullptr;
+  return software().create_ah(pd, &path);
+}
+
 SOFTDPU_INTERPOSE int ibv_get_device_index(ibv_device* device) {
   int count = 0;
   ibv_device** const list = software().get_device_list(&count);
@@ -53,7 +60,6 @@ SOFTDPU_INTERPOSE int _ibv_query_gid_ex(ibv_context* context, uint32_t port, uin
     return EINVAL;
   }
   if (gid.global.interface_id == 0) return ENODATA;
-  constexpr uint32_t loopback_interface = 1;  // in every network namespace
   const ibv_gid_type type = index % 2 == 0 ? IBV_GID_TYPE_ROCE_V1 : IBV_GID_TYPE_ROCE_V2;
   *entry = {gid, index, port, type, loopback_interface};
   return 0;

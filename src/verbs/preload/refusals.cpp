@@ -10,19 +10,11 @@ int refuse() { return fail(EOPNOTSUPP, EOPNOTSUPP); }
 
 }  // namespace
 
-// Datagrams and multicast.
+// The devices have no neighbours to ask.
 
-SOFTDPU_INTERPOSE ibv_ah* ibv_create_ah_from_wc(ibv_pd*, ibv_wc*, ibv_grh*, uint8_t) {
-  return no_object();
-}
-SOFTDPU_INTERPOSE int ibv_init_ah_from_wc(ibv_context*, uint8_t, ibv_wc*, ibv_grh*, ibv_ah_attr*) {
-  return fail(EOPNOTSUPP, -1);
-}
 SOFTDPU_INTERPOSE int ibv_resolve_eth_l2_from_gid(ibv_context*, ibv_ah_attr*, uint8_t*, uint16_t*) {
   return fail(EOPNOTSUPP, -EOPNOTSUPP);
 }
-SOFTDPU_INTERPOSE int ibv_attach_mcast(ibv_qp*, const ibv_gid*, uint16_t) { return refuse(); }
-SOFTDPU_INTERPOSE int ibv_detach_mcast(ibv_qp*, const ibv_gid*, uint16_t) { return refuse(); }
 
 // Objects shared through the kernel. As none can be imported, there is none to give back.
 

@@ -224,8 +224,9 @@ inline void connect(const Endpoint& one, const Endpoint& other) {
 
 /// Our device explains a refusal; the kernel's only returns the error.
 inline void expect_rule_on_our_device(const Card& card, const char* rule) {
-  const bool ours = std::string_view(card.context->device->dev_name).starts_with("softdpu");
-  EXPECT_EQ(take_broken_rule(), ours ? rule : "");
+  ibv_device_attr device{};
+  EXPECT_EQ(ibv_query_device(card.context.get(), &device), 0);
+  EXPECT_EQ(take_broken_rule(), device.vendor_id == 0xffffff ? rule : "");
 }
 
 }  // namespace softdpu::test

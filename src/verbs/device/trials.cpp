@@ -1,0 +1,67 @@
+#include "verbs/device/trials.hpp"
+
+#include <cstring>
+#include <map>
+
+#include "base/check/report.hpp"
+#include "base/check/symbols/stack.hpp"
+#include "base/os/fork.hpp"
+#include "base/util/immortal.hpp"
+
+namespace softdpu::verbs::device::trials {
+namespace {
+
+struct Trial {
+  const char* function;
+  Refusal refusal;
+  Stack stack;
+  bool is_search = false;
+  forks::Birth birth{};
+};
+
+struct OpenTrials {
+  Mutex mutex;  // nothing is locked under it
+  std::map<std::string_view, Trial> by_kind SOFTDPU_GUARDED_BY(mutex);
+};
+
+std::atomic<OpenTrials*> open_trials{nullptr};  // set by the first refusal
+
+std::string_view kind_of(std::string_view function) {
+  return function.substr(0, function.rfind("_ex"));
+}
+
+[[gnu::destructor]] void report_given_up() {
+  OpenTrials* const open = open_trials.load();
+  if (!open || in_signal_handler()) return;
+  Lock lock(open->mutex, std::try_to_lock);
+  if (!lock) return;
+  const auto left = std::exchange(open->by_kind, {});
+  lock.unlock();
+  for (const auto& [kind, trial] : left) {
+    if (trial.is_search || trial.birth.inherited()) continue;
+    report_as(trial.function, strerrorname_np(trial.refusal.error), trial.refusal.status,
+              &trial.stack);
+  }
+}
+
+}  // namespace
+
+void refused(const char* function, const Refusal& refusal) noexcept try {
+  static Immortal<OpenTrials> open;
+  open_trials.store(&*open);
+  const Trial latest{function, refusal, Stack::of_program(Stack::capacity)};
+  const Lock lock(open->mutex);
+  Trial& first = open->by_kind.try_emplace(kind_of(function), latest).first->second;
+  first.is_search |= first.refusal.status.breach()->found != refusal.status.breach()->found;
+} catch (const std::bad_alloc&) {
+  report_as(function, strerrorname_np(refusal.error), refusal.status);
+}
+
+void succeeded(std::string_view function) {
+  OpenTrials* const open = open_trials.load();
+  if (!open) return;
+  const Lock lock(open->mutex);
+  open->by_kind.erase(kind_of(function));
+}
+
+}  // namespace softdpu::verbs::device::trials

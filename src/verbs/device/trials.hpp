@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "verbs/device/rules.hpp"
+
+/// Programs find out what a device offers, and how much inline data it takes, by asking. So such a
+/// refusal is no finding yet. It becomes one at exit if it was the program's only answer since the
+/// last such object that it made: the program was then not searching, and has given up.
+namespace softdpu::verbs::device::trials {
+
+/// A call and its extended form count as one `function`.
+void refused(const char* function, const Refusal& refusal) noexcept;
+void succeeded(std::string_view function);
+
+}  // namespace softdpu::verbs::device::trials

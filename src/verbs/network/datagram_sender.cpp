@@ -1,0 +1,91 @@
+#include "verbs/network/datagram_sender.hpp"
+
+#include "base/inject/faults.hpp"
+#include "fabric/process/routes.hpp"
+#include "verbs/network/dial.hpp"
+
+namespace softdpu::verbs::network {
+
+bool DatagramSender::send(const Addressing& addressing, const device::protocol::Datagram& header,
+                          ConstBytes packet, Reach group_reach) {
+  endpoint_.mutex().assert_held();
+  if (remaining_.empty()) choose_destinations(addressing, group_reach);
+  if (not_before_ != Clock::time_point{} && !endpoint_.has_reached(not_before_)) return false;
+  std::erase_if(remaining_, [&](const Addressing& each) { return send_to(each, header, packet); });
+  return remaining_.empty();
+}
+
+void DatagramSender::choose_destinations(const Addressing& addressing, Reach group_reach) {
+  not_before_ = {};
+  if (destinations_.size() > sweep_at_) {
+    std::erase_if(destinations_, [](const auto& entry) {
+      const auto& [channel, give_up_at, next_dial] = entry.second;
+      return channel ? channel->ended() : !give_up_at;
+    });
+    sweep_at_ = 2 * destinations_.size();
+  }
+  if (!device::protocol::is_multicast(addressing.to_gid)) return add_destination(addressing);
+  if (addressing.to_qp != device::protocol::multicast_qp) return;
+  for (const Member& member : groups_.members_of(addressing.to_gid)) {
+    if (group_reach == Reach::addressed_node && member.node != addressing.to_node) continue;
+    Addressing copy = addressing;
+    copy.to_node = member.node;
+    copy.to_qp = member.qp_number;
+    add_destination(copy);
+  }
+}
+
+void DatagramSender::add_destination(const Addressing& addressing) {
+  const FaultEffect fault = faults::inject_into_link(addressing.to_node);
+  if (fault.disconnect) return;
+  if (fault.delay != Clock::duration{})
+    not_before_ = std::max(not_before_, Clock::now() + fault.delay);
+  remaining_.push_back(addressing);
+}
+
+bool DatagramSender::send_to(const Addressing& addressing, const device::protocol::Datagram& header,
+                             ConstBytes packet) {
+  endpoint_.mutex().assert_held();
+  Destination& destination =
+      destinations_[{addressing.to_node, addressing.to_qp, addressing.to_gid}];
+  if (destination.channel && destination.channel->ended()) destination = {};
+  if (!destination.channel && awaits_route(addressing, destination)) return false;
+  if (!destination.channel) return true;
+  if (destination.channel->try_send(header, packet)) {
+    destination.give_up_at.reset();
+    return true;
+  }
+  if (!destination.give_up_at) destination.give_up_at = Clock::now() + std::chrono::seconds(1);
+  return endpoint_.has_reached(*destination.give_up_at);
+}
+
+/// Dials. A program can learn of its peer before the tunnels have told of the peer's node.
+bool DatagramSender::awaits_route(const Addressing& addressing, Destination& destination) {
+  endpoint_.mutex().assert_held();
+  while (endpoint_.has_reached(destination.next_dial)) {
+    Dialled dialled = dial(addressing);
+    if (!dialled.route_is_awaited) {
+      destination = {std::move(dialled.channel)};
+      if (destination.channel) destination.channel->attach(endpoint_);
+      return false;
+    }
+    const Clock::time_point now = Clock::now();
+    if (!destination.give_up_at) destination.give_up_at = now + fabric::route_patience;
+    if (now >= *destination.give_up_at) return false;
+    destination.next_dial = now + std::chrono::milliseconds(5);
+  }
+  return true;
+}
+
+void DatagramSender::flush() {
+  for (auto& [address, destination] : destinations_) {
+    if (destination.channel) destination.channel->flush();
+  }
+}
+
+void DatagramSender::hang_up() {
+  destinations_.clear();
+  remaining_.clear();
+}
+
+}  // namespace softdpu::verbs::network

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <atomic>
+
+namespace softdpu::verbs::preload {
+
+/// The C library's function of a name that we also define. It is looked up at first use, which may
+/// come before any constructor has run.
+template <class Function>
+class Next {
+ public:
+  explicit constexpr Next(const char* name) : name_(name) {}
+
+  [[gnu::always_inline]] Function* get() {
+    void* found = found_.load(std::memory_order_relaxed);
+    if (!found) found_.store(found = dlsym(RTLD_NEXT, name_), std::memory_order_relaxed);
+    return reinterpret_cast<Function*>(found);
+  }
+
+ private:
+  const char* name_;
+  std::atomic<void*> found_{nullptr};  // every writer stores the same
+};
+
+}  // namespace softdpu::verbs::preload
+
+/// Defines the C library's `name` under another name in C++, since its headers may redirect, wrap
+/// or rename the real one. `next` is then the library's own.
+#define SOFTDPU_INTERPOSE_LIBC(Result, name, parameters, ...)                    \
+  [[gnu::visibility("default")]] Result instead_of_##name parameters asm(#name); \
+  Result instead_of_##name parameters {                                          \
+    static constinit Next<Result parameters> next(#name);                        \
+    return __VA_ARGS__;                                                          \
+  }

@@ -7,6 +7,7 @@
 #include "fuzz/arena.hpp"
 #include "fuzz/puppet.hpp"
 #include "support/eventually.hpp"
+#include "verbs/network/datagram_protocol.hpp"
 #include "verbs/network/qp_protocol.hpp"
 
 namespace softdpu::test {
@@ -17,7 +18,7 @@ namespace protocol = verbs::device::protocol;
 /// A queue pair of the library's, whose peer is a puppet.
 class PuppetsQueuePair {
  public:
-  PuppetsQueuePair() {
+  explicit PuppetsQueuePair(ibv_qp_type type = IBV_QPT_RC) {
     ibv_device** devices = ibv_get_device_list(nullptr);
     context_ = ibv_open_device(devices[0]);
     ibv_free_device_list(devices);
@@ -28,7 +29,7 @@ class PuppetsQueuePair {
     ibv_qp_init_attr init{.send_cq = cq_,
                           .recv_cq = cq_,
                           .cap = {Move::most, Move::most, 1, 1},
-                          .qp_type = IBV_QPT_RC,
+                          .qp_type = type,
                           .sq_sig_all = 1};
     qp = ibv_create_qp(pd_, &init);
     INVARIANT(qp);
@@ -45,16 +46,41 @@ class PuppetsQueuePair {
   void reconnect() {
     enter({.qp_state = IBV_QPS_RESET});
     arena.restore();
+    const bool is_connected = qp->qp_type != IBV_QPT_UD;
     enter({.qp_state = IBV_QPS_INIT, .qp_access_flags = all_access, .port_num = 1},
-          IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+          IBV_QP_PKEY_INDEX | IBV_QP_PORT | (is_connected ? IBV_QP_ACCESS_FLAGS : IBV_QP_QKEY));
+    if (!is_connected) return enter({.qp_state = IBV_QPS_RTR});
     ibv_qp_attr ready{.qp_state = IBV_QPS_RTR,
                       .path_mtu = IBV_MTU_1024,
                       .dest_qp_num = puppets_number,
                       .ah_attr = {.is_global = 1, .port_num = 1},
                       .max_dest_rd_atomic = 1};
-    ibv_query_gid(context_, 1, 0, &ready.ah_attr.grh.dgid);
+    ready.ah_attr.grh.dgid = gid();
+    const int of_rc = IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
     enter(ready, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
-                     IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
+                     (qp->qp_type == IBV_QPT_RC ? of_rc : 0));
+  }
+
+  ibv_gid gid() const {
+    ibv_gid own{};
+    ibv_query_gid(context_, 1, 0, &own);
+    return own;
+  }
+
+  /// Posts `count` receives, and opens a channel to the queue pair.
+  std::shared_ptr<Puppet> call_with_receives(size_t count, uint32_t size) const {
+    for (uint64_t id = 0; id < count; ++id) {
+      ibv_sge sge = room(size);
+      ibv_recv_wr receive{id, nullptr, &sge, 1}, *refused = nullptr;
+      INVARIANT(ibv_post_recv(qp, &receive, &refused) == 0);
+    }
+    const protocol::PrivateData private_data{.from_qp = puppets_number,
+                                             .to_qp = qp->qp_num,
+                                             .mtu = IBV_MTU_1024,
+                                             .to_gid = std::to_array(gid().raw),
+                                             .type = static_cast<uint16_t>(qp->qp_type)};
+    return Puppet::holding(
+        fabric::Channel::open(library_node(), protocol::port, raw(spell(private_data))));
   }
 
   void enter(ibv_qp_attr attributes, int mask = 0) const {
@@ -105,25 +131,17 @@ class PuppetsQueuePair {
   ibv_cq* cq_;
 };
 
-TEST_F(Fuzz, verbs_requests) {
+constexpr uint32_t receive_size = 300;
+
+void fuzz_requests(ibv_qp_type type, void (*drive)(const Target&)) {
   using protocol::Request;
-  constexpr uint32_t receive_size = 300;
-  PuppetsQueuePair ours;
-  const fabric::Address library = library_node();
+  PuppetsQueuePair ours(type);
 
   // An input's keys 0 and 1 are the regions', and its addresses count from their starts.
   const auto run = [&](Input input) {
     ours.reconnect();
     const std::vector<Move> moves = Move::all_in(input);
-    for (uint64_t id = 0; id < moves.size(); ++id) {
-      ibv_sge room = ours.room(receive_size);
-      ibv_recv_wr receive{id, nullptr, &room, 1}, *refused = nullptr;
-      INVARIANT(ibv_post_recv(ours.qp, &receive, &refused) == 0);
-    }
-    const protocol::PrivateData private_data{
-        .from_qp = ours.puppets_number, .to_qp = ours.qp->qp_num, .mtu = IBV_MTU_1024};
-    const auto requester =
-        Puppet::holding(fabric::Channel::open(library, protocol::port, raw(spell(private_data))));
+    const auto requester = ours.call_with_receives(moves.size(), receive_size);
     for (Move move : moves) {
       auto request = move.header<Request>();
       const auto index = static_cast<uint32_t>(request.key);
@@ -135,7 +153,8 @@ TEST_F(Fuzz, verbs_requests) {
       std::string data;
       for (const Puppet::Heard& response : requester->settle()) data += response.payload;
       if (requester->ended()) break;
-      if (request.op != protocol::Op::read) continue;
+      INVARIANT(type == IBV_QPT_RC || data.empty());
+      if (request.op != protocol::Op::read || type != IBV_QPT_RC) continue;
       INVARIANT(data.size() == request.remaining);
       INVARIANT(ours.holds(request.address, data));
     }
@@ -163,6 +182,30 @@ TEST_F(Fuzz, verbs_requests) {
           spell(piece(write, 300, 200), piece(read, 0, 0)),  // was answered with 4 GiB
           spell(piece(write, 4000, 2000), piece(send, 0, 0))},
          100});
+}
+
+TEST_F(Fuzz, verbs_requests) { fuzz_requests(IBV_QPT_RC, drive); }
+TEST_F(Fuzz, verbs_unreliable_requests) { fuzz_requests(IBV_QPT_UC, drive); }
+
+TEST_F(Fuzz, verbs_datagrams) {
+  PuppetsQueuePair ours(IBV_QPT_UD);
+  const auto run = [&](Input input) {
+    ours.reconnect();
+    const std::vector<Move> moves = Move::all_in(input);
+    const auto sender = ours.call_with_receives(moves.size(), receive_size);
+    for (const Move& move : moves) sender->play(move);
+    INVARIANT(sender->settle().empty());
+    size_t arrived = 0;
+    for (const ibv_wc& received : ours.finish(moves.size())) {
+      if (received.status != IBV_WC_SUCCESS) continue;
+      INVARIANT(received.byte_len >= protocol::grh_size && received.byte_len <= receive_size);
+      ++arrived;
+    }
+    INVARIANT(ours.arena.is_intact(receive_size));
+    return arrived == moves.size();
+  };
+  const auto datagram = [](size_t size) { return Move::send(protocol::Datagram{}, size); };
+  drive({run, {spell(datagram(40), datagram(300))}, {spell(datagram(39), datagram(301))}, 100});
 }
 
 TEST_F(Fuzz, verbs_responses) {

@@ -1,1 +1,1 @@
-softdpu_verbs_test(verbs_cm "CmProcesses.*")
+softdpu_verbs_test(verbs_cm "*CmProcesses.*-SoftwareDevice*")

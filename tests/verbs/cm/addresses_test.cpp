@@ -202,14 +202,10 @@ TEST_F(SoftwareDeviceCmAddresses, AConnectionOpensNoNetworkSocket) {
   EXPECT_EQ(network_sockets(), 0);
 }
 
-TEST_F(SoftwareDeviceCmAddresses, DatagramsMulticastAndSocketsAreRefused) {
+TEST_F(SoftwareDeviceCmAddresses, IpoibAndSocketsAreRefused) {
   rdma_cm_id* id = nullptr;
-  rdma_cm_join_mc_attr_ex join{.addr = door.raw()};
 
-  EXPECT_ERRNO(rdma_create_id(client.channel(), &id, nullptr, RDMA_PS_UDP), EOPNOTSUPP);
-  EXPECT_ERRNO(rdma_join_multicast(listener.get(), door.raw(), nullptr), EOPNOTSUPP);
-  EXPECT_ERRNO(rdma_join_multicast_ex(listener.get(), &join, nullptr), EOPNOTSUPP);
-  EXPECT_ERRNO(rdma_leave_multicast(listener.get(), door.raw()), EOPNOTSUPP);
+  EXPECT_ERRNO(rdma_create_id(client.channel(), &id, nullptr, RDMA_PS_IPOIB), EOPNOTSUPP);
   EXPECT_ERRNO(rsocket(AF_INET, SOCK_STREAM, 0), EOPNOTSUPP);
 }
 

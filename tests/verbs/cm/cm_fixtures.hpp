@@ -41,6 +41,7 @@ struct Closer {
   void operator()(rdma_cm_id* id) const { rdma_destroy_ep(id); }
   void operator()(rdma_addrinfo* list) const { rdma_freeaddrinfo(list); }
   void operator()(ibv_mr* mr) const { ibv_dereg_mr(mr); }
+  void operator()(ibv_ah* path) const { ibv_destroy_ah(path); }
   void operator()(ibv_pd* pd) const { ibv_dealloc_pd(pd); }
   void operator()(ibv_cq* cq) const { ibv_destroy_cq(cq); }
   void operator()(ibv_qp* qp) const { ibv_destroy_qp(qp); }
@@ -128,6 +129,7 @@ inline ibv_qp_init_attr small_qp() {
 
 inline void give_qp(const Own<rdma_cm_id>& id, ibv_pd* pd = nullptr) {
   ibv_qp_init_attr attributes = small_qp();
+  attributes.qp_type = id->qp_type;
   MUST(rdma_create_qp(id.get(), pd, &attributes));
 }
 
@@ -141,11 +143,14 @@ inline ibv_qp_attr query(ibv_qp* qp) {
 /// An event channel, and the ids on it.
 class Side {
  public:
+  Side() = default;
+  explicit Side(rdma_port_space space) : space_(space) {}
+
   rdma_event_channel* channel() const { return channel_.get(); }
 
   Own<rdma_cm_id> new_id(void* context = nullptr) const {
     rdma_cm_id* id = nullptr;
-    MUST(rdma_create_id(channel(), &id, context, RDMA_PS_TCP));
+    MUST(rdma_create_id(channel(), &id, context, space_));
     return own(id);
   }
 
@@ -210,6 +215,7 @@ class Side {
   }
 
  private:
+  rdma_port_space space_ = RDMA_PS_TCP;
   Own<rdma_event_channel> channel_ = own(rdma_create_event_channel());
 };
 

@@ -75,7 +75,10 @@ struct EndpointOptions {
   uint8_t rnr_retry = 7;
   ibv_srq* srq = nullptr;
   ibv_comp_channel* channel = nullptr;
+  ibv_qp_type type = IBV_QPT_RC;
 };
+
+inline constexpr uint32_t usual_qkey = 0x1234;
 
 struct QpAddress {
   uint32_t number;
@@ -97,17 +100,19 @@ class Endpoint {
   ibv_cq* cq() const { return cq_.get(); }
   void destroy_qp() { qp_.reset(); }
 
-  QpAddress address() const {
+  QpAddress address(int gid_index = 1) const {
     QpAddress own{qp_->qp_num, {}};
-    EXPECT_EQ(ibv_query_gid(qp_->context, 1, 1, &own.gid), 0);
+    EXPECT_EQ(ibv_query_gid(qp_->context, 1, gid_index, &own.gid), 0);
     return own;
   }
 
   void initialise() const {
     modify({.qp_state = IBV_QPS_INIT,
+            .qkey = usual_qkey,
             .qp_access_flags = static_cast<unsigned>(options_.access),
             .port_num = 1},
-           IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+           IBV_QP_PKEY_INDEX | IBV_QP_PORT |
+               (options_.type == IBV_QPT_UD ? IBV_QP_QKEY : IBV_QP_ACCESS_FLAGS));
   }
 
   ibv_qp_attr path_to(const QpAddress& peer) const {
@@ -126,11 +131,12 @@ class Endpoint {
 
   void connect_by(ibv_qp_attr path) const {
     path.qp_state = IBV_QPS_RTR;
+    const auto if_reliable = [&](int mask) { return options_.type == IBV_QPT_RC ? mask : 0; };
     modify(path, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
-                     IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
+                     if_reliable(IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER));
     path.qp_state = IBV_QPS_RTS;
-    modify(path, IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
-                     IBV_QP_MAX_QP_RD_ATOMIC);
+    modify(path, IBV_QP_SQ_PSN | if_reliable(IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
+                                             IBV_QP_MAX_QP_RD_ATOMIC));
   }
 
   void connect_to(const QpAddress& peer) const { connect_by(path_to(peer)); }
@@ -208,7 +214,7 @@ class Endpoint {
                           .recv_cq = cq(),
                           .srq = options_.srq,
                           .cap = {options_.depth, options_.depth, 4, 4, 64},
-                          .qp_type = IBV_QPT_RC};
+                          .qp_type = options_.type};
     return hold(ibv_create_qp(card.pd.get(), &init), ibv_destroy_qp);
   }
 

@@ -91,18 +91,13 @@ TEST(Queries, AnAddressHandleNeedsAGid) {
 TEST(SoftwareDeviceExports, WhatIsNotOfferedIsRefused) {
   const Card card;
   const Endpoint endpoint(card);
-  const ibv_gid group{};
   ibv_ece ece{};
   ibv_xrcd_init_attr xrc{};
-  ibv_wc completion{};
   ibv_ah_attr path{};
   std::array<uint8_t, ETHERNET_LL_SIZE> mac{};
 
-  EXPECT_EQ(ibv_attach_mcast(endpoint.qp(), &group, 0), EOPNOTSUPP);
-  EXPECT_EQ(ibv_detach_mcast(endpoint.qp(), &group, 0), EOPNOTSUPP);
   EXPECT_EQ(ibv_query_ece(endpoint.qp(), &ece), EOPNOTSUPP);
   EXPECT_EQ(ibv_set_ece(endpoint.qp(), &ece), EOPNOTSUPP);
-  EXPECT_EQ(ibv_init_ah_from_wc(card.context.get(), 1, &completion, nullptr, &path), -1);
   EXPECT_EQ(ibv_resolve_eth_l2_from_gid(card.context.get(), &path, mac.data(), nullptr),
             -EOPNOTSUPP);
   const auto refused = [](const void* made) {
@@ -110,7 +105,6 @@ TEST(SoftwareDeviceExports, WhatIsNotOfferedIsRefused) {
   };
   errno = 0;
   EXPECT_TRUE(refused(ibv_open_xrcd(card.context.get(), &xrc)));
-  EXPECT_TRUE(refused(ibv_create_ah_from_wc(card.pd.get(), &completion, nullptr, 1)));
   EXPECT_TRUE(refused(ibv_import_device(-1)));
   EXPECT_TRUE(refused(ibv_import_pd(card.context.get(), 1)));
   EXPECT_TRUE(refused(ibv_import_mr(card.pd.get(), 1)));
@@ -148,8 +142,8 @@ TEST(SoftwareDeviceExports, EveryPublicExportThatTakesAnObjectIsOurs) {
       testing::ContainsRegex("_str$|_kern$|_rate|sysfs|fork_range$|^ibv_register_driver$");
   int checked = 0;
   for (const char* library : {"libibverbs.so.1", "librdmacm.so.1"}) {
-    link_map* loaded = nullptr;
-    ASSERT_EQ(dlinfo(dlopen(library, RTLD_LAZY), RTLD_DI_LINKMAP, &loaded), 0);
+    link_map* loaded = nullptr;  // dlopen() would give the whole process
+    ASSERT_EQ(dlinfo(dlmopen(LM_ID_BASE, library, RTLD_LAZY), RTLD_DI_LINKMAP, &loaded), 0);
     std::istringstream symbols(
         run({"nm", "--dynamic", "--defined-only", "--just-symbols", loaded->l_name}).out);
     for (std::string symbol; symbols >> symbol;) {

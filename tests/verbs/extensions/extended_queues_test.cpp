@@ -180,14 +180,15 @@ TEST_F(SoftwareDeviceExtendedQueues, ABatchThatFailsOrIsAbortedPostsNothing) {
   EXPECT_EQ(target.bytes, std::vector<uint8_t>(100));
 }
 
+// Each is a trial, and no finding, since the program goes on to make one that the device has.
 TEST_F(ExtendedQueues, WhatTheDeviceLacksIsRefusedAtCreation) {
   EXPECT_EQ(create_qp(IBV_QP_EX_WITH_TSO), nullptr);
   EXPECT_EQ(errno, EOPNOTSUPP);
-  expect_rule_on_our_device(card, "verbs.not-offered");
+  hold(create_qp(IBV_QP_EX_WITH_SEND), ibv_destroy_qp);
 
   cq_init.wc_flags = IBV_WC_EX_WITH_TM_INFO;
   EXPECT_EQ(ibv_create_cq_ex(card.context.get(), &cq_init), nullptr);
-  expect_rule_on_our_device(card, "verbs.not-offered");
+  hold(ibv_create_cq(card.context.get(), 1, nullptr, nullptr, 0), ibv_destroy_cq);
 }
 
 }  // namespace

@@ -28,9 +28,8 @@ Words words(const std::string& line) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
-Words under_softdpu(const std::string& line, const std::string& side = "host") {
-  const std::string softdpu = SOFTDPU_SDK_DIR "/bin/softdpu";
-  return Words{softdpu, "run", "--verbs", "--side", side, "--"} + words(line);
+Words under_softdpu(const std::string& line, const std::string& options = "") {
+  return Words{SOFTDPU_SDK_DIR "/bin/softdpu"} + words("run --verbs " + options + " -- " + line);
 }
 
 bool enter_private_network() {
@@ -62,7 +61,9 @@ bool something_listens() {
   std::error_code gone;
   for (const auto& entry : std::filesystem::directory_iterator(getenv("SOFTDPU_FABRIC"), gone)) {
     const std::string published = read_symlink(entry, gone);
-    if (published.find("cm-listening-") != std::string::npos) return true;
+    for (const char* kind : {"cm-listening-", "multicast/"}) {
+      if (published.find(kind) != std::string::npos) return true;
+    }
   }
   return false;
 }
@@ -83,13 +84,12 @@ class VerbsProgram : public testing::Test {
     if (!has_private_network) GTEST_SKIP() << "needs root or user namespaces";
   }
 
-  /// Runs the server on the DPU's side and the client on the host's. Both must succeed, and break
-  /// no rule but `only_rule`.
-  static Outputs run_pair(const std::string& server_line, const std::string& client_line,
-                          const std::string& only_rule = "") {
-    Command server(under_softdpu(server_line, "dpu"));
+  /// Both must succeed, and break no rule but `only_rule`.
+  Outputs run_pair(const std::string& server_line, const std::string& client_line,
+                   const std::string& only_rule = "") const {
+    Command server(under_softdpu(server_line, servers_place));
     EXPECT_TRUE(eventually([&] { return something_listens() || has_ended(server); }));
-    Command client(under_softdpu(client_line));
+    Command client(under_softdpu(client_line, clients_place));
     const bool ended = patiently([&] { return has_ended(client) && has_ended(server); });
     Outputs outputs{server.output(), client.output()};
     SCOPED_TRACE("server:\n" + outputs.server + "client:\n" + outputs.client);
@@ -107,23 +107,25 @@ class VerbsProgram : public testing::Test {
 
   /// For programs whose client is the server's command with an address after it.
   template <class Matcher>
-  static void expect_both_print(const std::string& line, const Matcher& matcher) {
+  void expect_both_print(const std::string& line, const Matcher& matcher) const {
     const Outputs outputs = run_pair(line, line + " 127.0.0.1");
     EXPECT_THAT(outputs.server, matcher);
     EXPECT_THAT(outputs.client, matcher);
   }
 
-  static void expect_pings(const std::string& options) {
+  void expect_pings(const std::string& options) const {
     const std::string common = " -V -v -C 20 -S 5000 " + options;
     const Outputs outputs = run_pair("rping -s" + common, "rping -c" + common);
     EXPECT_THAT(outputs.server, HasSubstr("server ping data: rdma-ping-19: "));
     EXPECT_THAT(outputs.client, AllOf(HasSubstr("rdma-ping-19: "), Not(HasSubstr("mismatch"))));
   }
+
+  std::string servers_place = "--side dpu", clients_place;
 };
 
 TEST_F(VerbsProgram, IbvDevicesListsTheSidesDevices) {
   const Outcome host = run(under_softdpu("ibv_devices"));
-  const Outcome dpu = run(under_softdpu("ibv_devices", "dpu"));
+  const Outcome dpu = run(under_softdpu("ibv_devices", "--side dpu"));
 
   EXPECT_THAT(host.out, AllOf(HasSubstr("mlx5_1"), Not(HasSubstr("mlx5_2"))));
   EXPECT_THAT(dpu.out, HasSubstr("mlx5_3"));
@@ -155,11 +157,84 @@ TEST_F(VerbsProgram, SrqPingpong) {
   expect_both_print("ibv_srq_pingpong -g 1 -n 200 -c", exchanged_200);
 }
 
-TEST_F(VerbsProgram, UdPingpongIsRefusedCleanly) {
-  const Outcome outcome = run(under_softdpu("ibv_ud_pingpong -g 1"));
+TEST_F(VerbsProgram, LibfabricFindsTheLimitsByTrial) {
+  const Outcome outcome = run(under_softdpu("fi_info -p verbs", "--strict"));
 
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, HasSubstr("Couldn't create QP"));
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("domain: mlx5_0\n"), HasSubstr("mlx5_0-dgram")));
+}
+
+TEST_F(VerbsProgram, ShellToolsFindTheDevicesButIpTakesNoInterfaceForLoopback) {
+  EXPECT_EQ(run(under_softdpu("ls /sys/class/infiniband")).out, "mlx5_0\nmlx5_1\n");
+  EXPECT_EQ(run(under_softdpu("cat /sys/class/infiniband/mlx5_1/ports/1/gids/3", "--node 2")).out,
+            "0000:0000:0000:0000:0000:ffff:7f40:0202\n");
+  EXPECT_THAT(run(under_softdpu("realpath /sys/class/infiniband/mlx5_2/device", "--side dpu")).out,
+              testing::EndsWith("/0000:03:00.0/mlx5_core.sf.2\n"));
+  EXPECT_NE(run(under_softdpu("ip address show ens1f0np0")).status, 0);
+}
+
+TEST_F(VerbsProgram, DlopenStillSearchesTheCallersRunpath) {
+  const Outcome outcome = run(under_softdpu(PLUGIN_HOST " libhosted_plugin.so"));
+
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
+class BetweenNodes : public VerbsProgram {
+ protected:
+  BetweenNodes() {
+    servers_place = "--node 1";
+    clients_place = "--node 2";
+  }
+};
+
+TEST_F(BetweenNodes, UdPingpong) {
+  expect_both_print("ibv_ud_pingpong -g 3 -n 200 -c", exchanged_200);
+}
+
+TEST_F(BetweenNodes, UcPingpong) {
+  expect_both_print("ibv_uc_pingpong -g 1 -n 200 -c -e -s 300000", exchanged_200);
+}
+
+const auto transferred = AllOf(HasSubstr("data transfers complete"), HasSubstr("return status 0"));
+
+TEST_F(BetweenNodes, Udaddy) {
+  const Outputs outputs = run_pair("udaddy -c 4", "udaddy -c 4 -s 127.64.1.1");
+
+  EXPECT_THAT(outputs.server, transferred);
+  EXPECT_THAT(outputs.client, transferred);
+}
+
+TEST_F(BetweenNodes, Mckey) {
+  const Outputs outputs =
+      run_pair("mckey -m 239.1.2.3 -b 127.64.1.1", "mckey -m 239.1.2.3 -b 127.64.2.1 -s");
+
+  EXPECT_THAT(outputs.server, transferred);
+  EXPECT_THAT(outputs.client, transferred);
+}
+
+TEST_F(BetweenNodes, UcxPerftestOnEachVerbsTransport) {
+  for (const std::string test : {"-t am_lat -x rc_verbs -d mlx5_0:1", "-t tag_bw -s 100000",
+                                 "-t am_bw -x ud_verbs -d mlx5_0:1"}) {
+    const std::string line = "env UCX_TLS=rc_verbs,ud_verbs ucx_perftest -n 200 -w 20 ";
+
+    const Outputs outputs = run_pair(line, line + test + " 127.0.0.1");
+
+    EXPECT_THAT(outputs.client, ContainsRegex("Final: +200 ")) << test;
+  }
+}
+
+TEST_F(BetweenNodes, AnOpenMpiAllreduceOverUcx) {
+  for (const std::string transports : {"rc_verbs,ud_verbs", "ud_verbs"}) {
+    const Outcome outcome = run(under_softdpu(
+        "mpirun --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo --mca pml ucx "
+        "--mca pml_ucx_tls any --mca pml_ucx_devices any --mca btl self --mca osc ucx -n 2 "
+        "-x UCX_TLS=self," +
+            transports + " " MPI_ALLREDUCE,
+        "--strict --node rank+1"));
+
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(occurrences(outcome.out, "every sum is right"), 2) << transports;
+  }
 }
 
 TEST_F(VerbsProgram, Rping) { expect_pings("-a 127.0.0.1"); }
@@ -171,9 +246,8 @@ TEST_F(VerbsProgram, UcmatoseMigratesManyConnections) {
 
   const Outputs outputs = run_pair(common + "-b 127.0.0.1", common + "-s 127.0.0.1");
 
-  const auto succeeded = AllOf(HasSubstr("data transfers complete"), HasSubstr("return status 0"));
-  EXPECT_THAT(outputs.server, succeeded);
-  EXPECT_THAT(outputs.client, succeeded);
+  EXPECT_THAT(outputs.server, transferred);
+  EXPECT_THAT(outputs.client, transferred);
 }
 
 TEST_F(VerbsProgram, RdmaServerAndClient) {

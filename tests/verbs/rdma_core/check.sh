@@ -8,12 +8,13 @@ here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# It needs datagrams, and unlike the others that do, has no way to skip when they are refused.
-left_out=test_rdmacm_async_udp_traffic
+# The suite asks `ip` for the address of the device's interface, so that must be a real one.
+echo '{version: 1, devices: [{name: mlx5_0, side: host, pci: "b1:00.0", interface: lo}]}' \
+  >"$scratch/profile.yaml"
 
 status=0
-"$1" run --verbs --fabric "$scratch/fabric" -- "$here/run_suite.sh" mlx5_0 lo "$left_out" \
-  >"$scratch/results" || status=$?
+"$1" run --verbs --fabric "$scratch/fabric" --profile "$scratch/profile.yaml" -- \
+  "$here/run_suite.sh" mlx5_0 >"$scratch/results" || status=$?
 if ((status == 77)) && [[ -n ${CI:-} ]]; then exit 1; fi
 ((status == 0)) || exit "$status"
 

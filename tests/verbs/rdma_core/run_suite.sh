@@ -2,13 +2,13 @@
 # Runs rdma-core's own test suite, from Debian's python3-pyverbs, on one device. Prints a line for
 # each test, "ok NAME", "skipped NAME" or "failed NAME"; the suite's own output goes to stderr.
 #
-#   run_suite.sh DEVICE INTERFACE [LEFT_OUT]
+#   run_suite.sh DEVICE [INTERFACE]
 #
-# The connection manager's tests use INTERFACE's first address. LEFT_OUT is a regular expression
-# for the names of tests not to run.
+# The connection manager's tests use the first address of the device's interface. Give INTERFACE for
+# a device that lists none in sysfs, such as Soft-RoCE.
 set -euo pipefail
 
-device=$1 interface=$2 left_out=${3:-^$}
+device=$1 interface=${2:-}
 suite=/usr/share/doc/rdma-core/tests
 python=/usr/bin/python3 # the one that Debian's modules are built for
 
@@ -22,13 +22,13 @@ trap 'rm -rf "$copy"' EXIT
 cp -r "$suite" "$copy/tests"
 cd "$copy"
 gunzip -r tests
-# The suite looks the interface up under /sys/class/infiniband, where software devices list none.
-sed -i -e "s|if not os.path.exists('/sys/class/infiniband/.*|if False:|" \
-  -e "s|self.get_net_name(dev)|'$interface'|" tests/base.py
+if [[ -n $interface ]]; then
+  sed -i -e "s|if not os.path.exists('/sys/class/infiniband/.*|if False:|" \
+    -e "s|self.get_net_name(dev)|'$interface'|" tests/base.py
+fi
 
-mapfile -t names < <("$python" tests/run_tests.py --list-tests 2>/dev/null | grep -Ev "$left_out")
 status=0
-"$python" tests/run_tests.py --dev "$device" --gid 1 -v "${names[@]}" >log 2>&1 || status=$?
+"$python" tests/run_tests.py --dev "$device" --gid 1 -v >log 2>&1 || status=$?
 cat log >&2
 
 awk '

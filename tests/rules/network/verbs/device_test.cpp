@@ -1,5 +1,6 @@
 // The rules of the software RDMA device.
 
+#include <infiniband/mlx5dv.h>
 #include <sys/mman.h>
 
 #include "rules/network/twins.hpp"
@@ -30,13 +31,34 @@ RULE_CASE_F(OpenCard, AskingForTooLargeACompletionQueue, "verbs.bad-value") {
       if_faulty(EINVAL));
 }
 
-RULE_CASE_F(OpenCard, AskingForDatagrams, "verbs.not-offered") {
+RULE_CASE_F(OpenCard, AskingForRawPacketsAndGivingUp, "verbs.not-offered") {
   const Held<ibv_cq> cq = new_cq();
   ibv_qp_init_attr init{.send_cq = cq.get(),
                         .recv_cq = cq.get(),
                         .cap = {4, 4, 1, 1, 0},
-                        .qp_type = faulty ? IBV_QPT_UD : IBV_QPT_RC};
-  EXPECT_EQ(error_making(ibv_create_qp(pd.get(), &init), ibv_destroy_qp), if_faulty(EOPNOTSUPP));
+                        .qp_type = IBV_QPT_RAW_PACKET};
+  EXPECT_EQ(error_making(ibv_create_qp(pd.get(), &init), ibv_destroy_qp), EOPNOTSUPP);
+  if (!faulty) const Endpoint instead(*this);
+}
+
+// A search by halves, as libfabric's, may well end on a refusal.
+RULE_CASE_F(OpenCard, AskingOnceForTooMuchInlineData, "verbs.bad-value", .says = {"1024"}) {
+  const Held<ibv_cq> cq = new_cq();
+  for (const uint32_t size : faulty ? std::vector{1024U} : std::vector{512U, 1024U, 768U, 513U}) {
+    ibv_qp_init_attr init{
+        .send_cq = cq.get(), .recv_cq = cq.get(), .cap = {4, 4, 1, 1, size}, .qp_type = IBV_QPT_RC};
+    EXPECT_EQ(error_making(ibv_create_qp(pd.get(), &init), ibv_destroy_qp),
+              size > 512 ? EINVAL : 0);
+  }
+}
+
+RULE_CASE_F(OpenCard, CallingLibmlx5WithoutAsking, "verbs.vendor-call",
+            .says = {"mlx5dv_create_cq"}) {
+  ibv_cq_init_attr_ex init{.cqe = 8};
+  if (faulty || mlx5dv_is_supported(context->device)) {
+    EXPECT_EQ(mlx5dv_create_cq(context.get(), &init, nullptr), nullptr);
+    EXPECT_EQ(errno, EOPNOTSUPP);
+  }
 }
 
 RULE_CASE_F(OpenCard, DestroyingACompletionQueueBeforeItsQueuePair, "verbs.in-use") {

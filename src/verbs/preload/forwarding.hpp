@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cerrno>
 
-#include "verbs/tables.hpp"
+#include "verbs/tables/tables.hpp"
 
 /// libsoftdpu_verbs.so stands in front of libibverbs, librdmacm and libmlx5. It holds no objects: a
 /// process has one device, in libsoftdpu.so.

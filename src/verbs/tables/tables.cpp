@@ -1,4 +1,4 @@
-#include "verbs/tables.hpp"
+#include "verbs/tables/tables.hpp"
 
 #include "verbs/device/entry.hpp"
 #include "verbs/sysfs/view.hpp"

@@ -1,0 +1,1 @@
+softdpu_layer(verbs_tables)

@@ -21,6 +21,7 @@ inline constexpr uint32_t max_reads_in_flight = 16;
 inline constexpr int max_cq_entries = (1 << 22) - 1;
 inline constexpr const char* firmware_version = "0.0.0";
 inline constexpr uint8_t only_port = 1;
+inline constexpr uint64_t port_megabits = 200'000;
 inline constexpr int gid_table_length = 8;  // as on a card, the last entries are empty
 
 struct Device : ibv_device {
@@ -51,6 +52,7 @@ class Context : public verbs_context {
   const std::shared_ptr<EventQueue>& async_events() const { return async_events_; }
 
   const forks::Birth birth;
+  static inline std::atomic<bool> has_been_opened{false};  // any device; orders nothing
 
  private:
   std::shared_ptr<EventQueue> async_events_;

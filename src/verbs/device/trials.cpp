@@ -27,7 +27,7 @@ struct OpenTrials {
 std::atomic<OpenTrials*> open_trials{nullptr};  // set by the first refusal
 
 std::string_view kind_of(std::string_view function) {
-  return function.substr(0, function.rfind("_ex"));
+  return function.substr(0, function.rfind("_ex")).substr(function.find('_'));
 }
 
 [[gnu::destructor]] void report_given_up() {

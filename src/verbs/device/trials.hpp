@@ -9,7 +9,7 @@
 /// last such object that it made: the program was then not searching, and has given up.
 namespace softdpu::verbs::device::trials {
 
-/// A call and its extended form count as one `function`.
+/// A call, its extended form and libmlx5's form count as one `function`.
 void refused(const char* function, const Refusal& refusal) noexcept;
 void succeeded(std::string_view function);
 

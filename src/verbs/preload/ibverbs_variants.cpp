@@ -1,6 +1,5 @@
 // The libibverbs functions that are another form of one of the device's.
 
-#include <algorithm>
 #include <cstddef>
 #include <cstring>
 
@@ -37,14 +36,8 @@ SOFTDPU_INTERPOSE ibv_ah* ibv_create_ah_from_wc(ibv_pd* pd, ibv_wc* completion, 
   return software().create_ah(pd, &path);
 }
 
-SOFTDPU_INTERPOSE int ibv_get_device_index(ibv_device* device) {
-  int count = 0;
-  ibv_device** const list = software().get_device_list(&count);
-  if (!list) return -1;
-  const auto index = static_cast<int>(std::find(list, list + count, device) - list);
-  software().free_device_list(list);
-  return index < count ? index : -1;
-}
+// The index is the kernel's, for netlink, where any number would name another device or none.
+SOFTDPU_INTERPOSE int ibv_get_device_index(ibv_device*) { return -1; }
 
 SOFTDPU_INTERPOSE int ibv_get_pkey_index(ibv_context* context, uint8_t port, __be16 pkey) {
   __be16 only_one = 0;

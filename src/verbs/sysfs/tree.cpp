@@ -97,7 +97,7 @@ void describe_adapter(const Folder& adapter, const device::Device& device) {
 void describe_interface(const Folder& interface, const DeviceInfo& info) {
   interface.put("address", fmt::format("{:02x}", fmt::join(info.mac(), ":")));
   interface.put("operstate", "up");
-  interface.put("speed", 200'000);
+  interface.put("speed", device::port_megabits);
   for (const char* name : {"type", "carrier"}) interface.put(name, 1);
   interface.put("dev_id", "0x0");
   interface.put("dev_port", 0);

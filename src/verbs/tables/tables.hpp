@@ -13,6 +13,8 @@ struct Tables {
   std::string (*redirect)(const char* path);  // these two are in sysfs/view.hpp
   bool (*has_interface)(const char* name);
   void (*refuse_vendor_call)(const char* function);
+  /// No finding in a program that also opens a device in the standard way, earlier or later.
+  void (*refuse_vendor_device)(const char* function);
 };
 
 }  // namespace softdpu::verbs

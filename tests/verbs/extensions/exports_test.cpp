@@ -50,7 +50,6 @@ TEST(Queries, TheOldAndNewFormsAgree) {
   EXPECT_EQ(old_port.gid_tbl_len, port.gid_tbl_len);
   EXPECT_EQ(old_port.port_cap_flags2, 0x5a5a) << "the old form's struct ends before this";
   EXPECT_EQ(ibv_get_pkey_index(card.context.get(), 1, 0xffff), 0);
-  EXPECT_GE(ibv_get_device_index(card.context->device), 0);
 }
 
 TEST(Queries, APortHasTheDefaultPartitionKey) {
@@ -110,6 +109,41 @@ TEST(SoftwareDeviceExports, WhatIsNotOfferedIsRefused) {
   EXPECT_TRUE(refused(ibv_import_mr(card.pd.get(), 1)));
   EXPECT_TRUE(refused(ibv_import_dm(card.context.get(), 1)));
   EXPECT_TRUE(refused(ibv_reg_dmabuf_mr(card.pd.get(), 0, 4096, 0, -1, 0)));
+}
+
+TEST(SoftwareDeviceExports, TheKernelHasNoIndexForTheDevice) {
+  EXPECT_EQ(ibv_get_device_index(Card().context->device), -1);
+}
+
+template <class Function>
+Function* exported(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+}
+
+TEST(SoftwareDeviceExports, ThoseOfNewerReleasesWork) {
+  const Card card;
+  uint64_t speed = 0;
+  void* buffer = nullptr;
+  void* const bytes =
+      exported<void*(ibv_pd*, size_t, void**)>("ibv_alloc_buf")(card.pd.get(), 100, &buffer);
+  std::array<uint64_t, 9> wanted{100, all_access, 3, 0x5000, reinterpret_cast<uintptr_t>(bytes)};
+  const Memory data(card, pattern(100, 1));
+  const Endpoint writer(card), owner(card);
+  connect(writer, owner);
+
+  auto region = hold(exported<ibv_mr*(ibv_pd*, void*)>("ibv_reg_mr_ex")(card.pd.get(), &wanted),
+                     ibv_dereg_mr);
+
+  EXPECT_EQ(
+      writer.perform(Endpoint::request(IBV_WR_RDMA_WRITE, {0x5000, region->rkey}), {data.whole()}),
+      IBV_WC_SUCCESS);
+  EXPECT_EQ(std::memcmp(bytes, data.bytes.data(), 100), 0);
+  region.reset();
+  exported<void(void*)>("ibv_free_buf")(buffer);
+  EXPECT_EQ(exported<int(ibv_context*, uint32_t, uint64_t*)>("ibv_query_port_speed")(
+                card.context.get(), 1, &speed),
+            0);
+  EXPECT_EQ(speed, 2000);
 }
 
 TEST(SoftwareDeviceExports, ForkingNeedsNoPreparationAndAWriteIsNotPromisedInOrder) {

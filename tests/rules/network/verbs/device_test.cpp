@@ -52,6 +52,14 @@ RULE_CASE_F(OpenCard, AskingOnceForTooMuchInlineData, "verbs.bad-value", .says =
   }
 }
 
+RULE_CASE(OpeningOnlyWithLibmlx5, "verbs.vendor-call", .says = {"mlx5dv_open_device"}) {
+  const std::unique_ptr<ibv_device*, void (*)(ibv_device**)> list(ibv_get_device_list(nullptr),
+                                                                  ibv_free_device_list);
+  EXPECT_EQ(mlx5dv_open_device(*list, nullptr), nullptr);
+  if (!faulty) const Card instead;
+  EXPECT_EQ(mlx5dv_open_device(*list, nullptr), nullptr);
+}
+
 RULE_CASE_F(OpenCard, CallingLibmlx5WithoutAsking, "verbs.vendor-call",
             .says = {"mlx5dv_create_cq"}) {
   ibv_cq_init_attr_ex init{.cqe = 8};

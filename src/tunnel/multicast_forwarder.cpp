@@ -28,6 +28,7 @@ bool MulticastForwarder::progress() {
       in.consume();
       worked = true;
     }
+    source.sender.flush();
     return has_ended && !in.peek();
   });
   return worked;

@@ -42,8 +42,9 @@ printf 'softdpu (%s) unstable; urgency=medium\n\n  * Version %s.\n\n -- %s <>  %
   "$version" "$version" "$(sed -n 's/^Maintainer: //p' debian/control)" "$(date -R)" >debian/changelog
 
 # Only DPDK programs load libsoftdpu_dpdk.so, so the package merely suggests DPDK.
+# Likewise, the front libraries are loaded only by programs that have loaded rdma-core.
 mapfile -t binaries < <(find $root/usr -type f \( -executable -o -name '*.so*' \) \
-  ! -name libsoftdpu_dpdk.so)
+  ! -name libsoftdpu_dpdk.so ! -name 'libsoftdpu_front_*')
 dpkg-shlibdeps --warnings=0 "${binaries[@]}"
 dpkg-gencontrol -P$root
 (cd $root && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)

@@ -48,8 +48,10 @@ void Endpoint::wake() { scheduler_.wake(weak_from_this(), Clock::time_point::min
 void Endpoint::wake_at(Clock::time_point when) { scheduler_.wake(weak_from_this(), when); }
 
 bool Endpoint::has_reached(Clock::time_point when) {
-  if (Clock::now() >= when) return true;
-  if (std::exchange(awaited_, when) != when) wake_at(when);
+  const Clock::time_point now = Clock::now();
+  if (now >= when) return true;
+  // An earlier alarm runs the endpoint, which then asks for this one again.
+  if (when < awaited_ || awaited_ <= now) wake_at(awaited_ = when);
   return false;
 }
 

@@ -80,7 +80,21 @@ void Qp::deliver_arrivals(const ibv_pd* pd) {
   }
 }
 
+// Nothing makes their senders wait, so what has come must meet the state that it came in.
+void Qp::take_in_unreliable_arrivals() {
+  if (qp_type == IBV_QPT_RC) return;
+  fabric::LocalProcess::get().await_hearing();
+  const Lock locked(mutex_);
+  if (attributes_.qp_state != IBV_QPS_RTR && attributes_.qp_state != IBV_QPS_RTS) {
+    responder_.drop_arrivals();
+  } else {
+    responder_.progress(true);
+    notice_failure();
+  }
+}
+
 void Qp::modify(const ibv_qp_attr& wanted, int mask) {
+  take_in_unreliable_arrivals();
   Lock locked(mutex_);
   const ibv_qp_attr next = modified(qp_type, attributes_, wanted, mask);
   const DeviceInfo& device = Context::of(context).device().info;
@@ -132,6 +146,7 @@ void Qp::attach(const Gid& group) {
 
 void Qp::detach(const Gid& group) {
   const Lock attaching(attaching_);
+  take_in_unreliable_arrivals();
   Responder::Groups::node_type left;  // outlives the lock, since withdrawing a name takes others
   const Lock locked(mutex_);
   left = responder_.groups.extract(group);

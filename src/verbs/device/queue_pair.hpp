@@ -48,6 +48,7 @@ class Qp : public Extendable<ibv_qp, ibv_qp_ex>, public fabric::Endpoint {
     Users::Use pd, send_cq, recv_cq, srq;
   };
 
+  void take_in_unreliable_arrivals();
   bool post_send_locked(ibv_send_wr*& next) SOFTDPU_REQUIRES(mutex_);
   bool progress() override SOFTDPU_REQUIRES(mutex_);
   bool describe(fabric::StatsEntry& entry) override SOFTDPU_REQUIRES(mutex_);

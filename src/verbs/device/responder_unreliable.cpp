@@ -64,8 +64,11 @@ bool Responder::receive_datagrams(bool whole_ring) {
     Caller& sender = callers_[turn_];
     const bool has_ended = sender.channel->ended();
     for (uint32_t count = 0; count < most && !failure_ && sender.channel->in().peek(); ++count) {
-      // The turn stays here, as the copy that waits must be the next one made.
-      if (!receive_datagram(sender)) return worked;
+      if (!receive_datagram(sender)) {
+        // A copy that waits must be the next one made. Otherwise the next receive is another's.
+        if (count > 0 && !copier.client.is_busy()) ++turn_;
+        return worked;
+      }
       worked = true;
     }
     if (has_ended && !sender.channel->in().peek()) {

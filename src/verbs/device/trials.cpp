@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <map>
+#include <set>
 
 #include "base/check/report.hpp"
 #include "base/check/symbols/stack.hpp"
@@ -22,6 +23,7 @@ struct Trial {
 struct OpenTrials {
   Mutex mutex;  // nothing is locked under it
   std::map<std::string_view, Trial> by_kind SOFTDPU_GUARDED_BY(mutex);
+  std::set<std::string_view> noted SOFTDPU_GUARDED_BY(mutex);
 };
 
 std::atomic<OpenTrials*> open_trials{nullptr};  // set by the first refusal
@@ -50,9 +52,16 @@ void refused(const char* function, const Refusal& refusal) noexcept try {
   static Immortal<OpenTrials> open;
   open_trials.store(&*open);
   const Trial latest{function, refusal, Stack::of_program(Stack::capacity)};
-  const Lock lock(open->mutex);
+  const std::string& cause = refusal.status.breach()->found;
+  Lock lock(open->mutex);
   Trial& first = open->by_kind.try_emplace(kind_of(function), latest).first->second;
-  first.is_search |= first.refusal.status.breach()->found != refusal.status.breach()->found;
+  first.is_search |= first.refusal.status.breach()->found != cause;
+  const bool is_news = open->noted.insert(kind_of(function)).second;
+  lock.unlock();
+  // A program that does not expect the refusal may well crash before any exit handler runs. One
+  // that calls libmlx5 does expect it.
+  if (is_news && std::string_view(function).starts_with("ibv_"))
+    print_note(fmt::format("{} returns {}: {}", function, strerrorname_np(refusal.error), cause));
 } catch (const std::bad_alloc&) {
   report_as(function, strerrorname_np(refusal.error), refusal.status);
 }

@@ -1,10 +1,23 @@
 #include "verbs/network/datagram_sender.hpp"
 
+#include "base/check/report.hpp"
 #include "base/inject/faults.hpp"
 #include "fabric/process/routes.hpp"
 #include "verbs/network/dial.hpp"
 
 namespace softdpu::verbs::network {
+namespace {
+
+/// The request has been queued, and a group's other members may have their copy. So a failure, such
+/// as for want of descriptors, loses this copy alone.
+Dialled dial_or_report(const device::protocol::PrivateData& addressing) try {
+  return dial(addressing);
+} catch (const std::exception&) {
+  report_current_exception("sending a datagram");
+  return {};
+}
+
+}  // namespace
 
 bool DatagramSender::send(const Addressing& addressing, const device::protocol::Datagram& header,
                           ConstBytes packet, Reach group_reach) {
@@ -18,9 +31,9 @@ bool DatagramSender::send(const Addressing& addressing, const device::protocol::
 void DatagramSender::choose_destinations(const Addressing& addressing, Reach group_reach) {
   not_before_ = {};
   if (destinations_.size() > sweep_at_) {
+    flush();
     std::erase_if(destinations_, [](const auto& entry) {
-      const auto& [channel, give_up_at, next_dial] = entry.second;
-      return channel ? channel->ended() : !give_up_at;
+      return entry.second.channel ? entry.second.channel->ended() : !entry.second.give_up_at;
     });
     sweep_at_ = 2 * destinations_.size();
   }
@@ -52,6 +65,7 @@ bool DatagramSender::send_to(const Addressing& addressing, const device::protoco
   if (!destination.channel && awaits_route(addressing, destination)) return false;
   if (!destination.channel) return true;
   if (destination.channel->try_send(header, packet)) {
+    if (!std::exchange(destination.is_unflushed, true)) unflushed_.push_back(&destination);
     destination.give_up_at.reset();
     return true;
   }
@@ -63,7 +77,7 @@ bool DatagramSender::send_to(const Addressing& addressing, const device::protoco
 bool DatagramSender::awaits_route(const Addressing& addressing, Destination& destination) {
   endpoint_.mutex().assert_held();
   while (endpoint_.has_reached(destination.next_dial)) {
-    Dialled dialled = dial(addressing);
+    Dialled dialled = dial_or_report(addressing);
     if (!dialled.route_is_awaited) {
       destination = {std::move(dialled.channel)};
       if (destination.channel) destination.channel->attach(endpoint_);
@@ -78,12 +92,15 @@ bool DatagramSender::awaits_route(const Addressing& addressing, Destination& des
 }
 
 void DatagramSender::flush() {
-  for (auto& [address, destination] : destinations_) {
-    if (destination.channel) destination.channel->flush();
+  for (Destination* destination : unflushed_) {
+    destination->is_unflushed = false;
+    if (destination->channel) destination->channel->flush();
   }
+  unflushed_.clear();
 }
 
 void DatagramSender::hang_up() {
+  unflushed_.clear();
   destinations_.clear();
   remaining_.clear();
 }

@@ -40,6 +40,7 @@ class DatagramSender {
     std::unique_ptr<fabric::Channel> channel;
     std::optional<Clock::time_point> give_up_at;  // set while it has no room, or no route
     Clock::time_point next_dial;
+    bool is_unflushed = false;
   };
 
   void choose_destinations(const Addressing& addressing, Reach group_reach);
@@ -51,6 +52,7 @@ class DatagramSender {
   fabric::Endpoint& endpoint_;
   Groups groups_;
   std::map<std::tuple<NodeNumber, uint32_t, Gid>, Destination> destinations_;
+  std::vector<Destination*> unflushed_;
   size_t sweep_at_ = 0;  // that many destinations
 
   std::vector<Addressing> remaining_;  // for the datagram under way

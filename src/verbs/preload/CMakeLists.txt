@@ -11,3 +11,13 @@ set_source_files_properties(loader.cpp PROPERTIES
 target_link_libraries(softdpu_verbs_preload
   PRIVATE softdpu fmt::fmt ${CMAKE_DL_LIBS} INTERFACE ibverbs rdmacm)
 softdpu_ship(softdpu_verbs_preload lib)
+
+# See loader.cpp.
+file(CONFIGURE OUTPUT front.c CONTENT "typedef int nothing;\n")
+foreach(library ibverbs rdmacm mlx5)
+  add_library(softdpu_front_${library} SHARED ${CMAKE_CURRENT_BINARY_DIR}/front.c)
+  target_link_libraries(softdpu_front_${library} PRIVATE
+    -Wl,--no-as-needed $<TARGET_FILE:softdpu_verbs_preload> ${library})
+  add_dependencies(softdpu_front_${library} softdpu_verbs_preload)
+  softdpu_ship(softdpu_front_${library} lib)
+endforeach()

@@ -6,8 +6,8 @@
 
 namespace softdpu::verbs::preload {
 
-/// The C library's function of a name that we also define. It is looked up at first use, which may
-/// come before any constructor has run.
+/// The C library's function of a name that we also define. It is looked up when we are loaded,
+/// since dlsym() takes the loader's lock and clears dlerror(); or at a first use before that.
 template <class Function>
 class Next {
  public:
@@ -29,8 +29,12 @@ class Next {
 /// Defines the C library's `name` under another name in C++, since its headers may redirect, wrap
 /// or rename the real one. `next` is then the library's own.
 #define SOFTDPU_INTERPOSE_LIBC(Result, name, parameters, ...)                    \
+  static constinit Next<Result parameters> next_##name(#name);                   \
+  [[gnu::constructor]] static void find_##name() {                               \
+    if (!next_##name.get()) dlerror();                                           \
+  }                                                                              \
   [[gnu::visibility("default")]] Result instead_of_##name parameters asm(#name); \
   Result instead_of_##name parameters {                                          \
-    static constinit Next<Result parameters> next(#name);                        \
+    auto& next = next_##name;                                                    \
     return __VA_ARGS__;                                                          \
   }

@@ -1,11 +1,11 @@
 // A program that loads rdma-core with dlopen() would look its functions up in that library alone.
-// It gets the handle of the whole process instead, in which ours come first.
+// It gets the handle of an empty library instead, which needs ours and then that one.
 //
 // The loader takes a call's return address for the module whose RUNPATH and RTLD_NEXT are meant. So
 // all other calls must be passed on with a jump, which this file's compiler options ensure.
 
 #include <algorithm>
-#include <initializer_list>
+#include <array>
 #include <string_view>
 
 #include "verbs/preload/libc.hpp"
@@ -13,22 +13,32 @@
 namespace softdpu::verbs::preload {
 namespace {
 
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts, [&](auto start) { return text.starts_with(start); });
-}
+struct Library {
+  std::string_view name, versions;  // how each begins
+  const char* front;
+};
+constexpr std::array libraries{Library{"libibverbs.so", "IBVERBS_", "libsoftdpu_front_ibverbs.so"},
+                               Library{"librdmacm.so", "RDMACM_", "libsoftdpu_front_rdmacm.so"},
+                               Library{"libmlx5.so", "MLX5_", "libsoftdpu_front_mlx5.so"}};
 
-[[gnu::noinline]] bool is_rdma_core(const char* file) {
+[[gnu::noinline]] const char* front_of(const char* file) {
   const std::string_view path = file ? file : "";
-  return starts_with_any(path.substr(path.rfind('/') + 1),
-                         {"libibverbs.so", "librdmacm.so", "libmlx5.so"});
+  for (const Library& library : libraries) {
+    if (path.substr(path.rfind('/') + 1).starts_with(library.name)) return library.front;
+  }
+  return nullptr;
 }
 
-[[gnu::noinline]] bool is_rdma_cores(const char* version) {
-  return starts_with_any(version, {"IBVERBS_", "RDMACM_", "MLX5_"});
+[[gnu::noinline]] bool is_rdma_cores(std::string_view version) {
+  return std::ranges::any_of(
+      libraries, [&](const Library& library) { return version.starts_with(library.versions); });
 }
 
 void* open_behind_us(decltype(::dlopen)* open, const char* file, int flags) {
-  return open(file, flags | RTLD_GLOBAL) ? open(nullptr, RTLD_LAZY) : nullptr;
+  if (open(file, flags)) return open(front_of(file), flags & ~RTLD_NOLOAD);
+  // Perhaps only the caller's RUNPATH leads to it. Ours has all but the calls that take no object.
+  const bool is_bare = std::string_view(file).find('/') == std::string_view::npos;
+  return is_bare && !(flags & RTLD_NOLOAD) ? open("libsoftdpu_verbs.so", flags) : nullptr;
 }
 
 /// Ours have no version, so only dlsym() finds them.
@@ -39,8 +49,8 @@ void* find_ours(decltype(::dlvsym)* find, void* handle, const char* name, const 
 }  // namespace
 
 SOFTDPU_INTERPOSE_LIBC(void*, dlopen, (const char* file, int flags) noexcept,
-                       is_rdma_core(file) ? open_behind_us(next.get(), file, flags)
-                                          : next.get()(file, flags))
+                       front_of(file) ? open_behind_us(next.get(), file, flags)
+                                      : next.get()(file, flags))
 
 SOFTDPU_INTERPOSE_LIBC(void*, dlvsym,
                        (void* handle, const char* name, const char* version) noexcept,

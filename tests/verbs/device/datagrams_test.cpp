@@ -124,6 +124,36 @@ TEST_F(Datagrams, ManySendersShareOneReceiveQueueAndEachKeepsItsOrder) {
   }
 }
 
+TEST_F(SoftwareDeviceDatagrams, SendersTakeTurnsAtAReceiverThatHasFallenBehind) {
+  const DatagramEndpoint other(card);
+  for (int count = 0; count < 2; ++count) receiver.post_receive({room.whole()});
+  other.send(receiver.address(), second);
+  sender.send(receiver.address(), first);
+  receiver.modify({.qp_state = IBV_QPS_RTS});  // takes those in, and their completions stay
+  for (const DatagramEndpoint* one : {&sender, &other}) {
+    for (int count = 0; count < 10; ++count) one->send(receiver.address(), first);
+  }
+
+  for (int count = 0; count < 4; ++count) receiver.post_receive({room.whole()});
+
+  std::map<uint32_t, int> heard;
+  for (int count = 0; count < 6; ++count) ++heard[receiver.next().src_qp];
+  EXPECT_GE(heard[other.qp()->qp_num], 2);
+}
+
+TEST_F(SoftwareDeviceDatagrams, OneThatHasBeenSentMeetsTheStateThatTheReceiverThenHad) {
+  receiver.post_receive({room.whole()});
+  ASSERT_EQ(ibv_attach_mcast(receiver.qp(), &some_group.gid, 0), 0);
+  sender.send(some_group, first);
+  ASSERT_EQ(ibv_detach_mcast(receiver.qp(), &some_group.gid, 0), 0);
+  EXPECT_EQ(receiver.next_in(room), first.bytes);
+
+  receiver.post_receive({room.whole()});
+  sender.send(receiver.address(), second);
+  receiver.modify({.qp_state = IBV_QPS_ERR});
+  EXPECT_EQ(receiver.next_in(room), second.bytes);
+}
+
 TEST_F(SoftwareDeviceDatagrams, OneLongerThanTheMtuFails) {
   const Memory large(card, 4097);
   const Held<ibv_ah> handle = sender.handle_for(receiver.address());

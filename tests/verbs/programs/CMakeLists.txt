@@ -7,7 +7,8 @@ if(NOT SOFTDPU_SANITIZE)
   add_executable(plugin_host plugin_host.c)
   add_library(hosted_plugin MODULE plugin_host.c)
   target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS})
-  set_target_properties(plugin_host PROPERTIES BUILD_RPATH $ORIGIN)
+  set_target_properties(plugin_host PROPERTIES BUILD_RPATH $ORIGIN ENABLE_EXPORTS ON
+    C_VISIBILITY_PRESET default)
   target_compile_definitions(verbs_programs_test PRIVATE
     MPI_ALLREDUCE="$<TARGET_FILE:mpi_allreduce>" PLUGIN_HOST="$<TARGET_FILE:plugin_host>")
   add_dependencies(verbs_programs_test

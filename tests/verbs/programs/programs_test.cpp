@@ -173,9 +173,10 @@ TEST_F(VerbsProgram, ShellToolsFindTheDevicesButIpTakesNoInterfaceForLoopback) {
   EXPECT_NE(run(under_softdpu("ip address show ens1f0np0")).status, 0);
 }
 
-TEST_F(VerbsProgram, DlopenStillSearchesTheCallersRunpath) {
+TEST_F(VerbsProgram, TheLoaderStillWorksAsItsCallerExpects) {
   const Outcome outcome = run(under_softdpu(PLUGIN_HOST " libhosted_plugin.so"));
 
+  EXPECT_THAT(outcome.out, HasSubstr("2 devices"));
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 

@@ -5,12 +5,13 @@
 #     [LINKS library...]    what its sources link
 #     [NEEDS PREFIX]        a pkg_check_modules() result whose headers its own include; without that
 #                           package the library and its headers are left out
+#     [SINCE minor]         the first release of DOCA 3 that has it; pkg-config finds it in no earlier one
 #     [PASSES_ON name...])  other packages' libraries, which programs get by linking this one
 #
 # The pkg-config module doca-NAME, the link names, the CMake component and the library's part of
 # doca_caps all follow from this call.
 function(softdpu_doca_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" NEEDS "HEADERS;LINKS;PASSES_ON")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NEEDS;SINCE" "HEADERS;LINKS;PASSES_ON")
   if(arg_NEEDS AND NOT ${arg_NEEDS}_FOUND)
     set_property(GLOBAL APPEND PROPERTY SOFTDPU_LEFT_OUT_HEADERS ${arg_HEADERS})
     return()
@@ -22,6 +23,7 @@ function(softdpu_doca_library name)
     SOFTDPU_NEEDS_MODULE "${${arg_NEEDS}_MODULE_NAME}"
     SOFTDPU_NEEDS_INCLUDE_DIRS "${${arg_NEEDS}_INCLUDE_DIRS}"
     SOFTDPU_NEEDS_LIBDIR "${${arg_NEEDS}_LIBDIR}"
+    SOFTDPU_SINCE "${arg_SINCE}"
     SOFTDPU_PASSES_ON "${arg_PASSES_ON}")
   set_property(GLOBAL APPEND PROPERTY SOFTDPU_LIBRARIES ${name})
 endfunction()

@@ -30,5 +30,9 @@ typedef uint64_t doca_dpa_dev_hash_table_t;
 typedef uint64_t doca_dpa_dev_completion_t;
 typedef uint64_t doca_dpa_dev_async_ops_t;
 typedef uint64_t doca_dpa_dev_notification_completion_t;
+typedef uint64_t doca_dpa_dev_verbs_qp_t;
+typedef uint64_t doca_dpa_dev_verbs_srq_t;
+typedef uint64_t doca_dpa_dev_verbs_eth_sq_t;
+typedef uint64_t doca_dpa_dev_verbs_eth_rq_t;
 
 #endif

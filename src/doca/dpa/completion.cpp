@@ -140,7 +140,9 @@ class CompletionQueue final : public Trigger {
       const size_t count = sources_[turn_]->poll(space);
       if (count == 0) continue;
       const uint64_t now = nanoseconds_now();
-      for (Element& element : space.first(count)) element.timestamp = now;
+      for (Element& element : space.first(count)) {
+        if (element.timestamp == 0) element.timestamp = now;
+      }
       filled_ += count;
       fire();
       return;

@@ -48,7 +48,7 @@ struct Element {
   uint16_t wr_index = 0;  // the request's position in its queue; also the WQE counter
   Opcode opcode = Opcode::nop;
   Syndrome syndrome = Syndrome::none;
-  uint64_t timestamp = 0;  // the completion context fills this in
+  uint64_t timestamp = 0;  // the completion context fills this in, unless the source has
 
   // For a Comch message: who keeps the rest of it, and where.
   Handle keeper = Handle::null;

@@ -1,7 +1,6 @@
 #include "doca/eth/send_queue.hpp"
 
 #include "doca/core/engine/notifier.hpp"
-#include "wire/rules.hpp"
 
 namespace softdpu::eth {
 
@@ -89,10 +88,7 @@ void SendQueue::on_idle() {
 
 Result<uint16_t> SendQueue::take_id(std::optional<uint16_t> id) {
   const Lock lock(wire::Hub::get().mutex());
-  uint16_t chosen = id.value_or(0);
-  while (!id && port_->send_queue_ids.contains(chosen)) ++chosen;
-  if (port_->send_queue_ids.insert(chosen).second) return chosen;
-  return misuse(rules::queue_id_is_free, "{} already has a send queue {}", port_->name(), chosen);
+  return port_->take_send_queue_id(id);
 }
 
 Status SendQueue::transmit(const Send& task) {

@@ -10,6 +10,7 @@
 #include "doca/dpa/context.hpp"
 #include "doca/dpa/rules.hpp"
 #include "doca/rdma/context.hpp"
+#include "doca/rdma/dpa_element.hpp"
 #include "doca/rdma/rules.hpp"
 
 namespace softdpu::rdma {
@@ -25,44 +26,6 @@ constexpr Clock::duration until_woken = Clock::duration::max();
 
 constexpr uint32_t known_submit_flags =
     DOCA_DPA_DEV_SUBMIT_FLAG_FLUSH | DOCA_DPA_DEV_SUBMIT_FLAG_OPTIMIZE_REPORTS;
-
-dpa::Opcode opcode_of(ibv_wr_opcode opcode) {
-  switch (opcode) {
-    case IBV_WR_RDMA_WRITE: return dpa::Opcode::write;
-    case IBV_WR_RDMA_WRITE_WITH_IMM: return dpa::Opcode::write_with_immediate;
-    case IBV_WR_SEND: return dpa::Opcode::send;
-    case IBV_WR_SEND_WITH_IMM: return dpa::Opcode::send_with_immediate;
-    case IBV_WR_RDMA_READ: return dpa::Opcode::read;
-    default: return dpa::Opcode::fetch_add;
-  }
-}
-
-dpa::Syndrome syndrome_of(ibv_wc_status status) {
-  switch (status) {
-    case IBV_WC_SUCCESS: return dpa::Syndrome::none;
-    case IBV_WC_LOC_LEN_ERR: return dpa::Syndrome::local_length;
-    case IBV_WC_LOC_PROT_ERR: return dpa::Syndrome::local_protection;
-    case IBV_WC_WR_FLUSH_ERR: return dpa::Syndrome::flushed;
-    case IBV_WC_BAD_RESP_ERR: return dpa::Syndrome::bad_response;
-    case IBV_WC_LOC_ACCESS_ERR: return dpa::Syndrome::local_access;
-    case IBV_WC_REM_INV_REQ_ERR: return dpa::Syndrome::remote_invalid_request;
-    case IBV_WC_REM_ACCESS_ERR: return dpa::Syndrome::remote_access;
-    case IBV_WC_REM_OP_ERR: return dpa::Syndrome::remote_operation;
-    case IBV_WC_RETRY_EXC_ERR: return dpa::Syndrome::retries_exceeded;
-    case IBV_WC_RNR_RETRY_EXC_ERR: return dpa::Syndrome::receiver_not_ready;
-    case IBV_WC_REM_ABORT_ERR: return dpa::Syndrome::remote_aborted;
-    default: return dpa::Syndrome::local_queue_operation;
-  }
-}
-
-doca_dpa_dev_completion_type_t type_of(const Request& request, const ibv_wc& completion) {
-  const bool failed = completion.status != IBV_WC_SUCCESS;
-  if (!request.is_receive) return failed ? DOCA_DPA_DEV_COMP_SEND_ERR : DOCA_DPA_DEV_COMP_SEND;
-  if (failed) return DOCA_DPA_DEV_COMP_RECV_ERR;
-  if (completion.opcode == IBV_WC_RECV_RDMA_WITH_IMM) return DOCA_DPA_DEV_COMP_RECV_RDMA_WRITE_IMM;
-  return (completion.wc_flags & IBV_WC_WITH_IMM) ? DOCA_DPA_DEV_COMP_RECV_SEND_IMM
-                                                 : DOCA_DPA_DEV_COMP_RECV_SEND;
-}
 
 }  // namespace
 
@@ -187,6 +150,11 @@ Status DpaPath::plan(Work& work, const Post& post) const {
   }
   if (work.permission_needed() == 0 || work.length == 0) return {};
   const Pin<core::Registration> remote = core::Registration::find(post.remote.mmap);
+  if (!core::Registration::is_token(post.remote.mmap) && post.remote.mmap != 0 &&
+      !(remote && remote->range().contains(post.remote.address, work.length))) {
+    work.set_remote(post.remote.address, post.remote.mmap);  // the peer's own handle, so its key
+    return {};
+  }
   if (!remote) return core::Registration::explain(post.remote.mmap);
   const Result<uint32_t> rkey = remote->rkey();
   SOFTDPU_TRY(rkey);
@@ -350,18 +318,12 @@ void DpaPath::watch_over_posts() try {
     return spare_.push_back(work);
 
   dpa::Element& element = work.element;
-  element.type = type_of(work, completion);
-  element.syndrome = syndrome_of(completion.status);
-  if (!succeeded) element.vendor_syndrome = completion.vendor_err;
+  record_outcome(element, work.is_receive, completion);
   if (connection) {
     element.user_data = connection->id();
     element.qpn = connection->qp_number();
   }
-  if (work.is_receive && succeeded) {
-    element.srqn = transport_->receive_queue_number();
-    element.received_bytes = completion.byte_len;
-    if (completion.wc_flags & IBV_WC_WITH_IMM) element.immediate = completion.imm_data;
-  }
+  if (work.is_receive && succeeded) element.srqn = transport_->receive_queue_number();
   unread_.push_back(work);
   if (!in_poll_) attachment_->signal();
 }

@@ -77,4 +77,12 @@ void make_nonblocking(int descriptor) {
   }
 }
 
+void discard_events(ibv_comp_channel& channel) {
+  ibv_cq* queue = nullptr;
+  void* unused = nullptr;
+  while (verbs::verbs().get_cq_event(&channel, &queue, &unused) == 0) {
+    verbs::verbs().ack_cq_events(queue, 1);
+  }
+}
+
 }  // namespace softdpu::rdma

@@ -52,4 +52,7 @@ bool on_software_device();
 /// Reads from a descriptor that the provider made will now fail rather than wait.
 void make_nonblocking(int descriptor);
 
+/// Takes and acknowledges all the events of such a channel.
+void discard_events(ibv_comp_channel& channel);
+
 }  // namespace softdpu::rdma

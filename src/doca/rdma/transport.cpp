@@ -440,12 +440,6 @@ void Transport::record_failure(const Request& request, Connection* connection,
 
 void Transport::arm() { ibv_req_notify_cq(completions_.get(), 0); }
 
-void Transport::clear() {
-  ibv_cq* queue = nullptr;
-  void* unused = nullptr;
-  while (verbs::verbs().get_cq_event(channel_.get(), &queue, &unused) == 0) {
-    verbs::verbs().ack_cq_events(queue, 1);
-  }
-}
+void Transport::clear() { discard_events(*channel_); }
 
 }  // namespace softdpu::rdma

@@ -183,18 +183,33 @@ TEST_F(RawAccessTest, AUmemsIdIsItsKey) {
   EXPECT_EQ(memory, source);
 }
 
-TEST_F(RawAccessTest, ThereAreNoDoorbellPagesAndNoGpu) {
-  doca_uar* uar = nullptr;
+TEST_F(RawAccessTest, AUarIsATokenWithNoPageAndThereIsNoGpu) {
+  std::array<Held<doca_uar, doca_uar_destroy>, 2> uars;
+  for (auto& held : uars) {
+    doca_uar* uar = nullptr;
+    ASSERT_OK(doca_uar_create(dev.get(), DOCA_UAR_ALLOCATION_TYPE_NONCACHE, &uar));
+    held.reset(uar);
+  }
+  EXPECT_NE(ask(doca_uar_id_get, uars[0]), ask(doca_uar_id_get, uars[1]));
   doca_umem* umem = nullptr;
-  uint32_t id = 0;
   void* page = nullptr;
   for (const doca_error_t result :
-       {doca_uar_create(dev.get(), DOCA_UAR_ALLOCATION_TYPE_NONCACHE, &uar),
-        doca_uar_dpa_create(nullptr, &uar), doca_uar_id_get(uar, &id),
-        doca_uar_page_get(uar, &page), doca_uar_reg_addr_get(uar, &page), doca_uar_destroy(uar),
+       {doca_uar_page_get(uars[0].get(), &page), doca_uar_reg_addr_get(uars[0].get(), &page),
         doca_umem_gpu_create(nullptr, dev.get(), memory.data(), 8, 0, &umem)}) {
     EXPECT_REFUSED(result, DOCA_ERROR_NOT_SUPPORTED, "hardware.not-modelled");
   }
+}
+
+TEST_F(RawAccessTest, AnMmapsDpaHandleIsItsKey) {
+  const Mmap from = started_mmap(dev.get(), source),
+             to = started_mmap(dev.get(), memory, rdma_access);
+  uint32_t lkey = 0, rkey = 0;
+  ASSERT_OK(doca_mmap_dev_get_dpa_handle(from.get(), dev.get(), &lkey));
+  ASSERT_OK(doca_mmap_dev_get_dpa_handle(to.get(), dev.get(), &rkey));
+
+  EXPECT_EQ(write_with_verbs(pd, source_with(lkey), memory.data(), rkey), IBV_WC_SUCCESS);
+
+  EXPECT_EQ(memory, source);
 }
 
 }  // namespace

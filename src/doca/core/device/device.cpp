@@ -55,7 +55,8 @@ std::shared_ptr<Nic> Nic::of(const DeviceInfo& listed) {
   return nic;
 }
 
-Nic::Nic(const DeviceInfo& listed, ibv_pd* borrowed) : info_(listed), borrowed_(borrowed) {}
+Nic::Nic(const DeviceInfo& listed, ibv_pd* borrowed, Maker maker)
+    : info_(listed), borrowed_(borrowed), maker_(maker) {}
 
 Nic::~Nic() = default;
 
@@ -108,8 +109,11 @@ Result<Device*> Device::open(const DevInfo& devinfo) {
     return misuse(rules::device_is_not_bridged,
                   "{} is that of a device made from a protection domain", devinfo.name());
   }
+  return open_on(Nic::of(devinfo.info()));
+}
+
+Device* Device::open_on(const std::shared_ptr<Nic>& nic) {
   check_settings();  // under --strict, a crash is a finding from here on
-  const std::shared_ptr<Nic> nic = Nic::of(devinfo.info());
   OpenDevices& open = open_devices();
   const Lock lock(open.mutex);
   if (const auto found = open.by_nic.find(nic.get()); found != open.by_nic.end()) {
@@ -119,16 +123,20 @@ Result<Device*> Device::open(const DevInfo& devinfo) {
   return open.add(nic);
 }
 
-Result<Device*> Device::open_from_pd(ibv_pd* pd) {
+Result<const DeviceInfo*> listed_device_of(const ibv_device* device, const char* what) {
   const VerbsDevices devices;
-  const DeviceInfo* listed = nullptr;
   for (const DeviceInfo& info : listed_devices()) {
-    if (pd->context && devices.named(info.name) == pd->context->device) listed = &info;
+    if (device && devices.named(info.name) == device) return &info;
   }
-  if (!listed) {
-    return misuse(rules::bridged_pd_is_reachable,
-                  "the protection domain is not on a device that DOCA uses in this process");
-  }
+  return misuse(rules::bridged_pd_is_reachable,
+                "{} is not on a device that DOCA uses in this process", what);
+}
+
+Result<Device*> Device::open_from_pd(ibv_pd* pd) {
+  const auto found =
+      listed_device_of(pd->context ? pd->context->device : nullptr, "the protection domain");
+  SOFTDPU_TRY(found);
+  const DeviceInfo* const listed = *found;
   if (Nic::of(*listed)->has_pd(pd)) {
     return misuse(rules::bridged_pd_is_programs,
                   "the protection domain is the one that DOCA made for {}", listed->name);
@@ -139,7 +147,7 @@ Result<Device*> Device::open_from_pd(ibv_pd* pd) {
     if (nic->has_pd(pd))
       return misuse(rules::bridged_pd_is_programs, "{} has the protection domain", device->name());
   }
-  const auto nic = std::make_shared<Nic>(*listed, pd);
+  const auto nic = std::make_shared<Nic>(*listed, pd, Nic::Maker::program);
   return open.add(nic);
 }
 

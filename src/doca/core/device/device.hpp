@@ -15,6 +15,8 @@ namespace softdpu::core {
 
 /// The devices that this process lists: its side's, or with --system-rdma the machine's.
 const std::vector<DeviceInfo>& listed_devices();
+/// The one that verbs calls `device`. `what` is on that device, and starts the message.
+Result<const DeviceInfo*> listed_device_of(const ibv_device* device, const char* what);
 
 /// A device in use. Mmaps and contexts share it, so it outlives doca_dev_close(). A process has
 /// one for each device at a time, so compare them by address. Thread-safe.
@@ -22,14 +24,18 @@ class Nic {
  public:
   static std::shared_ptr<Nic> of(const DeviceInfo& listed);
 
-  /// With `borrowed`, one that works in the program's own protection domain.
-  explicit Nic(const DeviceInfo& listed, ibv_pd* borrowed = nullptr);
+  /// Who has made the protection domain. The RDMA bridge's devices can do less than the others.
+  enum class Maker { core, program, doca_verbs };
+
+  /// With `borrowed`, one that works in a protection domain of that maker's.
+  explicit Nic(const DeviceInfo& listed, ibv_pd* borrowed = nullptr, Maker maker = Maker::core);
   ~Nic();
   Nic(const Nic&) = delete;
   Nic& operator=(const Nic&) = delete;
 
   const DeviceInfo& info() const { return info_; }
   bool borrowed() const { return borrowed_ != nullptr; }
+  bool bridged() const { return maker_ == Maker::program; }
 
   /// The verbs device is opened by the first of these calls, which throws if that fails.
   ibv_context* context() const;
@@ -47,6 +53,7 @@ class Nic {
 
   const DeviceInfo& info_;
   ibv_pd* const borrowed_;
+  const Maker maker_;
   const forks::Birth birth_;
   mutable Mutex mutex_;
   mutable std::unique_ptr<Opened> opened_ SOFTDPU_GUARDED_BY(mutex_);
@@ -74,13 +81,14 @@ class Device final : public Object {
   static constexpr Kind kind{"device"};
 
   static Result<Device*> open(const DevInfo& devinfo);
+  static Device* open_on(const std::shared_ptr<Nic>& nic);
   static Result<Device*> open_from_pd(ibv_pd* pd);
   static Status close(Handle handle);
 
   explicit Device(const std::shared_ptr<Nic>& nic)
       : Object(kind),
         nic_(std::make_shared<std::shared_ptr<Nic>>(nic), nic.get()),
-        devinfo_(nic_->info(), !nic_->borrowed()) {}
+        devinfo_(nic_->info(), !nic_->bridged()) {}
 
   const std::shared_ptr<Nic>& nic() const { return nic_; }
   const DeviceInfo& info() const { return nic_->info(); }

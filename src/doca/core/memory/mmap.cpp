@@ -154,7 +154,7 @@ Status Mmap::add_device(const Device& device) {
   if (nics_.size() == max_devices_) {
     return misuse(rules::mmap_has_room_for_device, "{} has its {} devices", name(), max_devices_);
   }
-  if (device.nic()->borrowed()) {
+  if (device.nic()->bridged()) {
     report("doca_mmap_add_dev", misuse(rules::mmap_device_is_listed,
                                        "{} was made from a protection domain", device.name()));
   }

@@ -46,7 +46,7 @@ Status require_export_permission(const Mmap& mmap, uint32_t flags) {
 }
 
 Status require_listed_device(const Device& device) {
-  if (!device.nic()->borrowed()) return {};
+  if (!device.nic()->bridged()) return {};
   return misuse(rules::device_is_not_bridged, "{} was made from a protection domain",
                 device.name());
 }

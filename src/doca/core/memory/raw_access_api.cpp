@@ -7,50 +7,10 @@
 #include "doca/core/device/device.hpp"
 #include "doca/core/device/dpa_link.hpp"
 #include "doca/core/memory/buffer.hpp"
-#include "doca/core/memory/memory_rules.hpp"
+#include "doca/core/memory/raw_access.hpp"
 
 namespace softdpu::core {
 namespace {
-
-/// A doca_umem.
-class UserMemory final : public Object {
- public:
-  static constexpr Kind kind{"umem"};
-  using Made = Result<std::unique_ptr<UserMemory>>;
-
-  static Made of_program(const Device& device, void* address, size_t size, uint32_t access) {
-    return create(device.nic(), Memory::of_program(address, size), access);
-  }
-  static Made of_dpa(DpaLink& dpa, uint64_t address, size_t size, uint32_t access) {
-    return create(dpa.nic(), Memory::of_dpa(dpa, address, size), access);
-  }
-
-  UserMemory(std::shared_ptr<Nic> nic, Memory memory)
-      : Object(kind), registration_(*this, std::move(nic), std::move(memory)) {}
-
-  Result<uint32_t> id() const { return registration_.lkey(); }
-  void* address() const { return pointer_to(registration_.range().start); }
-  Result<uint32_t> size() const {
-    const uint64_t length = registration_.range().length;
-    if (length > UINT32_MAX)
-      return misuse(rules::umem_size_fits, "{} has {} bytes", name(), length);
-    return static_cast<uint32_t>(length);
-  }
-
- private:
-  static Made create(const std::shared_ptr<Nic>& nic, Result<Memory> memory, uint32_t access) {
-    SOFTDPU_TRY(memory);
-    const auto permissions = Permissions::checked(access);
-    SOFTDPU_TRY(permissions);
-    memory->permissions = *permissions;
-    SOFTDPU_TRY(memory->require_accessible());
-    auto umem = std::make_unique<UserMemory>(nic, std::move(*memory));
-    SOFTDPU_TRY(umem->id());
-    return umem;
-  }
-
-  Registration registration_;
-};
 
 Result<uint32_t> buffer_mkey(const Buffer& buffer, const Device& device) {
   const Mmap* mmap = buffer.mmap();
@@ -116,18 +76,21 @@ doca_error_t doca_umem_get_address(const doca_umem* umem_obj, void** umem_addr) 
   return api::get(__func__, umem_addr, &UserMemory::address, umem_obj);
 }
 
-doca_error_t doca_uar_create(const doca_dev*, doca_uar_allocation_type, doca_uar**) {
-  return api::not_supported(__func__, "doorbell pages");
+doca_error_t doca_uar_create(const doca_dev* dev, doca_uar_allocation_type, doca_uar** uar) {
+  return api::get(
+      __func__, uar, [](const Device&) { return std::make_unique<Uar>(); }, dev);
 }
 
-doca_error_t doca_uar_dpa_create(doca_dpa*, doca_uar**) {
-  return api::not_supported(__func__, "doorbell pages");
+doca_error_t doca_uar_dpa_create(doca_dpa* dpa, doca_uar** uar) {
+  return api::get(
+      __func__, uar, [](const DpaLink&) { return std::make_unique<Uar>(); }, dpa);
 }
 
-doca_error_t doca_uar_destroy(doca_uar*) { return api::not_supported(__func__, "doorbell pages"); }
+doca_error_t doca_uar_destroy(doca_uar* uar) { return api::destroy<Uar>(__func__, uar); }
 
-doca_error_t doca_uar_id_get(const doca_uar*, uint32_t*) {
-  return api::not_supported(__func__, "doorbell pages");
+doca_error_t doca_uar_id_get(const doca_uar* uar, uint32_t* id) {
+  return api::get(
+      __func__, id, [](const Uar& page) { return handles::index_of(page.handle()); }, uar);
 }
 
 doca_error_t doca_uar_page_get(const doca_uar*, void**) {

@@ -16,17 +16,29 @@
 namespace softdpu::core {
 namespace {
 
-/// Turns the DPA's 32-bit mmap handles into object handles. They count up, so a stale one is not
-/// taken for a new one; the low bits pick the slot. Slots change under the mutex, by a release
-/// store; a reader acquires the slot, pins the object and compares the whole handle.
+/// Turns the DPA's 32-bit mmap handles into object handles: a hash table with linear probing.
+/// Slots and `longest_probe` change under the mutex, by release stores, before a handle is given
+/// out; a reader acquires each slot, pins the object and compares the whole handle.
 struct DpaMmapTable {
-  static constexpr uint32_t size = 1 << 16;
+  static constexpr uint32_t capacity = 1 << 16, slot_bits = 17;
 
-  std::atomic<Handle>& slot(doca_dpa_dev_mmap_t handle) { return slots[handle % size]; }
+  std::atomic<Handle>& slot(doca_dpa_dev_mmap_t handle, uint32_t probe) {
+    constexpr uint32_t golden_ratio = 0x9e3779b1;
+    return slots[((handle * golden_ratio >> (32 - slot_bits)) + probe) % slots.size()];
+  }
+  /// How far from the handle's first slot `wanted` is.
+  uint32_t probes_to(doca_dpa_dev_mmap_t handle, Handle wanted) SOFTDPU_REQUIRES(mutex) {
+    uint32_t probe = 0;
+    while (slot(handle, probe).load(std::memory_order_relaxed) != wanted) ++probe;
+    return probe;
+  }
 
   Mutex mutex;
-  uint32_t handed_out SOFTDPU_GUARDED_BY(mutex) = 0;
-  std::array<std::atomic<Handle>, size> slots{};
+  uint32_t size SOFTDPU_GUARDED_BY(mutex) = 0;
+  // Tokens count up, so a stale one is not taken for a new one.
+  uint32_t tokens_made SOFTDPU_GUARDED_BY(mutex) = 0;
+  std::atomic<uint32_t> longest_probe{0};
+  std::array<std::atomic<Handle>, 1 << slot_bits> slots{};
 };
 constinit DpaMmapTable dpa_mmaps;
 
@@ -53,9 +65,18 @@ Status noting_import(const Status& found, const Registration& registration) {
 }  // namespace
 
 Pin<Registration> Registration::find(doca_dpa_dev_mmap_t handle) {
-  Pin<Registration> found(dpa_mmaps.slot(handle).load(std::memory_order_acquire));
-  if (found && found->dpa_handle_.load(std::memory_order_relaxed) == handle) return found;
+  uint32_t probe = 0;
+  do {
+    Pin<Registration> found(dpa_mmaps.slot(handle, probe).load(std::memory_order_acquire));
+    if (found && found->dpa_handle_.load(std::memory_order_relaxed) == handle) [[likely]]
+      return found;
+  } while (probe++ < dpa_mmaps.longest_probe.load(std::memory_order_acquire));
   return {};
+}
+
+Result<uint32_t> Registration::key_for(doca_dpa_dev_mmap_t handle) {
+  const Pin<Registration> found = is_token(handle) ? find(handle) : Pin<Registration>();
+  return found ? found->own_key() : handle;
 }
 
 Status Registration::explain(doca_dpa_dev_mmap_t handle) {
@@ -79,23 +100,32 @@ Registration::~Registration() {
   retire();
   if (const doca_dpa_dev_mmap_t handle = dpa_handle_.load(std::memory_order_relaxed)) {
     const Lock lock(dpa_mmaps.mutex);
-    dpa_mmaps.slot(handle).store(Handle::null, std::memory_order_release);
+    dpa_mmaps.slot(handle, dpa_mmaps.probes_to(handle, this->handle()))
+        .store(Handle::null, std::memory_order_release);
+    --dpa_mmaps.size;
   }
 }
 
 Result<doca_dpa_dev_mmap_t> Registration::dpa_handle() {
-  // Keeps a handle from being 0, or a small number that a kernel might pass by mistake.
-  constexpr uint32_t mark = 1U << 31;
+  // An RDMA import's key is a number of the peer's, which one of ours may equal at any time.
+  const bool has_key = memory_.place != Memory::Place::rdma_import &&
+                       (!memory_.remote || verbs::verbs().reg_foreign_mr);
+  Result<uint32_t> fresh = has_key ? lkey() : 0U;
+  SOFTDPU_TRY(fresh);
   const Lock lock(dpa_mmaps.mutex);
   if (const doca_dpa_dev_mmap_t known = dpa_handle_.load(std::memory_order_relaxed)) return known;
-  for (uint32_t tried = 0; tried < DpaMmapTable::size; ++tried) {
-    const doca_dpa_dev_mmap_t fresh = ++dpa_mmaps.handed_out | mark;
-    if (dpa_mmaps.slot(fresh).load(std::memory_order_relaxed) != Handle::null) continue;
-    dpa_handle_.store(fresh, std::memory_order_relaxed);
-    dpa_mmaps.slot(fresh).store(handle(), std::memory_order_release);
-    return fresh;
-  }
-  return misuse(rules::dpa_mmap_handles_suffice, "all {} are in use", DpaMmapTable::size);
+  if (dpa_mmaps.size == DpaMmapTable::capacity)
+    return misuse(rules::dpa_mmap_handles_suffice, "all {} are in use", DpaMmapTable::capacity);
+  // Two of the system's devices may give out the same key.
+  while (*fresh == 0 || find(*fresh)) *fresh = ++dpa_mmaps.tokens_made | first_token;
+
+  const uint32_t probe = dpa_mmaps.probes_to(*fresh, Handle::null);
+  if (probe > dpa_mmaps.longest_probe.load(std::memory_order_relaxed))
+    dpa_mmaps.longest_probe.store(probe, std::memory_order_release);
+  dpa_handle_.store(*fresh, std::memory_order_relaxed);
+  dpa_mmaps.slot(*fresh, probe).store(handle(), std::memory_order_release);
+  ++dpa_mmaps.size;
+  return fresh;
 }
 
 Status Registration::refuse(uint64_t address, uint64_t length) const {

@@ -33,6 +33,11 @@ class Registration final : public Object {
  public:
   static constexpr Kind kind{"memory registration"};
 
+  /// A DPA's mmap handle is the memory's key. Where it cannot be, as for an RDMA import, it is a
+  /// token that only this process knows.
+  static bool is_token(doca_dpa_dev_mmap_t handle) { return handle >= first_token; }
+  /// What to put in a work request where a kernel has given this handle or key.
+  static Result<uint32_t> key_for(doca_dpa_dev_mmap_t handle);
   /// What a DPA's mmap handle names; lock-free. Empty if the handle is unknown or has ended.
   static Pin<Registration> find(doca_dpa_dev_mmap_t handle);
   /// The broken rule behind a failed find().
@@ -99,6 +104,8 @@ class Registration final : public Object {
   Result<doca_dpa_dev_mmap_t> dpa_handle();
 
  private:
+  static constexpr uint32_t first_token = 0xff000000;
+
   [[gnu::cold, gnu::noinline]] Status refuse(uint64_t address, uint64_t length) const;
   [[gnu::cold, gnu::noinline]] Status explain_failure(fabric::AccessError error, Use use,
                                                       AddressRange bytes) const;

@@ -33,7 +33,12 @@ std::vector<Words> coverage_table(const std::string& heading) {
 /// The functions that answer through api::not_supported, whatever handles they are given.
 std::set<std::string> refused_functions() {
   std::set<std::string> refused;
-  for (const Declaration& function : host_functions_with_handles()) {
+  std::vector<Declaration> candidates = host_functions_with_handles();
+  // Those that kernels are refused give the same answer outside one.
+  for (const Declaration& function : declared_functions()) {
+    if (function.header == "doca_dpa_dev_verbs.h") candidates.push_back(function);
+  }
+  for (const Declaration& function : candidates) {
     call_blindly(function, [](size_t) { return nullptr; });
     for (std::string rule; !(rule = take_broken_rule()).empty();) {
       if (rule == "hardware.not-modelled") refused.insert(function.name);

@@ -112,9 +112,12 @@ class EthTest : public testing::Test {
 
   /// Starts the queue, and has Flow send it every frame.
   void start_receiving(doca_eth_rxq* rxq) {
-    uint16_t id = 3;
     ASSERT_OK(doca_ctx_start(doca_eth_rxq_as_doca_ctx(rxq)));
-    ASSERT_OK(doca_eth_rxq_apply_queue_id(rxq, id));
+    ASSERT_OK(doca_eth_rxq_apply_queue_id(rxq, 3));
+    steer_all_to(3);
+  }
+
+  void steer_all_to(uint16_t id) {
     start_flow();
 
     const doca_flow_match all{};

@@ -86,7 +86,10 @@ DOCA_STABLE doca_error_t doca_mmap_cap_is_export_pci_supported(const struct doca
 DOCA_STABLE doca_error_t doca_mmap_cap_is_create_from_export_pci_supported(
     const struct doca_devinfo* devinfo, uint8_t* from_export);
 
-/** What DPA code, or a verbs work request, calls a started mmap on one of its devices. */
+/**
+ * What DPA code, or a verbs work request, calls a started mmap on one of its devices. It is the
+ * memory's key, so a peer may use it as an rkey. An RDMA import's is good only in this process.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_mmap_dev_get_dpa_handle(struct doca_mmap* mmap,
                                                             const struct doca_dev* dev,
                                                             doca_dpa_dev_mmap_t* dpa_mmap_handle);

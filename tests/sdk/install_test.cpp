@@ -151,6 +151,18 @@ int version(void) { return LZ4_versionNumber(); })");
   EXPECT_EQ(built.status, 0) << built.err;
 }
 
+TEST(Install, AReleaseDoesNotFindALibraryThatCameLater) {
+  const auto finds_verbs = [](const std::string& release) {
+    const std::string lib = SOFTDPU_SDK_DIR "/lib";
+    return run({"env",
+                "PKG_CONFIG_PATH=" + lib + "/doca-" + release + "/pkgconfig:" + lib + "/pkgconfig",
+                "pkg-config", "--cflags", "doca-verbs"})
+               .status == 0;
+  };
+  EXPECT_FALSE(finds_verbs("3.0"));
+  EXPECT_TRUE(finds_verbs("3.1"));
+}
+
 TEST(Install, HasAModuleOnlyForLibrariesThatAreImplemented) {
   const std::set<std::string> exported = exported_symbols();
   for (const auto& entry : std::filesystem::directory_iterator(SOFTDPU_SDK_DIR "/lib/pkgconfig")) {

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <tuple>
 
 #include "base/api/settings.hpp"
 #include "base/check/check_settings.hpp"

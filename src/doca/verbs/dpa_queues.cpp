@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 
 #include "doca/verbs/shared_receive_queue.hpp"
 
@@ -126,29 +127,42 @@ void DpaQueuePair::clear() {
   receives.clear();
 }
 
-/// Leaves no more requests unfinished than the device's queues have room for.
-Status DpaQueuePair::commit(WorkRing& ring, Results& results) {
-  ring.commit();
-  if (ring.is_overrun()) results.drain();
-  return ring.is_overrun() ? ring.explain_overrun() : results.unread.require_room(*this);
+/// Calls `hand_over` once no more requests are unfinished than the device's queue has room for. A
+/// kernel may know that a request is done before the device does, as when the peer has answered
+/// and its acknowledgement is late. So a full queue is given time before it is a fault.
+template <class HandOver>
+Status DpaQueuePair::commit(WorkRing& ring, Results& results, HandOver hand_over) {
+  constexpr std::chrono::seconds patience(1);
+  SOFTDPU_TRY(require_usable());
+  std::optional<Clock::time_point> give_up;
+  for (Backoff backoff;; backoff.pause()) {
+    {
+      const Lock lock(mutex_);
+      SOFTDPU_TRY(results.unread.require_room(*this));
+      ring.commit();
+      if (ring.is_overrun()) results.drain();
+      if (!ring.is_overrun()) return hand_over();
+      if (!give_up) give_up = Clock::now() + patience;
+      if (Clock::now() > *give_up) return ring.explain_overrun();
+    }
+    SOFTDPU_TRY(dpa::Activation::current().may_wait());
+  }
 }
 
 Status DpaQueuePair::commit_sends() {
-  SOFTDPU_TRY(require_usable());
-  const Lock lock(mutex_);
-  SOFTDPU_TRY(commit(sends, first_));
-  ibv_send_wr* refused = nullptr;
-  const int error = sends.front() ? ibv_post_send(qp_, sends.front(), &refused) : 0;
-  sends.pop_all();
-  return error == 0 ? Status{} : context_.refused("take a work request", error);
+  return commit(sends, first_, [this] {
+    ibv_send_wr* refused = nullptr;
+    const int error = sends.front() ? ibv_post_send(qp_, sends.front(), &refused) : 0;
+    sends.pop_all();
+    return error == 0 ? Status{} : context_.refused("take a work request", error);
+  });
 }
 
 Status DpaQueuePair::commit_receives() {
-  SOFTDPU_TRY(require_usable());
-  const Lock lock(mutex_);
-  SOFTDPU_TRY(commit(receives, receive_results()));
-  return hand_over_receives(receives, context_, [this](ibv_recv_wr* one, ibv_recv_wr** refused) {
-    return ibv_post_recv(qp_, one, refused);
+  return commit(receives, receive_results(), [this] {
+    return hand_over_receives(receives, context_, [this](ibv_recv_wr* one, ibv_recv_wr** refused) {
+      return ibv_post_recv(qp_, one, refused);
+    });
   });
 }
 

@@ -86,7 +86,8 @@ class DpaQueuePair final : public KernelQueue {
   };
 
   Results& receive_results() { return second_ ? *second_ : first_; }
-  Status commit(WorkRing& ring, Results& results);
+  template <class HandOver>
+  Status commit(WorkRing& ring, Results& results, HandOver hand_over);
   void record(const ibv_wc& completion, UnreadEntries& unread);
   void look_for_stall();
 

@@ -1,6 +1,8 @@
 #include "doca/verbs/wait_watcher.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <utility>
 
 #include "base/check/report.hpp"
 #include "base/os/thread.hpp"

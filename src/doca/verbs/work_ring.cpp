@@ -107,7 +107,7 @@ Result<uint32_t> WorkRing::add(ibv_send_wr request, Tag tag, const doca_dpa_dev_
   }
   tag.position = static_cast<uint16_t>(posted_);
   request.wr_id = std::bit_cast<uint64_t>(tag);
-  if (posted_ != committed_) at(posted_ - 1).next = &at(posted_);
+  if (posted_ != popped_) at(posted_ - 1).next = &at(posted_);
   at(posted_++) = request;
   last_post_ = place;
   return tag.position;

@@ -44,7 +44,7 @@ class WorkRing {
   /// Gives the number of requests that were not committed before.
   uint32_t commit();
 
-  /// The oldest that is committed and not popped, or null. Those of one commit are linked.
+  /// The oldest that is committed and not popped, or null. It is linked to all later ones.
   ibv_send_wr* front() { return popped_ == committed_ ? nullptr : &at(popped_); }
   void pop() { ++popped_; }
   void pop_all() { popped_ = committed_; }

@@ -129,6 +129,27 @@ TEST_P(DpaRdmaBetweenProcesses, ReadsWritesAndAtomicsMoveTheirBytes) {
   EXPECT_EQ(end.word(60'000), 42U);
 }
 
+SOFTDPU_PEER(dpa_rdma_key_giver) {
+  DpaEndpoint end;
+  end.start();
+  end.join(parent);
+  parent.send(dpa_handle(end.mmap.get(), end.dev.get()));
+  serve_memory(end, parent);
+}
+
+TEST_P(DpaRdmaBetweenProcesses, ThePeersOwnMmapHandleNamesItsMemory) {
+  const Peer peer(dpa_rdma_key_giver);
+  meet(peer);
+  end.put(0, pattern(500, 4));
+  order write = end.make(WRITE, 0, 7, 500);
+  write.remote_mmap = peer.receive<uint32_t>();
+
+  end.post(write);
+
+  end.next(DOCA_DPA_DEV_COMP_SEND);
+  EXPECT_EQ(memory_of(peer, 7, 500), pattern(500, 4));
+}
+
 TEST(SoftwareDeviceUnderChaos, AKernelsPostIsHeldUntilAFlushedOneFollows) {
   setenv("SOFTDPU_CHAOS", "1", 1);
   DpaEndpoint held, owner;

@@ -157,8 +157,8 @@ struct Adapter {
   }
 
   const Dev listed;
-  const Context context = make<Context>(doca_verbs_context_create,
-                                        doca_dev_as_devinfo(listed.get()), 0U);
+  const Context context =
+      make<Context>(doca_verbs_context_create, doca_dev_as_devinfo(listed.get()), 0U);
   const Pd pd = make<Pd>(doca_verbs_pd_create, context.get());
   const Dev dev = make<Dev>(doca_verbs_pd_as_doca_dev, pd.get());
   const AhAttr path = make<AhAttr>(doca_verbs_ah_attr_create, context.get());
@@ -283,7 +283,8 @@ struct Pair : testing::Test {
   const Adapter adapter;
   Region source{adapter, pattern(4096, 1)}, target{adapter, Bytes(4096)};
   const Cq cq = adapter.new_cq(), far_cq = adapter.new_cq();
-  const Qp qp = adapter.new_qp(adapter.qp_init(cq)), far_qp = adapter.new_qp(adapter.qp_init(far_cq));
+  const Qp qp = adapter.new_qp(adapter.qp_init(cq)),
+           far_qp = adapter.new_qp(adapter.qp_init(far_cq));
 };
 
 /// A queue pair of the DPA's, connected to one of the CPU's.

@@ -83,9 +83,8 @@ __dpa_rpc__ uint64_t verbs_find_doorbell(uint64_t qp) {
 /* Sends each message back from where it landed, and never asks for a send's completion. */
 __dpa_global__ void verbs_echo(uint64_t address) {
   const struct verbs_echo_state* const state = (const struct verbs_echo_state*)address;
-  struct verbs_order order = {.opcode = DOCA_DPA_DEV_VERBS_SEND_WR_OPCODE_SEND,
-                              .sge_count = 1,
-                              .queue = state->qp};
+  struct verbs_order order = {
+      .opcode = DOCA_DPA_DEV_VERBS_SEND_WR_OPCODE_SEND, .sge_count = 1, .queue = state->qp};
   doca_dpa_dev_completion_element_t element;
   while (doca_dpa_dev_get_completion(state->completion, &element)) {
     if (doca_dpa_dev_get_completion_type(element) == DOCA_DPA_DEV_COMP_RECV_SEND) {

@@ -120,8 +120,36 @@ TEST_F(DocaVerbsKernel, PostingMoreThanTheQueueHoldsEndsTheKernel) {
   EXPECT_FAULT("dpa.queue-full", kernels.dpa.get(), verbs_post, receive);
 }
 
+TEST_F(DocaVerbsKernel, AQueueOfOneTakesRequestAfterRequestThoughNoneIsSignalled) {
+  qp = adapter.new_qp(adapter.qp_init(kernels.completion, 1));
+  ASSERT_OK(Adapter::move(far_qp, DOCA_VERBS_QP_STATE_RST));
+  adapter.connect(qp, far_qp);
+  for (size_t round = 0; round < 50; ++round) {
+    ASSERT_EQ(post_receive(far_qp, target.sge(round * 8, 8), round), 0);
+    verbs_order send =
+        send_order({source.sge(round * 8, 8)}, DOCA_DPA_DEV_VERBS_SEND_WR_OPCODE_SEND);
+    send.flags = 0;
+    kernels.post(send);
+    expect_next(far_cq, round);  // its acknowledgement may not have been sent yet
+  }
+  EXPECT_EQ(target.part(0, 400), source.part(0, 400));
+}
+
 TEST_F(DocaVerbsKernel, AskingForTheDoorbellEndsTheKernel) {
   EXPECT_FAULT("hardware.not-modelled", kernels.dpa.get(), verbs_find_doorbell, kernels.handle(qp));
+}
+
+TEST_F(DocaVerbsKernel, TheDpaContextStaysWhileItHasAQueuePair) {
+  const Dpa other = started_dpa(adapter.dev.get(), doca_verbs_test_app);
+  DpaCompletion completion = started_completion(other.get(), 4);
+  const Qp user = adapter.new_qp(adapter.qp_init(completion));
+  uint64_t handle = 0;
+  EXPECT_REFUSED(doca_verbs_qp_get_dpa_handle(user.get(), kernels.dpa.get(), &handle),
+                 DOCA_ERROR_INVALID_VALUE, "dpa.same-base-context");
+  completion.reset();
+
+  EXPECT_EQ(doca_dpa_destroy(other.get()), DOCA_ERROR_IN_USE);
+  EXPECT_NE(take_broken_rule(), "");
 }
 
 TEST_F(DocaVerbsKernel, TheHandleEndsWithItsQueuePair) {

@@ -4,6 +4,8 @@
 #include <doca_uar.h>
 #include <doca_umem.h>
 
+#include <functional>
+
 #include "doca/verbs/fixture.hpp"
 
 namespace softdpu::test::doca_verbs {
@@ -58,6 +60,56 @@ TEST_F(DocaVerbsObjects, AQueryGivesWhatWasSetAndTheRoundedSizes) {
   EXPECT_EQ(doca_verbs_qp_init_attr_get_srq(init.get()), nullptr);
 }
 
+/// Sets all, and only then gets each, so that two which shared a field would show.
+template <class Attr>
+struct RoundTrip {
+  template <class Value>
+  void add(doca_error_t (*set)(Attr*, Value), Value (*get)(const Attr*)) {
+    const auto value = static_cast<Value>(checks.size() + 2);
+    EXPECT_OK(set(attr, value));
+    checks.emplace_back([=, this] { EXPECT_EQ(get(attr), value); });
+  }
+  ~RoundTrip() {
+    for (const auto& check : checks) check();
+  }
+
+  Attr* attr;
+  std::vector<std::function<void()>> checks;
+};
+
+TEST(DocaVerbsAttributes, EachNumberComesBackFromItsGetter) {
+  const auto settings = make<QpAttr>(doca_verbs_qp_attr_create);
+  const auto init = make<QpInit>(doca_verbs_qp_init_attr_create);
+  const auto shared = make<SrqAttr>(doca_verbs_srq_init_attr_create);
+  RoundTrip<doca_verbs_qp_attr> qp_attr{settings.get()};
+  RoundTrip<doca_verbs_qp_init_attr> qp_init_attr{init.get()};
+  RoundTrip<doca_verbs_srq_init_attr> srq_init_attr{shared.get()};
+#define ADD(attr, name) attr.add(doca_verbs_##attr##_set_##name, doca_verbs_##attr##_get_##name)
+  ADD(qp_attr, pkey_index);
+  ADD(qp_attr, port_num);
+  ADD(qp_attr, allow_remote_write);
+  ADD(qp_attr, allow_remote_read);
+  ADD(qp_attr, dest_qp_num);
+  ADD(qp_attr, rq_psn);
+  ADD(qp_attr, sq_psn);
+  ADD(qp_attr, min_rnr_timer);
+  ADD(qp_attr, ack_timeout);
+  ADD(qp_attr, retry_cnt);
+  ADD(qp_attr, rnr_retry);
+  ADD(qp_init_attr, qp_type);
+  ADD(qp_init_attr, sq_wr);
+  ADD(qp_init_attr, rq_wr);
+  ADD(qp_init_attr, send_max_sges);
+  ADD(qp_init_attr, receive_max_sges);
+  ADD(qp_init_attr, max_inline_data);
+  ADD(qp_init_attr, sq_sig_all);
+  ADD(qp_init_attr, user_index);
+  ADD(qp_init_attr, core_direct_master);
+  ADD(srq_init_attr, srq_wr);
+  ADD(srq_init_attr, receive_max_sges);
+#undef ADD
+}
+
 TEST_F(DocaVerbsObjects, AStepThatIsRefusedChangesNothing) {
   const Qp fresh = adapter.new_qp(adapter.qp_init(cq));
   const QpAttr attr = adapter.settings_for(adapter.address_of(fresh));
@@ -101,8 +153,8 @@ TEST_F(DocaVerbsObjects, ADevicesOwnDomainCanBeBorrowedAndOutlivesTheImport) {
     expect_next(cq, 1);
     EXPECT_EQ(target.part(0, 9), source.part(0, 9));
 
-    const auto other = make<Context>(doca_verbs_bridge_verbs_context_create,
-                                     domain->context->device, 0U);
+    const auto other =
+        make<Context>(doca_verbs_bridge_verbs_context_create, domain->context->device, 0U);
     doca_verbs_qp* none = nullptr;
     EXPECT_REFUSED(doca_verbs_qp_create(other.get(), init.get(), &none), DOCA_ERROR_INVALID_VALUE,
                    "doca-verbs.bad-attribute");
@@ -137,8 +189,8 @@ TEST_F(DocaVerbsObjects, ExternalMemoryMustBeLargeEnoughAndMayGoFirst) {
 }
 
 TEST_F(DocaVerbsObjects, WhatNeedsACardsRingsIsRefused) {
-  for (const auto set : {doca_verbs_qp_init_attr_set_external_datapath_en,
-                         doca_verbs_qp_init_attr_set_cqe_inline}) {
+  for (const auto set :
+       {doca_verbs_qp_init_attr_set_external_datapath_en, doca_verbs_qp_init_attr_set_cqe_inline}) {
     const QpInit init = adapter.qp_init(cq);
     ASSERT_OK(set(init.get(), 1));
     EXPECT_REFUSED(try_to_create(adapter, init), DOCA_ERROR_NOT_SUPPORTED, "hardware.not-modelled");

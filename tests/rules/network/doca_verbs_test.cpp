@@ -21,8 +21,7 @@ RULE_CASE(MakingAVerbsQueuePairWithNowhereToComplete, "doca-verbs.bad-attribute"
   const Qp owned(qp);
 }
 
-RULE_CASE(DestroyingAVerbsCqBeforeItsQueuePair, "doca-verbs.in-use",
-          .says = {"verbs queue pair"}) {
+RULE_CASE(DestroyingAVerbsCqBeforeItsQueuePair, "doca-verbs.in-use", .says = {"verbs queue pair"}) {
   const Adapter adapter;
   const Cq cq = adapter.new_cq();
   const Qp qp = adapter.new_qp(adapter.qp_init(cq));

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 cmake_minimum_required(VERSION 3.25)
 project(softdpu VERSION 0.1.0 DESCRIPTION "A BlueField DPU in software" LANGUAGES C CXX)
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 softdpu_add_dpa_app(bench_kernels APP_NAME bench_app SOURCES doca/dpa_kernels.c)
 
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp flow/*.cpp)

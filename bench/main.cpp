@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "cases.hpp"
 #include "engines/work.hpp"
 #include "harness/command_line.hpp"

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Language levels, warnings and sanitizers for everything in the project.
 
 if(NOT CMAKE_BUILD_TYPE)

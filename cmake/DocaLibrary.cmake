@@ -1,4 +1,5 @@
-# Declares a DOCA library, whose sources are in the current folder; see docs/adding-a-library.md.
+# SPDX-License-Identifier: Apache-2.0
+# Declares a DOCA library, whose sources are in the current folder; see docs/contributing/adding-a-library.md.
 #
 #   softdpu_doca_library(NAME
 #     HEADERS header...     its public headers for the CPU, in include/

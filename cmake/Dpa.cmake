@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Builds DPA device code with dpacc. softdpu's own build uses this, and so does find_package(softdpu).
 
 cmake_policy(VERSION 3.20...3.25)

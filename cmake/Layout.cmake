@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # The build tree is laid out like an install, under sdk/. The tools find the headers and libraries
 # relative to themselves, so they behave the same in both.
 

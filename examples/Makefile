@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Builds the examples against an installed softdpu, into build/:
 #
 #   softdpu run -- make

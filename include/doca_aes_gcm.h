@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* AES-GCM: authenticated encryption and decryption, with keys of 128 or 256 bits. */
 #ifndef DOCA_AES_GCM_H_
 #define DOCA_AES_GCM_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The command-line parser. A process has one, and one thread at a time may use it. */
 #ifndef DOCA_ARGP_H_
 #define DOCA_ARGP_H_

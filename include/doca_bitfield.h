@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Masks and fields in bytes and in big-endian words. Bit 0 is the least significant. */
 #ifndef DOCA_BITFIELD_H_
 #define DOCA_BITFIELD_H_

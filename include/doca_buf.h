@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Buffers: [head, head + len) within an mmap, holding a data section [data, data + data_len).
  * A task reads its source's data section, and appends to its destination's. */
 #ifndef DOCA_BUF_H_

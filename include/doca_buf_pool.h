@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Pools: an mmap cut into equal buffers. Not thread-safe. */
 #ifndef DOCA_BUF_POOL_H_
 #define DOCA_BUF_POOL_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Reading the host's clocks and a device's, singly or as a pair. */
 #ifndef DOCA_CLOCK_H_
 #define DOCA_CLOCK_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Comch: connections and messages between a server on the DPU and its clients on the host. */
 #ifndef DOCA_COMCH_H_
 #define DOCA_COMCH_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Comch message queues: producers and consumers on one device, between the CPU and the DPA. */
 #ifndef DOCA_COMCH_MSGQ_H_
 #define DOCA_COMCH_MSGQ_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Compress: deflate in both directions, and LZ4 decompression. */
 #ifndef DOCA_COMPRESS_H_
 #define DOCA_COMPRESS_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Switches that the other headers read. */
 #ifndef DOCA_CONFIG_H_
 #define DOCA_CONFIG_H_

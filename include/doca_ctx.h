@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Contexts: the life cycle that DMA, RDMA, Comch and the other task-running objects share. */
 #ifndef DOCA_CTX_H_
 #define DOCA_CTX_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Finding and opening devices, and the representors through which a DPU sees its host. */
 #ifndef DOCA_DEV_H_
 #define DOCA_DEV_H_

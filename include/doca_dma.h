@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* DMA: copying between buffers, each in local memory or in memory imported over PCI. */
 #ifndef DOCA_DMA_H_
 #define DOCA_DMA_H_

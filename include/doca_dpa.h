@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The host's side of the DPA: loads device code, gives it memory and threads, and runs it. */
 #ifndef DOCA_DPA_H_
 #define DOCA_DPA_H_

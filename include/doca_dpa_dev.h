@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What DPA kernels call: threads, completions, hash tables, the log and the trace.
  *
  * These functions return no error. A call that a card would fault on prints the rule that it broke,

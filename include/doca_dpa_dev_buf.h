@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Registered memory as DPA kernels see it: buffers, direct pointers and asynchronous copies. */
 #ifndef DOCA_DPA_DEV_BUF_H_
 #define DOCA_DPA_DEV_BUF_H_

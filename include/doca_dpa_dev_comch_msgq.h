@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Comch from DPA code, on producers and consumers whose data path is on the DPA. */
 #ifndef DOCA_DPA_DEV_COMCH_MSGQ_H_
 #define DOCA_DPA_DEV_COMCH_MSGQ_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Sync events as DPA kernels see them. */
 #ifndef DOCA_DPA_DEV_SYNC_EVENT_H_
 #define DOCA_DPA_DEV_SYNC_EVENT_H_

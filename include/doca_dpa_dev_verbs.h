@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* DOCA Verbs from DPA code: posting to queue pairs, shared receive queues and Ethernet queues. */
 #ifndef DOCA_DPA_DEV_VERBS_H_
 #define DOCA_DPA_DEV_VERBS_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The bridge between DOCA's devices and DPDK's ports. Link it with the module doca-dpdk-bridge. */
 #ifndef DOCA_DPDK_H_
 #define DOCA_DPDK_H_

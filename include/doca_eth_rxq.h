@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Eth: a queue that receives the frames which a Flow pipe sends it by RSS. */
 #ifndef DOCA_ETH_RXQ_H_
 #define DOCA_ETH_RXQ_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Eth: receiving on the CPU. */
 #ifndef DOCA_ETH_RXQ_CPU_DATA_PATH_H_
 #define DOCA_ETH_RXQ_CPU_DATA_PATH_H_

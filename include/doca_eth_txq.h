@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Eth: a queue that sends frames, through the port's egress pipes if it has any. */
 #ifndef DOCA_ETH_TXQ_H_
 #define DOCA_ETH_TXQ_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Eth: sending on the CPU. A send succeeds whether or not anything listens. */
 #ifndef DOCA_ETH_TXQ_CPU_DATA_PATH_H_
 #define DOCA_ETH_TXQ_CPU_DATA_PATH_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Flow: pipes of matches and actions that steer a port's frames. */
 #ifndef DOCA_FLOW_H_
 #define DOCA_FLOW_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Flow: IPsec and PSP, with AES-GCM. */
 #ifndef DOCA_FLOW_CRYPTO_H_
 #define DOCA_FLOW_CRYPTO_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Flow's connection tracking: a pipe whose entries are connections, each with a 5-tuple for either
  * direction. The program fills it; it follows no TCP state. */
 #ifndef DOCA_FLOW_CT_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Flow: headers that a program describes, and the fields that it samples in them. Offsets and
  * lengths are in bits, from the first and highest. doca_flow_custom_header_graph.h says where a
  * frame has such a header. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Flow: where a frame has the headers of doca_flow_custom_header.h. */
 #ifndef DOCA_FLOW_CUSTOM_HEADER_GRAPH_H_
 #define DOCA_FLOW_CUSTOM_HEADER_GRAPH_H_

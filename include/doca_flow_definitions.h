@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Flow: fields that a program adds to its matches and actions. It passes a larger struct that
  * starts with ours, wherever the API takes one. */
 #ifndef DOCA_FLOW_DEFINITIONS_H_

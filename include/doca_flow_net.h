@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Flow: the headers and tunnels that a pipe can match, change or add. */
 #ifndef DOCA_FLOW_NET_H_
 #define DOCA_FLOW_NET_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Flow: the server of a card's tuning tool. Use `softdpu flow` instead, which needs none. */
 #ifndef DOCA_FLOW_TUNE_SERVER_H_
 #define DOCA_FLOW_TUNE_SERVER_H_

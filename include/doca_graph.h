@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Graphs: tasks and callbacks that run in the order of their dependencies. */
 #ifndef DOCA_GRAPH_H_
 #define DOCA_GRAPH_H_

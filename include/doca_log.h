@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Logging. A message goes to each backend whose limits let its level through. */
 #ifndef DOCA_LOG_H_
 #define DOCA_LOG_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Memory maps: one range of memory, registered with devices and shared with other processes. */
 #ifndef DOCA_MMAP_H_
 #define DOCA_MMAP_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The timer, fences and arithmetic that DOCA PCC gives device code. Any kernel may use them. */
 #ifndef DOCA_PCC_DEV_UTILS_H_
 #define DOCA_PCC_DEV_UTILS_H_

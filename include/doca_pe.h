@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The progress engine, which runs the callbacks of its contexts, and what all tasks share. */
 #ifndef DOCA_PE_H_
 #define DOCA_PE_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* RDMA: messages, and reads, writes and atomics on a peer's memory, over reliable connections. */
 #ifndef DOCA_RDMA_H_
 #define DOCA_RDMA_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Sharing protection domains and memory keys between DOCA and a program's own verbs code.
  * Run such a program with `softdpu run --verbs` or `--system-rdma`. */
 #ifndef DOCA_RDMA_BRIDGE_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* SHA: SHA-1, SHA-256 and SHA-512 digests, of one buffer list or piece by piece. */
 #ifndef DOCA_SHA_H_
 #define DOCA_SHA_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* STA: an engine that serves the I/O queues of an NVMe-oF/RDMA target.
  *
  * The program keeps the listener, the admin queues, discovery and all controller state. It hands

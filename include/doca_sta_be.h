@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* STA back ends: NVMe controllers, on whose I/O queues the engine is the host.
  *
  * <softdpu/nvme.h> has a controller that serves files. A program may also serve the queues itself.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* STA events. All are optional. Register for them while the context is idle; the callbacks run
  * inside doca_pe_progress(), and an event lasts until its callback returns.
  */

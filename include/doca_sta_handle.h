@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* STA: the handles and the NVMe completion that its other headers share. */
 #ifndef DOCA_STA_HANDLE_H_
 #define DOCA_STA_HANDLE_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* STA I/O contexts: one for each thread that takes connections and answers their commands.
  *
  * All calls and callbacks of an I/O context and of its QPs belong to the thread of its progress

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* STA: the commands that the engine passes up to the program.
  *
  * The engine serves Read, Write and Flush for a mapped NSID on a QP that has a subsystem, unless

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* STA queue pairs: one for each I/O connection of a host.
  *
  *   1. On a CONNECT_REQUEST with a QID above 0, doca_sta_io_qp_connect().

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* STA: where the memory that drives read and write comes from. */
 #ifndef DOCA_STA_MEM_H_
 #define DOCA_STA_MEM_H_

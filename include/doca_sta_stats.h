@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* STA execution units (EUs) and counters.
  *
  * Each added device has a completion EU and a transmit EU, and there is one for the back ends.

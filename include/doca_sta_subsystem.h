@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* STA subsystems: which namespace of which back end each NSID means. */
 #ifndef DOCA_STA_SUBSYSTEM_H_
 #define DOCA_STA_SUBSYSTEM_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* STA: the one type that all its tasks have. */
 #ifndef DOCA_STA_TASK_H_
 #define DOCA_STA_TASK_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A NIC's doorbell pages. softdpu has none, so a UAR is only a token to give to DOCA Verbs. */
 #ifndef DOCA_UAR_H_
 #define DOCA_UAR_H_

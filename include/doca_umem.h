@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* User memory: a range that is registered with a device under an id, with no mmap around it. */
 #ifndef DOCA_UMEM_H_
 #define DOCA_UMEM_H_

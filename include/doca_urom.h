@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* UROM: a host program hands commands to plugins, which run in worker processes on the DPU. */
 #ifndef DOCA_UROM_H_
 #define DOCA_UROM_H_

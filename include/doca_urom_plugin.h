@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* UROM plugins: what a worker process expects of a plugin, and what it offers one.
  *
  * A plugin is a shared object that exports these two functions:

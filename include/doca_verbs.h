@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* DOCA Verbs: queue pairs, their completion queues, and Ethernet queues for kernels.
  *
  * The CPU posts and polls through <doca_verbs_bridge.h>, and kernels through

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* DOCA Verbs with rdma-core's types: its objects, and the CPU's data path.
  * Run a program that makes its own ibv_ calls with `softdpu run --verbs` or `--system-rdma`. */
 #ifndef DOCA_VERBS_BRIDGE_H_

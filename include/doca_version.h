@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The release of DOCA that the headers declare. */
 #ifndef DOCA_VERSION_H_
 #define DOCA_VERSION_H_

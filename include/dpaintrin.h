@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The DPA compiler's intrinsics: fences, atomics, counters and fixed-point arithmetic. */
 #ifndef DPAINTRIN_H_
 #define DPAINTRIN_H_

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # The tests take longer to compile than the product does. This is what keeps that time down.
 
 # Under UBSan a quarter of it goes on checks of GoogleTest's virtual calls. The API has none.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 find_package(GTest REQUIRED)
 find_package(fmt REQUIRED)
 include(GoogleTest)

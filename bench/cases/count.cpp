@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Both ends of a link in one process and on one thread, so that a message always takes the same
 // instructions. The driver counts them with callgrind.
 

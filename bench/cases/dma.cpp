@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "cases.hpp"
 #include "doca/copier.hpp"
 #include "harness/one_sided.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The leader is the source and the sink. The follower is the Flow program, and sleeps.
 
 #include <openssl/evp.h>

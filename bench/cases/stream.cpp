@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "cases.hpp"
 #include "doca/comch_link.hpp"
 #include "doca/rdma_link.hpp"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Two DPA threads pass a number back and forth, and each adds 1 to it. */
 #include <doca_dpa_dev.h>
 #include <doca_dpa_dev_rdma.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What a DpaLink and its kernels both know. */
 #ifndef SOFTDPU_BENCH_DPA_STATE_H_
 #define SOFTDPU_BENCH_DPA_STATE_H_

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Flow's peers that need DPDK. It is the system's own, without softdpu's library.
 
 #include <arpa/inet.h>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Measures softdpu, its peers and the machine's limits in turn, and compares them."""
 
 import argparse
@@ -19,7 +20,7 @@ from peers import find_ucx
 from results import judge, measure, over_budget
 from rows import Row, all_rows
 
-PAGE = Path(__file__).resolve().parents[2] / "docs/performance.md"
+PAGE = Path(__file__).resolve().parents[2] / "docs/reference/performance.md"
 
 
 def two_cores(text: str) -> tuple[int, int]:

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """An SVG chart with a bar for each row, on a scale where every target is 1."""
 
 import math

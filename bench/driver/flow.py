@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The cases that carry frames: through Flow, and through its peers."""
 
 import contextlib

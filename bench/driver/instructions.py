@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Instructions for one message, which repeat from run to run as times do not."""
 
 import re

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """What a measurement needs: the build, the cores, and ways to run programs."""
 
 import contextlib

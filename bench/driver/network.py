@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The outside tools listen on every address, so they run only where loopback is all there is."""
 
 import ctypes

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Outside tools that run as a server and a client, for a number of iterations."""
 
 import abc

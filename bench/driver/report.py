@@ -1,4 +1,5 @@
-"""The outcomes as tables, for a terminal and for docs/performance.md."""
+# SPDX-License-Identifier: Apache-2.0
+"""The outcomes as tables, for a terminal and for docs/reference/performance.md."""
 
 import os
 import platform

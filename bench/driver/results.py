@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Takes the measurements, and judges each row by them."""
 
 import statistics

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The table: what is measured, against what, and the target."""
 
 from collections.abc import Iterator, Sequence

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Random 4 KiB reads of one file in tmpfs: through `softdpu nvmf`, and directly by fio."""
 
 import contextlib

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """A case of softdpu-bench with a tunnel between its two processes."""
 
 import os

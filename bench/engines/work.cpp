@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "engines/work.hpp"
 
 #include <doca_aes_gcm.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "cases.hpp"
 
 void softdpu::bench::urom_ping(Run& run) {

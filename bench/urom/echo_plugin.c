@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A UROM plugin that answers each command with its payload. */
 #include <doca_urom_plugin.h>
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include <doca_buf.h>
 #include <doca_urom.h>
 #include <fcntl.h>

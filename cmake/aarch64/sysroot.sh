@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Unpacks the arm64 builds of the libraries in packages.txt into build/aarch64-sysroot. apt runs with
 # the machine's sources and a state of its own, so this changes nothing else and needs no root.
 set -euo pipefail

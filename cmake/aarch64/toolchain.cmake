@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Cross-compiles for 64-bit Arm with Debian's toolchain, against the libraries that sysroot.sh
 # unpacks. The build runs its own dpacc, so it needs qemu-user.
 

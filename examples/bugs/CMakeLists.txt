@@ -1,4 +1,5 @@
-# Readers build these by hand, as docs/debugging.md shows, and so does tests/docs. This target is
+# SPDX-License-Identifier: Apache-2.0
+# Readers build these by hand, as docs/debugging/tutorial.md shows, and so does tests/docs. This target is
 # never built: it gives the sources compile commands, for clang-tidy and editors.
 add_library(bugs_sources OBJECT EXCLUDE_FROM_ALL backup.c histogram.c histogram_kernel.c journal.c
   primes.c primes_kernel.c)

@@ -1,5 +1,6 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Backs up four blocks by DMA, in memory that the DPU may read, and carries on if a copy fails.
- * It has a bug, which docs/debugging.md finds and -DFIXED mends. */
+ * It has a bug, which docs/debugging/tutorial.md finds and -DFIXED mends. */
 #include "copier.h"
 
 enum { BLOCK_COUNT = 4, BLOCK_SIZE = 512 };

@@ -1,4 +1,5 @@
-/* What the programs of docs/debugging.md share. There is no bug here. */
+/* SPDX-License-Identifier: Apache-2.0 */
+/* What the programs of docs/debugging/tutorial.md share. There is no bug here. */
 #pragma once
 
 #include <doca_dev.h>

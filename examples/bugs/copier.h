@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A DMA context that copies within one range of memory. There is no bug here. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Has the DPA sort eight percentages into ten buckets, and prints the counts.
  * The bug is in histogram_kernel.c. */
 #include <doca_dpa.h>

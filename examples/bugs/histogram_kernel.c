@@ -1,4 +1,5 @@
-/* The DPA's half of histogram.c. It has a bug, which docs/debugging.md finds and -DFIXED mends. */
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The DPA's half of histogram.c. It has a bug, which the tutorial finds and -DFIXED mends. */
 #include <doca_dpa_dev.h>
 
 __dpa_rpc__ uint64_t record(doca_dpa_dev_uintptr_t buckets, uint64_t bucket_count,

@@ -1,5 +1,6 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Sends four records to a journal by DMA, through one staging buffer, and prints the journal.
- * It has a bug, which docs/debugging.md finds and -DFIXED mends. */
+ * It has a bug, which docs/debugging/tutorial.md finds and -DFIXED mends. */
 #include "copier.h"
 
 enum { RECORD_COUNT = 4, RECORD_SIZE = 16 };

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Has four DPA threads count the primes below a million. The bug is in primes_kernel.c. */
 
 #include <doca_dpa.h>

@@ -1,4 +1,5 @@
-/* The DPA's half of primes.c. It has a bug, which docs/debugging.md finds and -DFIXED mends. */
+/* SPDX-License-Identifier: Apache-2.0 */
+/* The DPA's half of primes.c. It has a bug, which the tutorial finds and -DFIXED mends. */
 
 #define DOCA_ALLOW_EXPERIMENTAL_API 1
 #include <doca_dpa_dev.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What the host's and the DPU's halves share. */
 #ifndef COLD_STORAGE_COMMON_H_
 #define COLD_STORAGE_COMMON_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The DPU's half. Each MiB of the host's file becomes a stripe of ten data and two redundancy
  * blocks. The first task reads the host's memory, and the last writes it. */
 

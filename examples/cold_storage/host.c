@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The host's half: it exports the file, and only waits. */
 
 #include <errno.h>

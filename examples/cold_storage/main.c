@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The host hands a file to the DPU side, which compresses, encrypts and erasure-codes it, loses two
  * blocks of each stripe, and gives the file back.
  *

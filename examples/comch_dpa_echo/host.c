@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The host sends texts to a DPA thread, which answers each with its mirror image.
  *
  *   host                                           DPA

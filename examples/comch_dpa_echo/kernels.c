@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The code that runs on the DPA. dpacc compiles it. */
 #include <doca_dpa_dev.h>
 #include <doca_dpa_dev_comch_msgq.h>

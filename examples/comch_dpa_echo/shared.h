@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What the host program and its kernels both know. */
 #ifndef COMCH_DPA_ECHO_SHARED_H_
 #define COMCH_DPA_ECHO_SHARED_H_

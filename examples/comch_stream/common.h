@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What the sender and the receiver share: their messages, and some set-up. */
 #ifndef COMCH_STREAM_COMMON_H_
 #define COMCH_STREAM_COMMON_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Streams a file from the host to the DPU over Comch. The DPU verifies it, and may keep a copy.
  *
  *   softdpu run --side dpu -- comch_stream receive [COPY]

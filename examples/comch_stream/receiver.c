@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The DPU's side: a server that takes one client, and a consumer that checks its file. */
 #include <doca_comch_consumer.h>
 #include <errno.h>

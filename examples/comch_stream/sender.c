@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The host's side: a client, and a producer that sends the file in chunks. */
 #include <doca_comch_producer.h>
 #include <errno.h>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 softdpu_add_dpa_app(dpa_initiator_target_kernels
   APP_NAME initiator_target_app SOURCES kernels.c ATTRIBUTES attributes.yaml)
 add_executable(dpa_initiator_target host.c)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* DPA kernels exchange RDMA messages, and the host checks what arrived.
  *
  *   initiator                                 target

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What the host program and its kernels both know. */
 #ifndef DPA_INITIATOR_TARGET_SHARED_H_
 #define DPA_INITIATOR_TARGET_SHARED_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Spreads the clients of one address over two servers, with DOCA Flow. Clients are on p0, and
  * servers on p1. Once the pipes are made the program only sleeps: the card does the work.
  *

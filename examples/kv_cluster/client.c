@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The host's side: it knows only its own DPU. */
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What clients and DPUs share: their messages, and some set-up. */
 
 #ifndef KV_CLUSTER_COMMON_H_

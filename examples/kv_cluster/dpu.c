@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The DPU's side: it takes its host's requests one at a time, until it is killed. */
 
 #include <doca_dma.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A replicated key-value store. A client asks its own DPU over Comch, the DPU moves the value by
  * DMA, and writes it by RDMA to the other DPUs before it answers.
  *

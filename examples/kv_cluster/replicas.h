@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The store. Each DPU has a log of its own puts, and a copy of each other's, which that DPU appends
  * to by RDMA writes. Nothing is overwritten, so a DPU that dies in a write damages no value. */
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(sta_target_needs QUIET IMPORTED_TARGET libibverbs librdmacm uuid)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The admin queues, on plain verbs: a command arrives, its data moves, and a completion goes back.
  */
 #include <rdma/rdma_verbs.h>

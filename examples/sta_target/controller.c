@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* NVMe itself: Connect, the properties and the admin commands, for the disk and for discovery. */
 #include <softdpu/nvme.h>
 #include <stddef.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The I/O queues. STA serves their Read, Write and Flush, with FUA; of the commands that it passes
  * up, this target needs only Connect. */
 #include <doca_sta_event.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* An NVMe-oF/RDMA target on DOCA STA, which serves one file.
  *
  *   softdpu run --side dpu --verbs -- ./sta_target nqn.2025-01.com.example:disk disk.img

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Sets up STA's engine, with the file as its drive, and takes it down again. */
 #include <doca_ctx.h>
 #include <doca_sta.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What the parts of the target share. One thread runs them all; STA's engine has its own.
  * NVMe is little-endian, and so is every machine that DOCA runs on, so no bytes are swapped. */
 #ifndef STA_TARGET_TARGET_H_

@@ -1,4 +1,6 @@
-/* An allreduce that the ranks hand to their UROM workers, and then verify. See docs/urom.md. */
+/* SPDX-License-Identifier: Apache-2.0 */
+/* An allreduce that the ranks hand to their UROM workers, and then verify. See
+ * docs/libraries/urom.md. */
 
 #include <inttypes.h>
 #include <mpi.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A rank's side of UROM: a service, a worker of its own, and the domain of all ranks' workers. */
 #ifndef UROM_ALLREDUCE_OFFLOAD_H_
 #define UROM_ALLREDUCE_OFFLOAD_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The plugin's hooks. It carries out one command at a time; the sums are in reduction.c. */
 
 #include "reduction.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* One worker's part in an allreduce: it sums one slice of every rank's input. */
 #ifndef UROM_ALLREDUCE_REDUCTION_H_
 #define UROM_ALLREDUCE_REDUCTION_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What the ranks and the plugin agree on.
  *
  * Each rank gives the domain its input and its output buffer. On a card, a buffer's memory handle

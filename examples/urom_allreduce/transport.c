@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 #include "transport.h"
 
 ucs_status_t transport_open(struct transport* transport) {

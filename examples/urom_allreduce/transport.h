@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* UCX, as ranks and workers both set it up. */
 #ifndef UROM_ALLREDUCE_TRANSPORT_H_
 #define UROM_ALLREDUCE_TRANSPORT_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The part of FlexIO that DOCA DPA programs use: reading the execution units (EUs) that a
  * resources file gives to an application. */
 #ifndef LIBFLEXIO_FLEXIO_H_

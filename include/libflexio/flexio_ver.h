@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* FlexIO's version numbers. A program defines FLEXIO_VER_USED before it includes flexio.h. */
 #ifndef LIBFLEXIO_FLEXIO_VER_H_
 #define LIBFLEXIO_FLEXIO_VER_H_

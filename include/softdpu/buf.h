@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Buffers that keep another library's memory alive, as the DPDK bridge's do with mbufs. */
 #ifndef SOFTDPU_BUF_H_
 #define SOFTDPU_BUF_H_

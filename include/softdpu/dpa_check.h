@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What instrumented device code calls, as with `dpacc --check`. dpacc puts this before each source;
  * programs never include it. It includes nothing, so that a source's own macros come first. */
 #ifndef SOFTDPU_DPA_CHECK_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What dpacc emits and the DPA runtime reads. Programs never include this.
  *
  * dpacc links an app's device code as one shared object, the image, and puts its bytes in a host

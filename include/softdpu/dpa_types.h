@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What the host's doca_dpa.h and the device's doca_dpa_dev.h share. Include one of those. */
 #ifndef SOFTDPU_DPA_TYPES_H_
 #define SOFTDPU_DPA_TYPES_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Flow: the functions whose parameters differ between releases. Programs include doca_flow.h.
  * Each earlier form has a link name of its own, and does what the function of 3.3 does. */
 #ifndef SOFTDPU_FLOW_RELEASES_H_

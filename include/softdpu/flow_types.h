@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Flow: what describes a pipe and its entries. Programs include doca_flow.h. */
 #ifndef SOFTDPU_FLOW_TYPES_H_
 #define SOFTDPU_FLOW_TYPES_H_

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A software NVMe controller: a drive for STA programs, whose namespaces are files or block
  * devices. It is softdpu's own, and no part of DOCA.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A port's queues, with no DOCA context: what softdpu's DPDK library is built on. */
 #ifndef SOFTDPU_PORT_H_
 #define SOFTDPU_PORT_H_

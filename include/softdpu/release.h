@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Which release of DOCA the headers declare: SOFTDPU_DOCA_MINOR is 0 to 3. */
 #ifndef SOFTDPU_RELEASE_H_
 #define SOFTDPU_RELEASE_H_

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Programs link this ahead of DPDK, so that its definitions of some rte_ functions come first. It is
 # not part of libsoftdpu, which never links DPDK.
 if(NOT DPDK_FOUND)

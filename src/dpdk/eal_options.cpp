@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "dpdk/eal_options.hpp"
 
 #include <sched.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The calls of rte_ethdev.h and rte_flow.h that net_null cannot answer for a port of ours.
 
 #include <rte_flow.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "dpdk/port_table.hpp"
 
 #include <rte_bus_vdev.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "dpdk/receive_queue.hpp"
 
 #include <rte_flow.h>

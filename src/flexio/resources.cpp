@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The file's writer is not ours and its schema is not published. So an application is found at any
 // depth, and its lists by what their keys mention; a list that might be misread is refused.
 #include "flexio/resources.hpp"

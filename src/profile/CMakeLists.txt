@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 find_package(yaml-cpp REQUIRED)
 softdpu_layer(profile yaml-cpp)
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 #include <string>
@@ -8,7 +9,7 @@
 namespace softdpu::rules {
 
 inline constexpr Rule profile_is_valid{"profile.invalid", DOCA_ERROR_INITIALIZATION,
-                                       "docs/profile.md describes the format"};
+                                       "docs/reference/profile.md describes the format"};
 
 }  // namespace softdpu::rules
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "tunnel/multicast_forwarder.hpp"
 
 #include "tunnel/frames.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "tunnel/relay.hpp"
 
 #include "base/check/report.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Finds the fields of the headers that a program has described.
 
 #include "wire/packet.hpp"

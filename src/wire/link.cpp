@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "wire/link.hpp"
 
 #include "fabric/process/stats.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Finds a frame's headers.
 
 #include <netinet/in.h>

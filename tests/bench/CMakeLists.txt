@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 if(NOT SOFTDPU_BUILD_BENCH)
   return()
 endif()

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs every case briefly. Nothing here depends on how long anything takes."""
 
 import json

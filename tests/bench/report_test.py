@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """The driver's arithmetic and output, on made-up samples."""
 
 import unittest
@@ -98,7 +99,7 @@ class Docs(unittest.TestCase):
     rows = [bandwidth(ours=30, ucx=10, ring=50), outcome("latency/comch", {})]
 
     def test_only_the_figures_of_the_page_are_replaced(self):
-        page = (Path(__file__).parents[2] / "docs/performance.md").read_text("utf-8")
+        page = (Path(__file__).parents[2] / "docs/reference/performance.md").read_text("utf-8")
         figures = report.as_markdown(report.Report(1, "a machine", (0, 1), 1, 1, self.rows, []))
 
         written = report.with_figures(page, figures)

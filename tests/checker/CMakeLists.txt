@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 softdpu_test(checker LIBRARIES softdpu rule_catalogue)
 add_dependencies(checker_test softdpu_command doca_caps comch_stream comch_dpa_echo dpa_initiator_target)
 target_compile_definitions(checker_test PRIVATE EXAMPLES_DIR="${PROJECT_BINARY_DIR}/examples")

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What keeps an object from stopping or being destroyed, and who else is using an engine.
 
 #include <thread>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // That every rule is documented and tested.
 
 #include "rules/catalogue.hpp"
@@ -45,7 +46,7 @@ TEST(Catalogue, FlowControlIsNoRule) {
 }
 
 TEST(Catalogue, TheRulesPageIsCurrent) {
-  EXPECT_TRUE(read_file(project / "docs/rules.md") == catalogue::rules_page())
+  EXPECT_TRUE(read_file(project / "docs/reference/rules.md") == catalogue::rules_page())
       << "run `ninja -C build/PRESET rules_doc`";
 }
 

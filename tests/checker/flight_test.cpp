@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What a program does to a buffer while its task is in flight.
 
 #include <sys/mman.h>

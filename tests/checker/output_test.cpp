@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What a finding says, of programs built in the ways that users build them.
 
 #include "programs.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Sends that wait for a receive, and accesses that the owner refuses.
 
 #include "doca/comch/connected.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of src/base/api/rules.hpp.
 
 #include <sys/resource.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // `softdpu run` and `softdpu env` with --strict, --report and --allow.
 
 #include <csignal>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 softdpu_test(cluster LIBRARIES softdpu softdpu_verbs_preload)
 add_dependencies(cluster_test softdpu_command softdpu_nvmf kv_cluster comch_stream)
 target_compile_definitions(cluster_test PRIVATE

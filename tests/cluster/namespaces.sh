@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Runs the key-value store on three machines: network namespaces, each with a fabric of its own.
 # The second and third are wired to the first alone, so they meet through its tunnel.
 #

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Fabrics that tunnels join. The two-process tests of verbs and DOCA RDMA also run through one.
 
 #include <netinet/in.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // `softdpu wait` and `softdpu up`.
 
 #include <csignal>

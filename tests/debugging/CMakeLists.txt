@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 find_package(nlohmann_json REQUIRED)
 
 softdpu_test(debugging LIBRARIES softdpu nlohmann_json::nlohmann_json)

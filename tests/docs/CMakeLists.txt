@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 if(SOFTDPU_SANITIZE)
@@ -6,7 +7,7 @@ endif()
 add_test(NAME docs.debugging
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/replay.py
           --sdk ${SOFTDPU_SDK_DIR} --cc ${CMAKE_C_COMPILER} ${until}
-          ${PROJECT_SOURCE_DIR}/docs/debugging.md ${PROJECT_SOURCE_DIR}/examples/bugs)
+          ${PROJECT_SOURCE_DIR}/docs/debugging/tutorial.md ${PROJECT_SOURCE_DIR}/examples/bugs)
 set_tests_properties(docs.debugging PROPERTIES TIMEOUT 300)
 
 if(SOFTDPU_SANITIZE)

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Checks the README and the manual against the tree: what they name must exist.
 
 usage: check_pages.py ROOT SOFTDPU
@@ -113,27 +114,29 @@ class Manual:
 
     @cache
     def rules(self) -> set[str]:
-        return {row[0].strip("`") for row in rows_of(prose_of(self.root / "docs/rules.md"))}
+        page = self.root / "docs/reference/rules.md"
+        return {row[0].strip("`") for row in rows_of(prose_of(page))}
 
     def unlisted_pages(self) -> Iterator[str]:
-        table = prose_of(self.readme).partition("## Documentation")[2]
-        listed = {self.root / link for row in rows_of(table) for link in links_in(row[0])}
+        index = self.root / "docs/README.md"
+        listed = {index.parent / link
+                  for row in rows_of(prose_of(index)) for link in links_in(row[0])}
         for page in self.pages:
-            if page not in listed:
-                yield f"its table of the documentation lacks {page.relative_to(self.root)}"
+            if page not in listed | {index}:
+                yield f"it lacks {page.relative_to(self.root)}"
 
     def stale_figures(self) -> Iterator[str]:
         measured = [[cell.partition(" ±")[0] for cell in row]
-                    for row in rows_of(prose_of(self.root / "docs/performance.md"))]
+                    for row in rows_of(prose_of(self.root / "docs/reference/performance.md"))]
         table = rows_of(prose_of(self.readme).partition("## Speed")[2].partition("\n## ")[0])[2:]
         if not table:
             yield "it has no table under Speed"
         for work, *figures, _ in table:
             if not any(set(figures) <= set(row) for row in measured):
-                yield f"the figures for '{work}' are in no row of docs/performance.md"
+                yield f"the figures for '{work}' are in no row of docs/reference/performance.md"
 
     def undocumented_settings(self) -> Iterator[str]:
-        settings = (self.root / "docs/settings.md").read_text("utf-8")
+        settings = (self.root / "docs/reference/settings.md").read_text("utf-8")
         wanted = [f"softdpu {name}" for name in self.subcommands()] + sorted(self.options("run"))
         yield from (f"it lacks {name}" for name in wanted if name not in settings)
 
@@ -141,9 +144,9 @@ class Manual:
         for page in [self.readme, *self.pages]:
             for check in (self.broken_links, self.unknown_commands, self.unknown_names):
                 yield from (f"{page.relative_to(self.root)}: {what}" for what in check(page))
-        for check_readme in (self.unlisted_pages, self.stale_figures):
-            yield from (f"README.md: {what}" for what in check_readme())
-        yield from (f"docs/settings.md: {what}" for what in self.undocumented_settings())
+        yield from (f"docs/README.md: {what}" for what in self.unlisted_pages())
+        yield from (f"README.md: {what}" for what in self.stale_figures())
+        yield from (f"docs/reference/settings.md: {what}" for what in self.undocumented_settings())
 
 
 if __name__ == "__main__":

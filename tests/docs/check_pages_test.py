@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Plants each kind of mistake in a copy of the manual, for check_pages.py to find.
 
 usage: check_pages_test.py SOFTDPU
@@ -15,7 +16,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 SOFTDPU = sys.argv.pop(1)
 
 PLANTED = """
-[a](gone.md) [b](dma.md#gone) [c](dma.md#failures) `doca_dma_fly()` `doca_dma_create()`
+[a](gone.md) [b](libraries/dma.md#gone) [c](libraries/dma.md#failures)
+`doca_dma_fly()` `doca_dma_create()`
 `dma.too-small` `dma.too-big` `src/gone.cpp` `src/base/` `SOFTDPU_{}=1` `SOFTDPU_SIDE=dpu`
 `softdpu fly` `softdpu nvmf read --depth 1` `softdpu nvmf bench --depth 1`
 
@@ -37,7 +39,7 @@ class PlantedMistakes(unittest.TestCase):
             (root / "docs/new.md").write_text(PLANTED)
             readme = (SOURCE / "README.md").read_text("utf-8")
             (root / "README.md").write_text(readme.replace(" GB/s |", "9 GB/s |", 1), "utf-8")
-            settings = root / "docs/settings.md"
+            settings = root / "docs/reference/settings.md"
             settings.write_text(settings.read_text("utf-8").replace("--stall-after", "X"), "utf-8")
 
             found = list(Manual(root, SOFTDPU).problems())

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Checks that a page of the manual shows what the product prints.
 
 The commands of its `console` blocks run in one shell, in a copy of the page's example folder. Each

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Runs the commands that the README and the first pages of the manual show, as a reader would.
 
 The `sh` blocks of the pages run in order, in one shell that stops at the first failure. It starts
@@ -24,7 +25,7 @@ from replay import blocks, write_script
 
 CANNOT_RUN = 77
 SOURCE = Path(__file__).resolve().parents[2]
-PAGES = ["README.md", "docs/getting-started.md", "docs/ci.md"]
+PAGES = ["README.md", "docs/guide/getting-started.md", "docs/guide/ci.md"]
 
 STAND_INS = {
     "cmake": """case $1 in

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # DPDK's own libraries are not instrumented, so ThreadSanitizer cannot see how they order its lcores.
 if(NOT DPDK_FOUND OR SOFTDPU_SANITIZE MATCHES thread)
   return()

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include <doca_flow.h>
 #include <rte_ip.h>
 #include <rte_thash.h>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # libsoftdpu exports only the API, so the targets get copies of the rest. Its own base and fabric
 # make this program a second process of the fabric, which plays the library's peer.
 softdpu_test(fuzz LIBRARIES softdpu softdpu_verbs_preload softdpu_base softdpu_profile softdpu_fabric

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What users give the argument parser: a command line, and a JSON file.
 
 #include <doca_argp.h>

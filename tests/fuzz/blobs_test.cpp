@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The descriptors that programs carry between processes, given to the calls that import them.
 
 #include <doca_rdma.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the connection manager reads from its peer: a request or a reply, and what follows.
 
 #include <arpa/inet.h>

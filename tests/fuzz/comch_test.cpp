@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What a Comch server, and its consumers and producers, read from a client.
 
 #include <set>

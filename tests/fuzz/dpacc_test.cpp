@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What dpacc reads from the compiler: preprocessed C, and assembly with its stack usage.
 
 #include <set>

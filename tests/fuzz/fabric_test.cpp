@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What a peer can put in a ring, on a process's socket, and in a request for memory.
 
 #include <poll.h>

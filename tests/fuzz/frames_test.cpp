@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Frames of any shape, through the parser and the actions.
 
 #include "doca/flow/actions/crypto_headers.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The blocks of an LZ4 frame, given to the Compress engine.
 
 #include "doca/engines/rig.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What an NVMe-oF host sends: a connection's private data, admin capsules and I/O capsules.
 
 #include "base/util/address_range.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What users write to set softdpu up: fault rules, a device profile, and a DPA's resources.
 
 #include <libflexio/flexio.h>

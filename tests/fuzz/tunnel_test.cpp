@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What a tunnel reads from the far side, once that has proved the key.
 
 #include "fabric/process/routes.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What UROM's hosts, daemon and workers read from each other: frames, and the records in them.
 
 #include "doca/urom/exchange.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What a queue pair reads from its peer: requests, and the answers to its own.
 
 #include <infiniband/verbs.h>

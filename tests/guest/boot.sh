@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Runs inside the guest, as its first process: sets up Soft-RoCE, runs the job and powers off.
 # If anything here fails, no status is written, and run.sh shows the console.
 set -euo pipefail

@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Runs inside the guest: each case of the GoogleTest programs given, in a process of its own, on the
 # kernel's device. Suites whose name begins with SoftwareDevice concern only ours, and are left out.
 #

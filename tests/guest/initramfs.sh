@@ -1,4 +1,5 @@
 #!/bin/busybox sh
+# SPDX-License-Identifier: Apache-2.0
 # shellcheck shell=dash
 # The guest's first process. It makes the host's files its root, under a layer that takes the
 # writes, and hands over to the script that run.sh left in the job's folder.

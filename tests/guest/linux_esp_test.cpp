@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Flow's ESP beside Linux's. It changes the network's settings, so it runs only in the guest, where
 // `nowhere` is the far end of eth0's cable.
 

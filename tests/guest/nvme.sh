@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Runs inside the guest: Linux's NVMe host against our target, and our host against Linux's target.
 #
 #   nvme.sh SDK_FOLDER [PART...]      PART is one of `parts` below; the default is all

@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # A guest writes to ext4 on a disk that reaches it through NBD, our host, STA and the software drive.
 # The drive's power is cut, and the image must then be clean, with each file that was synced.
 #

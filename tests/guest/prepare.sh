@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Makes what a guest boots from, in FOLDER: Debian's kernel, its modules and an initramfs.
 # The packages are unpacked there, not installed, so this needs no root.
 set -euo pipefail

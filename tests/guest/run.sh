@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Runs a command in a QEMU guest that has the kernel's Soft-RoCE device. See --help.
 set -euo pipefail
 

@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Runs two_hosts_test in two guests, joined by a pair of Unix sockets.
 set -euo pipefail
 

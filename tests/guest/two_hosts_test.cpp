@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // DOCA RDMA between two machines. Both run this program, with TWO_HOSTS_ROLE set to "target" or
 // "initiator" and TWO_HOSTS_TARGET to the target's address. They keep in step over TCP.
 #include <arpa/inet.h>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 softdpu_add_dpa_app(limits_kernels APP_NAME limits_app SOURCES kernels.c)
 softdpu_test(limits LIBRARIES softdpu limits_kernels)
 add_dependencies(limits_test softdpu_command softdpu_nvmf)

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The process that runs out is the one that is being connected to. Both must say so.
 
 #include <list>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The files that softdpu writes for the user: their modes, and what happens when they cannot grow.
 
 #include <sys/stat.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A huge count is refused, or only noted, before anything is allocated for it.
 
 #include <doca_buf_array.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Sets up DMA, Comch, RDMA and the DPA while short of one resource. Each call starts with none to
 // spare and is repeated with a little more, so it fails at each point where it can.
 

@@ -1,4 +1,5 @@
-// What docs/security.md promises: one user's fabric and files are closed to the others.
+// SPDX-License-Identifier: Apache-2.0
+// What docs/reference/security.md promises: one user's fabric and files are closed to the others.
 
 #include <sys/stat.h>
 

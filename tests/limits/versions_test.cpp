@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Processes, descriptors and device code of another release, and processes with another profile.
 
 #include <softdpu/dpa_image.h>

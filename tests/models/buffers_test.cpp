@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An inventory's buffers and their lists against vectors of offsets.
 
 #include <algorithm>

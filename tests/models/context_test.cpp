@@ -1,5 +1,6 @@
-// A context and its tasks against the state machine of docs/engine.md. The context is a sync
-// event's, whose tasks end at once or wait for a value.
+// SPDX-License-Identifier: Apache-2.0
+// A context and its tasks against the state machine of docs/libraries/engine.md. The context is a
+// sync event's, whose tasks end at once or wait for a value.
 
 #include <algorithm>
 

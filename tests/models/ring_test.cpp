@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A ring against a queue of messages.
 
 #include "fabric/channel/ring.hpp"

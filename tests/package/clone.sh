@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # As an unprivileged user, clones SOURCE by a URL and installs it in FOLDER/home/softdpu. It starts
 # as root, in a mount namespace of its own.
 #

@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Builds softdpu in FOLDER with the newest gcc, CMake and fmt, and runs the demo, whose kernels that
 # build's dpacc compiles. Debian's are years older than what other distributions have.
 set -euo pipefail

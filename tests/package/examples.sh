@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Builds a copy of the installed examples with Meson, Make and CMake, and runs what each has built.
 #
 #   examples.sh EXAMPLES [PREFIX]     without a PREFIX, softdpu is on the system's own paths

@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # What must work when nothing is installed but the Debian package and what it depends on.
 set -euo pipefail
 trap 'echo "first_use.sh: this failed: $BASH_COMMAND" >&2' ERR

@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Installs softdpu from the Debian package, the tarball and a git clone, and uses each install in a
 # fresh Debian root, which has no source tree, as an unprivileged user.
 #

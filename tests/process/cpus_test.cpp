@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Where our own threads run.
 
 #include "doca/comch/connected.hpp"

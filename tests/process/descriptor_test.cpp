@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Programs that close descriptors which they did not open, as daemons do.
 
 #include <fcntl.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // exit() from a signal handler, which finds our locks held.
 
 #include <sys/syscall.h>

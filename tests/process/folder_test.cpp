@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A fabric whose folder is removed under its processes, as by a cleaner of /dev/shm.
 
 #include "doca/comch/connected.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A forked child may use none of its parent's objects, and may make its own.
 
 #include <infiniband/verbs.h>

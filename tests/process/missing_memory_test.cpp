@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Registered memory that the program unmaps long after the checks of a run's first tasks.
 
 #include <sys/mman.h>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Checks of the SDK as a whole. They find their subjects in the headers and the library, so a new
 # library is covered without a change here.
 softdpu_test(sdk LIBRARIES softdpu ${CMAKE_DL_LIBS})

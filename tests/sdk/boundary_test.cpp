@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Calls every host function that takes a handle, with handles that are no good.
 
 #include <doca_buf_inventory.h>

@@ -1,4 +1,5 @@
-// Keeps docs/coverage.md in step with the library.
+// SPDX-License-Identifier: Apache-2.0
+// Keeps docs/reference/coverage.md in step with the library.
 
 #include <gmock/gmock.h>
 
@@ -19,7 +20,7 @@ Words names_in_backticks(const std::string& cell) {
 
 /// The cells of each row of the table under a heading, without the table's own heading.
 std::vector<Words> coverage_table(const std::string& heading) {
-  const std::string page = read_file(SOFTDPU_SOURCE_DIR "/docs/coverage.md");
+  const std::string page = read_file(SOFTDPU_SOURCE_DIR "/docs/reference/coverage.md");
   const size_t start = page.find("\n## " + heading + "\n");
   std::vector<Words> rows;
   for (const std::string& line :

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The macros and constants that the headers define: bit fields, versions and error codes.
 
 #include <doca_bitfield.h>

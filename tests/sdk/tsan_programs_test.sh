@@ -1,4 +1,5 @@
 #!/bin/sh
+# SPDX-License-Identifier: Apache-2.0
 # With the ordinary install, ThreadSanitizer finds nothing in the examples, host and kernels alike.
 # Usage: tsan_programs_test.sh SDK EXAMPLES
 set -eu

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 softdpu_test(soak LIBRARIES softdpu nvmf_host softdpu_verbs_preload fmt::fmt)
 
 add_library(soak_gauge MODULE gauge.c)

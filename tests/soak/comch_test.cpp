@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Each end sends control messages, and has a producer and a consumer. A survivor keeps its context.
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Each end exports memory, and copies to and from the other's.
 
 #include "doca/dma/copier.hpp"

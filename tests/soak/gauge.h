@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A library that the referee preloads to learn the size of a program's heap. It answers each byte
  * on its socket with a uint64_t. */
 #ifndef SOAK_GAUGE_H_

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A host writes to the disk of `softdpu nvmf serve`, and reads each write back.
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Each end sends, writes, reads and counts on one connection. A survivor keeps its context running.
 
 #include <set>

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Shares the rounds of the kill test among its cases, and runs them; see docs/testing.md.
+# SPDX-License-Identifier: Apache-2.0
+# Shares the rounds of the kill test among its cases, and runs them; see docs/contributing/testing.md.
 set -euo pipefail
 
 usage() {

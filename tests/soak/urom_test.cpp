@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A client starts a worker, and has its plugin echo commands.
 
 #ifdef UROM_TEST_PLUGINS

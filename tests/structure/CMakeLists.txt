@@ -1,4 +1,5 @@
-# The checks of the tree's layers and of the libraries' exports; see docs/testing.md.
+# SPDX-License-Identifier: Apache-2.0
+# The checks of the tree's layers and of the libraries' exports; see docs/contributing/testing.md.
 if(SOFTDPU_SANITIZE)
   return()  # they run none of the libraries' code
 endif()

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Compares what a shared library exports with a committed list, one symbol a line."""
 
 import argparse

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Builds a small library, and gives exports.py lists that differ from it."""
 
 import os

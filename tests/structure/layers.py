@@ -1,4 +1,5 @@
-"""Checks that every #include of a source tree is allowed by the tables in its docs/architecture.md.
+# SPDX-License-Identifier: Apache-2.0
+"""Checks that every #include of a source tree is allowed by the tables of its architecture page.
 
 usage: layers.py ROOT
 """
@@ -11,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Optional
 
-PAGE = "docs/architecture.md"
+PAGE = "docs/contributing/architecture.md"
 LAYERS_HEADING = "| Folder | Holds | May use |"
 EXCEPTIONS_HEADING = "| These | Also include | Because |"
 CHECKED = ("include", "src", "tools", "bench", "examples", "tests")

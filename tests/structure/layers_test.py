@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 """Plants faults in a small tree, and expects layers.py to name each."""
 
 import subprocess
@@ -22,7 +23,7 @@ PAGE = """
 """
 
 SOUND_TREE = {
-    "docs/architecture.md": PAGE,
+    "docs/contributing/architecture.md": PAGE,
     "include/api.h": "#include <stdint.h>\n",
     "src/low/ring.hpp": "#include <api.h>\n",
     "src/low/lock.hpp": '#include "low/ring.hpp"\n#include "generated.inc"\n',
@@ -50,7 +51,7 @@ class Layers(unittest.TestCase):
         self.assertEqual(check(changes), (1, [fault]))
 
     def expect_page_fault(self, old, new, fault):
-        page = "docs/architecture.md"
+        page = "docs/contributing/architecture.md"
         self.expect_fault({page: PAGE.replace(old, new)}, f"{page}: {fault}")
 
     def test_a_sound_tree_passes(self):
@@ -89,7 +90,8 @@ class Layers(unittest.TestCase):
     def test_an_exception_must_be_needed_and_give_a_reason(self):
         self.expect_fault(
             {"tests/inside/ring_test.cpp": ""},
-            "docs/architecture.md: tests/inside/ needs no exception for src/low/ring.hpp")
+            "docs/contributing/architecture.md: "
+            "tests/inside/ needs no exception for src/low/ring.hpp")
         self.expect_page_fault("no call reaches it", "",
                                "the exception for `tests/inside/` gives no reason")
 

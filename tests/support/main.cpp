@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The main() of every test program. It gives each run a scratch folder and a fabric of its own, or
 // plays a peer's role (--role=NAME). --confine=NAME is described in confinement.hpp.
 

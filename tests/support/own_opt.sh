@@ -1,4 +1,5 @@
 #!/bin/sh
+# SPDX-License-Identifier: Apache-2.0
 # Puts FOLDER in the place of /opt. Run it in a mount namespace of your own. Each KEPT path stays
 # visible, as the sources or the build may lie in /opt.
 #

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "support/rule_case.hpp"
 
 #include <cstdlib>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Builds the current folder as a plain rdma-core program, twice. In <name>_test our library is
 # linked ahead of rdma-core's, and answers its calls. <name>_system_test is the same program without
 # it, for a machine or guest that has an RDMA device of its own.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 find_package(fmt REQUIRED)
 
 add_executable(doca_caps main.cpp capabilities.cpp)

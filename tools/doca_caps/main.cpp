@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // doca_caps: lists devices, representors and capabilities, as any program would find them.
 
 #include <doca_argp.h>

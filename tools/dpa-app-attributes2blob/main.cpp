@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Turns a DPA app's attributes file into the blob that dpacc's --dpa-proc-attr takes.
 #include <fmt/format.h>
 #include <softdpu/dpa_image.h>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 find_package(fmt REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

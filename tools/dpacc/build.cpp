@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "dpacc/build.hpp"
 
 #include <softdpu/dpa_check.h>

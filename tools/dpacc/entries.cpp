@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Reads just enough of C to name functions and their parameters' types. The compiler has already
 // accepted the text, and the generated code leaves the meaning of each type to it.
 #include "dpacc/entries.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The nbdkit plugin that `softdpu nvmf nbd` runs. That command has checked the parameters.
 
 #define NBDKIT_API_VERSION 2

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The options of `softdpu nvmf`. The softdpu command chooses the RDMA devices, and then runs this.
 
 #include <doca_version.h>

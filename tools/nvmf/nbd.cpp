@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Runs nbdkit with our plugin, on a socket that we make and remove.
 
 #include <fcntl.h>

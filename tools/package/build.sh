@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Packs a finished build as a tarball and a Debian package, in BUILD/packages, and prints their paths.
 #
 #   build.sh BUILD

@@ -1,4 +1,5 @@
 #!/bin/sh
+# SPDX-License-Identifier: Apache-2.0
 # A link that `softdpu link-sdk` made to this package would dangle, and be in a real SDK's way.
 set -e
 

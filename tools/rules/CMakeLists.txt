@@ -1,5 +1,6 @@
+# SPDX-License-Identifier: Apache-2.0
 # Every rule, collected from the headers that declare them: for `softdpu run --allow`, the tests
-# and docs/rules.md. `ninja rules_doc` rewrites that page.
+# and docs/reference/rules.md. `ninja rules_doc` rewrites that page.
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/src/*.hpp ${PROJECT_SOURCE_DIR}/tools/*.hpp)
@@ -17,7 +18,7 @@ target_include_directories(rule_catalogue
 
 add_executable(write_rules_doc main.cpp)
 target_link_libraries(write_rules_doc PRIVATE rule_catalogue)
-add_custom_target(rules_doc COMMAND write_rules_doc ${PROJECT_SOURCE_DIR}/docs/rules.md VERBATIM)
+add_custom_target(rules_doc COMMAND write_rules_doc ${PROJECT_SOURCE_DIR}/docs/reference/rules.md VERBATIM)
 
 # clang-tidy reads the sources of a tree that has only been configured.
 execute_process(COMMAND_ERROR_IS_FATAL ANY

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "rules/catalogue.hpp"
 
 #include <algorithm>
@@ -9,7 +10,7 @@ namespace {
 
 constexpr std::string_view introduction = R"(# Rules
 
-Each finding names one of these rules; [checker.md](checker.md) says how to read a finding, and how
+Each finding names one of these rules; [the checker's page](../debugging/checker.md) says how to read a finding, and how
 to silence a rule. Ids are stable. An error is shown with the code that the call or task fails with,
 without its `DOCA_ERROR_`. A few give another where the API demands it: a failed DMA task always has
 `IO_FAILED`. Verbs calls fail with an errno or a completion status.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 #include <string>
@@ -19,7 +20,7 @@ const std::vector<Entry>& all_rules();
 /// The id that `text` is most likely a slip for; `text` itself if it is an id.
 std::string_view nearest_id(std::string_view text);
 
-/// The text of docs/rules.md.
+/// The text of docs/reference/rules.md.
 std::string rules_page();
 
 }  // namespace softdpu::catalogue

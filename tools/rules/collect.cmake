@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Writes a line of OUTPUT for each `constexpr Rule name{"id", CODE, "advice"};` in the headers under
 # ROOT. The literals are copied as they are, for the compiler to read. An unchanged file is left alone.
 

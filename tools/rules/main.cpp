@@ -1,4 +1,5 @@
-// Writes docs/rules.md.
+// SPDX-License-Identifier: Apache-2.0
+// Writes docs/reference/rules.md.
 
 #include <cstdio>
 #include <fstream>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # What a build looks for in the SDK's folder: link names, pkg-config modules, VERSION files and a CMake
 # package. All paths in them are relative, so the build tree and a moved install use the same files.
 

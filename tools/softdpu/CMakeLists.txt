@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 find_package(CLI11 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

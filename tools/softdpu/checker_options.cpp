@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "checker_options.hpp"
 
 #include <fcntl.h>
@@ -65,7 +66,7 @@ void choose_allowed(Environment& chosen, std::vector<std::string> ids,
 std::string rule_id_problem(const std::string& id) {
   const std::string_view nearest = catalogue::nearest_id(id);
   if (nearest == id) return "";
-  return fmt::format("there is no rule '{}'; did you mean {}? docs/rules.md lists them",
+  return fmt::format("there is no rule '{}'; did you mean {}? docs/reference/rules.md lists them",
                      printable(id), nearest);
 }
 

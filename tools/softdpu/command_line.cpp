@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "command_line.hpp"
 #include "base/api/node.hpp"
 #include "duration.hpp"
@@ -143,7 +144,8 @@ void add_wait_options(CLI::App& app, Request& request) {
 }
 
 void add_up_options(CLI::App& app, Request& request) {
-  add_path_option(app, "FILE", "", request.file, "The processes, in YAML: see docs/clusters.md");
+  add_path_option(app, "FILE", "", request.file,
+                  "The processes, in YAML: see docs/guide/clusters.md");
   app.get_option("FILE")->required();
   add_timeout_option(app, request,
                      "When to stop them all; 0 for never. Default: the file's, or 5m");
@@ -330,7 +332,7 @@ void add_verbs(CLI::App& app, Request& request) {
                  request);
   add_tunnel_options(
       add(Verb::tunnel, "tunnel", "Join two fabrics, so that RDMA reaches the other's nodes",
-          "The traffic is not encrypted: see docs/security.md.\n\n"
+          "The traffic is not encrypted: see docs/reference/security.md.\n\n"
           "Examples:\n"
           "  softdpu tunnel --listen 10.0.0.1:7400 --key lab.key\n"
           "  softdpu tunnel --connect 10.0.0.1:7400 --key lab.key"),

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What builds need from the machine. Programs that are built already need none of it.
 
 #include <cstdlib>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Two processes meet on the fabric, and one reaches the other's memory. They are siblings, as a
 // server and its client are: Yama would allow a parent what it refuses them.
 
@@ -92,7 +93,7 @@ std::string how_to_mend_fabric(const std::string& failure) {
   const auto mentions = [&](const char* words) { return failure.find(words) != std::string::npos; };
   if (mentions(std::strerror(EMFILE))) return "raise the limit on descriptors: ulimit -n 1024";
   if (mentions("RLIMIT_"))
-    return "raise that limit with ulimit; docs/limits.md says what a process needs";
+    return "raise that limit with ulimit; docs/reference/limits.md says what a process needs";
   return "a fabric needs a directory of yours where sockets and file locks work: name one with "
          "--fabric or SOFTDPU_FABRIC";
 }

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What programs need from the machine, beside the fabric.
 
 #include <sched.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The softdpu command: does what its command line asks.
 
 #include <fmt/format.h>

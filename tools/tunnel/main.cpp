@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What `softdpu tunnel` becomes, once it has read its options.
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 #include "base/api/status.hpp"
@@ -23,7 +24,7 @@ inline constexpr Rule objects_are_destroyed{
     "destroy what you create; in a program that runs for long, leaks use up the card's resources"};
 inline constexpr Rule hardware_is_modelled{
     "hardware.not-modelled", DOCA_ERROR_NOT_SUPPORTED,
-    "check the capability first; docs/coverage.md lists what softdpu leaves out"};
+    "check the capability first; docs/reference/coverage.md lists what softdpu leaves out"};
 inline constexpr Rule setting_is_valid{"setting.invalid", DOCA_ERROR_INITIALIZATION,
                                        "see `softdpu run --help` for the settings"};
 inline constexpr Rule memory_suffices{"system.out-of-memory", DOCA_ERROR_NO_MEMORY,

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the checker does when the process exits: leaks, the summary of repeats, the strict status.
 
 #include <unistd.h>

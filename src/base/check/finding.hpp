@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 #include <cstdint>
@@ -13,7 +14,7 @@ namespace softdpu {
 void name_process_in_findings();
 
 /// A broken rule with its addresses turned into source lines, ready to be written out.
-/// docs/checker.md defines both forms.
+/// docs/debugging/checker.md defines both forms.
 struct Finding {
   struct Related {
     std::string what;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "base/check/finding_output.hpp"
 
 #include <fcntl.h>

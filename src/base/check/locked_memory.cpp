@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "base/check/locked_memory.hpp"
 
 #include <linux/capability.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 #include <doca_error.h>
@@ -33,7 +34,8 @@ struct FaultEffect {
   std::optional<size_t> corrupt_at{};  // the byte of a frame that is inverted
 };
 
-/// One `--fault`, such as "call=doca_mmap_start,nth=2,code=NO_MEMORY". docs/faults.md has the rest.
+/// One `--fault`, such as "call=doca_mmap_start,nth=2,code=NO_MEMORY". docs/debugging/faults.md has
+/// the rest.
 struct FaultRule {
   enum class Subject { call, task, send, link, drive, frame, entry };
 

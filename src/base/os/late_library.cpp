@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "base/os/late_library.hpp"
 
 #include <dlfcn.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 /// What ThreadSanitizer is told when the program is built with it, and the library is not.

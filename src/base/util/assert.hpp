@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 /// An invariant of our own, never a check of the program's input. Only builds with

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "base/util/text.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/accelerator/engine.hpp"
 
 #include "base/os/guarded_copy.hpp"

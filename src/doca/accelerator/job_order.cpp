@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/accelerator/job_order.hpp"
 
 namespace softdpu::accelerator {

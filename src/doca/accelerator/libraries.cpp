@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/accelerator/libraries.hpp"
 
 #include "doca/accelerator/rules.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/aes_gcm/aes_gcm.hpp"
 
 #include "base/check/object_list.hpp"

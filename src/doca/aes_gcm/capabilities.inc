@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What doca_caps prints.
 {"task_encrypt", ask<doca_aes_gcm_cap_task_encrypt_is_supported>},
 {"task_decrypt", ask<doca_aes_gcm_cap_task_decrypt_is_supported>},

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What a JSON file adds to a request.
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 #include "base/api/status.hpp"
@@ -36,7 +37,7 @@ inline constexpr Rule argp_flag_alone{"argp.singular-flag", DOCA_ERROR_INVALID_V
 inline constexpr Rule argp_flag_is_given{"argp.missing-flag", DOCA_ERROR_INVALID_VALUE,
                                          "give every mandatory flag; --help marks them"};
 inline constexpr Rule argp_json_is_readable{"argp.bad-json", DOCA_ERROR_IO_FAILED,
-                                            "docs/log-and-argp.md describes the file"};
+                                            "docs/libraries/log-and-argp.md describes the file"};
 inline constexpr Rule argp_device_exists{
     "argp.no-such-device", DOCA_ERROR_NOT_FOUND,
     "`softdpu devices` lists them; choose a side with --side, or rename them with --profile"};

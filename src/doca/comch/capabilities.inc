@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What doca_caps prints.
 {"server", ask<doca_comch_cap_server_is_supported>},
 {"client", ask<doca_comch_cap_client_is_supported>},

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What doca_caps prints.
 {"task_compress_deflate", ask<doca_compress_cap_task_compress_deflate_is_supported>},
 {"task_decompress_deflate", ask<doca_compress_cap_task_decompress_deflate_is_supported>},

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include <doca_compress.h>
 
 #include "doca/accelerator/profile_limits.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What doca_caps prints.
 {"mmap_export_pci", ask<doca_mmap_cap_is_export_pci_supported>},
 {"mmap_create_from_export_pci", ask<doca_mmap_cap_is_create_from_export_pci_supported>},

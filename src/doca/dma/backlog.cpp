@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/dma/backlog.hpp"
 
 #include "fabric/memory/remote_memory.hpp"

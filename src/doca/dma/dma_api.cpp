@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/core/device/capability.hpp"
 #include "doca/core/engine/task_api.hpp"
 #include "doca/dma/dma.hpp"

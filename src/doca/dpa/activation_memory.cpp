@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The part of an activation that deals with its kernel's pointers.
 
 #include "doca/dpa/activation.hpp"

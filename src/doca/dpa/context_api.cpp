@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Contexts, their limits, and running code on them.
 
 #include <doca_dpa.h>

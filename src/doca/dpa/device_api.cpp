@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What kernels call. A device call may end by a jump, so no entry point here owns anything.
 
 #include <doca_dpa_dev.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/dpa/hash_table.hpp"
 
 #include "doca/dpa/context.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The host's calls on DPA memory: the heap and hash tables.
 
 #include <doca_dpa.h>

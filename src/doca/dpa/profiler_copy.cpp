@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/dpa/profiler_copy.hpp"
 
 #include <fcntl.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Threads, and the contexts that activate them.
 
 #include <doca_dpa.h>

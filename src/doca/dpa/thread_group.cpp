@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/dpa/thread_group.hpp"
 
 #include "doca/dpa/profile_limits.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/dpa/trigger.hpp"
 
 #include "doca/dpa/runner.hpp"

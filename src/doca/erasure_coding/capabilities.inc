@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What doca_caps prints.
 {"task_galois_mul", ask<doca_ec_cap_task_galois_mul_is_supported>},
 {"task_create", ask<doca_ec_cap_task_create_is_supported>},

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/erasure_coding/erasure_coding.hpp"
 
 #include <array>

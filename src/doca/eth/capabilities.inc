@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What doca_caps prints.
 {"rxq_max_burst_size", ask<doca_eth_rxq_cap_get_max_burst_size>},
 {"rxq_max_packet_size", ask<doca_eth_rxq_cap_get_max_packet_size>},

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/eth/receive_queue.hpp"
 
 #include "doca/core/engine/notifier.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 #include "base/api/status.hpp"
@@ -8,10 +9,10 @@ inline constexpr Rule flow_is_initialised{"flow.initialised", DOCA_ERROR_BAD_STA
                                           "call doca_flow_init() once, before any port starts"};
 inline constexpr Rule flow_value_is_valid{
     "flow.value", DOCA_ERROR_INVALID_VALUE,
-    "see docs/flow.md for what each setting, pipe and entry may have"};
+    "see docs/libraries/flow.md for what each setting, pipe and entry may have"};
 inline constexpr Rule flow_feature_exists{
     "flow.not-modelled", DOCA_ERROR_NOT_SUPPORTED,
-    "docs/flow.md lists the matches, actions and pipes that softdpu has"};
+    "docs/libraries/flow.md lists the matches, actions and pipes that softdpu has"};
 inline constexpr Rule flow_port_is_new{
     "flow.port-started", DOCA_ERROR_ALREADY_EXIST,
     "start each device and representor once, under a port id of its own"};

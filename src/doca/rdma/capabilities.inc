@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What doca_caps prints.
 {"task_send", ask<doca_rdma_cap_task_send_is_supported>},
 {"task_send_imm", ask<doca_rdma_cap_task_send_imm_is_supported>},

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/rdma/manager.hpp"
 
 #include <netinet/in.h>

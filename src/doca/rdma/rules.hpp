@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 #include "base/api/status.hpp"
@@ -6,10 +7,10 @@ namespace softdpu::rules {
 
 // Settings and the device.
 inline constexpr Rule rdma_setting_is_valid{"rdma.bad-setting", DOCA_ERROR_INVALID_VALUE,
-                                            "see docs/rdma.md for each setting's values"};
+                                            "see docs/libraries/rdma.md for each setting's values"};
 inline constexpr Rule rdma_setting_is_supported{
     "rdma.unsupported-setting", DOCA_ERROR_NOT_SUPPORTED,
-    "stay within what the doca_rdma_cap_* functions and docs/rdma.md allow"};
+    "stay within what the doca_rdma_cap_* functions and docs/libraries/rdma.md allow"};
 inline constexpr Rule rdma_queue_size_is_for_dpa{
     "rdma.receive-queue-size-on-cpu", DOCA_ERROR_NOT_SUPPORTED,
     "call doca_ctx_set_datapath_on_dpa() first; on the CPU the number of receive tasks decides"};

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What doca_caps prints.
 {"task_hash", ask<doca_sha_cap_task_hash_get_supported, DOCA_SHA_ALGORITHM_SHA256>},
 {"task_partial_hash", ask<doca_sha_cap_task_partial_hash_get_supported, DOCA_SHA_ALGORITHM_SHA256>},

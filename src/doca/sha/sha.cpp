@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/sha/sha.hpp"
 
 #include "doca/sha/profile_limits.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What doca_caps prints.
 {"sta", ask<doca_sta_cap_is_supported>},
 {"max_devs", ask<doca_sta_get_max_devs>},

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // doca_sta_event.h.
 
 #include <cstring>

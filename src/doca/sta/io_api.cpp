@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // doca_sta_io.h, doca_sta_io_qp.h and doca_sta_io_non_offload.h.
 
 #include <doca_sta_io.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // doca_sta.h, doca_sta_mem.h and doca_sta_task.h.
 
 #include <doca_sta.h>

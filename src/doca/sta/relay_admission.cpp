@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // How connections share the staging memory and the program's attention.
 //
 // A connection that holds none of either may always take one command's worth. It gets more only

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An offloaded command's time at its back end.
 
 #include <algorithm>

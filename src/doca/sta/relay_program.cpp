@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A command's time with the program.
 
 #include <cstring>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Adding and removing a main context's subsystems, namespaces, back ends and queues.
 //
 // An object is unlinked under the engine's lock and destroyed outside it, since destroying waits

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // doca_sta_be.h and doca_sta_subsystem.h.
 
 #include <doca_sta_be.h>

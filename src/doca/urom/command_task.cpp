@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/urom/command_task.hpp"
 
 #include "doca/urom/worker.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 #include "base/api/status.hpp"
@@ -9,7 +10,7 @@ inline constexpr Rule urom_is_configured{
     "before it starts, a service needs a device, a worker a running service, and a domain an "
     "allgather and started workers"};
 inline constexpr Rule urom_setting_is_valid{"urom.setting", DOCA_ERROR_INVALID_VALUE,
-                                            "docs/urom.md lists what each setter takes"};
+                                            "docs/libraries/urom.md lists what each setter takes"};
 inline constexpr Rule urom_device_is_hosts{
     "urom.host-device", DOCA_ERROR_NOT_SUPPORTED,
     "run the program on the host side; only doca_urom_daemon runs with --side dpu"};

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/urom/worker.hpp"
 #include "doca/core/engine/progress_engine.hpp"
 #include "fabric/progress/stall_watch.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/urom/worker_arguments.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What a program sets on a worker context before it starts.
 
 #include "doca/urom/worker.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/verbs/shared_receive_queue.hpp"
 
 #include "doca/verbs/rules.hpp"

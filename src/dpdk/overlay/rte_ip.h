@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* DPDK's header, and the macro by which DOCA programs tell the form of its structs. */
 #pragma once
 #pragma GCC system_header

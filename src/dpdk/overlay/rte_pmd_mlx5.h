@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* DPDK's header, and what only NVIDIA's DPDK has in it. */
 #pragma once
 #pragma GCC system_header

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "fabric/memory/key_table.hpp"
 
 #include "fabric/rules.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "fabric/memory/memory_service.hpp"
 
 #include "fabric/memory/region.hpp"

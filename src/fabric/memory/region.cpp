@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "fabric/memory/region.hpp"
 
 #include "base/os/guarded_copy.hpp"

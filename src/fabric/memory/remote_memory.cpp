@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "fabric/memory/remote_memory.hpp"
 
 #include "base/os/mutex.hpp"

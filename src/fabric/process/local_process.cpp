@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the program's threads ask of LocalProcess. The rest of it is in service_thread.cpp.
 
 #include "fabric/process/local_process.hpp"

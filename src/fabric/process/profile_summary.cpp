@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "fabric/process/profile_summary.hpp"
 
 #include <algorithm>

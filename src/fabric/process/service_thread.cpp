@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The service thread: it meets peers, hears their doorbells, notices their deaths and runs
 // endpoints.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "fabric/progress/poll_set.hpp"
 
 namespace softdpu::fabric {

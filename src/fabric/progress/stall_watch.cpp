@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "fabric/progress/stall_watch.hpp"
 
 #include "base/check/check_settings.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "nvme/controller/held_commands.hpp"
 
 #include "base/api/settings.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "nvme/controller/queue.hpp"
 
 #include "nvme/controller/controller.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "nvme/host/transfer.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(nvmf_target STATIC ${sources})
 target_link_libraries(nvmf_target PUBLIC nvmf_fabrics softdpu Threads::Threads)

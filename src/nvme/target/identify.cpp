@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "nvme/target/controller.hpp"
 #include "nvme/target/identity.hpp"
 #include "nvme/target/pages.hpp"

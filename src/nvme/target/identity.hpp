@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 #include <filesystem>
@@ -5,7 +6,7 @@
 #include "nvme/fabrics/names.hpp"
 
 /// How a subsystem and its namespaces are named to hosts. Hosts store these names, in fstab for
-/// one, so the derivation is a format that must never change. docs/nvmf.md gives it.
+/// one, so the derivation is a format that must never change. docs/guide/nvmf.md gives it.
 namespace softdpu::nvmf::target {
 
 inline std::string serial_number(std::string_view nqn) { return Uuid::of(nqn).hex().substr(0, 20); }

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The software connection manager's entry points, with librdmacm's conventions.
 
 #include <arpa/inet.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An id's connection, and the states that it takes a queue pair through.
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What an id of the UDP port space does: it looks up a peer's queue pair, and joins groups.
 
 #include <bit>

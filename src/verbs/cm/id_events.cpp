@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An id's life, and its events.
 
 #include <cerrno>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "verbs/cm/link.hpp"
 #include "base/inject/faults.hpp"
 #include "fabric/process/routes.hpp"

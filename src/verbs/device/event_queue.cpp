@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "verbs/device/event_queue.hpp"
 
 #include <sys/eventfd.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "verbs/device/receive_queue.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // How a UD queue pair's requester sends. A request completes once its datagram has gone out.
 
 #include "verbs/device/requester.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // How a requester reads and writes its peer's memory without the peer's help.
 
 #include <array>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // How a requester takes a program's requests into its queue. requester.cpp carries them out.
 
 #include "base/check/report.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What a responder does differently for UC and UD. Where RC refuses or waits, these drop.
 
 #include "base/check/report.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 #include <cerrno>
@@ -11,7 +12,7 @@ inline constexpr Rule verbs_value_in_range{"verbs.bad-value", DOCA_ERROR_INVALID
                                            "stay within what ibv_query_device() reports"};
 inline constexpr Rule verbs_feature_offered{
     "verbs.not-offered", DOCA_ERROR_NOT_SUPPORTED,
-    "use what docs/verbs.md lists: RC, UC and UD queue pairs, and shared receive queues"};
+    "use what docs/libraries/verbs.md lists: RC, UC and UD queue pairs, and shared receive queues"};
 inline constexpr Rule verbs_call_is_standard{
     "verbs.vendor-call", DOCA_ERROR_NOT_SUPPORTED,
     "ask mlx5dv_is_supported() first, and use plain verbs where it says no"};

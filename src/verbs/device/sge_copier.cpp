@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "verbs/device/sge_copier.hpp"
 
 #include "base/check/report.hpp"

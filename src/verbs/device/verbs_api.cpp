@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The device's entry points, with the signatures of libibverbs.
 
 #include "verbs/device/address_handle.hpp"

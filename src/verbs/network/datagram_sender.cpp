@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "verbs/network/datagram_sender.hpp"
 
 #include "base/check/report.hpp"

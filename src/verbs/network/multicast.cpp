@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "verbs/network/multicast.hpp"
 
 #include <fmt/ranges.h>

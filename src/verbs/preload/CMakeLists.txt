@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # No version script: only unversioned definitions satisfy every versioned import of rdma-core's.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(softdpu_verbs_preload SHARED ${sources})

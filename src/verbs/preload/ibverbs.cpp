@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The libibverbs functions that are the device's own.
 
 #include "verbs/preload/forwarding.hpp"

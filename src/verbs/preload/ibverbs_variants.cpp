@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The libibverbs functions that are another form of one of the device's.
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A program that loads rdma-core with dlopen() would look its functions up in that library alone.
 // It gets the handle of an empty library instead, which needs ours and then that one.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // libmlx5's functions that take one of our objects. Its others take what only these could make.
 
 #include "verbs/preload/forwarding.hpp"

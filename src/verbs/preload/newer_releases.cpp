@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What rdma-core has gained since release 44, up to 65. Programs bring their own copy of it, as
 // conda's do, so these are defined whichever headers we are built with.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The C library's calls that take a path, so that programs find the devices in /sys and /dev.
 
 #include <dirent.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // librdmacm's functions.
 
 #include "verbs/preload/forwarding.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the device does not offer. Each answers as rdma-core does for a driver that lacks it.
 
 #include "verbs/preload/forwarding.hpp"

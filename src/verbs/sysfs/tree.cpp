@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The names and formats are those of Linux's Documentation/ABI/stable/sysfs-class-infiniband.
 
 #include "verbs/sysfs/tree.hpp"

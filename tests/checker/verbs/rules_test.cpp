@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What the checker finds in plain verbs programs, after the posting call has returned.
 
 #include <gmock/gmock.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // doca_task_batch_*, on a library of the test's own whose tasks double a number when flushed.
 
 #include <gmock/gmock.h>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 softdpu_test(comch LIBRARIES softdpu CONFINED "TwoProcesses.*")
 add_dependencies(comch_test comch_stream)
 target_compile_definitions(comch_test PRIVATE COMCH_STREAM="$<TARGET_FILE:comch_stream>")

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "connected.hpp"
 #include "support/other_threads.hpp"
 #include "support/profile.hpp"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What the tests and their kernels share. Kernels reach these through plain host pointers. */
 #ifndef TESTS_COMCH_DPA_KERNELS_H_
 #define TESTS_COMCH_DPA_KERNELS_H_

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // An owner that dies while it cancels one of our cross-memory calls.
 
 #include <csignal>

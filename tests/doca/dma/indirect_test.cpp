@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Imports that cross-memory calls cannot reach, so that the owner's process does the copy.
 
 #include <sys/mman.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Many small writes to an import, long after the checks of a context's first tasks.
 
 #include <deque>

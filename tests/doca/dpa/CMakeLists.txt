@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 softdpu_add_dpa_app(dpa_test_kernels APP_NAME dpa_test_app
   SOURCES call_kernels.c thread_kernels.c window_kernels.c)
 softdpu_add_dpa_app(dpa_test_plain_kernels

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* RPCs that each make a device call or two for a test. */
 #include <doca_dpa_dev_buf.h>
 #include <doca_dpa_dev_rdma.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Completion contexts, fed by asynchronous operations.
 
 #include <doca_dpa_dev.h>

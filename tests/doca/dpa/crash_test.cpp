@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Kernels that crash, and the program's own crashes beside them.
 
 #include <sys/mman.h>

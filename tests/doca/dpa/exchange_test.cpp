@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What programs that exchange RDMA messages between DPA threads take for granted.
 
 #include <doca_dpa_dev.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Kernels that go wrong, built both with and without --check. Tests find a line by its comment. */
 #undef NDEBUG
 #include <assert.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A faulty program and its corrected twin, for each rule that a kernel can break.
 
 #include <doca_dpa_dev.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What the DPA tests and their kernels share. */
 #ifndef TESTS_DOCA_DPA_KERNELS_H_
 #define TESTS_DOCA_DPA_KERNELS_H_

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What `softdpu top` and a trace show of kernels.
 
 #include "fixture.hpp"

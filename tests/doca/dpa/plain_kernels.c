@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A second app, whose attributes turn nothing on. */
 #include <doca_dpa_dev.h>
 #include <doca_dpa_dev_sync_event.h>

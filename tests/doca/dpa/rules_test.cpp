@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A faulty program and its corrected twin, for each rule that the host's calls can break.
 
 #include <softdpu/dpa_image.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Destroying things, and exiting, while kernels run.
 
 #include <thread>

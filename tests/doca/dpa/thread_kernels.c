@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Threads and launched kernels for the tests. */
 #include <doca_dpa_dev_rdma.h>
 #include <doca_dpa_dev_sync_event.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Kernels that reach an import through an external pointer. */
 #include <doca_dpa_dev_buf.h>
 #include <doca_pcc_dev_utils.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // External pointers into another process's memory.
 
 #include <sys/mman.h>
@@ -128,7 +129,7 @@ TEST_F(DpaWindow, AWriteBackLeavesTheBytesBetweenAlone) {
   EXPECT_EQ(ask(HostOrder::send_word, 4096), 0x006b006b006b006b);
 }
 
-// A sanitizer's hooks take the place of those that announce a store; see docs/dpa.md.
+// A sanitizer's hooks take the place of those that announce a store; see docs/libraries/dpa.md.
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 TEST_F(DpaWindow, AStoreOfWhatIsCachedReplacesWhatTheOwnerHasStoredSince) {
   import();

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 find_package(ZLIB REQUIRED)
 softdpu_test(engines LIBRARIES softdpu ZLIB::ZLIB ${CMAKE_DL_LIBS} CONFINED "*BetweenProcesses.*")
 add_dependencies(engines_test softdpu_command cold_storage)

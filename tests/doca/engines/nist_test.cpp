@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // NIST's CAVP vectors, from the python3-cryptography-vectors package.
 
 #include <fstream>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A faulty program and its corrected twin, for each of the engines' rules.
 
 #include "oracles.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // ESP beside scapy's, and PSP beside its specification.
 
 #include "ipsec.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Connection tracking.
 
 #include <doca_flow_ct.h>

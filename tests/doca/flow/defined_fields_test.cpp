@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Fields that a program adds to its structs, and headers that it describes.
 
 #include <doca_flow_custom_header_graph.h>

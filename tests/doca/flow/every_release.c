@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A Flow program with the conditionals that a user's compatibility header has. It prints what each
  * release does with some frames: see releases_test.cpp. */
 

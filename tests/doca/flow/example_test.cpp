@@ -1,4 +1,5 @@
-// examples/flow_load_balancer, as docs/flow.md runs it.
+// SPDX-License-Identifier: Apache-2.0
+// examples/flow_load_balancer, as docs/libraries/flow.md runs it.
 
 #include <csignal>
 #include <nlohmann/json.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What programs rely on, though only a card's behaviour promises it.
 
 #include <cstring>

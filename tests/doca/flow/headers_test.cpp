@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The parser and the actions, on frames that scapy makes.
 
 #include "scapy.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Random pipelines and traffic, against a model that tries each entry in turn, and against
 // Open vSwitch.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Entries and their queues, the other types of pipe, resources, and switch mode.
 
 #include <thread>

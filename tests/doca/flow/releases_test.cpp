@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // `--doca-version`: what a build sees of each release, and what its program then does.
 
 #include "fixture.hpp"

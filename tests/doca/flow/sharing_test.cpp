@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What shares a port with a Flow program: other programs, and the kernel.
 
 #include <csignal>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // One program uses the whole card, as a 5G user plane does. The host opens a session over Comch;
 // Flow takes its frames out of GTP-U; the DPA prices them; DMA puts the bill in the host's memory.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include <doca_rdma_bridge.h>
 #include <doca_uar.h>
 #include <doca_umem.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The export flow, stopping, and what happens when a peer goes.
 
 #include <sys/resource.h>

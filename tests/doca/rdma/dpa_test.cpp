@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The DPA data path: the 18 device functions, and what kernels silently assume of them.
 
 #include <doca_dpa_dev.h>

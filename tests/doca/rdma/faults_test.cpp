@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Tasks that are wrong, and accesses that the peer refuses.
 
 #include <sys/wait.h>

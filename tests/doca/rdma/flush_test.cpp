@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Tasks that are submitted without FLUSH, or with OPTIMIZE_REPORTS.
 
 #include "doca/rdma/endpoint.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Connections made through rdma_cm, by softdpu or by the program itself.
 
 #include "doca/rdma/endpoint.hpp"

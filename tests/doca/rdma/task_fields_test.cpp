@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Each task holds what it was allocated with, until a setter changes that one field.
 
 #include "doca/rdma/endpoint.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The bytes that each task of the CPU data path moves.
 
 #include "doca/rdma/endpoint.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What a faulty host sends gets the right status, and disturbs nobody else.
 
 #include <random>

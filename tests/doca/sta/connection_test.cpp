@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The life of a QP, and hosts that leave, stall or die.
 
 #include <doca_rdma_bridge.h>

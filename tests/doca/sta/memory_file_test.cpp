@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Reads that come together for a file in tmpfs, which the controller copies from a mapping.
 
 #include <fcntl.h>

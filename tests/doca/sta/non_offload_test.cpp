@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The commands that are passed up, and the tasks that answer them.
 
 #include "doca/sta/target.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Read, Write and Flush, with no progress call from the program.
 
 #include <set>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The engine as the host of a controller that the program serves.
 
 #include "doca/sta/target.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Limits, the order of calls, and what is refused.
 
 #include "doca/sta/target.hpp"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The start of a target that sets STA up before it makes any rdma_cm call. */
 #include <doca_dev.h>
 #include <doca_sta.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // examples/sta_target, as a process, used by our host.
 
 #include "support/rule_case.hpp"

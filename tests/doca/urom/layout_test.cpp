@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Plugins are built apart from the worker, so these offsets are the contract between them.
 
 #include "rig.hpp"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A library that is no plugin, and with UNRESOLVED one that cannot be loaded. */
 
 #ifdef UNRESOLVED

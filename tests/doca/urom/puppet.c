@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The tests' plugin. Its file's name and PUPPET_* variables choose how it misbehaves. */
 #define _GNU_SOURCE
 

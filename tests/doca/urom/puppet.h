@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The commands of the tests' plugin, which does whatever it is told to. */
 #ifndef PUPPET_H_
 #define PUPPET_H_

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // examples/urom_allreduce, under the system's Open MPI and UCX.
 
 #include <gmock/gmock.h>

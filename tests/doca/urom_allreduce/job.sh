@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# SPDX-License-Identifier: Apache-2.0
 # Runs an MPI program with 4 ranks and a UROM daemon for each machine, all under --strict. The
 # daemons' logs go to SCRATCH/MACHINE.log.
 #

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The CPU's data path, through the bridge.
 
 #include <fcntl.h>

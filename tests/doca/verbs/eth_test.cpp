@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Ethernet queues that kernels drive, on a sub-function with an extended DPA context.
 
 #include <chrono>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* What the DOCA Verbs tests and their kernels share. */
 #ifndef SOFTDPU_TESTS_VERBS_KERNELS_H_
 #define SOFTDPU_TESTS_VERBS_KERNELS_H_

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Queue pairs that kernels drive.
 
 #include "doca/verbs/fixture.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Making, changing and ending DOCA Verbs objects.
 
 #include <doca_rdma_bridge.h>

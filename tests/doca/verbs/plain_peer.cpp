@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/verbs/plain_peer.hpp"
 
 #include "verbs/device/endpoint.hpp"

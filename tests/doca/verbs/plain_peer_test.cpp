@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // DOCA Verbs against another process, which uses only rdma-core's calls.
 
 #include "doca/verbs/plain_peer.hpp"

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # The reader's own project, for run_commands.py, which adds the examples' sources to it. Like most
 # DOCA projects it knows nothing of softdpu, and names the SDK's usual place.
 

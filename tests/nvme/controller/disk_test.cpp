@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Reaching the disk, and disks that are slow, full or failing.
 
 #include <fcntl.h>

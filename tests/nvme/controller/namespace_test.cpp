@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Opening files, and the commands that the program runs itself.
 
 #include <gmock/gmock.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The controller's queues, as ordinary NVMe over PCIe.
 
 #include <sys/mman.h>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 add_library(mock_nic SHARED mock_nic.c)
 set_target_properties(mock_nic PROPERTIES OUTPUT_NAME ibverbs SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mock_nic C_VISIBILITY_PRESET default)

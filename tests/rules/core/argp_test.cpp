@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of the argument parser: first those for a program's author, then for its user.
 
 #include "doca/argp/argp_fixture.hpp"

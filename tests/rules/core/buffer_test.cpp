@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of buffers, inventories and pools.
 
 #include <doca_buf_pool.h>

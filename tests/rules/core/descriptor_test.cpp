@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of importing what another program exported.
 
 #include <cstring>

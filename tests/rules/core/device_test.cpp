@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of devices, clocks, user memory and the verbs bridge.
 
 #include <doca_clock.h>

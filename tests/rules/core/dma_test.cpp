@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of DMA, and of the memory that a task reaches.
 
 #include "doca/dma/copier.hpp"

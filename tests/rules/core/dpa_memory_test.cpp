@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of the mmaps, buffer arrays and contexts that are meant for the DPA.
 
 #include <doca_buf_array.h>

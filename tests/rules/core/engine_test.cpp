@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of contexts, tasks and progress engines.
 
 #include <dlfcn.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of the fabric and the profile.
 
 #include <fcntl.h>

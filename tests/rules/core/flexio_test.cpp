@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of FlexIO's resources files.
 
 #include <libflexio/flexio.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of graphs and their instances.
 
 #include <doca_graph.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 #include <doca_dpa_dev.h>
 #include <doca_dpa_dev_buf.h>
 #include <dpaintrin.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of setting up an mmap, and of the memory behind it.
 
 #include <fcntl.h>

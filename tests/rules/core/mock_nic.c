@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A libibverbs.so.1 that stands in for a machine with RDMA devices. It carries no traffic.
  * Device 0 works, device 1 has no atomics, and the user may not open device 2, unless
  * MOCK_NIC_NONE_FORBIDDEN is set. No range over 1 MiB can be locked. While MOCK_NIC_UNLOADED is

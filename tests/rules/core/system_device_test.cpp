@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules that only a system's RDMA device breaks. mock_nic.c plays the machine.
 
 #include <doca_rdma.h>

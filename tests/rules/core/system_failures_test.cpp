@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What only a real NIC does to a DOCA RDMA context. mock_nic.c plays the NIC.
 
 #include "support/doca_engine.hpp"

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 softdpu_test(rules_network LIBRARIES softdpu rdma_test_kernels comch_dpa_test_kernels
   doca_verbs_test_kernels ${CMAKE_DL_LIBS})
 add_dependencies(rules_network_test softdpu_verbs_preload)

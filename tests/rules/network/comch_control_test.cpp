@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules for Comch servers, clients and their messages.
 
 #include "doca/comch/connected.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules for Comch producers and consumers on the CPU.
 
 #include "doca/comch/connected.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules for MsgQs, consumer completion contexts, and endpoints on the DPA.
 
 #include "doca/comch_dpa/fixture.hpp"

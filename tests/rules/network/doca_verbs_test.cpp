@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of DOCA Verbs.
 
 #include "doca/verbs/fixture.hpp"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* A DOCA Verbs program that would also make a verbs call of its own, if given an argument. */
 
 #include <doca_dev.h>

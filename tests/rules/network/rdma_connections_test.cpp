@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules for setting up an RDMA context and connecting it.
 
 #include "doca/rdma/endpoint.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules for an RDMA context on the DPA, and for its kernels.
 
 #include <doca_dpa_dev.h>

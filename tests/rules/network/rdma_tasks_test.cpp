@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules for RDMA tasks: those that are wrong, and those that fail on their way.
 
 #include "doca/rdma/endpoint.hpp"

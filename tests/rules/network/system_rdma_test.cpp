@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // --system-rdma and its rules. Each corrected twin leaves the option out, so needs no device.
 
 #include <dlfcn.h>

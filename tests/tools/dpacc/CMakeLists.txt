@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 softdpu_add_dpa_app(dpacc_parameters APP_NAME parameters_app
   SOURCES device/parameters.c device/second.c ATTRIBUTES device/attributes.yaml
   OPTIONS --allow=dpacc.floating-point)

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What dpacc warns of because a card cannot do it.
 #include "support/rule_case.hpp"
 #include "tools/dpacc/toolchain.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What --check adds to device code, with each compiler. tests/doca/dpa has what it then finds.
 #include "tools/dpacc/toolchain.hpp"
 

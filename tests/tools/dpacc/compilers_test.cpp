@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What dpacc says about device code, and how that code behaves, with each compiler.
 #include "tools/dpacc/toolchain.hpp"
 

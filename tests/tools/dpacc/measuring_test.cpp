@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Line counts and profiles of kernels, with the usual tools.
 
 #include "tools/dpacc/toolchain.hpp"

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 find_package(nlohmann_json REQUIRED)
 
 # The tests send capsules of their own, through the host's queues on the software device.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The target's admin commands, as plain bytes with no connection.
 
 #include <random>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A target or a host that dies, or falls silent.
 
 #include <sys/wait.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // --fault drive=..., and what --chaos does to the drive.
 
 #include "served.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Commands that are wrong. Each gets its status, and disturbs no other connection.
 
 #include <sys/resource.h>

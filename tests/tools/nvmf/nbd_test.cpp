@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // `softdpu nvmf nbd`, through libnbd and the usual clients.
 
 #include <libnbd.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The names, addresses and connection requests that peers and users send.
 
 #include "served.hpp"

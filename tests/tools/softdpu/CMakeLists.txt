@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 softdpu_test(command LIBRARIES softdpu)
 add_dependencies(command_test softdpu_command softdpu_verbs_preload doca_caps dpacc
   dpa_initiator_target comch_stream mock_nic)

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Each problem is really caused. What a test does not cause depends on the machine, so it looks
 // only at its own line, and at the status.
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Finds the commands by looking, so that a new one cannot go without --help and --version.
 
 #include <sstream>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // softdpu run --link-sdk
 
 #include <csignal>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "launcher.hpp"
 
 namespace softdpu::test {
@@ -116,7 +117,7 @@ TEST(Profile, ABadOneFailsTheFirstCallOfAProgramRunDirectly) {
 }
 
 TEST(Profile, TheManualsExampleIsTheStandardOne) {
-  const std::string manual = read_file(SOFTDPU_SOURCE_DIR "/docs/profile.md");
+  const std::string manual = read_file(SOFTDPU_SOURCE_DIR "/docs/reference/profile.md");
   const size_t start = manual.rfind("```yaml\n") + 8;
   EXPECT_EQ(devices_of(manual.substr(start, manual.find("```", start) - start)).out,
             launch({"devices"}).out);

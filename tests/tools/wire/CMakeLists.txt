@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 find_package(nlohmann_json REQUIRED)
 softdpu_test(wire_command LIBRARIES softdpu)
 add_dependencies(wire_command_test softdpu_command)

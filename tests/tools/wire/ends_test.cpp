@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // `wire list`, `wire cable`, `wait flow:END` and the naming of ends.
 
 #include <nlohmann/json.hpp>

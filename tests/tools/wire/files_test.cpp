@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The commands that read and write capture files. The format is written out here, so that libpcap
 // does not check itself.
 

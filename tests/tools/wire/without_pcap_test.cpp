@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Takes the place of files_test.cpp in a build without libpcap.
 
 #include "program.hpp"

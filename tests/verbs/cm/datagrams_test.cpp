@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The UDP port space, and multicast through the connection manager.
 
 #include "cm_fixtures.hpp"

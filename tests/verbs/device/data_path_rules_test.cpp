@@ -1,4 +1,5 @@
-// The rules of the data path in docs/architecture.md.
+// SPDX-License-Identifier: Apache-2.0
+// The rules of the data path in docs/contributing/architecture.md.
 
 #include <fcntl.h>
 #include <sched.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // UD queue pairs, and multicast.
 
 #include <gmock/gmock.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // UC queue pairs.
 
 #include "verbs/device/endpoint.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Many small writes to a sleeping peer.
 
 #include <gmock/gmock.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // How programs find the device: through /sys and /dev, and with dlopen().
 
 #include <dlfcn.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rest of libibverbs' exports.
 
 #include <dlfcn.h>

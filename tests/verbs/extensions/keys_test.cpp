@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Memory windows, and regions that are registered again.
 
 #include "verbs/device/endpoint.hpp"

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Debian's programs cannot load a library that was built with a sanitizer.
 if(NOT SOFTDPU_SANITIZE)
   softdpu_test(verbs_programs)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Sums arrays from one element to a few megabytes over all ranks, and checks each element. */
 
 #include <mpi.h>

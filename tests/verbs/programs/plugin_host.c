@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Loads a library by its bare name, which only this program's RUNPATH leads to. Then it lists the
  * RDMA devices through a function of its own that loads libibverbs on demand. */
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Debian's RDMA programs, unmodified, under `softdpu run --verbs`.
 
 #include <gmock/gmock.h>

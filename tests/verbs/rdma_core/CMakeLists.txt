@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: Apache-2.0
 # Debian's Python cannot load a library that was built with a sanitizer.
 if(NOT SOFTDPU_SANITIZE)
   add_test(NAME verbs_rdma_core.Suite

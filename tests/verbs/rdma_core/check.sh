@@ -1,4 +1,5 @@
 #!/bin/bash
+# SPDX-License-Identifier: Apache-2.0
 # Runs rdma-core's suite on our device. Nothing may fail, and all of must_pass.txt must pass.
 #
 #   check.sh PATH_OF_SOFTDPU

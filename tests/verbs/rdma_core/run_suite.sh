@@ -1,4 +1,5 @@
 #!/bin/bash
+# SPDX-License-Identifier: Apache-2.0
 # Runs rdma-core's own test suite, from Debian's python3-pyverbs, on one device. Prints a line for
 # each test, "ok NAME", "skipped NAME" or "failed NAME"; the suite's own output goes to stderr.
 #

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #pragma once
 
 #include <chrono>
@@ -29,7 +30,7 @@ struct ProcessPlan {
   std::optional<Condition> kill_at;
 };
 
-/// What a file of `softdpu up` says. docs/clusters.md has the format.
+/// What a file of `softdpu up` says. docs/guide/clusters.md has the format.
 struct Plan {
   std::string folder;
   std::chrono::nanoseconds timeout = std::chrono::minutes(5);  // 0: none

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // softdpu flow show and softdpu flow trace
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // softdpu wire socket
 
 #include <arpa/inet.h>

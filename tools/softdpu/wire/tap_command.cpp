@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "tap_command.hpp"
 
 #include <poll.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // Takes the place of pcap_file.cpp in a build without libpcap.
 
 #include <stdexcept>

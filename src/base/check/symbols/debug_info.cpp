@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "base/check/symbols/debug_info.hpp"
 
 #include <cxxabi.h>

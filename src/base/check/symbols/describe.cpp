@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // describe(), of stack.hpp: keeps what DebugInfo has found out, and gives it a stack to run on.
 
 #include <fcntl.h>

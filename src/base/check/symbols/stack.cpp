@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "base/check/symbols/stack.hpp"
 
 #include <fmt/format.h>

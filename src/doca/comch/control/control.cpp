@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/comch/control/control.hpp"
 #include "doca/comch/profile_limits.hpp"
 #include "doca/core/engine/progress_engine.hpp"

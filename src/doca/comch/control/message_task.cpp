@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/comch/control/message_task.hpp"
 
 #include "doca/comch/control/control.hpp"

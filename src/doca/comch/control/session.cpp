@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/comch/control/session.hpp"
 
 #include "doca/comch/data/tx_channel.hpp"

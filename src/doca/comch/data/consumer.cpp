@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/comch/data/consumer.hpp"
 #include "base/check/report.hpp"
 #include "doca/comch/profile_limits.hpp"

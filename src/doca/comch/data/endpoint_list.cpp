@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/comch/data/endpoint_list.hpp"
 
 #include "doca/comch/data/consumer.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/comch/data/tx_channel_cache.hpp"
 
 namespace softdpu::comch {

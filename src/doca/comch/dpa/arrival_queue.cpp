@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/comch/dpa/arrival_queue.hpp"
 
 #include "doca/comch/dpa/dpa_rules.hpp"

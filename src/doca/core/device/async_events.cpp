@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/core/device/async_events.hpp"
 
 #include <poll.h>

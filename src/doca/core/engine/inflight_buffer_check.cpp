@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/core/engine/inflight_buffer_check.hpp"
 
 #include "base/check/report.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/core/engine/task_hooks.hpp"
 
 #include <sys/timerfd.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include <doca_graph.h>
 
 #include "doca/core/engine/progress_engine.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/core/graph/graph_instance.hpp"
 
 #include "doca/core/graph/graph_rules.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include <doca_buf_inventory.h>
 #include <doca_buf_pool.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/core/memory/mmap_advise.hpp"
 
 namespace softdpu::core {

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include <doca_mmap_advise.h>
 
 #include "doca/core/device/capability.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/core/device/capability.hpp"
 #include "doca/core/device/device.hpp"
 #include "doca/core/device/dpa_link.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // What programs use to drive a device by themselves: the verbs bridge, user memory and doorbells.
 
 #include <doca_rdma_bridge.h>

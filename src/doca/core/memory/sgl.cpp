@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/core/memory/sgl.hpp"
 
 #include "doca/core/memory/memory_rules.hpp"

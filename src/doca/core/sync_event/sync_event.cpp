@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/core/sync_event/sync_event.hpp"
 
 #include <cerrno>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/flow/api/change_queue.hpp"
 
 #include "base/inject/faults.hpp"

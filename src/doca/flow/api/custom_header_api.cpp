@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include <doca_flow_custom_header_graph.h>
 
 #include "base/util/immortal.hpp"

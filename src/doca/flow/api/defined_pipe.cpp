@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/flow/api/defined_pipe.hpp"
 
 #include "base/os/tsan.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The calls for entries, as the releases before 3.3 have them. Findings use the program's names.
 
 #include "doca/flow/api/entry_calls.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include <doca_flow_tune_server.h>
 
 #include "base/util/text.hpp"

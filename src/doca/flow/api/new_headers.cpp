@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/flow/api/new_headers.hpp"
 
 namespace softdpu::flow {

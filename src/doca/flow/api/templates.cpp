@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/flow/api/templates.hpp"
 
 #include "doca/flow/api/crypto_steps.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/flow/crypto/psp.hpp"
 
 #include <unistd.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // A frame's way through the pipes.
 
 #include <arpa/inet.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "doca/urom/daemon/sanitizer_preload.hpp"
 
 #include <fcntl.h>

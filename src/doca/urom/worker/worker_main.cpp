@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The daemon starts doca_urom_worker with `--probe PATH`, or with WorkerArguments.
 
 #include <sys/prctl.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of the connection manager, and of handing its ids to DOCA.
 
 #include <doca_dev.h>

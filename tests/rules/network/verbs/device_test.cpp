@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of the software RDMA device.
 
 #include <infiniband/mlx5dv.h>

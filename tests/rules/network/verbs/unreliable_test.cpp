@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 // The rules of UD and UC queue pairs.
 
 #include "rules/network/twins.hpp"

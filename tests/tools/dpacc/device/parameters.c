@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* Entries in every form that dpacc must read. Each checks or combines its arguments. */
 #include "parameters.h"
 

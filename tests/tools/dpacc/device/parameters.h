@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The types that the test and its kernels share. */
 #ifndef PARAMETERS_H_
 #define PARAMETERS_H_

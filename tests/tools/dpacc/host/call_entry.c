@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 */
 /* The host half of the apps that the tests build: calls the RPC `entry` and prints its result.
  * The RPC gets two words. Once it sets the first, another thread stores 42 in the second. */
 #include <doca_dev.h>

@@ -114,8 +114,10 @@ Socket::Interface Socket::interface() const {
   if (getifaddrs(&first) != 0) throw_errno("list this machine's addresses");
   const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> list(first, freeifaddrs);
   for (const ifaddrs* each = first; each; each = each->ifa_next) {
-    const bool is_loopback = (each->ifa_flags & IFF_LOOPBACK) && own.starts_with("127.");
-    if (is_loopback || (each->ifa_addr && host_text(each->ifa_addr) == own))
+    // UCX does not use ::1, but both ends then share loopback's IPv4 address too.
+    if ((each->ifa_flags & IFF_LOOPBACK) && (own.starts_with("127.") || own == "::1"))
+      return {each->ifa_name, false};
+    if (each->ifa_addr && host_text(each->ifa_addr) == own)
       return {each->ifa_name, own.find(':') != std::string::npos};
   }
   throw std::runtime_error("no interface has the address " + own);

@@ -201,8 +201,7 @@ void Tunnel::update_routes() {
 
 void Tunnel::place_calls() {
   const Lock lock(mutex_);
-  for (; !calls_.empty(); calls_.pop_front()) {
-    Call& call = calls_.front();
+  for (Call& call : std::exchange(calls_, {})) {
     Link* best = nullptr;
     uint32_t shortest = UINT32_MAX;
     for (Link& link : links_) {
@@ -211,7 +210,12 @@ void Tunnel::place_calls() {
       shortest = *distance;
       best = &link;
     }
-    if (best) best->relay().carry(call.kind, std::move(call.channel), call.private_data);
+    if (best) {
+      best->relay().carry(call.kind, std::move(call.channel), call.private_data);
+    } else if (!links_.empty() && Clock::now() < call.came_at + fabric::route_patience) {
+      // The caller saw the route of the node's last process. News of its next may be on the way.
+      calls_.push_back(std::move(call));
+    }
   }
 }
 

@@ -41,6 +41,7 @@ class Tunnel final : public fabric::Endpoint {
     NodeNumber node;
     std::unique_ptr<fabric::Channel> channel;
     std::vector<std::byte> private_data;
+    Clock::time_point came_at = Clock::now();
   };
 
   template <class PrivateData>

@@ -2,7 +2,8 @@
 # libsoftdpu exports only the API, so the targets get copies of the rest. Its own base and fabric
 # make this program a second process of the fabric, which plays the library's peer.
 softdpu_test(fuzz LIBRARIES softdpu softdpu_verbs_preload softdpu_base softdpu_profile softdpu_fabric
-  softdpu_verbs_network softdpu_wire softdpu_engine_headers nvmf_target
+  softdpu_verbs_network softdpu_wire softdpu_engine_headers nvmf_target nvmf_host
+  softdpu_command_parts
   ENVIRONMENT UCX_MEM_EVENTS=no)  # UCX's hooks crash ThreadSanitizer as a thread ends
 set(parsers
   src/doca/core/memory/blob.cpp src/doca/sta/capsule.cpp tools/dpacc/assembly.cpp tools/dpacc/entries.cpp
@@ -10,8 +11,7 @@ set(parsers
   src/doca/flow/actions/crypto_headers.cpp src/doca/flow/crypto/cipher.cpp src/doca/flow/crypto/esp.cpp
   src/doca/flow/crypto/psp.cpp src/doca/flow/match/field.cpp src/doca/accelerator/libraries.cpp)
 if(UCX_FOUND)
-  list(APPEND parsers src/doca/urom/exchange.cpp)
-
+  list(APPEND parsers src/doca/urom/exchange.cpp src/doca/urom/service_file.cpp)
   target_link_libraries(fuzz_test PRIVATE tunnel)
   target_include_directories(fuzz_test SYSTEM PRIVATE ${UCX_INCLUDE_DIRS})
 else()

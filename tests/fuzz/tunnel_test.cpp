@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
-// What a tunnel reads from the far side, once that has proved the key.
+// What a tunnel reads from the far side.
+
+#include <sys/socket.h>
 
 #include "fabric/process/routes.hpp"
 #include "fuzz/puppet.hpp"
+#include "tunnel/conversation.hpp"
 #include "tunnel/relay.hpp"
 #include "tunnel/routing.hpp"
 #include "verbs/network/dial.hpp"
@@ -21,6 +24,31 @@ std::string frame_of(Frame::Kind kind, uint64_t stream, std::string payload) {
 struct IdleEndpoint final : fabric::Endpoint {
   bool progress() override { return false; }
 };
+
+// What a caller that lacks the key sends, before any frame.
+TEST_F(Fuzz, tunnel_greeting) {
+  const tunnel::Key key(file_holding(Input("sixteen bytes or more"), "key"));
+  const auto run = [&](Input input) {
+    std::array<int, 2> ends{};
+    INVARIANT(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends.data()) == 0);
+    const tunnel::Socket listener(Fd::open("adopt a socket", [&] { return ends[0]; }));
+    const Fd caller = Fd::open("adopt a socket", [&] { return ends[1]; });
+    const std::string_view said = input.rest().substr(0, 4096);
+    INVARIANT(write(caller.get(), said.data(), said.size()) == std::ssize(said));
+    shutdown(caller.get(), SHUT_WR);
+    std::string refusal;
+    try {
+      const tunnel::Conversation conversation(listener, key, true);
+    } catch (const std::runtime_error& error) {
+      refusal = error.what();
+    }
+    INVARIANT(!refusal.empty());
+    std::array<char, 200> heard{};
+    INVARIANT(read(caller.get(), heard.data(), heard.size()) == 16 + 32);  // and no signature
+    return refusal.ends_with("different key");
+  };
+  drive({run, {"softdpu tunnel\r\n" + std::string(64, 'r')}, {}, 100});
+}
 
 TEST_F(Fuzz, tunnel_frames) {
   namespace protocol = verbs::device::protocol;

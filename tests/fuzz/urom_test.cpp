@@ -2,6 +2,7 @@
 // What UROM's hosts, daemon and workers read from each other: frames, and the records in them.
 
 #include "doca/urom/exchange.hpp"
+#include "doca/urom/service_file.hpp"
 #include "fuzz/puppet.hpp"
 #include "support/eventually.hpp"
 
@@ -56,6 +57,20 @@ bool decodes(std::string_view bytes) {
   INVARIANT(bytes.starts_with(again));
   INVARIANT(!urom::decode<Record>(raw(again).first(again.size() - 1)));
   return true;
+}
+
+TEST_F(Fuzz, urom_service_file) {
+  const auto run = [](Input input) {
+    const std::string path = file_holding(input);
+    setenv("DOCA_UROM_SERVICE_FILE", path.c_str(), 1);
+    const auto devices = urom::consult_service_file({0, 0xb1, 0, 0});
+    INVARIANT(devices.ok() || devices.status().breach()->found.find(path) != std::string::npos);
+    return devices.ok();
+  };
+  drive({run,
+         {"# hosts\n10.9.8.7 dpu a 03:00.0 x\nlocalhost dpu b b1:00.0 mlx5_2:1,mlx5_3:1\n"},
+         {},
+         200});
 }
 
 TEST_F(Fuzz, urom_records) {

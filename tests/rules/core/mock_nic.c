@@ -261,5 +261,6 @@ NEVER_CALLED(query_pkey) NEVER_CALLED(resize_cq)
 NEVER_CALLED(ack_cq_events) NEVER_CALLED(modify_srq)
 NEVER_CALLED(query_srq)
 NEVER_CALLED(query_qp) NEVER_CALLED(qp_to_qp_ex) NEVER_CALLED(rereg_mr)
-NEVER_CALLED(create_ah) NEVER_CALLED(destroy_ah)
+NEVER_CALLED(create_ah) NEVER_CALLED(destroy_ah) NEVER_CALLED(init_ah_from_wc)
+NEVER_CALLED(attach_mcast) NEVER_CALLED(detach_mcast)
     // clang-format on

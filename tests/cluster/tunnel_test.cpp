@@ -126,6 +126,16 @@ SOFTDPU_PEER(takes_up_its_node) {
   parent.meet();
 }
 
+TEST(TunnelsOverIpv6, TwoMeetOnLoopbackAndAHangUpEndsThemInOrder) {
+  const auto listener = Tunnel::listening("far", "[::1]:0");
+  const auto caller = listener->called_from("fabric");
+
+  kill(listener->pid(), SIGHUP);
+
+  EXPECT_EQ(listener->wait().status, 0);
+  EXPECT_EQ(caller->wait().status, 0);
+}
+
 TEST(TunnelsRefusing, NodesThatClashAreNamed) {
   const Peer here(takes_up_its_node, on_node(6)), there(takes_up_its_node, on_node(6, "far"));
   here.await();

@@ -23,7 +23,7 @@ struct EngineCopier : Compressor {
       status = perform(deflating(from.get(), packed));
       if (status == DOCA_SUCCESS) status = perform(inflating(packed, to.get()));
     } else {
-      encrypter.iv = std::to_string(100'000'000'000 + copies);
+      encrypter.use_key(random_bytes(32, copies));
       doca_buf* const sealed = encrypter.room(with_overhead);
       status = encrypter.perform(encrypter.encrypting(from.get(), sealed));
       if (status == DOCA_SUCCESS)

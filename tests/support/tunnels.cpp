@@ -28,9 +28,8 @@ bool Tunnel::says(const std::string& text, size_t times) const {
   return patiently([&] { return occurrences(output(), text) >= times; });
 }
 
-std::unique_ptr<Tunnel> Tunnel::listening(const std::string& fabric) {
-  std::unique_ptr<Tunnel> tunnel(
-      new Tunnel(command("--listen", "127.0.0.1:0", fabric), {"UCX_TLS=tcp"}));
+std::unique_ptr<Tunnel> Tunnel::listening(const std::string& fabric, const std::string& where) {
+  std::unique_ptr<Tunnel> tunnel(new Tunnel(command("--listen", where, fabric), {"UCX_TLS=tcp"}));
   const std::string opening = "listening on ";
   const std::string said = tunnel->says("\n") ? tunnel->output() : "";
   if (!said.starts_with(opening)) throw std::runtime_error("no tunnel listens: " + said);

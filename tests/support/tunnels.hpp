@@ -20,7 +20,8 @@ std::string tunnel_key();
 /// A `softdpu tunnel` on loopback. Each of these returns once it is ready, or throws.
 class Tunnel : public Command {
  public:
-  static std::unique_ptr<Tunnel> listening(const std::string& fabric);
+  static std::unique_ptr<Tunnel> listening(const std::string& fabric,
+                                           const std::string& where = "127.0.0.1:0");
   std::unique_ptr<Tunnel> called_from(const std::string& fabric) const;
 
   static Words command(const std::string& role, const std::string& where, const std::string& fabric,

@@ -41,8 +41,8 @@ doca_error_t doca_compress_cap_task_compress_deflate_get_max_buf_size(const doca
 
 doca_error_t doca_compress_cap_task_compress_deflate_get_max_buf_list_len(
     const doca_devinfo* devinfo, uint32_t* max_buf_list_len) {
-  return core::cap::limit(__func__, devinfo, max_buf_list_len,
-                          accelerator::limits::max_list_length);
+  return core::cap::limit(__func__, devinfo, max_buf_list_len, accelerator::limits::max_list_length,
+                          DeflateTask::card);
 }
 
 doca_error_t doca_compress_task_compress_deflate_set_conf(
@@ -107,8 +107,8 @@ doca_error_t doca_compress_cap_task_decompress_deflate_get_max_buf_size(const do
 
 doca_error_t doca_compress_cap_task_decompress_deflate_get_max_buf_list_len(
     const doca_devinfo* devinfo, uint32_t* max_buf_list_len) {
-  return core::cap::limit(__func__, devinfo, max_buf_list_len,
-                          accelerator::limits::max_list_length);
+  return core::cap::limit(__func__, devinfo, max_buf_list_len, accelerator::limits::max_list_length,
+                          InflateTask::card);
 }
 
 doca_error_t doca_compress_task_decompress_deflate_set_conf(
@@ -175,8 +175,8 @@ doca_error_t doca_compress_cap_task_decompress_lz4_block_get_max_buf_size(
 
 doca_error_t doca_compress_cap_task_decompress_lz4_block_get_max_buf_list_len(
     const doca_devinfo* devinfo, uint32_t* max_buf_list_len) {
-  return core::cap::limit(__func__, devinfo, max_buf_list_len,
-                          accelerator::limits::max_list_length);
+  return core::cap::limit(__func__, devinfo, max_buf_list_len, accelerator::limits::max_list_length,
+                          Lz4BlockTask::card);
 }
 
 doca_error_t doca_compress_task_decompress_lz4_block_set_conf(
@@ -244,8 +244,8 @@ doca_error_t doca_compress_cap_task_decompress_lz4_stream_get_max_buf_size(
 
 doca_error_t doca_compress_cap_task_decompress_lz4_stream_get_max_buf_list_len(
     const doca_devinfo* devinfo, uint32_t* max_buf_list_len) {
-  return core::cap::limit(__func__, devinfo, max_buf_list_len,
-                          accelerator::limits::max_list_length);
+  return core::cap::limit(__func__, devinfo, max_buf_list_len, accelerator::limits::max_list_length,
+                          Lz4StreamTask::card);
 }
 
 doca_error_t doca_compress_task_decompress_lz4_stream_set_conf(

@@ -41,8 +41,8 @@ doca_error_t doca_ec_cap_get_max_block_size(const doca_devinfo* devinfo, uint64_
 
 doca_error_t doca_ec_cap_get_max_buf_list_len(const doca_devinfo* devinfo,
                                               uint32_t* max_buf_list_len) {
-  return core::cap::limit(__func__, devinfo, max_buf_list_len,
-                          accelerator::limits::max_list_length);
+  return core::cap::limit(__func__, devinfo, max_buf_list_len, accelerator::limits::max_list_length,
+                          card);
 }
 
 doca_error_t doca_ec_matrix_create(doca_ec* ec, doca_ec_matrix_type type, size_t data_block_count,

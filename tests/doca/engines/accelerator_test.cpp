@@ -145,6 +145,10 @@ TEST_P(CardsEngines, AreOnlyThoseThatItHas) {
   EXPECT_EQ(doca_compress_cap_task_compress_deflate_is_supported(info), only(is_bf2));
   EXPECT_EQ(doca_compress_cap_task_decompress_lz4_stream_get_max_buf_size(info, &size),
             only(!is_bf2));
+  uint32_t length = 0;
+  EXPECT_EQ(doca_compress_cap_task_compress_deflate_get_max_buf_list_len(info, &length),
+            only(is_bf2));
+  EXPECT_EQ(doca_ec_cap_get_max_buf_list_len(info, &length), only(!is_bf2));
   EXPECT_EQ(doca_sha_cap_task_hash_get_supported(info, DOCA_SHA_ALGORITHM_SHA512), only(is_bf2));
   EXPECT_EQ(doca_aes_gcm_cap_task_encrypt_is_supported(info), only(!is_bf2));
   EXPECT_EQ(doca_ec_cap_task_create_is_supported(info), only(!is_bf2));

@@ -264,6 +264,19 @@ TEST_F(Flow, ACongestedPipeIsResizedOnceEachQueueHasBeenProcessed) {
   EXPECT_THAT(through(growing, {from(12)}), ElementsAre(from(12)));
 }
 
+TEST_F(Flow, AResizeThatAwaitsNoQueueEndsAtOnce) {
+  doca_flow_pipe* const growing =
+      pipe({.size = 10, .more = [](doca_flow_pipe_cfg* cfg) {
+              EXPECT_OK(doca_flow_pipe_cfg_set_is_resizable(cfg, true));
+              for (uint16_t queue = 0; queue < 4; ++queue)
+                EXPECT_OK(doca_flow_pipe_cfg_set_excluded_queue(cfg, queue));
+            }});
+
+  EXPECT_OK(doca_flow_pipe_resize(growing, 50, nullptr, nullptr));
+
+  EXPECT_THAT(told_of_pipes, ElementsAre(DOCA_FLOW_PIPE_OP_RESIZED));
+}
+
 TEST_F(WithFlow, RssGivesTheToeplitzHashWithTheMetadata) {
   start();
   PlainPort queue(devices[2].get(), nullptr, 5);

@@ -369,9 +369,16 @@ Status DefinedPipe::resize(uint8_t percent, doca_flow_pipe_resize_nr_entries_cha
   }
   home().resizes += !queues_to_resize_.empty();
   on_move_ = on_move;
+  const bool awaits_no_queue = queues_to_resize_.empty();
+  is_known_congested_ &= !awaits_no_queue;
+  const Ref<Pipe> self = *this;  // which the callback may destroy
   lock.unlock();
-  const tsan::InProgram programs;
-  return on_size ? on_size(settings_.user_context, size) : DOCA_SUCCESS;
+  const doca_error_t answer = [&] {
+    const tsan::InProgram programs;
+    return on_size ? on_size(settings_.user_context, size) : DOCA_SUCCESS;
+  }();
+  if (awaits_no_queue && self.get()) tell(DOCA_FLOW_PIPE_OP_RESIZED);
+  return answer;
 }
 
 void DefinedPipe::go_on_resizing(Ref<Pipe> pipe, uint16_t queue) {

@@ -77,6 +77,7 @@ doca_error_t doca_flow_cfg_set_mode_args(doca_flow_cfg* cfg, const char* mode_ar
 
 doca_error_t doca_flow_cfg_set_resource_mode(doca_flow_cfg* cfg, doca_flow_resource_mode mode) {
   return configure<LibrarySettings>(__func__, cfg, [=](LibrarySettings& settings) {
+    require_within("the mode", mode, 0, DOCA_FLOW_RESOURCE_MODE_PORT);
     settings.pipeline.has_port_resources = mode == DOCA_FLOW_RESOURCE_MODE_PORT;
   });
 }

@@ -35,7 +35,10 @@ class SecurityAssociation {
 
   /// The highest that has been sent or accepted, or that the program has told of.
   uint64_t number() const { return highest_; }
-  void set_number(uint64_t number) { highest_ = number; }
+  void set_number(uint64_t number) {
+    used_ = number >= highest_ ? used_ << (number - highest_) : used_ >> (highest_ - number);
+    highest_ = number;
+  }
 
  private:
   struct Message;

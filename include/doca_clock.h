@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Reading the host's clocks and a device's, singly or as a pair. */
+/** @file
+ * Reading the host's clocks and a device's, singly or as a pair.
+ */
 #ifndef DOCA_CLOCK_H_
 #define DOCA_CLOCK_H_
 
@@ -30,23 +32,42 @@ union doca_clock_timespec_t {
   uint64_t counter;
 };
 
-/** Each of these answers by its return code. */
+/** Returns DOCA_SUCCESS, since every device has DOCA_CLOCK_NIC_FREE_RUNNING. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_clock_cap_nic_free_running_is_supported(const struct doca_devinfo* devinfo);
+
+/** Returns DOCA_SUCCESS, since every device has DOCA_CLOCK_NIC_REAL_TIME. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_clock_cap_nic_real_time_is_supported(const struct doca_devinfo* devinfo);
+
+/** Returns DOCA_SUCCESS, since every device has DOCA_CLOCK_NIC_DPA_TIMER. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_clock_cap_nic_dpa_timer_is_supported(const struct doca_devinfo* devinfo);
 
+/**
+ * Creates an object that reads the clocks of the host and of `dev`. Free it with
+ * doca_clock_destroy().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_clock_create(struct doca_dev* dev, struct doca_clock** clock);
+
+/** Destroys a clock object. */
 DOCA_EXPERIMENTAL doca_error_t doca_clock_destroy(struct doca_clock* clock);
 
+/**
+ * Reads the clock that `clock_id` names. The NIC's free-running clock is CLOCK_MONOTONIC_RAW, its
+ * real-time clock is CLOCK_REALTIME, and the DPA timer is CLOCK_MONOTONIC. Returns
+ * DOCA_ERROR_INVALID_VALUE unless `clock_id` is exactly one `DOCA_CLOCK_*` value.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_clock_get_timestamp(const struct doca_clock* clock,
                                                         uint64_t clock_id,
                                                         union doca_clock_timespec_t* timestamp);
 
-/** Reads any clock and a NIC clock together. `accuracy` bounds how far apart the two readings
- * were taken, in the primary clock's unit: cycles or nanoseconds. */
+/**
+ * Reads the clock `primary_id` and the NIC clock `nic_id` at nearly one moment. `accuracy` receives
+ * a bound on how far apart the readings are, in the primary clock's unit: cycles or nanoseconds.
+ * Returns DOCA_ERROR_INVALID_VALUE if either id names no clock, or `nic_id` names a clock of the
+ * host.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_clock_get_crosstimestamp(const struct doca_clock* clock, uint64_t primary_id, uint64_t nic_id,
                               union doca_clock_timespec_t* primary_time,

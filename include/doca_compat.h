@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Marks how settled each function is, and stamps structures with the API's version. */
+/** @file
+ * Marks how settled each function is, and stamps structures with the API's version.
+ */
 #ifndef DOCA_COMPAT_H_
 #define DOCA_COMPAT_H_
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The result codes of every DOCA call. */
+/** @file
+ * The result codes of every DOCA call.
+ */
 #ifndef DOCA_ERROR_H_
 #define DOCA_ERROR_H_
 
@@ -42,6 +44,7 @@ typedef enum doca_error {
   DOCA_ERROR_SKIPPED = 30,
 } doca_error_t;
 
+/** Tests whether `result` is anything but DOCA_SUCCESS. */
 #define DOCA_IS_ERROR(result) doca_unlikely(DOCA_SUCCESS != (result))
 
 /** Stores `next` in `first` unless that already holds an error. */
@@ -50,10 +53,16 @@ typedef enum doca_error {
     if (DOCA_SUCCESS == (first)) (first) = (next); \
   } while (0)
 
-/** The code's identifier, such as "DOCA_ERROR_AGAIN". */
+/**
+ * Returns the code's name as a static string, such as "DOCA_ERROR_AGAIN". An unknown code gives
+ * "unrecognized error code".
+ */
 DOCA_STABLE const char* doca_error_get_name(doca_error_t error);
 
-/** A few words on what the code means. */
+/**
+ * Returns a short description of the code as a static string. An unknown code gives "unrecognized
+ * error code".
+ */
 DOCA_STABLE const char* doca_error_get_descr(doca_error_t error);
 
 SOFTDPU_END_C

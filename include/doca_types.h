@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Small types that several DOCA libraries share. */
+/** @file
+ * Small types that several DOCA libraries share.
+ */
 #ifndef DOCA_TYPES_H_
 #define DOCA_TYPES_H_
 

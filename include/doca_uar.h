@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* A NIC's doorbell pages. softdpu has none, so a UAR is only a token to give to DOCA Verbs. */
+/** @file
+ * User access regions (UARs), which are a NIC's doorbell pages. softdpu has no such pages, so a UAR
+ * is only a handle to give to DOCA Verbs.
+ */
 #ifndef DOCA_UAR_H_
 #define DOCA_UAR_H_
 
@@ -21,18 +24,27 @@ enum doca_uar_allocation_type {
   DOCA_UAR_ALLOCATION_TYPE_NONCACHE_DEDICATED = 2,
 };
 
-/** Makes a UAR, which is the caller's. Every allocation type is the same here. */
+/**
+ * Creates a UAR for the queues of `dev`. `allocation_type` has no effect. Free the UAR with
+ * doca_uar_destroy().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_uar_create(const struct doca_dev* dev,
                                                enum doca_uar_allocation_type allocation_type,
                                                struct doca_uar** uar);
-/** The same, for queues that kernels use. */
+
+/** Creates a UAR for queues that the kernels of `dpa` use. Free it with doca_uar_destroy(). */
 DOCA_EXPERIMENTAL doca_error_t doca_uar_dpa_create(struct doca_dpa* dpa, struct doca_uar** uar);
-/** May come before the end of the queues that were given it. */
+
+/** Destroys a UAR, even if queues that were given it still exist. */
 DOCA_EXPERIMENTAL doca_error_t doca_uar_destroy(struct doca_uar* uar);
-/** A number that no other UAR of this process has. */
+
+/** Gets the UAR's id, which no other existing UAR of this process has. */
 DOCA_EXPERIMENTAL doca_error_t doca_uar_id_get(const struct doca_uar* uar, uint32_t* id);
-/** These two answer NOT_SUPPORTED: there is nothing to write to. */
+
+/** Returns DOCA_ERROR_NOT_SUPPORTED, since softdpu has no doorbell pages. */
 DOCA_EXPERIMENTAL doca_error_t doca_uar_page_get(const struct doca_uar* uar, void** page);
+
+/** Returns DOCA_ERROR_NOT_SUPPORTED, since softdpu has no doorbell registers. */
 DOCA_EXPERIMENTAL doca_error_t doca_uar_reg_addr_get(const struct doca_uar* uar, void** reg);
 
 SOFTDPU_END_C

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The release of DOCA that the headers declare. */
+/** @file
+ * The release of DOCA that the headers declare.
+ */
 #ifndef DOCA_VERSION_H_
 #define DOCA_VERSION_H_
 
@@ -40,10 +42,15 @@
 
 SOFTDPU_BEGIN_C
 
-/** The version of the headers that the program was compiled with. */
+/**
+ * Returns the DOCA version of the headers that the program was compiled with, as a static string.
+ */
 static inline const char* doca_version(void) { return DOCA_VERSION_STRING; }
 
-/** The version that SOFTDPU_DOCA_VERSION chooses as the program runs; by default, the latest. */
+/**
+ * Returns, as a static string, the DOCA version that the environment variable SOFTDPU_DOCA_VERSION
+ * selects. The default is the latest that softdpu implements.
+ */
 DOCA_EXPERIMENTAL const char* doca_version_runtime(void);
 
 SOFTDPU_END_C

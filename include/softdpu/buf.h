@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Buffers that keep another library's memory alive, as the DPDK bridge's do with mbufs. */
+/** @file
+ * Buffers that keep another library's memory alive, as the DPDK bridge's do with mbufs.
+ */
 #ifndef SOFTDPU_BUF_H_
 #define SOFTDPU_BUF_H_
 
@@ -18,8 +20,14 @@ struct softdpu_buf_owner {
   void (*release)(void* cookie);
 };
 
-/** For this buffer alone, not its list. `owner` must last until `release` has run. IN_USE if the
- * buffer has an owner. */
+/**
+ * Gives one buffer, and not the rest of its list, an owner whose `release` function is called with
+ * `cookie` when the buffer is released. `owner` must stay valid until then, and until any
+ * duplicates that share it are released.
+ *
+ * Returns DOCA_ERROR_IN_USE if the buffer has an owner, DOCA_ERROR_INVALID_VALUE if `release` is
+ * NULL, and DOCA_ERROR_BAD_STATE if the buffer has been released.
+ */
 DOCA_EXPERIMENTAL doca_error_t softdpu_buf_set_owner(struct doca_buf* buf,
                                                      const struct softdpu_buf_owner* owner,
                                                      void* cookie);

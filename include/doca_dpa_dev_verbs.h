@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* DOCA Verbs from DPA code: posting to queue pairs, shared receive queues and Ethernet queues. */
+/** @file
+ * DOCA Verbs from DPA code: posting to queue pairs, shared receive queues and Ethernet queues.
+ *
+ * A post only queues a copy of its request, and a commit starts all that have been posted. A dead
+ * handle, a full queue, an unknown opcode or too many SGEs ends the kernel and faults its DPA
+ * context. A bad key or address gives an error completion, and fails the queue.
+ */
 #ifndef DOCA_DPA_DEV_VERBS_H_
 #define DOCA_DPA_DEV_VERBS_H_
 
@@ -71,218 +77,302 @@ struct doca_dpa_dev_verbs_recv_wr {
 
 /* A request starts undefined. Set its list and, for a send, all that its opcode needs. */
 
-/** The local memory. The list is read when the request is posted, not now. */
+/**
+ * Sets the SGE list that describes the send request's local memory. The list stays the caller's,
+ * and is read when the request is posted.
+ */
 static inline void doca_dpa_dev_verbs_send_wr_set_sg_list(
     struct doca_dpa_dev_verbs_send_wr* send_wr, struct doca_dpa_dev_verbs_sge* sg_list) {
   send_wr->sg_list = sg_list;
 }
-/** The list that was set. */
+/** Returns the send request's SGE list. */
 static inline struct doca_dpa_dev_verbs_sge* doca_dpa_dev_verbs_send_wr_get_sg_list(
     const struct doca_dpa_dev_verbs_send_wr* send_wr) {
   return send_wr->sg_list;
 }
-/** Where in the peer's memory a write or a read begins. */
+/** Sets the address in the peer's memory at which an RDMA write or read begins. */
 static inline void doca_dpa_dev_verbs_send_wr_set_rdma_remote_addr(
     struct doca_dpa_dev_verbs_send_wr* send_wr, uint64_t rdma_remote_addr) {
   send_wr->rdma_remote_addr = rdma_remote_addr;
 }
-/** The remote address of a write or a read. */
+/** Returns the remote address of an RDMA write or read. */
 static inline uint64_t doca_dpa_dev_verbs_send_wr_get_rdma_remote_addr(
     const struct doca_dpa_dev_verbs_send_wr* send_wr) {
   return send_wr->rdma_remote_addr;
 }
-/** The peer's word that an atomic adds to. It must be aligned to 8 bytes. */
+/** Sets the address of the peer's word that an atomic adds to. It must be aligned to 8 bytes. */
 static inline void doca_dpa_dev_verbs_send_wr_set_atomic_remote_addr(
     struct doca_dpa_dev_verbs_send_wr* send_wr, uint64_t atomic_remote_addr) {
   send_wr->atomic_remote_addr = atomic_remote_addr;
 }
-/** The remote address of an atomic. */
+/** Returns the remote address of an atomic. */
 static inline uint64_t doca_dpa_dev_verbs_send_wr_get_atomic_remote_addr(
     const struct doca_dpa_dev_verbs_send_wr* send_wr) {
   return send_wr->atomic_remote_addr;
 }
-/** What an atomic adds. The word's old value goes to the list, which must have 8 bytes. */
+/**
+ * Sets the value that a fetch-and-add adds. The word's old value is written to the request's SGE
+ * list, which must describe 8 bytes.
+ */
 static inline void doca_dpa_dev_verbs_send_wr_set_atomic_compare_add(
     struct doca_dpa_dev_verbs_send_wr* send_wr, uint64_t atomic_compare_add) {
   send_wr->atomic_compare_add = atomic_compare_add;
 }
-/** What an atomic adds. */
+/** Returns the value that a fetch-and-add adds. */
 static inline uint64_t doca_dpa_dev_verbs_send_wr_get_atomic_compare_add(
     const struct doca_dpa_dev_verbs_send_wr* send_wr) {
   return send_wr->atomic_compare_add;
 }
-/** The length of the list, up to the queue's limit. */
+/** Sets the number of SGEs in the send request's list, up to the queue's limit. */
 static inline void doca_dpa_dev_verbs_send_wr_set_sg_num_sge(
     struct doca_dpa_dev_verbs_send_wr* send_wr, uint32_t sg_num_sge) {
   send_wr->sg_num_sge = sg_num_sge;
 }
-/** The length of the list. */
+/** Returns the number of SGEs in the send request's list. */
 static inline uint32_t doca_dpa_dev_verbs_send_wr_get_sg_num_sge(
     const struct doca_dpa_dev_verbs_send_wr* send_wr) {
   return send_wr->sg_num_sge;
 }
-/** What the request does. An Ethernet queue takes only SEND. */
+/**
+ * Sets the operation that the send request performs. An Ethernet queue takes only
+ * DOCA_DPA_DEV_VERBS_SEND_WR_OPCODE_SEND.
+ */
 static inline void doca_dpa_dev_verbs_send_wr_set_opcode(
     struct doca_dpa_dev_verbs_send_wr* send_wr, enum doca_dpa_dev_verbs_send_wr_opcode opcode) {
   send_wr->opcode = opcode;
 }
-/** What the request does. */
+/** Returns the operation that the send request performs. */
 static inline enum doca_dpa_dev_verbs_send_wr_opcode doca_dpa_dev_verbs_send_wr_get_opcode(
     const struct doca_dpa_dev_verbs_send_wr* send_wr) {
   return send_wr->opcode;
 }
-/** A set of DOCA_DPA_DEV_VERBS_SEND_WR_FLAGS_* bits. */
+/**
+ * Sets the send request's doca_dpa_dev_verbs_send_wr_flags bits. A request that succeeds has a
+ * completion only with DOCA_DPA_DEV_VERBS_SEND_WR_FLAGS_SIGNALED.
+ */
 static inline void doca_dpa_dev_verbs_send_wr_set_send_flags(
     struct doca_dpa_dev_verbs_send_wr* send_wr, unsigned int send_flags) {
   send_wr->send_flags = send_flags;
 }
-/** The flags that were set. */
+/** Returns the send request's flags. */
 static inline unsigned int doca_dpa_dev_verbs_send_wr_get_send_flags(
     const struct doca_dpa_dev_verbs_send_wr* send_wr) {
   return send_wr->send_flags;
 }
-/** Whether the request waits for earlier reads and atomics. */
+/**
+ * Sets the send request's fence. With DOCA_DPA_DEV_VERBS_SEND_WR_FM_FENCE or a higher value, the
+ * request waits for the reads and atomics that were posted before it.
+ */
 static inline void doca_dpa_dev_verbs_send_wr_set_fence_mode(
     struct doca_dpa_dev_verbs_send_wr* send_wr, enum doca_dpa_dev_verbs_send_wr_fm fence_mode) {
   send_wr->fence_mode = fence_mode;
 }
-/** The fence that was set. */
+/** Returns the send request's fence. */
 static inline enum doca_dpa_dev_verbs_send_wr_fm doca_dpa_dev_verbs_send_wr_get_fence_mode(
     const struct doca_dpa_dev_verbs_send_wr* send_wr) {
   return send_wr->fence_mode;
 }
-/** The peer's key for a write or a read: a region's rkey, or an mmap's DPA handle. */
+/**
+ * Sets the remote key of an RDMA write or read: a memory region's rkey, or an mmap's DPA handle.
+ */
 static inline void doca_dpa_dev_verbs_send_wr_set_rdma_rkey(
     struct doca_dpa_dev_verbs_send_wr* send_wr, uint32_t rdma_rkey) {
   send_wr->rdma_rkey = rdma_rkey;
 }
-/** The remote key of a write or a read. */
+/** Returns the remote key of an RDMA write or read. */
 static inline uint32_t doca_dpa_dev_verbs_send_wr_get_rdma_rkey(
     const struct doca_dpa_dev_verbs_send_wr* send_wr) {
   return send_wr->rdma_rkey;
 }
-/** The peer's key for an atomic: a region's rkey, or an mmap's DPA handle. */
+/** Sets the remote key of an atomic: a memory region's rkey, or an mmap's DPA handle. */
 static inline void doca_dpa_dev_verbs_send_wr_set_atomic_rkey(
     struct doca_dpa_dev_verbs_send_wr* send_wr, uint32_t atomic_rkey) {
   send_wr->atomic_rkey = atomic_rkey;
 }
-/** The remote key of an atomic. */
+/** Returns the remote key of an atomic. */
 static inline uint32_t doca_dpa_dev_verbs_send_wr_get_atomic_rkey(
     const struct doca_dpa_dev_verbs_send_wr* send_wr) {
   return send_wr->atomic_rkey;
 }
-/** The value that a WITH_IMM request gives the peer's receive. Its bytes are not swapped. */
+/**
+ * Sets the value that a send or write with immediate gives to the peer's receive. Its bytes are not
+ * swapped.
+ */
 static inline void doca_dpa_dev_verbs_send_wr_set_imm_data(
     struct doca_dpa_dev_verbs_send_wr* send_wr, uint32_t imm_data) {
   send_wr->imm_data = imm_data;
 }
-/** The immediate data that was set. */
+/** Returns the send request's immediate value. */
 static inline uint32_t doca_dpa_dev_verbs_send_wr_get_imm_data(
     const struct doca_dpa_dev_verbs_send_wr* send_wr) {
   return send_wr->imm_data;
 }
 
-/** The room for one message or frame. The list is read when the request is posted, not now. */
+/**
+ * Sets the SGE list that describes the room for one message or frame. The list stays the caller's,
+ * and is read when the request is posted.
+ */
 static inline void doca_dpa_dev_verbs_recv_wr_set_sg_list(
     struct doca_dpa_dev_verbs_recv_wr* recv_wr, struct doca_dpa_dev_verbs_sge* sg_list) {
   recv_wr->sg_list = sg_list;
 }
-/** The list that was set. */
+/** Returns the receive request's SGE list. */
 static inline struct doca_dpa_dev_verbs_sge* doca_dpa_dev_verbs_recv_wr_get_sg_list(
     const struct doca_dpa_dev_verbs_recv_wr* recv_wr) {
   return recv_wr->sg_list;
 }
-/** The length of the list, up to the queue's limit. */
+/** Sets the number of SGEs in the receive request's list, up to the queue's limit. */
 static inline void doca_dpa_dev_verbs_recv_wr_set_sg_num_sge(
     struct doca_dpa_dev_verbs_recv_wr* recv_wr, uint32_t sg_num_sge) {
   recv_wr->sg_num_sge = sg_num_sge;
 }
-/** The length of the list. */
+/** Returns the number of SGEs in the receive request's list. */
 static inline uint32_t doca_dpa_dev_verbs_recv_wr_get_sg_num_sge(
     const struct doca_dpa_dev_verbs_recv_wr* recv_wr) {
   return recv_wr->sg_num_sge;
 }
 
-/*
- * A post only queues a copy of its request. It returns the request's place in the queue, counting
- * from 0 and modulo 2^16, which doca_dpa_dev_completion_element_get_wqe_counter() later reports. A
- * commit starts all that has been posted.
- *
- * A dead handle, a full queue, an unknown opcode or too long a list ends the kernel, and is fatal
- * for its context. A bad key or address brings an error completion, and fails the queue.
+/**
+ * Queues a request on the send queue, for doca_dpa_dev_verbs_qp_commit_send() to start. A request
+ * that succeeds has a completion only with DOCA_DPA_DEV_VERBS_SEND_WR_FLAGS_SIGNALED. The request
+ * and its SGE list are copied. Returns the request's position in the queue, from 0 and modulo 2^16,
+ * which doca_dpa_dev_completion_element_get_wqe_counter() later reports. A full queue or too many
+ * SGEs is a fault.
  */
-
-/** Queues a request on the send queue. If it succeeds, it completes only if it is SIGNALED. */
 DOCA_EXPERIMENTAL uint32_t doca_dpa_dev_verbs_qp_post_send_wr(
     doca_dpa_dev_verbs_qp_t qp, struct doca_dpa_dev_verbs_send_wr* send_wr);
-/** Starts the queued send requests. The queue pair must be in RTS or ERR. */
+/**
+ * Starts the send requests that have been posted. The queue pair must be in RTS or ERR. If earlier
+ * requests leave too little room, the call waits up to a second for them, and then faults.
+ */
 DOCA_EXPERIMENTAL void doca_dpa_dev_verbs_qp_commit_send(doca_dpa_dev_verbs_qp_t qp);
-/** The same. On a card it leaves out a memory fence. */
+/**
+ * Starts the send requests that have been posted. On a card this form leaves out a memory fence; in
+ * softdpu it is identical to doca_dpa_dev_verbs_qp_commit_send().
+ */
 DOCA_EXPERIMENTAL void doca_dpa_dev_verbs_qp_lw_commit_send(doca_dpa_dev_verbs_qp_t qp);
-/** Queues a receive on a queue pair that has a receive queue of its own. */
+/**
+ * Queues a receive on a queue pair that has its own receive queue, for
+ * doca_dpa_dev_verbs_qp_commit_recv() to make available. The request and its SGE list are copied.
+ * Returns the request's position in the queue, from 0 and modulo 2^16, which
+ * doca_dpa_dev_completion_element_get_wqe_counter() later reports. A full queue or too many SGEs is
+ * a fault.
+ */
 DOCA_EXPERIMENTAL uint32_t doca_dpa_dev_verbs_qp_post_recv_wr(
     doca_dpa_dev_verbs_qp_t qp, struct doca_dpa_dev_verbs_recv_wr* recv_wr);
-/** Offers the queued receives to the peer. The queue pair must have left RST. */
+/**
+ * Makes the posted receives available to the peer. The queue pair must have left RST. If earlier
+ * requests leave too little room, the call waits up to a second for them, and then faults.
+ */
 DOCA_EXPERIMENTAL void doca_dpa_dev_verbs_qp_commit_recv(doca_dpa_dev_verbs_qp_t qp);
-/** The same. On a card it leaves out a memory fence. */
+/**
+ * Makes the posted receives available to the peer. On a card this form leaves out a memory fence;
+ * in softdpu it is identical to doca_dpa_dev_verbs_qp_commit_recv().
+ */
 DOCA_EXPERIMENTAL void doca_dpa_dev_verbs_qp_lw_commit_recv(doca_dpa_dev_verbs_qp_t qp);
-/** The queue pair's number, as its completions have it. */
+/** Returns the queue pair's number, which its completions carry. */
 DOCA_EXPERIMENTAL uint32_t doca_dpa_dev_verbs_qp_get_qpn(doca_dpa_dev_verbs_qp_t qp);
-/** The queue pair's `user_index`, which is the user data of its completions. */
+/** Returns the queue pair's `user_index`, which is the user data of its completions. */
 DOCA_EXPERIMENTAL uint32_t doca_dpa_dev_verbs_qp_get_user_index(doca_dpa_dev_verbs_qp_t qp);
 
-/** Queues a receive for any of the queue's queue pairs. `srq_type` makes no difference here. */
+/**
+ * Queues a receive on a shared receive queue, for doca_dpa_dev_verbs_srq_commit_recv() to make
+ * available. `srq_type` makes no difference in softdpu. The request and its SGE list are copied.
+ * Returns the request's position in the queue, from 0 and modulo 2^16, which
+ * doca_dpa_dev_completion_element_get_wqe_counter() later reports. A full queue or too many SGEs is
+ * a fault.
+ */
 DOCA_EXPERIMENTAL uint32_t doca_dpa_dev_verbs_srq_post_recv_wr(
     doca_dpa_dev_verbs_srq_t srq, enum doca_dpa_dev_verbs_srq_type srq_type,
     struct doca_dpa_dev_verbs_recv_wr* recv_wr);
-/** Offers the queued receives to the peers. */
+/**
+ * Makes the posted receives available to the queue pairs that share the queue. Having more
+ * unfinished receives than the queue holds is a fault.
+ */
 DOCA_EXPERIMENTAL void doca_dpa_dev_verbs_srq_commit_recv(doca_dpa_dev_verbs_srq_t srq);
-/** The same. On a card it leaves out a memory fence. */
+/**
+ * Makes the posted receives available to the queue pairs that share the queue. On a card this form
+ * leaves out a memory fence; in softdpu it is identical to doca_dpa_dev_verbs_srq_commit_recv().
+ */
 DOCA_EXPERIMENTAL void doca_dpa_dev_verbs_srq_lw_commit_recv(doca_dpa_dev_verbs_srq_t srq);
 
-/** Queues one frame, which is the bytes of the request's list. */
+/**
+ * Queues one frame, made of the bytes of the request's SGE list, for
+ * doca_dpa_dev_verbs_eth_sq_commit_send() to send. A request that succeeds has a completion only
+ * with DOCA_DPA_DEV_VERBS_SEND_WR_FLAGS_SIGNALED. The request and its SGE list are copied. Returns
+ * the request's position in the queue, from 0 and modulo 2^16, which
+ * doca_dpa_dev_completion_element_get_wqe_counter() later reports. A full queue or too many SGEs is
+ * a fault.
+ */
 DOCA_EXPERIMENTAL uint32_t doca_dpa_dev_verbs_eth_sq_post_send_wr(
     doca_dpa_dev_verbs_eth_sq_t sq, struct doca_dpa_dev_verbs_send_wr* send_wr);
 /**
- * Sends the queued frames through the egress pipes. It waits while a reader of the wire is full.
+ * Sends the posted frames through the port's egress pipes. The call waits while a reader of the
+ * wire is full. A frame with a bad length, key or opcode gives an error completion, and the queue
+ * then flushes every later request.
  */
 DOCA_EXPERIMENTAL void doca_dpa_dev_verbs_eth_sq_commit_send(doca_dpa_dev_verbs_eth_sq_t sq);
-/** The same. On a card it leaves out a memory fence. */
+/**
+ * Sends the posted frames. On a card this form leaves out a memory fence; in softdpu it is
+ * identical to doca_dpa_dev_verbs_eth_sq_commit_send().
+ */
 DOCA_EXPERIMENTAL void doca_dpa_dev_verbs_eth_sq_lw_commit_send(doca_dpa_dev_verbs_eth_sq_t sq);
-/** Queues room for one frame. A frame that is longer than the room fails the queue. */
+/**
+ * Queues room for one frame, for doca_dpa_dev_verbs_eth_rq_commit_recv() to make available. A frame
+ * that is longer than the room fails the queue. The request and its SGE list are copied. Returns
+ * the request's position in the queue, from 0 and modulo 2^16, which
+ * doca_dpa_dev_completion_element_get_wqe_counter() later reports. A full queue or too many SGEs is
+ * a fault.
+ */
 DOCA_EXPERIMENTAL uint32_t doca_dpa_dev_verbs_eth_rq_post_recv_wr(
     doca_dpa_dev_verbs_eth_rq_t rq, struct doca_dpa_dev_verbs_recv_wr* recv_wr);
-/** Offers the queued receives to the port. */
+/**
+ * Makes the posted receives available to the port. A frame is written to its receive when the
+ * completion context is read, or activates its thread.
+ */
 DOCA_EXPERIMENTAL void doca_dpa_dev_verbs_eth_rq_commit_recv(doca_dpa_dev_verbs_eth_rq_t rq);
-/** The same. On a card it leaves out a memory fence. */
+/**
+ * Makes the posted receives available to the port. On a card this form leaves out a memory fence;
+ * in softdpu it is identical to doca_dpa_dev_verbs_eth_rq_commit_recv().
+ */
 DOCA_EXPERIMENTAL void doca_dpa_dev_verbs_eth_rq_lw_commit_recv(doca_dpa_dev_verbs_eth_rq_t rq);
 
-/** Refused, as softdpu has no mlx5 WQEs: it ends the kernel with the rule hardware.not-modelled. */
+/**
+ * Posting a raw send WQE is not supported, as softdpu has no mlx5 WQEs. The call faults the kernel
+ * with the rule `hardware.not-modelled`. Use doca_dpa_dev_verbs_qp_post_send_wr().
+ */
 DOCA_EXPERIMENTAL uint32_t doca_dpa_dev_verbs_qp_post_send_raw_wqe(doca_dpa_dev_verbs_qp_t qp,
                                                                    void* wqe);
-/** Refused, as softdpu has no mlx5 WQEs: it ends the kernel with the rule hardware.not-modelled. */
+/**
+ * Posting a raw receive WQE is not supported, as softdpu has no mlx5 WQEs. The call faults the
+ * kernel with the rule `hardware.not-modelled`. Use doca_dpa_dev_verbs_qp_post_recv_wr().
+ */
 DOCA_EXPERIMENTAL uint32_t doca_dpa_dev_verbs_qp_post_recv_raw_wqe(doca_dpa_dev_verbs_qp_t qp,
                                                                    void* wqe, uint64_t size);
 /**
- * Refused, as softdpu has no ring of old WQEs: it ends the kernel with the rule hardware.not-
- * modelled.
+ * Reposting old receive WQEs is not supported, as softdpu keeps no ring of them. The call faults
+ * the kernel with the rule `hardware.not-modelled`. Use doca_dpa_dev_verbs_qp_post_recv_wr().
  */
 DOCA_EXPERIMENTAL uint32_t doca_dpa_dev_verbs_qp_post_recv_raw_ack(doca_dpa_dev_verbs_qp_t qp,
                                                                    uint64_t num_wr);
-/** Refused, as softdpu has no mlx5 WQEs: it ends the kernel with the rule hardware.not-modelled. */
+/**
+ * Posting a raw receive WQE is not supported, as softdpu has no mlx5 WQEs. The call faults the
+ * kernel with the rule `hardware.not-modelled`. Use doca_dpa_dev_verbs_srq_post_recv_wr().
+ */
 DOCA_EXPERIMENTAL uint32_t doca_dpa_dev_verbs_srq_post_recv_raw_wqe(
     doca_dpa_dev_verbs_srq_t srq, enum doca_dpa_dev_verbs_srq_type srq_type, void* wqe,
     uint64_t size);
 /**
- * Refused, as softdpu has no work rings: it ends the kernel with the rule hardware.not-modelled.
+ * Getting a queue pair's work rings is not supported, as softdpu has none. The call faults the
+ * kernel with the rule `hardware.not-modelled`.
  */
 DOCA_EXPERIMENTAL void doca_dpa_dev_verbs_qp_get_wq(doca_dpa_dev_verbs_qp_t qp, uintptr_t* sq_buf,
                                                     uint32_t* sq_num_entries, uintptr_t* rq_buf,
                                                     uint32_t* rq_num_entries,
                                                     uint32_t* rwqe_size_bytes);
 /**
- * Refused, as softdpu has no doorbell record: it ends the kernel with the rule hardware.not-
- * modelled.
+ * Getting a queue pair's doorbell record is not supported, as softdpu has none. The call faults the
+ * kernel with the rule `hardware.not-modelled`.
  */
 DOCA_EXPERIMENTAL uint32_t* doca_dpa_dev_verbs_qp_get_dbr_addr(doca_dpa_dev_verbs_qp_t qp);
 

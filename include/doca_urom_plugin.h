@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* UROM plugins: what a worker process expects of a plugin, and what it offers one.
+/** @file
+ * UROM plugins: what a worker process expects of a plugin, and what it offers one.
  *
  * A plugin is a shared object that exports these two functions:
  *
- *   doca_error_t urom_plugin_get_iface(struct urom_plugin_iface* iface);
- *   doca_error_t urom_plugin_get_version(uint64_t* version);
+ *     doca_error_t urom_plugin_get_iface(struct urom_plugin_iface* iface);
+ *     doca_error_t urom_plugin_get_version(uint64_t* version);
  */
 #ifndef DOCA_UROM_PLUGIN_H_
 #define DOCA_UROM_PLUGIN_H_
@@ -62,16 +63,23 @@ struct urom_worker_ctx;
 /** A plugin's hooks. The worker calls them all from one thread. */
 struct urom_plugin_iface {
   DOCA_STRUCT_START;
-  /** Runs first. After a failure no other hook does. */
+  /** Opens the plugin, before any other hook runs. If it fails, no other hook is called. */
   doca_error_t (*open)(struct urom_worker_ctx* ctx);
+  /** Closes a plugin that was opened, when the worker ends. It may be NULL. */
   void (*close)(struct urom_worker_ctx* ctx);
-  /** Writes this worker's address and its length; if there is too little room, only the length. */
+  /**
+   * Writes this worker's address and its length. If `*addr_len` is too little room, it stores the
+   * length that it needs and returns DOCA_ERROR_INVALID_VALUE. It may be NULL.
+   */
   doca_error_t (*addr)(struct urom_worker_ctx* ctx, void* addr, size_t* addr_len);
   /** Takes commands from the list. Those that it leaves are offered again. */
   doca_error_t (*worker_cmd)(struct urom_worker_ctx* ctx, ucs_list_link_t* cmd_list);
-  /** Appends finished notifications, or returns EMPTY. Polled even when no command is pending. */
+  /** Appends finished notifications, or returns DOCA_ERROR_EMPTY. It is polled all the time. */
   doca_error_t (*progress)(struct urom_worker_ctx* ctx, ucs_list_link_t* notif_list);
-  /** Writes a notification's header and response. The length is the room, and then the total. */
+  /**
+   * Writes a notification's header and response to `packed_notif`. `*packed_notif_len` gives the
+   * room, and receives the number of bytes written.
+   */
   doca_error_t (*notif_pack)(struct urom_worker_notify* notif, size_t* packed_notif_len,
                              void* packed_notif);
 };
@@ -94,27 +102,40 @@ struct urom_worker_ctx {
   void* plugin_ctx; /* the plugin's own */
 };
 
-/*
- * Lookups, for any thread. `domain_id` is a member's id from doca_urom_domain_set_workers().
- * Each gives INVALID_VALUE for a NULL pointer, and NOT_FOUND for what no running domain has.
- * The results are the worker's. They last as long as their domain, and after it until later domains
- * with 1 MiB of keys and addresses have ended too.
- */
+/* Lookups. After a domain ends, the worker keeps the bytes that its lookups gave until later
+ * domains with 1 MiB of keys and addresses have ended too. */
 
-/** What the member's addr hook wrote. */
+/**
+ * Gets the worker address that a domain member's `addr` hook wrote. The hook is that of the
+ * member's plugin with the caller's name, or else of its first plugin. `domain_id` is the member's
+ * id from doca_urom_domain_set_workers(). Any thread may call this. The bytes belong to the worker,
+ * and are valid while the domain runs. Returns DOCA_ERROR_NOT_FOUND if no running domain has the
+ * member, or its plugin gave no address.
+ */
 static inline doca_error_t doca_urom_worker_domain_addr_lookup(struct urom_worker_ctx* ctx,
                                                                uint64_t domain_id, void** addr) {
   return ctx ? ctx->domain_iface.addr_lookup(ctx, domain_id, addr) : DOCA_ERROR_INVALID_VALUE;
 }
 
-/** Which of the member's buffers holds the address `va`, counting from 0. */
+/**
+ * Gets the index, from 0, of a domain member's first buffer that holds the address `va`.
+ * `domain_id` is the member's id from doca_urom_domain_set_workers(). Any thread may call this.
+ * Returns DOCA_ERROR_NOT_FOUND if no running domain has the member, or none of its buffers holds
+ * `va`.
+ */
 static inline doca_error_t doca_urom_worker_domain_seg_lookup(struct urom_worker_ctx* ctx,
                                                               uint64_t domain_id, uint64_t va,
                                                               int* seg) {
   return ctx ? ctx->domain_iface.seg_lookup(ctx, domain_id, va, seg) : DOCA_ERROR_INVALID_VALUE;
 }
 
-/** The packed memory handle that was added with that buffer. */
+/**
+ * Gets the packed memory handle that doca_urom_domain_add_buffer() was given for buffer `seg` of a
+ * domain member, and its length. `domain_id` is the member's id from
+ * doca_urom_domain_set_workers(). Any thread may call this. The bytes belong to the worker, and are
+ * valid while the domain runs. Returns DOCA_ERROR_INVALID_VALUE if `seg` is negative, and
+ * DOCA_ERROR_NOT_FOUND if there is no such member or buffer, or the handle is empty.
+ */
 static inline doca_error_t doca_urom_worker_domain_memh_lookup(struct urom_worker_ctx* ctx,
                                                                uint64_t domain_id, int seg,
                                                                size_t* len, void** memh) {
@@ -122,7 +143,13 @@ static inline doca_error_t doca_urom_worker_domain_memh_lookup(struct urom_worke
              : DOCA_ERROR_INVALID_VALUE;
 }
 
-/** The packed remote key that was added with that buffer. */
+/**
+ * Gets the packed remote key that doca_urom_domain_add_buffer() was given for buffer `seg` of a
+ * domain member, and its length. `domain_id` is the member's id from
+ * doca_urom_domain_set_workers(). Any thread may call this. The bytes belong to the worker, and are
+ * valid while the domain runs. Returns DOCA_ERROR_INVALID_VALUE if `seg` is negative, and
+ * DOCA_ERROR_NOT_FOUND if there is no such member or buffer, or the key is empty.
+ */
 static inline doca_error_t doca_urom_worker_domain_mkey_lookup(struct urom_worker_ctx* ctx,
                                                                uint64_t domain_id, int seg,
                                                                size_t* len, void** rkey) {

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* DOCA Verbs: queue pairs, their completion queues, and Ethernet queues for kernels.
+/** @file
+ * DOCA Verbs: queue pairs, their completion queues, and Ethernet queues for kernels.
  *
- * The CPU posts and polls through <doca_verbs_bridge.h>, and kernels through
- * <doca_dpa_dev_verbs.h>. A setter only stores its value; the call that takes the attributes checks
- * and copies them. A NULL or dead handle gives INVALID_VALUE, or zero from a function that returns
- * no code. */
+ * The CPU posts and polls through doca_verbs_bridge.h, and kernels through doca_dpa_dev_verbs.h. A
+ * setter only stores its value; the call that takes the attributes checks and copies them. A NULL
+ * or dead handle gives DOCA_ERROR_INVALID_VALUE, or zero from a function that returns no code.
+ */
 #ifndef DOCA_VERBS_H_
 #define DOCA_VERBS_H_
 
@@ -126,192 +127,235 @@ enum doca_verbs_cq_entry_size {
 /* Contexts and protection domains */
 
 /**
- * Opens a device. The context is the caller's, and may outlive the list of devices. INVALID_VALUE
- * unless `flags` is DOCA_VERBS_CONTEXT_CREATE_FLAGS_NONE.
+ * Opens a device for DOCA Verbs. The context may outlive the list of devices, and is freed with
+ * doca_verbs_context_destroy(). Returns DOCA_ERROR_INVALID_VALUE unless `flags` is
+ * DOCA_VERBS_CONTEXT_CREATE_FLAGS_NONE, and DOCA_ERROR_DRIVER if the device cannot be opened.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_context_create(struct doca_devinfo* devinfo,
                                                          uint32_t flags,
                                                          struct doca_verbs_context** context);
-/** Closes the device, unless it was imported. IN_USE while anything that was made on it exists. */
+/**
+ * Destroys the context, and closes its device unless that was imported. Returns DOCA_ERROR_IN_USE
+ * while a protection domain, channel or queue that was created on it exists.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_context_destroy(struct doca_verbs_context* context);
-/** Makes a protection domain, which is the caller's. NO_MEMORY if the device has no more. */
+/**
+ * Creates a protection domain, which is freed with doca_verbs_pd_destroy(). Returns
+ * DOCA_ERROR_NO_MEMORY if the device has no more.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_pd_create(struct doca_verbs_context* context,
                                                     struct doca_verbs_pd** pd);
 /**
- * Frees the domain, unless it was imported. IN_USE while it has a queue; if it was not imported,
- * also while it has a memory region or an open doca_dev.
+ * Destroys the protection domain. If it was imported, the program's own ibv_pd remains. Returns
+ * DOCA_ERROR_IN_USE while a queue uses the domain, or while a domain that was not imported has a
+ * memory region or a doca_dev that is still in use.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_pd_destroy(struct doca_verbs_pd* pd);
 /**
- * A device whose mmaps and DPA contexts work in this domain. The caller closes it with
- * doca_dev_close(), once for each call, before the domain is destroyed.
+ * Opens a doca_dev whose mmaps and DPA contexts work in this protection domain. Close it with
+ * doca_dev_close(), once for each call, before destroying the domain.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_pd_as_doca_dev(struct doca_verbs_pd* pd,
                                                          struct doca_dev** dev);
 
 /* A device's limits */
 
-/** Gives a copy of the device's limits, which the caller frees. It may outlive the context. */
+/**
+ * Gets a copy of the device's limits, which may outlive the context. Free it with
+ * doca_verbs_device_attr_free().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_query_device(struct doca_verbs_context* context,
                                                        struct doca_verbs_device_attr** attr);
-/** Frees what doca_verbs_query_device() gave. */
+/** Frees the limits that doca_verbs_query_device() gave. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_device_attr_free(struct doca_verbs_device_attr* attr);
-/** How many queue pairs the device can have. */
+/** Returns how many queue pairs the device can have. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_device_attr_get_max_qp(const struct doca_verbs_device_attr* attr);
-/** The largest `sq_wr`, `rq_wr` or `wr_num`. */
+/** Returns the greatest depth of a queue pair's queues, or of an Ethernet queue. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_device_attr_get_max_qp_wr(const struct doca_verbs_device_attr* attr);
-/** The most SGEs in one request of a queue pair or an Ethernet queue. */
+/** Returns the most SGEs in one request of a queue pair or an Ethernet queue. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_device_attr_get_max_sge(const struct doca_verbs_device_attr* attr);
-/** How many completion queues the device can have. */
+/** Returns how many completion queues the device can have. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_device_attr_get_max_cq(const struct doca_verbs_device_attr* attr);
-/** The largest `cq_size`. */
+/** Returns the most entries that one completion queue can hold. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_device_attr_get_max_cqe(const struct doca_verbs_device_attr* attr);
-/** How many memory regions the device can have. */
+/** Returns how many memory regions the device can have. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_device_attr_get_max_mr(const struct doca_verbs_device_attr* attr);
-/** How many protection domains the device can have. */
+/** Returns how many protection domains the device can have. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_device_attr_get_max_pd(const struct doca_verbs_device_attr* attr);
-/** How many address handles the device can have. This library uses none. */
+/** Returns how many address handles the device can have. DOCA Verbs uses none. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_device_attr_get_max_ah(const struct doca_verbs_device_attr* attr);
-/** How many shared receive queues the device can have. */
+/** Returns how many shared receive queues the device can have. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_device_attr_get_max_srq(const struct doca_verbs_device_attr* attr);
-/** The largest `srq_wr`. */
+/** Returns the greatest depth of a shared receive queue. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_device_attr_get_max_srq_wr(const struct doca_verbs_device_attr* attr);
-/** The most SGEs in one receive of a shared receive queue. */
+/** Returns the most SGEs in one receive of a shared receive queue. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_device_attr_get_max_srq_sge(const struct doca_verbs_device_attr* attr);
-/** The length of the partition key table. */
+/** Returns the length of the partition key table. */
 DOCA_EXPERIMENTAL uint16_t
 doca_verbs_device_attr_get_max_pkeys(const struct doca_verbs_device_attr* attr);
-/** The largest `max_dest_rd_atomic`. */
+/** Returns the largest value for doca_verbs_qp_attr_set_max_dest_rd_atomic(). */
 DOCA_EXPERIMENTAL uint8_t
 doca_verbs_device_attr_get_max_qp_rd_atom(const struct doca_verbs_device_attr* attr);
-/** The largest `max_rd_atomic`. */
+/** Returns the largest value for doca_verbs_qp_attr_set_max_rd_atomic(). */
 DOCA_EXPERIMENTAL uint8_t
 doca_verbs_device_attr_get_max_qp_init_rd_atom(const struct doca_verbs_device_attr* attr);
-/** The rate of free-running timestamps, in kHz. They count nanoseconds. */
+/** Returns the rate of free-running timestamps in kHz. The timestamps count nanoseconds. */
 DOCA_EXPERIMENTAL uint32_t doca_verbs_device_attr_get_ts_free_running_clock_frequency(
     const struct doca_verbs_device_attr* attr);
-/** SUCCESS for DOCA_VERBS_QP_TYPE_RC, and NOT_SUPPORTED for any other type. */
+/**
+ * Returns DOCA_SUCCESS for DOCA_VERBS_QP_TYPE_RC, and DOCA_ERROR_NOT_SUPPORTED for any other
+ * transport.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_device_attr_get_is_qp_type_supported(
     const struct doca_verbs_device_attr* attr, uint32_t qp_type);
-/** SUCCESS for the default mode, and NOT_SUPPORTED for any other. */
+/**
+ * Returns DOCA_SUCCESS for DOCA_VERBS_QP_SEND_DBR_MODE_DBR_VALID, and DOCA_ERROR_NOT_SUPPORTED for
+ * any other doorbell mode.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_device_attr_get_is_send_dbr_mode_supported(
     const struct doca_verbs_device_attr* attr, enum doca_verbs_qp_send_dbr_mode mode);
-/** NOT_SUPPORTED: received data never comes inside a completion entry. */
+/** Returns DOCA_ERROR_NOT_SUPPORTED, as received data never comes inside a completion entry. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_device_attr_get_is_cqe_inline_supported(const struct doca_verbs_device_attr* attr);
 /**
- * SUCCESS for each DOCA_VERBS_TS_SOURCE_* value. NOT_SUPPORTED for any other, and on the system's
- * devices, which have no Ethernet queues here.
+ * Returns DOCA_SUCCESS if `ts_source_type` is a `DOCA_VERBS_TS_SOURCE_*` value. Returns
+ * DOCA_ERROR_NOT_SUPPORTED for any other value, and under `--system-rdma`, where there are no
+ * Ethernet queues.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_device_attr_get_is_eth_sq_ts_source_type_supported(
     const struct doca_verbs_device_attr* attr, uint8_t ts_source_type);
 
 /* Completion channels and queues */
 
-/** Makes a channel for the events of completion queues. It is the caller's. */
+/**
+ * Creates a channel that delivers the events of completion queues. Free it with
+ * doca_verbs_comp_channel_destroy().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_comp_channel_create(
     struct doca_verbs_context* context, struct doca_verbs_comp_channel** channel);
-/** Frees the channel and closes its descriptor. IN_USE while a completion queue has it. */
+/**
+ * Destroys the channel and closes its file descriptor. Returns DOCA_ERROR_IN_USE while a completion
+ * queue uses the channel.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_comp_channel_destroy(struct doca_verbs_comp_channel* channel);
 /**
- * A descriptor that is readable while an event waits; -1 for a bad handle. It stays the channel's.
+ * Returns a file descriptor that is readable while an event waits, or -1 for a bad handle. The
+ * descriptor belongs to the channel: do not close it.
  */
 DOCA_EXPERIMENTAL int doca_verbs_comp_channel_get_handle(
     const struct doca_verbs_comp_channel* channel);
 /**
- * Waits for an event, and gives its queue and that queue's `cq_context`. AGAIN if the descriptor is
- * non-blocking and there is none, or if a signal interrupts the wait.
+ * Waits for an event on the channel, and gets its completion queue and the `cq_context` of that
+ * queue. Acknowledge the event with doca_verbs_ack_cq_events(). Returns DOCA_ERROR_AGAIN if a
+ * signal interrupts the wait, or if the descriptor is non-blocking and there is no event.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_get_cq_event(struct doca_verbs_comp_channel* channel,
                                                        struct doca_verbs_cq** cq,
                                                        void** cq_context);
 /**
- * Makes the attributes of a completion queue, with their defaults. They are the caller's to
- * destroy.
+ * Creates default attributes for doca_verbs_cq_create(). Free them with
+ * doca_verbs_cq_attr_destroy().
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_attr_create(struct doca_verbs_cq_attr** attr);
-/** Frees the attributes. What was made from them is not affected. */
+/** Frees the attributes. Completion queues that were created from them are not affected. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_attr_destroy(struct doca_verbs_cq_attr* attr);
-/** How many entries the queue holds; required. It is rounded up to a power of two. */
+/**
+ * Sets how many entries the completion queue holds. It is required, and is rounded up to a power of
+ * two.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_attr_set_cq_size(struct doca_verbs_cq_attr* attr,
                                                               uint32_t cq_size);
-/** The size of an entry in a card's ring. It has no effect. */
+/** Sets the size of an entry in a card's completion ring. It has no effect in softdpu. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_attr_set_entry_size(
     struct doca_verbs_cq_attr* attr, enum doca_verbs_cq_entry_size entry_size);
-/** A value of the program's own, which doca_verbs_get_cq_event() gives back. */
+/** Sets a value of the program's own, which doca_verbs_get_cq_event() gives back. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_attr_set_cq_context(struct doca_verbs_cq_attr* attr,
                                                                  void* cq_context);
-/** Where the queue's events go. By default it has none. */
+/** Sets the channel that gets the completion queue's events. By default there is none. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_attr_set_comp_channel(
     struct doca_verbs_cq_attr* attr, struct doca_verbs_comp_channel* comp_channel);
-/** Creation answers NOT_SUPPORTED for DOCA_VERBS_CQ_ENABLE_OVERRUN. */
+/**
+ * Sets whether a full completion queue overwrites its entries. doca_verbs_cq_create() returns
+ * DOCA_ERROR_NOT_SUPPORTED for DOCA_VERBS_CQ_ENABLE_OVERRUN.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_attr_set_cq_overrun(
     struct doca_verbs_cq_attr* attr, enum doca_verbs_cq_overrun cq_overrun);
-/** Asks for a ring of one entry. Creation answers NOT_SUPPORTED unless this is 0. */
+/**
+ * Sets whether the completion ring is collapsed to one entry. doca_verbs_cq_create() returns
+ * DOCA_ERROR_NOT_SUPPORTED unless this is 0.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_attr_set_cq_collapsed(struct doca_verbs_cq_attr* attr,
                                                                    uint8_t cq_collapsed);
-/** Asks to read the ring itself. Creation answers NOT_SUPPORTED unless this is 0. */
+/**
+ * Sets whether the program reads the completion ring itself. doca_verbs_cq_create() returns
+ * DOCA_ERROR_NOT_SUPPORTED unless this is 0.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_attr_set_external_datapath_en(
     struct doca_verbs_cq_attr* attr, uint8_t external_datapath_en);
 /**
- * Where a card would put the ring. Nothing is written there, and the umem may be destroyed once the
- * queue exists.
+ * Sets where a card would put the completion ring. softdpu writes nothing there, and `umem` may be
+ * destroyed once the queue exists.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_attr_set_external_umem(struct doca_verbs_cq_attr* attr,
                                                                     struct doca_umem* umem,
                                                                     uint64_t offset);
 /**
- * Where a card would put the doorbell record. Nothing is written there, and the umem may be
- * destroyed once the queue exists.
+ * Sets where a card would put the completion queue's doorbell record. softdpu writes nothing there,
+ * and `umem` may be destroyed once the queue exists.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_attr_set_external_dbr_umem(
     struct doca_verbs_cq_attr* attr, struct doca_umem* umem, uint64_t offset);
 /**
- * The doorbell page that a card would use. It has no effect, and may be destroyed once the queue
- * exists.
+ * Sets the doorbell page that a card would use for the completion queue. It has no effect in
+ * softdpu, and `external_uar` may be destroyed once the queue exists.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_attr_set_external_uar(struct doca_verbs_cq_attr* attr,
                                                                    struct doca_uar* external_uar);
 /**
- * Makes a completion queue, which is the caller's. INVALID_VALUE for a size out of range, or a
- * channel of another context.
+ * Creates a completion queue, which is freed with doca_verbs_cq_destroy(). Returns
+ * DOCA_ERROR_INVALID_VALUE for a size out of range or a channel of another context, and
+ * DOCA_ERROR_NOT_SUPPORTED if `attr` asks for overrun, a collapsed ring or an external data path.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_create(struct doca_verbs_context* context,
                                                     struct doca_verbs_cq_attr* attr,
                                                     struct doca_verbs_cq** cq);
-/** Frees the queue. IN_USE while a queue pair has it. Acknowledge all its events first. */
+/**
+ * Destroys the completion queue. Acknowledge all its events first. Returns DOCA_ERROR_IN_USE while
+ * a queue pair uses it.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_cq_destroy(struct doca_verbs_cq* cq);
-/** A number that no other completion queue of this process has. */
+/** Returns the completion queue's number, which is unique in the process. */
 DOCA_EXPERIMENTAL uint32_t doca_verbs_cq_get_cqn(const struct doca_verbs_cq* cq);
 /**
- * Asks for one event, at the next entry; with `solicited_only`, at the next that is solicited or
- * has failed. INVALID_VALUE if the queue has no channel.
+ * Asks for one event on the completion queue's channel, when the next entry arrives. If
+ * `solicited_only` is not 0, only an entry that is solicited or has failed counts. Returns
+ * DOCA_ERROR_INVALID_VALUE if the queue has no channel.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_req_notify_cq(struct doca_verbs_cq* cq,
                                                         int solicited_only);
-/** Acknowledges that many of the events that doca_verbs_get_cq_event() gave for this queue. */
+/** Acknowledges `count` events that doca_verbs_get_cq_event() gave for this completion queue. */
 DOCA_EXPERIMENTAL void doca_verbs_ack_cq_events(struct doca_verbs_cq* cq, unsigned int count);
 /**
- * Refused, as softdpu has no completion ring: it prints the rule hardware.not-modelled, and stores
- * nothing.
+ * Getting the completion ring is not supported, as softdpu has none. The call prints the rule
+ * `hardware.not-modelled`, and stores nothing.
  */
 DOCA_EXPERIMENTAL void doca_verbs_cq_get_wq(struct doca_verbs_cq* cq, void** cq_buf,
                                             uint32_t* cq_num_entries, uint8_t* cq_entry_size);
 /**
- * Refused, as softdpu has no doorbell record: it prints the rule hardware.not-modelled, and stores
- * nothing.
+ * Getting a completion queue's doorbell record is not supported, as softdpu has none. The call
+ * prints the rule `hardware.not-modelled`, and stores nothing.
  */
 DOCA_EXPERIMENTAL void doca_verbs_cq_get_dbr_addr(struct doca_verbs_cq* cq, uint64_t** uar_db_reg,
                                                   uint32_t** ci_dbr, uint32_t** arm_dbr);
@@ -319,356 +363,434 @@ DOCA_EXPERIMENTAL void doca_verbs_cq_get_dbr_addr(struct doca_verbs_cq* cq, uint
 /* Shared receive queues */
 
 /**
- * Makes the attributes of a shared receive queue, with their defaults. They are the caller's to
- * destroy.
+ * Creates default attributes for doca_verbs_srq_create(). Free them with
+ * doca_verbs_srq_init_attr_destroy().
  */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_srq_init_attr_create(struct doca_verbs_srq_init_attr** attr);
-/** Frees the attributes. What was made from them is not affected. */
+/** Frees the attributes. Shared receive queues that were created from them are not affected. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_srq_init_attr_destroy(struct doca_verbs_srq_init_attr* attr);
-/** The domain of the memory that receives name; required. */
+/** Sets the protection domain of the memory that the queue's receives use. It is required. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_srq_init_attr_set_pd(struct doca_verbs_srq_init_attr* attr, struct doca_verbs_pd* pd);
-/** The protection domain, or NULL. */
+/** Returns the protection domain, or NULL if none is set. */
 DOCA_EXPERIMENTAL struct doca_verbs_pd* doca_verbs_srq_init_attr_get_pd(
     const struct doca_verbs_srq_init_attr* attr);
-/** How many receives it holds; required. It is rounded up to a power of two. */
+/**
+ * Sets how many receives the shared receive queue holds. It is required, and is rounded up to a
+ * power of two.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_srq_init_attr_set_srq_wr(struct doca_verbs_srq_init_attr* attr, uint32_t srq_wr);
-/** How many receives were asked for. */
+/** Returns the number of receives that was set, before rounding. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_srq_init_attr_get_srq_wr(const struct doca_verbs_srq_init_attr* attr);
-/** The most SGEs in one receive. The default is 1. */
+/** Sets the most SGEs in one receive. The default is 1. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_srq_init_attr_set_receive_max_sges(
     struct doca_verbs_srq_init_attr* attr, uint32_t receive_max_sges);
-/** The most SGEs in one receive. */
+/** Returns the most SGEs in one receive. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_srq_init_attr_get_receive_max_sges(const struct doca_verbs_srq_init_attr* attr);
-/** How a card would lay the queue out. Both types take receives in the order posted. */
+/**
+ * Sets how a card would lay out the shared receive queue. In softdpu both types use receives in the
+ * order in which they were posted.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_srq_init_attr_set_type(
     struct doca_verbs_srq_init_attr* attr, enum doca_verbs_srq_type type);
-/** The layout; a linked list by default. */
+/** Returns the queue's layout, which is DOCA_VERBS_SRQ_TYPE_LINKED_LIST by default. */
 DOCA_EXPERIMENTAL enum doca_verbs_srq_type doca_verbs_srq_init_attr_get_type(
     const struct doca_verbs_srq_init_attr* attr);
 /**
- * Where a card would put the ring. Nothing is written there, and the umem may be destroyed once the
- * queue exists.
+ * Sets where a card would put the shared receive queue's ring. softdpu writes nothing there, and
+ * `umem` may be destroyed once the queue exists.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_srq_init_attr_set_external_umem(
     struct doca_verbs_srq_init_attr* attr, struct doca_umem* umem, uint64_t offset);
-/** Gives the umem for the ring, or NULL, and the offset in it. */
+/** Gets the umem for the ring, or NULL if none is set, and the ring's offset in it. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_srq_init_attr_get_external_umem(
     const struct doca_verbs_srq_init_attr* attr, struct doca_umem** umem, uint64_t* offset);
 /**
- * Makes a shared receive queue, which is the caller's. Its first use decides whether the CPU or
- * kernels post to it. INVALID_VALUE for an attribute that is missing or out of range.
+ * Creates a shared receive queue, which is freed with doca_verbs_srq_destroy(). Its first use
+ * decides whether the CPU or kernels post to it. Returns DOCA_ERROR_INVALID_VALUE for an attribute
+ * that is missing, out of range or from another context.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_srq_create(struct doca_verbs_context* context,
                                                      struct doca_verbs_srq_init_attr* attr,
                                                      struct doca_verbs_srq** srq);
-/** Frees the queue, and drops its receives. IN_USE while a queue pair has it. */
+/**
+ * Destroys the shared receive queue and drops its receives. Returns DOCA_ERROR_IN_USE while a queue
+ * pair uses it.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_srq_destroy(struct doca_verbs_srq* srq);
-/** The number that a kernel finds in the completions of this queue's receives. */
+/** Returns the queue's number, which kernels find in the completions of its receives. */
 DOCA_EXPERIMENTAL uint32_t doca_verbs_srq_get_srqn(const struct doca_verbs_srq* srq);
-/** What kernels of `dpa` call the queue, until it is destroyed. BAD_STATE if the CPU uses it. */
+/**
+ * Gets the handle by which kernels of `dpa` post to the shared receive queue, until it is
+ * destroyed. The CPU cannot use the queue after this call. Returns DOCA_ERROR_BAD_STATE if the CPU
+ * uses it already, and DOCA_ERROR_INVALID_VALUE if it serves another base DPA context.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_srq_get_dpa_handle(struct doca_verbs_srq* srq,
                                                              struct doca_dpa* dpa,
                                                              doca_dpa_dev_verbs_srq_t* handle);
 /**
- * Refused, as softdpu has no work ring: it prints the rule hardware.not-modelled, and stores
- * nothing.
+ * Getting a shared receive queue's work ring is not supported, as softdpu has none. The call prints
+ * the rule `hardware.not-modelled`, and stores nothing.
  */
 DOCA_EXPERIMENTAL void doca_verbs_srq_get_wq(const struct doca_verbs_srq* srq, void** srq_buf,
                                              uint32_t* srq_num_entries, uint32_t* rwqe_size_bytes);
 /**
- * Refused, as softdpu has no doorbell record: it prints the rule hardware.not-modelled, and returns
- * NULL.
+ * Getting a shared receive queue's doorbell record is not supported, as softdpu has none. The call
+ * prints the rule `hardware.not-modelled`, and returns NULL.
  */
 DOCA_EXPERIMENTAL void* doca_verbs_srq_get_dbr_addr(const struct doca_verbs_srq* srq);
 
 /* What a queue pair is made with */
 
 /**
- * Makes the attributes of a new queue pair, with their defaults. They are the caller's to destroy.
+ * Creates default attributes for doca_verbs_qp_create(). Free them with
+ * doca_verbs_qp_init_attr_destroy().
  */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_qp_init_attr_create(struct doca_verbs_qp_init_attr** attr);
-/** Frees the attributes. What was made from them is not affected. */
+/** Frees the attributes. Queue pairs that were created from them are not affected. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_qp_init_attr_destroy(struct doca_verbs_qp_init_attr* attr);
-/** The domain of the memory that the queue pair may reach; required. */
+/** Sets the protection domain of the memory that the queue pair may reach. It is required. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_pd(struct doca_verbs_qp_init_attr* attr,
                                                               struct doca_verbs_pd* pd);
-/** The protection domain, or NULL. */
+/** Returns the protection domain, or NULL if none is set. */
 DOCA_EXPERIMENTAL struct doca_verbs_pd* doca_verbs_qp_init_attr_get_pd(
     const struct doca_verbs_qp_init_attr* attr);
-/** The transport. Creation answers NOT_SUPPORTED for all but DOCA_VERBS_QP_TYPE_RC. */
+/**
+ * Sets the transport. doca_verbs_qp_create() returns DOCA_ERROR_NOT_SUPPORTED for any but
+ * DOCA_VERBS_QP_TYPE_RC.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_qp_init_attr_set_qp_type(struct doca_verbs_qp_init_attr* attr, uint32_t qp_type);
-/** The transport; RC by default. */
+/** Returns the transport, which is DOCA_VERBS_QP_TYPE_RC by default. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_qp_init_attr_get_qp_type(const struct doca_verbs_qp_init_attr* attr);
-/** The send queue's depth, which is rounded up to a power of two. 0, the default, means none. */
+/**
+ * Sets the depth of the send queue, which is rounded up to a power of two. With 0, the default, the
+ * queue pair has no send queue.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_qp_init_attr_set_sq_wr(struct doca_verbs_qp_init_attr* attr, uint32_t sq_wr);
-/** The send queue's depth. */
+/** Returns the depth of the send queue. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_qp_init_attr_get_sq_wr(const struct doca_verbs_qp_init_attr* attr);
-/** The receive queue's depth, which is rounded up to a power of two. 0, the default, means none. */
+/**
+ * Sets the depth of the receive queue, which is rounded up to a power of two. With 0, the default,
+ * the queue pair has no receive queue of its own.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_qp_init_attr_set_rq_wr(struct doca_verbs_qp_init_attr* attr, uint32_t rq_wr);
-/** The receive queue's depth. */
+/** Returns the depth of the receive queue. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_qp_init_attr_get_rq_wr(const struct doca_verbs_qp_init_attr* attr);
-/** The most SGEs in one send request. The default is 1. */
+/** Sets the most SGEs in one send request. The default is 1. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_send_max_sges(
     struct doca_verbs_qp_init_attr* attr, uint32_t send_max_sges);
-/** The most SGEs in one send request. */
+/** Returns the most SGEs in one send request. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_qp_init_attr_get_send_max_sges(const struct doca_verbs_qp_init_attr* attr);
-/** The most SGEs in one receive. The default is 1. */
+/** Sets the most SGEs in one receive. The default is 1. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_receive_max_sges(
     struct doca_verbs_qp_init_attr* attr, uint32_t receive_max_sges);
-/** The most SGEs in one receive. */
+/** Returns the most SGEs in one receive. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_qp_init_attr_get_receive_max_sges(const struct doca_verbs_qp_init_attr* attr);
-/** The most bytes that a request with IBV_SEND_INLINE may carry. The default is 0. */
+/** Sets the most bytes that a request with IBV_SEND_INLINE may carry. The default is 0. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_max_inline_data(
     struct doca_verbs_qp_init_attr* attr, uint32_t max_inline_data);
-/** The most bytes in an inline request. */
+/** Returns the most bytes that an inline request may carry. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_qp_init_attr_get_max_inline_data(const struct doca_verbs_qp_init_attr* attr);
-/** If not 0, each send request of the CPU's brings a completion, signalled or not. */
+/**
+ * Sets whether every send request that the CPU posts has a completion, signalled or not. The
+ * default is 0. It does not affect the requests of kernels.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_qp_init_attr_set_sq_sig_all(struct doca_verbs_qp_init_attr* attr, int sq_sig_all);
-/** Whether every send request brings a completion. */
+/** Returns whether every send request that the CPU posts has a completion. */
 DOCA_EXPERIMENTAL int doca_verbs_qp_init_attr_get_sq_sig_all(
     const struct doca_verbs_qp_init_attr* attr);
-/** Where the CPU's send requests complete. A send queue needs this, or a DPA completion context. */
+/**
+ * Sets the completion queue for the send requests that the CPU posts. A queue pair with a send
+ * queue needs either this or a DPA completion context for sends.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_send_cq(
     struct doca_verbs_qp_init_attr* attr, struct doca_verbs_cq* send_cq);
-/** The completion queue for sends, or NULL. */
+/** Returns the completion queue for sends, or NULL if none is set. */
 DOCA_EXPERIMENTAL struct doca_verbs_cq* doca_verbs_qp_init_attr_get_send_cq(
     const struct doca_verbs_qp_init_attr* attr);
-/** Where the CPU's receives complete. A receive queue needs this, or a DPA completion context. */
+/**
+ * Sets the completion queue for the receives that the CPU posts. A queue pair that receives needs
+ * either this or a DPA completion context for receives.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_receive_cq(
     struct doca_verbs_qp_init_attr* attr, struct doca_verbs_cq* receive_cq);
-/** The completion queue for receives, or NULL. */
+/** Returns the completion queue for receives, or NULL if none is set. */
 DOCA_EXPERIMENTAL struct doca_verbs_cq* doca_verbs_qp_init_attr_get_receive_cq(
     const struct doca_verbs_qp_init_attr* attr);
-/** Gives the queue pair to kernels, whose sends complete here. It must be started by creation. */
+/**
+ * Sets the DPA completion context for send requests. Kernels then post to the queue pair, and the
+ * CPU cannot. Start the completion context before calling doca_verbs_qp_create().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_send_dpa_completion(
     struct doca_verbs_qp_init_attr* attr, struct doca_dpa_completion* send_dpa_completion);
 /**
- * Gives the queue pair to kernels, whose receives complete here. It must be started by creation.
+ * Sets the DPA completion context for receives. Kernels then post to the queue pair, and the CPU
+ * cannot. Start the completion context before calling doca_verbs_qp_create().
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_receive_dpa_completion(
     struct doca_verbs_qp_init_attr* attr, struct doca_dpa_completion* receive_dpa_completion);
-/** Takes receives from this queue. `rq_wr` is then ignored. */
+/** Makes the queue pair take its receives from `srq`. The receive queue's depth is then ignored. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_srq(struct doca_verbs_qp_init_attr* attr,
                                                                struct doca_verbs_srq* srq);
-/** The shared receive queue, or NULL. */
+/** Returns the shared receive queue, or NULL if none is set. */
 DOCA_EXPERIMENTAL struct doca_verbs_srq* doca_verbs_qp_init_attr_get_srq(
     const struct doca_verbs_qp_init_attr* attr);
-/** What a kernel finds as the user data of the queue pair's completions. */
+/** Sets the value that kernels find as the user data of the queue pair's completions. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_qp_init_attr_set_user_index(struct doca_verbs_qp_init_attr* attr, uint32_t user_index);
-/** The user data of DPA completions. */
+/** Returns the user data of the queue pair's DPA completions. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_qp_init_attr_get_user_index(const struct doca_verbs_qp_init_attr* attr);
-/** A value of the program's own, which doca_verbs_qp_query() gives back. */
+/** Sets a value of the program's own, which doca_verbs_qp_query() gives back. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_qp_init_attr_set_qp_context(struct doca_verbs_qp_init_attr* attr, void* qp_context);
-/** The program's own value. */
+/** Returns the value from doca_verbs_qp_init_attr_set_qp_context(), or NULL. */
 DOCA_EXPERIMENTAL void* doca_verbs_qp_init_attr_get_qp_context(
     const struct doca_verbs_qp_init_attr* attr);
 /**
- * Says that the CPU will not post. With no DPA completion context, creation answers NOT_SUPPORTED
- * unless this is 0.
+ * Sets whether something other than the CPU posts to the queue pair. Only the DPA can, so
+ * doca_verbs_qp_create() returns DOCA_ERROR_NOT_SUPPORTED if this is not 0 and there is no DPA
+ * completion context.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_external_datapath_en(
     struct doca_verbs_qp_init_attr* attr, uint8_t external_datapath_en);
 /**
- * Where a card would put the rings. Nothing is written there, and the umem may be destroyed once
- * the queue exists. Creation answers INVALID_VALUE if a card would need more room.
+ * Sets where a card would put the queue pair's rings. softdpu writes nothing there, and `umem` may
+ * be destroyed once the queue exists. doca_verbs_qp_create() returns DOCA_ERROR_INVALID_VALUE if a
+ * card would need more room.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_external_umem(
     struct doca_verbs_qp_init_attr* attr, struct doca_umem* umem, uint64_t offset);
-/** Gives the umem for the ring, or NULL, and the offset in it. */
+/** Gets the umem for the rings, or NULL if none is set, and their offset in it. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_get_external_umem(
     const struct doca_verbs_qp_init_attr* attr, struct doca_umem** umem, uint64_t* offset);
 /**
- * Where a card would put the doorbell record. Nothing is written there, and the umem may be
- * destroyed once the queue exists. It needs 8 bytes.
+ * Sets where a card would put the queue pair's doorbell record, which needs 8 bytes. softdpu writes
+ * nothing there, and `umem` may be destroyed once the queue exists.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_external_dbr_umem(
     struct doca_verbs_qp_init_attr* attr, struct doca_umem* umem, uint64_t offset);
 /**
- * The doorbell page that a card would use. It has no effect, and may be destroyed once the queue
- * exists.
+ * Sets the doorbell page that a card would use for the queue pair. It has no effect in softdpu, and
+ * `external_uar` may be destroyed once the queue exists.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_external_uar(
     struct doca_verbs_qp_init_attr* attr, struct doca_uar* external_uar);
-/** Gives the UAR, or NULL. */
+/** Gets the queue pair's doorbell page, or NULL if none is set. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_get_external_uar(
     const struct doca_verbs_qp_init_attr* attr, struct doca_uar** uar);
-/** Lets a card's queue pair post wait requests. Here each can, so it has no effect. */
+/**
+ * Sets whether a card's queue pair may post wait requests. It has no effect in softdpu, where the
+ * CPU may post them to any queue pair.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_core_direct_master(
     struct doca_verbs_qp_init_attr* attr, uint8_t core_direct_master);
-/** Whether wait requests were asked for. */
+/** Returns the value from doca_verbs_qp_init_attr_set_core_direct_master(), or 0. */
 DOCA_EXPERIMENTAL uint8_t
 doca_verbs_qp_init_attr_get_core_direct_master(const struct doca_verbs_qp_init_attr* attr);
-/** Creation answers NOT_SUPPORTED for all but DOCA_VERBS_QP_SEND_DBR_MODE_DBR_VALID. */
+/**
+ * Sets whether the send queue has a doorbell record. doca_verbs_qp_create() returns
+ * DOCA_ERROR_NOT_SUPPORTED for any mode but DOCA_VERBS_QP_SEND_DBR_MODE_DBR_VALID.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_send_dbr_mode(
     struct doca_verbs_qp_init_attr* attr, enum doca_verbs_qp_send_dbr_mode send_dbr_mode);
-/** The doorbell mode. */
+/** Returns the doorbell mode of the send queue. */
 DOCA_EXPERIMENTAL enum doca_verbs_qp_send_dbr_mode doca_verbs_qp_init_attr_get_send_dbr_mode(
     const struct doca_verbs_qp_init_attr* attr);
-/** Asks for data inside completion entries. Creation answers NOT_SUPPORTED unless this is 0. */
+/**
+ * Sets whether received data comes inside completion entries. doca_verbs_qp_create() returns
+ * DOCA_ERROR_NOT_SUPPORTED unless this is 0.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_qp_init_attr_set_cqe_inline(struct doca_verbs_qp_init_attr* attr, uint8_t cqe_inline);
 
 /* The path to a peer */
 
-/** Makes the attributes of a path, all 0. They are the caller's, and may outlive the context. */
+/**
+ * Creates address handle attributes, which describe the path to a peer and start as all 0. They may
+ * outlive the context. Free them with doca_verbs_ah_attr_destroy().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_ah_attr_create(struct doca_verbs_context* context,
                                                          struct doca_verbs_ah_attr** attr);
-/** Frees the attributes. What was made from them is not affected. */
+/** Frees the attributes. Queue pairs that were connected with them are not affected. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_ah_attr_destroy(struct doca_verbs_ah_attr* attr);
-/** The peer's GID. */
+/** Sets the peer's GID. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_ah_attr_set_gid(struct doca_verbs_ah_attr* attr,
                                                           struct doca_verbs_gid gid);
-/** Only IB_NO_GRH differs from the others: it leaves the GIDs out, which RoCE refuses. */
+/**
+ * Sets how packets address the peer. DOCA_VERBS_ADDR_TYPE_IB_NO_GRH leaves out the GIDs, which RoCE
+ * refuses. softdpu treats the other types alike.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_ah_attr_set_addr_type(
     struct doca_verbs_ah_attr* attr, enum doca_verbs_addr_type addr_type);
-/** Which of the local port's GIDs to send from. */
+/** Sets the index of the local port's GID that packets are sent from. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_ah_attr_set_sgid_index(struct doca_verbs_ah_attr* attr,
                                                                  uint8_t sgid_index);
-/** The peer's LID, on InfiniBand. It must fit 16 bits. */
+/** Sets the peer's LID, for InfiniBand. It must fit in 16 bits. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_ah_attr_set_dlid(struct doca_verbs_ah_attr* attr,
                                                            uint32_t dlid);
-/** The service level. */
+/** Sets the service level. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_ah_attr_set_sl(struct doca_verbs_ah_attr* attr,
                                                          uint8_t sl);
-/** The highest rate to send at, as an ibv_rate. 0 is the port's own. */
+/** Sets the highest rate to send at, as an ibv_rate. 0 means the port's own rate. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_ah_attr_set_static_rate(struct doca_verbs_ah_attr* attr,
                                                                   uint8_t static_rate);
-/** How many routers a packet may cross. */
+/** Sets how many routers a packet may cross. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_ah_attr_set_hop_limit(struct doca_verbs_ah_attr* attr,
                                                                 uint8_t hop_limit);
-/** The traffic class in each packet's IP header or GRH. */
+/** Sets the traffic class in each packet's IP header or GRH. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_ah_attr_set_traffic_class(struct doca_verbs_ah_attr* attr,
                                                                     uint8_t traffic_class);
 
 /* What doca_verbs_qp_modify() changes */
 
 /**
- * Makes the attributes of a change to a queue pair, with their defaults. They are the caller's to
- * destroy.
+ * Creates default attributes for doca_verbs_qp_modify() or doca_verbs_qp_query(). Free them with
+ * doca_verbs_qp_attr_destroy().
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_create(struct doca_verbs_qp_attr** attr);
-/** Frees the attributes. What was made from them is not affected. */
+/**
+ * Frees the attributes, but not their address handle attributes. Queue pairs that were modified
+ * with them are not affected.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_destroy(struct doca_verbs_qp_attr* attr);
-/** The state to go to. */
+/** Sets the state to which doca_verbs_qp_modify() moves the queue pair. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_next_state(
     struct doca_verbs_qp_attr* attr, enum doca_verbs_qp_state next_state);
-/** The state to go to; after a query, the present one. */
+/** Returns the state to move to. After doca_verbs_qp_query() it is the current state. */
 DOCA_EXPERIMENTAL enum doca_verbs_qp_state doca_verbs_qp_attr_get_next_state(
     const struct doca_verbs_qp_attr* attr);
-/** The state that the queue pair must be in for the change to be made. */
+/** Sets the state that the queue pair must be in for doca_verbs_qp_modify() to succeed. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_current_state(
     struct doca_verbs_qp_attr* attr, enum doca_verbs_qp_state current_state);
-/** The state that was set, or that a query found. */
+/** Returns the current state that was set, or that doca_verbs_qp_query() found. */
 DOCA_EXPERIMENTAL enum doca_verbs_qp_state doca_verbs_qp_attr_get_current_state(
     const struct doca_verbs_qp_attr* attr);
-/** The entry of the partition key table to use; for INIT. */
+/** Sets the index in the partition key table. The step from RST to INIT needs it. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_pkey_index(struct doca_verbs_qp_attr* attr,
                                                                  uint16_t pkey_index);
-/** The partition key's index. */
+/** Returns the index in the partition key table. */
 DOCA_EXPERIMENTAL uint16_t doca_verbs_qp_attr_get_pkey_index(const struct doca_verbs_qp_attr* attr);
-/** The device's port, counting from 1; for INIT. */
+/** Sets the device's port, counting from 1. The step from RST to INIT needs it. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_port_num(struct doca_verbs_qp_attr* attr,
                                                                uint16_t port_num);
-/** The port's number. */
+/** Returns the port's number. */
 DOCA_EXPERIMENTAL uint16_t doca_verbs_qp_attr_get_port_num(const struct doca_verbs_qp_attr* attr);
-/** Whether the peer may write through this queue pair; for INIT or later. */
+/**
+ * Sets whether the peer may write through the queue pair. The step from RST to INIT needs it, and
+ * later steps may change it.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_qp_attr_set_allow_remote_write(struct doca_verbs_qp_attr* attr, int allow_remote_write);
-/** Whether the peer may write. */
+/** Returns whether the peer may write through the queue pair. */
 DOCA_EXPERIMENTAL int doca_verbs_qp_attr_get_allow_remote_write(
     const struct doca_verbs_qp_attr* attr);
-/** Whether the peer may read through this queue pair; for INIT or later. */
+/**
+ * Sets whether the peer may read through the queue pair. The step from RST to INIT needs it, and
+ * later steps may change it.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_qp_attr_set_allow_remote_read(struct doca_verbs_qp_attr* attr, int allow_remote_read);
-/** Whether the peer may read. */
+/** Returns whether the peer may read through the queue pair. */
 DOCA_EXPERIMENTAL int doca_verbs_qp_attr_get_allow_remote_read(
     const struct doca_verbs_qp_attr* attr);
-/** Any mode but NONE, the default, lets the peer use 8-byte atomics; for INIT or later. */
+/**
+ * Sets which atomics the peer may use, in any step to INIT, RTR or RTS. Every mode but the default,
+ * DOCA_VERBS_QP_ATOMIC_MODE_NONE, allows 8-byte atomics.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_atomic_mode(
     struct doca_verbs_qp_attr* attr, enum doca_verbs_qp_atomic_mode atomic_mode);
 /**
- * The path to the peer; for RTR. It stays the caller's, and is read by doca_verbs_qp_modify(), not
- * now.
+ * Sets the path to the peer. The step from INIT to RTR needs it. `ah_attr` stays the caller's, and
+ * must exist until doca_verbs_qp_modify() has read it.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_ah_attr(struct doca_verbs_qp_attr* attr,
                                                               struct doca_verbs_ah_attr* ah_attr);
-/** The path that was set, or NULL. */
+/** Returns the address handle attributes, or NULL if none are set. */
 DOCA_EXPERIMENTAL struct doca_verbs_ah_attr* doca_verbs_qp_attr_get_ah_attr(
     const struct doca_verbs_qp_attr* attr);
-/** The largest packet's payload, up to 4 KiB; for RTR. */
+/** Sets the largest payload of a packet, up to 4 KiB. The step from INIT to RTR needs it. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_path_mtu(struct doca_verbs_qp_attr* attr,
                                                                enum doca_mtu_size path_mtu);
-/** The path's MTU. */
+/** Returns the path's MTU. */
 DOCA_EXPERIMENTAL enum doca_mtu_size doca_verbs_qp_attr_get_path_mtu(
     const struct doca_verbs_qp_attr* attr);
-/** The number of the peer's queue pair; for RTR. */
+/** Sets the number of the peer's queue pair. The step from INIT to RTR needs it. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_dest_qp_num(struct doca_verbs_qp_attr* attr,
                                                                   uint32_t dest_qp_num);
-/** The number of the peer's queue pair. */
+/** Returns the number of the peer's queue pair. */
 DOCA_EXPERIMENTAL uint32_t
 doca_verbs_qp_attr_get_dest_qp_num(const struct doca_verbs_qp_attr* attr);
-/** The first packet sequence number to expect; for RTR. */
+/** Sets the first packet sequence number to expect. The step from INIT to RTR needs it. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_rq_psn(struct doca_verbs_qp_attr* attr,
                                                              uint32_t rq_psn);
-/** The first sequence number to expect. */
+/** Returns the first packet sequence number to expect. */
 DOCA_EXPERIMENTAL uint32_t doca_verbs_qp_attr_get_rq_psn(const struct doca_verbs_qp_attr* attr);
-/** How long the peer waits when no receive is posted, as a code from 0 to 31; for RTR or later. */
+/**
+ * Sets how long the peer waits to retry when no receive is posted, as a code from 0 to 31. The step
+ * from INIT to RTR needs it, and later steps may change it.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_min_rnr_timer(struct doca_verbs_qp_attr* attr,
                                                                     uint16_t min_rnr_timer);
-/** The code for the peer's wait after an RNR NAK. */
+/** Returns the code for how long the peer waits after an RNR NAK. */
 DOCA_EXPERIMENTAL uint16_t
 doca_verbs_qp_attr_get_min_rnr_timer(const struct doca_verbs_qp_attr* attr);
 /**
- * How many of the peer's reads and atomics may be under way; for RTR. Left out of the mask, it is
- * the device's limit.
+ * Sets how many of the peer's reads and atomics may be outstanding, in the step from INIT to RTR.
+ * If the mask leaves it out, the device's limit applies.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_max_dest_rd_atomic(
     struct doca_verbs_qp_attr* attr, uint8_t max_dest_rd_atomic);
-/** The first packet sequence number to send; for RTS. */
+/** Sets the first packet sequence number to send. The step from RTR to RTS needs it. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_sq_psn(struct doca_verbs_qp_attr* attr,
                                                              uint32_t sq_psn);
-/** The first sequence number to send. */
+/** Returns the first packet sequence number to send. */
 DOCA_EXPERIMENTAL uint32_t doca_verbs_qp_attr_get_sq_psn(const struct doca_verbs_qp_attr* attr);
-/** The wait for an acknowledgement, as 4.096 us times 2 to this power, up to 31; for RTS. */
+/**
+ * Sets the wait for an acknowledgement to 4.096 us times 2 to the power `ack_timeout`, which may be
+ * up to 31. The step from RTR to RTS needs it.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_ack_timeout(struct doca_verbs_qp_attr* attr,
                                                                   uint16_t ack_timeout);
-/** The exponent of the wait for an acknowledgement. */
+/** Returns the exponent of the wait for an acknowledgement. */
 DOCA_EXPERIMENTAL uint16_t
 doca_verbs_qp_attr_get_ack_timeout(const struct doca_verbs_qp_attr* attr);
-/** How often to send again after a timeout, up to 7; for RTS. */
+/**
+ * Sets how many times a request is retried after a timeout, up to 7. The step from RTR to RTS needs
+ * it.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_retry_cnt(struct doca_verbs_qp_attr* attr,
                                                                 uint16_t retry_cnt);
-/** How often to send again after a timeout. */
+/** Returns how many times a request is retried after a timeout. */
 DOCA_EXPERIMENTAL uint16_t doca_verbs_qp_attr_get_retry_cnt(const struct doca_verbs_qp_attr* attr);
-/** How often to send again when the peer has no receive. 7, the most, is for ever; for RTS. */
+/**
+ * Sets how many times a request is retried when the peer has no receive. The largest value, 7,
+ * means for ever. The step from RTR to RTS needs it.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_rnr_retry(struct doca_verbs_qp_attr* attr,
                                                                 uint16_t rnr_retry);
-/** How often to send again after an RNR NAK. */
+/** Returns how many times a request is retried after an RNR NAK. */
 DOCA_EXPERIMENTAL uint16_t doca_verbs_qp_attr_get_rnr_retry(const struct doca_verbs_qp_attr* attr);
 /**
- * How many reads and atomics this side may have under way; for RTS. Left out of the mask, it is the
- * device's limit.
+ * Sets how many reads and atomics the queue pair may have outstanding, in the step to RTR or the
+ * step from RTR to RTS. If the mask leaves it out, the device's limit applies.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_max_rd_atomic(struct doca_verbs_qp_attr* attr,
                                                                     uint8_t max_rd_atomic);
@@ -676,105 +798,126 @@ DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_attr_set_max_rd_atomic(struct doca_
 /* Queue pairs */
 
 /**
- * Makes a queue pair in the state RST, which is the caller's. INVALID_VALUE for an attribute that
- * is missing, out of range or of another context. NOT_SUPPORTED if it would complete on both the
- * CPU and the DPA. BAD_STATE if a DPA completion context is not started, or the shared receive
- * queue serves the other of the two.
+ * Creates a queue pair in the state RST, which is freed with doca_verbs_qp_destroy().
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE for an attribute that is missing, out of range or from another
+ * context. Returns DOCA_ERROR_NOT_SUPPORTED if `attr` has both a completion queue and a DPA
+ * completion context, or asks for a feature that softdpu lacks. Returns DOCA_ERROR_BAD_STATE if a
+ * DPA completion context is not started, or if one of the queue pair and its shared receive queue
+ * is for the CPU and the other for the DPA.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_create(struct doca_verbs_context* context,
                                                     struct doca_verbs_qp_init_attr* attr,
                                                     struct doca_verbs_qp** qp);
-/** Frees the queue pair, in any state. Its unfinished requests bring no completion. */
+/** Destroys the queue pair, in any state. Its unfinished requests get no completion. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_destroy(struct doca_verbs_qp* qp);
 /**
- * Applies the attributes that the DOCA_VERBS_QP_ATTR_* bits of `mask` name. The states run from RST
- * through INIT and RTR to RTS, and each may go to ERR or RST. INVALID_VALUE, with no change, for
- * any other step, a mask that does not fit the step, or a value out of range.
+ * Applies the attributes that the `DOCA_VERBS_QP_ATTR_*` bits of `mask` name. A queue pair goes
+ * from RST through INIT and RTR to RTS, may stay in INIT or RTS, and may go from any state to ERR
+ * or RST. Returns DOCA_ERROR_INVALID_VALUE, and changes nothing, for any other step, a mask that
+ * does not fit the step, or a value out of range.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_modify(struct doca_verbs_qp* qp,
                                                     struct doca_verbs_qp_attr* attr, int mask);
 /**
- * Fills in the present state, all that has been set, and the sizes as they were rounded. The path
- * goes to the AH attributes that `attr` has, if it has any.
+ * Fills `attr` with the queue pair's current state and settings, and `init_attr` with what it was
+ * created with, after rounding. If `attr` has address handle attributes, they receive the path.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_query(struct doca_verbs_qp* qp,
                                                    struct doca_verbs_qp_attr* attr,
                                                    struct doca_verbs_qp_init_attr* init_attr);
-/** The number that the peer sets as its `dest_qp_num`. */
+/**
+ * Returns the queue pair's number, which the peer passes to doca_verbs_qp_attr_set_dest_qp_num().
+ */
 DOCA_EXPERIMENTAL uint32_t doca_verbs_qp_get_qpn(const struct doca_verbs_qp* qp);
 /**
- * What kernels of `dpa` call the queue pair, until it is destroyed. BAD_STATE if it has no DPA
- * completion context.
+ * Gets the handle by which kernels of `dpa` post to the queue pair, until it is destroyed. Returns
+ * DOCA_ERROR_BAD_STATE if the queue pair has no DPA completion context, and
+ * DOCA_ERROR_INVALID_VALUE if `dpa` belongs to another base context.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_get_dpa_handle(struct doca_verbs_qp* qp,
                                                             struct doca_dpa* dpa,
                                                             doca_dpa_dev_verbs_qp_t* handle);
 /**
- * Refused, as softdpu has no work rings: it prints the rule hardware.not-modelled, and stores
- * nothing.
+ * Getting a queue pair's work rings is not supported, as softdpu has none. The call prints the rule
+ * `hardware.not-modelled`, and stores nothing.
  */
 DOCA_EXPERIMENTAL void doca_verbs_qp_get_wq(const struct doca_verbs_qp* qp, void** sq_buf,
                                             uint32_t* sq_num_entries, void** rq_buf,
                                             uint32_t* rq_num_entries, uint32_t* rwqe_size_bytes);
 /**
- * Refused, as softdpu has no doorbell record: it prints the rule hardware.not-modelled, and returns
- * NULL.
+ * Getting a queue pair's doorbell record is not supported, as softdpu has none. The call prints the
+ * rule `hardware.not-modelled`, and returns NULL.
  */
 DOCA_EXPERIMENTAL void* doca_verbs_qp_get_dbr_addr(const struct doca_verbs_qp* qp);
 /**
- * Refused, as softdpu has no doorbell page: it prints the rule hardware.not-modelled, and returns
- * NULL.
+ * Getting a queue pair's doorbell page is not supported, as softdpu has none. The call prints the
+ * rule `hardware.not-modelled`, and returns NULL.
  */
 DOCA_EXPERIMENTAL void* doca_verbs_qp_get_uar_addr(const struct doca_verbs_qp* qp);
 
 /* Ethernet send queues, which only kernels drive */
 
 /**
- * Makes the attributes of an Ethernet send queue, with their defaults. They are the caller's to
- * destroy.
+ * Creates default attributes for doca_verbs_eth_sq_create(). Free them with
+ * doca_verbs_eth_sq_init_attr_destroy().
  */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_eth_sq_init_attr_create(struct doca_verbs_eth_sq_init_attr** attr);
-/** Frees the attributes. What was made from them is not affected. */
+/** Frees the attributes. Ethernet send queues that were created from them are not affected. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_eth_sq_init_attr_destroy(struct doca_verbs_eth_sq_init_attr* attr);
-/** The domain of the memory that holds the frames; required. */
+/** Sets the protection domain of the memory that holds the frames. It is required. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_pd(
     struct doca_verbs_eth_sq_init_attr* attr, struct doca_verbs_pd* pd);
-/** How many requests the queue holds; required. It is rounded up to a power of two. */
+/**
+ * Sets how many requests the send queue holds. It is required, and is rounded up to a power of two.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_eth_sq_init_attr_set_wr_num(struct doca_verbs_eth_sq_init_attr* attr, uint32_t wr_num);
-/** The most SGEs for one frame. The default is 1. */
+/** Sets the most SGEs for one frame. The default is 1. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_max_sges(
     struct doca_verbs_eth_sq_init_attr* attr, uint32_t max_sges);
-/** The queue's id among the port's send queues. The default is the lowest that is free. */
+/** Sets the queue's id among the port's send queues. The default is the lowest free id. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_queue_id(
     struct doca_verbs_eth_sq_init_attr* attr, uint16_t queue_id);
-/** The context whose kernels post to the queue; required. */
+/** Sets the DPA context whose kernels post to the send queue. It is required. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_eth_sq_init_attr_set_dpa(struct doca_verbs_eth_sq_init_attr* attr, struct doca_dpa* dpa);
-/** Where the requests complete; required. It must be started by creation. */
+/**
+ * Sets the DPA completion context that gets the send queue's results. It is required, and must be
+ * started before doca_verbs_eth_sq_create().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_dpa_completion(
     struct doca_verbs_eth_sq_init_attr* attr, struct doca_dpa_completion* dpa_completion);
-/** The clock of the completions' timestamps: a DOCA_VERBS_TS_SOURCE_* value. */
+/**
+ * Sets the clock of the completions' timestamps, as a `DOCA_VERBS_TS_SOURCE_*` value. The default
+ * is the free-running clock.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_ts_source_type(
     struct doca_verbs_eth_sq_init_attr* attr, uint8_t ts_source_type);
-/** Says that the CPU will not post. It never does here, so this has no effect. */
+/**
+ * Sets whether something other than the CPU posts to the send queue. It has no effect in softdpu,
+ * where only kernels can.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_external_datapath_en(
     struct doca_verbs_eth_sq_init_attr* attr, uint8_t external_datapath_en);
 /**
- * Makes a send queue on the device's port, which is the caller's. INVALID_VALUE for an attribute
- * that is missing or out of range. It also fails if the id is taken. NOT_SUPPORTED on the system's
- * devices.
+ * Creates an Ethernet send queue on the device's port, which is freed with
+ * doca_verbs_eth_sq_destroy().
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE for an attribute that is missing, out of range or from another
+ * context, DOCA_ERROR_IN_USE if the queue id is taken, DOCA_ERROR_BAD_STATE if the completion
+ * context is not started, and DOCA_ERROR_NOT_SUPPORTED under `--system-rdma`.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_create(struct doca_verbs_context* context,
                                                         struct doca_verbs_eth_sq_init_attr* attr,
                                                         struct doca_verbs_eth_sq** sq);
-/** Frees the queue and its id. Its unfinished requests bring no completion. */
+/** Destroys the send queue and frees its id. Its unfinished requests get no completion. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_destroy(struct doca_verbs_eth_sq* sq);
 /**
- * What kernels of `dpa` call the queue, until it is destroyed. It fails if `dpa` has another base
- * context than the queue's.
+ * Gets the handle by which kernels of `dpa` post to the send queue, until it is destroyed. Returns
+ * DOCA_ERROR_INVALID_VALUE if `dpa` and the queue belong to different base contexts.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_get_dpa_handle(
     struct doca_verbs_eth_sq* sq, struct doca_dpa* dpa, doca_dpa_dev_verbs_eth_sq_t* handle);
@@ -782,51 +925,66 @@ DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_get_dpa_handle(
 /* Ethernet receive queues, which only kernels drive */
 
 /**
- * Makes the attributes of an Ethernet receive queue, with their defaults. They are the caller's to
- * destroy.
+ * Creates default attributes for doca_verbs_eth_rq_create(). Free them with
+ * doca_verbs_eth_rq_init_attr_destroy().
  */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_eth_rq_init_attr_create(struct doca_verbs_eth_rq_init_attr** attr);
-/** Frees the attributes. What was made from them is not affected. */
+/** Frees the attributes. Ethernet receive queues that were created from them are not affected. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_eth_rq_init_attr_destroy(struct doca_verbs_eth_rq_init_attr* attr);
-/** The domain of the memory that holds the frames; required. */
+/** Sets the protection domain of the memory that holds the frames. It is required. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_pd(
     struct doca_verbs_eth_rq_init_attr* attr, struct doca_verbs_pd* pd);
-/** How many requests the queue holds; required. It is rounded up to a power of two. */
+/**
+ * Sets how many requests the receive queue holds. It is required, and is rounded up to a power of
+ * two.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_eth_rq_init_attr_set_wr_num(struct doca_verbs_eth_rq_init_attr* attr, uint32_t wr_num);
-/** The most SGEs for one frame. The default is 1. */
+/** Sets the most SGEs for one frame. The default is 1. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_max_sges(
     struct doca_verbs_eth_rq_init_attr* attr, uint32_t max_sges);
-/** The id by which Flow's RSS names the queue. The default is the lowest that is free. */
+/** Sets the id by which Flow's RSS names the receive queue. The default is the lowest free id. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_queue_id(
     struct doca_verbs_eth_rq_init_attr* attr, uint16_t queue_id);
-/** The context whose kernels post to the queue; required. */
+/** Sets the DPA context whose kernels post to the receive queue. It is required. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_verbs_eth_rq_init_attr_set_dpa(struct doca_verbs_eth_rq_init_attr* attr, struct doca_dpa* dpa);
-/** Where the requests complete; required. It must be started by creation. */
+/**
+ * Sets the DPA completion context that gets the receive queue's results. It is required, and must
+ * be started before doca_verbs_eth_rq_create().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_dpa_completion(
     struct doca_verbs_eth_rq_init_attr* attr, struct doca_dpa_completion* dpa_completion);
-/** The clock of the completions' timestamps: a DOCA_VERBS_TS_SOURCE_* value. */
+/**
+ * Sets the clock of the completions' timestamps, as a `DOCA_VERBS_TS_SOURCE_*` value. The default
+ * is the free-running clock.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_ts_source_type(
     struct doca_verbs_eth_rq_init_attr* attr, uint8_t ts_source_type);
-/** Says that the CPU will not post. It never does here, so this has no effect. */
+/**
+ * Sets whether something other than the CPU posts to the receive queue. It has no effect in
+ * softdpu, where only kernels can.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_external_datapath_en(
     struct doca_verbs_eth_rq_init_attr* attr, uint8_t external_datapath_en);
 /**
- * Makes a receive queue on the device's port, which is the caller's. INVALID_VALUE for an attribute
- * that is missing or out of range. It also fails if the id is taken. NOT_SUPPORTED on the system's
- * devices.
+ * Creates an Ethernet receive queue on the device's port, which is freed with
+ * doca_verbs_eth_rq_destroy().
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE for an attribute that is missing, out of range or from another
+ * context, DOCA_ERROR_IN_USE if the queue id is taken, DOCA_ERROR_BAD_STATE if the completion
+ * context is not started, and DOCA_ERROR_NOT_SUPPORTED under `--system-rdma`.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_create(struct doca_verbs_context* context,
                                                         struct doca_verbs_eth_rq_init_attr* attr,
                                                         struct doca_verbs_eth_rq** rq);
-/** Frees the queue and its id. Its unfinished requests bring no completion. */
+/** Destroys the receive queue and frees its id. Its unfinished requests get no completion. */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_destroy(struct doca_verbs_eth_rq* rq);
 /**
- * What kernels of `dpa` call the queue, until it is destroyed. It fails if `dpa` has another base
- * context than the queue's.
+ * Gets the handle by which kernels of `dpa` post to the receive queue, until it is destroyed.
+ * Returns DOCA_ERROR_INVALID_VALUE if `dpa` and the queue belong to different base contexts.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_get_dpa_handle(
     struct doca_verbs_eth_rq* rq, struct doca_dpa* dpa, doca_dpa_dev_verbs_eth_rq_t* handle);

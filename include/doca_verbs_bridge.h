@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* DOCA Verbs with rdma-core's types: its objects, and the CPU's data path.
- * Run a program that makes its own ibv_ calls with `softdpu run --verbs` or `--system-rdma`. */
+/** @file
+ * DOCA Verbs with rdma-core's types: importing its objects, and the CPU's data path. Run a program
+ * that makes its own `ibv_` calls with `softdpu run --verbs` or `--system-rdma`.
+ */
 #ifndef DOCA_VERBS_BRIDGE_H_
 #define DOCA_VERBS_BRIDGE_H_
 
@@ -12,56 +14,77 @@
 SOFTDPU_BEGIN_C
 
 /**
- * As doca_verbs_context_create(), for a device of ibv_get_device_list(). It fails if DOCA does not
- * list that device, as when the program's verbs calls do not reach softdpu.
+ * Opens a device from ibv_get_device_list() for DOCA Verbs. Free the context with
+ * doca_verbs_context_destroy(). Returns DOCA_ERROR_INVALID_VALUE unless `flags` is
+ * DOCA_VERBS_CONTEXT_CREATE_FLAGS_NONE, or if DOCA does not list the device, as when the program's
+ * verbs calls do not reach softdpu.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_bridge_verbs_context_create(
     struct ibv_device* device, uint32_t flags, struct doca_verbs_context** context);
 /**
- * Borrows a device that the program has opened, and must keep open until the context is destroyed.
- * It fails as doca_verbs_bridge_verbs_context_create() does.
+ * Creates a DOCA Verbs context on a device that the program has opened. Keep `device` open until
+ * doca_verbs_context_destroy(), which does not close it. Returns DOCA_ERROR_INVALID_VALUE unless
+ * `flags` is DOCA_VERBS_CONTEXT_CREATE_FLAGS_NONE, or if DOCA does not list the device, as when the
+ * program's verbs calls do not reach softdpu.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_bridge_verbs_context_import(
     struct ibv_context* device, uint32_t flags, struct doca_verbs_context** context);
 /**
- * Borrows a protection domain, which must outlive `pd`. Its context need not be imported yet. It
- * fails if DOCA does not list the domain's device.
+ * Wraps the program's protection domain for DOCA Verbs. Keep `domain` until
+ * doca_verbs_pd_destroy(), which does not free it. Its context need not be imported yet. Returns
+ * DOCA_ERROR_INVALID_VALUE if DOCA does not list the domain's device.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_bridge_verbs_pd_import(struct ibv_pd* domain,
                                                                  struct doca_verbs_pd** pd);
-/** The domain, for ibv_reg_mr() and its like; NULL for a bad handle. It stays its owner's. */
+/** Returns the ibv_pd behind `pd`, for calls such as ibv_reg_mr(). Ownership does not change. */
 DOCA_EXPERIMENTAL struct ibv_pd* doca_verbs_bridge_verbs_pd_get_ibv_pd(
     const struct doca_verbs_pd* pd);
 
-/*
- * The posts take a list, as rdma-core's do, and return 0 or an error number, with `*bad_wr` at the
- * first request that was not taken: ENOMEM for a full queue, and EINVAL for a mistake, such as a
- * queue that kernels use. Requests and their lists may be reused at once, and the memory that they
- * name when they complete.
+/**
+ * Posts a list of sends, writes, reads, atomics and waits to a queue pair that is in RTS or ERR.
+ * The requests and their SGE lists may be reused at once, and the memory that they name once they
+ * complete.
+ *
+ * Returns 0, or an error number with `*bad_wr` at the first request that was not posted: ENOMEM for
+ * a full queue, and EINVAL for a bad request or a queue that kernels use.
  */
-
-/** Posts sends, writes, reads, atomics and waits to a queue pair that is in RTS or ERR. */
 DOCA_EXPERIMENTAL int doca_verbs_bridge_post_send(struct doca_verbs_qp* qp, struct ibv_send_wr* wr,
                                                   struct ibv_send_wr** bad_wr);
-/** Posts receives to a queue pair that has left RST, and has a receive queue of its own. */
+/**
+ * Posts a list of receives to a queue pair that has left RST and has its own receive queue. The
+ * requests and their SGE lists may be reused at once, and the memory that they name once they
+ * complete.
+ *
+ * Returns 0, or an error number with `*bad_wr` at the first request that was not posted: ENOMEM for
+ * a full queue, and EINVAL for a bad request or a queue that kernels use.
+ */
 DOCA_EXPERIMENTAL int doca_verbs_bridge_post_recv(struct doca_verbs_qp* qp, struct ibv_recv_wr* wr,
                                                   struct ibv_recv_wr** bad_wr);
-/** Posts receives to a shared receive queue, which kernels cannot use from then on. */
+/**
+ * Posts a list of receives to a shared receive queue, which kernels cannot use from then on. The
+ * requests and their SGE lists may be reused at once, and the memory that they name once they
+ * complete.
+ *
+ * Returns 0, or an error number with `*bad_wr` at the first request that was not posted: ENOMEM for
+ * a full queue, and EINVAL for a bad request or a queue that kernels use.
+ */
 DOCA_EXPERIMENTAL int doca_verbs_bridge_post_srq_recv(struct doca_verbs_srq* srq,
                                                       struct ibv_recv_wr* wr,
                                                       struct ibv_recv_wr** bad_wr);
 
 /**
- * Takes up to `num_entries` completions, and says how many; negative on failure. It never waits.
+ * Moves up to `num_entries` completions to `wc`, without blocking. Returns how many it moved, or a
+ * negative number on failure.
  */
 DOCA_EXPERIMENTAL int doca_verbs_bridge_poll_cq(struct doca_verbs_cq* cq, int num_entries,
                                                 struct ibv_wc* wc);
-/** How many entries have been polled from the queue, modulo 2^32. */
+/** Returns how many entries have been polled from the completion queue, modulo 2^32. */
 DOCA_EXPERIMENTAL uint32_t doca_verbs_bridge_get_current_cq_ci(struct doca_verbs_cq* cq);
 /**
- * Makes `wr` a wait, and leaves its `wr_id`, `next` and `send_flags` alone. Once posted, it holds
- * back the queue pair's later requests until `cq` has had `pi` entries in all, polled or not. It
- * completes with the opcode IBV_WC_DRIVER1. Keep `cq` until then. Returns 0, or EINVAL.
+ * Makes `wr` a wait request, leaving its `wr_id`, `next` and `send_flags` unchanged. Once posted,
+ * the wait holds back the queue pair's later requests until `cq` has had `pi` entries in all,
+ * polled or not. It completes with the opcode IBV_WC_DRIVER1. Destroying `cq` before then fails the
+ * queue pair. Returns 0, or EINVAL for a bad argument.
  */
 DOCA_EXPERIMENTAL int doca_verbs_bridge_set_wait_cq_pi_wr(struct doca_verbs_cq* cq, uint32_t pi,
                                                           struct ibv_send_wr* wr);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* What instrumented device code calls, as with `dpacc --check`. dpacc puts this before each source;
- * programs never include it. It includes nothing, so that a source's own macros come first. */
+/** @file
+ * What instrumented device code calls, as with `dpacc --check`. dpacc puts this header before each
+ * source; programs never include it. It includes nothing, so that a source's own macros come first.
+ */
 #ifndef SOFTDPU_DPA_CHECK_H_
 #define SOFTDPU_DPA_CHECK_H_
 
@@ -11,20 +13,29 @@ extern "C" {
 /* A checked image exports this name too. */
 #define SOFTDPU_DPA_CHECKED_SYMBOL "softdpu_dpa_checked"
 
-/* Precedes each access, and does not return from one that is wrong. `__code` is where it is. */
+/**
+ * Checks a kernel's access to `__size` bytes at `__address`, before it is made. `__stores` is not 0
+ * for a store, and `__code` is the place of the access in the kernel. A bad access faults the
+ * kernel, and the call then does not return.
+ */
 __attribute__((visibility("default"))) void softdpu_dpa_check_access(__UINTPTR_TYPE__ __address,
                                                                      __SIZE_TYPE__ __size,
                                                                      int __stores,
                                                                      const void* __code);
 
-/* The kernel's stores to host memory have been written back. */
+/** Tells the memory checks that the kernel has written back its stores to host memory. */
 __attribute__((visibility("default"))) void softdpu_dpa_check_writeback(void);
 
-/* Precedes each store, so that a window knows of one that leaves its cached bytes as they were. */
+/**
+ * Announces a kernel's store to `__size` bytes at `__address`, before it is made. The window of a
+ * PCI import then writes those bytes back even if the store leaves their cached value unchanged.
+ */
 __attribute__((visibility("default"))) void softdpu_dpa_announce_store(__UINTPTR_TYPE__ __address,
                                                                        __SIZE_TYPE__ __size);
 
-/* Says whether the store that was announced last has been made. The next announcement implies it.
+/**
+ * Says whether the store that softdpu_dpa_announce_store() announced last was made. Without this
+ * call, the next announcement implies that it was.
  */
 __attribute__((visibility("default"))) void softdpu_dpa_settle_store(int __was_made);
 
@@ -53,9 +64,11 @@ __attribute__((visibility("default"))) void softdpu_dpa_settle_store(int __was_m
 #endif
 
 #ifdef __SOFTDPU_DPA_HOOKS__
-/* gcc would expand these in place, unseen. */
+/** Stands in for memcpy() in instrumented code, where gcc would expand the builtin unchecked. */
 void* __wrap_memcpy(void*, const void*, __SIZE_TYPE__);
+/** Stands in for memmove() in instrumented code, where gcc would expand the builtin unchecked. */
 void* __wrap_memmove(void*, const void*, __SIZE_TYPE__);
+/** Stands in for memset() in instrumented code, where gcc would expand the builtin unchecked. */
 void* __wrap_memset(void*, int, __SIZE_TYPE__);
 #define __builtin_memcpy __wrap_memcpy
 #define __builtin_memmove __wrap_memmove

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* What dpacc emits and the DPA runtime reads. Programs never include this.
+/** @file
+ * What dpacc emits and the DPA runtime reads. Programs never include this header.
  *
  * dpacc links an app's device code as one shared object, the image, and puts its bytes in a host
  * archive beside a `struct doca_dpa_app`. For each base context the runtime loads a fresh copy of
  * the image, so that each has its own globals. The image needs libsoftdpu by its soname and has no
  * search path: it binds to the copy that is loading it, wherever and however that was loaded.
  *
- * Built programs keep these layouts, so a change to one takes a new version. */
+ * Built programs keep these layouts, so a change to one takes a new version.
+ */
 #ifndef SOFTDPU_DPA_IMAGE_H_
 #define SOFTDPU_DPA_IMAGE_H_
 
@@ -76,8 +78,11 @@ struct doca_dpa_app {
 extern "C" {
 #endif
 
-/* What the image has for abort() and a failed assert(): faults the kernel's context, and leaves the
- * kernel. `__assertion` is the condition's text, or NULL. `__code` is where the call returns to. */
+/**
+ * Faults the running kernel's context and ends the kernel. Device code calls it in place of abort()
+ * and for a failed assert(). `__assertion` is the text of the condition, or NULL, and `__code` is
+ * the caller's return address. Outside a kernel it aborts the process.
+ */
 __attribute__((__visibility__("default"), __noreturn__)) void softdpu_dpa_abort(
     const char* __assertion, const void* __code);
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* What the host's doca_dpa.h and the device's doca_dpa_dev.h share. Include one of those. */
+/** @file
+ * The types that the host's doca_dpa.h and the device's doca_dpa_dev.h share. Include one of those
+ * headers instead of this one.
+ */
 #ifndef SOFTDPU_DPA_TYPES_H_
 #define SOFTDPU_DPA_TYPES_H_
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* STA: the handles and the NVMe completion that its other headers share. */
+/** @file
+ * The handle types and the NVMe completion type that the other STA headers share.
+ */
 #ifndef DOCA_STA_HANDLE_H_
 #define DOCA_STA_HANDLE_H_
 
@@ -18,9 +20,10 @@ struct doca_sta_ns_handle;
 struct doca_sta_qp_handle;
 struct doca_sta_subs_handle;
 
+/** The size of an NVMe completion queue entry, in bytes. */
 #define DOCA_STA_COMPLETION_SIZE (16)
 
-/** An NVMe completion entry, as it goes on the wire. */
+/** An NVMe completion queue entry, in the format in which it is sent to the host. */
 typedef uint8_t doca_sta_nvme_completion_t[DOCA_STA_COMPLETION_SIZE];
 
 SOFTDPU_END_C

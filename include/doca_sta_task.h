@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* STA: the one type that all its tasks have. */
+/** @file
+ * The one task type that all STA tasks share.
+ */
 #ifndef DOCA_STA_TASK_H_
 #define DOCA_STA_TASK_H_
 
@@ -15,11 +17,17 @@ SOFTDPU_BEGIN_C
 struct doca_sta_producer_task_send;
 struct doca_task;
 
-/** Runs inside doca_pe_progress(). The task is the program's again: free it there, or later. */
+/**
+ * Called inside doca_pe_progress() when an STA task has succeeded or failed. The program may free
+ * the task in the callback or later.
+ */
 typedef void (*doca_sta_task_completion_cb_t)(struct doca_sta_producer_task_send* task,
                                               union doca_data task_user_data);
 
-/** For doca_task_submit() and doca_task_free(). No STA task runs out, or is refused with AGAIN. */
+/**
+ * Returns an STA task of any kind as a `doca_task`, for doca_task_submit() and doca_task_free().
+ * STA does not limit the number of tasks, and submitting one never returns DOCA_ERROR_AGAIN.
+ */
 DOCA_EXPERIMENTAL struct doca_task* doca_sta_producer_send_task_as_task(
     struct doca_sta_producer_task_send* task);
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The bridge between DOCA's devices and DPDK's ports. Link it with the module doca-dpdk-bridge. */
+/** @file
+ * The bridge between DOCA's devices and buffers, and DPDK's ports and mbufs. Link it with the
+ * pkg-config module `doca-dpdk-bridge`.
+ */
 #ifndef DOCA_DPDK_H_
 #define DOCA_DPDK_H_
 
@@ -21,55 +24,122 @@ struct doca_dpdk_mempool;
 struct rte_mbuf;
 struct rte_mempool;
 
-/** Whether a probe of this device may name representors. */
+/** Gets whether a probe of this device may name representors. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_cap_is_rep_port_supported(
     const struct doca_devinfo* devinfo, uint8_t* is_rep_port_supported);
 
-/** After rte_eal_init(), makes a DPDK port for `dev`, then one for each representor that `devargs`
- * names, as in "representor=sf[0-1]". Other arguments have no effect. One thread at a time. */
+/**
+ * Creates a DPDK port for `dev`, and then one for each representor that `devargs` names, as in
+ * "representor=sf[0-1]". Ports that exist are skipped. Other device arguments have no effect, and
+ * `devargs` may be NULL. Only one thread at a time may probe.
+ *
+ * Returns DOCA_ERROR_BAD_STATE before rte_eal_init(), DOCA_ERROR_INVALID_VALUE if `representor=` is
+ * malformed, and DOCA_ERROR_NOT_FOUND if the device has no such representor. Returns
+ * DOCA_ERROR_DRIVER if all the ports exist already, or if DPDK cannot create one.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_port_probe(struct doca_dev* dev, const char* devargs);
 #if SOFTDPU_DOCA_MINOR >= 1
-/** The same, then a port for each of `reps` in order. They stay the program's to close. */
+/**
+ * Creates a DPDK port for `dev`, one for each representor that `devargs` names, and then one for
+ * each of `reps` in order. Ports that exist are skipped. The caller still owns `reps`, and closes
+ * them. Only one thread at a time may probe.
+ *
+ * Returns DOCA_ERROR_BAD_STATE before rte_eal_init(), DOCA_ERROR_INVALID_VALUE if `representor=` is
+ * malformed, and DOCA_ERROR_NOT_FOUND if the device has no such representor. Returns
+ * DOCA_ERROR_DRIVER if all the ports exist already, or if DPDK cannot create one.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_port_probe_with_representors(struct doca_dev* dev,
                                                                       const char* devargs,
                                                                       struct doca_dev_rep** reps,
                                                                       size_t nb_reps);
 #endif
 
-/** Lends the handle that was probed, which for a representor's port is its parent's. For a port of
- * EAL's `-a`, the first call opens the device. Works after rte_eal_cleanup() too. */
+/**
+ * Gets the device of a DPDK port; for a representor's port, that is the parent device. For a probed
+ * port, this is the handle that the probe was given, with no new reference. For a port that EAL
+ * created, the first call opens the device, and later calls give that handle again. The call also
+ * works after rte_eal_cleanup().
+ *
+ * Returns DOCA_ERROR_NOT_FOUND if the port is not one of a DOCA device.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_port_as_dev(uint16_t port_id, struct doca_dev** dev);
-/** The device's own port, which its representors' follow. NOT_FOUND if it has none. */
+
+/**
+ * Gets the id of the device's own DPDK port, which comes before the ports of its representors.
+ * Returns DOCA_ERROR_NOT_FOUND if the device has no port.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_get_first_port_id(const struct doca_dev* dev,
                                                            uint16_t* port_id);
-/** A new handle, for the program to close. NOT_FOUND unless the port is a representor of `dev`. */
+
+/**
+ * Opens the representor of a DPDK port. The caller closes it with doca_dev_rep_close(). Returns
+ * DOCA_ERROR_NOT_FOUND unless the port is that of a representor of `dev`.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_open_dev_rep_by_port_id(uint16_t port_id,
                                                                  struct doca_dev* dev,
                                                                  struct doca_dev_rep** rep);
 
-/** The N of "representor=sfN". NOT_SUPPORTED unless it stands for a sub-function. */
+/**
+ * Gets the number N by which "representor=sfN" names a representor. Returns
+ * DOCA_ERROR_NOT_SUPPORTED unless it represents a sub-function.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_get_rep_sf_num(const struct doca_devinfo_rep* rep,
                                                         uint16_t* sf_num);
-/** The N of "representor=vfN". NOT_SUPPORTED unless it stands for a virtual function. */
+
+/**
+ * Gets the number N by which "representor=vfN" names a representor. Returns
+ * DOCA_ERROR_NOT_SUPPORTED unless it represents a virtual function.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_get_rep_vf_index(const struct doca_devinfo_rep* rep,
                                                           uint16_t* vf_idx);
 
-/** Lets the mbufs of a pool become DOCA buffers. Add a device, and then start it. */
+/**
+ * Creates a DOCA mempool, through which the mbufs of `mbuf_pool` can be used as DOCA buffers. Add a
+ * device to it, and then start it. The caller frees it with doca_dpdk_mempool_destroy(), before
+ * freeing `mbuf_pool`. Returns DOCA_ERROR_INVALID_VALUE if `mbuf_pool` has no memory.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_mempool_create(const struct rte_mempool* mbuf_pool,
                                                         struct doca_dpdk_mempool** mempool_out);
-/** Call it before DPDK's pool is freed. IN_USE while a buffer holds one of the mbufs. */
+
+/**
+ * Destroys a DOCA mempool, and leaves DPDK's pool as it is. Returns DOCA_ERROR_IN_USE while a DOCA
+ * buffer holds one of the mbufs.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_mempool_destroy(struct doca_dpdk_mempool* mempool);
-/** Before the start, lets `dev` reach the pool's memory. */
+
+/**
+ * Lets `dev` access the pool's memory. Returns DOCA_ERROR_NOT_PERMITTED once the mempool has
+ * started, and DOCA_ERROR_ALREADY_EXIST if it already has the device.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_mempool_dev_add(struct doca_dpdk_mempool* mempool,
                                                          struct doca_dev* dev);
-/** Before the start, says what its devices may do, in bits of `enum doca_access_flag` other than
- * the PCI ones. The default is LOCAL_READ_WRITE. */
+
+/**
+ * Sets what the mempool's devices may do with its memory, as bits of `enum doca_access_flag`. The
+ * default is DOCA_ACCESS_FLAG_LOCAL_READ_WRITE.
+ *
+ * Returns DOCA_ERROR_BAD_STATE once the mempool has started, and DOCA_ERROR_INVALID_VALUE for
+ * DOCA_ACCESS_FLAG_PCI_READ_ONLY or DOCA_ACCESS_FLAG_PCI_READ_WRITE.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_mempool_set_permissions(struct doca_dpdk_mempool* mempool,
                                                                  uint32_t access_mask);
-/** Registers the memory with its devices, of which it needs one. */
+
+/**
+ * Registers the pool's memory with the mempool's devices. Returns DOCA_ERROR_INVALID_VALUE if no
+ * device has been added.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_mempool_start(struct doca_dpdk_mempool* mempool);
-/** Gives a list with a buffer for each mbuf of the chain. Each buffer, and each duplicate of it,
- * holds a reference on the direct mbuf until it is released. NO_MEMORY if the inventory runs out.
+
+/**
+ * Takes a buffer from `inventory` for each mbuf of the chain `mbuf`, with that mbuf's memory,
+ * headroom and data, and gives them as a list. The mempool and the inventory must be started.
+ *
+ * Each buffer, and each duplicate of it, holds a reference on its mbuf until
+ * doca_buf_dec_refcount() releases it, so the caller may free `mbuf` at once. For an indirect mbuf,
+ * the reference is on the direct one.
+ *
+ * Returns DOCA_ERROR_NO_MEMORY if the inventory runs out, and DOCA_ERROR_INVALID_VALUE if an mbuf's
+ * data is not in the pool.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_dpdk_mempool_mbuf_to_buf(struct doca_dpdk_mempool* mempool,
                                                              struct doca_buf_inventory* inventory,

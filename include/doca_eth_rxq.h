@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Eth: a queue that receives the frames which a Flow pipe sends it by RSS. */
+/** @file
+ * DOCA Eth: a queue that receives Ethernet frames. It gets the frames that a Flow pipe forwards to
+ * its queue id by RSS. doca_eth_rxq_cpu_data_path.h has its tasks and events.
+ */
 #ifndef DOCA_ETH_RXQ_H_
 #define DOCA_ETH_RXQ_H_
 
@@ -26,93 +29,189 @@ enum doca_eth_rxq_data_path_type {
   DOCA_ETH_RXQ_DATA_PATH_TYPE_GPU,
 };
 
-/** Makes an idle REGULAR queue, for up to `max_burst_size` frames at once. */
+/**
+ * Creates an idle receive queue of the type DOCA_ETH_RXQ_TYPE_REGULAR on `dev`. The caller frees it
+ * with doca_eth_rxq_destroy().
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE unless `max_burst_size` is from 1 to 32,768 and
+ * `max_packet_size` from 1 to 16,384.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_create(struct doca_dev* dev, uint32_t max_burst_size,
                                                    uint32_t max_packet_size,
                                                    struct doca_eth_rxq** eth_rxq);
-/** Refused unless the queue is idle, and has its buffers back. */
+
+/**
+ * Destroys a receive queue. Returns DOCA_ERROR_BAD_STATE unless the queue is idle, and
+ * DOCA_ERROR_IN_USE while the program still holds any of its managed buffers.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_destroy(struct doca_eth_rxq* eth_rxq);
-/** The same object as a context, to connect, start and stop. NULL for a bad handle. */
+
+/** Returns the queue as a context, to connect to a progress engine, start and stop. */
 DOCA_EXPERIMENTAL struct doca_ctx* doca_eth_rxq_as_doca_ctx(struct doca_eth_rxq* eth_rxq);
 
-/* These are BAD_STATE unless the queue is idle. */
+/* Settings of an idle queue. */
 
-/** REGULAR fills the program's tasks; MANAGED_MEMPOOL has events, with buffers of its own. */
+/**
+ * Sets the type of the queue. DOCA_ETH_RXQ_TYPE_REGULAR fills the buffers of the program's tasks.
+ * DOCA_ETH_RXQ_TYPE_MANAGED_MEMPOOL fills buffers of its own, and delivers them in events.
+ *
+ * Returns DOCA_ERROR_BAD_STATE unless the queue is idle, and DOCA_ERROR_INVALID_VALUE for any other
+ * type.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_type(struct doca_eth_rxq* eth_rxq,
                                                      enum doca_eth_rxq_type type);
-/** Replaces what doca_eth_rxq_create() was given. */
+
+/**
+ * Sets how many tasks a regular queue can have submitted at once, or how many frames can wait in a
+ * managed queue. Returns DOCA_ERROR_BAD_STATE unless the queue is idle, and
+ * DOCA_ERROR_INVALID_VALUE unless the size is from 1 to 32,768.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_max_burst_size(struct doca_eth_rxq* eth_rxq,
                                                                uint32_t max_burst_size);
-/** A managed queue drops longer frames. */
+
+/**
+ * Sets the size of a managed queue's buffers, in bytes; the queue drops longer frames. A regular
+ * queue is limited only by the buffers of its tasks. Returns DOCA_ERROR_BAD_STATE unless the queue
+ * is idle, and DOCA_ERROR_INVALID_VALUE unless the size is from 1 to 16,384.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_max_packet_size(struct doca_eth_rxq* eth_rxq,
                                                                 uint32_t max_packet_size);
-/** The longest list that a task may have; 1 by default. */
+
+/**
+ * Sets how many buffers the list of a receive task may have; the default is 1. Returns
+ * DOCA_ERROR_BAD_STATE unless the queue is idle, and DOCA_ERROR_INVALID_VALUE unless the number is
+ * from 1 to 16.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_max_recv_buf_list_len(
     struct doca_eth_rxq* eth_rxq, uint32_t max_recv_buf_list_len);
-/** The memory that a managed queue cuts into buffers. */
+
+/**
+ * Sets the memory that a managed queue divides into buffers: `mmap_len` bytes at `mmap_offset` in
+ * `mmap`. The mmap stays the caller's. It must have the queue's device and be started before the
+ * queue starts, which is when the range is checked. Returns DOCA_ERROR_BAD_STATE unless the queue
+ * is idle.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_pkt_buf(struct doca_eth_rxq* eth_rxq,
                                                         struct doca_mmap* mmap,
                                                         uint32_t mmap_offset, uint32_t mmap_len);
-/** Room in a managed buffer before its frame. */
+
+/**
+ * Sets how many bytes a managed buffer has free before its frame; the default is 0. With any
+ * headroom, the queue starts only if packet size, headroom and tailroom add up to at most 8,192.
+ * Returns DOCA_ERROR_BAD_STATE unless the queue is idle, and DOCA_ERROR_INVALID_VALUE above 8,192.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_packet_headroom(struct doca_eth_rxq* eth_rxq,
                                                                 uint16_t head_size);
-/** Room in a managed buffer after its frame. */
+
+/**
+ * Sets how many bytes a managed buffer has free after its frame; the default is 0. With any
+ * tailroom, the queue starts only if packet size, headroom and tailroom add up to at most 8,192.
+ * Returns DOCA_ERROR_BAD_STATE unless the queue is idle, and DOCA_ERROR_INVALID_VALUE above 8,192.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_packet_tailroom(struct doca_eth_rxq* eth_rxq,
                                                                 uint16_t tail_size);
-/** How many words of metadata come with a frame. The first is Flow's `pkt_meta`. */
+
+/**
+ * Sets how many 32-bit words of metadata come with each frame; the default is 0. Word 0 is Flow's
+ * `pkt_meta`. Returns DOCA_ERROR_BAD_STATE unless the queue is idle, and DOCA_ERROR_INVALID_VALUE
+ * above 1.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_metadata_num(struct doca_eth_rxq* eth_rxq,
                                                              uint8_t metadata_num);
-/** Whether Flow's mark comes with a frame. */
+
+/**
+ * Chooses whether each frame comes with its flow tag, which is Flow's `mark`. The default is off.
+ * Returns DOCA_ERROR_BAD_STATE unless the queue is idle.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_flow_tag(struct doca_eth_rxq* eth_rxq,
                                                          uint8_t enable_flow_tag);
-/** Whether the RSS hash comes with a frame. */
+
+/**
+ * Chooses whether each frame comes with its RSS hash. The default is off. Returns
+ * DOCA_ERROR_BAD_STATE unless the queue is idle.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_rx_hash(struct doca_eth_rxq* eth_rxq,
                                                         uint8_t enable_rx_hash);
-/** Whether its time of arrival comes with a frame, in nanoseconds since 1970. */
+
+/**
+ * Chooses whether each frame comes with its time of arrival, in nanoseconds of Unix time. The
+ * default is off. Returns DOCA_ERROR_BAD_STATE unless the queue is idle.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_timestamp(struct doca_eth_rxq* eth_rxq,
                                                           uint8_t enable_timestamp);
 
-/* These are BAD_STATE unless it is running. */
+/* Calls on a running queue. */
 
 #if SOFTDPU_DOCA_MINOR >= 1
-/** Gives the queue the id by which RSS names it. ALREADY_EXIST the second time; IN_USE if the id is
- * taken. */
+/**
+ * Gives the queue the id by which Flow's RSS forwards name it. The queue keeps the id until it
+ * stops.
+ *
+ * Returns DOCA_ERROR_BAD_STATE unless the queue is running, DOCA_ERROR_ALREADY_EXIST if the queue
+ * already has an id, and DOCA_ERROR_IN_USE if another of the device's receive queues, DPDK's
+ * included, has this id.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_apply_queue_id(struct doca_eth_rxq* eth_rxq,
                                                            uint16_t queue_id);
 #endif
-/** The queue's id. One that has none takes the lowest that is free. */
+
+/**
+ * Gets the id by which Flow's RSS forwards name the queue. A queue that has no id yet takes the
+ * lowest that is free. Returns DOCA_ERROR_BAD_STATE unless the queue is running.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_get_flow_queue_id(struct doca_eth_rxq* eth_rxq,
                                                               uint16_t* flow_queue_id);
-/** How long a card may put off waking the program. softdpu never does. */
+
+/**
+ * Sets how long a card may delay a notification. This has no effect in softdpu, which always
+ * notifies at once. Returns DOCA_ERROR_BAD_STATE unless the queue is running.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_set_notification_moderation(
     struct doca_eth_rxq* eth_rxq, uint16_t period_usec, uint16_t comp_count);
 
-/** A size for doca_eth_rxq_set_pkt_buf(). NOT_SUPPORTED for a REGULAR queue. */
+/**
+ * Estimates the `mmap_len` that doca_eth_rxq_set_pkt_buf() needs. The estimate has room for
+ * `max_burst_size` frames, or for 1,024 if that is more, and also for the frames that arrive at
+ * `rate` MB/s in `pkt_max_time` microseconds. `log_max_lro_pkt_sz` is ignored.
+ *
+ * Returns DOCA_ERROR_NOT_SUPPORTED unless `type` is DOCA_ETH_RXQ_TYPE_MANAGED_MEMPOOL. Returns
+ * DOCA_ERROR_INVALID_VALUE if the packet size or burst size is out of range, or if the estimate
+ * does not fit in 32 bits.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_estimate_packet_buf_size(
     enum doca_eth_rxq_type type, uint32_t rate, uint16_t pkt_max_time, uint32_t max_packet_size,
     uint32_t max_burst_size, uint8_t log_max_lro_pkt_sz, uint16_t head_size, uint16_t tail_size,
     uint32_t* buf_size);
 
-/** SUCCESS for REGULAR and MANAGED_MEMPOOL on the CPU, and otherwise NOT_SUPPORTED. */
+/**
+ * Tells whether a device has a type of receive queue. Returns DOCA_SUCCESS for the regular and
+ * managed types on the CPU data path, and DOCA_ERROR_NOT_SUPPORTED for all others.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_eth_rxq_cap_is_type_supported(const struct doca_devinfo* devinfo, enum doca_eth_rxq_type type,
                                    enum doca_eth_rxq_data_path_type data_path_type);
-/** The most that its setter accepts. */
+
+/** Gets the largest burst size of a receive queue, which is 32,768. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_eth_rxq_cap_get_max_burst_size(const struct doca_devinfo* devinfo, uint32_t* max_burst_size);
-/** The most that its setter accepts. */
+
+/** Gets the largest packet size of a receive queue, which is 16,384 bytes. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_eth_rxq_cap_get_max_packet_size(const struct doca_devinfo* devinfo, uint32_t* max_packet_size);
-/** The most that its setter accepts. */
+
+/** Gets the most buffers that the list of a receive task can have, which is 16. */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_cap_get_max_recv_buf_list_len(
     const struct doca_devinfo* devinfo, uint32_t* max_recv_buf_list_len);
-/** The most that its setter accepts. */
+
+/** Gets the most words of metadata that can come with a received frame, which is 1. */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_cap_get_max_metadata_num(
     const struct doca_devinfo* devinfo, uint8_t* max_metadata_num);
-/** The most that its setter accepts. */
+
+/** Gets the largest headroom of a managed buffer, which is 8,192 bytes. */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_cap_get_max_packet_headroom(
     const struct doca_devinfo* devinfo, uint16_t* max_packet_headroom);
-/** The most that its setter accepts. */
+
+/** Gets the largest tailroom of a managed buffer, which is 8,192 bytes. */
 DOCA_EXPERIMENTAL doca_error_t doca_eth_rxq_cap_get_max_packet_tailroom(
     const struct doca_devinfo* devinfo, uint16_t* max_packet_tailroom);
 

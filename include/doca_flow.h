@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Flow: pipes of matches and actions that steer a port's frames. */
+/** @file
+ * DOCA Flow: pipes of matches and actions that steer the frames of a port.
+ *
+ * A program calls doca_flow_init(), starts its ports, creates pipes and adds entries to them.
+ * Changes to entries go through pipe queues, and doca_flow_entries_process() reports their results.
+ */
 #ifndef DOCA_FLOW_H_
 #define DOCA_FLOW_H_
 
@@ -26,16 +31,25 @@ struct doca_flow_port_cfg;
 struct doca_flow_tune_cfg;
 
 #if SOFTDPU_DOCA_MINOR < 3
-/** An entry that waits takes effect with its queue's next that does not, or when the queue is
- * processed. */
+/**
+ * When a change to an entry takes effect. A change with DOCA_FLOW_WAIT_FOR_BATCH waits until its
+ * queue is processed, or until a later change on that queue has DOCA_FLOW_NO_WAIT.
+ */
 enum doca_flow_flags_type { DOCA_FLOW_NO_WAIT = 0, DOCA_FLOW_WAIT_FOR_BATCH = 1 << 0 };
 #else
+/** Sets the bits of `flag` in `flags`. */
 #define DOCA_FLOW_FLAGS_SET(flags, flag) ((flags) |= (flag))
+
+/** Clears the bits of `flag` in `flags`. */
 #define DOCA_FLOW_FLAGS_UNSET(flags, flag) ((flags) &= ~(flag))
+
+/** Tests whether `flags` has any bit of `flag`. */
 #define DOCA_FLOW_FLAGS_IS_SET(flags, flag) (((flags) & (flag)) != 0)
 
-/** An entry that waits takes effect with its queue's next that does not, or when the queue is
- * processed. */
+/**
+ * When a change to an entry takes effect. A change with only DOCA_FLOW_ENTRY_FLAGS_WAIT_FOR_BATCH
+ * waits until its queue is processed, or until a later change on that queue does not wait.
+ */
 enum doca_flow_entry_flags {
   DOCA_FLOW_ENTRY_FLAGS_NO_WAIT = 1 << 0,
   DOCA_FLOW_ENTRY_FLAGS_WAIT_FOR_BATCH = 1 << 1,
@@ -113,18 +127,39 @@ enum doca_flow_port_default_miss {
 };
 enum doca_flow_tune_profile { DOCA_FLOW_TUNE_PROFILE_NONE, DOCA_FLOW_TUNE_PROFILE_FULL };
 
-/** Runs inside a call on `pipe_queue`, with the context that the entry was added with. */
+/**
+ * The entry callback, which reports that an entry was added, updated or removed, or has aged. It
+ * runs inside one of the program's calls on `pipe_queue`. `user_ctx` is the pointer that the entry
+ * was added with.
+ */
 typedef void (*doca_flow_entry_process_cb)(struct doca_flow_pipe_entry* entry, uint16_t pipe_queue,
                                            enum doca_flow_entry_status status,
                                            enum doca_flow_entry_op op, void* user_ctx);
+
+/**
+ * The pipe callback, which reports that a pipe is congested or has been resized. `user_ctx` is the
+ * pointer from doca_flow_pipe_cfg_set_user_ctx().
+ */
 typedef void (*doca_flow_pipe_process_cb)(struct doca_flow_pipe* pipe,
                                           enum doca_flow_pipe_status status,
                                           enum doca_flow_pipe_op op, void* user_ctx);
+
+/**
+ * Reports that a shared resource is no longer bound, because the pipe or port `bindable_obj` has
+ * been destroyed.
+ */
 typedef void (*doca_flow_shared_resource_unbind_cb)(enum doca_flow_shared_resource_type type,
                                                     uint32_t shared_resource_id,
                                                     void* bindable_obj);
+
+/** Tells the program a pipe's new size, inside doca_flow_pipe_resize(). */
 typedef doca_error_t (*doca_flow_pipe_resize_nr_entries_changed_cb)(void* pipe_user_ctx,
                                                                     uint32_t nr_entries);
+
+/**
+ * Runs for each entry of a pipe that is being resized. If it returns DOCA_SUCCESS, the entry's user
+ * context becomes `*new_entry_user_ctx`.
+ */
 typedef doca_error_t (*doca_flow_pipe_resize_entry_relocate_cb)(void* pipe_user_ctx,
                                                                 uint16_t pipe_queue,
                                                                 void* entry_user_ctx,
@@ -133,259 +168,576 @@ typedef doca_error_t (*doca_flow_pipe_resize_entry_relocate_cb)(void* pipe_user_
 /* The library. */
 
 #if SOFTDPU_DOCA_MINOR >= 3
-/** Makes a configuration for doca_flow_init(), which copies it. */
+/**
+ * Creates a configuration for doca_flow_init(). The caller frees it with doca_flow_cfg_destroy().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_create(struct doca_flow_cfg** cfg);
 #endif
-/** May follow doca_flow_init() at once. */
+
+/** Destroys a library configuration. doca_flow_init() keeps its own copy. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_destroy(struct doca_flow_cfg* cfg);
-/** How many queues each port has for changing entries. A queue is for one thread at a time. */
+
+/**
+ * Sets how many queues each port has for changing entries. There is no default: doca_flow_init()
+ * needs at least 1. Only one thread at a time may use a queue.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_pipe_queues(struct doca_flow_cfg* cfg,
                                                              uint16_t pipe_queues);
-/** How many changes a queue holds before some must be processed: up to 1,024, and 128 by default.
+
+/**
+ * Sets how many unprocessed changes a pipe queue holds. The default is 128, which 0 also chooses.
+ * Returns DOCA_ERROR_INVALID_VALUE above 1,024.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_queue_depth(struct doca_flow_cfg* cfg,
                                                              uint32_t queue_depth);
-/** "vnf" or "switch", then words such as "hws" and "expert", with commas between. */
+
+/**
+ * Sets the mode from words with commas between them, such as "vnf,hws". The default is "vnf".
+ * Besides "vnf" and "switch", only "expert" and, before DOCA 3.2, "isolated" have an effect; other
+ * words are accepted.
+ *
+ * Returns DOCA_ERROR_NOT_SUPPORTED for "remote_vnf". Returns DOCA_ERROR_INVALID_VALUE unless there
+ * is exactly one of "vnf" and "switch".
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_mode_args(struct doca_flow_cfg* cfg,
                                                            const char* mode_args);
 #if SOFTDPU_DOCA_MINOR >= 2
-/** Whether resources are counted for the library, as by default, or for each port. */
+/**
+ * Chooses whether counters, meters and shared resources belong to the library, which is the
+ * default, or to each port. DOCA_FLOW_RESOURCE_MODE_PORT goes with
+ * doca_flow_port_cfg_set_nr_resources() and doca_flow_port_shared_resource_get().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_resource_mode(struct doca_flow_cfg* cfg,
                                                                enum doca_flow_resource_mode mode);
 #endif
-/** How many counters entries may have of their own. */
+
+/**
+ * Sets how many non-shared counters all entries may have together; the default is 0. Entries beyond
+ * the number still work in softdpu, with the warning `flow.resources`.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_nr_counters(struct doca_flow_cfg* cfg,
                                                              uint32_t nr_counters);
-/** How many meters entries may have of their own. */
+
+/**
+ * Sets how many non-shared meters all entries may have together; the default is 0. Entries beyond
+ * the number still work in softdpu, with the warning `flow.resources`.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_nr_meters(struct doca_flow_cfg* cfg,
                                                            uint32_t nr_meters);
-/** Shared resources of this type then have the ids below `nr_shared_resource`. */
+
+/**
+ * Gives the library `nr_shared_resource` shared resources of one type, with ids from 0. The default
+ * is none. Returns DOCA_ERROR_INVALID_VALUE for an unknown type.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_cfg_set_nr_shared_resource(struct doca_flow_cfg* cfg, uint32_t nr_shared_resource,
                                      enum doca_flow_shared_resource_type type);
-/** Sizes a card's ACL tables. Ours need no such bound. */
+
+/** Sizes the ACL tables of a card. softdpu accepts the value, which has no effect. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_nr_acl_collisions(struct doca_flow_cfg* cfg,
                                                                    uint8_t nr_acl_collisions);
-/** Who hears how each change of an entry went. May be NULL. */
+
+/**
+ * Sets the entry callback, which reports the result of each addition, update and removal, and each
+ * entry that has aged. `cb` may be NULL.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_cb_entry_process(struct doca_flow_cfg* cfg,
                                                                   doca_flow_entry_process_cb cb);
-/** Who hears that a pipe is congested, or has been resized. May be NULL. */
+
+/**
+ * Sets the pipe callback, which reports that a resizable pipe is congested or has been resized.
+ * `cb` may be NULL.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_cb_pipe_process(struct doca_flow_cfg* cfg,
                                                                  doca_flow_pipe_process_cb cb);
-/** Who hears that a shared resource is no longer bound, as its pipe or port has gone. May be NULL.
+
+/**
+ * Sets the callback that runs for each shared resource whose pipe or port is destroyed; see
+ * doca_flow_shared_resources_bind(). `cb` may be NULL.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_cb_shared_resource_unbind(
     struct doca_flow_cfg* cfg, doca_flow_shared_resource_unbind_cb cb);
-/** The Toeplitz key, of 40 bytes. */
+
+/**
+ * Copies the Toeplitz key that RSS uses on all ports. Returns DOCA_ERROR_INVALID_VALUE unless
+ * `rss_key_len` is 40.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_rss_key(struct doca_flow_cfg* cfg,
                                                          const uint8_t* rss_key,
                                                          uint32_t rss_key_len);
-/** The queues for frames that miss, for each port that names none of its own. */
+
+/**
+ * Copies the RSS configuration for frames that miss, on each port whose default miss is RSS and
+ * that has no configuration from doca_flow_port_cfg_set_rss_cfg(). Returns DOCA_ERROR_INVALID_VALUE
+ * unless the RSS configuration has an array of 1 to 65,535 queues.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_default_rss(
     struct doca_flow_cfg* cfg, const struct doca_flow_resource_rss_cfg* rss);
-/** Copies them. Every match and set of actions must then be large enough for their fields. */
+
+/**
+ * Copies the program's own fields into the configuration. After doca_flow_init(), every match and
+ * every set of actions that the program passes must be large enough to hold its defined fields.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_cfg_set_definitions(struct doca_flow_cfg* cfg, const struct doca_flow_definitions* defs);
 #if SOFTDPU_DOCA_MINOR >= 1
-/** Checks its arguments. `softdpu flow` needs no profile to see a program. */
+/**
+ * Attaches the settings for a card's tuning tool. They have no effect in softdpu, where `softdpu
+ * flow` can inspect any program.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_cfg_set_tune_cfg(struct doca_flow_cfg* cfg,
                                                           struct doca_flow_tune_cfg* tune_cfg);
-/** Makes a configuration for doca_flow_cfg_set_tune_cfg(). */
+
+/**
+ * Creates a configuration for doca_flow_cfg_set_tune_cfg(). The caller frees it with
+ * doca_flow_tune_cfg_destroy().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_tune_cfg_create(struct doca_flow_tune_cfg** cfg);
-/** May follow doca_flow_cfg_set_tune_cfg() at once. */
+
+/** Destroys a tuning configuration. doca_flow_cfg_set_tune_cfg() keeps no reference to it. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_tune_cfg_destroy(struct doca_flow_tune_cfg* cfg);
-/** How much a card's tuning tool may learn. */
+
+/** Sets how much a card's tuning tool may learn. softdpu accepts the value, which has no effect. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_tune_cfg_set_profile(struct doca_flow_tune_cfg* cfg,
                                                               enum doca_flow_tune_profile profile);
 #endif
-/** Comes before any port is started. BAD_STATE the second time. */
+
+/**
+ * Initialises Flow with a copy of `cfg`. Call it before any port starts.
+ *
+ * Returns DOCA_ERROR_BAD_STATE if Flow is already initialised, and DOCA_ERROR_INVALID_VALUE if the
+ * number of pipe queues is 0.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_init(struct doca_flow_cfg* cfg);
-/** Stops the ports that are left. doca_flow_init() may then be called again. */
+
+/**
+ * Stops the ports that are still running, and frees the library's resources. doca_flow_init() may
+ * then be called again. Does nothing if Flow is not initialised.
+ */
 DOCA_EXPERIMENTAL void doca_flow_destroy(void);
 
 /* Ports. */
 
-/** Makes a configuration for doca_flow_port_start(), which copies it. */
+/**
+ * Creates a configuration for doca_flow_port_start(). The caller frees it with
+ * doca_flow_port_cfg_destroy().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_create(struct doca_flow_port_cfg** cfg);
-/** May follow doca_flow_port_start() at once. */
+
+/** Destroys a port configuration. doca_flow_port_start() keeps no reference to it. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_destroy(struct doca_flow_port_cfg* cfg);
-/** The number by which forwards and `parser_meta.port_id` name the port. */
+
+/**
+ * Sets the number by which forwards and `parser_meta.port_id` name the port. Every port needs an id
+ * of its own; there is no default.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_port_id(struct doca_flow_port_cfg* cfg,
                                                               uint16_t port_id);
-/** The port is this device's; for NULL, that of the DPDK port with the same id. */
+
+/**
+ * Sets the device whose port is started. The device must still be open at doca_flow_port_start().
+ * With a NULL `dev` and no representor, the port is the DPDK port that has this configuration's
+ * port id.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_dev(struct doca_flow_port_cfg* cfg,
                                                           struct doca_dev* dev);
-/** The port is this representor. In switch mode, start its device's port first. */
+
+/**
+ * Makes the port that of the representor `dev`, whatever device is also set. In switch mode, the
+ * port of the representor's device must be started first.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_dev_rep(struct doca_flow_port_cfg* cfg,
                                                               struct doca_dev_rep* dev);
-/** Tunes a card's driver. Any text is accepted. */
+
+/** Passes arguments to a card's driver. softdpu accepts any text, which has no effect. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_devargs(struct doca_flow_port_cfg* cfg,
                                                               const char* devargs);
-/** The size of what doca_flow_port_priv_data() gives. */
+
+/** Sets how many bytes doca_flow_port_priv_data() provides. The default is 0. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_priv_data_size(struct doca_flow_port_cfg* cfg,
                                                                      uint16_t priv_data_size);
-/** A card's memory for the entries' actions: 0, or a power of two from 64. */
+
+/**
+ * Sets the memory that a card reserves for the actions of entries. softdpu checks `size` but does
+ * not count that memory. Returns DOCA_ERROR_INVALID_VALUE unless `size` is 0, or a power of two
+ * that is at least 64.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_port_cfg_set_actions_mem_size(struct doca_flow_port_cfg* cfg, uint32_t size);
 #if SOFTDPU_DOCA_MINOR >= 2
-/** How many of one resource the port has, under DOCA_FLOW_RESOURCE_MODE_PORT. */
+/**
+ * Sets how many resources of one type the port has under DOCA_FLOW_RESOURCE_MODE_PORT, shared and
+ * non-shared together. The default is 0. Returns DOCA_ERROR_INVALID_VALUE for an unknown type.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_nr_resources(struct doca_flow_port_cfg* cfg,
                                                                    enum doca_flow_resource type,
                                                                    uint32_t nr_resources);
 #endif
-/** The queues for frames that miss, under DOCA_FLOW_PORT_DEFAULT_MISS_RSS. */
+
+/**
+ * Copies the RSS configuration for frames that miss while the port's default miss is RSS. It takes
+ * the place of doca_flow_cfg_set_default_rss() for this port. Returns DOCA_ERROR_INVALID_VALUE
+ * unless the RSS configuration has an array of 1 to 65,535 queues.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_rss_cfg(
     struct doca_flow_port_cfg* cfg, const struct doca_flow_resource_rss_cfg* rss_cfg);
-/** The port's SAs neither number frames nor check for replays, whatever `sn_en` says. */
+
+/**
+ * Turns off sequence number offload on the port. Its IPsec actions then neither number frames nor
+ * check for replays, whatever their `sn_en` says.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_port_cfg_set_ipsec_sn_offload_disable(struct doca_flow_port_cfg* cfg);
-/** The state that the port starts in; ACTIVE by default. Of the programs that have a port, the one
- * whose state comes first in the enum gets the frames. An UNCONNECTED one gets none. */
+
+/**
+ * Sets the state in which the port starts; the default is DOCA_FLOW_PORT_OPERATION_STATE_ACTIVE. If
+ * several programs have the port, the one whose state comes first in the enum gets the frames. An
+ * unconnected port gets none. Returns DOCA_ERROR_INVALID_VALUE for an unknown state.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_cfg_set_operation_state(
     struct doca_flow_port_cfg* cfg, enum doca_flow_port_operation_state state);
-/** Where a card's driver refreshes counters. Ours need no refreshing. */
+
+/**
+ * Sets the core on which a card's driver refreshes counters. This has no effect in softdpu, whose
+ * counters are always current.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_port_cfg_set_service_threads_core(struct doca_flow_port_cfg* cfg, uint32_t core);
-/** How often a card's driver refreshes counters. Ours need no refreshing. */
+
+/**
+ * Sets how often a card's driver refreshes counters. This has no effect in softdpu, whose counters
+ * are always current.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_port_cfg_set_service_threads_cycle(struct doca_flow_port_cfg* cfg, uint32_t cycle_ms);
-/** Takes over the port's frames. ALREADY_EXIST if its id is taken, or another program has the port
- * in the same state. */
+
+/**
+ * Starts a port, whose frames then go through Flow's pipes. The handle lasts until
+ * doca_flow_port_stop() or doca_flow_destroy().
+ *
+ * Returns DOCA_ERROR_BAD_STATE before doca_flow_init(). Returns DOCA_ERROR_ALREADY_EXIST if this
+ * program has already started the id, device or representor, or if another program has the port in
+ * the same operation state. Returns DOCA_ERROR_INVALID_VALUE if `cfg` has no id, if it names no
+ * open device, representor or DPDK port, or if in switch mode a representor comes before its
+ * device.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_start(const struct doca_flow_port_cfg* cfg,
                                                     struct doca_flow_port** port);
-/** Destroys the port and its pipes. No entry's callback runs. */
+
+/**
+ * Stops a port, and destroys it with its pipes and their entries. The entry callback does not run.
+ * In switch mode, stopping a device's port also stops and destroys the ports of its representors.
+ * If another program shares the port, that program takes over the frames.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_stop(struct doca_flow_port* port);
-/** In vnf mode, lets `port` forward to `pair_port`. Call it once for each direction. */
+
+/**
+ * Lets the pipes of `port` forward to `pair_port` in vnf mode. Call it once for each direction; in
+ * DOCA 3.0 one call pairs both. A forward between unpaired ports still works in softdpu, with the
+ * warning `flow.unpaired`.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_pair(struct doca_flow_port* port,
                                                    struct doca_flow_port* pair_port);
-/** The port that has the pipes of this port's switch; of the first switch, for NULL. */
+
+/**
+ * Returns the port that holds the pipes of the switch to which `port` belongs, or of the first
+ * switch if `port` is NULL. Returns NULL in vnf mode, and if no port has started.
+ */
 DOCA_EXPERIMENTAL struct doca_flow_port* doca_flow_port_switch_get(
     const struct doca_flow_port* port);
-/** Zeroed bytes for the program, which last until the port stops. */
+
+/**
+ * Returns the port's private data, whose size doca_flow_port_cfg_set_priv_data_size() chose. The
+ * bytes start as zeros, and the port frees them when it stops.
+ */
 DOCA_EXPERIMENTAL uint8_t* doca_flow_port_priv_data(struct doca_flow_port* port);
-/** ALREADY_EXIST if another program has the port in that state, unless it is UNCONNECTED. */
+
+/**
+ * Changes the operation state of a started port, which decides whether this program or another gets
+ * the port's frames. In switch mode the whole switch changes.
+ *
+ * Returns DOCA_ERROR_ALREADY_EXIST if another program has the port in `state`, unless that is
+ * DOCA_FLOW_PORT_OPERATION_STATE_UNCONNECTED. Returns DOCA_ERROR_INVALID_VALUE for an unknown
+ * state.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_operation_state_modify(
     struct doca_flow_port* port, enum doca_flow_port_operation_state state);
 #if SOFTDPU_DOCA_MINOR >= 2
-/** What becomes of a frame that misses a pipe with no `fwd_miss`. By default, the kernel gets it.
+/**
+ * Chooses what happens to a frame that misses an ingress pipe with no `fwd_miss`, or that finds no
+ * root pipe. By default the kernel gets the frame. In switch mode the choice covers the whole
+ * switch. `is_shared` is ignored. Returns DOCA_ERROR_INVALID_VALUE for an unknown `miss`.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_update_default_miss(
     struct doca_flow_port* port, enum doca_flow_port_default_miss miss, bool is_shared);
 #endif
-/** Destroys the port's pipes. Does nothing for NULL. */
+
+/**
+ * Destroys all the port's pipes and their entries, without running the entry callback. In switch
+ * mode the pipes belong to the device's port, so pass that one. Does nothing if `port` is NULL.
+ */
 DOCA_EXPERIMENTAL void doca_flow_port_pipes_flush(struct doca_flow_port* port);
-/** Prints the port's pipes as `softdpu flow show` does. */
+
+/** Prints the port's pipes, with all their entries, to `f` in the format of `softdpu flow show`. */
 DOCA_EXPERIMENTAL void doca_flow_port_pipes_dump(struct doca_flow_port* port, FILE* f);
-/** The big-endian entropy that a card works out for a tunnel around such a packet. */
+
+/**
+ * Calculates the tunnel entropy for a packet with the addresses, protocol and ports in `header`.
+ * The result is a CRC-16 of those fields, in network byte order.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_calc_entropy(struct doca_flow_port* port,
                                                            struct doca_flow_entropy_format* header,
                                                            uint16_t* entropy);
 
 /* Pipes. */
 
-/** Makes a configuration for a pipe of `port`. Its setters copy what they are given. */
+/**
+ * Creates a configuration for a pipe on `port`. Its setters copy the structs and strings that they
+ * are given. The caller frees it with doca_flow_pipe_cfg_destroy().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_create(struct doca_flow_pipe_cfg** cfg,
                                                          struct doca_flow_port* port);
-/** May follow doca_flow_pipe_create() at once. */
+
+/** Destroys a pipe configuration. doca_flow_pipe_create() keeps its own copy. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_destroy(struct doca_flow_pipe_cfg* cfg);
-/** What findings and `softdpu flow` call the pipe. */
+
+/** Sets the name by which softdpu's messages, `softdpu flow` and `--fault` refer to the pipe. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_name(struct doca_flow_pipe_cfg* cfg,
                                                            const char* name);
-/** A remark that `softdpu flow show` prints. */
+
+/** Sets a remark that `softdpu flow show` prints with the pipe. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_label(struct doca_flow_pipe_cfg* cfg,
                                                             const char* label);
-/** BASIC by default. Each type has its own function for adding entries. */
+
+/**
+ * Sets the type of the pipe; the default is DOCA_FLOW_PIPE_BASIC. Each type has its own function
+ * for adding entries. Returns DOCA_ERROR_INVALID_VALUE for an unknown type.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_type(struct doca_flow_pipe_cfg* cfg,
                                                            enum doca_flow_pipe_type type);
-/** Whether the pipe is for frames that come in, as by default, or go out. */
+
+/**
+ * Chooses whether the pipe is for frames that arrive, which is the default, or for frames that
+ * leave. Returns DOCA_ERROR_INVALID_VALUE for an unknown domain.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_domain(struct doca_flow_pipe_cfg* cfg,
                                                              enum doca_flow_pipe_domain domain);
-/** A hint for a card's driver. Our pipes take frames from either side. */
+
+/**
+ * Tells a card's driver from which side the pipe's frames come. This has no effect in softdpu,
+ * whose pipes take frames from either side.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_dir_info(
     struct doca_flow_pipe_cfg* cfg, enum doca_flow_direction_info dir_info);
-/** A domain's frames start at its root. */
+
+/**
+ * Chooses whether the pipe is a root, at which a port's ingress or egress frames start. If there
+ * are several roots for one direction, the oldest is used. A root in a secure domain is used only
+ * if the direction has no other.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_is_root(struct doca_flow_pipe_cfg* cfg,
                                                               bool is_root);
-/** The most entries; 8,192 by default. Memory is taken only as they come. */
+
+/**
+ * Sets how many entries the pipe holds. The default is 8,192, which 0 also chooses. Memory is
+ * allocated only as entries are added. A hash pipe needs a power of two, or any number up to 254 if
+ * it only floods.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_nr_entries(struct doca_flow_pipe_cfg* cfg,
                                                                  uint32_t nr_entries);
-/** Either may be NULL. With a mask, only the fields and bits that it has count. */
+
+/**
+ * Copies the pipe's match and its mask; either may be NULL.
+ *
+ * With no mask, a field of zero is ignored, a field of all ones comes from each entry, and any
+ * other value is constant. With a mask, only the masked bits count, and a field of zero comes from
+ * each entry too.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_pipe_cfg_set_match(struct doca_flow_pipe_cfg* cfg, const struct doca_flow_match* match,
                              const struct doca_flow_match* match_mask);
-/** Templates, of which each entry picks one. Any array, and any element, may be NULL. */
+
+/**
+ * Copies the pipe's action templates, of which each entry chooses one. Each array has `nr_actions`
+ * elements; any array, and any element, may be NULL. A field of all ones takes its value from each
+ * entry.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE for more than 32 templates or an invalid action, and
+ * DOCA_ERROR_NOT_SUPPORTED for a field or action that softdpu lacks.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_actions(
     struct doca_flow_pipe_cfg* cfg, struct doca_flow_actions* const* actions,
     struct doca_flow_actions* const* actions_masks,
     struct doca_flow_action_descs* const* action_descs, size_t nr_actions);
-/** The counter, meter and aging of each entry. */
+
+/**
+ * Copies the counter, meter and aging time that each entry of the pipe has. A value of all ones
+ * comes from each entry. NULL means no monitor.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_monitor(
     struct doca_flow_pipe_cfg* cfg, const struct doca_flow_monitor* monitor);
-/** The templates of an ordered-list pipe. */
+
+/**
+ * Copies the lists of an ordered-list pipe. An entry chooses a list by the list's `idx`.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if a list is NULL, has more than 64 elements or has an invalid
+ * element, and DOCA_ERROR_NOT_SUPPORTED for a field or action that softdpu lacks.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_ordered_lists(
     struct doca_flow_pipe_cfg* cfg, struct doca_flow_ordered_list* const* ordered_lists,
     size_t nr_ordered_lists);
-/** The ways in which a hash pipe may pick an entry; HASH by default. */
+
+/**
+ * Sets the algorithms by which a hash pipe may choose an entry, as bits of `enum
+ * doca_flow_pipe_hash_map_algorithm`. The default is DOCA_FLOW_PIPE_HASH_MAP_ALGORITHM_HASH. A
+ * forward that names no algorithm uses the lowest bit that is set.
+ *
+ * Returns DOCA_ERROR_NOT_SUPPORTED for DOCA_FLOW_PIPE_HASH_MAP_ALGORITHM_SELECT_ENABLED, and
+ * DOCA_ERROR_INVALID_VALUE for 0 or an unknown bit.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_pipe_cfg_set_hash_map_algorithm(struct doca_flow_pipe_cfg* cfg, uint32_t algorithm_flags);
-/** Allows doca_flow_resource_query_pipe_miss(). */
+
+/** Chooses whether the pipe has a miss counter, for doca_flow_resource_query_pipe_miss(). */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_miss_counter(struct doca_flow_pipe_cfg* cfg,
                                                                    bool miss_counter);
-/** Allows doca_flow_pipe_resize(). */
+
+/** Chooses whether the pipe reports congestion, and can grow with doca_flow_pipe_resize(). */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_is_resizable(struct doca_flow_pipe_cfg* cfg,
                                                                    bool is_resizable);
-/** How full, in percent, a resizable pipe is when the pipe callback is told. */
+
+/**
+ * Sets how full, in percent, a resizable pipe is when the pipe callback reports
+ * DOCA_FLOW_PIPE_OP_CONGESTION_REACHED. The default is 100. The callback runs inside the call that
+ * adds the entry, and not again until the pipe has been resized. Returns DOCA_ERROR_INVALID_VALUE
+ * above 100.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_congestion_level_threshold(
     struct doca_flow_pipe_cfg* cfg, uint8_t congestion_level_threshold);
-/** A queue that will not change this pipe, and that a resize need not wait for. */
+
+/**
+ * Declares that `pipe_queue` will not change this pipe, so that a resize does not wait for that
+ * queue to be processed. Each call excludes one more queue.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_excluded_queue(struct doca_flow_pipe_cfg* cfg,
                                                                      uint16_t pipe_queue);
-/** What the pipe callback is given. */
+
+/** Sets the pointer that the pipe callback and the resize callbacks are given. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_cfg_set_user_ctx(struct doca_flow_pipe_cfg* cfg,
                                                                void* user_ctx);
-/** Either forward may be NULL. A pipe matches nothing until it has an entry. */
+
+/**
+ * Creates a pipe, which matches nothing until it has an entry. `fwd` is where matching frames go;
+ * NULL leaves that to each entry. `fwd_miss` is where other frames go; NULL means the port's
+ * default miss. The pipe lasts until doca_flow_pipe_destroy(), or until its port is flushed or
+ * stopped.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if a forward names a port, pipe or shared resource that does not
+ * exist, if `fwd_miss` goes to a port, if a hash pipe has an invalid size, or if an LPM pipe is a
+ * root or has no IP address of all ones in its match. Returns DOCA_ERROR_BAD_STATE for a CT pipe
+ * before doca_flow_ct_init().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_create(const struct doca_flow_pipe_cfg* cfg,
                                                      const struct doca_flow_fwd* fwd,
                                                      const struct doca_flow_fwd* fwd_miss,
                                                      struct doca_flow_pipe** pipe);
-/** Destroys the pipe and its entries. No entry's callback runs. */
+
+/**
+ * Destroys a pipe and its entries, without running the entry callback. Frames that are still
+ * forwarded to the pipe are dropped. Does nothing if `pipe` is NULL.
+ */
 DOCA_EXPERIMENTAL void doca_flow_pipe_destroy(struct doca_flow_pipe* pipe);
-/** Takes effect at once. */
+
+/**
+ * Changes at once where frames go that miss the pipe. NULL means the port's default miss. Returns
+ * DOCA_ERROR_INVALID_VALUE if `fwd_miss` goes to a port, or names a pipe or shared resource that
+ * does not exist.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_update_miss(struct doca_flow_pipe* pipe,
                                                           const struct doca_flow_fwd* fwd_miss);
-/** Grows the pipe until it is at most `new_congestion_level` percent full. It ends as each queue is
- * processed. */
+
+/**
+ * Grows a resizable pipe, if need be, to a power of two at which it is at most
+ * `new_congestion_level` percent full. Either callback may be NULL.
+ *
+ * `nr_entries_changed_cb` runs inside this call, which returns its result. `entry_relocation_cb`
+ * runs for each entry when that entry's queue is next processed. Once every queue that is not
+ * excluded has been processed, the pipe callback reports DOCA_FLOW_PIPE_OP_RESIZED.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if the pipe is not resizable or is being resized, or if the
+ * level is not from 1 to 100.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_pipe_resize(struct doca_flow_pipe* pipe, uint8_t new_congestion_level,
                       doca_flow_pipe_resize_nr_entries_changed_cb nr_entries_changed_cb,
                       doca_flow_pipe_resize_entry_relocate_cb entry_relocation_cb);
-/** The hash that a hash pipe works out for such a frame. */
+
+/**
+ * Calculates the hash that a hash pipe gives to a frame with the fields in `match`. The frame's
+ * slot is the hash modulo the pipe's number of entries. The hash differs from a card's. Returns
+ * DOCA_ERROR_INVALID_VALUE for another type of pipe.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_calc_hash(struct doca_flow_pipe* pipe,
                                                         const struct doca_flow_match* match,
                                                         uint32_t* hash);
-/** Prints the pipe as `softdpu flow show` does. */
+
+/** Prints the pipe, with all its entries, to `f` in the format of `softdpu flow show`. */
 DOCA_EXPERIMENTAL void doca_flow_pipe_dump(struct doca_flow_pipe* pipe, FILE* f);
-/** The target for a forward of type TARGET. */
+
+/**
+ * Gets the target for a forward of the type DOCA_FLOW_FWD_TARGET. The target is never freed.
+ * Returns DOCA_ERROR_INVALID_VALUE unless `type` is DOCA_FLOW_TARGET_KERNEL.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_get_target(enum doca_flow_target_type type,
                                                     struct doca_flow_target** target);
 
-/* Entries. An entry's match, actions, monitor, forward and result may each be NULL. How a change
- * went is told to the entry callback, when its queue is processed. */
+/* Entries. */
 
 #if SOFTDPU_DOCA_MINOR >= 3
-/** Gives the values that a basic pipe left to its entries. */
+/**
+ * Adds an entry to a basic pipe. `match`, `actions`, `monitor` and `fwd` give the values that the
+ * pipe left changeable; any of them, and `entry`, may be NULL. `action_idx` chooses one of the
+ * pipe's action templates.
+ *
+ * The entry callback reports the result, with `usr_ctx`, when `pipe_queue` is processed. If the
+ * queue is full, this call first processes half of it. A duplicate key or a full pipe is reported
+ * to the callback as DOCA_FLOW_ENTRY_STATUS_ERROR.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if the pipe has another type, or if the queue, the action
+ * template or a shared resource does not exist, or if the forward is invalid.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_basic_add_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_match* match,
     uint8_t action_idx, const struct doca_flow_actions* actions,
     const struct doca_flow_monitor* monitor, const struct doca_flow_fwd* fwd, uint32_t flags,
     void* usr_ctx, struct doca_flow_pipe_entry** entry);
-/** Replaces what an entry does. Its match and counter stay, and so does its forward for NULL. */
+
+/**
+ * Replaces the actions, monitor and forward of an entry of a basic pipe. `action_idx` chooses one
+ * of the pipe's action templates. The entry keeps its match and its counter's totals, and also its
+ * forward if `fwd` is NULL. Its aging starts again. The entry callback reports
+ * DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is processed.
+ *
+ * Returns DOCA_ERROR_AGAIN if the queue is full. Returns DOCA_ERROR_INVALID_VALUE if the pipe has
+ * another type, or if the entry is in another pipe or is being removed.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_basic_update_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, uint8_t action_idx,
     const struct doca_flow_actions* actions, const struct doca_flow_monitor* monitor,
     const struct doca_flow_fwd* fwd, uint32_t flags, struct doca_flow_pipe_entry* entry);
-/** An entry with a match and actions of its own. The lowest priority wins. Its callback runs inside
- * this call. */
+
+/**
+ * Adds an entry with its own match, actions, monitor and forward to a control pipe. Of the entries
+ * that match a frame, the one with the lowest `priority` wins. Every pointer but `pipe` may be
+ * NULL.
+ *
+ * The entry takes effect at once, and the entry callback runs inside this call, with `usr_ctx`. A
+ * full pipe is reported to the callback as DOCA_FLOW_ENTRY_STATUS_ERROR.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if the pipe has another type, if the queue or a shared resource
+ * does not exist, or if the forward is invalid. Returns DOCA_ERROR_NOT_SUPPORTED for a field or
+ * action that softdpu lacks.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_control_add_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_match* match,
     const struct doca_flow_match* match_mask, const struct doca_flow_match_condition* condition,
@@ -395,7 +747,18 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_control_add_entry(
     struct doca_flow_pipe_entry** entry);
 #endif
 #if SOFTDPU_DOCA_MINOR >= 2
-/** The mask gives the prefix. The longest wins. */
+/**
+ * Adds a prefix to an LPM pipe. `match` has the IP address, and `match_mask` the mask of the
+ * prefix. The longest prefix that matches a frame wins. `action_idx` chooses one of the pipe's
+ * action templates. `actions`, `monitor`, `fwd` and `entry` may be NULL.
+ *
+ * The entry callback reports the result, with `usr_ctx`, when `pipe_queue` is processed. If the
+ * queue is full, this call first processes half of it.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if the mask is not that of a prefix, if the pipe has another
+ * type, if the queue, the action template or a shared resource does not exist, or if the forward is
+ * invalid.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_lpm_add_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_match* match,
     const struct doca_flow_match* match_mask, uint8_t action_idx,
@@ -403,14 +766,34 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_lpm_add_entry(
     const struct doca_flow_fwd* fwd, uint32_t flags, void* usr_ctx,
     struct doca_flow_pipe_entry** entry);
 #endif
-/** As doca_flow_pipe_basic_update_entry(), with the entry's template. */
+
+/**
+ * Replaces the actions, monitor and forward of an entry of an LPM pipe, using the action template
+ * that the entry was added with. The entry keeps its match and its counter's totals, and also its
+ * forward if `fwd` is NULL. Its aging starts again. The entry callback reports
+ * DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is processed.
+ *
+ * Returns DOCA_ERROR_AGAIN if the queue is full. Returns DOCA_ERROR_INVALID_VALUE if the pipe has
+ * another type, or if the entry is in another pipe or is being removed.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_lpm_update_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_actions* actions,
     const struct doca_flow_monitor* monitor, const struct doca_flow_fwd* fwd, uint32_t flags,
     struct doca_flow_pipe_entry* entry);
 #if SOFTDPU_DOCA_MINOR >= 2
-/** A port's mask is the top of a range that starts at its value, or 0 for any. The lowest priority
- * wins. */
+/**
+ * Adds a rule to an ACL pipe. Of the rules that match a frame, the one with the lowest `priority`
+ * wins. `match_mask` has the masks of the IP addresses. For a TCP or UDP port, `match` has the
+ * first number of a range and `match_mask` the last; 0 in `match_mask` matches any port.
+ * `action_idx` chooses one of the pipe's action templates. `actions`, `fwd` and `entry` may be
+ * NULL.
+ *
+ * The entry callback reports the result, with `usr_ctx`, when `pipe_queue` is processed. If the
+ * queue is full, this call first processes half of it.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if a range ends before it starts, if the pipe has another type,
+ * if the queue or the action template does not exist, or if the forward is invalid.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_acl_add_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_match* match,
     const struct doca_flow_match* match_mask, uint8_t action_idx,
@@ -418,73 +801,187 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_acl_add_entry(
     uint32_t flags, void* usr_ctx, struct doca_flow_pipe_entry** entry);
 #endif
 #if SOFTDPU_DOCA_MINOR >= 1
-/** As doca_flow_pipe_lpm_update_entry(), for an ACL's entry. */
+/**
+ * Replaces the actions, monitor and forward of an entry of an ACL pipe, using the action template
+ * that the entry was added with. The entry keeps its match and its counter's totals, and also its
+ * forward if `fwd` is NULL. Its aging starts again. The entry callback reports
+ * DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is processed.
+ *
+ * Returns DOCA_ERROR_AGAIN if the queue is full. Returns DOCA_ERROR_INVALID_VALUE if the pipe has
+ * another type, or if the entry is in another pipe or is being removed.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_acl_update_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_actions* actions,
     const struct doca_flow_monitor* monitor, const struct doca_flow_fwd* fwd, uint32_t flags,
     struct doca_flow_pipe_entry* entry);
 #endif
-/** Fills the slot `idx`, with the values that the pipe's list left to its entries. */
+
+/**
+ * Fills the slot `idx` of an ordered-list pipe. `ordered_list->idx` chooses one of the pipe's
+ * lists, and the elements give the values that the list left changeable. `fwd` and `entry` may be
+ * NULL.
+ *
+ * The entry callback reports the result, with `user_ctx`, when `pipe_queue` is processed. If the
+ * queue is full, this call first processes half of it.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if `idx` is not below the pipe's number of entries, if the pipe
+ * has another type, if the queue, the list or a shared resource does not exist, or if the forward
+ * is invalid.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_ordered_list_add_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, uint32_t idx,
     const struct doca_flow_ordered_list* ordered_list, const struct doca_flow_fwd* fwd,
     uint32_t flags, void* user_ctx, struct doca_flow_pipe_entry** entry);
 #if SOFTDPU_DOCA_MINOR >= 2
-/** Fills the slot `entry_index`. */
+/**
+ * Fills the slot `entry_index` of a hash pipe. Frames that are mapped to an empty slot miss.
+ * `action_idx` chooses one of the pipe's action templates. `actions`, `monitor`, `fwd` and `entry`
+ * may be NULL.
+ *
+ * The entry callback reports the result, with `usr_ctx`, when `pipe_queue` is processed. If the
+ * queue is full, this call first processes half of it. A slot that is already filled is reported to
+ * the callback as DOCA_FLOW_ENTRY_STATUS_ERROR.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if `entry_index` is not below the pipe's number of entries, if
+ * the pipe has another type, if the queue, the action template or a shared resource does not exist,
+ * or if the forward is invalid.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_hash_add_entry(
     uint16_t pipe_queue, struct doca_flow_pipe* pipe, uint32_t entry_index, uint8_t action_idx,
     const struct doca_flow_actions* actions, const struct doca_flow_monitor* monitor,
     const struct doca_flow_fwd* fwd, uint32_t flags, void* usr_ctx,
     struct doca_flow_pipe_entry** entry);
 #endif
-/** The handle lasts until the entry callback for this has returned. */
+
+/**
+ * Removes an entry from its pipe. The entry callback reports DOCA_FLOW_ENTRY_OP_DEL when
+ * `pipe_queue` is processed, which happens inside this call if the queue becomes full. `entry`
+ * stays valid until that callback has returned.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if the queue does not exist, or if the entry is already being
+ * removed.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_remove_entry(uint16_t pipe_queue, uint32_t flags,
                                                            struct doca_flow_pipe_entry* entry);
-/** IN_PROCESS until the entry's last change has been processed. */
+
+/**
+ * Returns the result of the entry's last change, which is DOCA_FLOW_ENTRY_STATUS_IN_PROCESS until
+ * that change has been processed.
+ */
 DOCA_EXPERIMENTAL enum doca_flow_entry_status doca_flow_pipe_entry_get_status(
     struct doca_flow_pipe_entry* entry);
-/** Runs the callbacks of a queue's changes: all of them, if `max_processed_entries` is 0. It need
- * never wait. */
+
+/**
+ * Makes the waiting changes of `pipe_queue` take effect, and runs the entry callback for up to
+ * `max_processed_entries` of them, or for all if that is 0. It also does this queue's part of any
+ * resize. softdpu never has to wait, so `timeout` is ignored.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if the port has no such queue.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_entries_process(struct doca_flow_port* port,
                                                          uint16_t pipe_queue, uint64_t timeout,
                                                          uint32_t max_processed_entries);
-/** Tells the entry callback of this queue's entries that have aged. Gives their count, or -1 once
- * there are no more. */
+
+/**
+ * Runs the entry callback with DOCA_FLOW_ENTRY_OP_AGED for entries of `queue` that have matched no
+ * frame for their aging time: for up to `max_entries` of them, or for all if that is 0. An entry is
+ * reported once, and goes on matching until the program removes it. `quota` is ignored.
+ *
+ * Returns how many entries were reported, or -1 if there are no more or the queue does not exist.
+ */
 DOCA_EXPERIMENTAL int doca_flow_aging_handle(struct doca_flow_port* port, uint16_t queue,
                                              uint64_t quota, uint64_t max_entries);
 
 /* Counters and shared resources. */
 
-/** Reads an entry's counter; for an ordered list, one result for each of its counters. */
+/**
+ * Reads the counter of an entry, whether shared or not. For an entry of an ordered-list pipe,
+ * `query_stats` must have room for one result for each counter in the list. Returns
+ * DOCA_ERROR_INVALID_VALUE if the entry has no counter.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_resource_query_entry(
     struct doca_flow_pipe_entry* entry, struct doca_flow_resource_query* query_stats);
-/** Reads the counter that doca_flow_pipe_cfg_set_miss_counter() asked for. */
+
+/**
+ * Reads how many frames and bytes have missed the pipe. Returns DOCA_ERROR_INVALID_VALUE unless
+ * doca_flow_pipe_cfg_set_miss_counter() gave the pipe a miss counter.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_resource_query_pipe_miss(
     struct doca_flow_pipe* pipe, struct doca_flow_resource_query* query_stats);
-/** Sets up one of the library's shared resources. Entries that use it change with it. */
+
+/**
+ * Configures one of the library's shared resources from a copy of `cfg`. Entries that already use
+ * the resource change with it, and a counter keeps its totals. Every type but a counter must be
+ * configured before an entry uses it.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if `cfg` is invalid, if `id` is not below the number from
+ * doca_flow_cfg_set_nr_shared_resource(), or under DOCA_FLOW_RESOURCE_MODE_PORT; DOCA 3.2 only
+ * warns in that mode. Returns DOCA_ERROR_BAD_STATE before doca_flow_init().
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_shared_resource_set_cfg(enum doca_flow_shared_resource_type type, uint32_t id,
                                   struct doca_flow_shared_resource_cfg* cfg);
-/** Ties the library's shared resources to a port or a pipe; with NULL, to neither. */
+
+/**
+ * Binds the library's shared resources whose ids are in `res_array` to `bindable_obj`, which is a
+ * port, a pipe or NULL. The unbind callback runs for each resource when that port or pipe is
+ * destroyed. In softdpu, any pipe can use a shared resource, bound or not.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if an id is out of range, or under DOCA_FLOW_RESOURCE_MODE_PORT;
+ * DOCA 3.2 only warns in that mode. Returns DOCA_ERROR_BAD_STATE before doca_flow_init().
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_shared_resources_bind(enum doca_flow_shared_resource_type type, uint32_t* res_array,
                                 uint32_t res_array_len, void* bindable_obj);
-/** Reads the library's shared counters, or the sequence numbers of its SAs. */
+
+/**
+ * Reads the library's shared counters, or the latest sequence numbers of its IPsec SAs. Both arrays
+ * have `array_len` elements.
+ *
+ * Returns DOCA_ERROR_NOT_SUPPORTED for other types of resource. Returns DOCA_ERROR_INVALID_VALUE if
+ * an id is out of range, if an SA is not configured, or under DOCA_FLOW_RESOURCE_MODE_PORT; DOCA
+ * 3.2 reads the first port's resources in that mode. Returns DOCA_ERROR_BAD_STATE before
+ * doca_flow_init().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_shared_resources_query(
     enum doca_flow_shared_resource_type type, uint32_t* res_array,
     struct doca_flow_resource_query* query_results_array, uint32_t array_len);
 #if SOFTDPU_DOCA_MINOR >= 2
-/** Takes one of the port's resources, to share. EMPTY if none is left. */
+/**
+ * Allocates one of the port's resources as a shared resource, under DOCA_FLOW_RESOURCE_MODE_PORT.
+ * Give the id back with doca_flow_port_shared_resource_put(). Returns DOCA_ERROR_EMPTY if all the
+ * resources from doca_flow_port_cfg_set_nr_resources() are in use.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_shared_resource_get(
     struct doca_flow_port* port, enum doca_flow_shared_resource_type type, uint32_t* id);
-/** Gives it back. */
+
+/**
+ * Frees an id from doca_flow_port_shared_resource_get(). Entries that use the resource keep it.
+ * Returns DOCA_ERROR_INVALID_VALUE if the id is not allocated, or under
+ * DOCA_FLOW_RESOURCE_MODE_SYSTEM.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_shared_resource_put(
     struct doca_flow_port* port, enum doca_flow_shared_resource_type type, uint32_t id);
-/** Sets it up. Entries that use it change with it. */
+
+/**
+ * Configures one of the port's shared resources from a copy of `cfg`. Entries that already use the
+ * resource change with it, and a counter keeps its totals. Every type but a counter must be
+ * configured before an entry uses it.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if `cfg` is invalid, if the id is not allocated, or under
+ * DOCA_FLOW_RESOURCE_MODE_SYSTEM.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_shared_resource_set_cfg(
     struct doca_flow_port* port, enum doca_flow_shared_resource_type type, uint32_t id,
     struct doca_flow_shared_resource_cfg* cfg);
-/** Reads the port's shared counters, or the sequence numbers of its SAs. */
+
+/**
+ * Reads the port's shared counters, or the latest sequence numbers of its IPsec SAs. Both arrays
+ * have `array_len` elements.
+ *
+ * Returns DOCA_ERROR_NOT_SUPPORTED for other types of resource. Returns DOCA_ERROR_INVALID_VALUE if
+ * an id is not allocated, if an SA is not configured, or under DOCA_FLOW_RESOURCE_MODE_SYSTEM.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_shared_resources_query(
     struct doca_flow_port* port, enum doca_flow_shared_resource_type type, uint32_t* res_array,
     struct doca_flow_resource_query* query_results_array, uint32_t array_len);
@@ -492,17 +989,33 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_port_shared_resources_query(
 
 /* Tunnels. */
 
-/** Lets pipes match up to 8 Geneve options, with 7 words of data between them. */
+/**
+ * Declares the Geneve options that the port's pipes can match, in place of any earlier ones. Call
+ * it before creating those pipes. The caller frees `parser` with
+ * doca_flow_parser_geneve_opt_destroy().
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE unless there are 1 to 8 options of up to 31 words each, whose
+ * masks select at most 7 words of data in all.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_parser_geneve_opt_create(
     const struct doca_flow_port* port, const struct doca_flow_parser_geneve_opt_cfg tlv_list[],
     uint8_t nb_options, struct doca_flow_parser** parser);
-/** Pipes that match the options go on doing so. */
+
+/**
+ * Destroys a Geneve parser, and withdraws its port's options from pipes that are created later.
+ * Pipes that already match the options go on doing so.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_parser_geneve_opt_destroy(struct doca_flow_parser* parser);
-/** INVALID_VALUE unless the label fits 20 bits, and the class 3. */
+
+/**
+ * Packs the fields of an MPLS label stack entry into `mpls`, in network byte order. Returns
+ * DOCA_ERROR_INVALID_VALUE unless `label` fits in 20 bits and `traffic_class` in 3.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_mpls_label_encode(uint32_t label, uint8_t traffic_class,
                                                            uint8_t ttl, bool bottom_of_stack,
                                                            struct doca_flow_header_mpls* mpls);
-/** Any result may be NULL. */
+
+/** Unpacks the fields of an MPLS label stack entry. Any of the result pointers may be NULL. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_mpls_label_decode(const struct doca_flow_header_mpls* mpls,
                                                            uint32_t* label, uint8_t* traffic_class,
                                                            uint8_t* ttl, bool* bottom_of_stack);

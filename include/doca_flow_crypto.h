@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Flow: IPsec and PSP, with AES-GCM. */
+/** @file
+ * DOCA Flow: IPsec and PSP, with AES-GCM.
+ */
 #ifndef DOCA_FLOW_CRYPTO_H_
 #define DOCA_FLOW_CRYPTO_H_
 
@@ -65,7 +67,7 @@ struct doca_flow_resource_psp_cfg {
   struct doca_flow_crypto_key_cfg key_cfg;
 };
 
-/** The salt is a number, whose highest byte comes first in the nonce. */
+/** An IPsec SA. `salt` is a number, whose most significant byte comes first in the nonce. */
 struct doca_flow_resource_ipsec_sa_cfg {
   struct doca_flow_crypto_key_cfg key_cfg;
   uint32_t salt;
@@ -78,8 +80,10 @@ struct doca_flow_resource_ipsec_sa_cfg {
   uint32_t lifetime_threshold;
 };
 
-/** Adds or removes the headers and trailer around a payload that is in the clear. A pipe leaves the
- * data to its entries by filling it with 0xff. */
+/**
+ * Adds or removes the ESP or PSP headers and trailer around a payload that is not encrypted. A pipe
+ * leaves `encap_data` to its entries by filling it with 0xff.
+ */
 struct doca_flow_crypto_encap_action {
   enum doca_flow_crypto_encap_action_type action_type;
   enum doca_flow_crypto_encap_net_type net_type;
@@ -88,8 +92,10 @@ struct doca_flow_crypto_encap_action {
   uint8_t encap_data[DOCA_FLOW_CRYPTO_HEADER_LEN_MAX];
 };
 
-/** With `sn_en`, the SA numbers the frames that it encrypts, or checks those that it decrypts for
- * replays. */
+/**
+ * Encrypts or decrypts a frame. With `sn_en`, the SA numbers the frames that it encrypts, and
+ * checks the frames that it decrypts for replays.
+ */
 struct doca_flow_crypto_action {
   enum doca_flow_crypto_action_type action_type;
   enum doca_flow_crypto_resource_type resource_type;
@@ -101,43 +107,86 @@ struct doca_flow_crypto_action {
   uint32_t crypto_id;
 };
 
-/** Brings a card's view of sequence numbers up to date. Ours always is, so this gives -1: the round
- * is over. */
+/**
+ * Brings a card's record of IPsec sequence numbers up to date. softdpu's record is always current,
+ * so this does nothing and returns -1, which means that no resources are left to handle.
+ */
 DOCA_EXPERIMENTAL int doca_flow_crypto_ipsec_resource_handle(struct doca_flow_port* port,
                                                              uint64_t quota,
                                                              uint32_t max_processed_resources);
-/** Where the program numbers frames itself, tells one of the library's SAs the latest number, from
- * which it works out the high half of extended ones. */
+
+/**
+ * Tells one of the library's IPsec SAs the latest sequence number. Use it when the program tracks
+ * sequence numbers itself: the SA works out the high 32 bits of each frame's extended sequence
+ * number from this value.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if the SA is not configured, or under
+ * DOCA_FLOW_RESOURCE_MODE_PORT. Returns DOCA_ERROR_BAD_STATE before doca_flow_init().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_crypto_ipsec_update_sn(uint32_t shared_res_id,
                                                                 uint64_t sequence_number);
 #if SOFTDPU_DOCA_MINOR >= 2
-/** The same, for one of the port's. */
+/**
+ * Tells one of the port's IPsec SAs the latest sequence number. Use it when the program tracks
+ * sequence numbers itself: the SA works out the high 32 bits of each frame's extended sequence
+ * number from this value.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if the SA is not configured, or under
+ * DOCA_FLOW_RESOURCE_MODE_SYSTEM.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_crypto_ipsec_update_sn(struct doca_flow_port* port,
                                                                      uint32_t shared_res_id,
                                                                      uint64_t sequence_number);
 #endif
 
-/** New SPIs come from a new master key. Those of the last key still decrypt, until the next
- * rotation. */
+/**
+ * Gives the port a new random PSP master key, from which later SPIs take their keys. The SPIs of
+ * the previous master key still decrypt until the next rotation.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_crypto_psp_master_key_rotate(struct doca_flow_port* port);
-/** Makes room for up to 1,048,576 SPIs and their keys. */
+
+/**
+ * Allocates a bulk with room for `nr_spi_keys` PSP SPIs and their keys, which
+ * doca_flow_crypto_psp_spi_key_bulk_generate() fills. The caller frees it with
+ * doca_flow_crypto_psp_spi_key_bulk_free().
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE for an unknown key type, or unless the number is from 1 to
+ * 1,048,576.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_crypto_psp_spi_key_bulk_alloc(
     struct doca_flow_port* port, enum doca_flow_crypto_key_type key_type, uint32_t nr_spi_keys,
     struct doca_flow_crypto_psp_spi_key_bulk** spi_key_bulk);
-/** Fills it with new SPIs, and the keys under which its port decrypts them. */
+
+/**
+ * Fills a bulk with new SPIs, each with the key under which the bulk's port decrypts it.
+ *
+ * Returns DOCA_ERROR_EMPTY if the master key has no SPIs left, and must be rotated. Returns
+ * DOCA_ERROR_INVALID_VALUE if the port has stopped.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_crypto_psp_spi_key_bulk_generate(struct doca_flow_crypto_psp_spi_key_bulk* spi_key_bulk);
-/** Copies out one SPI, in host order, and its key of 16 or 32 bytes. */
+
+/**
+ * Copies one SPI, in host byte order, and its key out of a bulk. `key` needs room for 16 or 32
+ * bytes, as the bulk's key type says. Returns DOCA_ERROR_INVALID_VALUE if `spi_key_idx` is out of
+ * range.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_crypto_psp_spi_key_bulk_get(struct doca_flow_crypto_psp_spi_key_bulk* spi_key_bulk,
                                       uint32_t spi_key_idx, uint32_t* spi, uint32_t* key);
-/** Zeroes one key. */
+
+/**
+ * Overwrites one key of a bulk with zeros, and leaves its SPI. Returns DOCA_ERROR_INVALID_VALUE if
+ * `spi_key_idx` is out of range.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_crypto_psp_spi_key_wipe(
     struct doca_flow_crypto_psp_spi_key_bulk* spi_key_bulk, uint32_t spi_key_idx);
-/** Zeroes all of it. */
+
+/** Overwrites all the SPIs and keys of a bulk with zeros. The bulk can be filled again. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_crypto_psp_spi_key_bulk_clear(struct doca_flow_crypto_psp_spi_key_bulk* spi_key_bulk);
-/** Zeroes and frees it. */
+
+/** Overwrites the keys of a bulk with zeros, and frees the bulk. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_crypto_psp_spi_key_bulk_free(struct doca_flow_crypto_psp_spi_key_bulk* spi_key_bulk);
 

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Flow's connection tracking: a pipe whose entries are connections, each with a 5-tuple for either
- * direction. The program fills it; it follows no TCP state. */
+/** @file
+ * DOCA Flow's connection tracking (CT): a pipe whose entries are connections, each with a 5-tuple
+ * for its origin direction and another for its reply. The program fills the pipe, which follows no
+ * TCP state.
+ *
+ * Before DOCA 3.3, a NULL `pipe` in these functions means the first CT pipe.
+ */
 #ifndef DOCA_FLOW_CT_H_
 #define DOCA_FLOW_CT_H_
 
@@ -13,10 +18,14 @@ SOFTDPU_BEGIN_C
 struct doca_flow_ct_cfg;
 
 #define DOCA_FLOW_CT_ACTION_HANDLE_INVALID (UINT32_MAX)
-/** The mark that a connection set, from the mbuf's `hash.fdir.hi`. */
+
+/** Gives the mark that a connection's actions set, from the `hash.fdir.hi` of a received mbuf. */
 #define DOCA_FLOW_CT_MARK_FROM_DPDK(mark) (mark)
 
-/** All but NO_AGING and NO_COUNTER tune a card, and change nothing here. */
+/**
+ * The options of CT. Only DOCA_FLOW_CT_FLAG_NO_AGING and DOCA_FLOW_CT_FLAG_NO_COUNTER have an
+ * effect in softdpu; the others tune a card.
+ */
 enum doca_flow_ct_flags {
   DOCA_FLOW_CT_FLAG_STATS = 1 << 0,
   DOCA_FLOW_CT_FLAG_WORKER_STATS = 1 << 1,
@@ -67,7 +76,10 @@ struct doca_flow_ct_match6 {
   uint8_t next_proto;
 };
 
-/** An entry's IPV6 flags say which member counts. */
+/**
+ * The 5-tuple and zone of one direction. The entry's flag DOCA_FLOW_CT_ENTRY_FLAGS_IPV6_ORIGIN or
+ * DOCA_FLOW_CT_ENTRY_FLAGS_IPV6_REPLY chooses the member `ipv6`.
+ */
 struct doca_flow_ct_match {
   union {
     struct doca_flow_ct_match4 ipv4;
@@ -80,7 +92,7 @@ struct doca_flow_ct_meta {
   doca_be32_t mark;
 };
 
-/** The values for one of the pipe's templates, or the handle of shared ones. */
+/** The values for one of the pipe's action templates, or the handle of a shared action. */
 struct doca_flow_ct_actions {
   enum doca_flow_resource_type resource_type;
   union {
@@ -102,90 +114,188 @@ struct doca_flow_ct_actions {
   };
 };
 
-/** Follows the entry callback for a removal. The entry can still be read and queried. */
+/**
+ * Runs after the entry callback has reported the removal of a connection that was added with
+ * DOCA_FLOW_CT_ENTRY_FLAGS_ENTRY_FINALIZE. The entry can still be read and queried.
+ */
 typedef void (*doca_flow_ct_entry_finalize_cb)(struct doca_flow_pipe* pipe, void* entry,
                                                uint16_t queue, void* usr_ctx);
-/** Runs inside doca_flow_ct_entries_process(), for an entry with STATS_UPDATES that has had frames.
+
+/**
+ * Runs inside doca_flow_ct_entries_process() for each connection that was added with
+ * DOCA_FLOW_CT_ENTRY_FLAGS_STATS_UPDATES, and has had frames since its last report.
  */
 typedef void (*doca_flow_ct_stats_update_cb)(struct doca_flow_pipe* pipe, void* priv_data,
                                              struct doca_flow_resource_query* stats_origin,
                                              struct doca_flow_resource_query* stats_reply);
+
+/** Runs once for each connection of an iteration, inside doca_flow_ct_entries_process(). */
 typedef void (*doca_flow_ct_pipe_iterate_cb)(uint16_t pipe_queue, struct doca_flow_pipe* pipe,
                                              struct doca_flow_pipe_entry* entry,
                                              void* iterate_usr_ctx);
 
 /* The library. */
 
-/** Every device is. */
+/** Tells whether a device supports CT. Returns DOCA_SUCCESS for every device. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_ct_cap_is_dev_supported(const struct doca_devinfo* devinfo);
-/** Makes a configuration for doca_flow_ct_init(), which copies it. */
+
+/**
+ * Creates a configuration for doca_flow_ct_init(). The caller frees it with
+ * doca_flow_ct_cfg_destroy().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_create(struct doca_flow_ct_cfg** cfg);
-/** May follow doca_flow_ct_init() at once. */
+
+/** Destroys a CT configuration. doca_flow_ct_init() keeps its own copy. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_destroy(struct doca_flow_ct_cfg* cfg);
-/** Of enum doca_flow_ct_flags. */
+
+/** Sets CT's options, as bits of `enum doca_flow_ct_flags`. The default is none. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_flags(struct doca_flow_ct_cfg* cfg,
                                                           uint32_t flags);
-/** How many queues change connections: 1 by default. They are numbered after Flow's pipe queues. */
+
+/**
+ * Sets how many queues each port has for changing connections; the default is 1. CT's queues are
+ * numbered after Flow's pipe queues, so with 2 pipe queues the first CT queue is 2.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_queues(struct doca_flow_ct_cfg* cfg,
                                                            uint32_t n_queues);
-/** A card's queues for shared actions. Ours change at once. */
+
+/**
+ * Sets how many queues a card has for changing shared actions. This has no effect in softdpu, where
+ * shared actions change at once.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_ctrl_queues(struct doca_flow_ct_cfg* cfg,
                                                                 uint32_t n_ctrl_queues);
-/** How many changes a queue holds before some must be processed; 512 by default. */
+
+/** Sets how many unprocessed changes a CT queue holds. The default is 512, which 0 also chooses. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_queue_depth(struct doca_flow_ct_cfg* cfg,
                                                                 uint32_t queue_depth);
-/** A pipe holds `n_total` connections, or if that is 0, the sum of the others. Memory is taken only
- * as they come. */
+
+/**
+ * Sets how many connections a CT pipe holds: `n_total`, or `n_ipv4` plus `n_ipv6` if `n_total` is
+ * 0. IPv4 and IPv6 are not counted apart. The default is 2,097,152, and memory is allocated only as
+ * connections are added.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if the number is 0, or does not fit in 32 bits.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_connections(struct doca_flow_ct_cfg* cfg,
                                                                 uint32_t n_ipv4, uint32_t n_ipv6,
                                                                 uint32_t n_total);
-/** How many shared actions a pipe may have. */
+
+/** Sets how many shared actions a CT pipe may have. The default is 0. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_user_actions(struct doca_flow_ct_cfg* cfg,
                                                                  uint32_t n_user_actions);
-/** The size of what doca_flow_ct_entry_get_priv_data() gives: up to 65,535. */
+
+/**
+ * Sets how many bytes doca_flow_ct_entry_get_priv_data() provides for each connection. The default
+ * is 0. Returns DOCA_ERROR_INVALID_VALUE above 65,535.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_entry_private_data_size(
     struct doca_flow_ct_cfg* cfg, uint32_t entry_priv_data_size);
-/** For the entries that have ENTRY_FINALIZE. May be NULL. */
+
+/**
+ * Sets the callback that runs as a connection with DOCA_FLOW_CT_ENTRY_FLAGS_ENTRY_FINALIZE is
+ * removed. The callback may be NULL.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_entry_finalize_cb(
     struct doca_flow_ct_cfg* cfg, doca_flow_ct_entry_finalize_cb entry_finalize_cb);
-/** For the entries that have STATS_UPDATES. May be NULL. */
+
+/**
+ * Sets the callback that reports the counters of connections with
+ * DOCA_FLOW_CT_ENTRY_FLAGS_STATS_UPDATES. The callback may be NULL.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_status_update_cb(
     struct doca_flow_ct_cfg* cfg, doca_flow_ct_stats_update_cb stats_update_cb);
-/** Sizes a card's tables. Ours need no such bound. */
+
+/**
+ * Sizes a card's table for each zone. This has no effect in softdpu, which does not count
+ * connections by zone.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_max_connections_per_zone(
     struct doca_flow_ct_cfg* cfg, uint32_t max_connections_per_zone);
-/** Sizes a card's pool of counters. Each of our directions has one. */
+
+/**
+ * Sizes a card's pool of counters. This has no effect in softdpu, where every direction of a
+ * connection can have a counter.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_counter_asymmetric(
     struct doca_flow_ct_cfg* cfg, uint32_t n_counter_asymmetric);
-/** Sizes a card's list of recent connections. doca_flow_ct_entry_prepare() searches them all. */
+
+/**
+ * Sizes a card's filter for duplicate connections. This has no effect in softdpu, where
+ * doca_flow_ct_entry_prepare() searches all connections.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_dup_filter_size(struct doca_flow_ct_cfg* cfg,
                                                                     uint32_t dup_filter_sz);
-/** Where a card looks for aged connections. We do so in doca_flow_aging_handle(). */
+
+/**
+ * Sets the core on which a card's driver looks for aged connections. This has no effect in softdpu,
+ * which looks for them inside doca_flow_aging_handle().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_aging_core(struct doca_flow_ct_cfg* cfg,
                                                                uint32_t aging_core);
-/** How often a card reads its counters. Ours are always current. */
+
+/**
+ * Sets how often a card's driver reads the counters for aging. This has no effect in softdpu, whose
+ * counters are always current.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_aging_query_delay(struct doca_flow_ct_cfg* cfg,
                                                                       uint32_t aging_query_delay_s);
-/** The form that DOCA 3.0 has. */
+
+/**
+ * Implements doca_flow_ct_cfg_set_direction() for DOCA 3.0, where the modify mask is a `struct
+ * doca_flow_meta`. Programs use the DOCA name.
+ */
 DOCA_STABLE doca_error_t softdpu_flow_ct_cfg_set_direction_3_0(
     struct doca_flow_ct_cfg* cfg, bool direction, bool match_inner,
     struct doca_flow_meta* zone_match_mask, struct doca_flow_meta* meta_modify_mask);
 #if SOFTDPU_DOCA_MINOR == 0
+/**
+ * Configures the origin direction, or the reply direction if `direction` is true. `match_inner`
+ * chooses whether the direction's 5-tuple is read from a frame's inner headers. `zone_match_mask`
+ * has the bits of metadata that hold the zone, and `meta_modify_mask` the bits that the direction's
+ * actions set. Either mask may be NULL.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if the zone mask has bits in more than one word.
+ */
 SOFTDPU_LINKED_AS(doca_flow_ct_cfg_set_direction, softdpu_flow_ct_cfg_set_direction_3_0);
 #else
-/** For the reply if `direction` is true: which headers have its tuple, which bits of one word of
- * metadata are its zone, and which its actions set. The masks may be NULL. */
+/**
+ * Configures the origin direction, or the reply direction if `direction` is true. `match_inner`
+ * chooses whether the direction's 5-tuple is read from a frame's inner headers. `zone_match_mask`
+ * has the bits of metadata that hold the zone, and `meta_modify_mask` the bits that the direction's
+ * actions set. Either mask may be NULL.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if the zone mask has bits in more than one word.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_direction(
     struct doca_flow_ct_cfg* cfg, bool direction, bool match_inner,
     struct doca_flow_meta* zone_match_mask, struct doca_flow_ct_meta* meta_modify_mask);
 #endif
-/** Comes after doca_flow_init(), and before any port starts. */
+
+/**
+ * Initialises CT with a copy of `cfg`. Call it after doca_flow_init(), and before any port starts.
+ *
+ * Returns DOCA_ERROR_BAD_STATE at any other time, and if CT is already initialised. Returns
+ * DOCA_ERROR_INVALID_VALUE if there are no CT queues, or more than 65,535 queues together with
+ * Flow's.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_init(const struct doca_flow_ct_cfg* cfg);
-/** No more CT pipes can be made. Does nothing if CT is not initialised. */
+
+/**
+ * Ends CT, so that no more CT pipes can be created. Existing CT pipes go on working. Does nothing
+ * if CT is not initialised.
+ */
 DOCA_EXPERIMENTAL void doca_flow_ct_destroy(void);
-/** Gives handles by which entries choose a forward other than their pipe's, whose handle is 0. A
- * port has up to 255. BAD_STATE once it has a CT pipe. */
+
+/**
+ * Registers `fwd_count` forwards on a port, and stores a handle for each in `fwd_handle`. A
+ * direction of a connection chooses its forward by handle; the handle 0 is the CT pipe's own
+ * forward.
+ *
+ * Returns DOCA_ERROR_BAD_STATE if the port already has a CT pipe. Returns DOCA_ERROR_INVALID_VALUE
+ * if a forward is invalid, if `fwd_count` is 0, or if the port would have more than 255.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_fwd_register(struct doca_flow_port* port,
                                                          uint32_t fwd_count,
                                                          struct doca_flow_fwd fwd[],
@@ -193,31 +303,71 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_fwd_register(struct doca_flow_port* 
 
 /* Zones. */
 
-/** Where the zone starts, as a bit offset of "meta.data". */
+/**
+ * Returns the offset of the origin's or the reply's zone, in bits, for an action descriptor on the
+ * field "meta.data". Returns 0 if CT is not initialised.
+ */
 DOCA_EXPERIMENTAL uint32_t doca_flow_ct_meta_get_zone_offset(bool is_reply);
-/** Sets the zone's bits, as a mask. */
+
+/**
+ * Sets all the bits of `meta` that hold the origin's or the reply's zone, to make a mask. Other
+ * bits are unchanged. CT must be initialised.
+ */
 DOCA_EXPERIMENTAL void doca_flow_ct_meta_mask_prepare(struct doca_flow_meta* meta, bool is_reply);
-/** As doca_flow_ct_meta_set_match_zone(). */
+
+/**
+ * Stores `zone` in the bits of `meta` that hold the origin's or the reply's zone. Other bits are
+ * unchanged. CT must be initialised.
+ */
 DOCA_EXPERIMENTAL void doca_flow_ct_meta_prepare(struct doca_flow_meta* meta, uint32_t zone,
                                                  bool is_reply);
-/** Puts `zone` in its bits, and leaves the others. */
+
+/**
+ * Stores `zone` in the bits of a match's `meta` that hold the origin's or the reply's zone. Other
+ * bits are unchanged. CT must be initialised.
+ */
 DOCA_EXPERIMENTAL void doca_flow_ct_meta_set_match_zone(struct doca_flow_meta* meta, uint32_t zone,
                                                         bool is_reply);
 
-/* Connections. How a change went is told to Flow's entry callback, once for both directions. */
+/* Connections. */
 
-/** Finds the connection that has the tuple `match_origin`. If there is none, it gives a new entry
- * under ALLOC_ON_MISS, and else NULL. FULL if the pipe is. The hashes are not needed. */
+/**
+ * Looks for a connection that has the tuple `match_origin` in either direction, and stores it in
+ * `entry`. If there is none, `entry` gets a new entry when `flags` has
+ * DOCA_FLOW_CT_ENTRY_FLAGS_ALLOC_ON_MISS, and NULL otherwise. `conn_found`, which may be NULL,
+ * tells whether the connection existed. `match_reply` and the hashes are ignored.
+ *
+ * Pass a new entry to doca_flow_ct_add_entry() or doca_flow_ct_entry_prepare_rollback().
+ *
+ * Returns DOCA_ERROR_FULL if the pipe has no room for a new entry. Returns DOCA_ERROR_INVALID_VALUE
+ * if `pipe` is not a CT pipe or `queue` is not a CT queue.
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_ct_entry_prepare(uint16_t queue, struct doca_flow_pipe* pipe, uint32_t flags,
                            struct doca_flow_ct_match* match_origin, uint32_t hash_origin,
                            struct doca_flow_ct_match* match_reply, uint32_t hash_reply,
                            struct doca_flow_pipe_entry** entry, bool* conn_found);
-/** Frees an entry that was prepared, and not added. */
+
+/**
+ * Frees a new entry from doca_flow_ct_entry_prepare() that the program will not add. Returns
+ * DOCA_ERROR_INVALID_VALUE if the entry has been added, or is not in `pipe`.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_entry_prepare_rollback(
     uint16_t queue, struct doca_flow_pipe* pipe, struct doca_flow_pipe_entry* entry);
-/** Gives a prepared entry the directions that `flags` name. A NULL reply is the origin reversed. A
- * timeout of 0 is none. */
+
+/**
+ * Adds a prepared entry to its pipe, with the directions that `flags` names. A NULL `match_reply`
+ * is the origin's tuple reversed, NULL actions change nothing, and a `timeout_s` of 0 turns aging
+ * off. The forward handles are 0, or come from doca_flow_ct_fwd_register().
+ *
+ * The connection matches frames at once with DOCA_FLOW_CT_ENTRY_FLAGS_NO_WAIT, and otherwise once
+ * `queue` is processed. Flow's entry callback reports the result once for both directions, with
+ * `usr_ctx`; a duplicate tuple has the status DOCA_FLOW_ENTRY_STATUS_ERROR.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if `flags` names no direction, if the entry has already been
+ * added, if `queue` is not a CT queue, or if a forward handle, action template or shared action
+ * does not exist.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_add_entry(
     uint16_t queue, struct doca_flow_pipe* pipe, uint32_t flags,
     struct doca_flow_ct_match* match_origin, struct doca_flow_ct_match* match_reply,
@@ -225,24 +375,52 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_add_entry(
     const struct doca_flow_ct_actions* actions_reply, uint32_t fwd_handle_origin,
     uint32_t fwd_handle_reply, uint32_t timeout_s, void* usr_ctx,
     struct doca_flow_pipe_entry* entry);
-/** Adds the one direction that `flags` name, and the entry lacks. If the entry's addition has yet
- * to be processed, one callback tells of both. */
+
+/**
+ * Gives a connection that was added with one direction its other direction, which `flags` names.
+ * Flow's entry callback reports another addition; if the first addition has not been processed yet,
+ * one callback reports both.
+ *
+ * Returns DOCA_ERROR_BAD_STATE if the entry has only been prepared or is being removed. Returns
+ * DOCA_ERROR_INVALID_VALUE unless `flags` names exactly one direction, which the connection lacks.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_entry_add_dir(
     uint16_t queue, struct doca_flow_pipe* pipe, uint32_t flags, struct doca_flow_ct_match* match,
     const struct doca_flow_ct_actions* actions, uint32_t fwd_handle,
     struct doca_flow_pipe_entry* entry);
-/** Replaces the timeout, and the actions and forward of each direction that `flags` name or that
- * has actions here. */
+
+/**
+ * Replaces a connection's timeout, and the actions and forward of each direction that `flags` names
+ * or whose actions are not NULL. Counter flags in `flags` are added to the connection's. The new
+ * actions and forwards take effect at once, and Flow's entry callback reports the update when
+ * `queue` is processed.
+ *
+ * Returns DOCA_ERROR_BAD_STATE if the entry has only been prepared or is being removed. Returns
+ * DOCA_ERROR_INVALID_VALUE if `queue` is not a CT queue, or if a forward handle, action template or
+ * shared action does not exist.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_update_entry(
     uint16_t queue, struct doca_flow_pipe* pipe, uint32_t flags, struct doca_flow_pipe_entry* entry,
     const struct doca_flow_ct_actions* actions_origin,
     const struct doca_flow_ct_actions* actions_reply, uint32_t fwd_handle_origin,
     uint32_t fwd_handle_reply, uint32_t timeout_s);
-/** Removes both directions. The handle lasts until the callbacks for this have returned. */
+
+/**
+ * Removes both directions of a connection. When `queue` is processed, Flow's entry callback runs,
+ * and then the finalize callback if the connection asked for it. `entry` stays valid until they
+ * have returned.
+ *
+ * Returns DOCA_ERROR_BAD_STATE if the entry has only been prepared or is being removed. Returns
+ * DOCA_ERROR_INVALID_VALUE if `queue` is not a CT queue.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_rm_entry(uint16_t queue, struct doca_flow_pipe* pipe,
                                                      uint32_t flags,
                                                      struct doca_flow_pipe_entry* entry);
-/** The form that DOCA 3.0 and 3.1 have. */
+
+/**
+ * Implements doca_flow_ct_get_entry() for DOCA 3.0 and 3.1, where the call gives no hashes.
+ * Programs use the DOCA name.
+ */
 DOCA_STABLE doca_error_t softdpu_flow_ct_get_entry_3_0(uint16_t queue, struct doca_flow_pipe* pipe,
                                                        uint32_t flags,
                                                        struct doca_flow_pipe_entry* entry,
@@ -250,63 +428,123 @@ DOCA_STABLE doca_error_t softdpu_flow_ct_get_entry_3_0(uint16_t queue, struct do
                                                        struct doca_flow_ct_match* match_reply,
                                                        uint64_t* entry_flags);
 #if SOFTDPU_DOCA_MINOR < 2
+/**
+ * Reads back the tuples and flags of a connection. From DOCA 3.2 on it also gives a hash of each
+ * tuple, which differs from a card's. Any result pointer may be NULL; `queue` and `flags` are
+ * ignored. Returns DOCA_ERROR_INVALID_VALUE if the entry is not in `pipe`.
+ */
 SOFTDPU_LINKED_AS(doca_flow_ct_get_entry, softdpu_flow_ct_get_entry_3_0);
 #else
-/** Reads an entry back, with our own hashes of its tuples. Any result may be NULL. */
+/**
+ * Reads back the tuples and flags of a connection. From DOCA 3.2 on it also gives a hash of each
+ * tuple, which differs from a card's. Any result pointer may be NULL; `queue` and `flags` are
+ * ignored. Returns DOCA_ERROR_INVALID_VALUE if the entry is not in `pipe`.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_get_entry(
     uint16_t queue, struct doca_flow_pipe* pipe, uint32_t flags, struct doca_flow_pipe_entry* entry,
     struct doca_flow_ct_match* match_origin, struct doca_flow_ct_match* match_reply,
     uint64_t* entry_flags, uint32_t* hash_origin, uint32_t* hash_reply);
-/** Has each connection that the pipe has now passed to `cb`, inside later calls of
- * doca_flow_ct_entries_process() on that connection's queue. */
+
+/**
+ * Starts an iteration over the connections that the pipe has now, in place of any unfinished one.
+ * `cb` runs once for each, inside later calls of doca_flow_ct_entries_process() on that
+ * connection's queue. Connections that are removed before their turn are left out. Returns
+ * DOCA_ERROR_INVALID_VALUE if `pipe` is not a CT pipe.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_pipe_iterate(struct doca_flow_pipe* pipe,
                                                          doca_flow_ct_pipe_iterate_cb cb,
                                                          void* iterate_usr_ctx);
 #endif
-/** Reads the counters that the entry asked for, and the Unix time of its last frame or change. A
- * shared counter is given for both directions. Any result may be NULL. */
+
+/**
+ * Reads a connection's counters, and the Unix time in seconds of its last frame or change. A
+ * direction with no counter reads as zero. A shared counter is the sum of both directions, and is
+ * given for both. Any result pointer may be NULL; `queue` and `flags` are ignored. Returns
+ * DOCA_ERROR_INVALID_VALUE if the entry is not in `pipe`.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_query_entry(
     uint16_t queue, struct doca_flow_pipe* pipe, uint32_t flags, struct doca_flow_pipe_entry* entry,
     struct doca_flow_resource_query* stats_origin, struct doca_flow_resource_query* stats_reply,
     uint64_t* last_hit_s);
-/** Runs the callbacks of a queue: all of them, if `max_processed_entries` is 0. It need never wait.
- * `queue_room` may be NULL. */
+
+/**
+ * Makes the waiting changes of a CT queue take effect, and runs the entry callback for up to
+ * `max_processed_entries` of them, or for all if that is 0. It then runs the callbacks of any
+ * iteration, up to the same limit, and of counter updates. `queue_room`, which may be NULL, gets
+ * how many more changes the queue holds. The call never waits, and ignores `min_room`.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE if the port has no such queue.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_entries_process(struct doca_flow_port* port,
                                                             uint16_t pipe_queue, uint32_t min_room,
                                                             uint32_t max_processed_entries,
                                                             uint32_t* queue_room);
-/** A small number that names the entry until it is removed; UINT32_MAX on failure. */
+
+/**
+ * Returns a small number that identifies the connection in its pipe until it is removed, for
+ * doca_flow_ct_entry_get_by_id(). Returns UINT32_MAX if the entry is not in `pipe`.
+ */
 DOCA_EXPERIMENTAL uint32_t doca_flow_ct_entry_get_conn_id(uint16_t queue,
                                                           struct doca_flow_pipe* pipe,
                                                           struct doca_flow_pipe_entry* entry);
-/** Zeroed bytes for the program, which last as long as the entry; NULL if it asked for none. */
+
+/**
+ * Returns a connection's private data, whose size doca_flow_ct_cfg_set_entry_private_data_size()
+ * chose. The bytes start as zeros, and are freed with the entry. Returns NULL if the size is 0, or
+ * if the entry is not in `pipe`.
+ */
 DOCA_EXPERIMENTAL void* doca_flow_ct_entry_get_priv_data(uint16_t queue,
                                                          struct doca_flow_pipe* pipe,
                                                          struct doca_flow_pipe_entry* entry);
-/** The reverse of doca_flow_ct_entry_get_conn_id(). Either result may be NULL. */
+
+/**
+ * Finds the connection that has an id from doca_flow_ct_entry_get_conn_id(), and its private data.
+ * Either result pointer may be NULL. Returns DOCA_ERROR_INVALID_VALUE if the pipe has no such
+ * connection.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_entry_get_by_id(uint16_t queue,
                                                             struct doca_flow_pipe* pipe,
                                                             uint32_t conn_id,
                                                             struct doca_flow_pipe_entry** entry,
                                                             void** priv_data);
 
-/* Shared actions. They change at once. */
+/* Shared actions. */
 
-/** Makes all of them, or none. EMPTY beyond the number of user actions. */
+/**
+ * Creates `nb_actions` shared actions, which connections can use at once, and stores a handle for
+ * each in `actions_handles`. On failure it creates none. `ctrl_queue` is ignored.
+ *
+ * Returns DOCA_ERROR_EMPTY if the pipe would have more than doca_flow_ct_cfg_set_user_actions()
+ * allows, and DOCA_ERROR_INVALID_VALUE if an action template does not exist.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_actions_add_shared(
     uint16_t ctrl_queue, struct doca_flow_pipe* pipe, const struct doca_flow_ct_actions actions[],
     uint32_t nb_actions, uint32_t actions_handles[]);
-/** The connections that use them change with them. */
+
+/**
+ * Replaces the values of the shared actions in `actions_handles`. Connections that use them change
+ * at once. `ctrl_queue` is ignored.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE at the first handle or action template that does not exist; the
+ * actions before it have then been replaced.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_actions_update_shared(
     uint16_t ctrl_queue, struct doca_flow_pipe* pipe, const struct doca_flow_ct_actions actions[],
     uint32_t nb_actions, uint32_t actions_handles[]);
-/** Ends the handles. Connections that use the actions keep them. */
+
+/**
+ * Frees the handles of shared actions, skipping any DOCA_FLOW_CT_ACTION_HANDLE_INVALID. Connections
+ * that use the actions keep them. `ctrl_queue` is ignored.
+ *
+ * Returns DOCA_ERROR_INVALID_VALUE at the first handle that does not exist; the handles before it
+ * have then been freed.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_actions_rm_shared(uint16_t ctrl_queue,
                                                               struct doca_flow_pipe* pipe,
                                                               uint32_t actions_handles[],
                                                               uint32_t nb_actions);
 
-/* An aging plugin works on a card's own counter ids, so all of this is NOT_SUPPORTED. */
+/* Aging plugins. They work on a card's own counter ids, so softdpu does not support them. */
 
 struct doca_flow_ct_aging_ctx {
   uint32_t n_total_conns;
@@ -355,27 +593,39 @@ struct doca_flow_ct_aging_ops {
   void (*aging_timer_cb)(struct doca_flow_ct_aging_ctx* ctx, uint64_t current_time_s);
 };
 
-/** NOT_SUPPORTED. doca_flow_aging_handle() reports aged connections. */
+/**
+ * Always returns DOCA_ERROR_NOT_SUPPORTED, because softdpu has no aging plugins. Use
+ * doca_flow_aging_handle() to find aged connections.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_cfg_set_aging_plugin_ops(
     struct doca_flow_ct_cfg* cfg, struct doca_flow_ct_aging_ops* aging_ops);
-/** NOT_SUPPORTED: it gives UINT32_MAX. */
+
+/** This call is not supported, because softdpu has no aging plugins. Always returns UINT32_MAX. */
 DOCA_EXPERIMENTAL uint32_t doca_flow_ct_entry_get_aging_conn_id(uint16_t queue,
                                                                 struct doca_flow_pipe* pipe,
                                                                 struct doca_flow_pipe_entry* entry);
-/** NOT_SUPPORTED. */
+
+/** This call is not supported, because softdpu has no aging plugins. No connection times out. */
 DOCA_EXPERIMENTAL void doca_flow_ct_aging_conn_timeout(struct doca_flow_ct_aging_ctx* ctx,
                                                        uint32_t* aging_conn_ids, uint32_t n);
-/** NOT_SUPPORTED. */
+
+/** This call is not supported, because softdpu has no aging plugins. No connection changes. */
 DOCA_EXPERIMENTAL void doca_flow_ct_aging_conn_update(
     struct doca_flow_ct_aging_ctx* ctx, struct doca_flow_ct_aging_conn_update_info* info,
     uint32_t n);
-/** NOT_SUPPORTED. */
+
+/**
+ * Always returns DOCA_ERROR_NOT_SUPPORTED, because softdpu has no aging plugins. Use
+ * doca_flow_ct_query_entry() to read a connection's counters.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_aging_counter_query(
     struct doca_flow_ct_aging_ctx* ctx, struct doca_flow_ct_aging_counter* ctrs, uint32_t n);
-/** NOT_SUPPORTED. */
+
+/** Always returns DOCA_ERROR_NOT_SUPPORTED, because softdpu has no aging plugins. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_aging_counter_state_get(
     struct doca_flow_ct_aging_ctx* ctx, struct doca_flow_ct_aging_counter_state* ctrs, uint32_t n);
-/** NOT_SUPPORTED. */
+
+/** Always returns DOCA_ERROR_NOT_SUPPORTED, because softdpu has no aging plugins. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_aging_counter_state_set(
     struct doca_flow_ct_aging_ctx* ctx, struct doca_flow_ct_aging_counter_state* ctrs, uint32_t n);
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Flow: where a frame has the headers of doca_flow_custom_header.h. */
+/** @file
+ * DOCA Flow: the parse graph, whose arcs say where a frame has the headers of
+ * doca_flow_custom_header.h.
+ */
 #ifndef DOCA_FLOW_CUSTOM_HEADER_GRAPH_H_
 #define DOCA_FLOW_CUSTOM_HEADER_GRAPH_H_
 
@@ -11,7 +14,7 @@ struct doca_dev;
 struct doca_flow_custom_header_graph;
 struct doca_flow_custom_header_graph_arc;
 
-/** FLEX is a custom header. */
+/** The header at one end of an arc. DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_FLEX is a custom header. */
 enum doca_flow_custom_header_graph_node {
   DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_MAC = 5,
   DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_IP = 10,
@@ -28,30 +31,57 @@ enum doca_flow_custom_header_graph_node {
   DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_FLEX = 55,
 };
 
-/** Makes a graph with no arcs. */
+/**
+ * Creates a parse graph with no arcs. The caller frees it with
+ * doca_flow_custom_header_graph_destroy().
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_custom_header_graph_create(struct doca_flow_custom_header_graph** graph);
-/** IN_USE while it is bound, or has arcs. */
+
+/** Destroys a parse graph. Returns DOCA_ERROR_IN_USE while it is bound or has arcs. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_custom_header_graph_destroy(struct doca_flow_custom_header_graph* graph);
-/** The device's Flow port parses the graph as it is now. Call this before that port starts. */
+
+/**
+ * Binds a copy of the graph, with its headers and samplers as they are now, to `dev`. The device's
+ * Flow port parses those headers once it starts.
+ *
+ * Returns DOCA_ERROR_BAD_STATE if that port has already started, DOCA_ERROR_ALREADY_EXIST if the
+ * device has a graph, and DOCA_ERROR_INVALID_VALUE if an arc lacks its source or destination.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_custom_header_graph_bind(
     struct doca_flow_custom_header_graph* graph, struct doca_dev* dev);
-/** Takes the graph from all its devices. Ports that have started go on parsing it. */
+
+/** Unbinds the graph from all its devices. Ports that have started go on parsing its headers. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_custom_header_graph_unbind(struct doca_flow_custom_header_graph* graph);
-/** Makes an arc, which needs both its ends before the graph is bound. */
+
+/**
+ * Adds an arc to the graph. Set its source and destination before the graph is bound. The caller
+ * frees it with doca_flow_custom_header_graph_arc_destroy().
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_custom_header_graph_arc_create(
     struct doca_flow_custom_header_graph* graph, struct doca_flow_custom_header_graph_arc** arc);
-/** Takes the arc out of its graph. */
+
+/** Removes an arc from its graph, and destroys the arc. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_custom_header_graph_arc_destroy(struct doca_flow_custom_header_graph_arc* arc);
-/** The arc leaves a header whose type, protocol or destination port is `value`, in host order. The
- * node is MAC, IP, IPV4, IPV6, UDP or TCP, and `header` is ignored. */
+
+/**
+ * Makes the arc start at the header `node`, in frames where that header's EtherType, IP protocol or
+ * destination port is `value`, in host byte order. `header` is ignored.
+ *
+ * Returns DOCA_ERROR_NOT_SUPPORTED unless `node` is the MAC, IP, IPv4, IPv6, UDP or TCP node.
+ * Returns DOCA_ERROR_INVALID_VALUE if `value` is above 65,535.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_custom_header_graph_arc_set_src(
     struct doca_flow_custom_header_graph_arc* arc, enum doca_flow_custom_header_graph_node node,
     uint32_t value, struct doca_flow_custom_header* header);
-/** The arc leads to `header`. The node must be FLEX. */
+
+/**
+ * Makes the arc lead to the custom header `header`, which must exist until the graph is bound.
+ * Returns DOCA_ERROR_NOT_SUPPORTED unless `node` is DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_FLEX.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_custom_header_graph_arc_set_dst(
     struct doca_flow_custom_header_graph_arc* arc, enum doca_flow_custom_header_graph_node node,
     struct doca_flow_custom_header* header);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Flow: the headers and tunnels that a pipe can match, change or add. */
+/** @file
+ * DOCA Flow: the headers and tunnels that a pipe can match, change or add.
+ */
 #ifndef DOCA_FLOW_NET_H_
 #define DOCA_FLOW_NET_H_
 
@@ -225,7 +227,9 @@ struct doca_flow_header_psp {
   doca_be64_t vc;
 };
 
-/** `type` says which member of the union counts. By itself it matches nothing. */
+/**
+ * A tunnel header. `type` says which member of the union is meant, and by itself matches nothing.
+ */
 struct doca_flow_tun {
   enum doca_flow_tun_type type;
   union {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Flow: the server of a card's tuning tool. Use `softdpu flow` instead, which needs none. */
+/** @file
+ * DOCA Flow: the server for a card's tuning tool, which softdpu lacks. Use `softdpu flow`, which
+ * needs no server.
+ */
 #ifndef DOCA_FLOW_TUNE_SERVER_H_
 #define DOCA_FLOW_TUNE_SERVER_H_
 
@@ -10,18 +13,28 @@ SOFTDPU_BEGIN_C
 
 struct doca_flow_tune_server_cfg;
 
-/** Makes a configuration for doca_flow_tune_server_init(). */
+/**
+ * Creates a configuration for doca_flow_tune_server_init(). The caller frees it with
+ * doca_flow_tune_server_cfg_destroy().
+ */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_tune_server_cfg_create(struct doca_flow_tune_server_cfg** cfg);
-/** May follow doca_flow_tune_server_init() at once. */
+
+/** Destroys a configuration of the tuning server. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_flow_tune_server_cfg_destroy(struct doca_flow_tune_server_cfg* cfg);
-/** The file is not read. */
+
+/** Names the tuning server's configuration file. softdpu does not read the file. */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_tune_server_cfg_set_cfg_file_path(
     struct doca_flow_tune_server_cfg* cfg, const char* path);
-/** NOT_SUPPORTED, with no finding, as from an SDK that is built without the server. */
+
+/**
+ * Always returns DOCA_ERROR_NOT_SUPPORTED, because softdpu has no tuning server. The checker does
+ * not report the call, so a program that treats the server as optional runs cleanly.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_tune_server_init(struct doca_flow_tune_server_cfg* cfg);
-/** Does nothing, as no server runs. */
+
+/** Does nothing, because softdpu runs no tuning server. */
 DOCA_EXPERIMENTAL void doca_flow_tune_server_destroy(void);
 
 SOFTDPU_END_C

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Flow: what describes a pipe and its entries. Programs include doca_flow.h. */
+/** @file
+ * DOCA Flow: the matches, actions, forwards, monitors and resources that describe a pipe and its
+ * entries. Programs include doca_flow.h.
+ */
 #ifndef SOFTDPU_FLOW_TYPES_H_
 #define SOFTDPU_FLOW_TYPES_H_
 
@@ -67,7 +70,10 @@ struct doca_flow_meta {
   doca_be32_t mark;
 };
 
-/** What the parser found. These, and not the selectors of a header, test for a protocol. */
+/**
+ * What the parser found in a frame. Match these fields to test for a protocol; a header's
+ * selectors, such as `l3_type`, match nothing.
+ */
 struct doca_flow_parser_meta {
   uint16_t port_id; /**< Where the frame came from: a Flow port id, in host order. */
   doca_be16_t random;
@@ -93,7 +99,10 @@ struct doca_flow_parser_meta {
   uint8_t inner_l4_checksum_ok;
 };
 
-/** `l3_type` and `l4_type_ext` are selectors: they say which member of a union counts. */
+/**
+ * The headers of one layer of a frame. `l3_type` and `l4_type_ext` are selectors: they say which
+ * member of each union is meant.
+ */
 struct doca_flow_header_format {
   struct doca_flow_header_eth eth;
   uint16_t l2_valid_headers;
@@ -113,8 +122,10 @@ struct doca_flow_header_format {
   };
 };
 
-/** In a pipe's, a field of zero is ignored, one of all ones is left to each entry, and any other is
- * constant. */
+/**
+ * The fields to match. In a pipe's match with no mask, a field of zero is ignored, a field of all
+ * ones comes from each entry, and any other value is constant.
+ */
 struct doca_flow_match {
   uint32_t flags;
   struct doca_flow_meta meta;
@@ -139,7 +150,10 @@ enum doca_flow_compare_op {
   DOCA_FLOW_COMPARE_GE,
 };
 
-/** Compares `a` with `b`; if `b` has no name, with the value that the match has for `a`. */
+/**
+ * A comparison of the field `a` with the field `b`. If `b` has no name, `a` is compared with the
+ * value that the entry's match has for `a`.
+ */
 struct doca_flow_match_condition {
   enum doca_flow_compare_op operation;
   union {
@@ -194,7 +208,13 @@ struct doca_flow_nat64_action {
   enum doca_flow_l3_type original_l3_type;
 };
 
-/** They happen in this order. Zero, all ones and other values mean what they do in a match. */
+/**
+ * The changes to make to a frame. In a pipe's actions with no mask, a field of zero is left alone,
+ * a field of all ones is set to each entry's value, and any other value is set as it stands.
+ *
+ * The order is: decrypt, decapsulate, pop, set fields, run the descriptors, push, NAT64,
+ * encapsulate, encrypt.
+ */
 struct doca_flow_actions {
   uint8_t SOFTDPU_BEFORE_3_2(action_idx);
   uint32_t flags;
@@ -227,7 +247,10 @@ enum doca_flow_action_type {
   DOCA_FLOW_ACTION_COPY
 };
 
-/** An ADD whose `src` has no name adds the value that the actions have for `dst`. */
+/**
+ * An action that copies or adds one field to another. An addition whose `src` has no name adds the
+ * value that the actions have for `dst`.
+ */
 struct doca_flow_action_desc {
   enum doca_flow_action_type type;
   union {
@@ -293,8 +316,10 @@ enum doca_flow_fwd_type {
   DOCA_FLOW_FWD_CHANGEABLE = 100,
 };
 
-/** Where a frame goes next. A pipe leaves that to its entries with CHANGEABLE, or a NULL pipe or a
- * number of all ones. */
+/**
+ * Where a frame goes next. A pipe leaves the choice to its entries with DOCA_FLOW_FWD_CHANGEABLE,
+ * with a NULL next pipe, or with an id of all ones.
+ */
 struct doca_flow_fwd {
   enum doca_flow_fwd_type type;
   union {
@@ -339,7 +364,7 @@ enum doca_flow_meter_color_mode {
   DOCA_FLOW_METER_COLOR_MODE_AWARE
 };
 
-/** Rates are in bytes or packets a second. */
+/** A shared meter. Rates are in bytes or packets a second, as `limit_type` says. */
 struct doca_flow_resource_meter_cfg {
   enum doca_flow_meter_limit_type limit_type;
   enum doca_flow_meter_color_mode color_mode;
@@ -367,7 +392,10 @@ struct doca_flow_mirror_target {
   struct doca_flow_fwd fwd;
 };
 
-/** Each target gets a copy. The frame itself goes on, by `fwd` if its entry has no forward. */
+/**
+ * A shared mirror, which sends a copy of the frame to each target. The original frame goes on by
+ * its entry's forward, or by `fwd` if the entry has none.
+ */
 struct doca_flow_resource_mirror_cfg {
   int nr_targets;
   struct doca_flow_mirror_target* target;
@@ -386,7 +414,10 @@ struct doca_flow_shared_resource_cfg {
   };
 };
 
-/** An entry's own meter drops what is red. A shared one only colours, for a later pipe to match. */
+/**
+ * An entry's meter, counter and aging time. A non-shared meter drops red frames. A shared meter
+ * only colours frames, for a later pipe to match.
+ */
 struct doca_flow_monitor {
   enum doca_flow_resource_type meter_type;
   union {
@@ -437,7 +468,7 @@ struct doca_flow_ordered_list_element {
   };
 };
 
-/** `idx` names one of the pipe's lists. */
+/** Actions and monitors that run in order. `idx` identifies the list within its pipe. */
 struct doca_flow_ordered_list {
   uint32_t idx;
   uint32_t size;

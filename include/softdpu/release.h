@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Which release of DOCA the headers declare: SOFTDPU_DOCA_MINOR is 0 to 3. */
+/** @file
+ * Chooses the release of DOCA that the headers declare. SOFTDPU_DOCA_MINOR is 0 to 3, for DOCA 3.0
+ * to 3.3; the default is 3.
+ */
 #ifndef SOFTDPU_RELEASE_H_
 #define SOFTDPU_RELEASE_H_
 
@@ -21,8 +24,16 @@
 
 /* A struct has one layout in all releases. A member that has gone keeps its place, renamed. */
 #if SOFTDPU_DOCA_MINOR < 2
+/**
+ * Names a struct member that DOCA 3.2 removed. From 3.2 on, the member keeps its place under
+ * another name, so that the struct has one layout in all releases.
+ */
 #define SOFTDPU_BEFORE_3_2(member) member
 #else
+/**
+ * Names a struct member that DOCA 3.2 removed. From 3.2 on, the member keeps its place under
+ * another name, so that the struct has one layout in all releases.
+ */
 #define SOFTDPU_BEFORE_3_2(member) removed_##member
 #endif
 

@@ -714,9 +714,9 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_basic_add_entry(
 
 /**
  * Replaces the actions, monitor and forward of an entry of a basic pipe. `action_idx` chooses one
- * of the pipe's action templates. The entry keeps its match and its counter's totals, and also its
- * forward if `fwd` is NULL. Its aging starts again. The entry callback reports
- * DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is processed.
+ * of the pipe's action templates. Only values that the pipe left changeable are replaced. The entry
+ * keeps its match and its counter's totals, and also its forward if `fwd` is NULL. Its aging starts
+ * again. The entry callback reports DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is processed.
  *
  * Returns DOCA_ERROR_AGAIN if the queue is full. Returns DOCA_ERROR_INVALID_VALUE if the pipe has
  * another type, or if the entry is in another pipe or is being removed.
@@ -769,9 +769,9 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_lpm_add_entry(
 
 /**
  * Replaces the actions, monitor and forward of an entry of an LPM pipe, using the action template
- * that the entry was added with. The entry keeps its match and its counter's totals, and also its
- * forward if `fwd` is NULL. Its aging starts again. The entry callback reports
- * DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is processed.
+ * that the entry was added with. Only values that the pipe left changeable are replaced. The entry
+ * keeps its match and its counter's totals, and also its forward if `fwd` is NULL. Its aging starts
+ * again. The entry callback reports DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is processed.
  *
  * Returns DOCA_ERROR_AGAIN if the queue is full. Returns DOCA_ERROR_INVALID_VALUE if the pipe has
  * another type, or if the entry is in another pipe or is being removed.
@@ -803,9 +803,9 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_acl_add_entry(
 #if SOFTDPU_DOCA_MINOR >= 1
 /**
  * Replaces the actions, monitor and forward of an entry of an ACL pipe, using the action template
- * that the entry was added with. The entry keeps its match and its counter's totals, and also its
- * forward if `fwd` is NULL. Its aging starts again. The entry callback reports
- * DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is processed.
+ * that the entry was added with. Only values that the pipe left changeable are replaced. The entry
+ * keeps its match and its counter's totals, and also its forward if `fwd` is NULL. Its aging starts
+ * again. The entry callback reports DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is processed.
  *
  * Returns DOCA_ERROR_AGAIN if the queue is full. Returns DOCA_ERROR_INVALID_VALUE if the pipe has
  * another type, or if the entry is in another pipe or is being removed.

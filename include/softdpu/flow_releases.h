@@ -130,9 +130,9 @@ SOFTDPU_LINKED_AS(doca_flow_pipe_add_entry, softdpu_flow_pipe_add_entry_3_2);
 /**
  * Replaces the actions, monitor and forward of an entry of a basic pipe. `action_idx` chooses one
  * of the pipe's action templates: it is a parameter in DOCA 3.2, and a member of `actions` before
- * that. The entry keeps its match and its counter's totals, and also its forward if `fwd` is NULL.
- * Its aging starts again. The entry callback reports DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is
- * processed.
+ * that. Only values that the pipe left changeable are replaced. The entry keeps its match and its
+ * counter's totals, and also its forward if `fwd` is NULL. Its aging starts again. The entry
+ * callback reports DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is processed.
  *
  * Returns DOCA_ERROR_AGAIN if the queue is full. Returns DOCA_ERROR_INVALID_VALUE if the pipe has
  * another type, or if the entry is in another pipe or is being removed.
@@ -162,9 +162,9 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_pipe_add_entry(
 /**
  * Replaces the actions, monitor and forward of an entry of a basic pipe. `action_idx` chooses one
  * of the pipe's action templates: it is a parameter in DOCA 3.2, and a member of `actions` before
- * that. The entry keeps its match and its counter's totals, and also its forward if `fwd` is NULL.
- * Its aging starts again. The entry callback reports DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is
- * processed.
+ * that. Only values that the pipe left changeable are replaced. The entry keeps its match and its
+ * counter's totals, and also its forward if `fwd` is NULL. Its aging starts again. The entry
+ * callback reports DOCA_FLOW_ENTRY_OP_UPD when `pipe_queue` is processed.
  *
  * Returns DOCA_ERROR_AGAIN if the queue is full. Returns DOCA_ERROR_INVALID_VALUE if the pipe has
  * another type, or if the entry is in another pipe or is being removed.

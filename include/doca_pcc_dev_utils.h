@@ -24,8 +24,8 @@ static inline uint32_t doca_pcc_dev_get_timer_lo(void) { return (uint32_t)__dpa_
 /** Orders earlier stores to DPA memory before later loads. */
 #define doca_pcc_dev_fence_w_r() __dpa_thread_memory_fence(__DPA_W, __DPA_R)
 
-/** Gives the position, from 1, of the highest set bit of the 32-bit `x`, which must not be 0. */
-#define doca_pcc_dev_fls(x) (32 - __builtin_clz(x))
+/** Gives the position, from 1, of the highest set bit of the 32-bit `x`, or 0 if none is set. */
+#define doca_pcc_dev_fls(x) (63 - __builtin_clzll((uint64_t)(uint32_t)(x) << 1 | 1))
 /** Gives the product of `x` and `y` as a 64-bit unsigned number. */
 #define doca_pcc_dev_mult(x, y) ((uint64_t)(x) * (uint64_t)(y))
 

@@ -35,6 +35,14 @@ def rows_of(text: str) -> list[list[str]]:
             for line in text.splitlines() if line.startswith("|")]
 
 
+def rounds_to(measured: str, shown: str) -> bool:
+    """Each is a number and a unit. `shown` may have fewer digits."""
+    exact, _, unit = measured.partition(" ")
+    number, _, shown_unit = shown.partition(" ")
+    digits = len(number.replace(".", "").strip("0"))
+    return unit == shown_unit and float(f"{float(exact):.{digits}g}") == float(number)
+
+
 class Manual:
     def __init__(self, root: Path, softdpu: str) -> None:
         self.root = root
@@ -131,8 +139,9 @@ class Manual:
         table = rows_of(prose_of(self.readme).partition("## Speed")[2].partition("\n## ")[0])[2:]
         if not table:
             yield "it has no table under Speed"
-        for work, *figures, _ in table:
-            if not any(set(figures) <= set(row) for row in measured):
+        for work, ours, peers, _ in table:
+            if not any(rounds_to(row[1], ours) and rounds_to(row[3], peers)
+                       for row in measured if len(row) > 3):
                 yield f"the figures for '{work}' are in no row of docs/reference/performance.md"
 
     def undocumented_settings(self) -> Iterator[str]:

@@ -37,7 +37,7 @@ A long option takes one dash or two, and its value after '=' or a space.
   SOFTDPU_DPACC_CC          a compiler to use in place of --hostcc
   SOFTDPU_DPACC_CHECK       1 for --check
   SOFTDPU_ALLOW             rules for --allow, separated by commas
-  CFLAGS                    its -fsanitize flags apply to the device code
+  CFLAGS                    its sanitizer and coverage flags apply to the device code
 
 Example:
   dpacc kernels.c -o kernels.a --app-name=my_app --devicecc-options="-Wall -O2"

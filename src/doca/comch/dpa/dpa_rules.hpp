@@ -47,7 +47,7 @@ inline constexpr Rule comch_element_is_message{
     "comch.not-a-message", DOCA_ERROR_INVALID_VALUE,
     "pass an element from doca_dpa_dev_comch_consumer_get_completion()"};
 
-// A warning: harmless here, and not on a card.
+// What a card cannot do.
 inline constexpr Rule comch_completion_holds_receives{
     "comch.completion-too-small", DOCA_SUCCESS,
     "give doca_comch_consumer_completion_set_max_num_recv() the sum of its consumers' receives"};

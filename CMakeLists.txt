@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: Apache-2.0
 cmake_minimum_required(VERSION 3.25)
-project(softdpu VERSION 0.1.0 DESCRIPTION "A BlueField DPU in software" LANGUAGES C CXX)
+project(softdpu VERSION 0.2.0 DESCRIPTION "A BlueField DPU in software" LANGUAGES C CXX)
 
 option(SOFTDPU_BUILD_TESTS "Build the tests" OFF)
 option(SOFTDPU_BUILD_BENCH "Build the benchmarks" OFF)

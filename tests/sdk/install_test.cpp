@@ -92,7 +92,7 @@ TEST(CMakePackage, BuildsForTheSideThatIsAskedForAndGivesKernelsTheirFlags) {
 _Static_assert(sizeof TEXT == sizeof "it's, a text", "the flag was split");
 __dpa_rpc__ uint64_t answer(void) { return 42; })");
   const Outcome configured = configure_with_cmake(R"(
-find_package(softdpu 0.1 REQUIRED COMPONENTS dpa OPTIONAL_COMPONENTS flow)
+find_package(softdpu 0.2 REQUIRED COMPONENTS dpa OPTIONAL_COMPONENTS flow)
 softdpu_add_dpa_app(kernels APP_NAME app SOURCES kernel.c COMPILE_OPTIONS [[-DTEXT="it's, a text"]])
 add_executable(program program.c)
 target_link_libraries(program PRIVATE kernels))",

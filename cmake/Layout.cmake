@@ -24,6 +24,9 @@ function(softdpu_ship target folder)
   else()
     add_executable(softdpu::${target} ALIAS ${target})
   endif()
+  if(folder MATCHES "^(bin|tools)$")
+    set_property(GLOBAL APPEND PROPERTY SOFTDPU_COMMANDS ${target})
+  endif()
 endfunction()
 
 # Puts the example that `softdpu demo` runs in libexec/ of both trees. It is still built beside the

@@ -22,5 +22,7 @@ add_test(NAME docs.planted_mistakes
 add_test(NAME docs.commands
   COMMAND ${python} ${here}/run_commands.py --build ${PROJECT_BINARY_DIR}
           --cmake ${CMAKE_COMMAND} --ctest ${CMAKE_CTEST_COMMAND})
-set_tests_properties(docs.pages docs.planted_mistakes docs.commands PROPERTIES
-  TIMEOUT 300 SKIP_RETURN_CODE 77)
+add_test(NAME docs.manual COMMAND ${python} ${here}/manual_test.py ${SOFTDPU_SDK_DIR})
+add_test(NAME docs.reference COMMAND ${python} ${here}/reference_test.py)
+set_tests_properties(docs.pages docs.planted_mistakes docs.commands docs.manual docs.reference
+  PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)

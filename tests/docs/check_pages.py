@@ -141,7 +141,8 @@ class Manual:
         yield from (f"it lacks {name}" for name in wanted if name not in settings)
 
     def problems(self) -> Iterator[str]:
-        for page in [self.readme, *self.pages]:
+        for page in [self.readme, self.root / "CONTRIBUTING.md", self.root / "SECURITY.md",
+                     *self.pages]:
             for check in (self.broken_links, self.unknown_commands, self.unknown_names):
                 yield from (f"{page.relative_to(self.root)}: {what}" for what in check(page))
         yield from (f"docs/README.md: {what}" for what in self.unlisted_pages())

@@ -12,5 +12,7 @@ target_compile_definitions(sdk_test PRIVATE
 if(NOT SOFTDPU_SANITIZE)
   add_test(NAME sdk.examples_under_tsan COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tsan_programs_test.sh
     ${SOFTDPU_SDK_DIR} ${PROJECT_SOURCE_DIR}/examples)
-  set_tests_properties(sdk.examples_under_tsan PROPERTIES TIMEOUT 180)
+  add_test(NAME sdk.rust_and_go
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/languages_test.sh ${SOFTDPU_SDK_DIR})
+  set_tests_properties(sdk.examples_under_tsan sdk.rust_and_go PROPERTIES TIMEOUT 180)
 endif()

@@ -97,14 +97,13 @@ foreach(folder lib lib64 lib/x86_64-linux-gnu lib/aarch64-linux-gnu)
   foreach(module IN LISTS modules)
     link_name_of(${module} link_name)
     property_of(${module} PASSES_ON others)
+    if(others)
+      ship_linker_script(${folder} lib${link_name}.so ${module})
+    else()
+      ship_link(${folder} lib${link_name}.so libsoftdpu.so.0)
+    endif()
     # A process has one copy of the library, so the archive's name leads to the shared one too.
-    foreach(name lib${link_name}.so lib${link_name}.a)
-      if(others)
-        ship_linker_script(${folder} ${name} ${module})
-      else()
-        ship_link(${folder} ${name} libsoftdpu.so.0)
-      endif()
-    endforeach()
+    ship_link(${folder} lib${link_name}.a lib${link_name}.so)
   endforeach()
   if(NOT folder STREQUAL "lib")
     ship_link(${folder} libsoftdpu.so.0 libsoftdpu.so.0)
@@ -145,6 +144,9 @@ endforeach()
 file(MAKE_DIRECTORY ${SOFTDPU_SDK_DIR}/applications/common)
 install(DIRECTORY DESTINATION applications/common)
 
+configure_file(rustc.sh ${SOFTDPU_SDK_DIR}/libexec/rust/rustc COPYONLY)
+install(PROGRAMS rustc.sh DESTINATION libexec/rust RENAME rustc)
+
 include(CMakePackageConfigHelpers)
 set(package ${SOFTDPU_SDK_DIR}/lib/cmake/softdpu)
 list(TRANSFORM modules REPLACE "^(doca-|lib)" "" OUTPUT_VARIABLE components)
@@ -156,6 +158,9 @@ install(DIRECTORY ${package} DESTINATION lib/cmake)
 
 # Laid out as in the source tree, so that the links between them hold.
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md
-              ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/softdpu)
+              ${PROJECT_SOURCE_DIR}/CHANGELOG.md ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md
+              ${PROJECT_SOURCE_DIR}/SECURITY.md DESTINATION share/softdpu)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
-  DESTINATION share/softdpu PATTERN build EXCLUDE)
+  DESTINATION share/softdpu PATTERN build EXCLUDE
+  PATTERN *.sh PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+                           WORLD_READ WORLD_EXECUTE)

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <fmt/ranges.h>
+#include <unistd.h>
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
@@ -112,6 +113,14 @@ void offer_modules(Editor& editor, Side side) {
   if (!release.empty()) editor.prepend("CPATH", {release + "/include"}, headers);
 }
 
+bool is_on_path(const char* program) {
+  std::istringstream folders(inherited("PATH"));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (access((std::filesystem::path(folder) / program).c_str(), X_OK) == 0) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string chosen_release_folder() {
@@ -158,6 +167,7 @@ Environment enter_environment(const EnvironmentOptions& options) {
   offer_empty_modules(editor, options.modules);
   offer_modules(editor, side);
   if (!std::getenv("PATH")) editor.set("PATH", "/usr/local/bin:/usr/bin:/bin");
+  if (is_on_path("rustc")) editor.prepend("PATH", {sdk + "/libexec/rust"});  // see sdk/rustc.sh
   editor.prepend("PATH", {sdk + "/bin", sdk + "/tools"});
   editor.prepend("LIBRARY_PATH", {sdk + "/lib"});
   editor.prepend("LD_LIBRARY_PATH", {sdk + "/lib"});

@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: Apache-2.0
-# Builds a copy of the installed examples with Meson, Make and CMake, and runs what each has built.
+# Builds a copy of the installed examples with each TOOL, and runs what that has built.
 #
-#   examples.sh EXAMPLES [PREFIX]     without a PREFIX, softdpu is on the system's own paths
+#   examples.sh EXAMPLES PREFIX TOOL...
+#
+# With an empty PREFIX, softdpu is on the system's own paths. A TOOL is meson, make or cmake.
 set -Eeuo pipefail
 
-examples=$1 prefix=${2:-}
+examples=$1 prefix=$2
+tools=("${3:?name a tool}" "${@:4}")
 softdpu=${prefix:+$prefix/bin/}softdpu
 scratch=$(mktemp -d)
 exec 3>&2 >"$scratch/log" 2>&1
@@ -62,7 +65,7 @@ reduce_on_four_ranks() {
   [[ $output == *'4 ranks verified all 1001 sums'* ]]
 }
 
-for tool in meson make cmake; do
+for tool in "${tools[@]}"; do
   cp -r "$examples/." "$scratch/$tool"
   cd "$scratch/$tool"
   "build_with_$tool"

@@ -9,10 +9,16 @@ cd "$(mktemp -d)"
 
 grep -q Apache-2.0 /usr/share/doc/softdpu/copyright
 [[ -z $(find -L $sdk /usr/share/doc/softdpu /usr/lib/cmake -type l) ]] # no link is broken
-# Some link names are linker scripts, and DPDK is only suggested.
+# Scripts are left out, some link names among them, and DPDK is only suggested.
 libraries=$(find $sdk -type f \( -executable -o -name '*.so*' \) ! -name 'libdoca_*' \
-  ! -name libsoftdpu_dpdk.so -exec ldd {} +)
+  ! -name '*.sh' ! -name rustc ! -name libsoftdpu_dpdk.so -exec ldd {} +)
 [[ $libraries == *libsoftdpu.so.0* && $libraries != *'not found'* ]]
+
+[[ $(zcat /usr/share/man/man1/softdpu-run.1.gz) == *SOFTDPU_STRICT* ]]
+[[ $(zcat /usr/share/man/man1/dpacc.1softdpu.gz) == *SOFTDPU_DPACC_CHECK* ]]
+grep -q link-sdk /usr/share/bash-completion/completions/softdpu
+grep -q link-sdk /usr/share/zsh/vendor-completions/_softdpu
+grep -q link-sdk /usr/share/fish/vendor_completions.d/softdpu.fish
 
 [[ $(softdpu devices) == *mlx5_1* ]]
 [[ $(softdpu demo) == *'messages arrived intact'* ]]

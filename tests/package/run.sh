@@ -71,6 +71,21 @@ make_root() {
   chmod -R a+rX "$root/test"
 }
 
+# What the Dockerfile and the CI files of examples/ci run, on a project that has copied them.
+run_the_job() {
+  local project=/home/user/my_project
+  cp -r "$source/tests/docs/my_project" "$root$project"
+  cp -r "$source"/examples/{comch_stream,dpa_initiator_target} "$root$project/"
+  in_root cp -r /usr/share/doc/softdpu/examples/ci/. $project
+  in_root cp /test/softdpu.deb $project/ci/
+  in_root chown -R user: $project
+  quietly in_root dpkg --purge softdpu
+  quietly in_root $project/ci/install.sh
+  quietly as_user env -C $project SOFTDPU_STALL_AFTER=0 ci/test.sh # a loaded machine is no stall
+  grep -Eq '^Ok: +1\b' "$work/log" || fail "the job ran no test: $(<"$work/log")"
+  rm -r "$root/opt/mellanox" # the examples must build without it
+}
+
 check_removal() {
   local left usual=/opt/mellanox/doca
   [[ $(in_root dpkg --listfiles softdpu) != */opt* ]] || fail "the package owns a part of /opt"
@@ -95,18 +110,25 @@ check_removal() {
 [[ $source/ != $work/* ]] || work=/srv root=/srv/root
 mount -t tmpfs -o mode=755 none "$work"
 
-step "making a fresh root, and meanwhile installing from a clone"
+step "making a fresh root, and meanwhile running lintian and installing from a clone"
 unshare --mount "$here/clone.sh" "$source" "$preset" "$work/clone" >"$work/clone.log" 2>&1 &
 cloning=$!
+lintian --allow-root --fail-on error "$source/build/$preset"/packages/*.deb >"$work/lintian.log" 2>&1 &
+checking=$!
 make_root
+wait "$checking" || fail "lintian finds errors: $(<"$work/lintian.log")"
 
 step "the package, with only what it depends on"
 install_packages /test/softdpu.deb
 as_user /test/first_use.sh
 
+step "the package: the CI job to copy"
+run_the_job
+
+# The tarball gets all three tools. The other installs differ from it in how they are found.
 step "the package: the examples, without MPI"
-install_packages cmake make meson
-as_user /test/examples.sh /usr/share/doc/softdpu/examples
+install_packages cmake make
+as_user /test/examples.sh /usr/share/doc/softdpu/examples "" make cmake
 
 step "removing the package"
 check_removal
@@ -114,12 +136,14 @@ check_removal
 step "the tarball, moved: the examples, with MPI"
 install_packages libopenmpi-dev openmpi-bin libnvme-dev uuid-dev
 as_user sh -c 'tar xf /test/softdpu.tar.gz && mv softdpu-* "moved here"'
-as_user /test/examples.sh "/home/user/moved here/share/softdpu/examples" "/home/user/moved here"
-rm -r "$root/home/user/moved here"
+moved="/home/user/moved here"
+as_user test -s "$moved/share/man/man1/softdpu.1" -a -s "$moved/share/bash-completion/completions/softdpu"
+as_user /test/examples.sh "$moved/share/softdpu/examples" "$moved" meson make cmake
+rm -r "$root$moved"
 
 step "the clone's install: the examples, with MPI"
 wait "$cloning" || fail "installing from a clone failed: $(tail -n 50 "$work/clone.log")"
 mv "$work/clone/home/softdpu" "$root/home/user/"
-as_user /test/examples.sh /home/user/softdpu/share/softdpu/examples /home/user/softdpu
+as_user /test/examples.sh /home/user/softdpu/share/softdpu/examples /home/user/softdpu meson
 
 step "passed"

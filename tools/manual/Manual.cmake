@@ -21,6 +21,5 @@ add_custom_command(OUTPUT ${share}/man/man1/softdpu.1
           ${programs}
   DEPENDS ${commands} ${scripts} COMMENT "Writing the manual pages and shell completions" VERBATIM)
 add_custom_target(manual ALL DEPENDS ${share}/man/man1/softdpu.1)
-add_dependencies(manual softdpu_verbs_preload)  # `softdpu nvmf` looks for it
 add_dependencies(product manual)
 install(DIRECTORY ${share}/ DESTINATION share)

@@ -5,7 +5,9 @@
 #   build.sh HEADERS OUTPUT VERSION
 set -euo pipefail
 
-HEADERS=$(realpath "$1") OUTPUT=$(realpath -m "$2") VERSION=$3
+HEADERS=$(realpath -e "$1")
+OUTPUT=$(realpath -m "$2")
+VERSION=$3
 export HEADERS OUTPUT VERSION
 cd "$(dirname "${BASH_SOURCE[0]}")"
 rm -rf "$OUTPUT"/{html,xml}

@@ -13,6 +13,10 @@ Operation dma_operation(const Script& script, size_t index) {
   return script[index].choice % 2 ? Operation::write : Operation::read;
 }
 
+struct DmaCopier : Copier {
+  void end_round() { log.states.clear(); }
+};
+
 /// Copies by compressing and decompressing, or by encrypting and decrypting, in turns.
 struct EngineCopier : Compressor {
   doca_error_t copy(const Buf& from, const Buf& to) {
@@ -42,7 +46,15 @@ struct EngineCopier : Compressor {
     if (state_of(rig.context) == DOCA_CTX_STATE_RUNNING) return;
     EXPECT_TRUE(rig.engine.run_until([&] { return state_of(rig.context) == DOCA_CTX_STATE_IDLE; }));
     EXPECT_OK(doca_ctx_start(rig.context));
-    rig.log.states.clear();
+  }
+
+  /// The engines' threads start at need, and end only once both contexts have stopped.
+  void end_round() {
+    engine.stop(context);
+    encrypter.engine.stop(encrypter.context);
+    for (doca_ctx* stopped : {context, encrypter.context}) EXPECT_OK(doca_ctx_start(stopped));
+    log.states.clear();
+    encrypter.log.states.clear();
   }
 
   Encrypter encrypter;
@@ -60,7 +72,7 @@ class CopyingActor : public Actor {
     turn.enter(Stage::disconnect);
     arena.withdraw();
     arena.audit({});
-    copier_.log.states.clear();
+    copier_.end_round();
   }
 
  private:
@@ -96,7 +108,7 @@ class CopyingActor : public Actor {
   Tool copier_;
 };
 
-const Role dma_actor("dma", act_as<CopyingActor<Copier>>);
+const Role dma_actor("dma", act_as<CopyingActor<DmaCopier>>);
 const Role engines_actor("engines", act_as<CopyingActor<EngineCopier>>);
 
 Cast copying_cast(const Role& actor, bool confined) {

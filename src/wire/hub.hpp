@@ -65,6 +65,7 @@ class Hub final : public fabric::Endpoint {
   bool gives_way();
   bool progress() override;
   bool describe(fabric::StatsEntry& entry) override;
+  bool has_stats_without_channels() const override { return !members_.empty(); }
 
   const forks::Birth birth_{};
   std::vector<Member*> members_;

@@ -2,6 +2,7 @@
 #include "soak/footprint.hpp"
 
 #include <fmt/format.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cinttypes>
@@ -32,13 +33,19 @@ int64_t mapped_bytes_of(const std::filesystem::path& folder) {
   return total;
 }
 
-/// Those that the kernel lends to io_uring come and go by themselves.
-int64_t threads_of(const std::filesystem::path& folder) {
+int64_t threads_named(const std::filesystem::path& folder, std::string_view start) {
   int64_t count = 0;
-  for (const auto& thread : directory_iterator(folder / "task")) {
-    count += !read_file(thread.path() / "comm").starts_with("iou-");
-  }
+  for (const auto& thread : directory_iterator(folder / "task"))
+    count += read_file(thread.path() / "comm").starts_with(start);
   return count;
+}
+
+int64_t mapped_for_a_thread() {
+  pthread_attr_t usual;
+  size_t stack = 0;
+  pthread_attr_init(&usual);
+  pthread_attr_getstacksize(&usual, &stack);
+  return SOAK_SANITIZED ? 0 : static_cast<int64_t>(stack) + getpagesize();
 }
 
 }  // namespace
@@ -47,8 +54,12 @@ Footprint Footprint::of(const Process& process) {
   const std::optional<uint64_t> heap = process.heap_in_use();
   if (!heap) throw std::runtime_error("a survivor does not tell the size of its heap");
   const std::filesystem::path folder = TaskState::folder_of(process.pid());
-  return {count_entries(folder / "fd"), mapped_bytes_of(folder), static_cast<int64_t>(*heap),
-          threads_of(folder), std::ssize(children_of(process.pid()))};
+  // The kernel lends threads to io_uring. The drive starts a few whenever the disk is slow.
+  const int64_t of_drive = std::min<int64_t>(threads_named(folder, "softdpu-nvme"), 64);
+  return {count_entries(folder / "fd"), mapped_bytes_of(folder) - of_drive * mapped_for_a_thread(),
+          static_cast<int64_t>(*heap),
+          threads_named(folder, "") - threads_named(folder, "iou-") - of_drive,
+          std::ssize(children_of(process.pid()))};
 }
 
 Words Footprint::environment() {

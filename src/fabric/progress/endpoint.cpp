@@ -58,9 +58,12 @@ bool Endpoint::has_reached(Clock::time_point when) {
 
 std::optional<StatsEntry> Endpoint::stats() {
   const Lock locked(mutex_);
-  if (channels_.empty()) return std::nullopt;
-  StatsEntry entry{.peer = channels_.front()->peer_address(), .id = doorbell_};
-  entry.name = channels_.front()->port();
+  if (channels_.empty() && !has_stats_without_channels()) return std::nullopt;
+  StatsEntry entry{.id = doorbell_};
+  if (!channels_.empty()) {
+    entry.peer = channels_.front()->peer_address();
+    entry.name = channels_.front()->port();
+  }
   for (Channel* channel : channels_) {
     entry.sent += channel->out().published();
     entry.queued += channel->out().published() - channel->out().consumed();

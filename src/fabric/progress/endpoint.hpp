@@ -56,6 +56,7 @@ class Endpoint : public std::enable_shared_from_this<Endpoint> {
 
   /// Improves on what the channels alone say, with the lock held. False hides the endpoint.
   virtual bool describe(StatsEntry&) SOFTDPU_REQUIRES(mutex_) { return true; }
+  virtual bool has_stats_without_channels() const { return false; }
 
   /// Lets the pollers of `set` run this endpoint. Lock held, or in the constructor.
   void join(std::shared_ptr<PollSet> set) SOFTDPU_REQUIRES(mutex_);

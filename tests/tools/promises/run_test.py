@@ -81,7 +81,6 @@ class Releases(ToolTest):
         self.assertIn(f"built for {VERSIONS['3.1']},",
                       self.output_of("softdpu run -- build/version"))
 
-    @unittest.expectedFailure  # CMake gives no rpath for a folder that is in LIBRARY_PATH
     def test_a_program_that_cmake_built_remembers_where_the_library_is(self):
         self.build_with_cmake()
         self.assertIn("built for", self.output_of("build/version"))

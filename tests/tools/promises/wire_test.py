@@ -88,7 +88,6 @@ class Top(WireTest):
         self.attach("p0")
         self.assert_shows_drops()
 
-    @unittest.expectedFailure  # a port is left out unless it has a link
     def test_it_shows_drops_once_the_sender_has_gone(self):
         self.assert_shows_drops()
 
@@ -105,24 +104,18 @@ class Send(WireTest):
 
 
 class Socket(WireTest):
-    def stop_once_it_has_every_frame(self, command):
-        """The count leaves out frames that are still on their way to the command."""
-        top = self.start("softdpu top --json --interval 0.05")
-        top.await_output(rf'"peer_pid":{command.pid},"queued":0,')
-        self.assertEqual(command.stop(), 0)
-
     def test_it_ends_with_a_count_of_the_frames_that_nobody_took(self):
         command = self.start("softdpu wire socket p0 wire.sock", ready="listening")
         self.start_sorter()
         self.send([frame(BACK_OUT)] * 7)
-        self.stop_once_it_has_every_frame(command)
+        self.assertEqual(command.stop(), 0)
         self.assertIn(" 7 of the port's frames found nobody to take them", command.output)
 
     def test_it_ends_with_a_count_of_the_frames_that_were_not_read(self):
         wire, command = self.attach("p0")
         self.start_sorter()
         self.send([frame(BACK_OUT, size=1000)] * 1000)
-        self.stop_once_it_has_every_frame(command)
+        self.assertEqual(command.stop(), 0)
         unread = int(command.await_output(r"(\d+) of the port's frames were not read in time")[1])
         wire.setblocking(False)
         for _ in range(1000 - unread):

@@ -36,17 +36,6 @@ class Recorder {
   std::vector<std::pair<Frame, std::chrono::system_clock::time_point>> taken_;
 };
 
-/// An answer comes behind every frame that its program has sent, even one that found no room.
-void take_last_frames(const wire::End& end, WireClient& client) {
-  for (const std::string& program : wire::Plug::programs_at(end)) {
-    client.speak_to(program);
-    if (!client.ask(wire::Kind::counters_question, {}, wire::Hub::patience) &&
-        client.get(&wire::Plug::has_program))
-      break;
-  }
-  wire::Hub::get().run();  // for what a program that has gone, or is stopped, left behind
-}
-
 }  // namespace
 
 void capture_to_file(const WireOptions& options) {
@@ -56,7 +45,7 @@ void capture_to_file(const WireOptions& options) {
   WireClient client(watch, end, [&](wire::Octets frame) { recorder.take(frame); });
   fmt::print(stderr, "softdpu: capturing {} into {}\n", name_of(end), printable(options.path));
   if (watch.wait_until([&] { return recorder.write(); })) return;
-  take_last_frames(end, client);
+  client.take_last_frames();
   const Lock lock(wire::Hub::get().mutex());
   recorder.write();
 }

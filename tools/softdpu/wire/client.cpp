@@ -5,6 +5,7 @@ namespace softdpu::command {
 
 WireClient::WireClient(HubWatch& watch, wire::End end, TakeFrame take_frame)
     : watch_(watch),
+      end_(end),
       take_frame_(std::move(take_frame)),
       plug_(std::move(end), take_frame_ ? wire::Role::listener : wire::Role::speaker,
             [this](wire::Kind kind, wire::Octets bytes, wire::Plug::Link&) { take(kind, bytes); }) {
@@ -54,6 +55,17 @@ std::optional<std::string> WireClient::ask(wire::Kind question, wire::Octets byt
   };
   watch_.wait_until(is_over, Clock::now() + patience);
   return answer;
+}
+
+// An answer comes behind every frame that its program has sent, even one that found no room.
+void WireClient::take_last_frames() {
+  for (const std::string& program : wire::Plug::programs_at(end_)) {
+    speak_to(program);
+    if (!ask(wire::Kind::counters_question, {}, wire::Hub::patience) &&
+        get(&wire::Plug::has_program))
+      break;
+  }
+  wire::Hub::get().run();  // for what a program that has gone, or is stopped, left behind
 }
 
 }  // namespace softdpu::command

@@ -35,10 +35,14 @@ class WireClient {
   std::optional<std::string> ask(wire::Kind question, wire::Octets bytes = {},
                                  std::chrono::seconds patience = std::chrono::seconds(10));
 
+  /// Waits for the frames that the programs have sent so far. Send nothing after this.
+  void take_last_frames();
+
  private:
   void take(wire::Kind kind, wire::Octets bytes);
 
   HubWatch& watch_;
+  const wire::End end_;
   const TakeFrame take_frame_;
   std::string answer_;  // these two are under the hub's lock
   bool is_answered_ = false;

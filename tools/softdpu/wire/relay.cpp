@@ -66,7 +66,9 @@ void Relay::run(const std::function<bool()>& is_over, int alarm) {
         {}, deadline);
   }
 
+  client_.take_last_frames();
   const Lock lock(wire::Hub::get().mutex());
+  pass_to_attachment();
   if (const uint64_t unread = lost_to_slowness_ + waiting_.size(); unread != 0)
     fmt::print(stderr, "softdpu: {} of the port's frames were not read in time\n", unread);
   if (lost_to_absence_ != 0)

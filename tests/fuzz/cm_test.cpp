@@ -42,7 +42,7 @@ TEST_F(Fuzz, cm_handshake) {
 
   const auto run = [&](Input input) {
     auto request = input.take<rdmacm::Request>();
-    request.is_probe = 0;  // of which the program would hear nothing
+    request.is_probe = 0;         // of which the program would hear nothing
     request.space = RDMA_PS_TCP;  // nor of another port space's
     const auto client = Puppet::holding(
         fabric::Channel::open(library, port, std::as_bytes(std::span(&request, 1))));

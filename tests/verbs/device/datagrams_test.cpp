@@ -74,7 +74,7 @@ TEST(TwoProcessDatagrams, AnAnswerFindsItsWayByTheGrh) { exchange_datagrams(1); 
 TEST(SoftwareDeviceTwoProcessDatagrams, AlsoOverIpv4) { exchange_datagrams(3); }
 
 struct Datagrams : testing::Test {
-  const Card card;
+  Card card;
   const DatagramEndpoint sender{card}, receiver{card};
   const Memory first{card, pattern(100, 1)}, second{card, pattern(200, 2)};
   const Memory room{card, grh_size + 200};

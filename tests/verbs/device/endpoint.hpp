@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/broken_rules.hpp"
+#include "support/command.hpp"
 #include "support/eventually.hpp"
 #include "support/pattern.hpp"
 #include "support/peer.hpp"
@@ -231,9 +232,8 @@ inline void connect(const Endpoint& one, const Endpoint& other) {
 
 /// Our device explains a refusal; the kernel's only returns the error.
 inline void expect_rule_on_our_device(const Card& card, const char* rule) {
-  ibv_device_attr device{};
-  EXPECT_EQ(ibv_query_device(card.context.get(), &device), 0);
-  EXPECT_EQ(take_broken_rule(), device.vendor_id == 0xffffff ? rule : "");
+  const std::filesystem::path device = card.context->device->ibdev_path;
+  EXPECT_EQ(take_broken_rule(), read_file(device / "board_id") == "softdpu\n" ? rule : "");
 }
 
 }  // namespace softdpu::test

@@ -33,7 +33,9 @@ Result<ibv_send_wr> translate(const doca_dpa_dev_verbs_send_wr& given) {
     case DOCA_DPA_DEV_VERBS_SEND_WR_OPCODE_ATOMIC_FETCH_ADD:
       request.opcode = IBV_WR_ATOMIC_FETCH_AND_ADD;
       break;
-    default: return misuse(rules::doca_verbs_request_is_valid, "{:#x} is no opcode", given.opcode);
+    default:
+      return misuse(rules::doca_verbs_request_is_valid, "{:#x} is no opcode",
+                    static_cast<int>(given.opcode));
   }
   if (request.opcode == IBV_WR_ATOMIC_FETCH_AND_ADD) {
     const Result<uint32_t> key = core::Registration::key_for(given.atomic_rkey);

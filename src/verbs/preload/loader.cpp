@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "verbs/preload/libc.hpp"
@@ -35,8 +37,15 @@ constexpr std::array libraries{Library{"libibverbs.so", "IBVERBS_", "libsoftdpu_
       libraries, [&](const Library& library) { return version.starts_with(library.versions); });
 }
 
-void* open_behind_us(decltype(::dlopen)* open, const char* file, int flags) {
-  if (open(file, flags)) return open(front_of(file), flags & ~RTLD_NOLOAD);
+/// No search path need lead to our folder.
+std::string beside_us(const char* file) {
+  Dl_info ours{};
+  dladdr(&libraries, &ours);
+  return std::filesystem::path(ours.dli_fname).replace_filename(file);
+}
+
+[[gnu::noinline]] void* open_behind_us(decltype(::dlopen)* open, const char* file, int flags) {
+  if (open(file, flags)) return open(beside_us(front_of(file)).c_str(), flags & ~RTLD_NOLOAD);
   // Perhaps only the caller's RUNPATH leads to it. Ours has all but the calls that take no object.
   const bool is_bare = std::string_view(file).find('/') == std::string_view::npos;
   return is_bare && !(flags & RTLD_NOLOAD) ? open("libsoftdpu_verbs.so", flags) : nullptr;

@@ -59,6 +59,7 @@ TEST(SoftwareDeviceSysfs, ComesBackAfterTheFabricIsEmptied) {
 TEST(Dlopen, FindsTheFunctionsThatALinkedProgramCalls) {
   void* const verbs = dlopen("libibverbs.so.1", RTLD_NOW);
   void* const manager = dlopen("librdmacm.so.1", RTLD_LAZY | RTLD_GLOBAL);
+  ASSERT_TRUE(verbs && manager) << dlerror();
   const auto address = [](auto* function) { return reinterpret_cast<void*>(function); };
 
   EXPECT_EQ(dlsym(verbs, "ibv_get_device_list"), address(ibv_get_device_list));

@@ -93,6 +93,7 @@ DOCA_EXPERIMENTAL doca_error_t doca_compress_cap_task_compress_deflate_get_max_b
 
 /**
  * Gets the most buffers that the source or destination list of a deflate compression task may have.
+ * Returns DOCA_ERROR_NOT_SUPPORTED under `--card bf3`.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_compress_cap_task_compress_deflate_get_max_buf_list_len(
     const struct doca_devinfo* devinfo, uint32_t* max_buf_list_len);
@@ -254,7 +255,9 @@ doca_compress_cap_task_decompress_lz4_block_is_supported(const struct doca_devin
 DOCA_EXPERIMENTAL doca_error_t doca_compress_cap_task_decompress_lz4_block_get_max_buf_size(
     const struct doca_devinfo* devinfo, uint64_t* max_buffer_size);
 
-/** Gets the most buffers that the source or destination list of an LZ4 block task may have. */
+/** Gets the most buffers that the source or destination list of an LZ4 block task may have. *
+ * Returns DOCA_ERROR_NOT_SUPPORTED under `--card bf2`.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_compress_cap_task_decompress_lz4_block_get_max_buf_list_len(
     const struct doca_devinfo* devinfo, uint32_t* max_buf_list_len);
 
@@ -336,7 +339,9 @@ doca_compress_cap_task_decompress_lz4_stream_is_supported(const struct doca_devi
 DOCA_EXPERIMENTAL doca_error_t doca_compress_cap_task_decompress_lz4_stream_get_max_buf_size(
     const struct doca_devinfo* devinfo, uint64_t* max_buffer_size);
 
-/** Gets the most buffers that the source or destination list of an LZ4 stream task may have. */
+/** Gets the most buffers that the source or destination list of an LZ4 stream task may have. *
+ * Returns DOCA_ERROR_NOT_SUPPORTED under `--card bf2`.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_compress_cap_task_decompress_lz4_stream_get_max_buf_list_len(
     const struct doca_devinfo* devinfo, uint32_t* max_buf_list_len);
 

@@ -113,7 +113,10 @@ doca_ec_cap_task_recover_is_supported(const struct doca_devinfo* devinfo);
 DOCA_EXPERIMENTAL doca_error_t doca_ec_cap_get_max_block_size(const struct doca_devinfo* devinfo,
                                                               uint64_t* max_block_size);
 
-/** Gets the most buffers that an erasure coding task's source or destination list may have. */
+/**
+ * Gets the most buffers that an erasure coding task's source or destination list may have.
+ * Returns DOCA_ERROR_NOT_SUPPORTED under `--card bf2`.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_ec_cap_get_max_buf_list_len(const struct doca_devinfo* devinfo,
                                                                 uint32_t* max_buf_list_len);
 

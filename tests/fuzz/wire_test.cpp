@@ -19,6 +19,7 @@ TEST_F(Fuzz, wire_records) {
     size_t sent = 0, received = 0;
     for (const Move& move : Move::all_in(input)) sent += speaker->play(move) ? move.size : 0;
     speaker->settle();
+    port.send(std::string(14, 'x'));  // waits for the lock under which the last burst is queued
     for (std::string frame; !(frame = port.poll()).empty(); received += frame.size())
       INVARIANT(frame.size() >= 14 && frame.size() <= SOFTDPU_LONGEST_FRAME);
     INVARIANT(received <= sent);

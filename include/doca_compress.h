@@ -255,7 +255,8 @@ doca_compress_cap_task_decompress_lz4_block_is_supported(const struct doca_devin
 DOCA_EXPERIMENTAL doca_error_t doca_compress_cap_task_decompress_lz4_block_get_max_buf_size(
     const struct doca_devinfo* devinfo, uint64_t* max_buffer_size);
 
-/** Gets the most buffers that the source or destination list of an LZ4 block task may have. *
+/**
+ * Gets the most buffers that the source or destination list of an LZ4 block task may have.
  * Returns DOCA_ERROR_NOT_SUPPORTED under `--card bf2`.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_compress_cap_task_decompress_lz4_block_get_max_buf_list_len(
@@ -339,7 +340,8 @@ doca_compress_cap_task_decompress_lz4_stream_is_supported(const struct doca_devi
 DOCA_EXPERIMENTAL doca_error_t doca_compress_cap_task_decompress_lz4_stream_get_max_buf_size(
     const struct doca_devinfo* devinfo, uint64_t* max_buffer_size);
 
-/** Gets the most buffers that the source or destination list of an LZ4 stream task may have. *
+/**
+ * Gets the most buffers that the source or destination list of an LZ4 stream task may have.
  * Returns DOCA_ERROR_NOT_SUPPORTED under `--card bf2`.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_compress_cap_task_decompress_lz4_stream_get_max_buf_list_len(

@@ -88,7 +88,9 @@ void Peer::stop() const {
 
 void Peer::resume() const {
   ::kill(pid_, SIGCONT);
-  waitpid(pid_, nullptr, WCONTINUED);
+  // It may exit at once, and its status must then be left for join().
+  siginfo_t change{};
+  waitid(P_PID, pid_, &change, WCONTINUED | WEXITED | WNOWAIT);
 }
 
 }  // namespace softdpu::test

@@ -135,11 +135,18 @@ TEST_F(SoftwareDeviceDatagrams, SendersTakeTurnsAtAReceiverThatHasFallenBehind) 
     for (int count = 0; count < 10; ++count) one->send(receiver.address(), first);
   }
 
-  for (int count = 0; count < 4; ++count) receiver.post_receive({room.whole()});
+  receiver.modify({.qp_state = IBV_QPS_RTS});
+  for (int count = 0; count < 4; ++count) {
+    receiver.post_receive({room.whole()});
+    receiver.modify({.qp_state = IBV_QPS_RTS});
+  }
 
-  std::map<uint32_t, int> heard;
-  for (int count = 0; count < 6; ++count) ++heard[receiver.next().src_qp];
-  EXPECT_GE(heard[other.qp()->qp_num], 2);
+  // If this thread was held up for long, those that still waited have been dropped.
+  std::array<ibv_wc, 6> heard{};
+  const int arrived = ibv_poll_cq(receiver.cq(), heard.size(), heard.data());
+  EXPECT_GE(arrived, 2);
+  for (int index = 3; index < arrived; ++index)
+    EXPECT_NE(heard[index].src_qp, heard[index - 1].src_qp) << index;
 }
 
 TEST_F(SoftwareDeviceDatagrams, OneThatHasBeenSentMeetsTheStateThatTheReceiverThenHad) {

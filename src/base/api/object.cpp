@@ -12,7 +12,7 @@
 #include "base/api/readable_handle.hpp"
 #include "base/api/rules.hpp"
 #include "base/check/symbols/stack.hpp"
-#include "base/os/mutex.hpp"
+#include "base/os/light_mutex.hpp"
 #include "base/os/wait.hpp"
 #include "base/util/immortal.hpp"
 
@@ -52,12 +52,14 @@ struct Grave {
 
 struct Table {
   Table();
-  Mutex mutex;
+  LightMutex mutex;
   std::vector<std::unique_ptr<Chunk>> storage SOFTDPU_GUARDED_BY(mutex);
   // oldest first, so a generation takes long to come round
   std::deque<uint32_t> vacant SOFTDPU_GUARDED_BY(mutex);
   uint32_t used SOFTDPU_GUARDED_BY(mutex) = 1;
   std::unordered_map<const Kind*, uint32_t> made SOFTDPU_GUARDED_BY(mutex);
+  // The last that was used, as some objects are made by the million.
+  std::pair<const Kind* const, uint32_t>* last_made SOFTDPU_GUARDED_BY(mutex) = nullptr;
   std::unordered_map<const Object*, Adoption> adopted SOFTDPU_GUARDED_BY(mutex);
   uint64_t adoptions SOFTDPU_GUARDED_BY(mutex) = 0;
   uint64_t inherited_adoptions SOFTDPU_GUARDED_BY(mutex) = 0;  // those from before a fork
@@ -75,7 +77,7 @@ Handle disinherited(Handle handle) { return Handle{static_cast<uint64_t>(handle)
 
 void disinherit_objects() {
   Table& all = table();
-  all.mutex.assume_held();
+  all.mutex.assert_held();
   all.inherited_adoptions = all.adoptions;
   for (uint32_t index = 1; index < all.used; ++index) {
     Slot& slot = *slot_at(index);
@@ -215,7 +217,9 @@ Object::Object(const Kind& kind, CodeAddress origin) : kind_(kind), origin_(orig
   using namespace handles;
   Table& all = table();
   const Lock lock(all.mutex);
-  number_ = ++all.made[&kind];
+  if (!all.last_made || all.last_made->first != &kind)
+    all.last_made = &*all.made.try_emplace(&kind).first;
+  number_ = ++all.last_made->second;
   const uint32_t index = take_index(all);
   Slot& slot = *slot_at(index);
   slot.generation = (slot.generation + 1) & generation_mask;

@@ -7,9 +7,10 @@
 
 namespace softdpu::flow {
 
-void ChangeQueue::push(Change change) {
-  change.entry.get()->status.store(QueuedEntry::State::in_process, std::memory_order_relaxed);
-  changes_.push_back(std::move(change));
+void ChangeQueue::push(QueuedEntry& entry, DefinedPipe& pipe, doca_flow_entry_op operation,
+                       std::unique_ptr<Behaviour> behaviour, bool keeps_forward) {
+  entry.status.store(QueuedEntry::State::in_process, std::memory_order_relaxed);
+  changes_.push_back({entry, &pipe, operation, std::move(behaviour), keeps_forward});
 }
 
 void ChangeQueue::withdraw_addition(const QueuedEntry& entry) {
@@ -78,7 +79,10 @@ void ChangeQueue::tell(Handle entry, bool has_failed, doca_flow_entry_op operati
 void ChangeQueue::conclude(const Change& change) {
   if (!change.entry.get()) return;
   tell(change.entry.handle(), change.has_failed, change.operation, change.user_context);
-  if (change.operation != DOCA_FLOW_ENTRY_OP_DEL) return;
+  if (change.operation == DOCA_FLOW_ENTRY_OP_DEL) conclude_removal(change);
+}
+
+void ChangeQueue::conclude_removal(const Change& change) {
   Lock lock(pipes_mutex());
   if (change.wants_finalizing && shape_.on_finalize && change.entry.get()) {
     auto* const pipe = change.pipe->handle_as<doca_flow_pipe*>();
@@ -93,24 +97,31 @@ void ChangeQueue::conclude(const Change& change) {
   if (QueuedEntry* const entry = change.entry.get()) change.pipe->discard(*entry);
 }
 
-void ChangeQueue::process(size_t most) {
-  if (changes_.empty()) return;
+/// Only once they are half of the queue, so that a change is moved once on average.
+void ChangeQueue::drop_concluded() {
+  if (concluded_ < length()) return;
+  const size_t count = std::exchange(concluded_, 0);
+  changes_.erase(changes_.begin(), changes_.begin() + static_cast<ptrdiff_t>(count));
+  settled_ -= count;
+  applied_ -= count;
+}
+
+[[gnu::flatten]] void ChangeQueue::process(size_t most) {
+  if (length() == 0) return;
   const std::shared_ptr<ChangeQueue> self = shared_from_this();
   {
     const Lock lock(pipes_mutex());
     apply();
     if (Port* const port = port_.get()) port->announce_if_ready();
-    most = std::min(most, applied_);
-    for (; settled_ < most; ++settled_) settle(changes_[settled_]);
+    most = std::min(most, applied_ - concluded_);
+    for (; settled_ < concluded_ + most; ++settled_) settle(changes_[settled_]);
   }
   warn(take_warning());
-  for (; most != 0 && settled_ != 0; --most) {
-    const Change change = std::move(changes_.front());
-    changes_.pop_front();
-    --applied_;
-    --settled_;
+  for (; most != 0 && concluded_ != settled_; --most) {
+    const Change change = std::move(changes_[concluded_++]);  // a callback may move the rest
     conclude(change);
   }
+  drop_concluded();
 }
 
 void ChangeQueue::find_aged() {

@@ -3,7 +3,7 @@
 
 #include <doca_flow_ct.h>
 
-#include <deque>
+#include <vector>
 
 #include "base/check/report.hpp"
 #include "doca/flow/api/handles.hpp"
@@ -47,22 +47,23 @@ class ChangeQueue : public std::enable_shared_from_this<ChangeQueue> {
 
   ChangeQueue(Port& port, const Shape& shape) : port_(port), shape_(shape) {}
 
-  size_t room() const { return shape_.depth - std::min<size_t>(changes_.size(), shape_.depth); }
+  size_t room() const { return shape_.depth - std::min<size_t>(length(), shape_.depth); }
   /// With no lock, as it may run callbacks.
   void make_room() {
-    if (room() == 0 && running_callbacks_ == 0) process(changes_.size() - shape_.depth / 2);
+    if (room() == 0 && running_callbacks_ == 0) process(length() - shape_.depth / 2);
   }
   /// Runs up to that many callbacks, with no lock.
-  void process(size_t most);
+  [[gnu::noinline]] void process(size_t most);
   /// Runs the callback of a change from take_last(), with no lock.
   void conclude(const Change& change);
   int handle_aging(uint64_t most);
 
   // These need the lock.
-  void push(Change change);
+  void push(QueuedEntry& entry, DefinedPipe& pipe, doca_flow_entry_op operation,
+            std::unique_ptr<Behaviour> behaviour = {}, bool keeps_forward = false);
   /// A later change is to be reported in place of the entry's addition, if that still waits here.
   void withdraw_addition(const QueuedEntry& entry);
-  void apply();
+  [[gnu::noinline]] void apply();
   /// Of a queue that has been applied.
   Change take_last();
   /// The entry, which is of this queue, ages after that long with no hit.
@@ -72,14 +73,17 @@ class ChangeQueue : public std::enable_shared_from_this<ChangeQueue> {
   Status take_warning() { return std::exchange(warning_, {}); }
 
  private:
+  size_t length() const { return changes_.size() - concluded_; }
   static void settle(Change& change);
+  void drop_concluded();
+  [[gnu::noinline]] void conclude_removal(const Change& change);
   void find_aged();
   void tell(Handle entry, bool has_failed, doca_flow_entry_op operation, void* user_context);
 
   const Ref<Port> port_;
   const Shape shape_;
-  std::deque<Change> changes_;
-  size_t applied_ = 0, settled_ = 0;  // at the front
+  std::vector<Change> changes_;
+  size_t concluded_ = 0, settled_ = 0, applied_ = 0;  // at the front; each is at most the next
   unsigned running_callbacks_ = 0;
   std::vector<Ref<QueuedEntry>> aged_;
   bool is_in_aging_round_ = false;

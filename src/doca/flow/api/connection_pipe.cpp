@@ -198,7 +198,7 @@ void ConnectionPipe::give(Connection& connection, const ConnectionRequest& reque
 
 void ConnectionPipe::push(Connection& connection, ChangeQueue& queue, doca_flow_entry_op operation,
                           uint32_t flags) {
-  queue.push({connection, this, operation});
+  queue.push(connection, *this, operation);
   if (flags & DOCA_FLOW_CT_ENTRY_FLAGS_NO_WAIT) queue.apply();
 }
 

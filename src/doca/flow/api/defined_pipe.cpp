@@ -87,6 +87,7 @@ void DefinedPipe::define(const doca_flow_fwd* forward) {
   if (!is_changeable(forward)) fixed_forward_ = checked_forward(forward);
   if (shape.type == Type::basic) {
     sole_group_ = &group_for(pattern_.fields());
+    sole_group_->table.expect(shape.capacity);
     keys_ = KeyMaker(pattern_, sole_group_->layout);
     warnings_.push_back(pattern_.check_selectors());
   } else if (shape.type == Type::hash || shape.type == Type::ordered_list) {
@@ -186,15 +187,21 @@ Pattern DefinedPipe::own_pattern(const EntryRequest& request, std::vector<Condit
 }
 
 Behaviour DefinedPipe::behaviour_of(const EntryRequest& request,
-                                    std::vector<Condition> conditions) {
+                                    const std::vector<Condition>& conditions) {
   const ActionTemplate& actions = template_for(request.action_template);
-  std::shared_ptr<const Program>& common = shared_programs_[request.action_template];
+  const Program* const common = shared_programs_[request.action_template].get();
   const Forward forward = fixed_forward_ ? *fixed_forward_ : checked_forward(request.forward);
   // The pipe outlives its entries, so they need not count their references.
-  if (common && conditions.empty())
-    return {{std::shared_ptr<void>(), common.get()}, actions.values_of(request.actions), forward};
+  return {common && conditions.empty()
+              ? std::shared_ptr<const Program>(std::shared_ptr<void>(), common)
+              : make_program(request, conditions),
+          actions.values_of(request.actions), forward};
+}
 
-  Program program{std::move(conditions)};
+std::shared_ptr<const Program> DefinedPipe::make_program(const EntryRequest& request,
+                                                         const std::vector<Condition>& conditions) {
+  const ActionTemplate& actions = template_for(request.action_template);
+  Program program{conditions};
   bool shares = false;
   if (shape.type == Type::control) {
     if (request.monitor) add_monitor(program, port, *request.monitor, request.monitor, false);
@@ -212,41 +219,46 @@ Behaviour DefinedPipe::behaviour_of(const EntryRequest& request,
     actions.add_steps(program, port, request.actions, shares);
   }
   auto made = std::make_shared<const Program>(std::move(program));
-  if (shares) common = made;
-  return {std::move(made), actions.values_of(request.actions), forward};
+  if (shares) shared_programs_[request.action_template] = made;
+  return made;
+}
+
+Key DefinedPipe::own_key(const EntryRequest& request, Group*& group,
+                         std::vector<Condition>& conditions, uint32_t& priority) {
+  if (sole_group_) {
+    if (request.slot >= shape.capacity)
+      refuse(rules::flow_value_is_valid, "the index is {}, and {} has {} entries", request.slot,
+             title(), shape.capacity);
+    Key slot{};
+    sole_group_->layout.put(slot.data(), 0, request.slot);
+    return slot;
+  }
+  const Pattern pattern = own_pattern(request, conditions, priority);
+  if (shape.type == Type::control && !request.condition)
+    warnings_.push_back(pattern.check_selectors());
+  group = &group_for(pattern.fields());
+  return KeyMaker(pattern, group->layout).make({});
+}
+
+void DefinedPipe::check_entry(const EntryRequest& request) {
+  ++checked_entries_;
+  warnings_.push_back(pattern_.check_entry(request.match, "match"));
+  // With several templates, programs fill in one struct for them all.
+  if (settings_.actions.size() == 1)
+    warnings_.push_back(settings_.actions[0].check_entry(request.actions));
 }
 
 Entry& DefinedPipe::make_entry(const EntryRequest& request) {
   std::vector<Condition> conditions;
   uint32_t priority = request.priority;
   Group* group = sole_group_;
-  const Key key = [&] {
-    if (shape.type == Type::basic) return keys_.make(request.match);
-    if (group) {
-      if (request.slot >= shape.capacity)
-        refuse(rules::flow_value_is_valid, "the index is {}, and {} has {} entries", request.slot,
-               title(), shape.capacity);
-      Key slot{};
-      group->layout.put(slot.data(), 0, request.slot);
-      return slot;
-    }
-    const Pattern pattern = own_pattern(request, conditions, priority);
-    if (shape.type == Type::control && !request.condition)
-      warnings_.push_back(pattern.check_selectors());
-    group = &group_for(pattern.fields());
-    return KeyMaker(pattern, group->layout).make({});
-  }();
-  Behaviour behaviour = behaviour_of(request, std::move(conditions));
+  const Key key = shape.type == Type::basic ? keys_.make(request.match)
+                                            : own_key(request, group, conditions, priority);
+  Behaviour behaviour = behaviour_of(request, conditions);
 
   // The same code makes a pipe's entries, so the first few show its mistakes.
   constexpr unsigned entries_to_check = 16;
-  if (shape.type == Type::basic && checked_entries_ < entries_to_check) {
-    ++checked_entries_;
-    warnings_.push_back(pattern_.check_entry(request.match, "match"));
-    // With several templates, programs fill in one struct for them all.
-    if (settings_.actions.size() == 1)
-      warnings_.push_back(settings_.actions[0].check_entry(request.actions));
-  }
+  if (shape.type == Type::basic && checked_entries_ < entries_to_check) check_entry(request);
   Entry& entry = add_entry(*group, key, std::move(behaviour));
   entry.priority = priority;
   entry.user_context = request.user_context;
@@ -255,7 +267,8 @@ Entry& DefinedPipe::make_entry(const EntryRequest& request) {
   return entry;
 }
 
-void DefinedPipe::add(Type type, const EntryRequest& request, doca_flow_pipe_entry** result) {
+[[gnu::flatten]] void DefinedPipe::add(Type type, const EntryRequest& request,
+                                       doca_flow_pipe_entry** result) {
   require_type(type);
   ChangeQueue& queue = home().queue_for(request.queue, type);
   const Ref<Pipe> self = *this;  // which a callback may destroy
@@ -264,7 +277,7 @@ void DefinedPipe::add(Type type, const EntryRequest& request, doca_flow_pipe_ent
   Lock lock(pipes_mutex());
   Entry& entry = make_entry(request);
   if (result) *result = entry.handle_as<doca_flow_pipe_entry*>();
-  queue.push({entry, this, DOCA_FLOW_ENTRY_OP_ADD});
+  queue.push(entry, *this, DOCA_FLOW_ENTRY_OP_ADD);
   if (!waits(request.flags)) queue.apply();
   std::optional<Change> complete;
   if (type == Type::control) {
@@ -299,9 +312,9 @@ void DefinedPipe::update(Type type, Entry& entry, const EntryRequest& request) {
   if (type != Type::basic) completed.action_template = entry.action_template;
   if (!request.forward) completed.forward = &none;
   queue.push(
-      {entry, this, DOCA_FLOW_ENTRY_OP_UPD,
-       std::make_unique<Behaviour>(behaviour_of(completed, entry.behaviour.program->conditions)),
-       !request.forward});
+      entry, *this, DOCA_FLOW_ENTRY_OP_UPD,
+      std::make_unique<Behaviour>(behaviour_of(completed, entry.behaviour.program->conditions)),
+      !request.forward);
   if (!waits(request.flags)) queue.apply();
 }
 
@@ -314,13 +327,13 @@ void DefinedPipe::remove(Entry& entry, uint16_t queue_number, uint32_t flags) {
       refuse(rules::flow_value_is_valid, "{} is already being removed", entry.name());
     queue.apply();  // its own addition may be waiting
     entry.is_leaving = true;
-    queue.push({entry, &pipe, DOCA_FLOW_ENTRY_OP_DEL});
+    queue.push(entry, pipe, DOCA_FLOW_ENTRY_OP_DEL);
     if (!pipe.waits(flags)) queue.apply();
   }
   queue.make_room();
 }
 
-Status DefinedPipe::carry_out(QueuedEntry& queued, Change& asked) {
+[[gnu::flatten]] Status DefinedPipe::carry_out(QueuedEntry& queued, Change& asked) {
   auto& entry = static_cast<Entry&>(queued);
   if (asked.operation == DOCA_FLOW_ENTRY_OP_DEL) {
     uninstall(entry);

@@ -73,7 +73,7 @@ class DefinedPipe : public Pipe {
   virtual Age age_of(size_t index) const;
 
  protected:
-  Forward checked_forward(const doca_flow_fwd* forward);
+  [[gnu::noinline]] Forward checked_forward(const doca_flow_fwd* forward);
   const ActionTemplate& template_for(uint8_t index) const;
 
  private:
@@ -83,8 +83,14 @@ class DefinedPipe : public Pipe {
   /// For a type of pipe whose entries have masks of their own.
   Pattern own_pattern(const EntryRequest& request, std::vector<Condition>& conditions,
                       uint32_t& priority) const;
-  Behaviour behaviour_of(const EntryRequest& request, std::vector<Condition> conditions);
-  void tell(doca_flow_pipe_op operation) const;
+  /// For any type but basic. It fills in the last three.
+  [[gnu::noinline]] Key own_key(const EntryRequest& request, Group*& group,
+                                std::vector<Condition>& conditions, uint32_t& priority);
+  Behaviour behaviour_of(const EntryRequest& request, const std::vector<Condition>& conditions);
+  [[gnu::noinline]] std::shared_ptr<const Program> make_program(
+      const EntryRequest& request, const std::vector<Condition>& conditions);
+  [[gnu::noinline]] void check_entry(const EntryRequest& request);
+  [[gnu::noinline]] void tell(doca_flow_pipe_op operation) const;
 
   PipeSettings settings_;
   Pattern pattern_;

@@ -121,7 +121,9 @@ uint32_t number_in(const Enum& stored) {
 }
 
 template <class... Args>
-[[noreturn]] void refuse(const Rule& rule, fmt::format_string<Args...> found, Args&&... args) {
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(const Rule& rule,
+                                                   fmt::format_string<Args...> found,
+                                                   Args&&... args) {
   throw Failure(misuse(rule, found, std::forward<Args>(args)...));
 }
 

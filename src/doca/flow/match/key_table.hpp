@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "base/util/address_range.hpp"
@@ -16,6 +18,9 @@ template <class Item>
 class KeyTable {
  public:
   bool empty() const { return count_ == 0; }
+
+  /// It then grows to that size in fewer steps, each of which reads all the items.
+  void expect(size_t count) { expected_ = count; }
 
   void prefetch(uint32_t hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
 
@@ -58,7 +63,10 @@ class KeyTable {
 
   [[gnu::noinline]] void grow() {
     constexpr size_t ahead = 16;
-    Slots old = std::exchange(slots_, Slots(2 * slots_.size()));
+    // Programs expect millions and add a few, so a guess may waste no more than a huge page.
+    const size_t guess = std::min(
+        {8 * slots_.size(), std::bit_ceil(2 * expected_), huge_page_size / sizeof(uint64_t)});
+    Slots old = std::exchange(slots_, Slots(std::max(2 * slots_.size(), guess)));
     mask_ = slots_.size() - 1;
     std::erase(old, 0);
     for (size_t index = 0; index < old.size(); ++index) {
@@ -68,7 +76,7 @@ class KeyTable {
   }
 
   Slots slots_ = Slots(8);
-  size_t mask_ = slots_.size() - 1, count_ = 0;
+  size_t mask_ = slots_.size() - 1, count_ = 0, expected_ = 0;
 };
 
 }  // namespace softdpu::flow

@@ -112,7 +112,9 @@ class Words {
   Words(const Key& key, size_t count)
       : far_(count > usual ? std::make_unique<uint64_t[]>(count) : nullptr) {
     if (far_) std::copy_n(key.begin(), count, far_.get());
-    std::copy_n(key.begin(), usual, near_.begin());
+      // The words have just been stored one by one, and a wider load would wait for those stores.
+#pragma GCC unroll 4
+    for (size_t index = 0; index < usual; ++index) near_[index] = key[index];
   }
   const uint64_t* data() const { return far_ ? far_.get() : near_.data(); }
 

@@ -54,7 +54,7 @@ class Slab {
  private:
   using Allocator = HugePageAllocator<Item>;
 
-  void grow() {
+  [[gnu::noinline]] void grow() {
     const size_t count =
         std::min(items_.size() + 1, (2 * huge_page_size - 1) / sizeof(Item));  // two huge pages
     chunks_.reserve(chunks_.size() + 1);

@@ -28,7 +28,7 @@ std::vector<MaskedField> coarsened(const std::vector<MaskedField>& fields) {
 }
 
 /// What the entry's key hashes to in `group`, whose masks are within its own.
-uint32_t hash_in(const Group& group, const Entry& entry) {
+[[gnu::noinline]] uint32_t hash_in(const Group& group, const Entry& entry) {
   const Layout &own = entry.group.layout, &wider = group.layout;
   Key key{};
   for (size_t index = 0; index < wider.fields().size(); ++index) {
@@ -64,7 +64,7 @@ Group& Pipe::group_for(std::vector<MaskedField> fields) {
   return group;
 }
 
-Entry& Pipe::add_entry(Group& group, const Key& key, Behaviour behaviour) {
+Entry& Pipe::add_entry(Group& group, const Key& key, Behaviour&& behaviour) {
   Entry& entry = entries_.emplace(group, key, std::move(behaviour));
   group.table.prefetch(entry.hash);
   has_had_entries_ = true;
@@ -83,9 +83,7 @@ Status Pipe::install(Entry& entry) {
                  std::equal(entry.key.data(), entry.key.data() + layout.size(), other.key.data());
     });
   }
-  if (is_taken)
-    return misuse(rules::flow_entry_goes_in, "{} already has an entry for {}", title(),
-                  layout.size() == 0 ? "every frame" : layout.text(entry.key.data()));
+  if (is_taken) return explain_duplicate(entry);
   if (const Group* coarse = entry.group.coarse) {
     constexpr unsigned longest_chain = 16;  // beyond which another look-up is cheaper
     const uint32_t hash = hash_in(*coarse, entry);
@@ -96,16 +94,25 @@ Status Pipe::install(Entry& entry) {
   }
   Group& group = entry.filed_in();
   const bool was_empty = group.table.empty();
-  searched_.reserve(searched_.size() + 1);
+  if (was_empty) searched_.reserve(searched_.size() + 1);
   group.table.insert(entry);
   entry.is_installed = true;
   ++installed_;
-  if (was_empty) searched_.push_back(&group);
-  if (was_empty || entry.priority < group.best_priority) {
-    group.best_priority = entry.priority;
-    std::ranges::stable_sort(searched_, {}, &Group::best_priority);
-  }
+  if (was_empty || entry.priority < group.best_priority)
+    file_in_search_order(group, entry.priority, was_empty);
   return {};
+}
+
+Status Pipe::explain_duplicate(const Entry& entry) const {
+  const Layout& layout = entry.group.layout;
+  return misuse(rules::flow_entry_goes_in, "{} already has an entry for {}", title(),
+                layout.size() == 0 ? "every frame" : layout.text(entry.key.data()));
+}
+
+void Pipe::file_in_search_order(Group& group, uint32_t priority, bool is_new) {
+  if (is_new) searched_.push_back(&group);
+  group.best_priority = priority;
+  std::ranges::stable_sort(searched_, {}, &Group::best_priority);
 }
 
 void Pipe::uninstall(Entry& entry) {

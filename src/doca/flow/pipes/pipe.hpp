@@ -76,7 +76,7 @@ struct QueuedEntry : Object {
 struct Entry final : QueuedEntry {
   static constexpr Kind kind{"Flow entry", &QueuedEntry::kind};
 
-  Entry(Group& of, const Key& its_key, Behaviour its_behaviour)
+  Entry(Group& of, const Key& its_key, Behaviour&& its_behaviour)
       : QueuedEntry(kind),
         hash(hash_of(its_key.data(), of.layout.size())),
         group(of),
@@ -134,7 +134,7 @@ class Pipe : public Object {
   ~Pipe() override;
 
   /// "pipe NAME", for messages.
-  std::string title() const;
+  [[gnu::cold, gnu::noinline]] std::string title() const;
   const char* type_name() const { return type_names[static_cast<size_t>(shape.type)]; }
 
   bool has_priorities() const { return shape.type == Type::control || shape.type == Type::acl; }
@@ -145,7 +145,7 @@ class Pipe : public Object {
 
   Group& group_for(std::vector<MaskedField> fields);
   /// The entry matches nothing until it is installed.
-  Entry& add_entry(Group& group, const Key& key, Behaviour behaviour);
+  Entry& add_entry(Group& group, const Key& key, Behaviour&& behaviour);
   /// A warning, if it cannot be.
   Status install(Entry& entry);
   void uninstall(Entry& entry);
@@ -172,6 +172,9 @@ class Pipe : public Object {
   std::unique_ptr<ConnectionTable> connections;
 
  private:
+  [[gnu::cold, gnu::noinline]] Status explain_duplicate(const Entry& entry) const;
+  [[gnu::noinline]] void file_in_search_order(Group& group, uint32_t priority, bool is_new);
+
   std::vector<std::unique_ptr<Group>> groups_;
   std::vector<Group*> searched_;
   Slab<Entry> entries_;

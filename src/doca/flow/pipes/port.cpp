@@ -113,6 +113,7 @@ void Port::count_resources(const Program& program, int sign) {
 }
 
 Status Port::warn_if_short_of_resources() {
+#pragma GCC unroll 2
   for (const ResourceType type : {ResourceType::counter, ResourceType::meter}) {
     const ResourcePool& pool = unshared_pool(type);
     if (pool.unshared > pool.capacity && !std::exchange(is_known_short_, true))

@@ -20,6 +20,8 @@ PROGRAMS = Path(__file__).resolve().parent / "programs"
 DOCS = Path(__file__).resolve().parents[3] / "docs"
 NQN = "nqn.2025-01.com.example:disk"
 
+_compiled = {}
+
 
 def shown_in(page, language):
     return blocks((DOCS / page).read_text("utf-8"), language)
@@ -53,6 +55,13 @@ class Process:
             pass
         return self.child.wait()
 
+    def tell(self, line):
+        os.write(self.child.stdin.fileno(), f"{line}\n".encode())
+
+    def suspend(self):
+        self.child.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.pid, os.WSTOPPED)
+
     def stop(self, number=signal.SIGTERM):
         self.child.send_signal(number)
         return self.wait()
@@ -63,6 +72,8 @@ class Process:
                 os.killpg(self.pid, signal.SIGKILL)
             self.child.wait()
         self.child.stdout.close()
+        if self.child.stdin:
+            self.child.stdin.close()
 
 
 class ToolTest(unittest.TestCase):
@@ -107,3 +118,11 @@ class ToolTest(unittest.TestCase):
         """Compiles a C file to a program of the same name, in the test's folder."""
         self.shell(f'eval "$(softdpu env)"; cc -DDOCA_ALLOW_EXPERIMENTAL_API -o {source.stem} '
                    f"{shlex.quote(str(source))} {flags} $(pkg-config --cflags --libs {modules})")
+
+    def provide(self, name, modules):
+        """Puts programs/NAME.c's program in the test's folder. All tests share one compilation."""
+        if name not in _compiled:
+            self.build(PROGRAMS / f"{name}.c", modules)
+            _compiled[name] = (self.folder / name).read_bytes()
+        if not (self.folder / name).exists():
+            self.write(name, _compiled[name]).chmod(0o755)

@@ -4,7 +4,7 @@
 import socket
 import struct
 
-from harness import PATIENCE_SECONDS, PROGRAMS, ToolTest
+from harness import PATIENCE_SECONDS, ToolTest
 
 # The last byte of a frame's IP destination chooses its fate.
 TO_QUEUE, BACK_OUT, TO_KERNEL, TO_NO_QUEUE, TO_DROP, UNMATCHED = 1, 2, 3, 4, 5, 250
@@ -19,15 +19,14 @@ def frame(fate, number=0, size=60):
     return (ethernet + ip).ljust(size, bytes([number % 256]))
 
 
-class PortTest(ToolTest):
-    built = None  # the program, which is compiled once
+def pcap_of(frames):
+    return struct.pack("<IHHiIII", 0xa1b2c3d4, 2, 4, 0, 0, 65535, 1) + b"".join(
+        struct.pack("<4I", 0, 0, len(each), len(each)) + each for each in frames)
 
+
+class PortTest(ToolTest):
     def start_sorter(self, interface="p0", state="active", entries=TO_DROP, options=""):
-        if not PortTest.built:
-            self.build(PROGRAMS / "sorter.c", "doca-flow doca-common")
-            PortTest.built = (self.folder / "sorter").read_bytes()
-        if not (self.folder / "sorter").exists():
-            self.write("sorter", PortTest.built).chmod(0o755)
+        self.provide("sorter", "doca-flow doca-common")
         return self.start(f"softdpu run --side dpu {options} -- ./sorter {interface} {state} "
                           f"{entries}", ready="sorting")
 

@@ -6,7 +6,7 @@ import re
 import shlex
 import unittest
 
-from harness import PROGRAMS, ToolTest, shown_in
+from harness import ToolTest, shown_in
 from ports import BACK_OUT, PortTest, frame
 
 VERSIONS = {"3.0": "3.0.0058", "3.1": "3.1.0105", "3.2": "3.2.0118", "3.3": "3.3.0109"}
@@ -43,7 +43,7 @@ class Options(ToolTest):
         self.assertEqual(modes.split(), ["622", "711"])
 
     def test_the_dpu_side_reads_and_writes_a_sleeping_hosts_memory(self):
-        self.build(PROGRAMS / "dma.c", "doca-dma doca-common")
+        self.provide("dma", "doca-dma doca-common")
         text = os.urandom(2000).hex()
         exporter = self.start(f"softdpu run --side host -- ./dma export {text}", ready="exported")
         self.assertIn(f"DPU has <{text}>", self.output_of("softdpu run --side dpu -- ./dma copy"))

@@ -4,20 +4,19 @@
 import json
 import os
 import re
+import signal
 import socket
 import struct
 import time
 import unittest
 
 from ports import (BACK_OUT, LONGEST_QUEUED, QUEUE_DEPTH, SENDERS_MAC, TO_DROP, TO_KERNEL,
-                   TO_NO_QUEUE, TO_QUEUE, UNMATCHED, PortTest, frame)
+                   TO_NO_QUEUE, TO_QUEUE, UNMATCHED, PortTest, frame, pcap_of)
 
 
 class WireTest(PortTest):
     def send(self, frames, end="p0", options=""):
-        header = struct.pack("<IHHiIII", 0xa1b2c3d4, 2, 4, 0, 0, 65535, 1)
-        self.write("in.pcap", header + b"".join(
-            struct.pack("<4I", 0, 0, len(each), len(each)) + each for each in frames))
+        self.write("in.pcap", pcap_of(frames))
         self.output_of(f"softdpu wire send {end} in.pcap {options}")
 
     def rows(self, end="p0", options=""):
@@ -30,6 +29,10 @@ class WireTest(PortTest):
     def holders(self):
         ends = json.loads(self.output_of("softdpu wire list --json"))["ends"]
         return {each["pid"]: each for end in ends for each in end["holders"]}
+
+    def captured(self, size):
+        records = (self.folder / "out.pcap").read_bytes()[24:]
+        return [each for _, each in struct.iter_unpack(f"16s{size}s", records)]
 
     def require_tap(self):
         has_namespaces = self.start("unshare --map-root-user --net true").wait() == 0
@@ -77,6 +80,58 @@ class List(WireTest):
         self.assertEqual(self.rows()[sorters["unconnected"].pid]["DROPPED"], "port-unconnected=1")
 
 
+class Drops(WireTest):
+    def assert_drops(self, reason, count):
+        """Of 100 frames, with the pipes that programs/dropper.c has for the reason."""
+        self.provide("dropper", "doca-flow doca-eth doca-common")
+        dropper = self.start(f"softdpu run --side dpu -- ./dropper {reason}", ready="dropping")
+        self.attach("p0")
+        self.send([frame(0, number) for number in range(100)], options="--timeout 10ms")
+        row = self.rows()[dropper.pid]
+        self.assertEqual((row["RECEIVED"], row["SENT"], row["DROPPED"]),
+                         ("100", str(100 - count), f"{reason}={count}"))
+        self.assertEqual(self.holders()[dropper.pid]["drops"], {reason: count})
+
+    def test_no_root_pipe(self):
+        self.assert_drops("no-root-pipe", 100)
+
+    def test_no_forward(self):
+        self.assert_drops("no-forward", 100)
+
+    def test_pipe_destroyed(self):
+        self.assert_drops("pipe-destroyed", 100)
+
+    def test_loop(self):
+        self.assert_drops("loop", 100)
+
+    def test_meter(self):
+        self.assert_drops("meter", 97)
+
+    def test_no_such_port(self):
+        self.assert_drops("no-such-port", 100)
+
+    def test_not_tunnelled(self):
+        self.assert_drops("not-tunnelled", 100)
+
+    def test_sequence_exhausted(self):
+        self.assert_drops("sequence-exhausted", 98)
+
+    def test_no_buffer(self):
+        self.assert_drops("no-buffer", 100)
+
+    def test_slow_reader_counts_what_a_stopped_command_never_gets(self):
+        capture = self.start("softdpu wire capture p0 out.pcap", ready="capturing")
+        sorter = self.start_sorter()
+        capture.suspend()
+        frames = [frame(BACK_OUT, number, size=16384) for number in range(500)]
+        self.send(frames)
+        drops = self.holders()[sorter.pid]["drops"]
+        self.assertEqual(list(drops), ["slow-reader"])
+        os.kill(capture.pid, signal.SIGCONT)
+        self.assertEqual(capture.stop(), 0)
+        self.assertTrue(self.captured(16384) == frames[:-drops["slow-reader"]])
+
+
 class Top(WireTest):
     def assert_shows_drops(self):
         self.start_sorter()
@@ -122,6 +177,18 @@ class Socket(WireTest):
             self.assertEqual(wire.recv(2048), frame(BACK_OUT, size=1000))
         self.assertRaises(BlockingIOError, wire.recv, 2048)
 
+    def test_16_mib_wait_for_a_slow_reader(self):
+        wire, command = self.attach("p0")
+        self.start_sorter()
+        frames = [frame(BACK_OUT, number, size=16384) for number in range(1536)]
+        self.send(frames)
+        self.assertTrue([wire.recv(16384) for _ in range(1024)] == frames[:1024])
+        self.send([frame(BACK_OUT)])
+        more = len(list(iter(lambda: wire.recv(16384), frame(BACK_OUT))))
+        self.assertLess(more, 128, "the socket and the wire hold some too, but not 2 MiB")
+        self.assertEqual(command.stop(), 0)
+        self.assertIn(f" {512 - more} of the port's frames were not read in time", command.output)
+
 
 class Tap(WireTest):
     def setUp(self):
@@ -161,8 +228,19 @@ class Ends(WireTest):
             sender.send(expected)
             self.assertEqual([wire.recv(2048) for wire in wires], [expected] * 2)
         self.assertEqual(capture.wait(), 0)
-        records = (self.folder / "out.pcap").read_bytes()[24:]
-        self.assertEqual([each for _, each in struct.iter_unpack("16s60s", records)], returned)
+        self.assertEqual(self.captured(60), returned)
+
+    def test_a_representor_and_its_device_have_a_kernel_end_each(self):
+        devices_kernel, _ = self.attach("enp3s0f0s0.kernel", "device")
+        representors_kernel, _ = self.attach("enp3s0f0s0.rep.kernel", "representor")
+        self.start_sorter("enp3s0f0s0")
+        self.provide("switch", "doca-flow doca-common")
+        self.start("softdpu run --side dpu -- ./switch", ready="switching")
+        # What one kernel sends leaves by its port, and so comes to the other's program.
+        devices_kernel.send(frame(TO_KERNEL, 1))
+        self.assertEqual(representors_kernel.recv(2048), frame(TO_KERNEL, 1))
+        representors_kernel.send(frame(TO_KERNEL, 2))
+        self.assertEqual(devices_kernel.recv(2048), frame(TO_KERNEL, 2))
 
     def use_profile(self):
         self.write("lab.yaml", """{version: 1, devices: [

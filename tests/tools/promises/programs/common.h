@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <doca_dev.h>
 
@@ -13,6 +14,13 @@ static inline void check(doca_error_t result, const char* call) {
   if (result == DOCA_SUCCESS) return;
   printf("%s: %s\n", call, doca_error_get_name(result));
   exit(EXIT_FAILURE);
+}
+
+/* Tells the test that all is set up, and leaves the rest to softdpu's threads. */
+static inline void rest(const char* announcement) {
+  puts(announcement);
+  fflush(stdout);
+  for (;;) pause();
 }
 
 static inline struct doca_dev* device_with(const char* interface) {

@@ -6,19 +6,11 @@ import os
 import re
 import unittest
 
-from harness import NQN, ToolTest, shown_in
+from harness import NQN, shown_in
+from targets import TargetTest
 
 
-class Nvmf(ToolTest):
-    def setUp(self):
-        super().setUp()
-        self.content = os.urandom(64 << 10)
-        self.disk = self.write("disk.img", self.content)
-
-    def serve(self, flags="", **variables):
-        return self.start(f"softdpu nvmf serve --nqn {NQN} --namespace disk.img {flags}",
-                          ready="listening.*\n", **variables)
-
+class Nvmf(TargetTest):
     def assert_served(self, flags):
         self.output_of(f"softdpu nvmf read --output copy.img {flags}")
         self.assertEqual((self.folder / "copy.img").read_bytes(), self.content)
@@ -112,6 +104,13 @@ class Nvmf(ToolTest):
         self.assertEqual(report["block_size"], 4096)
         self.assertEqual(target.stop(), 0)
         self.assertIn(f"read_bytes={report['reads'] * 4096} ", target.output)
+
+    def test_bench_takes_the_namespaces_block_size_if_that_is_larger(self):
+        target = self.serve_by_other_target(block_size=16384)
+        report = self.bench(f"--nqn {NQN} --verify --pattern write --depth 4")
+        self.assertEqual(report["block_size"], 16384)
+        self.assertEqual(report["verified_bytes"], len(self.content))
+        self.assertEqual({size for _, size in self.commands_run_by(target) if size}, {16384})
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* `dma export TEXT` shares two pages through the file `descriptor`, with TEXT in the first. It
  * makes no further DOCA call, and prints the second page at SIGTERM. `dma copy` prints the first
- * page, and writes it to the second in capitals. */
+ * page, and writes it to the second in capitals. `dma repeat` copies a page of its own as
+ * many times as each line of its input says. */
 
 #include <ctype.h>
 #include <signal.h>
 
+#include <doca_buf.h>
 #include <doca_buf_inventory.h>
 #include <doca_ctx.h>
 #include <doca_dma.h>
@@ -64,6 +66,19 @@ static void copy_page(struct doca_mmap* from_map, char* from, struct doca_mmap* 
   CHECK(doca_dma_task_memcpy_alloc_init(dma, source, destination, (union doca_data){0}, &task));
   CHECK(doca_task_submit(doca_dma_task_memcpy_as_task(task)));
   while (!doca_pe_progress(engine)) continue;
+  doca_task_free(doca_dma_task_memcpy_as_task(task));
+  CHECK(doca_buf_dec_refcount(source, NULL));
+  CHECK(doca_buf_dec_refcount(destination, NULL));
+}
+
+static void start_dma(struct doca_dev* device) {
+  CHECK(doca_buf_inventory_create(4, &inventory));
+  CHECK(doca_buf_inventory_start(inventory));
+  CHECK(doca_pe_create(&engine));
+  CHECK(doca_dma_create(device, &dma));
+  CHECK(doca_dma_task_memcpy_set_conf(dma, on_end, on_end, 2));
+  CHECK(doca_pe_connect_ctx(engine, doca_dma_as_ctx(dma)));
+  CHECK(doca_ctx_start(doca_dma_as_ctx(dma)));
 }
 
 static void copy(void) {
@@ -75,13 +90,7 @@ static void copy(void) {
   void* far;
   CHECK(doca_mmap_create_from_export(NULL, descriptor, length, device, &hosts));
   CHECK(doca_mmap_get_memrange(hosts, &far, &(size_t){0}));
-  CHECK(doca_buf_inventory_create(4, &inventory));
-  CHECK(doca_buf_inventory_start(inventory));
-  CHECK(doca_pe_create(&engine));
-  CHECK(doca_dma_create(device, &dma));
-  CHECK(doca_dma_task_memcpy_set_conf(dma, on_end, on_end, 2));
-  CHECK(doca_pe_connect_ctx(engine, doca_dma_as_ctx(dma)));
-  CHECK(doca_ctx_start(doca_dma_as_ctx(dma)));
+  start_dma(device);
 
   copy_page(hosts, far, own, memory);
   printf("DPU has <%s>\n", memory);
@@ -89,9 +98,21 @@ static void copy(void) {
   copy_page(own, memory, hosts, (char*)far + PAGE);
 }
 
+static void repeat(void) {
+  struct doca_dev* device = device_with("p0");
+  struct doca_mmap* own = register_memory(device, DOCA_ACCESS_FLAG_LOCAL_READ_WRITE);
+  start_dma(device);
+  for (int count; scanf("%d", &count) == 1; fflush(stdout)) {
+    for (int i = 0; i < count; ++i) copy_page(own, memory, own, memory + PAGE);
+    printf("copied %d\n", count);
+  }
+}
+
 int main(int argc, char** argv) {
   if (argc == 3)
     export(argv[2]);
+  else if (strcmp(argv[1], "repeat") == 0)
+    repeat();
   else
     copy();
 }

@@ -4,7 +4,7 @@ if(NOT SOFTDPU_BUILD_BENCH)
 endif()
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
-foreach(name cases report)
+foreach(name cases report ucx)
   add_test(NAME bench.${name}
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
   set_tests_properties(bench.${name} PROPERTIES TIMEOUT 180

@@ -302,7 +302,23 @@ block_devices() {
   wait "$target" 2>/dev/null || true
 }
 
-parts=(linux_host example linux_target block_devices)
+# Only the machine's real root has CAP_SYS_RESOURCE, and containers often lack it.
+io_flusher() {
+  # The kernel's PF_MEMALLOC_NOIO and PF_LOCAL_THROTTLE, which PR_SET_IO_FLUSHER sets.
+  local wanted=$((0x80000 | 0x100000)) thread fields
+  step "every thread of our target is an I/O flusher"
+  head -c 64k /dev/urandom >flusher.img
+  serve_locally flusher.img
+  "$softdpu" nvmf read | cmp - flusher.img
+  for thread in "/proc/$target/task/"*; do
+    read -ra fields < <(sed 's/.*) //' "$thread/stat")
+    (((fields[6] & wanted) == wanted)) || fail "$(<"$thread/comm") has the flags ${fields[6]}"
+  done
+  kill "$target"
+  wait "$target"
+}
+
+parts=(linux_host example linux_target block_devices io_flusher)
 (($#)) || set -- "${parts[@]}"
 for part in "$@"; do
   [[ " ${parts[*]} " == *" $part "* ]] || fail "there is no part '$part'"

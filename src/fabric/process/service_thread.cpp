@@ -32,6 +32,7 @@ constexpr auto scarcity_delay = std::chrono::milliseconds(100);
 constexpr auto sweep_patience = std::chrono::seconds(5);
 constexpr auto heartbeat_check_interval = std::chrono::seconds(1);
 constexpr auto never = Clock::time_point::max();
+constexpr int most_offers_in_a_row = 64;
 constexpr const char* accepting = "accepting a connection";
 
 /// Has the kernel mark `word` when the calling thread ends. The thread uses no robust mutex, so
@@ -207,16 +208,22 @@ void LocalProcess::retry() {
   if (retry_wanted_.exchange(false)) next_retry_ = Clock::now() + retry_delay;
 }
 
-// One message at a time: epoll reports the socket again while it holds more.
+// Mostly one message at a time: epoll reports the socket again while it holds more. But offers come
+// in thousands, and between two reports each busy endpoint looks at all of its channels.
 void LocalProcess::listen_to(const std::shared_ptr<Peer>& peer) {
   bool closed = false;
   try {
-    auto message = peer->receive(closed);
-    if (!message && !closed && peer->gone_now()) {
-      message = peer->receive(closed);  // it may have spoken just before it died
-      closed = !message;
+    for (int left = most_offers_in_a_row; left != 0; --left) {
+      auto message = peer->receive(closed);
+      if (!message && !closed && peer->gone_now()) {
+        message = peer->receive(closed);  // it may have spoken just before it died
+        closed = !message;
+      }
+      if (!message) break;
+      const Control::Kind kind = message->control.kind;
+      handle(peer, *message);
+      if (peer->gone() || (kind != Control::Kind::offer && kind != Control::Kind::taken)) break;
     }
-    if (message) handle(peer, *message);
   } catch (...) {
     report_current_exception("the service thread");
     closed = true;

@@ -3,6 +3,7 @@
 
 import os
 import signal
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -102,6 +103,25 @@ class Tunnel(ToolTest):
         self.assert_reaches("f9", node=2)
         self.assertIn("nothing served", self.output_of(
             "softdpu wait rdma:127.64.1.1:4420 --fabric f9 --timeout 500ms", status=1))
+
+    def exchange_messages(self, name, processes, connections_each):
+        """Gives how many were delivered, on connections that then stay open."""
+        self.provide("connections", "libibverbs")
+        ends = [self.start(f"softdpu run --verbs --fabric {own} --node {node} -- ./connections "
+                           f"{connections_each} {name}{i}.{own} {name}{i}.{peer}", "made",
+                           subprocess.PIPE)
+                for i in range(processes)
+                for node, own, peer in ((1, "near", "far"), (2, "far", "near"))]
+        for awaited in ("connected", r"(\d+) received"):
+            for end in ends:
+                end.tell("go")
+            found = [end.await_output(awaited) for end in ends]
+        return sum(int(each[1]) for each in found)
+
+    def test_a_link_carries_32768_directions(self):
+        self.link()
+        self.assertEqual(self.exchange_messages("fit", 32, 512), 32768)
+        self.assertEqual(self.exchange_messages("excess", 1, 1), 0)
 
 
 if __name__ == "__main__":

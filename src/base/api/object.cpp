@@ -12,7 +12,7 @@
 #include "base/api/readable_handle.hpp"
 #include "base/api/rules.hpp"
 #include "base/check/symbols/stack.hpp"
-#include "base/os/light_mutex.hpp"
+#include "base/os/mutex.hpp"
 #include "base/os/wait.hpp"
 #include "base/util/immortal.hpp"
 
@@ -52,14 +52,12 @@ struct Grave {
 
 struct Table {
   Table();
-  LightMutex mutex;
+  Mutex mutex;
   std::vector<std::unique_ptr<Chunk>> storage SOFTDPU_GUARDED_BY(mutex);
   // oldest first, so a generation takes long to come round
   std::deque<uint32_t> vacant SOFTDPU_GUARDED_BY(mutex);
   uint32_t used SOFTDPU_GUARDED_BY(mutex) = 1;
   std::unordered_map<const Kind*, uint32_t> made SOFTDPU_GUARDED_BY(mutex);
-  // The last that was used, as some objects are made by the million.
-  std::pair<const Kind* const, uint32_t>* last_made SOFTDPU_GUARDED_BY(mutex) = nullptr;
   std::unordered_map<const Object*, Adoption> adopted SOFTDPU_GUARDED_BY(mutex);
   uint64_t adoptions SOFTDPU_GUARDED_BY(mutex) = 0;
   uint64_t inherited_adoptions SOFTDPU_GUARDED_BY(mutex) = 0;  // those from before a fork
@@ -77,7 +75,7 @@ Handle disinherited(Handle handle) { return Handle{static_cast<uint64_t>(handle)
 
 void disinherit_objects() {
   Table& all = table();
-  all.mutex.assert_held();
+  all.mutex.assume_held();
   all.inherited_adoptions = all.adoptions;
   for (uint32_t index = 1; index < all.used; ++index) {
     Slot& slot = *slot_at(index);
@@ -125,7 +123,42 @@ uint32_t take_index(Table& table) SOFTDPU_REQUIRES(table.mutex) {
   return table.used++;
 }
 
+/// `made` is the table's count of the object's kind.
+Reservation reserve(Table& table, uint32_t& made) SOFTDPU_REQUIRES(table.mutex) {
+  const uint32_t index = take_index(table);
+  Slot& slot = *slot_at(index);
+  slot.generation = (slot.generation + 1) & generation_mask;
+  return {&slot, handle_of(index, slot.generation), ++made};
+}
+
+Reservation reserve_one(const Kind& kind) {
+  Table& all = table();
+  const Lock lock(all.mutex);
+  return reserve(all, all.made[&kind]);
+}
+
 }  // namespace
+
+[[gnu::flatten]] void Pool::refill() {
+  constexpr size_t batch = 64;
+  reserved_.clear();
+  next_ = 0;
+  reserved_.reserve(batch);
+  Table& all = table();
+  const Lock lock(all.mutex);
+  for (uint32_t& made = all.made[&kind_]; reserved_.size() < batch;)
+    reserved_.push_back(reserve(all, made));
+  // The next batch's slots were last used long ago.
+  const auto next = all.vacant.begin();
+  std::for_each(next, next + static_cast<ptrdiff_t>(std::min(batch, all.vacant.size())),
+                [](uint32_t index) { prefetch_for_writing(slot_at(index)); });
+}
+
+Pool::~Pool() {
+  Table& all = table();
+  const Lock lock(all.mutex);
+  for (; next_ < reserved_.size(); ++next_) all.vacant.push_back(index_of(reserved_[next_].handle));
+}
 
 Slot* slot_of(Handle handle) noexcept { return slot_at(index_of(handle)); }
 
@@ -213,17 +246,12 @@ void visit_all(const Kind& kind, const std::function<void(const Object&)>& visit
 
 Object::Object(const Kind& kind) : Object(kind, program_caller()) {}
 
-Object::Object(const Kind& kind, CodeAddress origin) : kind_(kind), origin_(origin) {
-  using namespace handles;
-  Table& all = table();
-  const Lock lock(all.mutex);
-  if (!all.last_made || all.last_made->first != &kind)
-    all.last_made = &*all.made.try_emplace(&kind).first;
-  number_ = ++all.last_made->second;
-  const uint32_t index = take_index(all);
-  Slot& slot = *slot_at(index);
-  slot.generation = (slot.generation + 1) & generation_mask;
-  handle_ = handle_of(index, slot.generation);
+Object::Object(const Kind& kind, CodeAddress origin)
+    : Object(kind, origin, handles::reserve_one(kind)) {}
+
+Object::Object(const Kind& kind, CodeAddress origin, handles::Reservation reserved)
+    : kind_(kind), number_(reserved.number), handle_(reserved.handle), origin_(origin) {
+  handles::Slot& slot = *reserved.slot;
   slot.object.store(this, std::memory_order_relaxed);
   slot.root.store(kind.root, std::memory_order_relaxed);
   slot.handle.store(handle_, std::memory_order_release);

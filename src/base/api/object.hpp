@@ -9,6 +9,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/api/status.hpp"
 
@@ -57,6 +58,42 @@ Spelling spell(Handle handle) {
   }
 }
 
+namespace handles {
+
+struct Slot;
+
+/// A slot of the handle table, and a number for messages, set aside for one object.
+struct Reservation {
+  Slot* slot;
+  Handle handle;
+  uint32_t number;
+};
+
+/// For a kind of object that is made by the million: takes the table's lock once for many of them.
+/// One thread at a time may use it.
+class Pool {
+ public:
+  explicit Pool(const Kind& kind) : kind_(kind) {}
+  ~Pool();
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+
+  const Kind& kind() const { return kind_; }
+  Reservation take() {
+    if (next_ == reserved_.size()) refill();
+    return reserved_[next_++];
+  }
+
+ private:
+  [[gnu::noinline]] void refill();
+
+  const Kind& kind_;
+  std::vector<Reservation> reserved_;
+  size_t next_ = 0;
+};
+
+}  // namespace handles
+
 /// Anything that a program names by handle. The handle is valid from construction to retirement.
 class Object {
  public:
@@ -96,11 +133,14 @@ class Object {
   explicit Object(const Kind& kind);
   /// For what is made in bulk, and is given its origin when the program takes it.
   Object(const Kind& kind, CodeAddress origin);
+  explicit Object(handles::Pool& pool) : Object(pool.kind(), CodeAddress::none, pool.take()) {}
 
   /// Called once the handle has ended: release the pinned callers that are blocked in this object.
   virtual void wake_pinned_callers() {}
 
  private:
+  Object(const Kind& kind, CodeAddress origin, handles::Reservation reserved);
+
   const Kind& kind_;
   uint32_t number_;
   Handle handle_;
@@ -112,8 +152,9 @@ concept ObjectClass = std::derived_from<std::remove_cv_t<T>, Object>;
 
 namespace handles {
 
-/// Writers hold the table's mutex. `handle` is release-stored after `object` and `root`; lookups
-/// acquire it. Retirement clears `handle`, then reads `pins`; pinning does the reverse (seq_cst).
+/// The holder of the slot's Reservation fills it in; other writers hold the table's mutex. `handle`
+/// is release-stored after `object` and `root`; lookups acquire it. Retirement clears `handle`,
+/// then reads `pins`; pinning does the reverse (seq_cst).
 struct Slot {
   std::atomic<Handle> handle{Handle::null};
   std::atomic<Object*> object{nullptr};

@@ -65,12 +65,12 @@ Change ChangeQueue::take_last() {
   return change;
 }
 
-void ChangeQueue::tell(Handle entry, bool has_failed, doca_flow_entry_op operation,
+void ChangeQueue::tell(EntryRef entry, bool has_failed, doca_flow_entry_op operation,
                        void* user_context) {
   if (!shape_.on_entry) return;
   const tsan::InProgram programs;
   ++running_callbacks_;
-  shape_.on_entry(spell<doca_flow_pipe_entry*>(entry), shape_.number,
+  shape_.on_entry(entry.readable<doca_flow_pipe_entry>(), shape_.number,
                   has_failed ? DOCA_FLOW_ENTRY_STATUS_ERROR : DOCA_FLOW_ENTRY_STATUS_SUCCESS,
                   operation, user_context);
   --running_callbacks_;
@@ -78,7 +78,7 @@ void ChangeQueue::tell(Handle entry, bool has_failed, doca_flow_entry_op operati
 
 void ChangeQueue::conclude(const Change& change) {
   if (!change.entry.get()) return;
-  tell(change.entry.handle(), change.has_failed, change.operation, change.user_context);
+  tell(change.entry, change.has_failed, change.operation, change.user_context);
   if (change.operation == DOCA_FLOW_ENTRY_OP_DEL) conclude_removal(change);
 }
 
@@ -89,7 +89,7 @@ void ChangeQueue::conclude_removal(const Change& change) {
     lock.unlock();
     {
       const tsan::InProgram programs;
-      shape_.on_finalize(pipe, spell<doca_flow_pipe_entry*>(change.entry.handle()), shape_.number,
+      shape_.on_finalize(pipe, change.entry.readable<doca_flow_pipe_entry>(), shape_.number,
                          change.user_context);
     }
     lock.lock();
@@ -161,7 +161,7 @@ int ChangeQueue::handle_aging(uint64_t most) {
   if (!std::exchange(is_in_aging_round_, true)) find_aged();
   int count = 0;
   while (!aged_.empty() && (most == 0 || static_cast<uint64_t>(count) < most)) {
-    const Ref<QueuedEntry> next = aged_.back();
+    const EntryRef next = aged_.back();
     aged_.pop_back();
     Lock lock(pipes_mutex());
     const QueuedEntry* const entry = next.get();
@@ -170,7 +170,7 @@ int ChangeQueue::handle_aging(uint64_t most) {
     void* const user_context = entry->user_context;
     lock.unlock();
     ++count;
-    tell(next.handle(), false, DOCA_FLOW_ENTRY_OP_AGED, user_context);
+    tell(next, false, DOCA_FLOW_ENTRY_OP_AGED, user_context);
   }
   is_in_aging_round_ = count != 0;
   return count != 0 ? count : -1;

@@ -21,9 +21,11 @@ inline void warn(const Status& status, Call where = "DOCA Flow") {
   if (status.breach()) report(where, status);
 }
 
+using EntryRef = handles::SlotRef<QueuedEntry>;
+
 /// An addition, update or removal. Its pipe lasts at least as long as its entry.
 struct Change {
-  Ref<QueuedEntry> entry;
+  EntryRef entry;
   DefinedPipe* pipe;
   doca_flow_entry_op operation;
   std::unique_ptr<Behaviour> behaviour{};  // for an update
@@ -48,9 +50,11 @@ class ChangeQueue : public std::enable_shared_from_this<ChangeQueue> {
   ChangeQueue(Port& port, const Shape& shape) : port_(port), shape_(shape) {}
 
   size_t room() const { return shape_.depth - std::min<size_t>(length(), shape_.depth); }
-  /// With no lock, as it may run callbacks.
-  void make_room() {
-    if (room() == 0 && running_callbacks_ == 0) process(length() - shape_.depth / 2);
+  /// With no lock, as it may run callbacks. False if it had no need to.
+  bool make_room() {
+    if (room() != 0 || running_callbacks_ != 0) return false;
+    process(length() - shape_.depth / 2);
+    return true;
   }
   /// Runs up to that many callbacks, with no lock.
   [[gnu::noinline]] void process(size_t most);
@@ -70,6 +74,7 @@ class ChangeQueue : public std::enable_shared_from_this<ChangeQueue> {
   void start_aging(QueuedEntry& entry, uint32_t seconds);
 
   /// What apply() has had to say, for the caller to report with no lock.
+  bool has_warning() const { return warning_.breach() != nullptr; }
   Status take_warning() { return std::exchange(warning_, {}); }
 
  private:
@@ -78,14 +83,14 @@ class ChangeQueue : public std::enable_shared_from_this<ChangeQueue> {
   void drop_concluded();
   [[gnu::noinline]] void conclude_removal(const Change& change);
   void find_aged();
-  void tell(Handle entry, bool has_failed, doca_flow_entry_op operation, void* user_context);
+  void tell(EntryRef entry, bool has_failed, doca_flow_entry_op operation, void* user_context);
 
   const Ref<Port> port_;
   const Shape shape_;
   std::vector<Change> changes_;
   size_t concluded_ = 0, settled_ = 0, applied_ = 0;  // at the front; each is at most the next
   unsigned running_callbacks_ = 0;
-  std::vector<Ref<QueuedEntry>> aged_;
+  std::vector<EntryRef> aged_;
   bool is_in_aging_round_ = false;
   Status warning_;
   uint64_t next_due_ = UINT64_MAX;  // no entry ages before this tenth; under the lock

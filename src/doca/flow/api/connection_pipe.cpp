@@ -106,7 +106,7 @@ Result<ConnectionPipe::Prepared> ConnectionPipe::prepare(const ConnectionRequest
   if ((request.flags & DOCA_FLOW_CT_ENTRY_FLAGS_ALLOC_ON_MISS) == 0)
     return Prepared{Handle::null, false};
   if (entry_count() >= shape.capacity) return DOCA_ERROR_FULL;
-  Connection& connection = connections->add();
+  Connection& connection = connections->add(home().library.connection_handles);
   connection.queue = request.queue;
   return Prepared{connection.handle(), false};
 }

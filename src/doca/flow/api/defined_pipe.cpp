@@ -248,18 +248,17 @@ void DefinedPipe::check_entry(const EntryRequest& request) {
     warnings_.push_back(settings_.actions[0].check_entry(request.actions));
 }
 
-Entry& DefinedPipe::make_entry(const EntryRequest& request) {
+Entry& DefinedPipe::make_entry(const EntryRequest& request, Key& key) {
   std::vector<Condition> conditions;
   uint32_t priority = request.priority;
   Group* group = sole_group_;
-  const Key key = shape.type == Type::basic ? keys_.make(request.match)
-                                            : own_key(request, group, conditions, priority);
+  if (shape.type != Type::basic) key = own_key(request, group, conditions, priority);
   Behaviour behaviour = behaviour_of(request, conditions);
 
   // The same code makes a pipe's entries, so the first few show its mistakes.
   constexpr unsigned entries_to_check = 16;
   if (shape.type == Type::basic && checked_entries_ < entries_to_check) check_entry(request);
-  Entry& entry = add_entry(*group, key, std::move(behaviour));
+  Entry& entry = add_entry(home().library.entry_handles, *group, key, std::move(behaviour));
   entry.priority = priority;
   entry.user_context = request.user_context;
   entry.queue = request.queue;
@@ -272,31 +271,41 @@ Entry& DefinedPipe::make_entry(const EntryRequest& request) {
   require_type(type);
   ChangeQueue& queue = home().queue_for(request.queue, type);
   const Ref<Pipe> self = *this;  // which a callback may destroy
-  queue.make_room();
-  if (!self.get()) throw Failure(handles::explain(self.handle(), kind));
+  if (queue.make_room() && !self.get()) throw Failure(handles::explain(self.handle(), kind));
+  Key key = type == Type::basic ? keys_.make(request.match) : Key{};
   Lock lock(pipes_mutex());
-  Entry& entry = make_entry(request);
+  Entry& entry = make_entry(request, key);
   if (result) *result = entry.handle_as<doca_flow_pipe_entry*>();
   queue.push(entry, *this, DOCA_FLOW_ENTRY_OP_ADD);
   if (!waits(request.flags)) queue.apply();
+  if (Status shortage = port.warn_if_short_of_resources(); shortage.breach())
+    warnings_.push_back(std::move(shortage));
+  if (type == Type::control || !warnings_.empty() || queue.has_warning() || is_newly_congested())
+    report_addition(queue, std::move(lock));
+}
+
+bool DefinedPipe::is_newly_congested() const {
+  return settings_.is_resizable && !is_known_congested_ &&
+         uint64_t{100} * entries().size() >=
+             uint64_t{settings_.congestion_percent} * shape.capacity;
+}
+
+void DefinedPipe::report_addition(ChangeQueue& queue, Lock<LightMutex> lock) {
   std::optional<Change> complete;
-  if (type == Type::control) {
+  if (shape.type == Type::control) {
     complete = queue.take_last();
     port.announce_if_ready();
   }
-  const Status shortage = port.warn_if_short_of_resources();
   const std::vector<Status> warnings = std::exchange(warnings_, {});
-  const bool is_newly_congested =
-      settings_.is_resizable &&
-      uint64_t{100} * entries().size() >= uint64_t{settings_.congestion_percent} * shape.capacity &&
-      !std::exchange(is_known_congested_, true);
+  const bool has_congested = is_newly_congested();
+  is_known_congested_ |= has_congested;
+  const Ref<Pipe> self = *this;  // which a callback may destroy
   lock.unlock();
 
   for (const Status& warning : warnings) warn(warning);
-  warn(shortage);
   warn(queue.take_warning());
   if (complete) queue.shared_from_this()->conclude(*complete);
-  if (is_newly_congested && self.get()) tell(DOCA_FLOW_PIPE_OP_CONGESTION_REACHED);
+  if (has_congested && self.get()) tell(DOCA_FLOW_PIPE_OP_CONGESTION_REACHED);
 }
 
 void DefinedPipe::update(Type type, Entry& entry, const EntryRequest& request) {

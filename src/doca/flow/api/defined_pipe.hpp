@@ -79,7 +79,8 @@ class DefinedPipe : public Pipe {
  private:
   virtual void define(const doca_flow_fwd* forward);
   bool waits(uint32_t flags) const;
-  Entry& make_entry(const EntryRequest& request);
+  /// `key` is already filled in if the pipe is basic.
+  Entry& make_entry(const EntryRequest& request, Key& key);
   /// For a type of pipe whose entries have masks of their own.
   Pattern own_pattern(const EntryRequest& request, std::vector<Condition>& conditions,
                       uint32_t& priority) const;
@@ -90,6 +91,10 @@ class DefinedPipe : public Pipe {
   [[gnu::noinline]] std::shared_ptr<const Program> make_program(
       const EntryRequest& request, const std::vector<Condition>& conditions);
   [[gnu::noinline]] void check_entry(const EntryRequest& request);
+  bool is_newly_congested() const;
+  /// Gives up the lock, and then runs the callbacks and reports the warnings that are due.
+  [[gnu::noinline]] void report_addition(ChangeQueue& queue,
+                                         Lock<LightMutex> lock) SOFTDPU_UNCHECKED_LOCKING;
   [[gnu::noinline]] void tell(doca_flow_pipe_op operation) const;
 
   PipeSettings settings_;

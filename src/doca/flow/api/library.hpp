@@ -69,6 +69,8 @@ class Library final : public Object {
 
   LibrarySettings settings;
   std::optional<TrackingSettings> tracking;  // written while no port runs
+  // These two are under the hub's lock.
+  handles::Pool entry_handles{Entry::kind}, connection_handles{Connection::kind};
 
  private:
   /// Gives the port that has the pipes of the new one's switch, if that is another. Needs the lock.

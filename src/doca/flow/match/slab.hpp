@@ -55,8 +55,8 @@ class Slab {
   using Allocator = HugePageAllocator<Item>;
 
   [[gnu::noinline]] void grow() {
-    const size_t count =
-        std::min(items_.size() + 1, (2 * huge_page_size - 1) / sizeof(Item));  // two huge pages
+    // Eightfold, up to two huge pages. Memory that no item has used yet costs nothing.
+    const size_t count = std::min(7 * items_.size() + 1, (2 * huge_page_size - 1) / sizeof(Item));
     chunks_.reserve(chunks_.size() + 1);
     vacant_.reserve(count);
     const std::span<Item> chunk = chunks_.emplace_back(Allocator::allocate(count), count);

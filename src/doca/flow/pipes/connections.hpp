@@ -62,7 +62,9 @@ struct ConnectionHead : QueuedEntry {
 struct Connection final : ConnectionHead, OriginDirection, ReplyDirection {
   static constexpr Kind kind{"CT entry", &QueuedEntry::kind};
 
-  Connection() : ConnectionHead(kind) { direction(true).is_reply = true; }
+  explicit Connection(handles::Pool& handles) : ConnectionHead(handles) {
+    direction(true).is_reply = true;
+  }
 
   static Connection& of(Direction& direction) {
     return direction.is_reply ? static_cast<Connection&>(static_cast<ReplyDirection&>(direction))
@@ -121,7 +123,7 @@ class ConnectionTable {
   /// It may not be live yet.
   Direction* find(const FiveTuple& tuple, uint32_t hash) const;
 
-  Connection& add() { return connections_.emplace(); }
+  Connection& add(handles::Pool& handles) { return connections_.emplace(handles); }
   void give(Direction& direction, const FiveTuple& tuple);
   /// Takes over one use of the action, and gives up that of the old one.
   void set_action(Direction& direction, uint32_t action);

@@ -64,8 +64,9 @@ Group& Pipe::group_for(std::vector<MaskedField> fields) {
   return group;
 }
 
-Entry& Pipe::add_entry(Group& group, const Key& key, Behaviour&& behaviour) {
-  Entry& entry = entries_.emplace(group, key, std::move(behaviour));
+Entry& Pipe::add_entry(handles::Pool& handles, Group& group, const Key& key,
+                       Behaviour&& behaviour) {
+  Entry& entry = entries_.emplace(handles, group, key, std::move(behaviour));
   group.table.prefetch(entry.hash);
   has_had_entries_ = true;
   port.count_resources(*entry.behaviour.program, 1);

@@ -61,7 +61,7 @@ struct QueuedEntry : Object {
   static constexpr Kind kind{"Flow entry"};
   enum class State : uint8_t { in_process, success, error };
 
-  explicit QueuedEntry(const Kind& its_kind) : Object(its_kind, CodeAddress::none) {}
+  explicit QueuedEntry(handles::Pool& handles) : Object(handles) {}
 
   void* user_context = nullptr;
   uint32_t index = 0;     // among its pipe's
@@ -76,8 +76,8 @@ struct QueuedEntry : Object {
 struct Entry final : QueuedEntry {
   static constexpr Kind kind{"Flow entry", &QueuedEntry::kind};
 
-  Entry(Group& of, const Key& its_key, Behaviour&& its_behaviour)
-      : QueuedEntry(kind),
+  Entry(handles::Pool& handles, Group& of, const Key& its_key, Behaviour&& its_behaviour)
+      : QueuedEntry(handles),
         hash(hash_of(its_key.data(), of.layout.size())),
         group(of),
         key(its_key, of.layout.size()),
@@ -145,7 +145,7 @@ class Pipe : public Object {
 
   Group& group_for(std::vector<MaskedField> fields);
   /// The entry matches nothing until it is installed.
-  Entry& add_entry(Group& group, const Key& key, Behaviour&& behaviour);
+  Entry& add_entry(handles::Pool& handles, Group& group, const Key& key, Behaviour&& behaviour);
   /// A warning, if it cannot be.
   Status install(Entry& entry);
   void uninstall(Entry& entry);

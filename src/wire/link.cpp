@@ -6,7 +6,7 @@
 namespace softdpu::wire {
 
 void Plug::Link::end_message() {
-  if (filled_ == 0) return;
+  if (std::exchange(records_, 0) == 0) return;
   const Octets message(message_.data(), std::exchange(filled_, 0));
   if (backlog_.empty() && channel->try_send(kind_, std::as_bytes(message))) return;
   backlog_.emplace_back(kind_, std::vector(message.begin(), message.end()));
@@ -47,7 +47,7 @@ bool Plug::Link::read(Hub& hub, const Take& take) {
     const Kind kind = message->header<Kind>();
     const Octets records(reinterpret_cast<const uint8_t*>(message->payload.data()),
                          message->payload.size());
-    for (size_t line = read_at_; line < std::min<size_t>(records.size(), 4096); line += cache_line)
+    for (size_t line = read_at_; line < records.size(); line += cache_line)
       __builtin_prefetch(&records[line]);
     for (uint16_t length = 0; read_at_ + sizeof length <= records.size(); ++taken_) {
       if (kind == Kind::paced_frame && hub.is_congested()) return taken_ != before;

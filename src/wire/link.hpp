@@ -19,11 +19,15 @@ class Plug::Link {
 
   /// Adds a record to the message that flush() will send. False if it is a frame, and is lost.
   bool send(Kind kind, Octets bytes) {
-    constexpr size_t usual_message = 4096, largest_backlog = 4 << 20;
+    // The peer can start on a short message sooner, and a long one is copied faster.
+    constexpr size_t most_records = 64, largest_backlog = 4 << 20;
     if (kind == Kind::frame && backlog_bytes_ > largest_backlog) return false;
-    if (kind != kind_ || filled_ + bytes.size() > usual_message) end_message();
-    kind_ = kind;
     const auto length = static_cast<uint16_t>(bytes.size());
+    if (kind != kind_ || records_ == most_records ||
+        filled_ + sizeof length + length > message_.size())
+      end_message();
+    kind_ = kind;
+    ++records_;
     std::memcpy(&message_[filled_], &length, sizeof length);
     std::copy_n(bytes.data(), length, message_.data() + filled_ + sizeof length);
     filled_ += sizeof length + length;
@@ -71,7 +75,7 @@ class Plug::Link {
   Clock::time_point give_up_;
   bool is_stalled_ = false;
   Kind kind_{};
-  size_t filled_ = 0;
+  size_t filled_ = 0, records_ = 0;  // of `message_`
   std::array<uint8_t, fabric::max_payload> message_;
 };
 

@@ -11,6 +11,9 @@
 #include <mutex>
 #include <set>
 
+#include "base/os/mutex.hpp"
+#include "base/util/immortal.hpp"
+
 extern "C" {
 #include <ucs/async/async_fwd.h>
 }
@@ -20,17 +23,19 @@ namespace {
 
 constexpr unsigned batch_message = 0;
 
-std::runtime_error ucx_error(const char* doing, ucs_status_t status) {
-  return std::runtime_error(fmt::format("UCX cannot {}: {}; UCX_LOG_LEVEL=warn shows more", doing,
-                                        ucs_status_string(status)));
+UcxError ucx_error(const char* doing, ucs_status_t status) {
+  return UcxError(fmt::format("UCX cannot {}: {}; UCX_LOG_LEVEL=warn shows more", doing,
+                              ucs_status_string(status)));
 }
 
 void require(ucs_status_t status, const char* doing) {
   if (status != UCS_OK) throw ucx_error(doing, status);
 }
 
-std::string with_rdma_ports(std::string devices) {
+/// As UCX names them, each after a comma.
+std::string rdma_ports() {
   using std::filesystem::directory_iterator;
+  std::string devices;
   std::error_code none;
   for (const auto& device : directory_iterator("/sys/class/infiniband", none)) {
     for (const auto& port : directory_iterator(device.path() / "ports", none)) {
@@ -56,9 +61,35 @@ std::set<int> tcp_listeners() {
   return found;
 }
 
+struct Abandoned {
+  static constexpr size_t most = 8;  // each keeps UCX's buffers and queue pairs
+
+  Mutex mutex;
+  std::vector<std::unique_ptr<Carrier>> carriers SOFTDPU_GUARDED_BY(mutex);
+};
+
+Abandoned& abandoned() {
+  static Immortal<Abandoned> instance;
+  return *instance;
+}
+
 }  // namespace
 
-Carrier::Carrier(const Socket::Interface& interface) {
+bool Carrier::may_use_rdma() {
+  Abandoned& all = abandoned();
+  const Lock lock(all.mutex);
+  return all.carriers.size() < Abandoned::most && !rdma_ports().empty();
+}
+
+void Carrier::abandon(std::unique_ptr<Carrier> carrier) {
+  if (!carrier) return;
+  carrier->stop_listening();
+  Abandoned& all = abandoned();
+  const Lock lock(all.mutex);
+  all.carriers.push_back(std::move(carrier));
+}
+
+Carrier::Carrier(const Socket::Interface& interface, Devices devices) {
   // One at a time, or the new listeners could be another's.
   static std::mutex making;
   const std::lock_guard lock(making);
@@ -67,9 +98,9 @@ Carrier::Carrier(const Socket::Interface& interface) {
   ucp_config_t* read = nullptr;
   require(ucp_config_read(nullptr, nullptr, &read), "read its settings");
   const std::unique_ptr<ucp_config_t, void (*)(ucp_config_t*)> config(read, ucp_config_release);
+  const std::string names = interface.name + (devices == Devices::tcp ? "" : rdma_ports());
   if (!std::getenv("UCX_NET_DEVICES"))
-    require(ucp_config_modify(read, "NET_DEVICES", with_rdma_ports(interface.name).c_str()),
-            "choose its devices");
+    require(ucp_config_modify(read, "NET_DEVICES", names.c_str()), "choose its devices");
   require(ucp_config_modify(read, "MAX_EAGER_RAILS", "1"), "keep batches in order");
   // A batch then takes one TCP segment of UCX's, and so one copy.
   for (const char* segment : {"TX_SEG_SIZE", "RX_SEG_SIZE"})

@@ -15,12 +15,23 @@
 
 namespace softdpu::tunnel {
 
+struct UcxError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 /// Carries batches to the far side of one link, in order, by UCX. One thread at a time may use it.
 /// Failures throw, with their cause.
 class Carrier {
  public:
-  /// UCX gets that interface for TCP, and all RDMA devices.
-  explicit Carrier(const Socket::Interface& interface);
+  enum class Devices { tcp, tcp_and_rdma };
+  /// Whether this machine has RDMA devices that are worth trying.
+  static bool may_use_rdma();
+  /// In place of destroying one that has failed to connect over RDMA, which makes UCX 1.13 abort.
+  /// It may be null.
+  static void abandon(std::unique_ptr<Carrier> carrier);
+
+  /// UCX gets that interface for TCP.
+  Carrier(const Socket::Interface& interface, Devices devices);
   ~Carrier();
   Carrier(const Carrier&) = delete;
   Carrier& operator=(const Carrier&) = delete;

@@ -17,7 +17,7 @@
 namespace softdpu::tunnel {
 
 /// Raise it when a frame or the introduction changes.
-inline constexpr uint32_t protocol_version = 1;
+inline constexpr uint32_t protocol_version = 2;
 
 /// The far side has said something that no softdpu would. The link ends.
 struct ProtocolError : std::runtime_error {

@@ -94,6 +94,33 @@ TEST_F(Flow, CallbacksKeepTheirOrderWhenOneProcessesItsOwnQueue) {
                                 FieldsAre(entries[1], _, DOCA_FLOW_ENTRY_OP_DEL)));
 }
 
+TEST_F(Flow, AQueueThatIsNeverEmptiedReportsEachEntryOnceAndInOrder) {
+  std::vector<doca_flow_pipe_entry*> added(5000), reported;
+  doca_flow_pipe* const growing = pipe({.match = any_source, .size = 1 << 24});
+  for (uint32_t index = 0; index < added.size(); ++index) {
+    const doca_flow_match match{.outer = ipv4(index, 0)};
+    ASSERT_OK(
+        doca_flow_pipe_basic_add_entry(0, growing, &match, 0, {}, {}, {}, 0, {}, &added[index]));
+    if (index % 4 == 3) {
+      ASSERT_OK(doca_flow_entries_process(ports[0], 0, 0, 3));
+    }
+  }
+  process();
+
+  std::ranges::transform(told, std::back_inserter(reported), &Told::entry);
+  EXPECT_TRUE(reported == added);
+  EXPECT_THAT(through(growing, {from(0), from(4999), from(5000)}),
+              ElementsAre(from(0), from(4999)));
+}
+
+TEST_F(Flow, ABurstOfFramesOfAllLengthsKeepsItsBytesAndOrder) {
+  Frames frames;
+  for (size_t length = 60; length <= SOFTDPU_LONGEST_FRAME; length += 53)
+    frames.push_back(from(length).append(length, static_cast<char>(length)).substr(0, length));
+
+  EXPECT_TRUE(through(filled({}), frames) == frames);
+}
+
 TEST_F(Flow, ACallbackMayStopThePortWhoseQueueItRunsIn) {
   doca_flow_pipe* const doomed = pipe({.match = any_source});
   for (const uint32_t source : {1, 2, 3}) {

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <set>
 
+#include "base/check/report.hpp"
 #include "base/os/mutex.hpp"
 #include "base/util/immortal.hpp"
 
@@ -82,14 +83,18 @@ bool Carrier::may_use_rdma() {
 }
 
 void Carrier::abandon(std::unique_ptr<Carrier> carrier) {
-  if (!carrier) return;
   carrier->stop_listening();
   Abandoned& all = abandoned();
   const Lock lock(all.mutex);
   all.carriers.push_back(std::move(carrier));
+  if (all.carriers.size() == Abandoned::most) {
+    print_note(fmt::format("{} links have failed with RDMA devices, so new ones use only TCP",
+                           Abandoned::most));
+  }
 }
 
-Carrier::Carrier(const Socket::Interface& interface, Devices devices) {
+Carrier::Carrier(const Socket::Interface& interface, Devices devices)
+    : has_rdma_(devices == Devices::any && may_use_rdma()) {
   // One at a time, or the new listeners could be another's.
   static std::mutex making;
   const std::lock_guard lock(making);
@@ -98,8 +103,9 @@ Carrier::Carrier(const Socket::Interface& interface, Devices devices) {
   ucp_config_t* read = nullptr;
   require(ucp_config_read(nullptr, nullptr, &read), "read its settings");
   const std::unique_ptr<ucp_config_t, void (*)(ucp_config_t*)> config(read, ucp_config_release);
-  const std::string names = interface.name + (devices == Devices::tcp ? "" : rdma_ports());
-  if (!std::getenv("UCX_NET_DEVICES"))
+  const std::string rdma = rdma_ports(), names = interface.name + (has_rdma_ ? rdma : "");
+  const bool avoids_rdma = !has_rdma_ && !rdma.empty();
+  if (avoids_rdma || !std::getenv("UCX_NET_DEVICES"))
     require(ucp_config_modify(read, "NET_DEVICES", names.c_str()), "choose its devices");
   require(ucp_config_modify(read, "MAX_EAGER_RAILS", "1"), "keep batches in order");
   // A batch then takes one TCP segment of UCX's, and so one copy.

@@ -23,11 +23,11 @@ struct UcxError : std::runtime_error {
 /// Failures throw, with their cause.
 class Carrier {
  public:
-  enum class Devices { tcp, tcp_and_rdma };
+  /// `any` is what UCX_NET_DEVICES names, or else TCP and all RDMA devices.
+  enum class Devices { any, tcp };
   /// Whether this machine has RDMA devices that are worth trying.
   static bool may_use_rdma();
   /// In place of destroying one that has failed to connect over RDMA, which makes UCX 1.13 abort.
-  /// It may be null.
   static void abandon(std::unique_ptr<Carrier> carrier);
 
   /// UCX gets that interface for TCP.
@@ -35,6 +35,8 @@ class Carrier {
   ~Carrier();
   Carrier(const Carrier&) = delete;
   Carrier& operator=(const Carrier&) = delete;
+
+  bool has_rdma() const { return has_rdma_; }
 
   /// For the far side's connect().
   std::string address() const;
@@ -68,6 +70,7 @@ class Carrier {
   static ucs_status_t on_batch(void* self, const void* header, size_t header_size, void* data,
                                size_t size, const ucp_am_recv_param_t* param);
 
+  const bool has_rdma_;
   std::unique_ptr<ucp_context, void (*)(ucp_context_h)> context_{nullptr, ucp_cleanup};
   std::deque<Sending> in_flight_;  // outlives the worker
   std::unique_ptr<ucp_worker, void (*)(ucp_worker_h)> worker_{nullptr, ucp_worker_destroy};

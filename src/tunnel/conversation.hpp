@@ -36,6 +36,10 @@ class Conversation {
 
   void say(const std::string& text);
   std::string hear();
+  std::string trade(const std::string& ours) {
+    say(ours);
+    return hear();
+  }
 
  private:
   Key::Digest signature(bool of_listener, uint64_t number, const std::string& text) const;

@@ -31,6 +31,7 @@ class Socket {
   };
   Interface interface() const;
 
+  static constexpr std::chrono::seconds meeting_limit{10};
   /// These wait, but only until the time that a meeting may take is over.
   void send(ConstBytes bytes) const;
   void receive(Bytes bytes) const;
@@ -40,8 +41,6 @@ class Socket {
   bool is_readable() const;
 
  private:
-  static constexpr std::chrono::seconds meeting_limit{10};
-
   void await(short event) const;
 
   Fd fd_;

@@ -47,10 +47,12 @@ bool Plug::Link::read(Hub& hub, const Take& take) {
     const Kind kind = message->header<Kind>();
     const Octets records(reinterpret_cast<const uint8_t*>(message->payload.data()),
                          message->payload.size());
+    const auto must_wait = [&] { return kind == Kind::paced_frame && hub.is_congested(); };
+    if (must_wait()) break;
     for (size_t line = read_at_; line < records.size(); line += cache_line)
       __builtin_prefetch(&records[line]);
     for (uint16_t length = 0; read_at_ + sizeof length <= records.size(); ++taken_) {
-      if (kind == Kind::paced_frame && hub.is_congested()) return taken_ != before;
+      if (must_wait()) return taken_ != before;
       std::memcpy(&length, &records[read_at_], sizeof length);
       const Octets rest = records.subspan(read_at_ + sizeof length);
       read_at_ += sizeof length + length;

@@ -48,5 +48,5 @@ UCX_UD_VERBS_ETH_DGID_CHECK=n read_through_tunnel 7400
 # With that check, UCX discards Soft-RoCE's datagrams.
 read_through_tunnel 7401
 ((carried < size / mtu))
-grep 'uses TCP' caller.log
-grep 'uses TCP' listener.log
+grep 'to TCP' caller.log
+grep 'to TCP' listener.log

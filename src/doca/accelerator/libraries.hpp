@@ -59,8 +59,6 @@ struct OpenSsl : LateLibrary {
   SOFTDPU_LATE(EVP_CIPHER_CTX_new);
   SOFTDPU_LATE(EVP_CIPHER_CTX_free);
   SOFTDPU_LATE(EVP_CIPHER_CTX_ctrl);
-  SOFTDPU_LATE(EVP_CIPHER_CTX_get_params);
-  SOFTDPU_LATE(EVP_CIPHER_CTX_set_params);
   SOFTDPU_LATE(EVP_CipherInit_ex);
   SOFTDPU_LATE(EVP_CipherUpdate);
   SOFTDPU_LATE(EVP_CipherFinal_ex);

@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "doca/flow/crypto/cipher.hpp"
 
-#include <openssl/core_names.h>
-
 namespace softdpu::flow {
 namespace {
 
 void require_of_openssl(int outcome) {
   if (outcome != 1) throw std::runtime_error("OpenSSL failed at AES-GCM");
-}
-
-std::array<OSSL_PARAM, 2> as_parameter(std::span<uint8_t> tag) {
-  return {{OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag.data(), tag.size()),
-           OSSL_PARAM_END}};
 }
 
 }  // namespace
@@ -39,14 +32,16 @@ void Cipher::seal(const Nonce& nonce, wire::Octets clear, std::span<uint8_t> tex
   int done = 0;
   run(true, nonce, clear, text);
   require_of_openssl(ssl_.EVP_CipherFinal_ex(state_.get(), tag.data(), &done));
-  require_of_openssl(ssl_.EVP_CIPHER_CTX_get_params(state_.get(), as_parameter(tag).data()));
+  require_of_openssl(ssl_.EVP_CIPHER_CTX_ctrl(state_.get(), EVP_CTRL_AEAD_GET_TAG,
+                                              static_cast<int>(tag.size()), tag.data()));
 }
 
 bool Cipher::open(const Nonce& nonce, wire::Octets clear, std::span<uint8_t> text,
                   std::span<uint8_t> tag) {
   int done = 0;
   run(false, nonce, clear, text);
-  require_of_openssl(ssl_.EVP_CIPHER_CTX_set_params(state_.get(), as_parameter(tag).data()));
+  require_of_openssl(ssl_.EVP_CIPHER_CTX_ctrl(state_.get(), EVP_CTRL_AEAD_SET_TAG,
+                                              static_cast<int>(tag.size()), tag.data()));
   if (ssl_.EVP_CipherFinal_ex(state_.get(), tag.data(), &done) == 1) return true;
   run(true, nonce, clear, text);  // the same key stream undoes it
   return false;

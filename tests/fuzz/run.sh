@@ -10,7 +10,7 @@ refuse() {
   exit 2
 }
 
-mapfile -t targets < <(sed -n 's/^TEST_F(Fuzz, \(.*\)) {$/\1/p' tests/fuzz/*.cpp | sort)
+mapfile -t targets < <(sed -n 's/^TEST_F(Fuzz, \([^)]*\)).*/\1/p' tests/fuzz/*.cpp | sort)
 chosen=() flags=() seconds=60
 while (($#)); do
   case $1 in

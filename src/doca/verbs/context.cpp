@@ -5,7 +5,6 @@
 
 #include <cerrno>
 #include <cstring>
-#include <tuple>
 
 #include "base/api/settings.hpp"
 #include "base/check/check_settings.hpp"
@@ -78,42 +77,6 @@ Status Context::require_own(const Object& object, const ibv_context* device) con
   if (device == &device_) return {};
   return misuse(rules::doca_verbs_attribute_is_valid, "{} was not made on {}", object.name(),
                 name());
-}
-
-Result<std::unique_ptr<Pd>> Pd::borrow(ibv_pd& pd) {
-  const auto listed =
-      core::listed_device_of(pd.context ? pd.context->device : nullptr, "the protection domain");
-  SOFTDPU_TRY(listed);
-  return std::make_unique<Pd>(**listed, pd);
-}
-
-Pd::Pd(Context& context)
-    : Resource(kind),
-      context_(&context),
-      owned_(context.own(verbs::verbs().alloc_pd(context.device()), "make a protection domain")),
-      nic_(
-          std::make_shared<core::Nic>(context.info(), owned_.get(), core::Nic::Maker::doca_verbs)) {
-  use(&context);
-}
-
-Pd::Pd(const DeviceInfo& listed, ibv_pd& pd) : Resource(kind), nic_(core::Nic::of(listed)) {
-  if (!nic_->has_pd(&pd))
-    nic_ = std::make_shared<core::Nic>(listed, &pd, core::Nic::Maker::doca_verbs);
-}
-
-Status Pd::prepare_destroy() {
-  SOFTDPU_TRY(Resource::prepare_destroy());
-  if (!owned_) return {};
-  if (nic_.use_count() > 1) {
-    return misuse(rules::doca_verbs_object_is_unused,
-                  "the device that was made from {} is still open, or an mmap or a context has it",
-                  name());
-  }
-  // Only the device knows of the program's own memory regions.
-  if (const int error = verbs::verbs().dealloc_pd(owned_.get()))
-    return context_->refused("free a protection domain", error);
-  std::ignore = owned_.release();
-  return {};
 }
 
 }  // namespace softdpu::doca_verbs

@@ -6,7 +6,7 @@
 #include "doca/dpa/completion.hpp"
 #include "doca/dpa/context.hpp"
 #include "doca/verbs/attribute_calls.hpp"
-#include "doca/verbs/context.hpp"
+#include "doca/verbs/protection_domain.hpp"
 
 using namespace softdpu;
 using namespace softdpu::doca_verbs;

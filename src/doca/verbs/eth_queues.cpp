@@ -27,9 +27,7 @@ uint64_t room_of(const ibv_send_wr& request) {
 
 Status prepare_eth_queue(const Context& context, EthInit& init) {
   if (!rdma::on_software_device()) return not_modelled("Ethernet queues on the system's devices");
-  const auto pd = require(init.pd, "pd");
-  SOFTDPU_TRY(pd);
-  SOFTDPU_TRY(context.require_own(**pd, (*pd)->get()->context));
+  SOFTDPU_TRY(require_pd(context, init.pd));
   const auto dpa = require(init.dpa, "dpa");
   SOFTDPU_TRY(dpa);
   const auto completion = require(init.dpa_completion, "dpa_completion");

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "doca/verbs/attributes.hpp"
-#include "doca/verbs/context.hpp"
 #include "doca/verbs/kernel_queue.hpp"
+#include "doca/verbs/protection_domain.hpp"
 #include "wire/receive_queue.hpp"
 
 /// Ethernet queues that kernels drive. They stand on the wire, beside DOCA Eth's and DPDK's.

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "doca/core/memory/raw_access.hpp"
+#include "doca/verbs/protection_domain.hpp"
 #include "doca/verbs/rules.hpp"
 #include "doca/verbs/shared_receive_queue.hpp"
 
@@ -95,9 +96,7 @@ Result<std::unique_ptr<QueuePair>> QueuePair::create(Context& context,
                                                      const Attributes<QpInit>& wanted) {
   QpInit init = static_cast<const QpInit&>(wanted);
   SOFTDPU_TRY(require_modelled(init));
-  const auto pd = require(init.pd, "pd");
-  SOFTDPU_TRY(pd);
-  SOFTDPU_TRY(context.require_own(**pd, (*pd)->get()->context));
+  SOFTDPU_TRY(require_pd(context, init.pd));
   const auto srq = resolve(init.srq);
   SOFTDPU_TRY(srq);
   if (*srq) SOFTDPU_TRY(context.require_own(**srq, (*srq)->get()->context));

@@ -7,13 +7,11 @@ namespace softdpu::doca_verbs {
 
 Result<std::unique_ptr<Srq>> Srq::create(Context& context, const Attributes<SrqInit>& wanted) {
   SrqInit init = static_cast<const SrqInit&>(wanted);
-  const auto pd = require(init.pd, "pd");
-  SOFTDPU_TRY(pd);
-  SOFTDPU_TRY(context.require_own(**pd, (*pd)->get()->context));
+  SOFTDPU_TRY(require_pd(context, init.pd));
   SOFTDPU_TRY(round_depth("srq_wr", init.srq_wr, 1, context.limits().max_srq_wr));
   SOFTDPU_TRY(require_attribute("receive_max_sges", init.receive_max_sges, 1,
                                 context.limits().max_srq_sge));
-  return std::make_unique<Srq>(context, init, **pd);
+  return std::make_unique<Srq>(context, init, existing(init.pd));
 }
 
 Srq::Srq(Context& context, const SrqInit& init, Pd& pd)

@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "doca/verbs/attributes.hpp"
-#include "doca/verbs/context.hpp"
 #include "doca/verbs/dpa_queues.hpp"
+#include "doca/verbs/protection_domain.hpp"
 
 namespace softdpu::doca_verbs {
 

@@ -13,9 +13,12 @@ doca_error_t detail::null_result(Call function) {
   });
 }
 
+Status not_modelled(const char* what) {
+  return misuse(rules::hardware_is_modelled, "softdpu has no {}", what);
+}
+
 doca_error_t not_supported(Call function, const char* what) {
-  return call(function,
-              [what] { return misuse(rules::hardware_is_modelled, "softdpu has no {}", what); });
+  return call(function, [what] { return not_modelled(what); });
 }
 
 }  // namespace softdpu::api

@@ -265,7 +265,10 @@ doca_error_t destroy(Call function, Opaque* given) {
   });
 }
 
-/// For an entry point that needs hardware we do not model. `what` completes "softdpu has no ...".
+/// For a request that needs hardware we do not model. `what` completes "softdpu has no ...".
+Status not_modelled(const char* what);
+
+/// The same, as the whole body of an entry point.
 doca_error_t not_supported(Call function, const char* what);
 
 }  // namespace softdpu::api

@@ -30,10 +30,15 @@ Status Resource::require_context() const {
   return misuse(rules::dpa_context_outlives, "the context of {} has been destroyed", name());
 }
 
-Status Resource::require_same_process(const Resource& other) const {
-  if (home_.base == other.home_.base) return {};
-  return misuse(rules::dpa_same_base, "{} and {} belong to different base contexts", name(),
+Status require_same_base(const Object& one, const Home& home, const Object& other,
+                         const Home& other_home) {
+  if (home.base == other_home.base) return {};
+  return misuse(rules::dpa_same_base, "{} and {} belong to different base contexts", one.name(),
                 other.name());
+}
+
+Status Resource::require_same_process(const Resource& other) const {
+  return require_same_base(*this, home_, other, other.home_);
 }
 
 Result<std::shared_ptr<Process>> Resource::running_process() const {

@@ -77,4 +77,8 @@ Status require_in_range(const char* what, uint64_t value, uint64_t least, uint64
 /// The power of two that a queue or table of `wanted` entries gets.
 Result<uint32_t> rounded_size(const char* what, uint32_t wanted);
 
+/// That both objects are of one base context.
+Status require_same_base(const Object& one, const Home& home, const Object& other,
+                         const Home& other_home);
+
 }  // namespace softdpu::dpa

@@ -28,10 +28,10 @@ Result<Cq*> Channel::next_event(void*& cq_context) const {
 
 Result<std::unique_ptr<Cq>> Cq::create(Context& context, const Attributes<CqInit>& wanted) {
   CqInit init = static_cast<const CqInit&>(wanted);
-  if (init.external_datapath_en) return not_modelled("completion ring for a program to read");
-  if (init.cq_collapsed) return not_modelled("collapsed completion queues");
+  if (init.external_datapath_en) return api::not_modelled("completion ring for a program to read");
+  if (init.cq_collapsed) return api::not_modelled("collapsed completion queues");
   if (init.cq_overrun != DOCA_VERBS_CQ_DISABLE_OVERRUN)
-    return not_modelled("completion queues that overwrite their entries");
+    return api::not_modelled("completion queues that overwrite their entries");
   SOFTDPU_TRY(round_depth("cq_size", init.cq_size, 1, context.limits().max_cqe));
   const auto channel = resolve(init.comp_channel);
   SOFTDPU_TRY(channel);

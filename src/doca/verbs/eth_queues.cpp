@@ -26,13 +26,15 @@ uint64_t room_of(const ibv_send_wr& request) {
 }  // namespace
 
 Status prepare_eth_queue(const Context& context, EthInit& init) {
-  if (!rdma::on_software_device()) return not_modelled("Ethernet queues on the system's devices");
+  if (!rdma::on_software_device())
+    return api::not_modelled("Ethernet queues on the system's devices");
   SOFTDPU_TRY(require_pd(context, init.pd));
-  const auto dpa = require(init.dpa, "dpa");
-  SOFTDPU_TRY(dpa);
+  const auto kernels = require(init.dpa, "dpa");
+  SOFTDPU_TRY(kernels);
   const auto completion = require(init.dpa_completion, "dpa_completion");
   SOFTDPU_TRY(completion);
-  SOFTDPU_TRY(require_same_base(**dpa, (*dpa)->home(), **completion, (*completion)->home()));
+  SOFTDPU_TRY(
+      dpa::require_same_base(**kernels, (*kernels)->home(), **completion, (*completion)->home()));
   SOFTDPU_TRY(require_attribute("max_sges", init.max_sges, 1, context.limits().max_sge));
   SOFTDPU_TRY(
       require_attribute("ts_source_type", init.ts_source_type, 0, DOCA_VERBS_TS_SOURCE_REAL_TIME));

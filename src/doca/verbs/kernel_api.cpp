@@ -25,7 +25,7 @@ constexpr WorkRing EthReceiveQueue::*receive_frames = &EthQueue::requests;
 
 /// Gives the same answer outside a kernel.
 void refuse_rings(Call function) {
-  const auto refuse = [] { return not_modelled(rings); };
+  const auto refuse = [] { return api::not_modelled(rings); };
   dpa::Activation::is_running() ? dpa::device_call(function, refuse)
                                 : void(api::call(function, refuse));
 }

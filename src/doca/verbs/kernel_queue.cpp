@@ -21,15 +21,8 @@ Status UnreadEntries::require_room(const Object& queue) const {
 }
 
 Result<uint64_t> KernelQueue::handle_for(const dpa::Context& dpa) const {
-  SOFTDPU_TRY(require_same_base(*this, home_, dpa, dpa.home()));
+  SOFTDPU_TRY(dpa::require_same_base(*this, home_, dpa, dpa.home()));
   return handle_as<uint64_t>();
-}
-
-Status require_same_base(const Object& one, const dpa::Home& home, const Object& other,
-                         const dpa::Home& other_home) {
-  if (home.base == other_home.base) return {};
-  return misuse(rules::dpa_same_base, "{} and {} belong to different base contexts", one.name(),
-                other.name());
 }
 
 }  // namespace softdpu::doca_verbs

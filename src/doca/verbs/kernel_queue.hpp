@@ -7,6 +7,7 @@
 #include "base/os/light_mutex.hpp"
 #include "doca/dpa/completion.hpp"
 #include "doca/dpa/context.hpp"
+#include "doca/dpa/resource.hpp"
 #include "doca/verbs/work_ring.hpp"
 
 namespace softdpu::doca_verbs {
@@ -55,9 +56,5 @@ class KernelQueue : public Object {
   const core::DpaLink::Use dpa_;
   const dpa::Home home_;
 };
-
-/// That both are of one base context.
-Status require_same_base(const Object& one, const dpa::Home& home, const Object& other,
-                         const dpa::Home& other_home);
 
 }  // namespace softdpu::doca_verbs

@@ -23,12 +23,14 @@ std::pair<T*, T*> for_both_sides(Ref<T> send, Ref<T> receive) {
 }
 
 Status require_modelled(const QpInit& init) {
-  if (init.qp_type != DOCA_VERBS_QP_TYPE_RC) return not_modelled("DOCA Verbs transport but RC");
-  if (init.cqe_inline) return not_modelled("data inside completion entries");
+  if (init.qp_type != DOCA_VERBS_QP_TYPE_RC)
+    return api::not_modelled("DOCA Verbs transport but RC");
+  if (init.cqe_inline) return api::not_modelled("data inside completion entries");
   if (init.send_dbr_mode != DOCA_VERBS_QP_SEND_DBR_MODE_DBR_VALID)
-    return not_modelled("doorbell records to do without");
+    return api::not_modelled("doorbell records to do without");
   if (init.external_datapath_en && !completes_on_dpa(init))
-    return not_modelled("work ring for a program to fill; only the DPA is an external data path");
+    return api::not_modelled(
+        "work ring for a program to fill; only the DPA is an external data path");
   return {};
 }
 
@@ -80,7 +82,7 @@ Status prepare_for_cpu(const Context& context, const QpInit& init, Srq* srq) {
 
 Status prepare_for_dpa(const QpInit& init, Srq* srq) {
   if (init.send_cq.was_set() || init.receive_cq.was_set())
-    return not_modelled("queue pair that completes on both the CPU and the DPA");
+    return api::not_modelled("queue pair that completes on both the CPU and the DPA");
   SOFTDPU_TRY(require_completions(init, init.send_dpa_completion, init.receive_dpa_completion,
                                   "send_dpa_completion", "receive_dpa_completion"));
   const auto [send, receive] =

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/api/rules.hpp"
 #include "base/check/object_list.hpp"
 #include "doca/verbs/rules.hpp"
 
@@ -42,10 +41,6 @@ Status round_depth(const char* attribute, uint32_t& depth, uint32_t least, uint3
   SOFTDPU_TRY(require_attribute(attribute, depth, least, most));
   if (depth != 0) depth = std::min(std::bit_ceil(depth), most);
   return {};
-}
-
-Status not_modelled(const char* what) {
-  return misuse(rules::hardware_is_modelled, "softdpu has no {}", what);
 }
 
 uint32_t next_queue_number() {

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <vector>
 
-#include "base/api/object.hpp"
+#include "base/api/api.hpp"
 
 /// DOCA Verbs: NVIDIA's library of that name, over the seam that `softdpu::verbs` holds.
 namespace softdpu::doca_verbs {
@@ -57,10 +57,7 @@ Status require_attribute(const char* attribute, uint64_t value, uint64_t least, 
 /// Checks a queue's size, and rounds it up to a power of two as a card does. 0 stays 0.
 Status round_depth(const char* attribute, uint32_t& depth, uint32_t least, uint32_t most);
 
-/// NOT_SUPPORTED. `what` completes "softdpu has no ...".
-Status not_modelled(const char* what);
-
-/// The `what` of the functions that would expose them.
+/// For api::not_modelled(), in the functions that would expose them.
 inline constexpr const char* rings = "mlx5 rings or doorbells";
 
 /// For the queues whose verbs objects have no number.

@@ -73,7 +73,7 @@ Status SendQueue::check(const ibv_send_wr& request) const {
   const auto refuse = [this](std::string_view why) {
     return misuse(rules::doca_verbs_request_is_valid, "queue pair {:#x} {}", qp_.qp_num, why);
   };
-  if (request.opcode == IBV_WR_BIND_MW) return not_modelled("memory windows in DOCA Verbs");
+  if (request.opcode == IBV_WR_BIND_MW) return api::not_modelled("memory windows in DOCA Verbs");
   if (state_ != IBV_QPS_RTS && state_ != IBV_QPS_ERR) return refuse("has not reached RTS");
   if (is_wait(request)) {
     const Handle cq = awaited_queue(request);

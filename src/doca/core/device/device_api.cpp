@@ -78,7 +78,7 @@ Result<doca_devinfo_rep**> list_representors(const Device& device, int filter, u
                   manager.side == Side::host ? "a device of the host" : "not a physical function");
   }
   if (filter & DOCA_DEVINFO_REP_FILTER_EMULATED) {
-    return misuse(rules::hardware_is_modelled, "softdpu has no emulated PCI functions");
+    return api::not_modelled("emulated PCI functions");
   }
   auto list = std::make_unique<RepresentorList>();
   for (const DeviceInfo* function : represented_by(manager)) list->add(manager, *function);

@@ -7,6 +7,7 @@
 #include "base/os/tsan.hpp"
 #include "doca/verbs/rules.hpp"
 #include "fabric/memory/region.hpp"
+#include "verbs/sge_list.hpp"
 
 namespace softdpu::doca_verbs {
 namespace {
@@ -15,12 +16,6 @@ uint64_t read_clock(clockid_t clock) {
   timespec now{};
   clock_gettime(clock, &now);
   return now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
-}
-
-uint64_t room_of(const ibv_send_wr& request) {
-  uint64_t length = 0;
-  for (const ibv_sge& sge : std::span(request.sg_list, request.num_sge)) length += sge.length;
-  return length;
 }
 
 }  // namespace
@@ -150,7 +145,7 @@ bool EthSendQueue::transmit() {
   hub.tick();
   while (requests.front() && !hub.is_output_congested()) {
     const ibv_send_wr& request = *requests.front();
-    const uint64_t length = room_of(request);
+    const uint64_t length = verbs::length_of(request);
     if (request.opcode != IBV_WR_SEND) {
       fail(IBV_WC_LOC_QP_OP_ERR,
            misuse(rules::doca_verbs_request_is_valid, "an Ethernet queue takes only SEND"));
@@ -223,11 +218,11 @@ size_t EthReceiveQueue::poll(std::span<dpa::Element> room) {
 void EthReceiveQueue::deliver(wire::Received& received) {
   const ibv_send_wr& request = *requests.front();
   const Bytes frame = std::as_writable_bytes(std::span(received.frame));
-  if (frame.size() > room_of(request)) {
+  if (frame.size() > verbs::length_of(request)) {
     return fail(IBV_WC_LOC_LEN_ERR,
                 misuse(rules::doca_verbs_frame_is_moved,
                        "a frame of {} bytes has come, and the receive has room for {}",
-                       frame.size(), room_of(request)));
+                       frame.size(), verbs::length_of(request)));
   }
   if (const Status copied = copy(request, frame); !copied.ok())
     return fail(IBV_WC_LOC_PROT_ERR, copied);

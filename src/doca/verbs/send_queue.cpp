@@ -5,6 +5,7 @@
 #include <span>
 
 #include "doca/verbs/rules.hpp"
+#include "verbs/sge_list.hpp"
 
 namespace softdpu::doca_verbs {
 namespace {
@@ -81,8 +82,7 @@ Status SendQueue::check(const ibv_send_wr& request) const {
   }
   if (static_cast<uint32_t>(request.num_sge) > capacity_.max_send_sge)
     return refuse(fmt::format("takes {} SGEs, not {}", capacity_.max_send_sge, request.num_sge));
-  uint64_t length = 0;
-  for (const ibv_sge& sge : std::span(request.sg_list, request.num_sge)) length += sge.length;
+  const uint64_t length = verbs::length_of(request);
   if (is_inline(request) && length > capacity_.max_inline_data)
     return refuse(fmt::format("takes {} bytes inline, not {}", capacity_.max_inline_data, length));
   return {};

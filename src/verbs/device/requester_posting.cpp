@@ -50,7 +50,7 @@ uint32_t Requester::measure(const ibv_send_wr& request, const Opcode& opcode) co
     refuse(EINVAL, rules::verbs_request_fits, "the request has {} SGEs; the queue takes {}",
            request.num_sge, sges_each_);
   }
-  const uint64_t length = length_of(SgeList(request.sg_list, request.num_sge));
+  const uint64_t length = length_of(request);
   if (length > inline_size_ && (request.send_flags & IBV_SEND_INLINE) &&
       !opcode.awaits_response()) {
     refuse(EINVAL, rules::verbs_request_fits, "{} bytes are to go inline; the queue takes {}",

@@ -6,13 +6,6 @@
 
 namespace softdpu::verbs::device {
 
-uint64_t length_of(SgeList list) {
-  if (list.empty()) return 0;
-  uint64_t length = list[0].length;
-  for (size_t index = 1; index < list.size(); ++index) [[unlikely]] length += list[index].length;
-  return length;
-}
-
 /// `copy` is given each entry's share of `bytes`, and the access to it.
 template <class Span, class Copy>
 fabric::AccessError SgeCopier::for_each_piece(SgeList list, fabric::Domain domain,

@@ -3,17 +3,12 @@
 
 #include <infiniband/verbs.h>
 
-#include <span>
-
 #include "fabric/memory/memory_client.hpp"
 #include "fabric/memory/region.hpp"
 #include "verbs/device/lock_holders.hpp"
+#include "verbs/sge_list.hpp"
 
 namespace softdpu::verbs::device {
-
-using SgeList = std::span<const ibv_sge>;
-
-uint64_t length_of(SgeList list);
 
 /// Copies between the lists of one half of a queue pair and its ring, under the queue pair's lock.
 class SgeCopier {

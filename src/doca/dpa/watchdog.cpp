@@ -6,6 +6,7 @@
 #include <future>
 #include <map>
 
+#include "base/os/clocks.hpp"
 #include "base/os/mutex.hpp"
 #include "base/os/thread.hpp"
 #include "base/util/immortal.hpp"
@@ -86,13 +87,6 @@ class Watchdog {
   pid_t thread_id_ SOFTDPU_GUARDED_BY(mutex_) = 0;
   std::map<const void*, std::shared_ptr<RunTimeWatch>> watched_ SOFTDPU_GUARDED_BY(mutex_);
 };
-
-/// 0 once the clock's thread has gone.
-std::chrono::nanoseconds time_on(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
 
 std::chrono::seconds run_time_limit() {
   return std::chrono::seconds(limits::max_kernel_seconds.value());

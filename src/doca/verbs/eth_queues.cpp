@@ -2,23 +2,14 @@
 #include "doca/verbs/eth_queues.hpp"
 
 #include <algorithm>
-#include <ctime>
 
+#include "base/os/clocks.hpp"
 #include "base/os/tsan.hpp"
 #include "doca/verbs/rules.hpp"
 #include "fabric/memory/region.hpp"
 #include "verbs/sge_list.hpp"
 
 namespace softdpu::doca_verbs {
-namespace {
-
-uint64_t read_clock(clockid_t clock) {
-  timespec now{};
-  clock_gettime(clock, &now);
-  return now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
-}
-
-}  // namespace
 
 Status prepare_eth_queue(const Context& context, EthInit& init) {
   if (!rdma::on_software_device())
@@ -77,22 +68,22 @@ void EthQueue::finish(ibv_wc outcome, uint64_t time) {
   requests.finish();
   if (!element) return;
   // These are the two clocks that doca_clock gives for the NIC.
-  element->timestamp = stamps_real_time_
-                           ? time
-                           : time - read_clock(CLOCK_REALTIME) + read_clock(CLOCK_MONOTONIC_RAW);
+  element->timestamp = stamps_real_time_ ? time
+                                         : time - time_on(CLOCK_REALTIME).count() +
+                                               time_on(CLOCK_MONOTONIC_RAW).count();
   unread_.add(*element);
 }
 
 void EthQueue::fail(ibv_wc_status status, const Status& why) {
   report(name().c_str(), why);
   has_failed_ = true;
-  finish({.status = status}, read_clock(CLOCK_REALTIME));
+  finish({.status = status}, time_on(CLOCK_REALTIME).count());
   flush_if_failed();
 }
 
 void EthQueue::flush_if_failed() {
   while (has_failed_ && requests.front())
-    finish({.status = IBV_WC_WR_FLUSH_ERR}, read_clock(CLOCK_REALTIME));
+    finish({.status = IBV_WC_WR_FLUSH_ERR}, time_on(CLOCK_REALTIME).count());
 }
 
 EthSendQueue::EthSendQueue(const Context& context, const Object& owner, const EthInit& init)
@@ -159,7 +150,7 @@ bool EthSendQueue::transmit() {
       fail(IBV_WC_LOC_PROT_ERR, copied);
     } else {
       port_->transmit(std::nullopt);
-      finish({}, read_clock(CLOCK_REALTIME));
+      finish({}, time_on(CLOCK_REALTIME).count());
     }
   }
   hub.flush();

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include <doca_clock.h>
 
+#include "base/os/clocks.hpp"
 #include "doca/core/device/capability.hpp"
 #include "doca/core/device/device.hpp"
 #include "doca/core/memory/memory_rules.hpp"
@@ -31,12 +32,7 @@ class TimeSource {
     }
   }
 
-  uint64_t now() const {
-    if (clock_ == cycles) return cycle_counter();
-    timespec time{};
-    clock_gettime(clock_, &time);
-    return time.tv_sec * second + time.tv_nsec;
-  }
+  uint64_t now() const { return clock_ == cycles ? cycle_counter() : time_on(clock_).count(); }
 
   doca_clock_timespec_t timestamp(uint64_t reading) const {
     if (clock_ == cycles) return {.counter = reading};

@@ -4,8 +4,8 @@
 #include <poll.h>
 
 #include <algorithm>
-#include <ctime>
 
+#include "base/os/clocks.hpp"
 #include "base/os/environment.hpp"
 #include "fabric/progress/poll_set.hpp"
 
@@ -18,12 +18,6 @@ constexpr uint64_t passes_before_clock = 64;  // a busy worker never reads it
 constexpr Clock::duration spin = milliseconds(1), awaited_spin = milliseconds(50);
 constexpr Clock::duration usual_nap = milliseconds(1), longest_nap = milliseconds(200);
 constexpr int nap_to_work = 40;  // 2.5% of a core, however costly the plugins are to poll
-
-Clock::duration thread_cpu_time() {
-  timespec used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
-}
 
 }  // namespace
 
@@ -54,7 +48,7 @@ void Pacer::after_nothing(const Exchange& exchange, bool awaited) {
   const Clock::duration quiet = Clock::now() - quiet_since_;
   if (quiet < (awaited ? awaited_spin : spin)) return record_poll(false);
 
-  const Clock::duration used = thread_cpu_time();
+  const Clock::duration used = time_on(CLOCK_THREAD_CPUTIME_ID);
   if (const auto before = std::exchange(last_nap_, used)) {
     // Rises slowly: a few costly rounds are more likely a plugin at work than its idle cost.
     idle_cost_ = std::min(used - *before, idle_cost_ + idle_cost_ / 64);

@@ -12,7 +12,7 @@ namespace {
 
 /// How long a request looks for a listener. Programs tell their peer to connect and only then
 /// listen: with a card they win that race, but not while they share their cores with that peer.
-constexpr std::chrono::milliseconds listener_grace(500), dial_interval(5);
+constexpr std::chrono::milliseconds listener_grace(500);
 
 /// How long a disconnecting end waits for the peer's program to disconnect too.
 constexpr std::chrono::seconds farewell_limit(4);
@@ -62,7 +62,7 @@ void Link::dial() {
     if (link_is_cut_) return on_unreachable();
     const Clock::time_point now = Clock::now();
     network::Dialled dialled = network::dial(request_);
-    next_dial_ = now + dial_interval;
+    next_dial_ = now + network::dial_interval;
     channel_ = std::move(dialled.channel);
     if (channel_) {
       channel_->attach(*this);

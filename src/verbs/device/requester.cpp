@@ -2,9 +2,7 @@
 #include "verbs/device/requester.hpp"
 
 #include "base/inject/faults.hpp"
-#include "fabric/process/routes.hpp"
 #include "verbs/device/rules.hpp"
-#include "verbs/network/dial.hpp"
 #include "verbs/profile_limits.hpp"
 
 namespace softdpu::verbs::device {
@@ -55,28 +53,12 @@ void Requester::start(const protocol::PrivateData& addressing, bool makes_reads)
 [[gnu::noinline]] void Requester::connect() {
   if (datagrams_) return;
   give_up_at_.reset();
-  route_due_by_ = Clock::now() + fabric::route_patience;
+  channel_.reset();
+  dialler_ = {};
   dial();
 }
 
-void Requester::dial() {
-  channel_.reset();
-  network::Dialled dialled = network::dial(addressing_);
-  route_is_awaited_ = dialled.route_is_awaited;
-  channel_ = std::move(dialled.channel);
-  if (channel_) channel_->attach(endpoint_);
-}
-
-/// A program can learn of its peer before the tunnels have told of the peer's node.
-bool Requester::awaits_route() {
-  endpoint_.mutex().assert_held();
-  while (route_is_awaited_ && endpoint_.has_reached(next_dial_)) {
-    dial();
-    next_dial_ = Clock::now() + std::chrono::milliseconds(5);
-    route_is_awaited_ &= next_dial_ < route_due_by_;
-  }
-  return route_is_awaited_;
-}
+void Requester::dial() { is_dialling_ = dialler_.awaits_route(endpoint_, addressing_, channel_); }
 
 bool Requester::progress() {
   if (queue_.empty() || failed_) return false;
@@ -166,7 +148,10 @@ Requester::Step Requester::end_locally(Work& work) {
   if (injects_) {
     if (!endpoint_.has_reached(work.not_before)) return Step::wait;
   }
-  if (!work.is_local && awaits_route()) return Step::wait;
+  if (!work.is_local && is_dialling_) {
+    dial();
+    if (is_dialling_) return Step::wait;
+  }
   const bool has_no_peer = !channel_ && !datagrams_ && !work.is_local;
   const bool is_lost = has_no_peer || (injects_ && work.disconnects);
   if (is_lost && type_ == IBV_QPT_RC) {

@@ -10,6 +10,7 @@
 #include "verbs/device/memory.hpp"
 #include "verbs/device/request_findings.hpp"
 #include "verbs/network/datagram_sender.hpp"
+#include "verbs/network/dial.hpp"
 #include "verbs/network/qp_protocol.hpp"
 
 namespace softdpu::verbs::device {
@@ -21,7 +22,7 @@ class Requester {
   Requester(fabric::Endpoint& endpoint, LockHolder& holder, Cq& cq, fabric::Domain domain,
             const ibv_qp_init_attr& init);
 
-  void start(const protocol::PrivateData& route, bool makes_reads);
+  void start(const protocol::PrivateData& addressing, bool makes_reads);
   /// For UD. Also takes in a changed Q_Key.
   void start_datagrams(uint32_t qp_number, const DeviceInfo& device, uint32_t qkey);
 
@@ -104,7 +105,6 @@ class Requester {
   [[gnu::cold, gnu::noinline]] void warn_of_read() const;
   void connect();
   void dial();
-  bool awaits_route();
   void hang_up();
   protocol::ResponderState responder_state() const;
   bool fence_holds(const Work& work) const;
@@ -171,8 +171,8 @@ class Requester {
   bool stall_reported_ = false;                  // of the oldest request
   std::optional<Clock::time_point> give_up_at_;  // set once a request has found the peer gone
 
-  bool route_is_awaited_ = false;
-  Clock::time_point route_due_by_, next_dial_;
+  network::Dialler dialler_;
+  bool is_dialling_ = false;
 
   uint64_t succeeded_ = 0, bytes_sent_ = 0, bytes_read_ = 0;
 

@@ -3,22 +3,8 @@
 
 #include "base/check/report.hpp"
 #include "base/inject/faults.hpp"
-#include "fabric/process/routes.hpp"
-#include "verbs/network/dial.hpp"
 
 namespace softdpu::verbs::network {
-namespace {
-
-/// The request has been queued, and a group's other members may have their copy. So a failure, such
-/// as for want of descriptors, loses this copy alone.
-Dialled dial_or_report(const device::protocol::PrivateData& addressing) try {
-  return dial(addressing);
-} catch (const std::exception&) {
-  report_current_exception("sending a datagram");
-  return {};
-}
-
-}  // namespace
 
 bool DatagramSender::send(const Addressing& addressing, const device::protocol::Datagram& header,
                           ConstBytes packet, Reach group_reach) {
@@ -34,7 +20,8 @@ void DatagramSender::choose_destinations(const Addressing& addressing, Reach gro
   if (destinations_.size() > sweep_at_) {
     flush();
     std::erase_if(destinations_, [](const auto& entry) {
-      return entry.second.channel ? entry.second.channel->ended() : !entry.second.give_up_at;
+      return entry.second.channel ? entry.second.channel->ended()
+                                  : !entry.second.dialler.lacks_route();
     });
     sweep_at_ = 2 * destinations_.size();
   }
@@ -63,7 +50,7 @@ bool DatagramSender::send_to(const Addressing& addressing, const device::protoco
   Destination& destination =
       destinations_[{addressing.to_node, addressing.to_qp, addressing.to_gid}];
   if (destination.channel && destination.channel->ended()) destination = {};
-  if (!destination.channel && awaits_route(addressing, destination)) return false;
+  if (!destination.channel && !dial(addressing, destination)) return false;
   if (!destination.channel) return true;
   if (destination.channel->try_send(header, packet)) {
     if (!std::exchange(destination.is_unflushed, true)) unflushed_.push_back(&destination);
@@ -74,21 +61,13 @@ bool DatagramSender::send_to(const Addressing& addressing, const device::protoco
   return endpoint_.has_reached(*destination.give_up_at);
 }
 
-/// Dials. A program can learn of its peer before the tunnels have told of the peer's node.
-bool DatagramSender::awaits_route(const Addressing& addressing, Destination& destination) {
-  endpoint_.mutex().assert_held();
-  while (endpoint_.has_reached(destination.next_dial)) {
-    Dialled dialled = dial_or_report(addressing);
-    if (!dialled.route_is_awaited) {
-      destination = {std::move(dialled.channel)};
-      if (destination.channel) destination.channel->attach(endpoint_);
-      return false;
-    }
-    const Clock::time_point now = Clock::now();
-    if (!destination.give_up_at) destination.give_up_at = now + fabric::route_patience;
-    if (now >= *destination.give_up_at) return false;
-    destination.next_dial = now + std::chrono::milliseconds(5);
-  }
+/// The request has been queued, and a group's other members may have their copy. So a failure, such
+/// as for want of descriptors, loses this copy alone.
+bool DatagramSender::dial(const Addressing& addressing, Destination& destination) try {
+  return !destination.dialler.awaits_route(endpoint_, addressing, destination.channel);
+} catch (const std::exception&) {
+  report_current_exception("sending a datagram");
+  destination = {};
   return true;
 }
 

@@ -9,6 +9,7 @@
 
 #include "fabric/channel/channel.hpp"
 #include "verbs/network/datagram_protocol.hpp"
+#include "verbs/network/dial.hpp"
 #include "verbs/network/multicast.hpp"
 #include "verbs/network/qp_protocol.hpp"
 
@@ -39,8 +40,8 @@ class DatagramSender {
 
   struct Destination {
     std::unique_ptr<fabric::Channel> channel;
-    std::optional<Clock::time_point> give_up_at;  // set while it has no room, or no route
-    Clock::time_point next_dial;
+    std::optional<Clock::time_point> give_up_at;  // set while it has no room
+    Dialler dialler;
     bool is_unflushed = false;
   };
 
@@ -48,7 +49,8 @@ class DatagramSender {
   void add_destination(const Addressing& addressing);
   bool send_to(const Addressing& addressing, const device::protocol::Datagram& header,
                ConstBytes packet);
-  bool awaits_route(const Addressing& addressing, Destination& destination);
+  /// False if the datagram must wait for a route.
+  bool dial(const Addressing& addressing, Destination& destination);
 
   fabric::Endpoint& endpoint_;
   Groups groups_;

@@ -36,4 +36,24 @@ Dialled dial(const rdmacm::Request& to_listener) {
   return {};
 }
 
+bool Dialler::awaits_route(fabric::Endpoint& endpoint,
+                           const device::protocol::PrivateData& to_queue_pair,
+                           std::unique_ptr<fabric::Channel>& channel) {
+  endpoint.mutex().assert_held();
+  while (endpoint.has_reached(next_dial_)) {
+    Dialled dialled = dial(to_queue_pair);
+    if (!dialled.route_is_awaited) {
+      give_up_at_.reset();
+      channel = std::move(dialled.channel);
+      if (channel) channel->attach(endpoint);
+      return false;
+    }
+    const Clock::time_point now = Clock::now();
+    if (!give_up_at_) give_up_at_ = now + fabric::route_patience;
+    if (now >= *give_up_at_) return false;
+    next_dial_ = now + dial_interval;
+  }
+  return true;
+}
+
 }  // namespace softdpu::verbs::network

@@ -36,7 +36,6 @@ Context::Context(Device& device, const verbs_context& operations)
     : verbs_context(operations), async_events_(std::make_shared<EventQueue>()) {
   // Programs that were given no node take up node 0 only once they use RDMA.
   if (settings().node != NodeNumber{0}) fabric::join_own_node();
-  has_been_opened.store(true, std::memory_order_relaxed);
   sz = sizeof(verbs_context);
   context.device = &device;
   // There are no commands, but programs expect a descriptor that they can duplicate.

@@ -3,7 +3,6 @@
 
 #include <infiniband/verbs.h>
 
-#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -53,7 +52,6 @@ class Context : public verbs_context {
   const std::shared_ptr<EventQueue>& async_events() const { return async_events_; }
 
   const forks::Birth birth;
-  static inline std::atomic<bool> has_been_opened{false};  // any device; orders nothing
 
  private:
   std::shared_ptr<EventQueue> async_events_;

@@ -14,7 +14,7 @@ int entry::translate_exception(const char* function) {
     throw;
   } catch (const Refusal& refusal) {
     error = refusal.error;
-    if (refusal.may_be_trial) {
+    if (refusal.trial != Trial::no) {
       trials::refused(function, refusal);
     } else {
       report_as(function, strerrorname_np(error), refusal.status);

@@ -90,11 +90,14 @@ inline constexpr Rule verbs_requester_makes_reads{
 
 namespace softdpu::verbs::device {
 
+/// Whether a program may have asked only to learn what is there; see trials.hpp.
+enum class Trial { no, of_feature, of_vendor_device };
+
 /// Thrown by the device's objects; the entry points turn it into a report and an errno.
 struct Refusal {
   int error;
   Status status;
-  bool may_be_trial = false;  // see trials.hpp
+  Trial trial = Trial::no;
 };
 
 template <class... Args>
@@ -109,7 +112,7 @@ template <class... Args>
 [[noreturn, gnu::cold, gnu::noinline]] void refuse_trial(int error, const Rule& rule,
                                                          fmt::format_string<Args...> found,
                                                          Args&&... args) {
-  throw Refusal{error, misuse(rule, found, std::forward<Args>(args)...), true};
+  throw Refusal{error, misuse(rule, found, std::forward<Args>(args)...), Trial::of_feature};
 }
 
 /// Gives the object back, unless this process is a forked child of the one that made it.

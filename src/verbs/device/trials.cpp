@@ -13,7 +13,7 @@
 namespace softdpu::verbs::device::trials {
 namespace {
 
-struct Trial {
+struct OpenTrial {
   const char* function;
   Refusal refusal;
   Stack stack;
@@ -23,11 +23,12 @@ struct Trial {
 
 struct OpenTrials {
   Mutex mutex;  // nothing is locked under it
-  std::map<std::string_view, Trial> by_kind SOFTDPU_GUARDED_BY(mutex);
+  std::map<std::string_view, OpenTrial> by_kind SOFTDPU_GUARDED_BY(mutex);
   std::set<std::string_view> noted SOFTDPU_GUARDED_BY(mutex);
 };
 
 std::atomic<OpenTrials*> open_trials{nullptr};  // set by the first refusal
+std::atomic<bool> has_opened_device{false};     // set by any thread; orders nothing
 
 std::string_view kind_of(std::string_view function) {
   return function.substr(0, function.rfind("_ex")).substr(function.find('_'));
@@ -50,24 +51,27 @@ std::string_view kind_of(std::string_view function) {
 }  // namespace
 
 void refused(const char* function, const Refusal& refusal) noexcept try {
+  if (refusal.trial == Trial::of_vendor_device && has_opened_device.load(std::memory_order_relaxed))
+    return;
   static Immortal<OpenTrials> open;
   open_trials.store(&*open);
-  const Trial latest{function, refusal, Stack::of_program(Stack::capacity)};
+  const OpenTrial latest{function, refusal, Stack::of_program(Stack::capacity)};
   const std::string& cause = refusal.status.breach()->found;
   Lock lock(open->mutex);
-  Trial& first = open->by_kind.try_emplace(kind_of(function), latest).first->second;
+  OpenTrial& first = open->by_kind.try_emplace(kind_of(function), latest).first->second;
   first.is_search |= first.refusal.status.breach()->found != cause;
   const bool is_news = open->noted.insert(kind_of(function)).second;
   lock.unlock();
   // A program that does not expect the refusal may well crash before any exit handler runs. One
   // that calls libmlx5 does expect it.
-  if (is_news && std::string_view(function).starts_with("ibv_"))
+  if (is_news && refusal.trial == Trial::of_feature)
     print_note(fmt::format("{} returns {}: {}", function, strerrorname_np(refusal.error), cause));
 } catch (const std::bad_alloc&) {
   report_as(function, strerrorname_np(refusal.error), refusal.status);
 }
 
 void succeeded(std::string_view function) {
+  if (function == "ibv_open_device") has_opened_device.store(true, std::memory_order_relaxed);
   OpenTrials* const open = open_trials.load();
   if (!open) return;
   const Lock lock(open->mutex);

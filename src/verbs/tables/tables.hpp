@@ -14,7 +14,7 @@ struct Tables {
   std::string (*redirect)(const char* path);  // these two are in sysfs/view.hpp
   bool (*has_interface)(const char* name);
   void (*refuse_vendor_call)(const char* function);
-  /// No finding in a program that also opens a device in the standard way, earlier or later.
+  /// The same, as a trial: see device/trials.hpp.
   void (*refuse_vendor_device)(const char* function);
 };
 

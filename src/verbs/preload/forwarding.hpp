@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cerrno>
 
+#include "verbs/preload/interpose.hpp"
 #include "verbs/tables/tables.hpp"
 
 /// libsoftdpu_verbs.so stands in front of libibverbs, librdmacm and libmlx5. It holds no objects: a
@@ -11,8 +12,6 @@
 ///
 /// Every export of theirs that takes an object is defined here, if only to refuse, since the real
 /// one would read private data around our object. Those that take none are left to them.
-#define SOFTDPU_INTERPOSE extern "C" [[gnu::visibility("default")]]
-
 namespace softdpu::verbs::preload {
 
 inline constexpr unsigned loopback_interface = 1;  // in every network namespace

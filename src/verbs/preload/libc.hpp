@@ -5,6 +5,8 @@
 
 #include <atomic>
 
+#include "verbs/preload/interpose.hpp"
+
 namespace softdpu::verbs::preload {
 
 /// The C library's function of a name that we also define. It is looked up when we are loaded,
@@ -27,15 +29,13 @@ class Next {
 
 }  // namespace softdpu::verbs::preload
 
-/// Defines the C library's `name` under another name in C++, since its headers may redirect, wrap
-/// or rename the real one. `next` is then the library's own.
-#define SOFTDPU_INTERPOSE_LIBC(Result, name, parameters, ...)                    \
-  static constinit Next<Result parameters> next_##name(#name);                   \
-  [[gnu::constructor]] static void find_##name() {                               \
-    if (!next_##name.get()) dlerror();                                           \
-  }                                                                              \
-  [[gnu::visibility("default")]] Result instead_of_##name parameters asm(#name); \
-  Result instead_of_##name parameters {                                          \
-    auto& next = next_##name;                                                    \
-    return __VA_ARGS__;                                                          \
+/// Defines the C library's `name` as an expression, in which `next` is the library's own.
+#define SOFTDPU_INTERPOSE_LIBC(Result, name, parameters, ...)  \
+  static constinit Next<Result parameters> next_##name(#name); \
+  [[gnu::constructor]] static void find_##name() {             \
+    if (!next_##name.get()) dlerror();                         \
+  }                                                            \
+  SOFTDPU_INTERPOSE_RENAMED(Result, name, parameters) {        \
+    auto& next = next_##name;                                  \
+    return __VA_ARGS__;                                        \
   }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // What rdma-core has gained since release 44, up to 65. Programs bring their own copy of it, as
-// conda's do, so these are defined whichever headers we are built with.
+// conda's do, so these are defined whichever headers we are built with. Newer headers declare the
+// same names with types that older ones lack.
 
 #include <unistd.h>
 
@@ -8,11 +9,6 @@
 
 #include "verbs/device/context.hpp"
 #include "verbs/preload/forwarding.hpp"
-
-/// Newer headers declare the same names with types that older ones lack.
-#define SOFTDPU_INTERPOSE_NEWER(Result, name, parameters)                   \
-  [[gnu::visibility("default")]] Result newer_##name parameters asm(#name); \
-  Result newer_##name parameters
 
 namespace softdpu::verbs::preload {
 
@@ -25,7 +21,7 @@ struct RegionWanted {
   void* address;
 };
 
-SOFTDPU_INTERPOSE_NEWER(ibv_mr*, ibv_reg_mr_ex, (ibv_pd * pd, const RegionWanted* wanted)) {
+SOFTDPU_INTERPOSE_RENAMED(ibv_mr*, ibv_reg_mr_ex, (ibv_pd * pd, const RegionWanted* wanted)) {
   if (wanted->mask & ~(wanted->has_iova | wanted->has_address | wanted->has_buffer))
     return fail(EOPNOTSUPP, nullptr);
   if (!(wanted->mask & wanted->has_address)) return fail(EINVAL, nullptr);
@@ -36,22 +32,22 @@ SOFTDPU_INTERPOSE_NEWER(ibv_mr*, ibv_reg_mr_ex, (ibv_pd * pd, const RegionWanted
 
 // A buffer's handle is its address.
 
-SOFTDPU_INTERPOSE_NEWER(void*, ibv_alloc_buf, (ibv_pd*, size_t size, void** buffer)) {
+SOFTDPU_INTERPOSE_RENAMED(void*, ibv_alloc_buf, (ibv_pd*, size_t size, void** buffer)) {
   const int error = posix_memalign(buffer, getpagesize(), size);
   return error == 0 ? *buffer : fail(error, nullptr);
 }
 
-SOFTDPU_INTERPOSE_NEWER(void, ibv_free_buf, (void* buffer)) { std::free(buffer); }
+SOFTDPU_INTERPOSE_RENAMED(void, ibv_free_buf, (void* buffer)) { std::free(buffer); }
 
-SOFTDPU_INTERPOSE_NEWER(ibv_mr*, ibv_reg_buf_mr,
-                        (ibv_pd * pd, void*, void* address, size_t length, int access)) {
+SOFTDPU_INTERPOSE_RENAMED(ibv_mr*, ibv_reg_buf_mr,
+                          (ibv_pd * pd, void*, void* address, size_t length, int access)) {
   return software().reg_mr_iova2(pd, address, length, reinterpret_cast<uintptr_t>(address), access);
 }
 
-SOFTDPU_INTERPOSE_NEWER(int, ibv_export_buf_dmabuf_fd, ()) { return fail(ENODATA, -1); }
+SOFTDPU_INTERPOSE_RENAMED(int, ibv_export_buf_dmabuf_fd, ()) { return fail(ENODATA, -1); }
 
-SOFTDPU_INTERPOSE_NEWER(int, ibv_query_port_speed,
-                        (ibv_context * context, uint32_t port, uint64_t* speed)) {
+SOFTDPU_INTERPOSE_RENAMED(int, ibv_query_port_speed,
+                          (ibv_context * context, uint32_t port, uint64_t* speed)) {
   ibv_port_attr attributes{};
   if (port > UINT8_MAX) return EINVAL;
   if (const int error = software().query_port(context, port, &attributes)) return error;
@@ -61,11 +57,13 @@ SOFTDPU_INTERPOSE_NEWER(int, ibv_query_port_speed,
 
 // What the device does not offer.
 
-SOFTDPU_INTERPOSE_NEWER(void*, ibv_alloc_dmah, ()) { return fail(EOPNOTSUPP, nullptr); }
-SOFTDPU_INTERPOSE_NEWER(void*, ibv_create_comp_cntr, ()) { return fail(EOPNOTSUPP, nullptr); }
-SOFTDPU_INTERPOSE_NEWER(int, _ibv_query_comp_cntr_caps, ()) { return fail(EOPNOTSUPP, EOPNOTSUPP); }
-SOFTDPU_INTERPOSE_NEWER(int, rdma_resolve_addrinfo, ()) { return fail(EOPNOTSUPP, -1); }
-SOFTDPU_INTERPOSE_NEWER(int, rdma_query_addrinfo, ()) { return fail(EOPNOTSUPP, -1); }
-SOFTDPU_INTERPOSE_NEWER(int, rdma_write_cm_event, ()) { return fail(EOPNOTSUPP, -1); }
+SOFTDPU_INTERPOSE_RENAMED(void*, ibv_alloc_dmah, ()) { return fail(EOPNOTSUPP, nullptr); }
+SOFTDPU_INTERPOSE_RENAMED(void*, ibv_create_comp_cntr, ()) { return fail(EOPNOTSUPP, nullptr); }
+SOFTDPU_INTERPOSE_RENAMED(int, _ibv_query_comp_cntr_caps, ()) {
+  return fail(EOPNOTSUPP, EOPNOTSUPP);
+}
+SOFTDPU_INTERPOSE_RENAMED(int, rdma_resolve_addrinfo, ()) { return fail(EOPNOTSUPP, -1); }
+SOFTDPU_INTERPOSE_RENAMED(int, rdma_query_addrinfo, ()) { return fail(EOPNOTSUPP, -1); }
+SOFTDPU_INTERPOSE_RENAMED(int, rdma_write_cm_event, ()) { return fail(EOPNOTSUPP, -1); }
 
 }  // namespace softdpu::verbs::preload

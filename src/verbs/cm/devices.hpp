@@ -5,9 +5,11 @@
 
 #include <memory>
 
+#include "verbs/device/port.hpp"
+
 namespace softdpu::verbs::rdmacm {
 
-inline constexpr uint8_t only_port = 1;
+using device::only_port;
 
 /// A device as the connection manager holds it: every id on it shares the context and, unless the
 /// program brings its own, the protection domain. They last as long as the process.

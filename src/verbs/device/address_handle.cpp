@@ -7,8 +7,6 @@
 #include <bit>
 #include <numeric>
 
-#include "verbs/device/qp_attributes.hpp"
-
 namespace softdpu::verbs::device {
 namespace {
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "verbs/device/memory.hpp"
+#include "verbs/device/port.hpp"
 #include "verbs/network/datagram_protocol.hpp"
 
 namespace softdpu::verbs::device {
@@ -21,7 +22,7 @@ struct DatagramPath {
   uint8_t packet_type() const;
 
  private:
-  bool is_roce_v2() const { return gid_index % 2 == 1; }
+  bool is_roce_v2() const { return is_roce_v2_gid(gid_index); }
   bool is_ipv4() const { return is_roce_v2() && protocol::is_mapped_ipv4(destination); }
 };
 

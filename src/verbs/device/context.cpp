@@ -75,18 +75,18 @@ ibv_device_attr Context::attributes() const {
 }
 
 ibv_port_attr Context::port_attributes(uint8_t port) const {
-  constexpr uint8_t four_lanes = 2, fifty_gigabits = 64, link_up = 5;
+  constexpr uint8_t link_up = 5;
   require_within("the port", port, only_port, only_port);
   ibv_port_attr attributes{};
   attributes.state = IBV_PORT_ACTIVE;
   attributes.max_mtu = attributes.active_mtu = IBV_MTU_4096;
   attributes.gid_tbl_len = gid_table_length;
-  attributes.port_cap_flags = IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS;
+  attributes.port_cap_flags = port_capabilities;
   attributes.max_msg_sz = limits::max_message_size.value();
   attributes.pkey_tbl_len = 1;
   attributes.max_vl_num = 1;
-  attributes.active_width = four_lanes;
-  attributes.active_speed = fifty_gigabits;
+  attributes.active_width = port_rate.width;
+  attributes.active_speed = port_rate.speed;
   attributes.phys_state = link_up;
   attributes.link_layer = IBV_LINK_LAYER_ETHERNET;
   attributes.flags = IBV_QPF_GRH_REQUIRED;

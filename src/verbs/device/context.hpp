@@ -8,6 +8,7 @@
 
 #include "profile/profile.hpp"
 #include "verbs/device/event_queue.hpp"
+#include "verbs/device/port.hpp"
 #include "verbs/device/rules.hpp"
 #include "verbs/device/users.hpp"
 #include "verbs/network/qp_protocol.hpp"
@@ -20,9 +21,6 @@ inline constexpr uint32_t max_inline_data = 512;
 inline constexpr uint32_t max_reads_in_flight = 16;
 inline constexpr int max_cq_entries = (1 << 22) - 1;
 inline constexpr const char* firmware_version = "0.0.0";
-inline constexpr uint8_t only_port = 1;
-inline constexpr uint64_t port_megabits = 200'000;
-inline constexpr int gid_table_length = 8;  // as on a card, the last entries are empty
 
 struct Device : ibv_device {
   explicit Device(const DeviceInfo& info);

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "verbs/device/qp_attributes.hpp"
 
-#include <arpa/inet.h>
-
 #include <array>
 #include <string>
 
 #include "verbs/device/context.hpp"
+#include "verbs/device/port.hpp"
 #include "verbs/device/rules.hpp"
 
 namespace softdpu::verbs::device {
@@ -97,15 +96,6 @@ void check_mask(const Step& step, int mask) {
 
 }  // namespace
 
-void check_path(const ibv_ah_attr& path) {
-  if (!path.is_global) {
-    refuse(EINVAL, rules::verbs_transition_valid,
-           "the port is RoCE, so ah_attr needs is_global and a GID (index 0 or 1)");
-  }
-  require_within("ah_attr.port_num", path.port_num, only_port, only_port);
-  require_within("the GID index", path.grh.sgid_index, 0, DeviceInfo::gid_count - 1);
-}
-
 ibv_qp_attr modified(ibv_qp_type type, const ibv_qp_attr& current, const ibv_qp_attr& wanted,
                      int mask) {
   ibv_qp_attr next = current;
@@ -143,21 +133,8 @@ ibv_qp_attr modified(ibv_qp_type type, const ibv_qp_attr& current, const ibv_qp_
   return next;
 }
 
-bool is_gid_of(const DeviceInfo& device, const Gid& gid) {
-  for (uint32_t index = 0; index < DeviceInfo::gid_count; ++index) {
-    if (device.gid(index) == gid) return true;
-  }
-  const std::optional<DeviceInfo> owner = profile().owner_of(gid);  // by another of its addresses
-  return owner && owner->id == device.id && owner->node == device.node;
-}
-
 const char* type_name(ibv_qp_type type) {
   return type == IBV_QPT_RC ? "RC" : type == IBV_QPT_UC ? "UC" : "UD";
-}
-
-std::string gid_text(const Gid& gid) {
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  return inet_ntop(AF_INET6, gid.data(), text.data(), text.size());
 }
 
 const char* state_name(ibv_qp_state state) {

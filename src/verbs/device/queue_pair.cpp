@@ -2,6 +2,7 @@
 #include "verbs/device/queue_pair.hpp"
 
 #include "fabric/process/local_process.hpp"
+#include "verbs/device/port.hpp"
 #include "verbs/device/qp_attributes.hpp"
 #include "verbs/device/qp_numbers.hpp"
 #include "verbs/device/rules.hpp"

@@ -6,7 +6,7 @@
 #include "fabric/process/local_process.hpp"
 #include "fabric/process/peer.hpp"
 #include "fabric/progress/stall_watch.hpp"
-#include "verbs/device/qp_attributes.hpp"
+#include "verbs/device/port.hpp"
 #include "verbs/device/rules.hpp"
 #include "verbs/network/datagram_protocol.hpp"
 

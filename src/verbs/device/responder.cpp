@@ -2,7 +2,7 @@
 #include "verbs/device/responder.hpp"
 
 #include "verbs/device/memory_window.hpp"
-#include "verbs/device/qp_attributes.hpp"
+#include "verbs/device/port.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -2,7 +2,7 @@
 // What a responder does differently for UC and UD. Where RC refuses or waits, these drop.
 
 #include "base/check/report.hpp"
-#include "verbs/device/qp_attributes.hpp"
+#include "verbs/device/port.hpp"
 #include "verbs/device/responder.hpp"
 #include "verbs/network/datagram_protocol.hpp"
 

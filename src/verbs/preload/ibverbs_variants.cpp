@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstring>
 
+#include "verbs/device/port.hpp"
 #include "verbs/preload/forwarding.hpp"
 
 // <infiniband/verbs.h> hides these exports behind macros.
@@ -54,19 +55,19 @@ SOFTDPU_INTERPOSE int _ibv_query_gid_ex(ibv_context* context, uint32_t port, uin
     return EINVAL;
   }
   if (gid.global.interface_id == 0) return ENODATA;
-  const ibv_gid_type type = index % 2 == 0 ? IBV_GID_TYPE_ROCE_V1 : IBV_GID_TYPE_ROCE_V2;
+  const ibv_gid_type type =
+      device::is_roce_v2_gid(index) ? IBV_GID_TYPE_ROCE_V2 : IBV_GID_TYPE_ROCE_V1;
   *entry = {gid, index, port, type, loopback_interface};
   return 0;
 }
 
 SOFTDPU_INTERPOSE ssize_t _ibv_query_gid_table(ibv_context* context, ibv_gid_entry* entries,
                                                size_t room, uint32_t flags, size_t entry_size) {
-  constexpr uint32_t only_port = 1;
   if (flags != 0 || entry_size < sizeof *entries) return -EINVAL;
   ibv_gid_entry entry{};
   uint32_t count = 0;
   // The entries in use come first, and an empty one always follows them.
-  for (; ibv_query_gid_ex(context, only_port, count, &entry, 0) == 0; ++count) {
+  for (; ibv_query_gid_ex(context, device::only_port, count, &entry, 0) == 0; ++count) {
     if (count == room) return -EINVAL;
     std::memcpy(reinterpret_cast<char*>(entries) + count * entry_size, &entry, sizeof entry);
   }

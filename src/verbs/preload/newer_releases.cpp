@@ -7,7 +7,7 @@
 
 #include <cstdlib>
 
-#include "verbs/device/context.hpp"
+#include "verbs/link_rate.hpp"
 #include "verbs/preload/forwarding.hpp"
 
 namespace softdpu::verbs::preload {
@@ -51,7 +51,7 @@ SOFTDPU_INTERPOSE_RENAMED(int, ibv_query_port_speed,
   ibv_port_attr attributes{};
   if (port > UINT8_MAX) return EINVAL;
   if (const int error = software().query_port(context, port, &attributes)) return error;
-  *speed = device::port_megabits / 100;
+  *speed = LinkRate{attributes.active_width, attributes.active_speed}.megabits() / 100;
   return 0;
 }
 

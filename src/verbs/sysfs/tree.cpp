@@ -69,8 +69,9 @@ void describe_port(const Folder& port, const DeviceInfo& info) {
   port.put("state", "4: ACTIVE");
   port.put("phys_state", "5: LinkUp");
   port.put("link_layer", "Ethernet");
-  port.put("rate", "200 Gb/sec (4X HDR)");
-  port.put("cap_mask", fmt::format("{:#010x}", IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS));
+  port.put("rate", fmt::format("{} Gb/sec ({}X {})", device::port_rate.megabits() / 1000,
+                               device::port_rate.lanes(), device::port_rate.generation()));
+  port.put("cap_mask", fmt::format("{:#010x}", device::port_capabilities));
   for (const char* name : {"lid", "sm_lid"}) port.put(name, "0x0");
   for (const char* name : {"lid_mask_count", "sm_sl"}) port.put(name, 0);
   port.put("pkeys/0", "0xffff");
@@ -79,7 +80,7 @@ void describe_port(const Folder& port, const DeviceInfo& info) {
     const bool is_used = index < DeviceInfo::gid_count;
     port.put("gids/" + entry, grouped(is_used ? info.gid(index) : Gid{}));
     if (!is_used) continue;
-    port.put("gid_attrs/types/" + entry, index % 2 == 0 ? "IB/RoCE v1" : "RoCE v2");
+    port.put("gid_attrs/types/" + entry, device::is_roce_v2_gid(index) ? "RoCE v2" : "IB/RoCE v1");
     port.put("gid_attrs/ndevs/" + entry, info.interface);
   }
 }
@@ -98,7 +99,7 @@ void describe_adapter(const Folder& adapter, const device::Device& device) {
 void describe_interface(const Folder& interface, const DeviceInfo& info) {
   interface.put("address", fmt::format("{:02x}", fmt::join(info.mac(), ":")));
   interface.put("operstate", "up");
-  interface.put("speed", device::port_megabits);
+  interface.put("speed", device::port_rate.megabits());
   for (const char* name : {"type", "carrier"}) interface.put(name, 1);
   interface.put("dev_id", "0x0");
   interface.put("dev_port", 0);

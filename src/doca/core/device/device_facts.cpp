@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <bit>
 #include <climits>
 #include <cstring>
 
@@ -16,6 +15,7 @@
 #include "base/util/immortal.hpp"
 #include "doca/core/device/device.hpp"
 #include "doca/core/memory/memory_rules.hpp"
+#include "verbs/link_rate.hpp"
 #include "verbs/provider.hpp"
 
 namespace softdpu::core {
@@ -149,16 +149,8 @@ Result<uint16_t> port_lid(const DeviceInfo& device) {
 }
 
 Result<uint64_t> port_bits_per_second(const DeviceInfo& device) {
-  // Verbs gives the width and the speed as one bit each, in these orders.
-  constexpr std::array<uint64_t, 5> lanes{1, 4, 8, 12, 2};
-  constexpr std::array<uint64_t, 8> lane_megabits{2500,  5000,  10000, 10000,
-                                                  14000, 25000, 50000, 100000};
-  const auto decode = [](const auto& values, unsigned bit) -> uint64_t {
-    const auto index = static_cast<size_t>(std::countr_zero(bit));
-    return index < values.size() ? values[index] : 0;
-  };
   const ibv_port_attr port = port_attributes(device);
-  return decode(lanes, port.active_width) * decode(lane_megabits, port.active_speed) * 1'000'000;
+  return verbs::LinkRate{port.active_width, port.active_speed}.megabits() * 1'000'000;
 }
 
 bool share_pci_link(const DeviceInfo& one, const DeviceInfo& other) {

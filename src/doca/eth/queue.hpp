@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
+#include "base/api/api.hpp"
 #include "doca/core/device/device.hpp"
 #include "doca/core/engine/context.hpp"
 #include "doca/eth/rules.hpp"
@@ -93,5 +94,13 @@ class Queue : public core::Context {
     return taken;
   }
 };
+
+/// The body of an entry point that changes one setting of a queue of type `Q`.
+template <class Q, class Opaque, class Setting, class Owner, class Value, class... Limits>
+doca_error_t set_on(Call function, Opaque* handle, Setting Owner::*setting, Value value,
+                    const Limits&... range) {
+  return api::call(
+      function, [&](Q& queue) { return queue.set(queue.*setting, value, range...); }, handle);
+}
 
 }  // namespace softdpu::eth

@@ -107,12 +107,6 @@ Status ReceiveQueue::set_memory(core::Mmap& mmap, uint32_t offset, uint32_t leng
   return {};
 }
 
-Status ReceiveQueue::configure_tasks(
-    api::Required<doca_eth_rxq_task_recv_completion_cb_t> on_success,
-    api::Required<doca_eth_rxq_task_recv_completion_cb_t> on_error, uint32_t count) {
-  return tasks.configure(on_success, on_error, count);
-}
-
 Status ReceiveQueue::register_frames(doca_data data, api::Required<FrameHandler> on_success,
                                      api::Required<FrameHandler> on_error) {
   SOFTDPU_TRY(require_idle());

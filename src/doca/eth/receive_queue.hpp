@@ -77,9 +77,6 @@ class ReceiveQueue final : public Queue {
 
   Status set_type(doca_eth_rxq_type type);
   Status set_memory(core::Mmap& mmap, uint32_t offset, uint32_t length);
-  Status configure_tasks(api::Required<doca_eth_rxq_task_recv_completion_cb_t> on_success,
-                         api::Required<doca_eth_rxq_task_recv_completion_cb_t> on_error,
-                         uint32_t count);
   Status register_frames(doca_data data, api::Required<FrameHandler> on_success,
                          api::Required<FrameHandler> on_error);
   Status register_batches(doca_event_batch_events_number most, doca_event_batch_events_number least,

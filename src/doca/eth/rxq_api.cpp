@@ -9,14 +9,6 @@ using namespace softdpu::eth;
 
 namespace {
 
-template <class Setting, class Owner, class Value, class... Limits>
-doca_error_t set_on_receive_queue(Call function, doca_eth_rxq* rxq, Setting Owner::*setting,
-                                  Value value, const Limits&... range) {
-  return api::call(
-      function, [&](ReceiveQueue& queue) { return queue.set(queue.*setting, value, range...); },
-      rxq);
-}
-
 /// One of the arrays of Arrivals, and the setting that it needs.
 template <class Value>
 struct Fact {
@@ -75,7 +67,7 @@ doca_error_t doca_eth_rxq_set_type(doca_eth_rxq* eth_rxq, doca_eth_rxq_type type
 }
 
 doca_error_t doca_eth_rxq_set_max_burst_size(doca_eth_rxq* eth_rxq, uint32_t max_burst_size) {
-  return set_on_receive_queue(__func__, eth_rxq, &ReceiveQueue::max_burst_size, max_burst_size,
+  return set_on<ReceiveQueue>(__func__, eth_rxq, &ReceiveQueue::max_burst_size, max_burst_size,
                               burst_sizes);
 }
 
@@ -85,7 +77,7 @@ doca_error_t doca_eth_rxq_cap_get_max_burst_size(const doca_devinfo* devinfo,
 }
 
 doca_error_t doca_eth_rxq_set_max_packet_size(doca_eth_rxq* eth_rxq, uint32_t max_packet_size) {
-  return set_on_receive_queue(__func__, eth_rxq, &ReceiveQueue::max_packet_size, max_packet_size,
+  return set_on<ReceiveQueue>(__func__, eth_rxq, &ReceiveQueue::max_packet_size, max_packet_size,
                               packet_sizes);
 }
 
@@ -96,7 +88,7 @@ doca_error_t doca_eth_rxq_cap_get_max_packet_size(const doca_devinfo* devinfo,
 
 doca_error_t doca_eth_rxq_set_max_recv_buf_list_len(doca_eth_rxq* eth_rxq,
                                                     uint32_t max_recv_buf_list_len) {
-  return set_on_receive_queue(__func__, eth_rxq, &ReceiveQueue::max_list_length,
+  return set_on<ReceiveQueue>(__func__, eth_rxq, &ReceiveQueue::max_list_length,
                               max_recv_buf_list_len, list_lengths);
 }
 
@@ -106,7 +98,7 @@ doca_error_t doca_eth_rxq_cap_get_max_recv_buf_list_len(const doca_devinfo* devi
 }
 
 doca_error_t doca_eth_rxq_set_packet_headroom(doca_eth_rxq* eth_rxq, uint16_t head_size) {
-  return set_on_receive_queue(__func__, eth_rxq, &ReceiveQueue::headroom, head_size, rooms);
+  return set_on<ReceiveQueue>(__func__, eth_rxq, &ReceiveQueue::headroom, head_size, rooms);
 }
 
 doca_error_t doca_eth_rxq_cap_get_max_packet_headroom(const doca_devinfo* devinfo,
@@ -115,7 +107,7 @@ doca_error_t doca_eth_rxq_cap_get_max_packet_headroom(const doca_devinfo* devinf
 }
 
 doca_error_t doca_eth_rxq_set_packet_tailroom(doca_eth_rxq* eth_rxq, uint16_t tail_size) {
-  return set_on_receive_queue(__func__, eth_rxq, &ReceiveQueue::tailroom, tail_size, rooms);
+  return set_on<ReceiveQueue>(__func__, eth_rxq, &ReceiveQueue::tailroom, tail_size, rooms);
 }
 
 doca_error_t doca_eth_rxq_cap_get_max_packet_tailroom(const doca_devinfo* devinfo,
@@ -124,7 +116,7 @@ doca_error_t doca_eth_rxq_cap_get_max_packet_tailroom(const doca_devinfo* devinf
 }
 
 doca_error_t doca_eth_rxq_set_metadata_num(doca_eth_rxq* eth_rxq, uint8_t metadata_num) {
-  return set_on_receive_queue(__func__, eth_rxq, &ReceiveQueue::metadata_count, metadata_num,
+  return set_on<ReceiveQueue>(__func__, eth_rxq, &ReceiveQueue::metadata_count, metadata_num,
                               metadata_counts);
 }
 
@@ -134,15 +126,15 @@ doca_error_t doca_eth_rxq_cap_get_max_metadata_num(const doca_devinfo* devinfo,
 }
 
 doca_error_t doca_eth_rxq_set_flow_tag(doca_eth_rxq* eth_rxq, uint8_t enable_flow_tag) {
-  return set_on_receive_queue(__func__, eth_rxq, &ReceiveQueue::gives_flow_tags, enable_flow_tag);
+  return set_on<ReceiveQueue>(__func__, eth_rxq, &ReceiveQueue::gives_flow_tags, enable_flow_tag);
 }
 
 doca_error_t doca_eth_rxq_set_rx_hash(doca_eth_rxq* eth_rxq, uint8_t enable_rx_hash) {
-  return set_on_receive_queue(__func__, eth_rxq, &ReceiveQueue::gives_hashes, enable_rx_hash);
+  return set_on<ReceiveQueue>(__func__, eth_rxq, &ReceiveQueue::gives_hashes, enable_rx_hash);
 }
 
 doca_error_t doca_eth_rxq_set_timestamp(doca_eth_rxq* eth_rxq, uint8_t enable_timestamp) {
-  return set_on_receive_queue(__func__, eth_rxq, &ReceiveQueue::gives_timestamps, enable_timestamp);
+  return set_on<ReceiveQueue>(__func__, eth_rxq, &ReceiveQueue::gives_timestamps, enable_timestamp);
 }
 
 doca_error_t doca_eth_rxq_set_pkt_buf(doca_eth_rxq* eth_rxq, doca_mmap* mmap, uint32_t mmap_offset,
@@ -184,8 +176,8 @@ doca_error_t doca_eth_rxq_cap_is_type_supported(const doca_devinfo* devinfo, doc
 doca_error_t doca_eth_rxq_task_recv_set_conf(
     doca_eth_rxq* eth_rxq, doca_eth_rxq_task_recv_completion_cb_t task_completion_cb,
     doca_eth_rxq_task_recv_completion_cb_t task_error_cb, uint32_t task_recv_num) {
-  return api::call(__func__, &ReceiveQueue::configure_tasks, eth_rxq, task_completion_cb,
-                   task_error_cb, task_recv_num);
+  return task_api::configure(__func__, &ReceiveQueue::tasks, eth_rxq, task_completion_cb,
+                             task_error_cb, task_recv_num);
 }
 
 doca_error_t doca_eth_rxq_task_recv_allocate_init(doca_eth_rxq* eth_rxq, doca_buf* pkt,

@@ -9,26 +9,9 @@ using namespace softdpu::eth;
 
 namespace {
 
-template <class Setting, class Owner, class Value, class... Limits>
-doca_error_t set_on_send_queue(Call function, doca_eth_txq* txq, Setting Owner::*setting,
-                               Value value, const Limits&... range) {
-  return api::call(
-      function, [&](SendQueue& queue) { return queue.set(queue.*setting, value, range...); }, txq);
-}
-
 Status set_send_queue_type(const SendQueue& queue, doca_eth_txq_type type) {
   SOFTDPU_TRY(queue.require_idle());
   return Range<int>{"the type", 0, DOCA_ETH_TXQ_TYPE_REGULAR}.require(type);
-}
-
-template <class T, class Callback>
-doca_error_t configure_sends(Call function, doca_eth_txq* txq, TaskPool<T> SendQueue::*pool,
-                             Callback on_success, Callback on_error, uint32_t count) {
-  const auto body = [=](SendQueue& queue, api::Required<Callback> success,
-                        api::Required<Callback> error) {
-    return (queue.*pool).configure(success, error, count);
-  };
-  return api::call(function, body, txq, on_success, on_error);
 }
 
 template <class T>
@@ -129,7 +112,7 @@ doca_error_t doca_eth_txq_set_type(doca_eth_txq* eth_txq, doca_eth_txq_type type
 }
 
 doca_error_t doca_eth_txq_set_max_burst_size(doca_eth_txq* eth_txq, uint32_t max_burst_size) {
-  return set_on_send_queue(__func__, eth_txq, &SendQueue::max_burst_size, max_burst_size,
+  return set_on<SendQueue>(__func__, eth_txq, &SendQueue::max_burst_size, max_burst_size,
                            burst_sizes);
 }
 
@@ -140,7 +123,7 @@ doca_error_t doca_eth_txq_cap_get_max_burst_size(const doca_devinfo* devinfo, ui
 
 doca_error_t doca_eth_txq_set_max_send_buf_list_len(doca_eth_txq* eth_txq,
                                                     uint32_t max_send_buf_list_len) {
-  return set_on_send_queue(__func__, eth_txq, &SendQueue::max_list_length, max_send_buf_list_len,
+  return set_on<SendQueue>(__func__, eth_txq, &SendQueue::max_list_length, max_send_buf_list_len,
                            list_lengths);
 }
 
@@ -150,7 +133,7 @@ doca_error_t doca_eth_txq_cap_get_max_send_buf_list_len(const doca_devinfo* devi
 }
 
 doca_error_t doca_eth_txq_set_metadata_num(doca_eth_txq* eth_txq, uint8_t metadata_num) {
-  return set_on_send_queue(__func__, eth_txq, &SendQueue::metadata_count, metadata_num,
+  return set_on<SendQueue>(__func__, eth_txq, &SendQueue::metadata_count, metadata_num,
                            metadata_counts);
 }
 
@@ -160,12 +143,12 @@ doca_error_t doca_eth_txq_cap_get_max_metadata_num(const doca_devinfo* devinfo,
 }
 
 doca_error_t doca_eth_txq_set_mss(doca_eth_txq* eth_txq, uint16_t mss) {
-  return set_on_send_queue(__func__, eth_txq, &SendQueue::mss, mss, segment_sizes);
+  return set_on<SendQueue>(__func__, eth_txq, &SendQueue::mss, mss, segment_sizes);
 }
 
 doca_error_t doca_eth_txq_set_max_lso_header_size(doca_eth_txq* eth_txq,
                                                   uint16_t max_lso_header_size) {
-  return set_on_send_queue(__func__, eth_txq, &SendQueue::max_header_size, max_lso_header_size,
+  return set_on<SendQueue>(__func__, eth_txq, &SendQueue::max_header_size, max_lso_header_size,
                            header_sizes);
 }
 
@@ -175,7 +158,7 @@ doca_error_t doca_eth_txq_cap_get_max_lso_header_size(const doca_devinfo* devinf
 }
 
 doca_error_t doca_eth_txq_set_l3_chksum_offload(doca_eth_txq* eth_txq, uint8_t enable_l3_chksum) {
-  return set_on_send_queue(__func__, eth_txq, &SendQueue::fills_l3_checksums, enable_l3_chksum);
+  return set_on<SendQueue>(__func__, eth_txq, &SendQueue::fills_l3_checksums, enable_l3_chksum);
 }
 
 doca_error_t doca_eth_txq_cap_is_l3_chksum_offload_supported(const doca_devinfo* devinfo) {
@@ -183,7 +166,7 @@ doca_error_t doca_eth_txq_cap_is_l3_chksum_offload_supported(const doca_devinfo*
 }
 
 doca_error_t doca_eth_txq_set_l4_chksum_offload(doca_eth_txq* eth_txq, uint8_t enable_l4_chksum) {
-  return set_on_send_queue(__func__, eth_txq, &SendQueue::fills_l4_checksums, enable_l4_chksum);
+  return set_on<SendQueue>(__func__, eth_txq, &SendQueue::fills_l4_checksums, enable_l4_chksum);
 }
 
 doca_error_t doca_eth_txq_cap_is_l4_chksum_offload_supported(const doca_devinfo* devinfo) {
@@ -218,8 +201,8 @@ doca_error_t doca_eth_txq_get_flow_queue_id(doca_eth_txq* eth_txq, uint16_t* flo
 doca_error_t doca_eth_txq_task_send_set_conf(
     doca_eth_txq* eth_txq, doca_eth_txq_task_send_completion_cb_t task_completion_cb,
     doca_eth_txq_task_send_completion_cb_t task_error_cb, uint32_t task_send_num) {
-  return configure_sends(__func__, eth_txq, &SendQueue::sends, task_completion_cb, task_error_cb,
-                         task_send_num);
+  return task_api::configure(__func__, &SendQueue::sends, eth_txq, task_completion_cb,
+                             task_error_cb, task_send_num);
 }
 
 doca_error_t doca_eth_txq_task_send_num_expand(doca_eth_txq* eth_txq, uint32_t task_send_num) {
@@ -290,8 +273,8 @@ doca_error_t doca_eth_txq_task_batch_send_get_ol_flags_array(doca_task_batch* ta
 doca_error_t doca_eth_txq_task_lso_send_set_conf(
     doca_eth_txq* eth_txq, doca_eth_txq_task_lso_send_completion_cb_t task_completion_cb,
     doca_eth_txq_task_lso_send_completion_cb_t task_error_cb, uint32_t task_lso_send_num) {
-  return configure_sends(__func__, eth_txq, &SendQueue::large_sends, task_completion_cb,
-                         task_error_cb, task_lso_send_num);
+  return task_api::configure(__func__, &SendQueue::large_sends, eth_txq, task_completion_cb,
+                             task_error_cb, task_lso_send_num);
 }
 
 doca_error_t doca_eth_txq_task_lso_send_num_expand(doca_eth_txq* eth_txq,

@@ -63,6 +63,7 @@ class Job : public Task {
 class Engine : public Context {
  public:
   Status prepare_destroy() const;
+  uint32_t most_tasks() const { return most_tasks_; }
 
  protected:
   Engine(const Kind& kind, const core::Device& device, uint64_t most_bytes);

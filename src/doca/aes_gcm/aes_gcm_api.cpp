@@ -32,9 +32,7 @@ doca_ctx* doca_aes_gcm_as_ctx(doca_aes_gcm* aes_gcm) {
 }
 
 doca_error_t doca_aes_gcm_cap_get_max_num_tasks(doca_aes_gcm* aes_gcm, uint32_t* max_num_tasks) {
-  return api::get(
-      __func__, max_num_tasks,
-      [](const Context&) { return accelerator::limits::max_tasks.value(); }, aes_gcm);
+  return api::get(__func__, max_num_tasks, member_of<Context>(&Context::most_tasks), aes_gcm);
 }
 
 doca_error_t doca_aes_gcm_key_create(doca_aes_gcm* aes_gcm, const void* raw_key,

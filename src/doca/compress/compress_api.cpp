@@ -24,9 +24,7 @@ doca_ctx* doca_compress_as_ctx(doca_compress* compress) {
 }
 
 doca_error_t doca_compress_cap_get_max_num_tasks(doca_compress* compress, uint32_t* max_num_tasks) {
-  return api::get(
-      __func__, max_num_tasks,
-      [](const Context&) { return accelerator::limits::max_tasks.value(); }, compress);
+  return api::get(__func__, max_num_tasks, member_of<Context>(&Context::most_tasks), compress);
 }
 
 doca_error_t doca_compress_cap_task_compress_deflate_is_supported(const doca_devinfo* devinfo) {

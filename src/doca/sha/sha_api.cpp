@@ -18,6 +18,10 @@ Result<Algorithm> offered(const core::DevInfo&, uint32_t algorithm) {
   return Algorithm::numbered(algorithm);
 }
 
+Status offers(const core::DevInfo& device, uint32_t algorithm) {
+  return offered(device, algorithm).status();
+}
+
 template <auto size>
 Result<uint32_t> size_in(const core::DevInfo& device, uint32_t number) {
   const Result<Algorithm> algorithm = offered(device, number);
@@ -38,25 +42,17 @@ doca_error_t doca_sha_destroy(doca_sha* sha) { return api::destroy<Context>(__fu
 doca_ctx* doca_sha_as_ctx(doca_sha* sha) { return task_api::as_context<Context>(__func__, sha); }
 
 doca_error_t doca_sha_cap_get_max_num_tasks(doca_sha* sha, uint32_t* max_num_tasks) {
-  return api::get(
-      __func__, max_num_tasks,
-      [](const Context&) { return accelerator::limits::max_tasks.value(); }, sha);
+  return api::get(__func__, max_num_tasks, member_of<Context>(&Context::most_tasks), sha);
 }
 
 doca_error_t doca_sha_cap_task_hash_get_supported(const doca_devinfo* devinfo,
                                                   doca_sha_algorithm algorithm) {
-  return api::call(
-      __func__,
-      [](const core::DevInfo& device, uint32_t chosen) { return offered(device, chosen).status(); },
-      devinfo, algorithm);
+  return api::call(__func__, offers, devinfo, algorithm);
 }
 
 doca_error_t doca_sha_cap_task_partial_hash_get_supported(const doca_devinfo* devinfo,
                                                           doca_sha_algorithm algorithm) {
-  return api::call(
-      __func__,
-      [](const core::DevInfo& device, uint32_t chosen) { return offered(device, chosen).status(); },
-      devinfo, algorithm);
+  return api::call(__func__, offers, devinfo, algorithm);
 }
 
 doca_error_t doca_sha_cap_get_max_list_buf_num_elem(const doca_devinfo* devinfo,

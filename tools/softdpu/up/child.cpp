@@ -15,9 +15,9 @@
 #include <sstream>
 
 #include "../command_line.hpp"
+#include "../interruptions.hpp"
 #include "base/os/signals.hpp"
 #include "base/util/parse.hpp"
-#include "interruptions.hpp"
 
 namespace softdpu::command::up {
 namespace {

@@ -11,11 +11,11 @@
 #include <set>
 
 #include "../command_line.hpp"
+#include "../interruptions.hpp"
 #include "base/check/report.hpp"
 #include "base/os/wait.hpp"
 #include "base/util/text.hpp"
 #include "child.hpp"
-#include "interruptions.hpp"
 
 namespace softdpu::command::up {
 namespace {

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <vector>
 
-#include "../up/interruptions.hpp"
+#include "../interruptions.hpp"
 
 namespace softdpu::command {
 
 HubWatch::HubWatch(Signals signals)
-    : signals_(signals == Signals::catch_signals ? up::catch_signals({}) : -1) {
+    : signals_(signals == Signals::catch_signals ? catch_signals({}) : -1) {
   const Lock lock(hub_.mutex());
   hub_.add(*this);
 }
@@ -27,15 +27,14 @@ bool HubWatch::progress() {
 bool HubWatch::wait_until(const std::function<bool()>& holds, Clock::time_point deadline) {
   // The condition is always asked once more after the deadline.
   for (bool is_last = false; !is_last;) {
-    is_last =
-        deadline == never ? signals_ >= 0 && up::interruption() != 0 : Clock::now() >= deadline;
+    is_last = deadline == never ? signals_ >= 0 && interruption() != 0 : Clock::now() >= deadline;
     if (sleep_unless(holds, {}, is_last ? Clock::now() : deadline)) return true;
   }
   return false;
 }
 
 void HubWatch::wait_for_signal() const {
-  for (pollfd signals{signals_, POLLIN, 0}; up::interruption() == 0; up::clear_signals())
+  for (pollfd signals{signals_, POLLIN, 0}; interruption() == 0; clear_signals())
     poll(&signals, 1, -1);
 }
 
@@ -55,7 +54,7 @@ bool HubWatch::sleep_unless(const std::function<bool()>& is_busy, std::span<cons
   if (poll(watched.data(), watched.size(), timeout) < 0 && errno != EINTR)
     throw_errno("wait for frames");
   if (watched[0].revents != 0) has_run_.clear();
-  if (watched[1].revents != 0) up::clear_signals();
+  if (watched[1].revents != 0) clear_signals();
   return false;
 }
 

@@ -16,7 +16,7 @@ inline constexpr Clock::time_point never = Clock::time_point::max();
 /// Lets the main thread sleep until something happens on one of this process's plugs.
 class HubWatch final : wire::Hub::Member {
  public:
-  /// With `catch_signals`, a signal ends a wait and not the process: see up::interruption().
+  /// With `catch_signals`, a signal ends a wait and not the process: see interruption().
   enum class Signals { leave_alone, catch_signals };
 
   explicit HubWatch(Signals signals = Signals::leave_alone);

@@ -5,8 +5,8 @@
 
 #include <cstring>
 
+#include "../interruptions.hpp"
 #include "../output.hpp"
-#include "../up/interruptions.hpp"
 #include "commands.hpp"
 #include "ends.hpp"
 #include "relay.hpp"
@@ -150,7 +150,7 @@ void attach_socket(const WireOptions& options) {
   HubWatch watch(HubWatch::Signals::catch_signals);
   Relay relay(watch, end, *attachment);
   print(fmt::format("softdpu: listening at {} for {}\n", printable(options.path), name_of(end)));
-  relay.run([] { return up::interruption() != 0; });
+  relay.run([] { return interruption() != 0; });
 }
 
 }  // namespace softdpu::command

@@ -9,7 +9,7 @@
 #include "base/os/fd.hpp"
 #include "base/util/immortal.hpp"
 
-namespace softdpu::command::up {
+namespace softdpu::command {
 namespace {
 
 constexpr std::array caught_signals{SIGINT, SIGTERM, SIGHUP, SIGALRM, SIGCHLD};
@@ -64,4 +64,4 @@ void restore_signals() {
   unblock_all();
 }
 
-}  // namespace softdpu::command::up
+}  // namespace softdpu::command

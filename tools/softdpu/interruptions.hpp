@@ -3,8 +3,9 @@
 
 #include <chrono>
 
-/// The signals that `softdpu up` acts on. Each makes a blocking call fail with EINTR.
-namespace softdpu::command::up {
+/// The signals that `softdpu up` and `softdpu wire` act on. Each makes a blocking call fail with
+/// EINTR.
+namespace softdpu::command {
 
 /// Catches SIGINT, SIGTERM, SIGHUP and SIGCHLD, and has SIGALRM come after `timeout`, unless that
 /// is 0. Returns a descriptor that each makes readable.
@@ -19,4 +20,4 @@ int interruption();
 /// For a child, before it execs.
 void restore_signals();
 
-}  // namespace softdpu::command::up
+}  // namespace softdpu::command

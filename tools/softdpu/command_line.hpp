@@ -5,6 +5,7 @@
 
 #include "checker_options.hpp"
 #include "environment.hpp"
+#include "programs.hpp"
 #include "top.hpp"
 #include "wire/options.hpp"
 
@@ -29,9 +30,6 @@ struct Request {
   WireOptions wire;        // of `flow` too
   char** words = nullptr;  // the command to run, or the arguments of `nvmf`; ends in null
 };
-
-/// The last two are the shell's.
-enum ExitStatus { succeeded = 0, failed = 1, bad_usage = 2, cannot_execute = 126, not_found = 127 };
 
 /// Gives a status instead when it has printed help, the version or a mistake.
 std::variant<Request, ExitStatus> read_command_line(int argc, char** argv);

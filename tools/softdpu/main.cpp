@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 // The softdpu command: does what its command line asks.
 
-#include <fmt/format.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdio>
-#include <cstring>
 #include <filesystem>
 
 #include "base/check/check_settings.hpp"
-#include "base/util/text.hpp"
 #include "command_line.hpp"
 #include "device_table.hpp"
 #include "doctor.hpp"
@@ -20,6 +16,7 @@
 #include "nvmf.hpp"
 #include "output.hpp"
 #include "private_link.hpp"
+#include "programs.hpp"
 #include "strict_run.hpp"
 #include "up/up.hpp"
 #include "wait.hpp"
@@ -31,10 +28,7 @@ namespace {
 /// Becomes the program, which so gets our signals and gives our exit status.
 int become(char* const* command) {
   setenv("SOFTDPU_RUN_PID", std::to_string(getpid()).c_str(), 1);
-  execvp(command[0], command);
-  const int error = errno;
-  fmt::print(stderr, "softdpu: cannot run {}: {}\n", printable(command[0]), std::strerror(error));
-  return error == ENOENT ? not_found : cannot_execute;
+  return execute(command);
 }
 
 Environment enter_settings(const Request& request) {
@@ -51,17 +45,15 @@ int run_program(const Request& request, char* const* command) {
 }
 
 int run_demo(const Request& request) {
-  std::string program = demo_program();
-  return run_program(request, std::array<char*, 2>{program.data(), nullptr}.data());
+  return run_program(request, as_argv({demo_program()}).data());
 }
 
 int run_nvmf(char** arguments) {
   char** end = arguments;
   while (*end) ++end;
-  std::string program = prepare_nvmf({arguments, end});
-  std::vector<char*> command{program.data()};
-  command.insert(command.end(), arguments, end + 1);
-  return become(command.data());
+  std::vector<std::string> words{prepare_nvmf({arguments, end})};
+  words.insert(words.end(), arguments, end);
+  return become(as_argv(words).data());
 }
 
 int run_cluster(const Request& request) {
@@ -84,14 +76,13 @@ int run_tunnel(const Request& request) {
   // TCP needs no hooks on the allocator, and they crash under ThreadSanitizer.
   setenv("UCX_MEM_EVENTS", "no", 0);
   const auto& [listen, connect, key] = request.tunnel;
-  std::array<std::string, 4> words{sdk_folder() + "/libexec/softdpu-tunnel",
-                                   listen.empty() ? "connect" : "listen", listen + connect, key};
+  const std::vector<std::string> words{sdk_folder() + "/libexec/softdpu-tunnel",
+                                       listen.empty() ? "connect" : "listen", listen + connect,
+                                       key};
   if (!std::filesystem::exists(words[0]))
     throw std::runtime_error(
         "this softdpu has no tunnel, as it was built without UCX (Debian: libucx-dev)");
-  return become(
-      std::array<char*, 5>{words[0].data(), words[1].data(), words[2].data(), words[3].data()}
-          .data());
+  return become(as_argv(words).data());
 }
 
 int run_on_wire(const Request& request) {

@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "output.hpp"
+#include "programs.hpp"
 
 namespace softdpu::command {
 namespace {
@@ -56,10 +57,7 @@ Probe::~Probe() {
 
 Probe::Outcome Probe::run(const std::vector<std::string>& command) {
   return Probe([&]() -> int {
-           std::vector<char*> words(command.size() + 1);
-           for (size_t i = 0; i < command.size(); ++i)
-             words[i] = const_cast<char*>(command[i].c_str());
-           execvp(words[0], words.data());
+           execvp(command[0].c_str(), as_argv(command).data());
            throw_errno("run " + command[0]);
          })
       .finish();

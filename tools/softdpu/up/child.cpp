@@ -14,8 +14,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "../command_line.hpp"
 #include "../interruptions.hpp"
+#include "../programs.hpp"
 #include "base/os/signals.hpp"
 #include "base/util/parse.hpp"
 
@@ -120,9 +120,7 @@ Child Child::start(const Words& arguments, const ProcessPlan& process, const std
   Stream out = open_terminal(), errors = open_pipe();
   Words words{std::filesystem::read_symlink("/proc/self/exe")};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  std::vector<char*> command;
-  for (std::string& word : words) command.push_back(word.data());
-  command.push_back(nullptr);
+  const std::vector<char*> command = as_argv(words);
 
   // Each running child costs us two descriptors. It gets the usual limit back.
   static const rlimit usual = allow_many_descriptors();

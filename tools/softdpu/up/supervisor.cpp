@@ -10,8 +10,8 @@
 #include <cstring>
 #include <set>
 
-#include "../command_line.hpp"
 #include "../interruptions.hpp"
+#include "../programs.hpp"
 #include "base/check/report.hpp"
 #include "base/os/wait.hpp"
 #include "base/util/text.hpp"
@@ -22,10 +22,6 @@ namespace {
 
 constexpr int timeout_status = 124;  // as timeout(1) has
 constexpr std::chrono::seconds time_to_stop(5);
-
-int shell_status(int wait_status) {
-  return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
-}
 
 std::string how_it_ended(int wait_status) {
   if (WIFEXITED(wait_status)) return fmt::format("exited with status {}", WEXITSTATUS(wait_status));

@@ -8,7 +8,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "../command_line.hpp"
+#include "../programs.hpp"
 #include "base/api/settings.hpp"
 #include "base/os/signals.hpp"
 #include "child.hpp"
@@ -74,7 +74,7 @@ int run_plan(const Plan& plan, bool has_fabric) {
     const int number = sigwaitinfo(&awaited, nullptr);
     if (number > 0 && number != SIGCHLD) kill(supervisor, number == SIGQUIT ? SIGKILL : number);
   }
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  return shell_status(status);
 }
 
 }  // namespace softdpu::command::up

@@ -11,8 +11,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "../command_line.hpp"
 #include "../output.hpp"
+#include "../programs.hpp"
 #include "tap_interface.hpp"
 
 namespace softdpu::command {
@@ -61,10 +61,7 @@ int run_child(const WireOptions& options, char* const* words, int to_parent) try
   DescriptorMessage().send(to_parent, make_tap_interface(addresses, mac).get());
   if (char go = 0; read(to_parent, &go, 1) != 1) return failed;
 
-  execvp(words[0], words);
-  const int error = errno;
-  fmt::print(stderr, "softdpu: cannot run {}: {}\n", printable(words[0]), std::strerror(error));
-  return error == ENOENT ? not_found : cannot_execute;
+  return execute(words);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "softdpu: %s", explanation_of(error).c_str());
   return failed;
@@ -127,7 +124,7 @@ int TapCommand::finish() {
   signalled_child = 0;
   int status = 0;
   waitpid(std::exchange(pid_, 0), &status, 0);
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return shell_status(status);
 }
 
 }  // namespace softdpu::command

@@ -44,7 +44,7 @@ void say(const std::string& text) {
   std::fflush(stdout);
 }
 
-std::string private_data(const target::Target& server) {
+std::string announcement(const target::Target& server) {
   std::string text;
   for (const target::Namespace& space : server.subsystem().namespaces) {
     text += fmt::format("namespace {}: {}, {} in blocks of {} bytes, UUID {}\n", space.id,
@@ -72,7 +72,7 @@ void serve(target::Settings settings, bool verbose) {
   };
 
   target::Target server(settings);
-  say(private_data(server));
+  say(announcement(server));
   for (;;) {
     server.serve_until(signals.get());
     if (next_signal(signals) != SIGUSR1) break;

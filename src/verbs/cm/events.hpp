@@ -25,7 +25,7 @@ const char* event_name(rdma_cm_event_type type);
 struct Event : rdma_cm_event {
   explicit Event(rdma_cm_event_type type, int outcome = 0);
 
-  /// Shows the program the peer's terms, as seen from this end.
+  /// Shows the program the peer's parameters, as seen from this end.
   void show(const ConnectionParams& theirs, uint8_t data_size);
   void show(const PrivateData& bytes, uint8_t size);
 

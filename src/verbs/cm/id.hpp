@@ -93,7 +93,7 @@ class Id : public rdma_cm_id {
   void set_path();
 
   /// Fills in our side of a request or reply, from the program's parameters and the queue pair.
-  int fill(ConnectionParams& terms, const rdma_conn_param* parameters, uint8_t data_size) const;
+  int fill(ConnectionParams& params, const rdma_conn_param* parameters, uint8_t data_size) const;
   int describe(const Link::Agreement& agreement, ibv_qp_attr& attributes, int& mask) const;
   int move_qp(ibv_qp* moved, ibv_qp_state state, const Link::Agreement& agreement) const;
   int ready_qp(ibv_qp* moved, const Link::Agreement& agreement) const;

@@ -38,7 +38,7 @@ class Link : public fabric::Endpoint {
   /// Sets up the passive end, which has no events until it accepts.
   void receive(const Request& request, std::unique_ptr<fabric::Channel> channel);
 
-  int accept(std::shared_ptr<Mailbox> mailbox, const ConnectionParams& terms);
+  int accept(std::shared_ptr<Mailbox> mailbox, const ConnectionParams& params);
   int reject(RejectReason reason, const PrivateData& data);
   /// The active end's queue pair is ready.
   int establish();

@@ -52,7 +52,7 @@ struct Request {
 
 inline constexpr size_t listens_register = 0;
 
-/// The messages that follow it. A reply carries Terms, and a rejection its PrivateData.
+/// The messages that follow it. A reply carries ConnectionParams, and a rejection its PrivateData.
 enum class Step : uint8_t { reply, ready, reject, disconnect };
 struct Header {
   Step step;

@@ -469,9 +469,10 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_ct_query_entry(
 
 /**
  * Makes the waiting changes of a CT queue take effect, and runs the entry callback for up to
- * `max_processed_entries` of them, or for all if that is 0. It then runs the callbacks of any
- * iteration, up to the same limit, and of counter updates. `queue_room`, which may be NULL, gets
- * how many more changes the queue holds. The call never waits, and ignores `min_room`.
+ * `max_processed_entries` of them, or for all if that is 0. It goes past that limit as far as it
+ * must to leave room for `min_room` changes. It then runs the callbacks of any iteration, up to the
+ * same limit, and of counter updates. `queue_room`, which may be NULL, gets how many more changes
+ * the queue holds. The call never waits.
  *
  * Returns DOCA_ERROR_INVALID_VALUE if the port has no such queue.
  */

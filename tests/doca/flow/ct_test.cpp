@@ -141,6 +141,21 @@ TEST_F(FlowCt, OneBatchMayRemoveAConnectionAndUseItsTupleAgain) {
   EXPECT_EQ(frames_each_way(second).second, 1U);
 }
 
+TEST_F(FlowCt, ProcessingGoesOnUntilTheQueueHasTheRoomThatIsAskedFor) {
+  start_tracking(
+      [](doca_flow_ct_cfg* cfg) { EXPECT_OK(doca_flow_ct_cfg_set_queue_depth(cfg, 8)); });
+  make_pipe();
+  for (uint32_t source = 10; source < 17; ++source)
+    ASSERT_OK(try_adding(prepared(match_of({source})), {.origin = match_of({source})}));
+
+  for (const auto& [min_room, expected] : {std::pair(0U, 2U), {5U, 5U}, {2U, 6U}, {512U, 8U}}) {
+    uint32_t room = 0;
+    ASSERT_OK(doca_flow_ct_entries_process(ports[0], ct_queue, min_room, 1, &room));
+    EXPECT_EQ(room, expected) << "for " << min_room;
+    EXPECT_EQ(told.size(), expected - 1);
+  }
+}
+
 TEST_F(FlowCt, TranslatesByItsOwnActionsOrSharedOnes) {
   start_tracking();
   make_pipe();

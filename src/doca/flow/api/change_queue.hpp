@@ -50,6 +50,11 @@ class ChangeQueue : public std::enable_shared_from_this<ChangeQueue> {
   ChangeQueue(Port& port, const Shape& shape) : port_(port), shape_(shape) {}
 
   size_t room() const { return shape_.depth - std::min<size_t>(length(), shape_.depth); }
+  /// How many changes must be processed before room() is that much, or the whole queue.
+  size_t excess_for(size_t wanted_room) const {
+    const size_t may_stay = shape_.depth - std::min<size_t>(wanted_room, shape_.depth);
+    return length() - std::min(length(), may_stay);
+  }
   /// With no lock, as it may run callbacks. False if it had no need to.
   bool make_room() {
     if (room() != 0 || running_callbacks_ != 0) return false;

@@ -29,10 +29,12 @@ Status register_forwards(const StartedPort& port, uint32_t count,
   return {};
 }
 
-void process_connections(StartedPort& port, uint16_t queue, uint32_t most, uint32_t* room) {
+void process_connections(StartedPort& port, uint16_t queue, uint32_t least_room, uint32_t most,
+                         uint32_t* room) {
   const Ref<StartedPort> kept = port;  // which a callback may stop
   const std::vector<Ref<Pipe>> pipes = port.pipes_now();
-  port.process(queue, most);
+  const auto excess = static_cast<uint32_t>(port.queue(queue).excess_for(least_room));
+  port.process(queue, most == 0 ? 0 : std::max(most, excess));
   for (const Ref<Pipe>& pipe : pipes)
     ConnectionPipe::report_on(pipe, queue, most == 0 ? SIZE_MAX : most);
   if (room) *room = kept.get() ? static_cast<uint32_t>(port.queue(queue).room()) : 0;
@@ -190,9 +192,10 @@ doca_error_t doca_flow_ct_pipe_iterate(doca_flow_pipe* pipe, doca_flow_ct_pipe_i
   return api::call(__func__, iterate, named_pipe(pipe), cb);
 }
 
-doca_error_t doca_flow_ct_entries_process(doca_flow_port* port, uint16_t pipe_queue, uint32_t,
-                                          uint32_t max_processed_entries, uint32_t* queue_room) {
-  return api::call(__func__, process_connections, port, pipe_queue, max_processed_entries,
+doca_error_t doca_flow_ct_entries_process(doca_flow_port* port, uint16_t pipe_queue,
+                                          uint32_t min_room, uint32_t max_processed_entries,
+                                          uint32_t* queue_room) {
+  return api::call(__func__, process_connections, port, pipe_queue, min_room, max_processed_entries,
                    queue_room);
 }
 

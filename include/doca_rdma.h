@@ -329,7 +329,7 @@ doca_rdma_dpa_completion_attach(struct doca_rdma* rdma, struct doca_dpa_completi
 DOCA_EXPERIMENTAL doca_error_t doca_rdma_get_dpa_handle(struct doca_rdma* rdma,
                                                         doca_dpa_dev_rdma_t* dpa_rdma);
 
-/** Always returns DOCA_ERROR_BAD_STATE, because no context has a GPU data path in softdpu. */
+/** Returns DOCA_ERROR_NOT_SUPPORTED, since softdpu has no GPU. */
 DOCA_EXPERIMENTAL doca_error_t doca_rdma_get_gpu_handle(struct doca_rdma* rdma,
                                                         struct doca_gpu_dev_rdma** gpu_rdma);
 

@@ -220,12 +220,8 @@ doca_error_t doca_rdma_get_dpa_handle(doca_rdma* rdma, doca_dpa_dev_rdma_t* dpa_
   return api::get(__func__, dpa_rdma, &Context::dpa_handle, rdma);
 }
 
-doca_error_t doca_rdma_get_gpu_handle(doca_rdma* rdma, doca_gpu_dev_rdma** gpu_rdma) {
-  const auto body = [](const Context& context, doca_gpu_dev_rdma*&) {
-    return misuse(rules::rdma_data_path_matches, "the data path of {} is not on a GPU",
-                  context.name());
-  };
-  return api::call(__func__, body, rdma, gpu_rdma);
+doca_error_t doca_rdma_get_gpu_handle(doca_rdma*, doca_gpu_dev_rdma**) {
+  return api::not_supported(__func__, "GPU");
 }
 
 }  // extern "C"

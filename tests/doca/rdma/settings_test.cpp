@@ -127,7 +127,7 @@ TEST_F(RdmaSettings, ValuesOutOfRangeAreRefused) {
   invalid(doca_rdma_destroy(nullptr), "handle.null");
 }
 
-TEST_F(RdmaSettings, TheCpuDataPathHasNoReceiveQueueSizeAndNoDeviceHandles) {
+TEST_F(RdmaSettings, TheCpuDataPathHasNoReceiveQueueSizeAndNoDpaHandle) {
   uint32_t size = 0;
   EXPECT_REFUSED(doca_rdma_set_recv_queue_size(rdma, 8), DOCA_ERROR_NOT_SUPPORTED,
                  "rdma.receive-queue-size-on-cpu");
@@ -135,11 +135,14 @@ TEST_F(RdmaSettings, TheCpuDataPathHasNoReceiveQueueSizeAndNoDeviceHandles) {
                  "rdma.receive-queue-size-on-cpu");
   end.start();
   doca_dpa_dev_rdma_t on_dpa = 0;
-  doca_gpu_dev_rdma* on_gpu = nullptr;
   EXPECT_REFUSED(doca_rdma_get_dpa_handle(rdma, &on_dpa), DOCA_ERROR_BAD_STATE,
                  "rdma.wrong-data-path");
-  EXPECT_REFUSED(doca_rdma_get_gpu_handle(rdma, &on_gpu), DOCA_ERROR_BAD_STATE,
-                 "rdma.wrong-data-path");
+}
+
+TEST_F(RdmaSettings, ThereIsNoGpuHandle) {
+  doca_gpu_dev_rdma* on_gpu = nullptr;
+  EXPECT_REFUSED(doca_rdma_get_gpu_handle(rdma, &on_gpu), DOCA_ERROR_NOT_SUPPORTED,
+                 "hardware.not-modelled");
 }
 
 }  // namespace

@@ -1002,8 +1002,8 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_parser_geneve_opt_create(
     uint8_t nb_options, struct doca_flow_parser** parser);
 
 /**
- * Destroys a Geneve parser, and withdraws its port's options from pipes that are created later.
- * Pipes that already match the options go on doing so.
+ * Destroys a Geneve parser, and withdraws its options from pipes that are created later. Pipes that
+ * already match the options go on doing so. The options of a newer parser stay.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_parser_geneve_opt_destroy(struct doca_flow_parser* parser);
 

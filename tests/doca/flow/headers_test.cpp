@@ -103,5 +103,32 @@ TEST_F(Flow, TheParserSaysWhatIsWrongWithAFrame) {
   EXPECT_THAT(passed({.outer_l3_type = DOCA_FLOW_L3_META_IPV6}), ElementsAre(frames[4]));
 }
 
+TEST_F(Flow, AGeneveOptionLastsAsLongAsTheParserThatDeclaredIt) {
+  const auto parser_of = [this](uint8_t type) {
+    const doca_flow_parser_geneve_opt_cfg option{
+        DOCA_FLOW_PARSER_GENEVE_OPT_MODE_FIXED, htons(0x107), type, 1, {UINT32_MAX}};
+    doca_flow_parser* parser = nullptr;
+    EXPECT_OK(doca_flow_parser_geneve_opt_create(ports[0], &option, 1, &parser));
+    return parser;
+  };
+  doca_flow_parser *const older = parser_of(1), *const newer = parser_of(2);
+  doca_flow_match match{.tun = {DOCA_FLOW_TUN_GENEVE}};
+  match.tun.geneve_options[0].data = htonl(0x0107'02'01);  // class, type and length
+  match.tun.geneve_options[1].data = htonl(5);
+  const Frames frames = scapy({"with_option(5)", "with_option(6)"}, R"(
+def with_option(value):
+    header = bytes.fromhex("02000800 00000700 01070201") + value.to_bytes(4, "big")
+    return OUTER / U(6081) / header / INNER
+)");
+
+  ASSERT_OK(doca_flow_parser_geneve_opt_destroy(older));
+  doca_flow_pipe* const matching = filled({.match = match});
+  ASSERT_OK(doca_flow_parser_geneve_opt_destroy(newer));
+
+  EXPECT_THAT(through(matching, frames), ElementsAre(frames.at(0)));
+  doca_flow_pipe* none = nullptr;
+  EXPECT_REFUSED(try_pipe({.match = match}, &none), DOCA_ERROR_INVALID_VALUE, "flow.value");
+}
+
 }  // namespace
 }  // namespace softdpu::test

@@ -100,6 +100,7 @@ class StartedPort final : public Port {
   Library& library;
   std::vector<uint8_t> private_data;
   std::vector<Pipe::GeneveOption> geneve_options;
+  Handle geneve_parser = Handle::null;  // which declared them; both are under the lock
   /// Of its pipes, under way. It is changed under the lock, and read as a hint.
   std::atomic<unsigned> resizes{0};
 

@@ -17,7 +17,8 @@ struct GeneveParser final : Object {
   bool must_be_destroyed() const override { return false; }
   Status prepare_destroy() const {
     const Lock lock(pipes_mutex());
-    if (port.get()) port.get()->geneve_options.clear();
+    StartedPort* const found = port.get();
+    if (found && found->geneve_parser == handle()) found->geneve_options.clear();
     return {};
   }
 
@@ -44,6 +45,7 @@ std::unique_ptr<GeneveParser> parse_geneve_options(
   auto parser = std::make_unique<GeneveParser>(port.home());
   const Lock lock(pipes_mutex());
   port.home().geneve_options = std::move(options);
+  port.home().geneve_parser = parser->handle();
   return parser;
 }
 

@@ -950,7 +950,8 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_shared_resources_query(
 /**
  * Allocates one of the port's resources as a shared resource, under DOCA_FLOW_RESOURCE_MODE_PORT.
  * Give the id back with doca_flow_port_shared_resource_put(). Returns DOCA_ERROR_EMPTY if all the
- * resources from doca_flow_port_cfg_set_nr_resources() are in use.
+ * resources from doca_flow_port_cfg_set_nr_resources() are in use, and DOCA_ERROR_INVALID_VALUE
+ * under DOCA_FLOW_RESOURCE_MODE_SYSTEM.
  */
 DOCA_EXPERIMENTAL doca_error_t doca_flow_port_shared_resource_get(
     struct doca_flow_port* port, enum doca_flow_shared_resource_type type, uint32_t* id);

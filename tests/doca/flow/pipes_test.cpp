@@ -387,5 +387,32 @@ TEST_F(FlowWithFaults, FramesAreLostDelayedAndCorrupted) {
   EXPECT_NE(came[0], from(2));
 }
 
+TEST_F(WithFlow, APortGivesOutSharedResourcesOnlyInItsResourceMode) {
+  constexpr auto counter = DOCA_FLOW_SHARED_RESOURCE_COUNTER;
+  const auto start_in = [this](doca_flow_resource_mode mode) {
+    before_init = [mode](doca_flow_cfg* cfg) {
+      EXPECT_OK(doca_flow_cfg_set_resource_mode(cfg, mode));
+    };
+    ASSERT_OK(init("vnf,hws"));
+    doca_flow_port_cfg* cfg = nullptr;
+    ASSERT_OK(doca_flow_port_cfg_create(&cfg));
+    EXPECT_OK(doca_flow_port_cfg_set_port_id(cfg, 0));
+    EXPECT_OK(doca_flow_port_cfg_set_dev(cfg, devices[2].get()));
+    EXPECT_OK(doca_flow_port_cfg_set_nr_resources(cfg, DOCA_FLOW_RESOURCE_COUNTER, 1));
+    EXPECT_OK(doca_flow_port_start(cfg, ports.data()));
+    EXPECT_OK(doca_flow_port_cfg_destroy(cfg));
+  };
+  uint32_t id = 0;
+
+  start_in(DOCA_FLOW_RESOURCE_MODE_SYSTEM);
+  EXPECT_REFUSED(doca_flow_port_shared_resource_get(ports[0], counter, &id),
+                 DOCA_ERROR_INVALID_VALUE, "flow.value");
+  doca_flow_destroy();
+
+  start_in(DOCA_FLOW_RESOURCE_MODE_PORT);
+  ASSERT_OK(doca_flow_port_shared_resource_get(ports[0], counter, &id));
+  EXPECT_OK(doca_flow_port_shared_resource_put(ports[0], counter, id));
+}
+
 }  // namespace
 }  // namespace softdpu::test

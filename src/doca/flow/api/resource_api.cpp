@@ -15,13 +15,18 @@ doca_flow_resource_query result_of(const Tally& tally) {
 }
 
 /// The port's, or with null the library's. Needs the lock.
-ResourcePool::Item& shared_item(const StartedPort* port, ResourceType type, uint32_t id) {
+ResourcePool& shared_pool(const StartedPort* port, ResourceType type) {
   Pipeline& pipeline = Library::get().settings.pipeline;
   if (pipeline.has_port_resources != (port != nullptr))
     refuse(rules::flow_value_is_valid, "this call is not for the resource mode {}",
            port ? "SYSTEM" : "PORT");
-  ResourcePool::Item* const item =
-      port ? port->home().resources[type].find(id) : pipeline.shared[type].claim(id);
+  return port ? port->home().resources[type] : pipeline.shared[type];
+}
+
+/// Needs the lock.
+ResourcePool::Item& shared_item(const StartedPort* port, ResourceType type, uint32_t id) {
+  ResourcePool& pool = shared_pool(port, type);
+  ResourcePool::Item* const item = port ? pool.find(id) : pool.claim(id);
   if (!item)
     refuse(rules::flow_value_is_valid, "the shared {} {} does not exist",
            resource_names[static_cast<size_t>(type)], id);
@@ -171,7 +176,7 @@ doca_error_t doca_flow_port_shared_resource_get(doca_flow_port* port,
                                                 doca_flow_shared_resource_type type, uint32_t* id) {
   const auto take = [&type](const StartedPort& found) {
     const Lock lock(pipes_mutex());
-    return found.home().resources[resource_type(type)].take();
+    return shared_pool(&found, resource_type(type)).take();
   };
   return api::get(__func__, id, take, port);
 }

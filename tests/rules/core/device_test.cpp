@@ -115,21 +115,38 @@ RULE_CASE_F(MemoryTest, AddingABridgedDeviceToAnMmap, "mmap.bridged-device") {
   started_mmap(faulty ? bridged.get() : dev.get(), memory);
 }
 
-RULE_CASE(RegisteringPastTheLockLimit, "memory.lock-limit", .environment = {"SOFTDPU_ALLOW="},
-          .says = {"RLIMIT_MEMLOCK is 64 KiB"}) {
+/// Registers 40 KiB twice under a limit of 64 KiB, which is a fault while the first one lasts.
+template <class Register>
+void register_twice(bool keeps_first, Register register_pages) {
   const Dev dev = open_device();
   const rlimit limit{64 << 10, 64 << 10};
   ASSERT_EQ(setrlimit(RLIMIT_MEMLOCK, &limit), 0);
   const Pages pages(40 << 10, PROT_READ | PROT_WRITE);
-  Mmap first = started_mmap(dev.get(), pages.start, pages.size);
-  if (!faulty) first.reset();
+  auto first = register_pages(dev.get(), pages);
+  if (!keeps_first) first.reset();
   const uid_t user = geteuid();
   if (user == 0) {
     ASSERT_EQ(seteuid(65534), 0);
     setfsuid(user);  // for the report file
   }
-  started_mmap(dev.get(), pages.start, pages.size);
+  register_pages(dev.get(), pages);
   ASSERT_EQ(seteuid(user), 0);
+}
+
+RULE_CASE(RegisteringPastTheLockLimit, "memory.lock-limit", .environment = {"SOFTDPU_ALLOW="},
+          .says = {"doca_mmap_start", "RLIMIT_MEMLOCK is 64 KiB"}) {
+  register_twice(faulty, [](doca_dev* dev, const Pages& pages) {
+    return started_mmap(dev, pages.start, pages.size);
+  });
+}
+
+RULE_CASE(MakingAUmemPastTheLockLimit, "memory.lock-limit", .environment = {"SOFTDPU_ALLOW="},
+          .says = {"doca_umem_create"}) {
+  register_twice(faulty, [](doca_dev* dev, const Pages& pages) {
+    doca_umem* umem = nullptr;
+    EXPECT_OK(doca_umem_create(dev, pages.start, pages.size, local_access, &umem));
+    return Held<doca_umem, doca_umem_destroy>(umem);
+  });
 }
 
 RULE_CASE(ImportingOnTheOtherPortsDevice, "mmap.unrelated-device",

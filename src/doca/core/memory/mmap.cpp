@@ -184,7 +184,8 @@ Status Mmap::enable_thread_safety() {
 void Mmap::register_devices() {
   std::vector<std::unique_ptr<Registration>> all;
   all.reserve(nics_.size());
-  for (const auto& nic : nics_) all.push_back(std::make_unique<Registration>(*this, nic, memory_));
+  for (const auto& nic : nics_)
+    all.push_back(std::make_unique<Registration>("doca_mmap_start", *this, nic, memory_));
   registrations_ = std::move(all);
   started_ = ever_started_ = true;
 }

@@ -25,7 +25,7 @@ class UserMemory final : public Object {
   }
 
   UserMemory(std::shared_ptr<Nic> nic, Memory memory)
-      : Object(kind), registration_(*this, std::move(nic), std::move(memory)) {}
+      : Object(kind), registration_("doca_umem_create", *this, std::move(nic), std::move(memory)) {}
 
   Result<uint32_t> id() const { return registration_.lkey(); }
   AddressRange range() const { return registration_.range(); }

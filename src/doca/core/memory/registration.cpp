@@ -85,7 +85,8 @@ Status Registration::explain(doca_dpa_dev_mmap_t handle) {
                 handle);
 }
 
-Registration::Registration(const Object& mmap, std::shared_ptr<Nic> nic, Memory memory)
+Registration::Registration(const char* function, const Object& mmap, std::shared_ptr<Nic> nic,
+                           Memory memory)
     : Object(kind, CodeAddress::none),
       owner_(mmap.name()),
       mmap_(mmap.handle()),
@@ -94,7 +95,7 @@ Registration::Registration(const Object& mmap, std::shared_ptr<Nic> nic, Memory 
   catch_missing_memory();
   // A dma-buf is not charged, and the verbs device counts what is in the program's own domain.
   if (memory_.place == Memory::Place::program && !memory_.keeper && !nic_->borrowed())
-    locked_.emplace("doca_mmap_start", memory_.range);
+    locked_.emplace(function, memory_.range);
 }
 
 Registration::~Registration() {

@@ -44,7 +44,8 @@ class Registration final : public Object {
   /// The broken rule behind a failed find().
   [[gnu::cold, gnu::noinline]] static Status explain(doca_dpa_dev_mmap_t handle);
 
-  Registration(const Object& mmap, std::shared_ptr<Nic> nic, Memory memory);
+  /// `function` is the program's call, for the warning about RLIMIT_MEMLOCK.
+  Registration(const char* function, const Object& mmap, std::shared_ptr<Nic> nic, Memory memory);
   ~Registration() override;
 
   /// "mmap #3", for messages.

@@ -97,7 +97,17 @@ Result<Step> find_step(doca_verbs_qp_state from, doca_verbs_qp_state to, int mas
   return step;
 }
 
+bool is_named(doca_verbs_qp_atomic_mode mode) {
+  return mode == DOCA_VERBS_QP_ATOMIC_MODE_NONE || mode == DOCA_VERBS_QP_ATOMIC_MODE_IB_SPEC ||
+         mode == DOCA_VERBS_QP_ATOMIC_MODE_UP_TO_8BYTES;
+}
+
 Status merge(Connection& into, const QpSettings& wanted, int mask) {
+  if ((mask & DOCA_VERBS_QP_ATTR_ATOMIC_MODE) && !is_named(wanted.atomic_mode)) {
+    return misuse(rules::doca_verbs_attribute_is_valid,
+                  "atomic_mode is {}, which is no DOCA_VERBS_QP_ATOMIC_MODE_* value",
+                  static_cast<uint32_t>(wanted.atomic_mode));
+  }
   Status problem;
   const auto take = [&](int bit, auto QpSettings::*field, const char* name, uint32_t most) {
     if (!(mask & bit) || !problem.ok()) return;
@@ -108,8 +118,7 @@ Status merge(Connection& into, const QpSettings& wanted, int mask) {
   constexpr uint32_t any = UINT32_MAX, low_24_bits = 0xffffff;
   take(DOCA_VERBS_QP_ATTR_ALLOW_REMOTE_WRITE, &Qp::allow_remote_write, "allow_remote_write", any);
   take(DOCA_VERBS_QP_ATTR_ALLOW_REMOTE_READ, &Qp::allow_remote_read, "allow_remote_read", any);
-  take(DOCA_VERBS_QP_ATTR_ATOMIC_MODE, &Qp::atomic_mode, "atomic_mode",
-       DOCA_VERBS_QP_ATOMIC_MODE_UP_TO_8BYTES);
+  take(DOCA_VERBS_QP_ATTR_ATOMIC_MODE, &Qp::atomic_mode, "atomic_mode", any);
   take(DOCA_VERBS_QP_ATTR_PKEY_INDEX, &Qp::pkey_index, "pkey_index", any);
   take(DOCA_VERBS_QP_ATTR_PORT_NUM, &Qp::port_num, "port_num", UINT8_MAX);
   take(DOCA_VERBS_QP_ATTR_PATH_MTU, &Qp::path_mtu, "path_mtu", DOCA_MTU_SIZE_4K_BYTES);

@@ -128,6 +128,17 @@ TEST_F(DocaVerbsObjects, AStepThatIsRefusedChangesNothing) {
   EXPECT_EQ(target.bytes, source.bytes);
 }
 
+TEST_F(DocaVerbsObjects, AnAtomicModeMustBeOneThatHasAName) {
+  const auto attr = make<QpAttr>(doca_verbs_qp_attr_create);
+  const auto change_to = [&](doca_verbs_qp_atomic_mode mode) {
+    EXPECT_OK(doca_verbs_qp_attr_set_atomic_mode(attr.get(), mode));
+    return doca_verbs_qp_modify(qp.get(), attr.get(), DOCA_VERBS_QP_ATTR_ATOMIC_MODE);
+  };
+  EXPECT_REFUSED(change_to(static_cast<doca_verbs_qp_atomic_mode>(2)), DOCA_ERROR_INVALID_VALUE,
+                 "doca-verbs.bad-attribute");
+  EXPECT_OK(change_to(DOCA_VERBS_QP_ATOMIC_MODE_UP_TO_8BYTES));
+}
+
 TEST_F(DocaVerbsObjects, WhatIsInUseStays) {
   for (const doca_error_t result :
        {doca_verbs_cq_destroy(cq.get()), doca_verbs_pd_destroy(adapter.pd.get()),

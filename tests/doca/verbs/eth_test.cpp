@@ -24,15 +24,18 @@ struct SoftwareDeviceVerbsEth : EthTest {
     EXPECT_OK(doca_verbs_eth_rq_init_attr_set_dpa_completion(attr.get(), kernels.completion.get()));
     EXPECT_OK(
         doca_verbs_eth_rq_init_attr_set_ts_source_type(attr.get(), DOCA_VERBS_TS_SOURCE_REAL_TIME));
+    EXPECT_OK(doca_verbs_eth_rq_init_attr_set_external_datapath_en(attr.get(), 1));
     doca_verbs_eth_rq* made = nullptr;
     const doca_error_t result = doca_verbs_eth_rq_create(adapter.context.get(), attr.get(), &made);
     queue.reset(made);
     return result;
   }
-  void offer(const EthRq& queue, const Sges& room) const {
-    kernels.post(kernels.order(
+  void offer(const EthRq& queue, const Sges& room, bool commits_lightweight = false) const {
+    verbs_order receive = kernels.order(
         ETH_RECEIVES,
-        fetch_dpa_handle(doca_verbs_eth_rq_get_dpa_handle, queue.get(), kernels.dpa.get()), room));
+        fetch_dpa_handle(doca_verbs_eth_rq_get_dpa_handle, queue.get(), kernels.dpa.get()), room);
+    receive.commits_lightweight = commits_lightweight;
+    kernels.post(receive);
   }
   verbs_entry expect_entry(uint32_t type, uint64_t counter) const {
     return kernels.expect_next(kernels.completion, type, counter);
@@ -59,6 +62,35 @@ TEST_F(SoftwareDeviceVerbsEth, FramesAreGatheredAndReachTheFarEndInOrder) {
   EXPECT_EQ(receive_at_far(frames.size()), frames);
 }
 
+TEST_F(SoftwareDeviceVerbsEth, ASendQueueHasTheIdAndTheClockThatItAsksFor) {
+  const auto limits = make<Limits>(doca_verbs_query_device, adapter.context.get());
+  EXPECT_OK(doca_verbs_device_attr_get_is_eth_sq_ts_source_type_supported(
+      limits.get(), DOCA_VERBS_TS_SOURCE_REAL_TIME));
+  EXPECT_EQ(doca_verbs_device_attr_get_is_eth_sq_ts_source_type_supported(limits.get(), 9),
+            DOCA_ERROR_NOT_SUPPORTED);
+  const EthSqAttr attr = kernels.eth_sq_attr(adapter);
+  ASSERT_OK(doca_verbs_eth_sq_init_attr_set_queue_id(attr.get(), queue_id));
+  ASSERT_OK(
+      doca_verbs_eth_sq_init_attr_set_ts_source_type(attr.get(), DOCA_VERBS_TS_SOURCE_REAL_TIME));
+  ASSERT_OK(doca_verbs_eth_sq_init_attr_set_external_datapath_en(attr.get(), 1));
+  const auto queue = make<EthSq>(doca_verbs_eth_sq_create, adapter.context.get(), attr.get());
+  doca_verbs_eth_sq* twin = nullptr;
+  EXPECT_REFUSED(doca_verbs_eth_sq_create(adapter.context.get(), attr.get(), &twin),
+                 DOCA_ERROR_IN_USE, "port.queue-id");
+
+  const Bytes frame = udp_frame(60);
+  overwrite(region.bytes, 0, frame);
+  verbs_order send = kernels.order(ETH_SENDS, kernels.handle(queue), {region.sge(0, frame.size())});
+  send.commits_lightweight = 1;
+  const uint64_t before = real_time();
+  kernels.post(send);
+
+  const verbs_entry entry = expect_entry(DOCA_DPA_DEV_COMP_SEND, 0);
+  EXPECT_GE(entry.timestamp, before);
+  EXPECT_LE(entry.timestamp, real_time());
+  EXPECT_EQ(receive_at_far(1), Frames{frame});
+}
+
 TEST_F(SoftwareDeviceVerbsEth, AFrameOutsideItsMemoryFailsTheQueue) {
   const EthSq queue = kernels.new_eth_sq(adapter);
   kernels.post(kernels.order(ETH_SENDS, kernels.handle(queue), {region.sge(4090, 60)}));
@@ -77,7 +109,7 @@ TEST_F(SoftwareDeviceVerbsEth, FlowSteersFramesIntoAKernelsReceives) {
 
   uint64_t place = 0;
   for (const Bytes& frame : udp_frames(10)) {
-    offer(queue, {region.sge(0, 20), region.sge(100, 1000)});
+    offer(queue, {region.sge(0, 20), region.sge(100, 1000)}, place % 2 == 1);
     const uint64_t before = real_time();
     send_from_far({frame});
 

@@ -26,6 +26,7 @@ namespace softdpu::test::doca_verbs {
 using Bytes = std::vector<uint8_t>;
 using Sges = std::vector<ibv_sge>;
 using Context = Held<doca_verbs_context, doca_verbs_context_destroy>;
+using Limits = Held<doca_verbs_device_attr, doca_verbs_device_attr_free>;
 using Pd = Held<doca_verbs_pd, doca_verbs_pd_destroy>;
 using Cq = Held<doca_verbs_cq, doca_verbs_cq_destroy>;
 using Srq = Held<doca_verbs_srq, doca_verbs_srq_destroy>;
@@ -35,6 +36,7 @@ using SrqAttr = Held<doca_verbs_srq_init_attr, doca_verbs_srq_init_attr_destroy>
 using QpInit = Held<doca_verbs_qp_init_attr, doca_verbs_qp_init_attr_destroy>;
 using QpAttr = Held<doca_verbs_qp_attr, doca_verbs_qp_attr_destroy>;
 using AhAttr = Held<doca_verbs_ah_attr, doca_verbs_ah_attr_destroy>;
+using EthSqAttr = Held<doca_verbs_eth_sq_init_attr, doca_verbs_eth_sq_init_attr_destroy>;
 using EthSq = Held<doca_verbs_eth_sq, doca_verbs_eth_sq_destroy>;
 using EthRq = Held<doca_verbs_eth_rq, doca_verbs_eth_rq_destroy>;
 
@@ -258,15 +260,17 @@ struct Kernels {
     return taken;
   }
 
-  EthSq new_eth_sq(const Adapter& adapter) const {
-    using Attr = Held<doca_verbs_eth_sq_init_attr, doca_verbs_eth_sq_init_attr_destroy>;
-    const auto attr = make<Attr>(doca_verbs_eth_sq_init_attr_create);
+  EthSqAttr eth_sq_attr(const Adapter& adapter) const {
+    auto attr = make<EthSqAttr>(doca_verbs_eth_sq_init_attr_create);
     EXPECT_OK(doca_verbs_eth_sq_init_attr_set_pd(attr.get(), adapter.pd.get()));
     EXPECT_OK(doca_verbs_eth_sq_init_attr_set_wr_num(attr.get(), 4));
     EXPECT_OK(doca_verbs_eth_sq_init_attr_set_max_sges(attr.get(), 2));
     EXPECT_OK(doca_verbs_eth_sq_init_attr_set_dpa(attr.get(), dpa.get()));
     EXPECT_OK(doca_verbs_eth_sq_init_attr_set_dpa_completion(attr.get(), completion.get()));
-    return make<EthSq>(doca_verbs_eth_sq_create, adapter.context.get(), attr.get());
+    return attr;
+  }
+  EthSq new_eth_sq(const Adapter& adapter) const {
+    return make<EthSq>(doca_verbs_eth_sq_create, adapter.context.get(), eth_sq_attr(adapter).get());
   }
   uint64_t handle(const EthSq& queue) const {
     return fetch_dpa_handle(doca_verbs_eth_sq_get_dpa_handle, queue.get(), dpa.get());

@@ -44,12 +44,22 @@ static void commit(const struct verbs_order* order) {
   }
 }
 
+static void commit_lightweight(const struct verbs_order* order) {
+  switch (order->kind) {
+    case QP_SENDS: doca_dpa_dev_verbs_qp_lw_commit_send(order->queue); break;
+    case QP_RECEIVES: doca_dpa_dev_verbs_qp_lw_commit_recv(order->queue); break;
+    case SRQ_RECEIVES: doca_dpa_dev_verbs_srq_lw_commit_recv(order->queue); break;
+    case ETH_SENDS: doca_dpa_dev_verbs_eth_sq_lw_commit_send(order->queue); break;
+    case ETH_RECEIVES: doca_dpa_dev_verbs_eth_rq_lw_commit_recv(order->queue); break;
+  }
+}
+
 /* Gives the request's place in its queue. */
 __dpa_rpc__ uint64_t verbs_post(struct verbs_order order) {
   doca_dpa_dev_device_set(order.dpa);
   const int sends = order.kind == QP_SENDS || order.kind == ETH_SENDS;
   const uint32_t place = sends ? post_send(&order) : post_receive(&order);
-  if (!order.omits_commit) commit(&order);
+  if (!order.omits_commit) (order.commits_lightweight ? commit_lightweight : commit)(&order);
   return place;
 }
 

@@ -15,7 +15,7 @@ struct verbs_order {
   struct doca_dpa_dev_verbs_sge list[3];
   uint64_t remote, value;
   uint32_t rkey;
-  uint32_t omits_commit;
+  uint32_t omits_commit, commits_lightweight;
   uint64_t dpa, queue;
 };
 

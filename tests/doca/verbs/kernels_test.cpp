@@ -81,7 +81,9 @@ TEST_F(DocaVerbsKernel, ReceivesOfASharedQueueCompleteInAContextOfTheirOwn) {
       fetch_dpa_handle(doca_verbs_srq_get_dpa_handle, srq.get(), kernels.dpa.get());
 
   for (uint32_t round = 0; round < 10; ++round) {  // more than the queue holds
-    kernels.post(kernels.order(SRQ_RECEIVES, shared, {target.whole()}));
+    verbs_order receive = kernels.order(SRQ_RECEIVES, shared, {target.whole()});
+    receive.commits_lightweight = round % 2;
+    kernels.post(receive);
     ibv_send_wr send = request(IBV_WR_SEND_WITH_IMM, round);
     send.imm_data = round + 100;
     ASSERT_EQ(post(sender, send, {source.sge(round, 200 + round)}), 0);

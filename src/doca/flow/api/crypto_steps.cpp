@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "doca/flow/api/crypto_steps.hpp"
 
-#include "doca/flow/api/templates.hpp"
+#include "doca/flow/api/resource_configs.hpp"
 #include "doca/flow/crypto/esp.hpp"
 #include "doca/flow/crypto/psp.hpp"
 

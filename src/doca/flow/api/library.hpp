@@ -7,7 +7,9 @@
 #include "base/api/release.hpp"
 #include "doca/core/device/device.hpp"
 #include "doca/flow/api/change_queue.hpp"
-#include "doca/flow/api/templates.hpp"
+#include "doca/flow/api/forwards.hpp"
+#include "doca/flow/api/ordered_lists.hpp"
+#include "doca/flow/api/resource_configs.hpp"
 #include "doca/flow/pipes/connections.hpp"
 
 namespace softdpu::flow {

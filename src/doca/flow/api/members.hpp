@@ -111,6 +111,7 @@ struct NamedBits {
 /// A width of 0 is the rest of the field. Throws Failure for a name that we do not know.
 NamedBits find_named_bits(const doca_flow_desc_field& named, uint32_t width,
                           Parts::Which defined = Parts::none);
+inline Member member_named(const char* name) { return find_named_bits({name, 0}, 0).member; }
 
 /// Reads a C enum, whatever the program has stored in it.
 template <class Enum>

@@ -10,6 +10,8 @@ namespace softdpu::flow {
 class Pattern {
  public:
   struct Term {
+    bool is_address() const { return member.field.name.ends_with("_ip"); }
+
     Member member;
     Bits mask, constant;
     bool is_changeable;

@@ -36,26 +36,12 @@ class ActionTemplate {
   std::vector<Step> described_;
 };
 
-std::shared_ptr<Resource> shared_resource(Port& port, ResourceType type, uint32_t id);
+void add_nat64(Program& program, const doca_flow_nat64_action& nat);
 
 /// Whether any number in it is left to the entries.
 bool varies(const doca_flow_monitor& monitor);
 /// In an ordered list, a counter is a step like any other.
 void add_monitor(Program& program, Port& port, const doca_flow_monitor& pipe,
                  const doca_flow_monitor* entry, bool is_in_list);
-
-using ListElement =
-    std::variant<ActionTemplate, doca_flow_monitor, doca_flow_nat64_action, doca_flow_crypto>;
-std::vector<ListElement> read_list(const doca_flow_ordered_list& list);
-void add_list(Program& program, Port& port, std::span<const ListElement> pipe,
-              const doca_flow_ordered_list& entry);
-
-wire::Rss rss_of(const doca_flow_resource_rss_cfg& config, const wire::RssKey& key);
-Resource resource_of(ResourceType type, const doca_flow_shared_resource_cfg& config,
-                     const Pipeline& pipeline);
-
-/// Whether a pipe's forward leaves the choice to its entries.
-bool is_changeable(const doca_flow_fwd* forward);
-Forward forward_of(Port& port, const doca_flow_fwd* forward);
 
 }  // namespace softdpu::flow

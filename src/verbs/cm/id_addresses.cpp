@@ -8,6 +8,7 @@
 #include "profile/profile.hpp"
 #include "verbs/cm/id.hpp"
 #include "verbs/cm/rules.hpp"
+#include "verbs/device/port.hpp"
 #include "verbs/provider.hpp"
 
 namespace softdpu::verbs::rdmacm {
@@ -199,7 +200,7 @@ void Id::set_path() {
            .mtu_selector = exactly,
            .mtu = static_cast<uint8_t>(device_.mtu),
            .rate_selector = exactly,
-           .rate = IBV_RATE_100_GBPS,
+           .rate = device::path_rate,
            .packet_life_time_selector = exactly,
            .packet_life_time = static_cast<uint8_t>(ack_timeout_ > 0 ? ack_timeout_ - 1 : 0)};
   route.path_rec = &path_;

@@ -65,6 +65,15 @@ TEST_F(CmAddresses, EachEndSeesTheOthersAddress) {
   EXPECT_GE(ends.active->route.path_rec->mtu, IBV_MTU_1024);
 }
 
+TEST_F(CmAddresses, ThePathIsAsFastAsThePort) {
+  const Ends ends = connected(door);
+  ibv_port_attr port{};
+  MUST(ibv_query_port(ends.active->verbs, ends.active->port_num, &port));
+
+  const bool has_four_hdr_lanes = port.active_width == 2 && port.active_speed == 64;
+  EXPECT_EQ(ends.active->route.path_rec->rate == IBV_RATE_200_GBPS, has_four_hdr_lanes);
+}
+
 TEST_F(CmAddresses, APortIsTakenUntilItsIdIsDestroyed) {
   const auto id = client.new_id();
 

@@ -118,7 +118,8 @@ DOCA_EXPERIMENTAL int doca_flow_crypto_ipsec_resource_handle(struct doca_flow_po
 /**
  * Tells one of the library's IPsec SAs the latest sequence number. Use it when the program tracks
  * sequence numbers itself: the SA works out the high 32 bits of each frame's extended sequence
- * number from this value.
+ * number from this value. An SA that has numbered frames, or checked them for replay, ignores a
+ * number below its own.
  *
  * Returns DOCA_ERROR_INVALID_VALUE if the SA is not configured, or under
  * DOCA_FLOW_RESOURCE_MODE_PORT. Returns DOCA_ERROR_BAD_STATE before doca_flow_init().
@@ -129,7 +130,8 @@ DOCA_EXPERIMENTAL doca_error_t doca_flow_crypto_ipsec_update_sn(uint32_t shared_
 /**
  * Tells one of the port's IPsec SAs the latest sequence number. Use it when the program tracks
  * sequence numbers itself: the SA works out the high 32 bits of each frame's extended sequence
- * number from this value.
+ * number from this value. An SA that has numbered frames, or checked them for replay, ignores a
+ * number below its own.
  *
  * Returns DOCA_ERROR_INVALID_VALUE if the SA is not configured, or under
  * DOCA_FLOW_RESOURCE_MODE_SYSTEM.

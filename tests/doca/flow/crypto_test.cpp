@@ -87,6 +87,21 @@ TEST_F(FlowIpsec, AnSaNeverUsesANumberTwice) {
       through(encrypting({.first_number = UINT32_MAX - 1}), Frames(4, Tuple{}.frame())).size(), 2U);
 }
 
+TEST_F(FlowIpsec, AProgramCannotTurnBackAnSaThatCountsForItself) {
+  const Frames made = scapy({"E/data(9)", "esp(data(9), 1)", "esp(data(9), 2)", "esp(data(9), 3)"},
+                            esp_definitions);
+  ASSERT_EQ(made.size(), 4U);
+  doca_flow_pipe *const sender = encrypting({}), *const receiver = decrypting({});
+  ASSERT_THAT(through(sender, Frames(2, made[0])), ElementsAre(made[1], made[2]));
+  ASSERT_EQ(through(receiver, {made[1], made[2]}), Frames(2, made[0]));
+
+  ASSERT_OK(doca_flow_crypto_ipsec_update_sn(sending_id, 1));
+  ASSERT_OK(doca_flow_crypto_ipsec_update_sn(receiving_id, 1));
+
+  EXPECT_THAT(through(sender, {made[0]}), ElementsAre(made[3]));
+  EXPECT_THAT(through(receiver, {made[2]}), IsEmpty());
+}
+
 TEST_F(FlowIpsec, DamagedAndReplayedPacketsGetTheirSyndromes) {
   const Frames made = scapy({"E/data(9)", "esp(data(9), 1)", "esp(data(9), 40)", "esp(data(9), 9)",
                              "esp(data(9), 8)", "overpadded(50)"},

@@ -54,10 +54,7 @@ std::optional<wire::Drop> SecurityAssociation::encrypt(wire::Packet& packet, boo
   // Going round would use an IV again, which gives the key away.
   if (numbers && (number == 0 || (!shape_.has_extended_numbers && number > UINT32_MAX)))
     return wire::Drop::sequence_exhausted;
-  if (numbers && !is_trial) {
-    highest_ = number;
-    used_[0] = true;
-  }
+  if (numbers && !is_trial) accept(number);
   uint8_t* const header = packet.edit(Header::esp);
   const uint64_t iv = shape_.iv_mask ^ number;
   wire::put32(header + 4, number);
@@ -81,6 +78,7 @@ void SecurityAssociation::accept(uint64_t number) {
     highest_ = number;
   }
   used_[highest_ - number] = true;
+  counts_for_itself_ = true;
 }
 
 void SecurityAssociation::decrypt(wire::Packet& packet, bool checks_replay, bool is_trial) {

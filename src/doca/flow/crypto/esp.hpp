@@ -35,7 +35,9 @@ class SecurityAssociation {
 
   /// The highest that has been sent or accepted, or that the program has told of.
   uint64_t number() const { return highest_; }
+  /// Once it counts for itself, going back would use an IV again or let a replay in.
   void set_number(uint64_t number) {
+    if (counts_for_itself_ && number < highest_) return;
     used_ = number >= highest_ ? used_ << (number - highest_) : used_ >> (highest_ - number);
     highest_ = number;
   }
@@ -56,6 +58,7 @@ class SecurityAssociation {
   Cipher cipher_;
   const Shape shape_;
   uint64_t highest_;
+  bool counts_for_itself_ = false;
   std::bitset<256> used_;  // by their distance below `highest_`
 };
 

@@ -4,6 +4,8 @@
 #include <rte_flow.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <utility>
 
 namespace softdpu::dpdk {
 namespace {
@@ -44,6 +46,15 @@ SendQueue::~SendQueue() {
 
 uint16_t SendQueue::send(std::span<rte_mbuf*> mbufs) {
   const std::lock_guard lock(mutex_);
+  if (const size_t valid = std::ranges::find(mbufs, nullptr) - mbufs.begin();
+      valid != mbufs.size()) {
+    if (!std::exchange(has_met_null_, true)) {
+      std::fprintf(stderr,
+                   "softdpu: rte_eth_tx_burst: mbuf %zu of %zu is NULL, so the burst ends there\n",
+                   valid, mbufs.size());
+    }
+    mbufs = mbufs.first(valid);
+  }
   size_t count = 0;
   while (count < mbufs.size()) {
     if (sent_.size() >= batch) free_sent();

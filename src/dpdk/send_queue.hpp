@@ -38,6 +38,7 @@ class SendQueue {
   softdpu_port* const port_;
   std::recursive_mutex mutex_;  // for `sent_`; only the end of a pool ever contends for it
   std::vector<rte_mbuf*> sent_;
+  bool has_met_null_ = false;
   std::array<uint8_t, SOFTDPU_LONGEST_FRAME> joined_{};  // the bytes of one chain
 };
 

@@ -336,6 +336,18 @@ TEST_F(DpdkPort, OneBurstTakesAllThatIsWaiting) {
     EXPECT_EQ(bytes_of({mbufs[i], rte_pktmbuf_free}), looping_frame(i));
 }
 
+TEST_F(DpdkPort, ABurstEndsAtANullMbufAndSaysSo) {
+  start(near, {.lpbk_mode = 1});
+  std::array<rte_mbuf*, 3> mbufs{mbuf_of(looping_frame(1))};
+
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(rte_eth_tx_burst(near, 0, mbufs.data(), mbufs.size()), 1);
+
+  EXPECT_EQ(testing::internal::GetCapturedStderr(),
+            "softdpu: rte_eth_tx_burst: mbuf 1 of 3 is NULL, so the burst ends there\n");
+  EXPECT_EQ(bytes_of(receive(near)), looping_frame(1));
+}
+
 TEST_F(DpdkPort, AFullQueueMissesFramesAndAnEmptyPoolOnlyDelaysThem) {
   start(near, {.lpbk_mode = 1}, 1, 4);
   for (uint16_t i = 0; i < 6; ++i) send(near, mbuf_of(looping_frame(i)));

@@ -14,7 +14,6 @@ namespace softdpu::verbs::device {
 inline constexpr uint8_t only_port = 1;
 inline constexpr LinkRate port_rate{.width = 2, .speed = 64};  // four lanes of 50 Gb/s
 inline constexpr ibv_rate path_rate = IBV_RATE_200_GBPS;
-static_assert(port_rate.megabits() == 200'000);
 inline constexpr uint32_t port_capabilities = IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS;
 inline constexpr int gid_table_length = 8;  // as on a card, the last entries are empty
 

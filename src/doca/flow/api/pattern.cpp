@@ -60,7 +60,9 @@ Pattern Pattern::of_actions(const doca_flow_actions* actions, const doca_flow_ac
     const Bits value = member.value(actions), bits = member.value(mask);
     if (!member.is_selected(pattern.selectors) || (value == 0 && bits == 0)) continue;
     if (member.part == Parts::parser_meta && !member.field.name.ends_with("meter_color"))
-      refuse(rules::flow_feature_exists, "softdpu has no action that sets {}", member.field.name);
+      refuse(rules::flow_feature_exists,
+             "softdpu has no action that sets {}; if you did not mean to, zero the struct first",
+             member.field.name);
     pattern.terms.push_back(
         {member, bits != 0 ? bits : ones(member.field.width), value, member.is_all_ones(actions)});
   }

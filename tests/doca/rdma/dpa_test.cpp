@@ -231,9 +231,11 @@ TEST(DpaSignalsBetweenProcesses, TheyLandAfterEarlierWritesAndRaiseNoCompletion)
   end.join(peer);
   const OwnedRemoteSyncEvent event = import_event(end.dev.get(), peer.receive_bytes());
   end.flags = deferred;
+  size_t source = 0;  // a new one for each write, as no completion frees the last
   for (const auto& [what, operand, count] : {std::tuple{SIGNAL_SET, 7, 7}, {SIGNAL_ADD, 5, 12}}) {
-    end.put(count * 5000, pattern(uncaptured, count));
-    end.post(WRITE, count * 5000, 0, uncaptured);
+    source += uncaptured;
+    end.put(source, pattern(uncaptured, count));
+    end.post(WRITE, source, 0, uncaptured);
     order signal = end.make(what, 0, 0, 0, operand);
     signal.remote =
         fetch_dpa_handle(doca_sync_event_remote_net_get_dpa_handle, event.get(), end.dpa.get());

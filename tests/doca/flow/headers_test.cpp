@@ -47,6 +47,23 @@ TEST_F(Flow, TunnelsAreAddedMatchedAndRemoved) {
   }
 }
 
+TEST_F(Flow, AnOuterTtlOfAllOnesIsTheEntrysOrElse255) {
+  const Frames frames = scapy({"E/INNER", "E/A('0.0.0.8', '0.0.0.9', id=0, ttl=17, tos=2)/INNER",
+                               "E/A('0.0.0.8', '0.0.0.9', id=0, ttl=255, tos=2)/INNER"});
+  ASSERT_EQ(frames.size(), 3U);
+  doca_flow_actions encap{.encap_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED,
+                          .encap_cfg = {false, {ipv4(8, 9), {DOCA_FLOW_TUN_IP_IN_IP}}}};
+  encap.encap_cfg.encap.outer.eth = usual_ethernet;
+  encap.encap_cfg.encap.outer.ip4.ttl = UINT8_MAX;
+  for (const auto& [ttl, expected] : {std::pair{17, frames[1]}, {0, frames[2]}}) {
+    doca_flow_pipe* const adding = pipe({.actions = encap});
+    doca_flow_actions own{};
+    own.encap_cfg.encap.outer.ip4.ttl = ttl;
+    add(adding, {}, own);
+    EXPECT_THAT(through(adding, {frames[0]}), ElementsAre(expected));
+  }
+}
+
 TEST_F(Flow, ChangedHeadersHaveRightChecksums) {
   const Frames frames =
       scapy({"E/A()/TCP()/'odd'", "E/A(options=b'\\1\\1\\1\\1')/UDP()", "E/Dot1Q(vlan=3)/A()/U(53)",

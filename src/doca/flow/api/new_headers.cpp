@@ -20,7 +20,7 @@ class HeaderWriter {
     if (selectors_.outer.l3 != DOCA_FLOW_L3_TYPE_NONE) add_ip_and_tunnel();
     for (const Member& member : all_members()) {
       const std::optional<size_t> place = places_[static_cast<size_t>(member.field.header)];
-      const Bits value = member.value(member.is_all_ones(pipe_) ? entry_ : pipe_);
+      const Bits value = value_of(member);
       if (place && value != 0 && member.is_selected(selectors_))
         member.field.write(&made_.bytes[*place], value);
     }
@@ -31,6 +31,14 @@ class HeaderWriter {
   }
 
  private:
+  Bits value_of(const Member& member) const {
+    const Bits given = member.value(member.is_all_ones(pipe_) ? entry_ : pipe_);
+    // No router forwards a TTL of 0, so a pipe's 255 that the entry leaves alone means 255.
+    const bool is_ttl =
+        member.field.name.ends_with(".ttl") || member.field.name.ends_with(".hop_limit");
+    return given == 0 && is_ttl ? member.value(pipe_) : given;
+  }
+
   uint8_t add(Header header, size_t length, std::initializer_list<uint8_t> start = {}) {
     const size_t place = made_.bytes.size();
     places_[static_cast<size_t>(header)] = place;

@@ -3,7 +3,7 @@
 
 #include <netinet/in.h>
 
-#include <ctime>
+#include "base/os/clocks.hpp"
 
 namespace softdpu::wire {
 
@@ -25,11 +25,11 @@ bool Packet::resize(size_t length) {
 }
 
 void Packet::read_clock() {
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME, &now);
+  constexpr std::chrono::seconds second(1);
+  const std::chrono::nanoseconds now = time_on(CLOCK_REALTIME);
   places_[static_cast<size_t>(Header::time)] = time_place;
-  put32(&bytes_[time_place], now.tv_sec);
-  put32(&bytes_[time_place + 4], now.tv_nsec);
+  put32(&bytes_[time_place], now / second);
+  put32(&bytes_[time_place + 4], (now % second).count());
 }
 
 size_t Packet::end_of_ip_header(Layer layer) const {

@@ -35,7 +35,7 @@ class SecurityAssociation {
 
   /// The highest that has been sent or accepted, or that the program has told of.
   uint64_t number() const { return highest_; }
-  /// Once it counts for itself, going back would use an IV again or let a replay in.
+  /// Once the SA counts for itself, a lower `number` would use an IV again or let a replay in.
   void set_number(uint64_t number) {
     if (counts_for_itself_ && number < highest_) return;
     used_ = number >= highest_ ? used_ << (number - highest_) : used_ >> (highest_ - number);

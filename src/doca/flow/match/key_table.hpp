@@ -19,7 +19,7 @@ class KeyTable {
  public:
   bool empty() const { return count_ == 0; }
 
-  /// It then grows to that size in fewer steps, each of which reads all the items.
+  /// Lets the table grow to `count` items in fewer steps, as each step reads all the items.
   void expect(size_t count) { expected_ = count; }
 
   void prefetch(uint32_t hash) const { __builtin_prefetch(&slots_[hash & mask_]); }

@@ -71,6 +71,50 @@ TEST(Repeats, AreCountedForEachLineAndSummarizedAtExit) {
             "finding 2 None\nfinding 3 None\nfinding 4 None\nrepeats 2 100000\nrepeats 3 2\n");
 }
 
+/// main() returns while a thread's finding is on its way to stderr. The finding goes on once the
+/// main thread sleeps, or with an argument never.
+const std::string exits_during_a_finding = R"c(#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+static atomic_int printing, leaving, stuck;
+static int main_sleeps(void) {
+  char stat[100] = "";
+  const int file = open("/proc/self/stat", O_RDONLY);
+  read(file, stat, sizeof stat - 1);
+  close(file);
+  return strstr(stat, ") S ") != NULL;
+}
+size_t fwrite(const void* text, size_t size, size_t count, void* stream) {
+  printing = 1;
+  while (stuck) pause();
+  while (!leaving || !main_sleeps()) sched_yield();
+  return write(2, text, count);
+}
+static void* make_a_mistake(void* unused) { doca_pe_progress(NULL); return NULL; }
+int main(int argc, char** argv) {
+  pthread_t thread;
+  stuck = argc > 1;
+  pthread_create(&thread, NULL, make_a_mistake, NULL);
+  pthread_detach(thread);
+  while (!printing) sched_yield();
+  leaving = 1;
+})c";
+
+TEST(Exit, WaitsForAFindingThatAnotherThreadIsPrinting) {
+  const Outcome outcome = run({build_program("app", exits_during_a_finding)});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("\n  rule handle.null"));
+}
+
+TEST(Exit, IsNotHeldForEverByAFindingThatCannotBePrinted) {
+  const std::string report = scratch() / "stuck.jsonl";
+  const Outcome outcome =
+      run({build_program("app", exits_during_a_finding), "stuck"}, {"SOFTDPU_REPORT=" + report});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(query_report(report, "f['rule']"), "handle.null\n");
+}
+
 TEST(UsersText, StaysTextOnTheTerminalAndInTheReport) {
   const std::string app = build_program("app", R"(int main(int argc, char** argv) {
   struct doca_devinfo** list;

@@ -33,6 +33,7 @@ void report_leaks() {
 void check_at_exit(int status, void*) try {
   // The thread that a signal interrupted may hold any lock, ours or malloc's.
   if (!in_signal_handler()) {
+    findings::wait_for_writers();
     if (status == 0)
       report_leaks();  // a program that gives up leaves them, and they would bury why
     findings::summarize();

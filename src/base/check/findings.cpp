@@ -6,8 +6,11 @@
 #include <unistd.h>
 #include <algorithm>
 #include <atomic>
+#include <chrono>
+#include <condition_variable>
 #include <deque>
 #include <map>
+#include <optional>
 #include <string_view>
 #include <tuple>
 
@@ -42,6 +45,9 @@ struct FindingLog {
   std::deque<Tally> tallies SOFTDPU_GUARDED_BY(mutex);
   std::map<Sighting, Tally*> by_address SOFTDPU_GUARDED_BY(mutex);
   std::map<SourceSighting, Tally*> by_line SOFTDPU_GUARDED_BY(mutex);
+  /// The threads that are describing or printing a finding.
+  unsigned writers SOFTDPU_GUARDED_BY(mutex) = 0;
+  std::condition_variable writer_left;
 };
 
 FindingLog& finding_log() {
@@ -57,9 +63,29 @@ FindingLog::FindingLog() {
                    log.by_address.clear();
                    log.by_line.clear();
                    log.tallies.clear();
+                   log.writers = 0;
                    log.mutex.unlock();
                  });
 }
+
+/// While one lives, wait_for_writers() waits.
+class Writer {
+ public:
+  Writer() {
+    const Lock lock(log_.mutex);
+    ++log_.writers;
+  }
+  ~Writer() {
+    const Lock lock(log_.mutex);
+    --log_.writers;
+    log_.writer_left.notify_all();
+  }
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+
+ private:
+  FindingLog& log_ = finding_log();
+};
 
 /// "send task #3" and "send task #4" are the same call.
 size_t hash_of_call(std::string_view call) {
@@ -121,6 +147,7 @@ void findings::add(Call where, const Stack* stack, const char* outcome,
   const Sighting sighting = sighting_of(where, stack, rule);
   if (!settings.prints_repeats && count_repeat(sighting)) return;
 
+  std::optional<Writer> writer(std::in_place);
   if (!outcome) outcome = rule.code == DOCA_SUCCESS ? "warning" : error_name(rule.code);
   Finding finding{rule, where.function, outcome, breach.found,
                   frames_if_possible(stack ? *stack : Stack::of_program(Stack::capacity))};
@@ -132,9 +159,21 @@ void findings::add(Call where, const Stack* stack, const char* outcome,
   // The files come first: whoever kills the process on seeing the text must not lose the finding.
   append_to_reports(finding.json());
   write_to_stderr(finding.text());
+  writer.reset();  // the listener runs the program's code, which may call exit()
   if (const ReportListener listener = report_listener.load()) {
     listener(printable(finding.call).c_str(), rule, printable(finding.message).c_str());
   }
+}
+
+void findings::wait_for_writers() {
+  // A writer may be stuck on a full pipe, or on a lock that the exiting thread holds.
+  constexpr std::chrono::seconds limit{2};
+  FindingLog& log = finding_log();
+  Lock lock(log.mutex);
+  log.writer_left.wait_for(lock, limit, [&] {
+    log.mutex.assume_held();
+    return log.writers == 0;
+  });
 }
 
 bool findings::any() { return process_with_findings.load() == getpid(); }

@@ -11,6 +11,9 @@ namespace softdpu::findings {
 /// null for the calling thread's. `outcome` is null for the name of the rule's code.
 void add(Call where, const Stack* stack, const char* outcome, const Status::Breach& breach);
 
+/// Gives other threads a moment to finish the findings that they have begun.
+void wait_for_writers();
+
 bool any();
 /// Says how often each repeated finding was made.
 void summarize();

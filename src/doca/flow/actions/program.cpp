@@ -7,19 +7,24 @@
 namespace softdpu::flow {
 namespace {
 
+/// Packet::parse() leaves out the fields that are costly to fill in.
+Bits operand(const Field& field, Packet& packet) {
+  if (field.header == Header::checks) packet.verify();
+  if (field.header == Header::time) packet.read_clock();
+  return field.get(packet);
+}
+
 struct Performer {
   Fate operator()(const step::Set& set) const {
     set.layout.scatter(set.values.empty() ? values : set.values.data(), packet);
     return {};
   }
   Fate operator()(const step::Copy& copy) const {
-    if (copy.from.header == Header::checks) packet.verify();
-    if (copy.from.header == Header::time) packet.read_clock();
-    copy.to.set(packet, copy.from.get(packet));
+    copy.to.set(packet, operand(copy.from, packet));
     return {};
   }
   Fate operator()(const step::Add& add) const {
-    add.to.set(packet, add.to.get(packet) + (add.from ? add.from->get(packet) : add.constant));
+    add.to.set(packet, add.to.get(packet) + (add.from ? operand(*add.from, packet) : add.constant));
     return {};
   }
   Fate operator()(const step::Count& count) const {

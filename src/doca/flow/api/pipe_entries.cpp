@@ -19,6 +19,8 @@ Condition condition_of(const doca_flow_match_condition& given, const doca_flow_m
     condition.constant = left.member.value(match) & ones(left.field.width);
     pattern.leave_out(left.member);
   }
+  if (condition.reads(Header::time))
+    refuse(rules::flow_feature_exists, "softdpu has no comparison with parser_meta.utc.time");
   return condition;
 }
 

@@ -46,6 +46,9 @@ struct Field {
 struct Condition {
   enum class Relation : uint8_t { equal, unequal, less, at_most, greater, at_least };
 
+  bool reads(Header header) const {
+    return left.header == header || (right && right->header == header);
+  }
   bool holds(const Packet& packet) const;
   std::string text() const;
 

@@ -69,6 +69,8 @@ Entry& Pipe::add_entry(handles::Pool& handles, Group& group, const Key& key,
   Entry& entry = entries_.emplace(handles, group, key, std::move(behaviour));
   group.table.prefetch(entry.hash);
   has_had_entries_ = true;
+  for (const Condition& condition : entry.behaviour.program->conditions)
+    reads_checks_ |= condition.reads(Header::checks);
   port.count_resources(*entry.behaviour.program, 1);
   return entry;
 }

@@ -40,7 +40,7 @@ class Attempt {
     unless_failed([&] { progress_until([this] { return far_failure_.has_value(); }); });
     const std::string far_failure = far_failure_ ? *far_failure_ : conversation_.hear();
 
-    if (!far_failure.empty() && (was_connected || failure_ == far_side_first))
+    if (!far_failure.empty() && (was_connected || far_side_failed_first_))
       failure_ = "on the far side, " + printable(far_failure);
     // The far side has been told of success, and would not follow to another attempt.
     if (was_connected && far_failure.empty() && !failure_.empty()) throw UcxError(failure_);
@@ -50,15 +50,18 @@ class Attempt {
   const std::string& failure() const { return failure_; }
 
  private:
-  static constexpr const char* far_side_first = "the far side has given up";
+  [[noreturn]] void follow_far_failure() {
+    far_side_failed_first_ = true;
+    throw UcxError("the far side has given up");
+  }
 
   void connect(const std::string& far_address, std::chrono::seconds patience) {
-    if (far_address.empty()) throw UcxError(far_side_first);
+    if (far_address.empty()) follow_far_failure();
     carrier_->connect(far_address);
     const Clock::time_point give_up = Clock::now() + patience;
     progress_until([&] {
       if (carrier_->is_connected()) return true;
-      if (far_failure_ && !far_failure_->empty()) throw UcxError(far_side_first);
+      if (far_failure_ && !far_failure_->empty()) follow_far_failure();
       if (Clock::now() > give_up)
         throw UcxError(fmt::format("UCX has not connected within {} s", patience.count()));
       return false;
@@ -84,6 +87,7 @@ class Attempt {
   Conversation& conversation_;
   std::unique_ptr<Carrier> carrier_;
   std::string failure_;
+  bool far_side_failed_first_ = false;
   std::optional<std::string> far_failure_;  // once the far side has said; empty for none
 };
 

@@ -199,13 +199,6 @@ void Port::ingress(std::span<Journey> journeys) {
     plain_rss ? spread(journey, *plain_rss) : journey.drop(Drop::no_root);
 }
 
-Result<uint16_t> Port::take_send_queue_id(std::optional<uint16_t> id) {
-  uint16_t chosen = id.value_or(0);
-  while (!id && send_queue_ids.contains(chosen)) ++chosen;
-  if (send_queue_ids.insert(chosen).second) return chosen;
-  return misuse(rules::queue_id_is_free, "{} already has a send queue {}", name(), chosen);
-}
-
 void Port::transmit(std::optional<uint32_t> metadata) {
   Journey journey{&packet_, this};
   if (packet_.size() < shortest_frame) return journey.drop(Drop::too_short);

@@ -73,8 +73,6 @@ class Port final : Hub::Member {
   /// Tells those at the end, with no claim().
   void set_state(ProgramState state);
 
-  /// With no id, the lowest that is free. Erase it from `send_queue_ids` to give it back.
-  Result<uint16_t> take_send_queue_id(std::optional<uint16_t> id);
   /// Room to build a frame in, for transmit().
   Packet& outgoing() { return packet_; }
   /// Sends that frame through the egress pipes. Call Hub::flush() after a run of these.

@@ -82,14 +82,14 @@ void SendQueue::on_idle() {
     const Lock lock(hub.mutex());
     hub.remove(*this);
     reader_.reset();
-    if (id_) port_->send_queue_ids.erase(*std::exchange(id_, std::nullopt));
   }
+  id_.reset();
+  held_id_.reset();
   port_.reset();
 }
 
 Result<uint16_t> SendQueue::take_id(std::optional<uint16_t> id) {
-  const Lock lock(wire::Hub::get().mutex());
-  return port_->take_send_queue_id(id);
+  return held_id_.emplace(*port_, id).value();
 }
 
 Status SendQueue::transmit(const Send& task) {

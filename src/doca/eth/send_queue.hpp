@@ -6,6 +6,7 @@
 #include "doca/core/engine/task_batch.hpp"
 #include "doca/eth/queue.hpp"
 #include "wire/offload.hpp"
+#include "wire/send_queue_id.hpp"
 
 namespace softdpu::eth {
 
@@ -102,6 +103,7 @@ class SendQueue final : public Queue, wire::Hub::Member {
   Status transmit(const Send& task);
 
   std::shared_ptr<wire::Port> port_;  // while it runs
+  std::optional<wire::SendQueueId> held_id_;
   std::shared_ptr<core::ContextWaker> wakes_;
   core::TaskList<Send> waiting_;
   core::TaskList<Send> sent_;  // complete once their frames have left this process

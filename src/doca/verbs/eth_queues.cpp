@@ -87,30 +87,13 @@ void EthQueue::flush_if_failed() {
 }
 
 EthSendQueue::EthSendQueue(const Context& context, const Object& owner, const EthInit& init)
-    : EthQueue(kind, context, owner, init) {
-  {
-    const Lock lock(wire::Hub::get().mutex());
-    const Result<uint16_t> id = port_->take_send_queue_id(init.queue_id);
-    if (!id.ok()) throw Failure(id.status());
-    id_ = *id;
-  }
-  try {
-    attach(init);
-  } catch (...) {
-    give_id_back();
-    throw;
-  }
+    : EthQueue(kind, context, owner, init), id_(*port_, init.queue_id) {
+  attach(init);
 }
 
 EthSendQueue::~EthSendQueue() {
   retire();
   attachment_.reset();
-  give_id_back();
-}
-
-void EthSendQueue::give_id_back() {
-  const Lock lock(wire::Hub::get().mutex());
-  port_->send_queue_ids.erase(id_);
 }
 
 Status EthSendQueue::commit() {

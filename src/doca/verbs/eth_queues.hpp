@@ -9,6 +9,7 @@
 #include "doca/verbs/kernel_queue.hpp"
 #include "doca/verbs/protection_domain.hpp"
 #include "wire/receive_queue.hpp"
+#include "wire/send_queue_id.hpp"
 
 /// Ethernet queues that kernels drive. They stand on the wire, beside DOCA Eth's and DPDK's.
 namespace softdpu::doca_verbs {
@@ -58,9 +59,8 @@ class EthSendQueue final : public EthQueue {
   size_t poll(std::span<dpa::Element> room) override;
   /// False if the wire has no room for the rest.
   bool transmit();
-  void give_id_back();
 
-  uint16_t id_ = 0;
+  const wire::SendQueueId id_;
 };
 
 /// What a doca_dpa_dev_verbs_eth_rq_t names. Frames wait in the port's queue, which has room for

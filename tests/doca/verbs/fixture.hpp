@@ -16,7 +16,8 @@
 
 extern "C" {
 extern doca_dpa_app* doca_verbs_test_app;
-doca_dpa_func_t verbs_post, verbs_take, verbs_identify, verbs_find_doorbell, verbs_echo;
+doca_dpa_func_t verbs_post, verbs_take, verbs_identify, verbs_read_requests_back,
+    verbs_find_doorbell, verbs_echo;
 }
 
 /// These tests also run on a system's RDMA device. What holds only on ours is in the suites named

@@ -87,6 +87,33 @@ __dpa_rpc__ uint64_t verbs_identify(uint64_t qp) {
          doca_dpa_dev_verbs_qp_get_qpn(qp);
 }
 
+/* Gives how many getters disagree with their setters, once every setter has been called. */
+__dpa_rpc__ uint64_t verbs_read_requests_back(void) {
+  struct doca_dpa_dev_verbs_sge list[2];
+  struct doca_dpa_dev_verbs_send_wr send = {0};
+  struct doca_dpa_dev_verbs_recv_wr recv = {0};
+#define EACH_MEMBER(F)                                      \
+  F(send, sg_list, &list[0]);                               \
+  F(send, rdma_remote_addr, 11ULL << 32);                   \
+  F(send, atomic_remote_addr, 12ULL << 32);                 \
+  F(send, atomic_compare_add, 13ULL << 32);                 \
+  F(send, sg_num_sge, 14);                                  \
+  F(send, opcode, DOCA_DPA_DEV_VERBS_SEND_WR_OPCODE_READ);  \
+  F(send, send_flags, 15);                                  \
+  F(send, fence_mode, DOCA_DPA_DEV_VERBS_SEND_WR_FM_FENCE); \
+  F(send, rdma_rkey, 17);                                   \
+  F(send, atomic_rkey, 18);                                 \
+  F(send, imm_data, 19);                                    \
+  F(recv, sg_list, &list[1]);                               \
+  F(recv, sg_num_sge, 20)
+#define SET(wr, name, value) doca_dpa_dev_verbs_##wr##_wr_set_##name(&(wr), value)
+#define GET(wr, name, value) wrong += doca_dpa_dev_verbs_##wr##_wr_get_##name(&(wr)) != (value)
+  uint64_t wrong = 0;
+  EACH_MEMBER(SET);
+  EACH_MEMBER(GET);
+  return wrong;
+}
+
 __dpa_rpc__ uint64_t verbs_find_doorbell(uint64_t qp) {
   return (uintptr_t)doca_dpa_dev_verbs_qp_get_dbr_addr(qp);
 }

@@ -48,6 +48,10 @@ TEST_F(DocaVerbsKernel, EachOperationMovesItsBytesAndCompletesUnderItsPlace) {
   }
 }
 
+TEST_F(DocaVerbsKernel, ARequestsGettersReturnWhatWasSet) {
+  EXPECT_EQ(rpc(kernels.dpa.get(), verbs_read_requests_back), 0U);
+}
+
 TEST_F(DocaVerbsKernel, APostWaitsForItsCommitAndOnlyASignalledOneCompletes) {
   verbs_order quiet = send_order({source.sge(0, 8)});
   quiet.flags = 0;

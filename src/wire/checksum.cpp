@@ -115,8 +115,7 @@ void Packet::fill_ipv4_checksum(Layer layer) {
 
 void Packet::fill_l4_checksum(Layer layer) {
   const L4Checksum checksum = l4_checksum(layer);
-  const bool is_fragment = (layer == Layer::outer ? facts().outer : facts().inner).is_fragment;
-  if (!checksum.field || is_fragment || ip_payload(layer, checksum.header).empty()) return;
+  if (!checksum.field || is_fragment(layer) || ip_payload(layer, checksum.header).empty()) return;
   put16(checksum.field, 0);
   put_checksum(checksum.field, l4_sum(layer, checksum), checksum.is_udp);
 }

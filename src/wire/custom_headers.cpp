@@ -49,7 +49,8 @@ std::optional<size_t> end_of_arc(const Packet& packet, Layer layer, const Custom
   const Header ip = in(layer, arc.after == After::ip     ? Header::ip_protocol
                               : arc.after == After::ipv4 ? Header::ipv4
                                                          : Header::ipv6);
-  if (!packet.has(ip) || *packet.at(in(layer, Header::ip_protocol)) != arc.value)
+  if (!packet.has(ip) || packet.is_fragment(layer) ||
+      *packet.at(in(layer, Header::ip_protocol)) != arc.value)
     return std::nullopt;
   return packet.end_of_ip_header(layer);
 }

@@ -99,6 +99,10 @@ class Packet {
   void store(Header header, unsigned offset, uint64_t mask, uint64_t value);
 
   Facts& facts() { return *reinterpret_cast<Facts*>(&bytes_[facts_place]); }
+  bool is_fragment(Layer layer) const {
+    const auto& found = *reinterpret_cast<const Facts*>(&bytes_[facts_place]);
+    return (layer == Layer::outer ? found.outer : found.inner).is_fragment;
+  }
   const Checks& checks(Layer layer) const {
     return reinterpret_cast<const Checks*>(&bytes_[checks_place])[layer == Layer::inner];
   }

@@ -50,8 +50,7 @@ uint32_t Rss::hash_of(const Packet& packet) const {
   add(Header::ipv4, 12, 4, ipv4);
   add(Header::ipv6, 8, 16, ipv6);
   // All the fragments of a packet go to one queue.
-  const auto& facts = *reinterpret_cast<const Facts*>(packet.at(Header::facts));
-  if ((used == Layer::outer ? facts.outer : facts.inner).is_fragment) return toeplitz.hash();
+  if (packet.is_fragment(used)) return toeplitz.hash();
   add(Header::udp, 0, 2, udp);
   add(Header::tcp, 0, 2, tcp);
   if (esp && packet.has(Header::esp)) toeplitz.add(packet.at(Header::esp), 4);

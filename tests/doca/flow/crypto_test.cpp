@@ -66,6 +66,34 @@ TEST_F(FlowIpsec, EspInUdpAgreesWithScapy) {
                   "16, 12, nat_t_header=U(4500)", "U(4500)");
 }
 
+TEST_F(FlowIpsec, TheNonEspMarkerIsAddedAndRemoved) {
+  const Frames frames = scapy(
+      {"E/A()/U(4500)/'ike'", "E/A()/U(4500)/bytes(4)/'ike'", "E/A()/TCP()", "E/A()/U(4500)/'i'"});
+  ASSERT_EQ(frames.size(), 4U);
+  const auto marking = [&](doca_flow_crypto_encap_action_type how) {
+    return filled({.actions = reformatting(how, DOCA_FLOW_CRYPTO_HEADER_NON_ESP_MARKER, 0,
+                                           std::string(4, 0))});
+  };
+  EXPECT_THAT(through(marking(DOCA_FLOW_CRYPTO_REFORMAT_ENCAP), {frames[0], frames[2]}),
+              ElementsAre(frames[1]));
+  EXPECT_THAT(through(marking(DOCA_FLOW_CRYPTO_REFORMAT_DECAP), {frames[1], frames[2], frames[3]}),
+              ElementsAre(frames[0]));
+}
+
+TEST_F(FlowIpsec, AnOrderedListEncryptsAsScapyDoes) {
+  const Frames frames = scapy({"E/data(5)", "esp(data(5), 1)"}, esp_definitions);
+  set_up(sending_id, {});
+  const doca_flow_actions actions =
+      reformatting(DOCA_FLOW_CRYPTO_REFORMAT_ENCAP, DOCA_FLOW_CRYPTO_HEADER_ESP_OVER_IPV4, 16,
+                   big_endian(Association::spi, 4) + std::string(12, 0));
+  doca_flow_crypto crypto{.has_crypto_encap = true,
+                          .crypto_encap = actions.crypto_encap,
+                          .crypto = with_sa(DOCA_FLOW_CRYPTO_ACTION_ENCRYPT, sending_id)};
+  doca_flow_ordered_list_element element{DOCA_FLOW_ORDERED_LIST_ELEMENT_CRYPTO};
+  element.crypto = &crypto;
+  EXPECT_THAT(through(into_list({element}), {frames.at(0)}), ElementsAre(frames.at(1)));
+}
+
 TEST_F(FlowIpsec, ExtendedNumbersAgreeWithScapyAsTheLowHalfWraps) {
   expect_as_scapy({.has_extended_numbers = true, .first_number = UINT32_MAX - 1},
                   {"data(1)", "data(2)", "data(3)", "data(4)"}, "esn=True");
@@ -144,25 +172,27 @@ class FlowPsp : public WithIpsec {
     return issued;
   }
 
-  /// In transport mode and version 1, with the UDP ports in the clear.
-  std::string sealed(Issued issued, const std::string& frame) {
+  /// In version 1, with one word in the clear. With `outer` headers, in tunnel mode.
+  std::string sealed(Issued issued, const std::string& frame, const std::string& outer = "") {
     doca_flow_shared_resource_cfg cfg{};
     cfg.psp_cfg = {{DOCA_FLOW_CRYPTO_KEY_256, issued.key.data()}};
     EXPECT_OK(doca_flow_shared_resource_set_cfg(DOCA_FLOW_SHARED_RESOURCE_PSP, 0, &cfg));
-    doca_flow_actions actions =
-        reformatting(DOCA_FLOW_CRYPTO_REFORMAT_ENCAP, DOCA_FLOW_CRYPTO_HEADER_PSP_OVER_IPV4, 16,
-                     big_endian(1000, 4) + big_endian(0, 4) + big_endian(0x00010105, 4) +
-                         big_endian(issued.spi, 4) + big_endian(0, 8));
+    doca_flow_actions actions = reformatting(
+        DOCA_FLOW_CRYPTO_REFORMAT_ENCAP,
+        outer.empty() ? DOCA_FLOW_CRYPTO_HEADER_PSP_OVER_IPV4 : DOCA_FLOW_CRYPTO_HEADER_PSP_TUNNEL,
+        16,
+        outer + big_endian(1000, 4) + big_endian(0, 4) + big_endian(0x00010105, 4) +
+            big_endian(issued.spi, 4) + big_endian(0, 8));
     actions.crypto = {DOCA_FLOW_CRYPTO_ACTION_ENCRYPT, DOCA_FLOW_CRYPTO_RESOURCE_PSP};
     return through(filled({.actions = actions}), {frame}).at(0);
   }
 
   /// It passes only the frames whose syndrome is OK.
-  doca_flow_pipe* receiver() const {
+  doca_flow_pipe* receiver(
+      doca_flow_crypto_encap_net_type mode = DOCA_FLOW_CRYPTO_HEADER_PSP_OVER_IPV4) const {
     doca_flow_pipe* const unwrapping =
         filled({.mask = {{.parser_meta = {.psp_syndrome = 0xff}}},
-                .actions = reformatting(DOCA_FLOW_CRYPTO_REFORMAT_DECAP,
-                                        DOCA_FLOW_CRYPTO_HEADER_PSP_OVER_IPV4, 16, "")});
+                .actions = reformatting(DOCA_FLOW_CRYPTO_REFORMAT_DECAP, mode, 16, "")});
     return filled({.actions = {.crypto = {DOCA_FLOW_CRYPTO_ACTION_DECRYPT,
                                           DOCA_FLOW_CRYPTO_RESOURCE_PSP,
                                           {},
@@ -188,6 +218,22 @@ TEST_F(FlowPsp, AnotherAesGcmOpensWhatWeSeal) {
                     esp_definitions),
               ElementsAre(clear.substr(14 + 20 + 4)));
   EXPECT_EQ(psp[0], IPPROTO_UDP);
+}
+
+TEST_F(FlowPsp, TunnelModeCarriesTheWholePacket) {
+  const Issued issued = issue();
+  const std::string clear = Tuple{}.frame(),
+                    frame = sealed(issued, clear, scapy({"E/B(nh=17)"}).at(0)),
+                    psp = frame.substr(14 + 40 + 8);
+  const std::string key(reinterpret_cast<const char*>(issued.key.data()), 32);
+  EXPECT_THAT(
+      scapy({"E/B()/U(1000)/" + as_python(psp),
+             "AESGCM(" + as_python(key) + ").decrypt(" + as_python(psp.substr(4, 12)) + ", " +
+                 as_python(psp.substr(20)) + ", " + as_python(psp.substr(0, 20)) + ")"},
+            esp_definitions),
+      ElementsAre(frame, clear.substr(14 + 4)));
+  EXPECT_EQ(psp[0], IPPROTO_IPIP);
+  EXPECT_THAT(through(receiver(DOCA_FLOW_CRYPTO_HEADER_PSP_TUNNEL), {frame}), ElementsAre(clear));
 }
 
 TEST_F(FlowPsp, AKeyLastsForOneRotationAndDamageIsSeen) {

@@ -125,10 +125,22 @@ TEST_F(FlowCt, AConnectionTakesBothDirectionsAndNothingElse) {
   ASSERT_OK(doca_flow_ct_rm_entry(ct_queue, ct, at_once, entry));
   process_ct();
   EXPECT_THAT(through(ct, {request, answer}), IsEmpty());
+  EXPECT_THAT(told, ElementsAre(testing::FieldsAre(entry, DOCA_FLOW_ENTRY_STATUS_SUCCESS,
+                                                   DOCA_FLOW_ENTRY_OP_ADD, testing::_),
+                                testing::FieldsAre(entry, DOCA_FLOW_ENTRY_STATUS_SUCCESS,
+                                                   DOCA_FLOW_ENTRY_OP_DEL, testing::_)));
+}
+
+TEST_F(FlowCt, ADumpHasEachDirectionWithItsFramesAndActions) {
+  start_tracking();
+  make_pipe();
+  connect({.of_origin = translation_to({5, 6, 7, 8})});
+  through(ct, {Tuple{}.frame()});
   EXPECT_THAT(
-      told, ElementsAre(
-                testing::FieldsAre(entry, DOCA_FLOW_ENTRY_STATUS_SUCCESS, DOCA_FLOW_ENTRY_OP_ADD),
-                testing::FieldsAre(entry, DOCA_FLOW_ENTRY_STATUS_SUCCESS, DOCA_FLOW_ENTRY_OP_DEL)));
+      dumped(doca_flow_pipe_dump, ct),
+      AllOf(testing::ContainsRegex(" 1 +46  origin, protocol 17 from 0.0.0.1:3 to 0.0.0.2:4 "
+                                   "-> set outer.ipv4.src_ip=0.0.0.5 .*dst_port=8, port 1\n"),
+            HasSubstr(" 0  reply, protocol 17 from 0.0.0.2:4 to 0.0.0.1:3 -> port 1\n")));
 }
 
 TEST_F(FlowCt, OneBatchMayRemoveAConnectionAndUseItsTupleAgain) {
@@ -291,7 +303,7 @@ TEST_F(FlowCt, AnIdleConnectionAgesOnceAndIsFinalized) {
   EXPECT_EQ(doca_flow_aging_handle(ports[0], ct_queue, 0, 0), -1);
   EXPECT_EQ(doca_flow_aging_handle(ports[0], ct_queue, 0, 0), -1);
   EXPECT_THAT(told, ElementsAre(testing::FieldsAre(entry, DOCA_FLOW_ENTRY_STATUS_SUCCESS,
-                                                   DOCA_FLOW_ENTRY_OP_AGED)));
+                                                   DOCA_FLOW_ENTRY_OP_AGED, testing::_)));
   EXPECT_THAT(through(ct, {request}), ElementsAre(request));
   ASSERT_OK(doca_flow_ct_rm_entry(ct_queue, ct, 0, entry));
   process_ct();

@@ -153,6 +153,54 @@ TEST_F(CustomHeader, AFieldAtAnyBitIsMatchedAndSetWithItsChecksum) {
   EXPECT_REFUSED(doca_flow_custom_header_destroy(header), DOCA_ERROR_IN_USE, "flow.value");
 }
 
+struct Placement {
+  const char* name;
+  doca_flow_custom_header_graph_node node;
+  uint32_t value;
+  const char *before, *before_other;  // headers that take the arc, and some that do not
+  doca_flow_custom_header_sampler_tunnel_mode mode =
+      DOCA_FLOW_CUSTOM_HEADER_SAMPLER_TUNNEL_MODE_OUTER;
+};
+void PrintTo(const Placement& placement, std::ostream* out) { *out << placement.name; }
+
+struct CustomHeaderAfter : CustomHeader, testing::WithParamInterface<Placement> {};
+
+TEST_P(CustomHeaderAfter, IsFoundOnlyThere) {
+  const Placement& at = GetParam();
+  ASSERT_OK(doca_flow_custom_header_graph_arc_set_src(arc, at.node, at.value, nullptr));
+  ASSERT_OK(doca_flow_custom_header_length_field_set_fixed_length(header, 32));
+  ASSERT_OK(doca_flow_custom_header_sampler_set_tunnel_mode(sampler, at.mode));
+  bind_and_start();
+  replacing(0x61616161, 0x62626262);
+  const std::string before = at.before, other = at.before_other;
+  const Frames frames = scapy({other + "/'aaaa'", before + "/'aaaa'", before + "/'bbbb'"},
+                              "def typed(type): return Ether(dst=E.dst, src=E.src, type=type)");
+  ASSERT_EQ(frames.size(), 3U);
+  EXPECT_EQ(what_comes_of({frames[0], frames[1]}), frames[2]);
+}
+
+constexpr const char *plain_udp = "E/A()/U(7000)",
+                     *inner_udp = "OUTER/U(4789)/VXLAN(flags=8)/E/A()/UDP(sport=1, dport=7000)";
+INSTANTIATE_TEST_SUITE_P(
+    Arcs, CustomHeaderAfter,
+    testing::Values(Placement{"Ethernet", DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_MAC, 0x88b6,
+                              "E/Dot1Q(type=0x88b6)", "typed(0x88b7)"},
+                    Placement{"Ip", DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_IP, 253,
+                              "E/B()/IPv6ExtHdrHopByHop(nh=253)", "E/A(proto=254)"},
+                    Placement{"Ipv4", DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_IPV4, 253,
+                              "E/A(proto=253, options=b'\\1\\1\\1\\1')", "E/B(nh=253)"},
+                    Placement{"IpButNoFragment", DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_IPV4, 253,
+                              "E/A(proto=253)", "E/A(proto=253, frag=1)"},
+                    Placement{"Ipv6", DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_IPV6, 253, "E/B(nh=253)",
+                              "E/A(proto=253)"},
+                    Placement{"Tcp", DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_TCP, 7000,
+                              "E/A()/TCP(dport=7000, options=[('MSS', 9)])", plain_udp},
+                    Placement{"OuterUdp", DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_UDP, 7000, plain_udp,
+                              inner_udp},
+                    Placement{"InnerUdp", DOCA_FLOW_CUSTOM_HEADER_GRAPH_NODE_UDP, 7000, inner_udp,
+                              plain_udp, DOCA_FLOW_CUSTOM_HEADER_SAMPLER_TUNNEL_MODE_INNER}),
+    testing::PrintToStringParamName());
+
 TEST_F(CustomHeader, AnOptionIsFoundByItsTypeWithinTheHeadersLength) {
   // The header's first byte counts its pairs of bytes. An option is a type, a length and its data.
   ASSERT_OK(doca_flow_custom_header_length_field_set_length(header, 8));

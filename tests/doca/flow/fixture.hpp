@@ -62,6 +62,8 @@ struct Tuple {
   uint8_t ttl = 64;
 };
 
+inline std::string from(uint32_t source) { return Tuple{source}.frame(); }
+
 inline doca_flow_header_format ipv4(uint32_t source, uint32_t destination) {
   return {.l3_type = DOCA_FLOW_L3_TYPE_IP4, .ip4 = {htonl(source), htonl(destination)}};
 }
@@ -77,9 +79,26 @@ inline doca_flow_fwd to_pipe(doca_flow_pipe* pipe) {
   return forward;
 }
 
+inline doca_flow_fwd to_queues(const doca_flow_resource_rss_cfg& rss) {
+  doca_flow_fwd forward{DOCA_FLOW_FWD_RSS};
+  forward.rss_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED;
+  forward.rss = rss;
+  return forward;
+}
+
 inline doca_flow_action_desc descriptor(doca_flow_action_type type, doca_flow_desc_field source,
                                         doca_flow_desc_field destination, uint32_t width) {
   return {type, {{source, destination, width}}};
+}
+
+/// What doca_flow_pipe_dump() or doca_flow_port_pipes_dump() writes.
+template <class Object>
+std::string dumped(void (*dump)(Object*, FILE*), Object* object) {
+  const std::string path = scratch() / "dump";
+  FILE* const file = std::fopen(path.c_str(), "w");
+  dump(object, file);
+  std::fclose(file);
+  return read_file(path);
 }
 
 inline DevRep representor_of(doca_dev* manager, const std::string& interface) {
@@ -155,6 +174,7 @@ class WithFlow : public testing::Test {
     doca_flow_pipe_entry* entry;
     doca_flow_entry_status status;
     doca_flow_entry_op operation;
+    void* context;
   };
   static inline thread_local std::vector<Told> told;
   static inline std::function<void()> when_told;
@@ -178,12 +198,14 @@ class WithFlow : public testing::Test {
     EXPECT_OK(doca_flow_cfg_set_nr_counters(cfg, resources));
     EXPECT_OK(doca_flow_cfg_set_nr_meters(cfg, resources));
     for (const auto type : {DOCA_FLOW_SHARED_RESOURCE_METER, DOCA_FLOW_SHARED_RESOURCE_COUNTER,
-                            DOCA_FLOW_SHARED_RESOURCE_PSP, DOCA_FLOW_SHARED_RESOURCE_IPSEC_SA})
+                            DOCA_FLOW_SHARED_RESOURCE_PSP, DOCA_FLOW_SHARED_RESOURCE_IPSEC_SA,
+                            DOCA_FLOW_SHARED_RESOURCE_RSS, DOCA_FLOW_SHARED_RESOURCE_ENCAP,
+                            DOCA_FLOW_SHARED_RESOURCE_DECAP})
       EXPECT_OK(doca_flow_cfg_set_nr_shared_resource(cfg, 4, type));
     EXPECT_OK(doca_flow_cfg_set_cb_entry_process(
         cfg, [](doca_flow_pipe_entry* entry, uint16_t, doca_flow_entry_status status,
-                doca_flow_entry_op operation, void*) {
-          told.push_back({entry, status, operation});
+                doca_flow_entry_op operation, void* context) {
+          told.push_back({entry, status, operation, context});
           if (when_told) when_told();
         }));
     EXPECT_OK(doca_flow_cfg_set_cb_pipe_process(
@@ -204,6 +226,7 @@ class WithFlow : public testing::Test {
     EXPECT_OK(doca_flow_port_cfg_set_operation_state(cfg, state));
     EXPECT_OK(device ? doca_flow_port_cfg_set_dev(cfg, device)
                      : doca_flow_port_cfg_set_dev_rep(cfg, representor));
+    before_port_start(cfg);
     const doca_error_t outcome = doca_flow_port_start(cfg, &ports.at(id));
     EXPECT_OK(doca_flow_port_cfg_destroy(cfg));
     return outcome;
@@ -267,6 +290,22 @@ class WithFlow : public testing::Test {
     return made;
   }
 
+  /// Into an ordered list pipe that has one entry, with these elements.
+  doca_flow_fwd into_list(std::vector<doca_flow_ordered_list_element> elements,
+                          doca_flow_pipe_entry** entry = nullptr) const {
+    constexpr uint32_t slot = 7;
+    doca_flow_ordered_list list{0, static_cast<uint32_t>(elements.size()), elements.data()};
+    doca_flow_pipe* const lists =
+        pipe({.type = DOCA_FLOW_PIPE_ORDERED_LIST, .more = [&](doca_flow_pipe_cfg* cfg) {
+                EXPECT_OK(doca_flow_pipe_cfg_set_ordered_lists(cfg, std::array{&list}.data(), 1));
+              }});
+    EXPECT_OK(doca_flow_pipe_ordered_list_add_entry(0, lists, slot, &list, {}, 0, {}, entry));
+    process();
+    doca_flow_fwd into{DOCA_FLOW_FWD_ORDERED_LIST_PIPE};
+    into.ordered_list_pipe = {lists, slot};
+    return into;
+  }
+
   /// What comes out of port 1 for these. A marker, which a root of our own forwards, tells when
   /// that is all.
   Frames through(const doca_flow_fwd& first, const Frames& frames) {
@@ -299,6 +338,7 @@ class WithFlow : public testing::Test {
 
   std::function<void(doca_flow_cfg*)> before_init = [](doca_flow_cfg*) {};
   std::function<void()> after_init = [] {};
+  std::function<void(doca_flow_port_cfg*)> before_port_start = [](doca_flow_port_cfg*) {};
   doca_flow_port_operation_state state = DOCA_FLOW_PORT_OPERATION_STATE_ACTIVE;
   std::array<Dev, 4> devices;
   std::array<doca_flow_port*, 3> ports{};

@@ -6,64 +6,6 @@
 namespace softdpu::test {
 namespace {
 
-constexpr doca_flow_header_eth usual_ethernet{{2, 0, 0, 0, 0, 1}, {2, 0, 0, 0, 0, 2}};
-
-TEST_F(Flow, TunnelsAreAddedMatchedAndRemoved) {
-  const Frames frames = scapy({"E/INNER", "OUTER/U(4789)/VXLAN(flags=8, vni=7)/E/INNER",
-                               "OUTER/U(6081)/GENEVE(vni=7, proto=0x800)/INNER",
-                               "OUTER/U(2152)/GTP_U_Header(teid=7, gtp_type=255)/INNER",
-                               "OUTER/GRE(key_present=1, key=7)/INNER",
-                               "OUTER/U(6635)/MPLS(label=7, s=1, ttl=9)/INNER", "OUTER/INNER"});
-  std::array<doca_flow_tun, 6> tunnels{{{DOCA_FLOW_TUN_VXLAN},
-                                        {DOCA_FLOW_TUN_GENEVE},
-                                        {DOCA_FLOW_TUN_GTPU},
-                                        {DOCA_FLOW_TUN_GRE},
-                                        {DOCA_FLOW_TUN_MPLS_O_UDP},
-                                        {DOCA_FLOW_TUN_IP_IN_IP}}};
-  tunnels[0].vxlan_tun_id = tunnels[2].gtp_teid = tunnels[3].gre_key = htonl(7);
-  tunnels[1].geneve.vni = htonl(7 << 8);
-  tunnels[3].key_present = true;
-  ASSERT_OK(doca_flow_mpls_label_encode(7, 0, 9, true, tunnels[4].mpls));
-  ASSERT_EQ(frames.size(), 1 + tunnels.size());
-  for (size_t index = 0; index < tunnels.size(); ++index) {
-    SCOPED_TRACE(index);
-    const bool is_l2 = index == 0;
-    doca_flow_actions encap{.encap_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED,
-                            .encap_cfg = {is_l2, {ipv4(8, UINT32_MAX), tunnels[index]}}};
-    encap.encap_cfg.encap.outer.eth = usual_ethernet;
-    encap.encap_cfg.encap.outer.ip4.ttl = 5;
-    encap.encap_cfg.encap.outer.ip4.dscp_ecn = 1;  // which the inner packet's replaces
-    doca_flow_pipe* const adding = pipe({.actions = encap});
-    add(adding, {}, {.encap_cfg = {.encap = {ipv4(0, 9)}}});
-    EXPECT_THAT(through(adding, {frames[0]}), ElementsAre(frames[1 + index]));
-
-    doca_flow_pipe* const removing =
-        filled({.match = {.tun = tunnels[index], .inner = ipv4(1, 2)},
-                .actions = {.decap_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED,
-                            .decap_cfg = {is_l2, usual_ethernet}}});
-    EXPECT_EQ(
-        through(removing, frames),
-        Frames(tunnels[index].type == DOCA_FLOW_TUN_IP_IN_IP ? tunnels.size() : 1, frames[0]));
-  }
-}
-
-TEST_F(Flow, AnOuterTtlOfAllOnesIsTheEntrysOrElse255) {
-  const Frames frames = scapy({"E/INNER", "E/A('0.0.0.8', '0.0.0.9', id=0, ttl=17, tos=2)/INNER",
-                               "E/A('0.0.0.8', '0.0.0.9', id=0, ttl=255, tos=2)/INNER"});
-  ASSERT_EQ(frames.size(), 3U);
-  doca_flow_actions encap{.encap_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED,
-                          .encap_cfg = {false, {ipv4(8, 9), {DOCA_FLOW_TUN_IP_IN_IP}}}};
-  encap.encap_cfg.encap.outer.eth = usual_ethernet;
-  encap.encap_cfg.encap.outer.ip4.ttl = UINT8_MAX;
-  for (const auto& [ttl, expected] : {std::pair{17, frames[1]}, {0, frames[2]}}) {
-    doca_flow_pipe* const adding = pipe({.actions = encap});
-    doca_flow_actions own{};
-    own.encap_cfg.encap.outer.ip4.ttl = ttl;
-    add(adding, {}, own);
-    EXPECT_THAT(through(adding, {frames[0]}), ElementsAre(expected));
-  }
-}
-
 TEST_F(Flow, ChangedHeadersHaveRightChecksums) {
   const Frames frames =
       scapy({"E/A()/TCP()/'odd'", "E/A(options=b'\\1\\1\\1\\1')/UDP()", "E/Dot1Q(vlan=3)/A()/U(53)",

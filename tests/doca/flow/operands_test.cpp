@@ -41,10 +41,10 @@ struct FlowOperands : Flow {
 
 TEST_F(FlowOperands, EachComparisonHoldsAgainstAFieldAndAgainstAValue) {
   // Read in the wrong byte order, these would sort differently.
-  const auto from = [](uint16_t port) {
+  const auto from_port = [](uint16_t port) {
     return Tuple{.source_port = port, .destination_port = 0x102}.frame();
   };
-  const std::string below = from(0xff), same = from(0x102), above = from(0x200);
+  const std::string below = from_port(0xff), same = from_port(0x102), above = from_port(0x200);
   doca_flow_match value{};
   value.outer.l4_type_ext = DOCA_FLOW_L4_TYPE_EXT_UDP;
   value.outer.udp.l4_port.src_port = htons(0x102);
@@ -62,6 +62,13 @@ TEST_F(FlowOperands, EachComparisonHoldsAgainstAFieldAndAgainstAValue) {
     EXPECT_EQ(through(comparing({operation, {{port, {}, 16}}}, value), {below, same, above}),
               passing);
   }
+}
+
+TEST_F(FlowOperands, ADumpSpellsAComparison) {
+  EXPECT_THAT(
+      dumped(doca_flow_pipe_dump,
+             comparing({DOCA_FLOW_COMPARE_LE, {{{"outer.ipv4.ttl"}, {"inner.ipv4.ttl"}, 8}}})),
+      HasSubstr("outer.ipv4.ttl<=inner.ipv4.ttl (priority 0) -> port 1"));
 }
 
 TEST_F(FlowOperands, AComparisonSeesWhetherAChecksumIsRight) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Entries and their queues, the other types of pipe, resources, and switch mode.
+// Entries and their queues, the other types of pipe, and switch mode.
 
 #include <thread>
 
@@ -10,8 +10,6 @@ namespace {
 
 const doca_flow_match any_source{.outer = ipv4(UINT32_MAX, 0)};
 const doca_flow_monitor own_counter{.counter_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED};
-
-std::string from(uint32_t source) { return Tuple{source}.frame(); }
 
 TEST_F(Flow, AnEntryWaitsIsUpdatedAndGoes) {
   doca_flow_pipe* const setting = pipe(
@@ -89,9 +87,9 @@ TEST_F(Flow, CallbacksKeepTheirOrderWhenOneProcessesItsOwnQueue) {
   };
   process();
   using testing::_, testing::FieldsAre;
-  EXPECT_THAT(told, ElementsAre(FieldsAre(entries[0], _, DOCA_FLOW_ENTRY_OP_ADD),
-                                FieldsAre(entries[1], _, DOCA_FLOW_ENTRY_OP_ADD),
-                                FieldsAre(entries[1], _, DOCA_FLOW_ENTRY_OP_DEL)));
+  EXPECT_THAT(told, ElementsAre(FieldsAre(entries[0], _, DOCA_FLOW_ENTRY_OP_ADD, _),
+                                FieldsAre(entries[1], _, DOCA_FLOW_ENTRY_OP_ADD, _),
+                                FieldsAre(entries[1], _, DOCA_FLOW_ENTRY_OP_DEL, _)));
 }
 
 TEST_F(Flow, AQueueThatIsNeverEmptiedReportsEachEntryOnceAndInOrder) {
@@ -192,6 +190,17 @@ TEST_F(Flow, AHashPipeAgreesWithItsCalculatorAndCanFlood) {
   EXPECT_EQ(through(make(DOCA_FLOW_PIPE_HASH_MAP_ALGORITHM_ROUND_ROBIN), Frames(4, from(1))), each);
   EXPECT_THAT(through(make(DOCA_FLOW_PIPE_HASH_MAP_ALGORITHM_IDENTITY), {from(6)}),
               ElementsAre(from(102)));
+
+  doca_flow_fwd choosing{DOCA_FLOW_FWD_HASH_PIPE};
+  choosing.hash_pipe = {
+      make(DOCA_FLOW_PIPE_HASH_MAP_ALGORITHM_IDENTITY | DOCA_FLOW_PIPE_HASH_MAP_ALGORITHM_FLOODING),
+      DOCA_FLOW_PIPE_HASH_MAP_ALGORITHM_FLOODING};
+  EXPECT_EQ(through(choosing, {from(6)}), each);
+  choosing.hash_pipe.algorithm = DOCA_FLOW_PIPE_HASH_MAP_ALGORITHM_IDENTITY;
+  EXPECT_THAT(through(choosing, {from(6)}), ElementsAre(from(102)));
+  choosing.hash_pipe.algorithm = DOCA_FLOW_PIPE_HASH_MAP_ALGORITHM_RANDOM;
+  doca_flow_pipe* refused = nullptr;
+  EXPECT_REFUSED(try_pipe({.forward = choosing}, &refused), DOCA_ERROR_INVALID_VALUE, "flow.value");
 }
 
 TEST_F(Flow, AListRunsInOrder) {
@@ -203,19 +212,8 @@ TEST_F(Flow, AListRunsInOrder) {
        {DOCA_FLOW_ORDERED_LIST_ELEMENT_MONITOR}}};
   elements[0].monitor = elements[2].monitor = &counter;
   elements[1].actions = &tag;
-  doca_flow_ordered_list list{0, elements.size(), elements.data()};
-  doca_flow_fwd into{DOCA_FLOW_FWD_ORDERED_LIST_PIPE};
-  into.ordered_list_pipe = {
-      pipe({.type = DOCA_FLOW_PIPE_ORDERED_LIST,
-            .more =
-                [&](doca_flow_pipe_cfg* cfg) {
-                  EXPECT_OK(doca_flow_pipe_cfg_set_ordered_lists(cfg, std::array{&list}.data(), 1));
-                }}),
-      7};
   doca_flow_pipe_entry* entry = nullptr;
-  ASSERT_OK(doca_flow_pipe_ordered_list_add_entry(0, into.ordered_list_pipe.pipe, 7, &list, {}, 0,
-                                                  {}, &entry));
-  process();
+  const doca_flow_fwd into = into_list({elements.begin(), elements.end()}, &entry);
 
   EXPECT_THAT(through(into, {from(1)}), ElementsAre(from(1).insert(12, big_endian(0x81000000, 4))));
 
@@ -225,29 +223,42 @@ TEST_F(Flow, AListRunsInOrder) {
   EXPECT_EQ(counts[1].counter.total_bytes, from(1).size() + 4);
 }
 
-TEST_F(Flow, MetersColourAndDrop) {
-  const Frames frames(10, from(1));
-  EXPECT_EQ(through(filled({.monitor = {.meter_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED,
-                                        .non_shared_meter = {DOCA_FLOW_METER_LIMIT_TYPE_BYTES, 0,
-                                                             3 * from(1).size()}}}),
-                    frames)
-                .size(),
-            3U);
+TEST_F(Flow, AListTranslatesThereAndBack) {
+  doca_flow_nat64_action there{DOCA_FLOW_L3_TYPE_IP4}, back{DOCA_FLOW_L3_TYPE_IP6};
+  doca_flow_actions change{
+      .outer = {.l3_type = DOCA_FLOW_L3_TYPE_IP6, .ip6 = {{htonl(0x0064ff9b), 0, 0, htonl(9)}}}};
+  std::vector<doca_flow_ordered_list_element> elements{{DOCA_FLOW_ORDERED_LIST_ELEMENT_NAT64},
+                                                       {DOCA_FLOW_ORDERED_LIST_ELEMENT_ACTIONS},
+                                                       {DOCA_FLOW_ORDERED_LIST_ELEMENT_NAT64}};
+  elements[0].nat64 = &there;
+  elements[1].actions = &change;
+  elements[2].nat64 = &back;
+  EXPECT_THAT(through(into_list(elements), {from(1)}), ElementsAre(from(9)));
+}
 
-  doca_flow_shared_resource_cfg shared{
-      .meter_cfg = {.limit_type = DOCA_FLOW_METER_LIMIT_TYPE_PACKETS, .cbs = 2, .rfc2697 = {5}}};
-  ASSERT_OK(doca_flow_shared_resource_set_cfg(DOCA_FLOW_SHARED_RESOURCE_METER, 1, &shared));
-  doca_flow_pipe* const yellow =
-      filled({.match = {.parser_meta = {.meter_color = DOCA_FLOW_METER_COLOR_YELLOW}}});
-  const doca_flow_monitor both{.meter_type = DOCA_FLOW_RESOURCE_TYPE_SHARED,
-                               .shared_meter = {1},
-                               .counter_type = DOCA_FLOW_RESOURCE_TYPE_SHARED,
-                               .shared_counter = {2}};
-  EXPECT_EQ(through(filled({.monitor = both, .forward = to_pipe(yellow)}), frames).size(), 5U);
-  uint32_t id = 2;
-  doca_flow_resource_query count{};
-  ASSERT_OK(doca_flow_shared_resources_query(DOCA_FLOW_SHARED_RESOURCE_COUNTER, &id, &count, 1));
-  EXPECT_EQ(count.counter.total_pkts, frames.size());
+TEST_F(Flow, AnLpmEntryKeepsItsPrefixWhenItIsUpdated) {
+  doca_flow_pipe* const routes = pipe(
+      {.type = DOCA_FLOW_PIPE_LPM, .match = any_source, .actions = {.outer = ipv4(UINT32_MAX, 0)}});
+  const doca_flow_match prefix{.outer = ipv4(0x100, 0)}, mask{.outer = ipv4(0xffffff00, 0)},
+      with_a_hole{.outer = ipv4(0xff00ff00, 0)};
+  const doca_flow_actions first{.outer = ipv4(5, 0)}, second{.outer = ipv4(6, 0)};
+  doca_flow_pipe_entry* entry = nullptr;
+  EXPECT_REFUSED(
+      doca_flow_pipe_lpm_add_entry(0, routes, &prefix, &with_a_hole, 0, &first, {}, {}, 0, {}, {}),
+      DOCA_ERROR_INVALID_VALUE, "flow.value");
+  ASSERT_OK(
+      doca_flow_pipe_lpm_add_entry(0, routes, &prefix, &mask, 0, &first, {}, {}, 0, {}, &entry));
+  ASSERT_OK(doca_flow_pipe_lpm_update_entry(0, routes, &second, {}, {}, 0, entry));
+  process();
+  EXPECT_THAT(through(routes, {from(0x1ff), from(0x200)}), ElementsAre(from(6)));
+}
+
+TEST_F(Flow, AnEntryThatFindsItsPipeFullFails) {
+  doca_flow_pipe* const small = pipe({.match = any_source, .size = 2});
+  for (const uint32_t source : {1, 2, 3}) add(small, {.outer = ipv4(source, 0)});
+  expect_report("flow.entry-failed", "is full, with 2 entries");
+  EXPECT_EQ(told.back().status, DOCA_FLOW_ENTRY_STATUS_ERROR);
+  EXPECT_THAT(through(small, {from(1), from(2), from(3)}), ElementsAre(from(1), from(2)));
 }
 
 TEST_F(Flow, AnIdleEntryAgesOnceAndStillForwards) {
@@ -291,6 +302,31 @@ TEST_F(Flow, ACongestedPipeIsResizedOnceEachQueueHasBeenProcessed) {
   EXPECT_THAT(through(growing, {from(12)}), ElementsAre(from(12)));
 }
 
+TEST_F(Flow, AResizeLetsTheProgramMoveEachEntrysContext) {
+  std::array<int, 2> homes{1, 0};
+  doca_flow_pipe* const growing =
+      pipe({.size = 1, .more = [&](doca_flow_pipe_cfg* cfg) {
+              EXPECT_OK(doca_flow_pipe_cfg_set_is_resizable(cfg, true));
+              EXPECT_OK(doca_flow_pipe_cfg_set_user_ctx(cfg, &homes[1]));
+            }});
+  doca_flow_pipe_entry* entry = nullptr;
+  ASSERT_OK(doca_flow_pipe_basic_add_entry(2, growing, {}, 0, {}, {}, {}, 0, homes.data(), &entry));
+  ASSERT_OK(doca_flow_entries_process(ports[0], 2, 0, 0));
+  const auto move = [](void* of_pipe, uint16_t queue, void* of_entry, void** moved) {
+    *static_cast<int*>(*moved = of_pipe) += *static_cast<int*>(of_entry) * queue;
+    return DOCA_SUCCESS;
+  };
+
+  ASSERT_OK(doca_flow_pipe_resize(growing, 50, nullptr, move));
+  for (uint16_t queue = 0; queue < 4; ++queue)
+    ASSERT_OK(doca_flow_entries_process(ports[0], queue, 0, 0));
+
+  EXPECT_EQ(homes[1], 2);
+  ASSERT_OK(doca_flow_pipe_remove_entry(2, 0, entry));
+  ASSERT_OK(doca_flow_entries_process(ports[0], 2, 0, 0));
+  EXPECT_EQ(told.back().context, &homes[1]);
+}
+
 TEST_F(Flow, AResizeThatAwaitsNoQueueEndsAtOnce) {
   doca_flow_pipe* const growing =
       pipe({.size = 10, .more = [](doca_flow_pipe_cfg* cfg) {
@@ -302,25 +338,6 @@ TEST_F(Flow, AResizeThatAwaitsNoQueueEndsAtOnce) {
   EXPECT_OK(doca_flow_pipe_resize(growing, 50, nullptr, nullptr));
 
   EXPECT_THAT(told_of_pipes, ElementsAre(DOCA_FLOW_PIPE_OP_RESIZED));
-}
-
-TEST_F(WithFlow, RssGivesTheToeplitzHashWithTheMetadata) {
-  start();
-  PlainPort queue(devices[2].get(), nullptr, 5);
-  std::array<uint16_t, 1> ids{5};
-  doca_flow_fwd rss{DOCA_FLOW_FWD_RSS};
-  rss.rss_type = DOCA_FLOW_RESOURCE_TYPE_NON_SHARED;
-  rss.rss = {DOCA_FLOW_RSS_IPV4 | DOCA_FLOW_RSS_UDP, 0, ids.data(), 1};
-  // A lone bit picks the 32 bits of the key that start there: here from its bits 0 and 64.
-  const std::string frame = Tuple{0x80000000, 0, 0x8000, 0}.frame();
-  EXPECT_THAT(through(filled({.actions = {.meta = {.pkt_meta = htonl(7), .mark = htonl(9)}},
-                              .forward = rss}),
-                      {frame}),
-              IsEmpty());
-  EXPECT_EQ(queue.receive(), frame);
-  EXPECT_EQ(queue.last.hash, 0x2cc681d1 ^ 0xfca28319);
-  EXPECT_EQ(queue.last.metadata, 7U);
-  EXPECT_EQ(queue.last.mark, 9U);
 }
 
 TEST_F(Flow, AHairpinGoesThroughTheOtherPortsEgressPipes) {
@@ -385,33 +402,6 @@ TEST_F(FlowWithFaults, FramesAreLostDelayedAndCorrupted) {
   EXPECT_THAT(came,
               testing::UnorderedElementsAre(from(3).replace(14, 1, "\xba"), from(4), from(2)));
   EXPECT_NE(came[0], from(2));
-}
-
-TEST_F(WithFlow, APortGivesOutSharedResourcesOnlyInItsResourceMode) {
-  constexpr auto counter = DOCA_FLOW_SHARED_RESOURCE_COUNTER;
-  const auto start_in = [this](doca_flow_resource_mode mode) {
-    before_init = [mode](doca_flow_cfg* cfg) {
-      EXPECT_OK(doca_flow_cfg_set_resource_mode(cfg, mode));
-    };
-    ASSERT_OK(init("vnf,hws"));
-    doca_flow_port_cfg* cfg = nullptr;
-    ASSERT_OK(doca_flow_port_cfg_create(&cfg));
-    EXPECT_OK(doca_flow_port_cfg_set_port_id(cfg, 0));
-    EXPECT_OK(doca_flow_port_cfg_set_dev(cfg, devices[2].get()));
-    EXPECT_OK(doca_flow_port_cfg_set_nr_resources(cfg, DOCA_FLOW_RESOURCE_COUNTER, 1));
-    EXPECT_OK(doca_flow_port_start(cfg, ports.data()));
-    EXPECT_OK(doca_flow_port_cfg_destroy(cfg));
-  };
-  uint32_t id = 0;
-
-  start_in(DOCA_FLOW_RESOURCE_MODE_SYSTEM);
-  EXPECT_REFUSED(doca_flow_port_shared_resource_get(ports[0], counter, &id),
-                 DOCA_ERROR_INVALID_VALUE, "flow.value");
-  doca_flow_destroy();
-
-  start_in(DOCA_FLOW_RESOURCE_MODE_PORT);
-  ASSERT_OK(doca_flow_port_shared_resource_get(ports[0], counter, &id));
-  EXPECT_OK(doca_flow_port_shared_resource_put(ports[0], counter, id));
 }
 
 }  // namespace

@@ -7,6 +7,8 @@
 
 namespace softdpu::test {
 
+inline constexpr doca_flow_header_eth usual_ethernet{{2, 0, 0, 0, 0, 1}, {2, 0, 0, 0, 0, 2}};
+
 /// E, A and B are headers with all their addresses, so scapy asks the network nothing.
 inline Frames scapy(const Words& expressions, const std::string& definitions = "") {
   const std::string script = R"(
@@ -16,7 +18,7 @@ from scapy.layers.inet import IP, UDP, TCP, ICMP
 from scapy.layers.inet6 import IPv6, IPv6ExtHdrHopByHop
 from scapy.layers.vxlan import VXLAN
 from scapy.contrib.geneve import GENEVE
-from scapy.contrib.gtp import GTP_U_Header
+from scapy.contrib.gtp import GTP_U_Header, GTPPDUSessionContainer
 from scapy.contrib.mpls import MPLS
 E = Ether(dst="02:00:00:00:00:02", src="02:00:00:00:00:01")
 def A(src="0.0.0.1", dst="0.0.0.2", **more): return IP(src=src, dst=dst, **more)

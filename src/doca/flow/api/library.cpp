@@ -89,7 +89,7 @@ Result<StartedPort*> Library::start_port(const PortSettings& port) {
 void Library::stop_port(StartedPort& port) {
   if (&port.manager == &port) port.hand_over();
   port.flush_pipes();
-  const Handle gone = port.handle();
+  std::vector<Handle> gone;
   std::vector<std::unique_ptr<StartedPort>> stopped;  // a wire's port cannot end under the lock
   Status rootless;
   {
@@ -98,6 +98,7 @@ void Library::stop_port(StartedPort& port) {
     for (size_t index = ports_.size(); index-- > 0;) {
       if (ports_[index].get() != &port && &ports_[index]->manager != &port) continue;
       ports_[index]->disconnect();
+      gone.push_back(ports_[index]->handle());
       stopped.push_back(std::move(ports_[index]));
       ports_.erase(ports_.begin() + static_cast<ptrdiff_t>(index));
     }
@@ -105,10 +106,10 @@ void Library::stop_port(StartedPort& port) {
   }
   warn(rootless);
   stopped.clear();
-  unbind(gone);
+  for (const Handle each : gone) unbind(each, spell<doca_flow_port*>(each));
 }
 
-void Library::unbind(Handle gone) {
+void Library::unbind(Handle gone, void* pointer) {
   std::vector<std::pair<doca_flow_shared_resource_type, uint32_t>> freed;
   {
     const Lock lock(pipes_mutex());
@@ -124,7 +125,7 @@ void Library::unbind(Handle gone) {
   const doca_flow_shared_resource_unbind_cb callback = settings.on_unbind;
   const tsan::InProgram programs;
   for (const auto& [type, id] : freed) {
-    if (callback) callback(type, id, spell<void*>(gone));
+    if (callback) callback(type, id, pointer);
   }
 }
 
@@ -211,7 +212,7 @@ void StartedPort::destroy(Pipe& pipe) {
     warnings = destroy_pipe(pipe);
   }
   for (const Status& warning : warnings) warn(warning);
-  library.unbind(gone);
+  library.unbind(gone, spell<doca_flow_pipe*>(gone));
 }
 
 void StartedPort::flush_pipes() {

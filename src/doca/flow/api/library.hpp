@@ -66,8 +66,9 @@ class Library final : public Object {
 
   Result<StartedPort*> start_port(const PortSettings& port);
   void stop_port(StartedPort& port);
-  /// Tells the program of the shared resources that were bound to what has gone.
-  void unbind(Handle gone);
+  /// Tells the program of the shared resources that were bound to what has gone. `pointer` is
+  /// `gone` as the program spells it.
+  void unbind(Handle gone, void* pointer);
 
   LibrarySettings settings;
   std::optional<TrackingSettings> tracking;  // written while no port runs

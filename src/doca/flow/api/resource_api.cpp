@@ -130,7 +130,7 @@ doca_error_t doca_flow_shared_resources_bind(doca_flow_shared_resource_type type
                                              void* bindable_obj) {
   const auto bind = [&](Ids ids) -> Status {
     if (mixes_modes()) return ignored_in_port_mode();
-    const Handle owner = to_handle(bindable_obj);
+    const Handle owner = handles::of_readable(bindable_obj);  // a port's comes back as it is
     if (bindable_obj && !handles::find<Pipe>(owner) && !handles::find<Port>(owner))
       return handles::explain(owner, Port::kind);
     const Lock lock(pipes_mutex());

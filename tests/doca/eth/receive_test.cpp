@@ -331,6 +331,24 @@ TEST_F(ManagedReceive, EachFrameHasAnEventAndRoomAroundIt) {
   expect_facts_of_udp_frames();
 }
 
+TEST_F(ManagedReceive, TheEstimatedMemoryHoldsAllThatComesAtItsRateInItsTime) {
+  constexpr uint32_t megabytes_per_second = 1000, microseconds = 100,
+                     count = megabytes_per_second * microseconds / packet_size;
+  uint32_t size = 0;
+  ASSERT_OK(doca_eth_rxq_estimate_packet_buf_size(DOCA_ETH_RXQ_TYPE_MANAGED_MEMPOOL,
+                                                  megabytes_per_second, microseconds, packet_size,
+                                                  16, 0, 0, 0, &size));
+  ASSERT_OK(doca_eth_rxq_set_pkt_buf(rxq, mmap.get(), 0, size));
+  start_with_frames();
+
+  for (size_t sent = 1; sent <= count; ++sent) {
+    arrive_now({udp_frame(packet_size)});
+    ASSERT_TRUE(engine.run_until([&] { return singles.size() == sent; }));
+  }
+
+  EXPECT_TRUE(held_frames() == Frames(count, udp_frame(packet_size)));
+}
+
 TEST_F(ManagedReceive, AFrameLongerThanThePacketSizeIsDropped) {
   start_with_frames();
   arrive_now({udp_frame(packet_size + 1), udp_frame(60)});

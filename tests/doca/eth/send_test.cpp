@@ -137,6 +137,32 @@ TEST_F(Sending, ALargeTcpSendBecomesRightSegments) {
                                        segment(1, ack, 1000), segment(2, ack | push | fin, 501)}));
 }
 
+TEST_F(Sending, ALargeSendOverIpv6MayBeFilledInAfterItsAllocation) {
+  ASSERT_OK(doca_eth_txq_set_mss(txq, 1000));
+  start();
+  const Bytes payload = pattern(1500, 1), addresses = pattern(32, 2);
+  const auto segment = [&](uint32_t offset, size_t length) {
+    Bytes l4 = tcp(offset, ack, part_of(payload, offset, length));
+    overwrite(l4, 16, checksum_of(addresses + be16(tcp_protocol) + be16(l4.size()) + l4));
+    return part_of(ethernet({}), 0, 12) + be16(0x86dd) + be32(6 << 28) + be16(l4.size()) +
+           Bytes{tcp_protocol, 64} + addresses + l4;
+  };
+  Bytes headers = segment(0, 0);
+  doca_gather_list list{headers.data(), headers.size(), nullptr}, *found_list = nullptr;
+  doca_buf *const buf = buffer_with(payload), *found_buf = nullptr;
+  doca_eth_txq_task_lso_send* task = nullptr;
+  ASSERT_OK(doca_eth_txq_task_lso_send_allocate_init(txq, buffer_with({1}), nullptr, {}, &task));
+
+  doca_eth_txq_task_lso_send_set_headers(task, &list);
+  doca_eth_txq_task_lso_send_set_pkt_payload(task, buf);
+  EXPECT_OK(doca_eth_txq_task_lso_send_get_headers(task, &found_list));
+  EXPECT_OK(doca_eth_txq_task_lso_send_get_pkt_payload(task, &found_buf));
+  ASSERT_OK(doca_task_submit(doca_eth_txq_task_lso_send_as_doca_task(task)));
+
+  EXPECT_EQ(std::pair(found_list, found_buf), std::pair(&list, buf));
+  EXPECT_EQ(receive_at_far(2), (Frames{segment(0, 1000), segment(1000, 500)}));
+}
+
 TEST_F(Sending, ALargeSendInATunnelMendsBothLayers) {
   ASSERT_OK(doca_eth_txq_set_max_lso_header_size(txq, 128));
   start();
@@ -228,6 +254,52 @@ TEST_F(Sending, ABatchSendsEachOfItsFrames) {
 
   EXPECT_EQ(batch_statuses, Statuses(16, DOCA_SUCCESS));
   EXPECT_EQ(receive_at_far(16), frames);
+}
+
+TEST_F(Sending, EachFrameOfABatchHasItsOwnOffloadsAndMetadata) {
+  ASSERT_OK(doca_eth_txq_set_metadata_num(txq, 1));
+  ASSERT_OK(doca_eth_txq_set_l3_chksum_offload(txq, 1));
+  start();
+  softdpu_port_queue* made = nullptr;
+  ASSERT_OK(softdpu_port_queue_create(near.get(), 0, 8, 1600, &made));
+  const Held<softdpu_port_queue, softdpu_port_queue_destroy> queue(made);
+  ASSERT_OK(softdpu_port_set_rss(near.get(), 1, nullptr, false));
+  ASSERT_OK(softdpu_port_set_loopback(near.get(), true));
+  Bytes damaged = udp_frame(60);
+  damaged[ip_checksum_at] ^= 1;
+  Batch batch;
+  uint32_t* metadata = nullptr;
+  uint16_t* offloads = nullptr;
+  ASSERT_OK(allocate_batch(2, batch));
+  ASSERT_OK(doca_eth_txq_task_batch_send_get_metadata_array(batch.handle, &metadata));
+  ASSERT_OK(doca_eth_txq_task_batch_send_get_ol_flags_array(batch.handle, &offloads));
+  for (const size_t index : {0, 1}) {
+    batch.packets[index] = buffer_with(damaged);
+    metadata[index] = 7 + index;
+    offloads[index] = index == 0 ? 0 : DOCA_ETH_TXQ_OL_FLAGS_L3_CSUM;
+  }
+
+  ASSERT_OK(doca_task_batch_submit(batch.handle));
+  ASSERT_TRUE(engine.run_until([&] { return !batch_statuses.empty(); }));
+
+  std::array<softdpu_frame, 2> frames{};
+  ASSERT_EQ(softdpu_port_queue_receive(queue.get(), frames.data(), 2), 2U);
+  EXPECT_EQ(std::pair(frames[0].metadata, frames[0].l3_checksum), std::pair(7U, false));
+  EXPECT_EQ(std::pair(frames[1].metadata, frames[1].l3_checksum), std::pair(8U, true));
+}
+
+TEST_F(Sending, AnIdIsFreeAgainOnceItsQueueHasStopped) {
+  doca_eth_txq* const other = new_txq();
+  ASSERT_OK(doca_eth_txq_task_send_set_conf(other, CallbackLog::succeeded, CallbackLog::failed, 1));
+  ASSERT_OK(doca_ctx_start(doca_eth_txq_as_doca_ctx(other)));
+  start();
+  uint16_t id = UINT16_MAX;
+  ASSERT_OK(doca_eth_txq_get_flow_queue_id(txq, &id));
+  EXPECT_REFUSED(doca_eth_txq_apply_queue_id(other, id), DOCA_ERROR_IN_USE, "port.queue-id");
+
+  engine.stop(context);
+
+  EXPECT_OK(doca_eth_txq_apply_queue_id(other, id));
 }
 
 TEST_F(Sending, ABadFrameFailsTheRestOfItsBatch) {

@@ -41,6 +41,31 @@ TEST_F(AesGcm, ALargeTaskOutlivesItsKeyAndDecryptsWithAnother) {
   EXPECT_NE(contents(sealed).substr(100, 16), plain.substr(100, 16));
 }
 
+TEST_F(AesGcm, ATaskIsUsedAgainWithAllItsSettingsChanged) {
+  doca_aes_gcm_task_encrypt* typed = nullptr;
+  ASSERT_OK(doca_aes_gcm_task_encrypt_alloc_init(handle, holding("first"), room(21), key.get(),
+                                                 reinterpret_cast<const uint8_t*>(iv.data()),
+                                                 iv.size(), tag_size, aad_size, {}, &typed));
+  doca_task* const task = keep(doca_aes_gcm_task_encrypt_as_task(typed));
+  ASSERT_OK(perform(task));
+  use_key(random_bytes(16, 5));
+  iv = random_bytes(12, 6);
+  aad_size = 3;
+  tag_size = 12;
+  doca_buf *const sealed = room(18), *const opened = room(6);
+
+  doca_aes_gcm_task_encrypt_set_src(typed, holding("second"));
+  doca_aes_gcm_task_encrypt_set_dst(typed, sealed);
+  doca_aes_gcm_task_encrypt_set_key(typed, key.get());
+  doca_aes_gcm_task_encrypt_set_iv(typed, reinterpret_cast<const uint8_t*>(iv.data()), iv.size());
+  doca_aes_gcm_task_encrypt_set_aad_size(typed, aad_size);
+  doca_aes_gcm_task_encrypt_set_tag_size(typed, tag_size);
+  ASSERT_OK(perform(task));
+
+  ASSERT_OK(perform(decrypting(sealed, opened)));
+  EXPECT_EQ(contents(opened), "second");
+}
+
 TEST_F(AesGcm, NoIvIsTwelveZeros) {
   doca_buf *with_none = room(20), *with_zeros = room(20);
   iv = "";

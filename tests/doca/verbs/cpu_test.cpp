@@ -152,6 +152,37 @@ TEST_F(DocaVerbsCpu, AListRunsUpToItsWaitAndTheRestIsFlushedWithTheQueuePair) {
   EXPECT_EQ(target.part(64, 64), Bytes(64));
 }
 
+using SoftwareDeviceDocaVerbsCpu = DocaVerbsCpu;
+
+TEST_F(SoftwareDeviceDocaVerbsCpu, ARequestThatFailsFlushesTheWaitBehindIt) {
+  ibv_sge beyond = target.whole();
+  beyond.addr += beyond.length;
+  ASSERT_EQ(post(qp, request(IBV_WR_RDMA_WRITE, 1, beyond), {source.sge(0, 8)}), 0);
+  ASSERT_EQ(post_wait(1, 2), 0);
+  ASSERT_EQ(post(qp, request(IBV_WR_RDMA_WRITE, 3, target.whole()), {source.sge(0, 8)}), 0);
+
+  expect_next(cq, 1, IBV_WC_REM_ACCESS_ERR);
+  expect_next(cq, 2, IBV_WC_WR_FLUSH_ERR);
+  expect_next(cq, 3, IBV_WC_WR_FLUSH_ERR);
+  EXPECT_EQ(target.first_word(), 0U);
+  expect_report("verbs.remote-access");
+}
+
+TEST_F(DocaVerbsCpu, AWaitFailsWhenItsCompletionQueueIsDestroyed) {
+  Cq awaited = adapter.new_cq();
+  ibv_send_wr wait = request(IBV_WR_SEND, 1);
+  ASSERT_EQ(doca_verbs_bridge_set_wait_cq_pi_wr(awaited.get(), 1, &wait), 0);
+  ASSERT_EQ(post(qp, wait), 0);
+  ASSERT_EQ(post(qp, request(IBV_WR_RDMA_WRITE, 2, target.whole()), {source.sge(0, 8)}), 0);
+
+  awaited.reset();
+
+  expect_next(cq, 1, IBV_WC_WR_FLUSH_ERR);
+  expect_next(cq, 2, IBV_WC_WR_FLUSH_ERR);
+  EXPECT_EQ(target.first_word(), 0U);
+  expect_report("doca-verbs.bad-request", "has been destroyed");
+}
+
 TEST_F(DocaVerbsCpu, HeldRequestsFillTheQueueAndAResetDropsThem) {
   for (uint64_t id = 0; id < 8; ++id) ASSERT_EQ(post_wait(1, id), 0);
   EXPECT_EQ(post(qp, request(IBV_WR_SEND)), ENOMEM);

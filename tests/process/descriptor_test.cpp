@@ -58,8 +58,10 @@ SOFTDPU_PEER(reuses_our_descriptors) {
 
 TEST(Descriptors, OneThatIsTheProgramsByNowIsNeitherWrittenNorClosed) {
   const std::string precious = write_file(scratch() / "precious", "the program's data");
-  Peer program(reuses_our_descriptors, {"SOFTDPU_TRACE=" + (scratch() / "trace.json").string(),
-                                        "SOFTDPU_ALLOW=system.call-failed"});
+  // The service thread notices the loss only if it is awake.
+  Peer program(reuses_our_descriptors,
+               {"SOFTDPU_TRACE=" + (scratch() / "trace.json").string(),
+                "SOFTDPU_ALLOW=system.call-failed,fabric.descriptor-closed"});
   EXPECT_EQ(program.join(), 0);
   EXPECT_EQ(read_file(precious), "the program's data");
 }

@@ -92,8 +92,8 @@ class Vpn(TargetTest):
             echo first $(cat host_key.pub) >.ssh/known_hosts""")
         self.write("sshd_config", f"ListenAddress {FIRST}\nHostKey {self.folder}/host_key\n"
                    "AuthenticationMethods publickey\nStrictModes no\nPermitTunnel yes\n")
-        self.start(self.on(self.first, "mkdir -m 755 /run/sshd; /usr/sbin/sshd -D -e -f sshd_config"),
-                   ready="Server listening")
+        command = "mkdir -m 755 /run/sshd; /usr/sbin/sshd -D -e -f sshd_config"
+        self.start(self.on(self.first, command), ready="Server listening")
 
     def test_ssh_carries_a_tunnel_on_an_interface(self):
         self.start_sshd()

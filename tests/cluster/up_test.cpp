@@ -98,6 +98,14 @@ TEST(Up, AServerThatFailsAsItStopsFailsTheRunThoughAShellStartedIt) {
   EXPECT_EQ(outcome.status, 9) << outcome.err;
 }
 
+TEST(Up, AHelperThatIsKilledWithItsServerIsNoFailure) {
+  write_file(scratch() / "helper", "trap '' TERM; echo ready; exec sleep 100");
+  const Outcome outcome = up(R"(
+  - {name: s, server: true, command: setpriv --pdeathsig KILL sh helper & wait}
+  - {name: c, wait: 'output:s:ready', command: 'true'})");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
 TEST(Up, DoesNotWaitForWhatCannotCome) {
   const Outcome outcome =
       up("  - {name: s, server: true, command: 'true'}\n  - {name: c, wait: 'comch:x', command: "

@@ -70,8 +70,10 @@ TEST_F(LoadBalancer, CarriesPingAndIperf) {
       << server.output();
   const Words client{"wire", "tap", "p0", "--address", "10.0.0.1/24", "--mac", "02:00:00:00:00:01",
                      "--"};
-  EXPECT_THAT(output_of(client + Words{"ping", "-c", "3", "-A", "-w", "30", "10.0.0.100"}),
-              HasSubstr(" 3 received"));
+  // With a deadline, ping goes on sending until it has three answers, and may then have more.
+  EXPECT_THAT(
+      output_of(client + Words{"ping", "-c", "3", "-A", "-w", "30", "10.0.0.100"}),
+      AllOf(HasSubstr("icmp_seq=1 ttl"), HasSubstr("icmp_seq=2 ttl"), HasSubstr("icmp_seq=3 ttl")));
   EXPECT_THAT(output_of(client + Words{"iperf3", "--client", "10.0.0.100", "--bytes", "8M"}),
               HasSubstr("receiver"));
 }

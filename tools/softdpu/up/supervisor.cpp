@@ -204,6 +204,8 @@ class Supervisor {
     int status = 0;
     waitpid(ended.si_pid, &status, 0);
     record_end(ended.si_pid, status);
+    // Helpers, such as LeakSanitizer's, ask for SIGKILL at their parent's death.
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) return true;
     for (const Process& process : processes_) {
       if (process.is_stopping && process.child.pid == group) judge(process, status);
     }

@@ -45,6 +45,14 @@ class Sending : public EthTest {
     if (submitted != DOCA_SUCCESS) doca_task_free(task);
     return submitted;
   }
+  /// Gives the queue that then gets what the port sends to its own address.
+  Held<softdpu_port_queue, softdpu_port_queue_destroy> loop_back() const {
+    softdpu_port_queue* queue = nullptr;
+    EXPECT_OK(softdpu_port_queue_create(near.get(), 0, 8, 1600, &queue));
+    EXPECT_OK(softdpu_port_set_rss(near.get(), 1, nullptr, false));
+    EXPECT_OK(softdpu_port_set_loopback(near.get(), true));
+    return Held<softdpu_port_queue, softdpu_port_queue_destroy>(queue);
+  }
   doca_error_t allocate_batch(uint16_t size, Batch& batch) {
     return doca_eth_txq_task_batch_send_allocate(txq, size, {.ptr = &batch_statuses},
                                                  &batch.packets, &batch.task_data, &batch.handle);
@@ -260,11 +268,7 @@ TEST_F(Sending, EachFrameOfABatchHasItsOwnOffloadsAndMetadata) {
   ASSERT_OK(doca_eth_txq_set_metadata_num(txq, 1));
   ASSERT_OK(doca_eth_txq_set_l3_chksum_offload(txq, 1));
   start();
-  softdpu_port_queue* made = nullptr;
-  ASSERT_OK(softdpu_port_queue_create(near.get(), 0, 8, 1600, &made));
-  const Held<softdpu_port_queue, softdpu_port_queue_destroy> queue(made);
-  ASSERT_OK(softdpu_port_set_rss(near.get(), 1, nullptr, false));
-  ASSERT_OK(softdpu_port_set_loopback(near.get(), true));
+  const auto queue = loop_back();
   Bytes damaged = udp_frame(60);
   damaged[ip_checksum_at] ^= 1;
   Batch batch;
@@ -373,10 +377,7 @@ TEST_F(Sending, AStopSendsWhatWasSubmittedAndIsOverWithTheLastCallback) {
 TEST_F(Sending, MetadataGoesWithTheFrameThroughTheCard) {
   ASSERT_OK(doca_eth_txq_set_metadata_num(txq, 1));
   start();
-  softdpu_port_queue* queue = nullptr;
-  ASSERT_OK(softdpu_port_queue_create(near.get(), 0, 8, 1600, &queue));
-  ASSERT_OK(softdpu_port_set_rss(near.get(), 1, nullptr, false));
-  ASSERT_OK(softdpu_port_set_loopback(near.get(), true));
+  const auto queue = loop_back();
   doca_eth_txq_task_send* const task = allocate(buffer_with(udp_frame(60)));
   uint32_t* metadata = nullptr;
   ASSERT_OK(doca_eth_txq_task_send_get_metadata_array(task, &metadata));
@@ -385,9 +386,8 @@ TEST_F(Sending, MetadataGoesWithTheFrameThroughTheCard) {
   submit(task);
 
   softdpu_frame frame{};
-  ASSERT_EQ(softdpu_port_queue_receive(queue, &frame, 1), 1U);
+  ASSERT_EQ(softdpu_port_queue_receive(queue.get(), &frame, 1), 1U);
   EXPECT_EQ(frame.metadata, 0x01020304U);
-  EXPECT_OK(softdpu_port_queue_destroy(queue));
 }
 
 TEST_F(Sending, PoolsGrowWhileTheQueueRuns) {

@@ -207,15 +207,19 @@ std::string as_python(const std::string& bytes) {
   return list + "])";
 }
 
+/// As a Python expression. The nonce is the SPI and the IV. The header and one word after it are
+/// only authenticated.
+std::string decryption_of(const std::string& psp, const std::array<uint32_t, 8>& key) {
+  return "AESGCM(" + as_python({reinterpret_cast<const char*>(key.data()), sizeof key}) +
+         ").decrypt(" + as_python(psp.substr(4, 12)) + ", " + as_python(psp.substr(20)) + ", " +
+         as_python(psp.substr(0, 20)) + ")";
+}
+
 TEST_F(FlowPsp, AnotherAesGcmOpensWhatWeSeal) {
   const Issued issued = issue();
   const std::string clear = Tuple{}.frame(), frame = sealed(issued, clear),
                     psp = frame.substr(14 + 20 + 8);
-  const std::string key(reinterpret_cast<const char*>(issued.key.data()), 32);
-  // The nonce is the SPI and the IV. The header and one word after it are only authenticated.
-  EXPECT_THAT(scapy({"AESGCM(" + as_python(key) + ").decrypt(" + as_python(psp.substr(4, 12)) +
-                     ", " + as_python(psp.substr(20)) + ", " + as_python(psp.substr(0, 20)) + ")"},
-                    esp_definitions),
+  EXPECT_THAT(scapy({decryption_of(psp, issued.key)}, esp_definitions),
               ElementsAre(clear.substr(14 + 20 + 4)));
   EXPECT_EQ(psp[0], IPPROTO_UDP);
 }
@@ -225,12 +229,8 @@ TEST_F(FlowPsp, TunnelModeCarriesTheWholePacket) {
   const std::string clear = Tuple{}.frame(),
                     frame = sealed(issued, clear, scapy({"E/B(nh=17)"}).at(0)),
                     psp = frame.substr(14 + 40 + 8);
-  const std::string key(reinterpret_cast<const char*>(issued.key.data()), 32);
   EXPECT_THAT(
-      scapy({"E/B()/U(1000)/" + as_python(psp),
-             "AESGCM(" + as_python(key) + ").decrypt(" + as_python(psp.substr(4, 12)) + ", " +
-                 as_python(psp.substr(20)) + ", " + as_python(psp.substr(0, 20)) + ")"},
-            esp_definitions),
+      scapy({"E/B()/U(1000)/" + as_python(psp), decryption_of(psp, issued.key)}, esp_definitions),
       ElementsAre(frame, clear.substr(14 + 4)));
   EXPECT_EQ(psp[0], IPPROTO_IPIP);
   EXPECT_THAT(through(receiver(DOCA_FLOW_CRYPTO_HEADER_PSP_TUNNEL), {frame}), ElementsAre(clear));

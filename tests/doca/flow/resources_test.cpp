@@ -122,13 +122,10 @@ TEST_F(WithFlow, APortGivesOutSharedResourcesOnlyInItsResourceMode) {
       EXPECT_OK(doca_flow_cfg_set_resource_mode(cfg, mode));
     };
     ASSERT_OK(init("vnf,hws"));
-    doca_flow_port_cfg* cfg = nullptr;
-    ASSERT_OK(doca_flow_port_cfg_create(&cfg));
-    EXPECT_OK(doca_flow_port_cfg_set_port_id(cfg, 0));
-    EXPECT_OK(doca_flow_port_cfg_set_dev(cfg, devices[2].get()));
+    ASSERT_OK(start_port(0, devices[2].get()));
+  };
+  before_port_start = [](doca_flow_port_cfg* cfg) {
     EXPECT_OK(doca_flow_port_cfg_set_nr_resources(cfg, DOCA_FLOW_RESOURCE_COUNTER, 1));
-    EXPECT_OK(doca_flow_port_start(cfg, ports.data()));
-    EXPECT_OK(doca_flow_port_cfg_destroy(cfg));
   };
   uint32_t id = 0;
 

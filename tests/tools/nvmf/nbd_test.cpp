@@ -142,9 +142,9 @@ TEST(Nbd, AVerifyingFioOutlivesItsTargetAndItsDataGoesThroughSta) {
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err << exported.output();
   EXPECT_THAT(exported.output(), AllOf(HasSubstr("reconnected"), Not(HasSubstr("lost"))));
   // 1,749 of the 2,048 writes were left, and up to 31 earlier ones had not been answered.
-  EXPECT_THAT(second.statistics(),
-              AllOf(ContainsRegex("to the engine: reads=[0-9]{4} writes=17(49|[5-7][0-9]|80) "),
-                    HasSubstr("reached the application: reads=0 writes=0")));
+  EXPECT_THAT(second.statistics(), AllOf(ContainsRegex("offloaded to the engine: reads=[0-9]{4} "
+                                                       "writes=17(49|[5-7][0-9]|80) "),
+                                         HasSubstr("reached the application: reads=0 writes=0")));
 }
 
 TEST(Nbd, AFlushFailsForWritesThatAPowerCutTook) {
